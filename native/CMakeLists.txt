@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.18)
+project(rawops VERSION 0.1.0 LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(RAWOPS_TESTS "Build the C tests" ${top_level})
+option(RAWOPS_WERROR "Treat warnings as errors" OFF)
+set(RAWOPS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+find_package(Threads REQUIRED)
+include(cmake/options.cmake)
+include(cmake/sources.cmake)
+
+add_library(rawops SHARED ${rawops_objects})
+add_library(rawops::rawops ALIAS rawops)
+set_target_properties(rawops PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_include_directories(rawops PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(rawops PRIVATE rawops_options Threads::Threads m)
+
+if(RAWOPS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,21 @@
+# How all of our C is compiled.
+add_library(rawops_options INTERFACE)
+target_compile_definitions(rawops_options INTERFACE _GNU_SOURCE RO_VERSION="${PROJECT_VERSION}")
+target_compile_options(rawops_options INTERFACE
+  -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+  -fvisibility=hidden
+  -fwrapv              # Integer ops wrap around.
+  -fno-strict-aliasing # Buffers are reused under other dtypes.
+  -ffp-contract=off    # A loop's vector part and its tail must give the same bits.
+  -fno-math-errno -fno-trapping-math)
+
+if(RAWOPS_WERROR)
+  target_compile_options(rawops_options INTERFACE -Werror)
+endif()
+
+if(RAWOPS_SANITIZE)
+  target_compile_definitions(rawops_options INTERFACE RO_SANITIZED)
+  target_compile_options(rawops_options INTERFACE
+    -fsanitize=${RAWOPS_SANITIZE} -fno-sanitize-recover=all -g -O1)
+  target_link_options(rawops_options INTERFACE -fsanitize=${RAWOPS_SANITIZE})
+endif()

@@ -1,0 +1,44 @@
+# Compiles src/, and leaves the object files in rawops_objects.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+file(GLOB hot_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/hot/*.c)
+list(REMOVE_ITEM sources ${hot_sources})
+
+# A family of ops is registered just by being there.
+set(families "")
+foreach(source ${sources})
+  file(STRINGS ${source} definitions REGEX "^const ro_op_spec ro_[a-z0-9_]+_ops")
+  string(REGEX MATCHALL "ro_[a-z0-9_]+_ops" names "${definitions}")
+  foreach(name ${names})
+    string(APPEND families "FAMILY(${name})\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/families.inc CONTENT "${families}")
+
+set(rawops_objects "")
+function(add_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(${target} PRIVATE rawops_options)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/generated)
+  set(rawops_objects ${rawops_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
+endfunction()
+
+# Only the hot loops are worth the size of -O3, and only they are built for each instruction set.
+add_objects(rawops_common ${sources})
+target_compile_options(rawops_common PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>)
+
+add_objects(rawops_baseline ${hot_sources})
+target_compile_definitions(rawops_baseline PRIVATE RO_ISA=baseline)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  target_compile_definitions(rawops_options INTERFACE RO_WIDE_VECTORS)
+  set(avx2_flags -mavx2 -mfma)
+  set(avx512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprefer-vector-width=512)
+
+  foreach(isa avx2 avx512)
+    add_objects(rawops_${isa} ${hot_sources})
+    target_compile_definitions(rawops_${isa} PRIVATE RO_ISA=${isa} RO_COMMON_DTYPES_ONLY)
+    target_compile_options(rawops_${isa} PRIVATE ${${isa}_flags})
+  endforeach()
+endif()

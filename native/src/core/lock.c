@@ -1,0 +1,56 @@
+#include "core/lock.h"
+
+/* One ring for each rank, oldest lock first. A ring's head guards its links. */
+static ro_mutex rings[RO_RANK_COUNT];
+static pthread_once_t rings_once = PTHREAD_ONCE_INIT;
+
+static void lock_everything(void) {
+    for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
+        ro_lock(ring);
+        for (ro_mutex *mutex = ring->next; mutex != ring; mutex = mutex->next)
+            ro_lock(mutex);
+    }
+}
+
+static void unlock_everything(void) {
+    for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
+        for (ro_mutex *mutex = ring->next; mutex != ring; mutex = mutex->next)
+            ro_unlock(mutex);
+        ro_unlock(ring);
+    }
+}
+
+static void make_rings(void) {
+    for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
+        pthread_mutex_init(&ring->mutex, NULL);
+        ring->previous = ring->next = ring;
+    }
+    pthread_atfork(lock_everything, unlock_everything, unlock_everything);
+}
+
+void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank) {
+    ro_mutex *ring = &rings[rank];
+
+    pthread_once(&rings_once, make_rings);
+    pthread_mutex_init(&mutex->mutex, NULL);
+    mutex->rank = rank;
+
+    ro_lock(ring);
+    mutex->serial = ++ring->serial;
+    mutex->next = ring;
+    mutex->previous = ring->previous;
+    ring->previous->next = mutex;
+    ring->previous = mutex;
+    ro_unlock(ring);
+}
+
+void ro_mutex_destroy(ro_mutex *mutex) {
+    ro_mutex *ring = &rings[mutex->rank];
+
+    ro_lock(ring);
+    mutex->previous->next = mutex->next;
+    mutex->next->previous = mutex->previous;
+    ro_unlock(ring);
+
+    pthread_mutex_destroy(&mutex->mutex);
+}

@@ -1,0 +1,43 @@
+/*
+ * Locks that survive fork. Every lock is on a list, and a pthread_atfork handler takes them all,
+ * so a child never inherits half of a change.
+ *
+ * Locks are taken by rising rank, and within a rank by rising serial number. A thread that holds
+ * one may make or destroy only locks of a higher rank, so drop objects after unlocking.
+ */
+#ifndef RO_CORE_LOCK_H
+#define RO_CORE_LOCK_H
+
+#include <pthread.h>
+#include <stdint.h>
+
+typedef enum ro_lock_rank {
+    RO_RANK_SESSION,
+    RO_RANK_GRAPH,
+    RO_RANK_REGISTRY,
+    RO_RANK_CONTEXT,
+    RO_RANK_RESOURCE,
+    RO_RANK_POOL,
+    RO_RANK_MEMORY,
+    RO_RANK_COUNT
+} ro_lock_rank;
+
+typedef struct ro_mutex {
+    pthread_mutex_t mutex;
+    struct ro_mutex *previous, *next;
+    uint64_t serial;
+    ro_lock_rank rank;
+} ro_mutex;
+
+void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank);
+void ro_mutex_destroy(ro_mutex *mutex);
+
+static inline void ro_lock(ro_mutex *mutex) {
+    pthread_mutex_lock(&mutex->mutex);
+}
+
+static inline void ro_unlock(ro_mutex *mutex) {
+    pthread_mutex_unlock(&mutex->mutex);
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* All of the library's memory comes from here. A NULL result has recorded its failure. */
+#ifndef RO_CORE_MEMORY_H
+#define RO_CORE_MEMORY_H
+
+#include "core/status.h"
+
+void *ro_alloc(size_t bytes);
+
+/* An array of zeros. */
+void *ro_calloc(int64_t count, size_t item_bytes);
+
+void ro_free(void *block);
+
+/* A NUL-terminated copy of the first `bytes` of `text`. */
+char *ro_copy_text(const char *text, size_t bytes);
+
+/* Makes room for `needed` items in the array that `*array_pointer` points to, doubling it. */
+ro_status ro_reserve(void *array_pointer, int32_t *capacity, int64_t needed, size_t item_bytes);
+
+/*
+ * Blocks for elements and scratch space. Large ones are recycled, so that a result does not fault
+ * in fresh pages. The caller passes the same size to both functions.
+ */
+void *ro_buffer_alloc(size_t bytes);
+void ro_buffer_free(void *block, size_t bytes);
+
+#endif

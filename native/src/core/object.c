@@ -1,0 +1,41 @@
+#include "core/object.h"
+
+#include <string.h>
+
+#include "core/memory.h"
+
+void *ro_retain(void *handle) {
+    return ro_ref(handle);
+}
+
+void ro_release(void *handle) {
+    ro_unref(handle);
+}
+
+void *ro_object_new(const ro_class *type, size_t bytes) {
+    ro_object *object = ro_calloc(1, bytes);
+    if (object)
+        ro_object_init(object, type);
+    return object;
+}
+
+void ro_refuse_handle(const void *handle, const ro_class *type, const char *name) {
+    ro_error_format(RO_INVALID_ARGUMENT, "%s must be %s, but it is %s", name, type->name,
+                    handle ? ((const ro_object *)handle)->type->name : "NULL");
+}
+
+static const ro_class string_class = {.name = "a string", .destroy = ro_free};
+
+ro_string *ro_string_new(const char *text, int64_t bytes) {
+    if (bytes < 0 || (!text && bytes > 0)) {
+        ro_error_format(RO_INVALID_ARGUMENT, "a string needs its text and a length of 0 or more");
+        return NULL;
+    }
+
+    ro_string *string = ro_object_new(&string_class, sizeof *string + (size_t)bytes + 1);
+    if (string && bytes > 0) {
+        string->bytes = bytes;
+        memcpy(string->text, text, bytes);
+    }
+    return string;
+}

@@ -1,0 +1,207 @@
+#include "core/pool.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+
+#include "core/lock.h"
+
+/* A worker stays awake this long after a job, because jobs come in bursts. */
+enum { SPIN_NANOSECONDS = 200000, CHUNKS_PER_THREAD = 8 };
+
+/* Each thread starts on the same share of every job, which its cache may still hold. */
+typedef struct share {
+    alignas(64) _Atomic int64_t next;
+    int64_t end;
+} share;
+
+static struct {
+    ro_mutex mutex; /* Guards sleeping and waking. */
+    pthread_cond_t wake;
+    atomic_int sleepers;
+    atomic_bool stopping;
+
+    atomic_bool busy; /* Whoever sets it owns everything below. */
+    pthread_t workers[RO_MAX_THREADS];
+    int32_t num_workers;
+
+    ro_task *task;
+    void *argument;
+    int64_t chunk;
+    int32_t threads;
+    share shares[RO_MAX_THREADS];
+
+    alignas(64) atomic_uint epoch; /* Odd while a job is open. */
+    alignas(64) atomic_int helping;
+} pool;
+
+static void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Does this thread's share, and then what is left of the others'. */
+static void work(int32_t seat) {
+    for (int32_t i = 0; i < pool.threads; i++) {
+        share *part = &pool.shares[(seat + i) % pool.threads];
+        int64_t begin;
+
+        while ((begin = atomic_fetch_add(&part->next, pool.chunk)) < part->end)
+            pool.task(pool.argument, begin, ro_min(begin + pool.chunk, part->end));
+    }
+}
+
+static bool has_news(unsigned seen) {
+    return atomic_load(&pool.epoch) != seen || atomic_load(&pool.stopping);
+}
+
+static void wait_for_news(unsigned seen, bool spin) {
+    for (int64_t deadline = nanoseconds() + SPIN_NANOSECONDS; spin && nanoseconds() < deadline;) {
+        for (int32_t i = 0; i < 64; i++) {
+            if (has_news(seen))
+                return;
+            relax();
+        }
+    }
+
+    ro_lock(&pool.mutex);
+    atomic_fetch_add(&pool.sleepers, 1);
+    while (!has_news(seen))
+        pthread_cond_wait(&pool.wake, &pool.mutex.mutex);
+    atomic_fetch_sub(&pool.sleepers, 1);
+    ro_unlock(&pool.mutex);
+}
+
+static void *serve(void *own_share) {
+    int32_t seat = (int32_t)((share *)own_share - pool.shares);
+    bool wanted = true;
+
+    while (!atomic_load(&pool.stopping)) {
+        unsigned epoch = atomic_load(&pool.epoch);
+
+        if (epoch % 2 == 1) {
+            /* The job cannot end once we are counted, but it may have ended just before. */
+            atomic_fetch_add(&pool.helping, 1);
+            if (atomic_load(&pool.epoch) == epoch) {
+                wanted = seat < pool.threads;
+                if (wanted)
+                    work(seat);
+            }
+            atomic_fetch_sub(&pool.helping, 1);
+        }
+        wait_for_news(epoch, wanted);
+    }
+    return NULL;
+}
+
+static void wake_workers(void) {
+    ro_lock(&pool.mutex);
+    pthread_cond_broadcast(&pool.wake);
+    ro_unlock(&pool.mutex);
+}
+
+/* Workers block every signal, so the host's handlers run on the host's threads. */
+static void start_workers(int32_t wanted) {
+    sigset_t all, previous;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    while (pool.num_workers < wanted && pthread_create(&pool.workers[pool.num_workers], NULL, serve,
+                                                       &pool.shares[pool.num_workers + 1]) == 0)
+        pool.num_workers++;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+static void divide(int64_t count, int64_t grain) {
+    int64_t grains = (count + grain - 1) / grain;
+    int64_t each = grains / pool.threads, extra = grains % pool.threads, begin = 0;
+
+    pool.chunk = ro_max(each / CHUNKS_PER_THREAD, 1) * grain;
+    for (int32_t seat = 0; seat < pool.threads; seat++) {
+        atomic_store_explicit(&pool.shares[seat].next, begin, memory_order_relaxed);
+        begin = ro_min(begin + (each + (seat < extra)) * grain, count);
+        pool.shares[seat].end = begin;
+    }
+}
+
+void ro_pool_run(int32_t threads, int64_t count, int64_t grain, ro_task *task, void *argument) {
+    if (atomic_exchange(&pool.busy, true)) {
+        task(argument, 0, count);
+        return;
+    }
+
+    pool.threads = (int32_t)ro_min(ro_min(threads, RO_MAX_THREADS), count / grain);
+    pool.task = task;
+    pool.argument = argument;
+    divide(count, grain);
+    if (pool.num_workers < pool.threads - 1)
+        start_workers(pool.threads - 1);
+
+    atomic_fetch_add(&pool.epoch, 1);
+    if (atomic_load(&pool.sleepers) > 0)
+        wake_workers();
+    work(0);
+    atomic_fetch_add(&pool.epoch, 1);
+
+    for (int32_t spins = 0; atomic_load(&pool.helping) > 0; spins += spins < 2000) {
+        if (spins < 2000)
+            relax();
+        else
+            sched_yield();
+    }
+    atomic_store(&pool.busy, false);
+}
+
+typedef struct copy_job {
+    char *destination;
+    const char *source;
+} copy_job;
+
+static void copy_range(void *argument, int64_t begin, int64_t end) {
+    const copy_job *job = argument;
+    memcpy(job->destination + begin, job->source + begin, end - begin);
+}
+
+void ro_parallel_copy(int32_t threads, void *destination, const void *source, int64_t bytes) {
+    copy_job job = {destination, source};
+    ro_parallel_for(threads, bytes, RO_GRAIN_BYTES, copy_range, &job);
+}
+
+/* A child of fork has none of the workers, and starts its own when it needs them. */
+static void forget_workers(void) {
+    pthread_cond_init(&pool.wake, NULL);
+    pool.num_workers = 0;
+    atomic_store(&pool.sleepers, 0);
+    atomic_store(&pool.helping, 0);
+    atomic_store(&pool.epoch, 0);
+    atomic_store(&pool.busy, false);
+}
+
+__attribute__((constructor)) static void open_pool(void) {
+    ro_mutex_init(&pool.mutex, RO_RANK_POOL);
+    forget_workers();
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
+/* No worker may outlive the library's code. The pool stays busy, so later jobs run alone. */
+__attribute__((destructor)) static void close_pool(void) {
+    if (atomic_exchange(&pool.busy, true))
+        return; /* The process is exiting while another thread is in a job. */
+
+    atomic_store(&pool.stopping, true);
+    wake_workers();
+    for (int32_t i = 0; i < pool.num_workers; i++)
+        pthread_join(pool.workers[i], NULL);
+}

@@ -1,0 +1,68 @@
+/*
+ * A tensor is an immutable identity and shape over a counted buffer. The tensor that allocates a
+ * buffer holds it in its own block. Any other tensor over the buffer is a view of all of it.
+ */
+#ifndef RO_CORE_TENSOR_H
+#define RO_CORE_TENSOR_H
+
+#include "core/dtype.h"
+#include "core/object.h"
+#include "core/shape.h"
+
+struct ro_tensor {
+    ro_object object;
+    ro_shape shape;
+    int64_t size; /* In elements. */
+    void *data;
+    void *base; /* What owns `data`: another tensor, a loan, or NULL for this one. */
+    ro_dtype dtype;
+};
+
+extern const ro_class ro_tensor_class;
+
+/* Plain elements start as garbage, and objects as NULL. */
+ro_tensor *ro_tensor_alloc(ro_dtype dtype, ro_shape shape);
+
+/* A new identity for the same elements. `shape` must have the tensor's size. */
+ro_tensor *ro_tensor_view(const ro_tensor *tensor, ro_shape shape);
+
+/* The same elements in a buffer of their own. */
+ro_tensor *ro_tensor_clone(const ro_tensor *tensor, int32_t threads);
+
+/* A scalar of an object dtype. It takes over the caller's count of `object`, even on failure. */
+ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object);
+
+/* The object in a scalar of an object dtype, or NULL if the tensor is anything else. */
+static inline void *ro_tensor_unwrap(const ro_tensor *tensor) {
+    bool holds_one = ro_dtype_in(tensor->dtype, RO_OBJECTS) && tensor->size == 1 && tensor->data;
+    return holds_one ? *(void **)tensor->data : NULL;
+}
+
+static inline int64_t ro_tensor_bytes(const ro_tensor *tensor) {
+    return tensor->size * ro_sizeof(tensor->dtype);
+}
+
+/* Whether the buffer belongs to the host. */
+static inline bool ro_tensor_is_lent(const ro_tensor *tensor) {
+    return tensor->base && !ro_is(tensor->base, &ro_tensor_class);
+}
+
+/* Whether nobody but the caller can see the elements, so that it may write them. */
+static inline bool ro_tensor_is_writable(const ro_tensor *tensor) {
+    return ro_is_unique(tensor) &&
+           (!tensor->base || (!ro_tensor_is_lent(tensor) && ro_is_unique(tensor->base)));
+}
+
+/* Element `index` of a tensor of an integer dtype. */
+static inline int64_t ro_int_at(const ro_tensor *tensor, int64_t index) {
+    if (tensor->dtype == RO_INT32)
+        return ((const int32_t *)tensor->data)[index];
+    return ro_load_int(tensor->dtype, tensor->data, index);
+}
+
+/* Fails, with the reason, unless `handle` is a tensor that has a value. */
+static inline ro_status ro_expect_tensor(const void *handle, const char *name) {
+    return ro_expect(handle, &ro_tensor_class, name);
+}
+
+#endif

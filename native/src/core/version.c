@@ -1,0 +1,5 @@
+#include "rawops.h"
+
+const char *ro_version(void) {
+    return RO_VERSION;
+}

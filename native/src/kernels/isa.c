@@ -1,0 +1,36 @@
+#include "kernels/isa.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const names[] = {"baseline", "avx2", "avx512"};
+
+ro_isa ro_active_isa;
+
+static ro_isa best_isa(void) {
+#ifdef RO_WIDE_VECTORS
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return RO_ISA_BASELINE;
+    if (!__builtin_cpu_supports("avx512f") || !__builtin_cpu_supports("avx512bw") ||
+        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
+        return RO_ISA_AVX2;
+    return RO_ISA_AVX512;
+#else
+    return RO_ISA_BASELINE;
+#endif
+}
+
+__attribute__((constructor)) static void choose_isa(void) {
+    const char *forced = getenv("RAWOPS_ISA");
+
+    ro_active_isa = best_isa();
+    for (ro_isa isa = RO_ISA_BASELINE; forced && isa < ro_active_isa; isa++) {
+        if (strcmp(forced, names[isa]) == 0)
+            ro_active_isa = isa;
+    }
+}
+
+const char *ro_instruction_set(void) {
+    return names[ro_active_isa];
+}

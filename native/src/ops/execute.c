@@ -1,0 +1,89 @@
+/* Eager execution: bind a call to its inputs, and run it. */
+#include "ops/run.h"
+#include "resources/context.h"
+
+static ro_status check_call(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs) {
+    RO_TRY(ro_expect(call, &ro_call_class, "call"));
+    if (num_inputs < 0 || (!inputs && num_inputs > 0))
+        return ro_invalid("%s: inputs must be an array of num_inputs tensors", call->op->spec.name);
+
+    for (int32_t i = 0; i < num_inputs; i++) {
+        if (ro_expect_tensor(inputs[i], "an input"))
+            return ro_error_prepend("%s: ", call->op->spec.name);
+    }
+    return RO_OK;
+}
+
+int32_t ro_call_num_outputs(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs) {
+    ro_binding binding;
+
+    if (check_call(call, inputs, num_inputs))
+        return -1;
+    if (ro_bind(&binding, call, inputs, num_inputs)) {
+        ro_error_prepend("%s: ", call->op->spec.name);
+        return -1;
+    }
+
+    ro_unbind(&binding);
+    return binding.num_outputs;
+}
+
+static ro_status run_bound(ro_context *context, const ro_binding *binding, ro_tensor *const *inputs,
+                           int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs) {
+    if (num_outputs != binding->num_outputs || (!outputs && num_outputs > 0))
+        return ro_invalid("the call gives %d outputs, but there is room for %d",
+                          binding->num_outputs, outputs ? num_outputs : 0);
+
+    for (int32_t i = 0; i < num_outputs; i++)
+        outputs[i] = NULL;
+
+    ro_run run = {
+        .op = binding->op,
+        .attrs = binding->attrs,
+        .context = context,
+        .in = inputs,
+        .out = outputs,
+        .num_inputs = num_inputs,
+        .num_outputs = num_outputs,
+        .threads = ro_threads_of(context),
+    };
+    return ro_run_op(&run);
+}
+
+ro_status ro_execute(ro_context *context, const ro_call *call, ro_tensor *const *inputs,
+                     int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs) {
+    ro_binding binding;
+    RO_TRY(ro_expect(context, &ro_context_class, "context"));
+    RO_TRY(check_call(call, inputs, num_inputs));
+
+    ro_status status = ro_bind(&binding, call, inputs, num_inputs);
+    if (status == RO_OK) {
+        status = run_bound(context, &binding, inputs, num_inputs, outputs, num_outputs);
+        ro_unbind(&binding);
+    }
+    return status == RO_OK ? RO_OK : ro_error_prepend("%s: ", call->op->spec.name);
+}
+
+ro_tensor *ro_apply(ro_context *context, const ro_call *call, ro_tensor *const *inputs,
+                    int32_t num_inputs) {
+    ro_tensor *output = NULL;
+    return ro_execute(context, call, inputs, num_inputs, &output, 1) ? NULL : output;
+}
+
+ro_tensor *ro_operate(ro_context *context, const ro_call *call, ro_tensor *x, ro_tensor *y) {
+    ro_tensor *inputs[] = {x, y}, *reads[] = {NULL, NULL}, *result = NULL;
+    bool readable = true;
+
+    for (int32_t i = 0; i < 2 && readable; i++) {
+        if (ro_is(inputs[i], &ro_tensor_class) && inputs[i]->dtype == RO_RESOURCE) {
+            inputs[i] = reads[i] = ro_variable_read(inputs[i]);
+            readable = reads[i] != NULL;
+        }
+    }
+
+    if (readable)
+        result = ro_apply(context, call, inputs, y ? 2 : 1);
+    ro_unref(reads[0]);
+    ro_unref(reads[1]);
+    return result;
+}

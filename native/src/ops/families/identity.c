@@ -1,0 +1,51 @@
+/* Ops that pass values on unchanged. */
+#include "ops/run.h"
+
+static ro_status const_rule(ro_run *run) {
+    const ro_tensor *value = ro_attr_named(run, "value").tensor;
+
+    if (value->dtype != ro_output_dtype(run, 0))
+        return ro_invalid("dtype is %s, but value is %s", ro_dtype_name(ro_output_dtype(run, 0)),
+                          ro_dtype_name(value->dtype));
+    return ro_output_view(run, 0, value, value->shape);
+}
+
+static ro_status identity_n_rule(ro_run *run) {
+    for (int32_t i = 0; i < run->num_inputs; i++)
+        RO_TRY(ro_output_view(run, i, run->in[i], run->in[i]->shape));
+    return RO_OK;
+}
+
+const ro_op_spec ro_identity_ops[] = {
+    {
+        .name = "Const",
+        .summary = "Gives the tensor in its attr.",
+        .outputs = "output: dtype",
+        .attrs = "value: tensor; dtype: type",
+        .flags = RO_OP_OBJECTS,
+        .shape = const_rule,
+    },
+    {
+        .name = "Identity",
+        .summary = "Gives its input, as a new tensor.",
+        .inputs = "input: T",
+        .outputs = "output: T",
+        .attrs = "T: type",
+        .flags = RO_OP_OBJECTS,
+        .shape = ro_identity_rule,
+    },
+    {
+        .name = "IdentityN",
+        .summary = "Gives its inputs, as new tensors.",
+        .inputs = "input: T",
+        .outputs = "output: T",
+        .attrs = "T: list(type)",
+        .flags = RO_OP_OBJECTS,
+        .shape = identity_n_rule,
+    },
+    {
+        .name = "NoOp",
+        .summary = "Does nothing. In a graph, it gathers control edges.",
+    },
+    {0},
+};

@@ -1,0 +1,291 @@
+/* Ops on whole variables, and the public shortcuts to the busiest of them. */
+#include "ops/run.h"
+#include "resources/context.h"
+
+/* What TensorFlow's own clients pass for a variable that has no name. */
+static const char anonymous_name[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+
+static ro_status handle_rule(ro_run *run) {
+    RO_TRY(ro_output(run, 0, RO_SCALAR));
+    return ro_output_element(run, 0, ro_attr_dtype(run, "dtype"), ro_attr_shape(run, "shape"));
+}
+
+static ro_status var_handle(ro_run *run) {
+    const ro_string *container = ro_attr_named(run, "container").string;
+    const ro_string *name = ro_attr_named(run, "shared_name").string;
+
+    if (memchr(container->text, 0, container->bytes) || memchr(name->text, 0, name->bytes))
+        return ro_invalid("container and shared_name must not hold a NUL character");
+
+    const char *shared_name = strcmp(name->text, anonymous_name) == 0 ? "" : name->text;
+    ro_dtype dtype = ro_attr_dtype(run, "dtype");
+    return ro_output_take(run, 0,
+                          ro_context_variable(run->context, dtype, container->text, shared_name));
+}
+
+static ro_status check_element_dtype(const ro_run *run, ro_dtype dtype) {
+    ro_dtype held = ro_as_symbol(run->in[0])->element_dtype;
+
+    if (held != RO_NO_DTYPE && held != dtype)
+        return ro_invalid("the variable holds %s, not %s", ro_dtype_name(held),
+                          ro_dtype_name(dtype));
+    return RO_OK;
+}
+
+static ro_status read_rule(ro_run *run) {
+    RO_TRY(check_element_dtype(run, ro_output_dtype(run, 0)));
+    return ro_output(run, 0, ro_element_shape(run, 0));
+}
+
+static ro_status read_variable(ro_run *run) {
+    return ro_variable_snapshot(run->in[0], ro_output_dtype(run, 0), &run->out[0]);
+}
+
+static ro_status assign_rule(ro_run *run) {
+    RO_TRY(check_element_dtype(run, run->in[1]->dtype));
+    return ro_attr_bool(run, "validate_shape") ? ro_expect_shape(run, 1, ro_element_shape(run, 0))
+                                               : RO_OK;
+}
+
+static ro_status assign(ro_run *run) {
+    return ro_variable_store(run->in[0], run->in[1], ro_attr_bool(run, "validate_shape"),
+                             run->threads);
+}
+
+/* TensorFlow's two updates take no other shape than the variable's. Ours broadcast. */
+static bool broadcasts(const ro_run *run) {
+    return run->op->spec.flags & RO_OP_OWN;
+}
+
+static ro_status update_rule(ro_run *run) {
+    RO_TRY(check_element_dtype(run, run->in[1]->dtype));
+    return broadcasts(run) ? RO_OK : ro_expect_shape(run, 1, ro_element_shape(run, 0));
+}
+
+static ro_status update(ro_run *run) {
+    return ro_variable_combine(run->in[0], run->op->spec.variant, run->in[1], broadcasts(run),
+                               run->threads);
+}
+
+static ro_status is_initialized(ro_run *run) {
+    ro_variable *variable;
+    RO_TRY(ro_variable_from(run->in[0], &variable));
+
+    *(uint8_t *)run->out[0]->data = ro_variable_has_value(variable);
+    return RO_OK;
+}
+
+static ro_status variable_shape_rule(ro_run *run) {
+    return ro_output(run, 0, RO_VECTOR(ro_element_shape(run, 0).rank));
+}
+
+static ro_status variable_shape(ro_run *run) {
+    ro_variable *variable;
+    ro_dims shape;
+
+    RO_TRY(ro_variable_open(run->in[0], RO_NO_DTYPE, &variable));
+    ro_dims_set(&shape, variable->value->shape);
+    ro_variable_close(variable);
+
+    RO_TRY(ro_output(run, 0, RO_VECTOR(shape.rank)));
+    for (int32_t i = 0; i < shape.rank; i++)
+        RO_TRY(ro_store_int(run->out[0]->dtype, run->out[0]->data, i, shape.dims[i]));
+    return RO_OK;
+}
+
+static ro_status destroy(ro_run *run) {
+    ro_variable *variable;
+    RO_TRY(ro_variable_from(run->in[0], &variable));
+
+    if (!ro_variable_clear(variable) && !ro_attr_bool(run, "ignore_lookup_error"))
+        return ro_fail(RO_NOT_FOUND, "the variable is uninitialized or already destroyed");
+    return RO_OK;
+}
+
+static ro_status count_locked(ro_run *run, ro_variable *variable) {
+    ro_tensor *before = run->out[0];
+    int64_t limit = ro_attr_int(run, "limit");
+
+    if (variable->value->shape.rank != 0)
+        return ro_invalid("the variable must be a scalar, but its shape is %s",
+                          ro_shape_text(variable->value->shape));
+
+    int64_t count = ro_int_at(variable->value, 0);
+    if (count >= limit)
+        return ro_fail(RO_OUT_OF_RANGE, "the count has reached its limit of %" PRId64, limit);
+
+    RO_TRY(ro_variable_make_writable(variable, 1));
+    RO_TRY(ro_store_int(before->dtype, before->data, 0, count));
+    return ro_store_int(before->dtype, variable->value->data, 0, count + 1);
+}
+
+static ro_status count_up_to(ro_run *run) {
+    ro_variable *variable;
+    RO_TRY(ro_variable_open(run->in[0], run->out[0]->dtype, &variable));
+
+    ro_status status = count_locked(run, variable);
+    ro_variable_close(variable);
+    return status;
+}
+
+#define UPDATE_OP(how, extra_flags)                                                                \
+    .inputs = "resource: resource; value: dtype", .attrs = "dtype: type",                          \
+    .flags = RO_OP_WRITES | RO_OP_KERNEL_SHAPES | (extra_flags), .shape = update_rule,             \
+    .kernel = update, .variant = (how)
+
+const ro_op_spec ro_variable_ops[] = {
+    {
+        .name = "VarHandleOp",
+        .summary = "Gives a handle to the variable of a shared name, or to a new, unnamed one.",
+        .outputs = "resource: resource",
+        .attrs = "container: string = ''; shared_name: string = ''; debug_name: string = ''; "
+                 "dtype: type; shape: shape; allowed_devices: list(string) = []",
+        .flags = RO_OP_KERNEL_SHAPES,
+        .shape = handle_rule,
+        .kernel = var_handle,
+    },
+    {
+        .name = "ReadVariableOp",
+        .summary = "Gives a snapshot of a variable's value.",
+        .inputs = "resource: resource",
+        .outputs = "value: dtype",
+        .attrs = "dtype: type",
+        .flags = RO_OP_KERNEL_SHAPES,
+        .shape = read_rule,
+        .kernel = read_variable,
+    },
+    {
+        .name = "AssignVariableOp",
+        .summary = "Replaces a variable's value, and initializes the variable if need be.",
+        .inputs = "resource: resource; value: dtype",
+        .attrs = "dtype: type; validate_shape: bool = false",
+        .flags = RO_OP_WRITES | RO_OP_KERNEL_SHAPES,
+        .shape = assign_rule,
+        .kernel = assign,
+    },
+    {
+        .name = "AssignAddVariableOp",
+        .summary = "Adds a value of the same shape to a variable.",
+        UPDATE_OP(RO_UPDATE_ADD, 0),
+    },
+    {
+        .name = "AssignSubVariableOp",
+        .summary = "Subtracts a value of the same shape from a variable.",
+        UPDATE_OP(RO_UPDATE_SUB, 0),
+    },
+    {
+        .name = "AssignMulVariableOp",
+        .summary = "Multiplies a variable by a value, which is broadcast.",
+        UPDATE_OP(RO_UPDATE_MUL, RO_OP_OWN),
+    },
+    {
+        .name = "AssignDivVariableOp",
+        .summary = "Divides a variable by a value, which is broadcast. Integers truncate.",
+        UPDATE_OP(RO_UPDATE_DIV, RO_OP_OWN),
+    },
+    {
+        .name = "VarIsInitializedOp",
+        .summary = "Tells whether a variable has a value.",
+        .inputs = "resource: resource",
+        .outputs = "is_initialized: bool",
+        .shape = ro_scalar_rule,
+        .kernel = is_initialized,
+    },
+    {
+        .name = "VariableShape",
+        .summary = "Gives the shape of a variable's value.",
+        .inputs = "input: resource",
+        .outputs = "output: out_type",
+        .attrs = "out_type: {int32, int64} = DT_INT32",
+        .flags = RO_OP_KERNEL_SHAPES,
+        .shape = variable_shape_rule,
+        .kernel = variable_shape,
+    },
+    {
+        .name = "DestroyResourceOp",
+        .summary = "Frees a variable's value. Its handles stay valid, and an assign revives it.",
+        .inputs = "resource: resource",
+        .attrs = "ignore_lookup_error: bool = true",
+        .flags = RO_OP_WRITES,
+        .kernel = destroy,
+    },
+    {
+        .name = "ResourceCountUpTo",
+        .summary = "Adds one to a scalar variable that is below a limit, and gives its old value.",
+        .inputs = "resource: resource",
+        .outputs = "output: T",
+        .attrs = "limit: int; T: {int32, int64}",
+        .flags = RO_OP_WRITES,
+        .shape = ro_scalar_rule,
+        .kernel = count_up_to,
+    },
+    {0},
+};
+
+/* ---- Shortcuts ------------------------------------------------------------------------------ */
+
+static ro_status named(const char *op_name, ro_status status) {
+    return status == RO_OK ? RO_OK : ro_error_prepend("%s: ", op_name);
+}
+
+static ro_status check_update(const ro_context *context, const ro_tensor *handle,
+                              const ro_tensor *value) {
+    RO_TRY(ro_expect(context, &ro_context_class, "context"));
+    RO_TRY(ro_expect_tensor(handle, "handle"));
+    return ro_expect_tensor(value, "value");
+}
+
+ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shared_name) {
+    if (ro_expect(context, &ro_context_class, "context"))
+        return NULL;
+    if (!ro_dtype_in(dtype, RO_PLAIN)) {
+        ro_error_format(RO_INVALID_ARGUMENT, "a variable holds numbers or booleans, not %s",
+                        ro_dtype_name(dtype));
+        return NULL;
+    }
+    return ro_context_variable(context, dtype, "", shared_name ? shared_name : "");
+}
+
+ro_dtype ro_variable_dtype(const ro_tensor *handle) {
+    ro_variable *variable;
+
+    if (ro_expect_tensor(handle, "handle") || ro_variable_from(handle, &variable))
+        return RO_NO_DTYPE;
+    return variable->dtype;
+}
+
+ro_tensor *ro_variable_read(ro_tensor *handle) {
+    ro_tensor *value = NULL;
+
+    if (ro_expect_tensor(handle, "handle") == RO_OK)
+        named("ReadVariableOp", ro_variable_snapshot(handle, RO_NO_DTYPE, &value));
+    return value;
+}
+
+ro_status ro_variable_assign(ro_context *context, const ro_tensor *handle, ro_tensor *value,
+                             int32_t validate_shape) {
+    RO_TRY(check_update(context, handle, value));
+    return named("AssignVariableOp",
+                 ro_variable_store(handle, value, validate_shape, ro_threads_of(context)));
+}
+
+ro_status ro_variable_assign_add(ro_context *context, const ro_tensor *handle,
+                                 const ro_tensor *value) {
+    RO_TRY(check_update(context, handle, value));
+    return named("AssignAddVariableOp",
+                 ro_variable_combine(handle, RO_UPDATE_ADD, value, false, ro_threads_of(context)));
+}
+
+ro_status ro_variable_assign_sub(ro_context *context, const ro_tensor *handle,
+                                 const ro_tensor *value) {
+    RO_TRY(check_update(context, handle, value));
+    return named("AssignSubVariableOp",
+                 ro_variable_combine(handle, RO_UPDATE_SUB, value, false, ro_threads_of(context)));
+}
+
+ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_update how,
+                             const ro_tensor *value) {
+    RO_TRY(check_update(context, handle, value));
+    return named("updating a variable",
+                 ro_variable_combine(handle, how, value, true, ro_threads_of(context)));
+}

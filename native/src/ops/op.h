@@ -1,0 +1,104 @@
+/* How an op is declared, and what the registry makes of the declaration. */
+#ifndef RO_OPS_OP_H
+#define RO_OPS_OP_H
+
+#include "ops/attr.h"
+
+typedef struct ro_run ro_run;
+
+enum {
+    /* It has effects beyond its outputs. An op that takes or gives a resource always has. */
+    RO_OP_STATEFUL = 1 << 0,
+
+    /* It changes the resources that it takes. */
+    RO_OP_WRITES = 1 << 1,
+
+    /* Its unconstrained type attrs accept string, resource and variant too. */
+    RO_OP_OBJECTS = 1 << 2,
+
+    /*
+     * Its output shapes depend on the elements or on a resource. So the kernel checks its inputs
+     * and makes the outputs itself, and the shape rule serves only to build graphs.
+     */
+    RO_OP_KERNEL_SHAPES = 1 << 3,
+
+    /* It only moves the elements of its inputs of type T, so it can move unknown ones too. */
+    RO_OP_REARRANGES = 1 << 4,
+
+    /* TensorFlow has no such op. */
+    RO_OP_OWN = 1 << 5
+};
+
+/*
+ * A family is an array of these that ends with an empty one. Signatures are in TensorFlow's
+ * notation, with semicolons between the entries, and equal TensorFlow's apart from missing dtypes.
+ */
+typedef struct ro_op_spec {
+    const char *name;
+    const char *summary;
+    const char *inputs, *outputs, *attrs;
+    uint32_t flags;
+
+    /* Checks the inputs and declares the outputs; see run.h. Without one, nothing is known. */
+    ro_status (*shape)(ro_run *run);
+
+    /* Fills the outputs. It is skipped when a stateless op's outputs are all empty. */
+    ro_status (*kernel)(ro_run *run);
+
+    /* For ops that share a rule or a kernel, whatever tells them apart. */
+    int32_t variant;
+    const void *details;
+} ro_op_spec;
+
+enum { RO_MAX_ARGS = 32, RO_MAX_ATTRS = 32, RO_NO_ATTR = -1 };
+
+typedef struct ro_arg_def {
+    char *name, *text;
+    ro_dtype dtype;     /* RO_NO_DTYPE if `type_attr` gives it. */
+    int32_t type_attr;  /* Of kind type, or list(type). */
+    int32_t count_attr; /* The N of "N * T". */
+} ro_arg_def;
+
+typedef struct ro_attr_def {
+    char *name, *text;
+    size_t name_length;
+    int32_t kind;
+    bool is_list, has_default;
+    ro_attr default_value;
+    uint32_t dtypes;  /* As declared; 0 for any. */
+    uint32_t usable;  /* Those of them that the kernel can take. */
+    ro_list *choices; /* The allowed strings, or NULL for any. */
+    int64_t minimum;
+} ro_attr_def;
+
+struct ro_op {
+    ro_object object;
+    ro_op_spec spec;
+    ro_arg_def *inputs, *outputs;
+    ro_attr_def *attrs;
+    int32_t num_inputs, num_outputs, num_attrs;
+    bool has_lists; /* Whether an input or an output is a list. */
+};
+
+extern const ro_class ro_op_class;
+
+static inline bool ro_attr_is_object(const ro_attr_def *def) {
+    return def->is_list || ro_kind_is_object(def->kind);
+}
+
+/* Parses a declaration. The op borrows the spec's name and summary. */
+ro_op *ro_op_parse(const ro_op_spec *spec);
+
+/* The place of an attr among the op's, or RO_NO_ATTR. */
+int32_t ro_op_attr_index(const ro_op *op, const char *name, size_t length);
+
+/* Refuses a value, or an item of a list, that the attr's constraints rule out. */
+ro_status ro_attr_check_item(const ro_attr_def *def, ro_attr item);
+
+/* Every built-in family, up to a NULL. It is defined above all the layers, in families.c. */
+extern const ro_op_spec *const ro_builtin_families[];
+
+/* Adds ops to the registry, which takes a count of each. Either all are added or none. */
+ro_status ro_register_ops(ro_op *const *ops, int32_t count);
+
+#endif
