@@ -31,6 +31,11 @@ static inline int64_t ro_sizeof(ro_dtype dtype) {
     return ro_dtype_sizes[dtype];
 }
 
+/* The integer dtype that can stand in for any other of this size where only the bits matter. */
+static inline ro_dtype ro_signed_of_size(int64_t size) {
+    return size == 1 ? RO_INT8 : size == 2 ? RO_INT16 : size == 4 ? RO_INT32 : RO_INT64;
+}
+
 /* Finds a dtype by our name or TensorFlow's ("float32", "float", "DT_FLOAT"), or RO_NO_DTYPE. */
 ro_dtype ro_dtype_find(const char *name, size_t length);
 

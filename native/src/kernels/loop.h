@@ -16,18 +16,22 @@ typedef void ro_loop(char *const *data, const int64_t *steps, int64_t count);
 
 #ifdef RO_COMMON_DTYPES_ONLY
 #define RO_EACH_FLOAT(name) RO_FOR_DTYPE(RO_FLOAT32, name), RO_FOR_DTYPE(RO_FLOAT64, name)
-#define RO_EACH_INTEGER(name) RO_FOR_DTYPE(RO_INT32, name), RO_FOR_DTYPE(RO_INT64, name)
+#define RO_EACH_SIGNED(name) RO_FOR_DTYPE(RO_INT32, name), RO_FOR_DTYPE(RO_INT64, name)
+#define RO_EACH_INTEGER(name) RO_EACH_SIGNED(name)
 #else
 #define RO_EACH_FLOAT(name)                                                                        \
     RO_FOR_DTYPE(RO_FLOAT32, name), RO_FOR_DTYPE(RO_FLOAT64, name),                                \
         RO_FOR_DTYPE(RO_FLOAT16, name), RO_FOR_DTYPE(RO_BFLOAT16, name)
-#define RO_EACH_INTEGER(name)                                                                      \
+#define RO_EACH_SIGNED(name)                                                                       \
     RO_FOR_DTYPE(RO_INT32, name), RO_FOR_DTYPE(RO_INT64, name), RO_FOR_DTYPE(RO_INT8, name),       \
-        RO_FOR_DTYPE(RO_INT16, name), RO_FOR_DTYPE(RO_UINT8, name), RO_FOR_DTYPE(RO_UINT16, name), \
+        RO_FOR_DTYPE(RO_INT16, name)
+#define RO_EACH_INTEGER(name)                                                                      \
+    RO_EACH_SIGNED(name), RO_FOR_DTYPE(RO_UINT8, name), RO_FOR_DTYPE(RO_UINT16, name),             \
         RO_FOR_DTYPE(RO_UINT32, name), RO_FOR_DTYPE(RO_UINT64, name)
 #endif
 
 #define RO_EACH_NUMBER(name) RO_EACH_FLOAT(name), RO_EACH_INTEGER(name)
+#define RO_EACH_WITH_SIGN(name) RO_EACH_FLOAT(name), RO_EACH_SIGNED(name)
 
 /* One operation's loops, by dtype. */
 typedef struct ro_loops {

@@ -14,6 +14,7 @@ void ro_walk_add(ro_walk *walk, const void *data, ro_dtype dtype, const int64_t 
     int32_t operand = walk->num_operands++;
 
     walk->data[operand] = (char *)data;
+    walk->sizes[operand] = ro_sizeof(dtype);
     walk->widest = ro_max(walk->widest, ro_sizeof(dtype));
     for (int32_t axis = 0; axis < walk->shape.rank; axis++)
         walk->steps[axis][operand] = strides[axis] * ro_sizeof(dtype);
@@ -30,10 +31,14 @@ void ro_walk_add_tensor(ro_walk *walk, const ro_tensor *tensor) {
     ro_walk_add(walk, tensor->data, tensor->dtype, strides);
 }
 
-/* Whether one step along `outer` is a whole run along `inner`, for every operand. */
+/* Whether one step along `outer` is a whole run along `inner`. */
+static bool operand_continues(const ro_walk *walk, int32_t operand, int32_t outer, int32_t inner) {
+    return walk->steps[outer][operand] == walk->steps[inner][operand] * walk->shape.dims[inner];
+}
+
 static bool continues(const ro_walk *walk, int32_t outer, int32_t inner) {
     for (int32_t operand = 0; operand < walk->num_operands; operand++) {
-        if (walk->steps[outer][operand] != walk->steps[inner][operand] * walk->shape.dims[inner])
+        if (!operand_continues(walk, operand, outer, inner))
             return false;
     }
     return true;
@@ -62,10 +67,70 @@ static void merge_axes(ro_walk *walk) {
     walk->shape.rank = rank;
 }
 
+/*
+ * A call for each short row would cost more than its elements do. So the inputs that keep rows
+ * apart are packed, and one call handles a block of rows. Gives the rows in a block, or 1.
+ */
+static int64_t rows_per_block(const ro_walk *walk) {
+    enum { FEWEST_ROWS = 8, LONGEST_REUSED = 128, LONGEST_REPEATED = 48, LONGEST_GATHERED = 12 };
+    int32_t inner = walk->shape.rank - 1, outer = inner - 1;
+
+    if (outer < 0 || walk->shape.dims[outer] < FEWEST_ROWS ||
+        !operand_continues(walk, 0, outer, inner))
+        return 1;
+
+    int64_t columns = walk->shape.dims[inner];
+    for (int32_t operand = 1; operand < walk->num_operands; operand++) {
+        bool reused = walk->steps[outer][operand] == 0 &&
+                      walk->shape.dims[outer] * columns >= 4 * RO_PACK_BYTES / walk->widest;
+        int64_t longest = reused                             ? LONGEST_REUSED
+                          : walk->steps[inner][operand] == 0 ? LONGEST_REPEATED
+                                                             : LONGEST_GATHERED;
+
+        if (columns > longest && !operand_continues(walk, operand, outer, inner))
+            return 1;
+    }
+    return RO_PACK_BYTES / (columns * walk->widest);
+}
+
 typedef struct walk_job {
     const ro_walk *walk;
     ro_loop *loop;
+    int64_t block_rows;
 } walk_job;
+
+/* An input's packed rows. They are kept, since a broadcast input shows the same ones again. */
+typedef struct packed_rows {
+    ro_pack pack;
+    const char *source;
+    int64_t count;
+} packed_rows;
+
+static void run_block(const walk_job *job, char *const *data, int64_t rows, packed_rows *inputs) {
+    const ro_walk *walk = job->walk;
+    int32_t inner = walk->shape.rank - 1, outer = inner - 1;
+    int64_t columns = walk->shape.dims[inner], steps[RO_MAX_OPERANDS];
+    char *block[RO_MAX_OPERANDS];
+
+    memcpy(block, data, sizeof block);
+    memcpy(steps, walk->steps[inner], sizeof steps);
+
+    for (int32_t operand = 1; operand < walk->num_operands; operand++) {
+        packed_rows *packed = &inputs[operand - 1];
+        if (operand_continues(walk, operand, outer, inner))
+            continue;
+
+        if (packed->source != data[operand] || packed->count < rows) {
+            ro_pack_rows(&packed->pack, data[operand], walk->sizes[operand], rows,
+                         walk->steps[outer][operand], columns, steps[operand]);
+            packed->source = data[operand];
+            packed->count = rows;
+        }
+        block[operand] = packed->pack.bytes;
+        steps[operand] = walk->sizes[operand];
+    }
+    job->loop(block, steps, rows * columns);
+}
 
 static void advance(const ro_walk *walk, char **data, int32_t axis, int64_t count) {
     for (int32_t operand = 0; operand < walk->num_operands; operand++)
@@ -80,6 +145,12 @@ static void walk_range(void *argument, int64_t begin, int64_t end) {
     int32_t inner = walk->shape.rank - 1;
     int64_t index[RO_MAX_RANK] = {0}, left = end - begin;
     char *data[RO_MAX_OPERANDS];
+    packed_rows inputs[RO_MAX_OPERANDS - 1];
+
+    for (int32_t i = 0; i < RO_COUNT(inputs); i++) {
+        inputs[i].source = NULL;
+        inputs[i].count = 0;
+    }
 
     memcpy(data, walk->data, sizeof data);
     for (int32_t axis = inner; begin > 0; axis--) {
@@ -90,7 +161,19 @@ static void walk_range(void *argument, int64_t begin, int64_t end) {
 
     while (true) {
         int64_t count = ro_min(dims[inner] - index[inner], left);
-        job->loop(data, walk->steps[inner], count);
+
+        if (job->block_rows > 1 && count == dims[inner]) {
+            int64_t rows = ro_min(job->block_rows, dims[inner - 1] - index[inner - 1]);
+            if (rows * count > left)
+                rows = left / count;
+
+            run_block(job, data, rows, inputs);
+            count *= rows;
+            index[inner - 1] += rows - 1;
+            advance(walk, data, inner - 1, rows - 1);
+        } else {
+            job->loop(data, walk->steps[inner], count);
+        }
         if ((left -= count) == 0)
             return;
 
@@ -108,12 +191,11 @@ static void walk_range(void *argument, int64_t begin, int64_t end) {
 
 void ro_walk_run(ro_walk *walk, ro_loop *loop, int32_t threads) {
     int64_t size = ro_shape_size(ro_shape_of(&walk->shape));
-    walk_job job = {walk, loop};
-
     if (size == 0)
         return;
 
     merge_axes(walk);
+    walk_job job = {walk, loop, rows_per_block(walk)};
     ro_parallel_for(threads, size, ro_grain(walk->widest), walk_range, &job);
 }
 

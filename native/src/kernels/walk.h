@@ -6,15 +6,14 @@
 #define RO_KERNELS_WALK_H
 
 #include "core/tensor.h"
-#include "kernels/loop.h"
-
-enum { RO_MAX_OPERANDS = 4 };
+#include "kernels/pack.h"
 
 typedef struct ro_walk {
     ro_dims shape;
     int32_t num_operands;
     int64_t widest; /* The largest element, in bytes. */
     char *data[RO_MAX_OPERANDS];
+    int64_t sizes[RO_MAX_OPERANDS];
     int64_t steps[RO_MAX_RANK][RO_MAX_OPERANDS]; /* In bytes. */
 } ro_walk;
 
@@ -26,7 +25,10 @@ void ro_walk_add(ro_walk *walk, const void *data, ro_dtype dtype, const int64_t 
 /* Adds a whole tensor, broadcast to the walk's shape. */
 void ro_walk_add_tensor(ro_walk *walk, const ro_tensor *tensor);
 
-/* Visits each position once, in no fixed order. No two positions may share an output element. */
+/*
+ * Visits each position once, in no fixed order. No two positions may share an output element.
+ * The loop may be handed copies of the inputs' elements.
+ */
 void ro_walk_run(ro_walk *walk, ro_loop *loop, int32_t threads);
 
 /* Walks whole tensors: operands[0] is the output, and the others are broadcast to its shape. */

@@ -26,7 +26,10 @@ enum {
     RO_OP_REARRANGES = 1 << 4,
 
     /* TensorFlow has no such op. */
-    RO_OP_OWN = 1 << 5
+    RO_OP_OWN = 1 << 5,
+
+    /* It is one loop over its broadcast inputs, and its details are an ro_elementwise. */
+    RO_OP_ELEMENTWISE = 1 << 8
 };
 
 /*

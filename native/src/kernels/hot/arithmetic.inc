@@ -1,4 +1,5 @@
 #include "kernels/hot/binary_loop.inc"
+#include "kernels/hot/packed_loops.inc"
 
 RO_INLINE W TYPED(add)(W x, W y) {
     return (W)(x + y);
@@ -13,15 +14,17 @@ RO_INLINE W TYPED(mul)(W x, W y) {
 }
 
 RO_INLINE W TYPED(div)(W x, W y) {
-#if IS_SIGNED
-    if (y == -1) /* Dividing the smallest integer by it would trap. */
-        return (W)-x;
+#if IS_FLOAT
+    return x / y;
+#else
+    /* These two would trap: zero always, and -1 under the smallest integer. */
+    bool negates = IS_SIGNED && y == (W)-1;
+    W safe = (y == 0) | negates ? 1 : y;
+
+    /* Doubles give the exact quotient of int32s, and unlike integers they divide in vectors. */
+    W quotient = DTYPE == RO_INT32 ? (W)((double)x / (double)safe) : (W)(x / safe);
+    return y == 0 ? 0 : negates ? (W)-x : quotient;
 #endif
-#if !IS_FLOAT
-    if (y == 0)
-        return 0;
-#endif
-    return (W)(x / y);
 }
 
 RO_INLINE W TYPED(min)(W x, W y) {
@@ -52,3 +55,91 @@ RO_BINARY_LOOP(div)
 RO_BINARY_LOOP(min)
 RO_BINARY_LOOP(max)
 RO_BINARY_LOOP(replace)
+
+/* ---- Operations that no update of a variable uses ------------------------------------------- */
+
+RO_INLINE W TYPED(truncate_mod)(W x, W y) {
+#if IS_FLOAT
+    return fmod(x, y);
+#else
+    return (W)(x - TYPED(div)(x, y) * y);
+#endif
+}
+
+#if IS_FLOAT || IS_SIGNED
+
+/* Whether a truncated quotient with this remainder lies above the true one. */
+RO_INLINE bool TYPED(rounded_up)(W remainder, W y) {
+    return (remainder != 0) & ((remainder < 0) != (y < 0));
+}
+
+#endif
+
+RO_INLINE W TYPED(floor_mod)(W x, W y) {
+    W remainder = TYPED(truncate_mod)(x, y);
+#if IS_FLOAT || IS_SIGNED
+    return TYPED(rounded_up)(remainder, y) ? (W)(remainder + y) : remainder;
+#else
+    return remainder;
+#endif
+}
+
+RO_INLINE W TYPED(floor_div)(W x, W y) {
+#if IS_FLOAT
+    return floor(LOAD(STORE(x / y)));
+#elif IS_SIGNED
+    return (W)(TYPED(div)(x, y) - TYPED(rounded_up)(TYPED(truncate_mod)(x, y), y));
+#else
+    return TYPED(div)(x, y);
+#endif
+}
+
+RO_INLINE W TYPED(truncate_div)(W x, W y) {
+#if IS_FLOAT
+    return trunc(LOAD(STORE(x / y)));
+#else
+    return TYPED(div)(x, y);
+#endif
+}
+
+RO_PACKED_LOOP(binary, floor_mod)
+RO_PACKED_LOOP(binary, floor_div)
+RO_PACKED_LOOP(binary, truncate_div)
+
+#if IS_FLOAT || IS_SIGNED
+
+RO_INLINE W TYPED(squared_difference)(W x, W y) {
+    return (W)((x - y) * (x - y));
+}
+
+RO_PACKED_LOOP(binary, truncate_mod)
+RO_PACKED_LOOP(binary, squared_difference)
+
+#endif
+
+#if IS_FLOAT
+
+RO_INLINE W TYPED(div_no_nan)(W x, W y) {
+    return y == 0 ? 0 : x / y;
+}
+
+RO_INLINE W TYPED(mul_no_nan)(W x, W y) {
+    return y == 0 ? 0 : x * y;
+}
+
+RO_PACKED_LOOP(binary, div_no_nan)
+RO_PACKED_LOOP(binary, mul_no_nan)
+
+#endif
+
+static void TYPED(clip_loop)(char *const *data, const int64_t *steps, int64_t count) {
+    static const int64_t sizes[] = {sizeof(T), sizeof(T), sizeof(T), sizeof(T)};
+    if (ro_repacked(TYPED(clip_loop), sizes, 4, data, steps, count))
+        return;
+
+    T *out = (T *)data[0];
+    const T *x = (const T *)data[1], *least = (const T *)data[2], *most = (const T *)data[3];
+    RO_INDEPENDENT
+    for (int64_t i = 0; i < count; i++)
+        out[i] = STORE(TYPED(max)(TYPED(min)(LOAD(x[i]), LOAD(most[i])), LOAD(least[i])));
+}
