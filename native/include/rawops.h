@@ -316,6 +316,13 @@ enum {
 ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_update update,
                              const ro_tensor *value);
 
+/* A snapshot of one index of the first dimension. A negative `row` counts from the end. */
+ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, int64_t row);
+
+/* Updates that row. `value` is broadcast to its shape. */
+ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
+                                 ro_update update, const ro_tensor *value);
+
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif

@@ -109,6 +109,15 @@ ro_status ro_input_shape(const ro_run *run, int32_t index, ro_dims *shape) {
     return ro_shape_check(ro_shape_of(shape));
 }
 
+ro_status ro_expect_element_dtype(const ro_run *run, ro_dtype dtype) {
+    ro_dtype held = ro_as_symbol(run->in[0])->element_dtype;
+
+    if (held != RO_NO_DTYPE && held != dtype)
+        return ro_invalid("the variable holds %s, not %s", ro_dtype_name(held),
+                          ro_dtype_name(dtype));
+    return RO_OK;
+}
+
 /* ---- Outputs -------------------------------------------------------------------------------- */
 
 ro_dtype ro_output_dtype(const ro_run *run, int32_t index) {

@@ -106,6 +106,9 @@ static inline ro_shape ro_element_shape(const ro_run *run, int32_t index) {
     return symbol ? symbol->element_shape : RO_ANY_SHAPE;
 }
 
+/* While a graph is built: refuses a variable, in the first input, that holds another dtype. */
+ro_status ro_expect_element_dtype(const ro_run *run, ro_dtype dtype);
+
 /* ---- Outputs -------------------------------------------------------------------------------- */
 
 ro_dtype ro_output_dtype(const ro_run *run, int32_t index);

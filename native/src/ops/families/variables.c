@@ -1,4 +1,6 @@
 /* Ops on whole variables, and the public shortcuts to the busiest of them. */
+#include "kernels/arithmetic.h"
+#include "kernels/region.h"
 #include "ops/run.h"
 #include "resources/context.h"
 
@@ -23,17 +25,8 @@ static ro_status var_handle(ro_run *run) {
                           ro_context_variable(run->context, dtype, container->text, shared_name));
 }
 
-static ro_status check_element_dtype(const ro_run *run, ro_dtype dtype) {
-    ro_dtype held = ro_as_symbol(run->in[0])->element_dtype;
-
-    if (held != RO_NO_DTYPE && held != dtype)
-        return ro_invalid("the variable holds %s, not %s", ro_dtype_name(held),
-                          ro_dtype_name(dtype));
-    return RO_OK;
-}
-
 static ro_status read_rule(ro_run *run) {
-    RO_TRY(check_element_dtype(run, ro_output_dtype(run, 0)));
+    RO_TRY(ro_expect_element_dtype(run, ro_output_dtype(run, 0)));
     return ro_output(run, 0, ro_element_shape(run, 0));
 }
 
@@ -42,7 +35,7 @@ static ro_status read_variable(ro_run *run) {
 }
 
 static ro_status assign_rule(ro_run *run) {
-    RO_TRY(check_element_dtype(run, run->in[1]->dtype));
+    RO_TRY(ro_expect_element_dtype(run, run->in[1]->dtype));
     return ro_attr_bool(run, "validate_shape") ? ro_expect_shape(run, 1, ro_element_shape(run, 0))
                                                : RO_OK;
 }
@@ -58,7 +51,7 @@ static bool broadcasts(const ro_run *run) {
 }
 
 static ro_status update_rule(ro_run *run) {
-    RO_TRY(check_element_dtype(run, run->in[1]->dtype));
+    RO_TRY(ro_expect_element_dtype(run, run->in[1]->dtype));
     return broadcasts(run) ? RO_OK : ro_expect_shape(run, 1, ro_element_shape(run, 0));
 }
 
@@ -288,4 +281,58 @@ ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_up
     RO_TRY(check_update(context, handle, value));
     return named("updating a variable",
                  ro_variable_combine(handle, how, value, true, ro_threads_of(context)));
+}
+
+static ro_status read_row(const ro_tensor *array, int64_t row, int32_t threads, ro_tensor **value) {
+    ro_region region;
+
+    if (!ro_dtype_in(array->dtype, RO_PLAIN))
+        return ro_invalid("a variable of %s has no rows to read", ro_dtype_name(array->dtype));
+    RO_TRY(ro_region_init_row(&region, array->shape, row));
+
+    *value = ro_region_read(&region, array, threads);
+    return *value ? RO_OK : ro_failure();
+}
+
+ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, int64_t row) {
+    ro_variable *variable;
+    ro_tensor *value = NULL;
+
+    if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(handle, "handle"))
+        return NULL;
+
+    ro_status status = ro_variable_open(handle, RO_NO_DTYPE, &variable);
+    if (status == RO_OK) {
+        status = read_row(variable->value, row, ro_threads_of(context), &value);
+        ro_variable_close(variable);
+    }
+    named("ResourceStridedSlice", status);
+    return value;
+}
+
+static ro_status update_row(ro_variable *variable, int64_t row, ro_update how,
+                            const ro_tensor *value, int32_t threads) {
+    ro_region region;
+    ro_loop *loop;
+
+    RO_TRY(ro_update_loop(how, value, &loop));
+    RO_TRY(ro_region_init_row(&region, variable->value->shape, row));
+    RO_TRY(ro_region_accepts(&region, value->shape));
+    RO_TRY(ro_variable_make_writable(variable, threads));
+
+    ro_region_update(&region, variable->value->data, loop, value, threads);
+    return RO_OK;
+}
+
+ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
+                                 ro_update how, const ro_tensor *value) {
+    ro_variable *variable;
+    RO_TRY(check_update(context, handle, value));
+
+    ro_status status = ro_variable_open(handle, value->dtype, &variable);
+    if (status == RO_OK) {
+        status = update_row(variable, row, how, value, ro_threads_of(context));
+        ro_variable_close(variable);
+    }
+    return named("updating a row of a variable", status);
 }

@@ -1,0 +1,19 @@
+#include "kernels/rows.h"
+
+/* Other dtypes go row by row through their elementwise loops. */
+#ifndef RO_COMMON_DTYPES_ONLY
+#define RO_COMMON_DTYPES_ONLY
+#endif
+
+#define RO_TEMPLATE "kernels/hot/scatter.inc"
+#include "kernels/each_number.inc"
+
+#define EACH_COMMON(name)                                                                          \
+    RO_FOR_DTYPE(RO_FLOAT32, name), RO_FOR_DTYPE(RO_FLOAT64, name), RO_FOR_DTYPE(RO_INT32, name),  \
+        RO_FOR_DTYPE(RO_INT64, name)
+
+const ro_scatter_loops RO_HOT(ro_scatter_loops) = {{
+    [RO_UPDATE_ASSIGN] = {EACH_COMMON(scatter_assign)},
+    [RO_UPDATE_ADD] = {EACH_COMMON(scatter_add)},
+    [RO_UPDATE_SUB] = {EACH_COMMON(scatter_sub)},
+}};

@@ -1,0 +1,210 @@
+/* Ops that read and update slices of a tensor or a variable. */
+#include "kernels/arithmetic.h"
+#include "ops/slicing.h"
+#include "ops/whole.h"
+
+/* The region that inputs 1 to 3 and the masks select. */
+static ro_status find_region(const ro_run *run, ro_shape shape, ro_region *part) {
+    const char *first_mask = "begin_mask";
+    const ro_attr *masks = run->attrs + ro_op_attr_index(run->op, first_mask, strlen(first_mask));
+    ro_region whole;
+
+    ro_region_init(&whole, shape);
+    return ro_slice_region(&whole, run->in + 1, masks, part);
+}
+
+static ro_status read_region(ro_run *run, const ro_whole *whole, const ro_region *region) {
+    if (ro_is_building(run))
+        return ro_output(run, 0, ro_shape_of(&region->shape));
+    return ro_output_take(run, 0, ro_region_read(region, whole->value, run->threads));
+}
+
+static ro_status update_region(ro_run *run, ro_whole *whole, const ro_region *region,
+                               ro_update update) {
+    const ro_tensor *value = run->in[run->num_inputs - 1];
+    ro_loop *loop;
+    void *data;
+
+    RO_TRY(ro_region_accepts(region, value->shape));
+    if (ro_is_building(run))
+        return ro_whole_declare(run, whole);
+
+    RO_TRY(ro_update_loop(update, value, &loop));
+    RO_TRY(ro_whole_writable(run, whole, &data));
+    ro_region_update(region, data, loop, value, run->threads);
+    return RO_OK;
+}
+
+/* A size of -1 reaches to the end. */
+static ro_status narrow(ro_region *region, int32_t axis, int64_t begin, int64_t size) {
+    int64_t dim = region->shape.dims[axis], most = dim == RO_UNKNOWN ? INT64_MAX : dim;
+    int64_t start = begin == RO_UNKNOWN_INT ? 0 : begin;
+
+    if (start < 0 || start > most)
+        return ro_invalid("begin[%d] must be in [0, %" PRId64 "], but it is %" PRId64, axis, most,
+                          begin);
+    if (size != RO_UNKNOWN_INT && (size < -1 || size > most - start))
+        return ro_invalid("size[%d] must be -1 or in [0, %" PRId64 "], but it is %" PRId64, axis,
+                          most - start, size);
+
+    if (size == -1 && dim != RO_UNKNOWN && begin != RO_UNKNOWN_INT)
+        size = dim - begin;
+    region->shape.dims[axis] = size < 0 ? RO_UNKNOWN : size;
+    region->offset += start * region->strides[axis];
+    return RO_OK;
+}
+
+static ro_status slice(ro_run *run, ro_whole *whole) {
+    const ro_tensor *begin = run->in[1], *size = run->in[2];
+    ro_shape shape = whole->shape;
+    ro_dims unknown;
+    ro_region region;
+
+    if (shape.rank == RO_UNKNOWN) {
+        RO_TRY(ro_dims_unknown(&unknown, ro_max(begin->size, size->size)));
+        shape = ro_shape_of(&unknown);
+    }
+    RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(shape.rank)));
+    RO_TRY(ro_expect_shape(run, 2, RO_VECTOR(shape.rank)));
+
+    ro_region_init(&region, shape);
+    for (int32_t axis = 0; axis < shape.rank; axis++)
+        RO_TRY(narrow(&region, axis, ro_known_int(begin, axis), ro_known_int(size, axis)));
+    return read_region(run, whole, &region);
+}
+
+static ro_status strided_slice(ro_run *run, ro_whole *whole) {
+    ro_region region;
+
+    RO_TRY(find_region(run, whole->shape, &region));
+    return read_region(run, whole, &region);
+}
+
+static ro_status update_slice(ro_run *run, ro_whole *whole) {
+    ro_region region;
+
+    RO_TRY(find_region(run, whole->shape, &region));
+    return update_region(run, whole, &region, run->op->spec.variant);
+}
+
+static ro_status update_nested_slice(ro_run *run, ro_whole *whole) {
+    const ro_list *masks = ro_attr_named(run, "masks").list;
+    const char *how = ro_attr_string(run, "update");
+    int32_t num_bounds = run->num_inputs - 2;
+    int64_t depth = num_bounds / RO_SLICE_BOUNDS;
+    ro_region region, part;
+
+    if (num_bounds % RO_SLICE_BOUNDS != 0 || masks->count != depth * RO_SLICE_MASKS)
+        return ro_invalid("each slice needs %d bounds and %d masks, but there are %d and %d",
+                          RO_SLICE_BOUNDS, RO_SLICE_MASKS, num_bounds, masks->count);
+
+    ro_region_init(&region, whole->shape);
+    for (int64_t i = 0; i < depth; i++) {
+        RO_TRY(ro_slice_region(&region, run->in + 1 + i * RO_SLICE_BOUNDS,
+                               masks->items + i * RO_SLICE_MASKS, &part));
+        region = part;
+    }
+
+    ro_update update = strcmp(how, "add") == 0   ? RO_UPDATE_ADD
+                       : strcmp(how, "sub") == 0 ? RO_UPDATE_SUB
+                                                 : RO_UPDATE_ASSIGN;
+    return update_region(run, whole, &region, update);
+}
+
+static ro_status strided_slice_grad(ro_run *run) {
+    const ro_tensor *dy = run->in[4];
+    ro_region region;
+    ro_dims shape;
+    ro_loop *loop;
+
+    RO_TRY(ro_expect_rank(run, 0, 1));
+    RO_TRY(ro_input_shape(run, 0, &shape));
+    RO_TRY(find_region(run, ro_shape_of(&shape), &region));
+    RO_TRY(ro_expect_shape(run, 4, ro_shape_of(&region.shape)));
+    RO_TRY(ro_output(run, 0, ro_shape_of(&shape)));
+    if (ro_is_building(run))
+        return RO_OK;
+
+    RO_TRY(ro_update_loop(RO_UPDATE_ASSIGN, dy, &loop));
+    memset(run->out[0]->data, 0, ro_tensor_bytes(run->out[0]));
+    ro_region_update(&region, run->out[0]->data, loop, dy, run->threads);
+    return RO_OK;
+}
+
+#define BOUNDS "begin: Index; end: Index; strides: Index"
+#define SLICE_ATTRS(dtypes) "T: " dtypes "; Index: {int32, int64}; " RO_SLICE_MASK_ATTRS
+
+#define UPDATE_OP(how, dtypes, extra_flags)                                                        \
+    .inputs = "ref: resource; " BOUNDS "; value: T", .attrs = SLICE_ATTRS(dtypes),                 \
+    .variant = (how), RO_PART_OP(update_slice, RO_OP_WRITES | (extra_flags))
+
+const ro_op_spec ro_slice_ops[] = {
+    {
+        .name = "Slice",
+        .summary = "Gives a block of a tensor. A size of -1 reaches to the end.",
+        .inputs = "input: T; begin: Index; size: Index",
+        .outputs = "output: T",
+        .attrs = "T: type; Index: {int32, int64}",
+        RO_PART_OP(slice, RO_OP_REARRANGES),
+    },
+    {
+        .name = "StridedSlice",
+        .summary = "Gives `input[key]`, for a key of indices, ranges, new axes and an ellipsis.",
+        .inputs = "input: T; " BOUNDS,
+        .outputs = "output: T",
+        .attrs = "T: type; Index: {int16, int32, int64}; " RO_SLICE_MASK_ATTRS,
+        RO_PART_OP(strided_slice, RO_OP_REARRANGES),
+    },
+    {
+        .name = "ResourceStridedSlice",
+        .summary = "Gives a snapshot of a slice of a variable, and copies nothing else.",
+        .inputs = "ref: resource; " BOUNDS,
+        .outputs = "output: T",
+        .attrs = SLICE_ATTRS("type"),
+        RO_PART_OP(strided_slice, RO_OP_OWN),
+    },
+    {
+        .name = "StridedSliceGrad",
+        .summary = "Gives zeros of a shape, with `dy` in a slice of them.",
+        .inputs = "shape: Index; " BOUNDS "; dy: T",
+        .outputs = "output: T",
+        .attrs = SLICE_ATTRS("type"),
+        .flags = RO_OP_KERNEL_SHAPES,
+        .shape = strided_slice_grad,
+        .kernel = strided_slice_grad,
+    },
+    {
+        .name = "TensorStridedSliceUpdate",
+        .summary = "Replaces a slice of a tensor's copy with a value, which is broadcast.",
+        .inputs = "input: T; " BOUNDS "; value: T",
+        .outputs = "output: T",
+        .attrs = SLICE_ATTRS("type"),
+        .variant = RO_UPDATE_ASSIGN,
+        RO_PART_OP(update_slice, 0),
+    },
+    {
+        .name = "ResourceStridedSliceAssign",
+        .summary = "Replaces a slice of a variable with a value, which is broadcast.",
+        UPDATE_OP(RO_UPDATE_ASSIGN, "type", 0),
+    },
+    {
+        .name = "ResourceStridedSliceAdd",
+        .summary = "Adds a value, which is broadcast, to a slice of a variable.",
+        UPDATE_OP(RO_UPDATE_ADD, "numbertype", RO_OP_OWN),
+    },
+    {
+        .name = "ResourceStridedSliceSub",
+        .summary = "Subtracts a value, which is broadcast, from a slice of a variable.",
+        UPDATE_OP(RO_UPDATE_SUB, "numbertype", RO_OP_OWN),
+    },
+    {
+        .name = "ResourceNestedSliceUpdate",
+        .summary = "Updates a slice of a slice, to any depth. Each has StridedSlice's 3 bounds and "
+                   "5 masks.",
+        .inputs = "ref: resource; bounds: Tbounds; value: T",
+        .attrs = "update: {'assign', 'add', 'sub'}; masks: list(int); T: type; "
+                 "Tbounds: list({int32, int64})",
+        RO_PART_OP(update_nested_slice, RO_OP_WRITES | RO_OP_OWN),
+    },
+    {0},
+};
