@@ -7,7 +7,7 @@ RO_INLINE bool TYPED(fits)(W x, W least, W most) {
     return (x > least) & (x < most);
 }
 
-#define TO_INTEGER(type, x, least, most) \
+#define TO_INTEGER(type, x, least, most)                                                           \
     (TYPED(fits)(x, (W)(least), (W)(most)) ? (type)(x) : (x) > 0 ? (most) : (x) < 0 ? (least) : 0)
 
 /* Clears all but the first `digits` bits of the fraction, so that narrowing has none to round. */

@@ -53,7 +53,7 @@ RO_INLINE bool TYPED(is_zero)(W x) {
     return x == 0;
 }
 
-RO_INLINE W TYPED(and)(W x, W y) {
+RO_INLINE W TYPED (and)(W x, W y) {
     return (W)(x & y);
 }
 
@@ -61,7 +61,7 @@ RO_INLINE W TYPED(or)(W x, W y) {
     return (W)(x | y);
 }
 
-RO_INLINE W TYPED(xor)(W x, W y) {
+RO_INLINE W TYPED (xor)(W x, W y) {
     return (W)(x ^ y);
 }
 
@@ -89,7 +89,7 @@ static void TYPED(select_loop)(char *const *data, const int64_t *steps, int64_t 
     const T *x = (const T *)data[2], *y = (const T *)data[3];
     RO_INDEPENDENT
     for (int64_t i = 0; i < count; i++) {
-        T mask = (T)-(condition[i] != 0);
+        T mask = (T) - (condition[i] != 0);
         out[i] = (T)((x[i] & mask) | (y[i] & ~mask));
     }
 }

@@ -57,8 +57,8 @@ RO_INLINE void TYPED(relation_body)(bool (*function)(W, W), ro_loop *self, char 
 
 #ifndef RO_PACKED_LOOP
 /* Makes TYPED(name_loop) from the scalar function TYPED(name) and one of the bodies above. */
-#define RO_PACKED_LOOP(kind, name) \
-    static void TYPED(name##_loop)(char *const *data, const int64_t *steps, int64_t count) { \
-        TYPED(kind##_body)(TYPED(name), TYPED(name##_loop), data, steps, count); \
+#define RO_PACKED_LOOP(kind, name)                                                                 \
+    static void TYPED(name##_loop)(char *const *data, const int64_t *steps, int64_t count) {       \
+        TYPED(kind##_body)(TYPED(name), TYPED(name##_loop), data, steps, count);                   \
     }
 #endif

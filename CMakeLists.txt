@@ -1,0 +1,21 @@
+# The Python package: the library in native/, and the cffi extension that links to it.
+cmake_minimum_required(VERSION 3.18)
+project(rawops_python LANGUAGES C)
+
+add_subdirectory(native)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+
+add_custom_command(
+  OUTPUT _native.c
+  COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/build.py _native.c
+  DEPENDS build.py native/include/rawops.h)
+
+# cffi's code keeps to Python's stable ABI, so one wheel serves every version.
+add_library(_native MODULE ${PROJECT_BINARY_DIR}/_native.c)
+target_link_libraries(_native PRIVATE rawops Python::Module)
+target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030A0000)
+set_target_properties(_native PROPERTIES PREFIX "" SUFFIX ".abi3.so" INSTALL_RPATH "$ORIGIN")
+
+# A wheel cannot hold links, so the library goes in under its soname alone.
+install(TARGETS _native DESTINATION rawops COMPONENT python)
+install(PROGRAMS $<TARGET_FILE:rawops> RENAME librawops.so.0 DESTINATION rawops COMPONENT python)

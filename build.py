@@ -1,0 +1,36 @@
+"""Writes the C source of the cffi extension. Its declarations come from the public header.
+
+CMake runs `python build.py OUTPUT.c`. To build a wheel, run `pip wheel .`.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+HEADER = Path(__file__).parent / "native" / "include" / "rawops.h"
+
+
+def declarations() -> str:
+    """The header without what cffi cannot parse: directives, and the blocks they guard."""
+    text = re.sub(r"^#ifdef .*?^#endif", "", HEADER.read_text(), flags=re.MULTILINE | re.DOTALL)
+    return re.sub(r"^#.*", "", text, flags=re.MULTILINE)
+
+
+def main() -> None:
+    """Write the extension's source to the file named on the command line."""
+    if __spec__ is not None or len(sys.argv) != 2 or not sys.argv[1].endswith(".c"):
+        sys.exit(
+            "This is rawops' own build.py, which hides the `build` package in this folder.\n"
+            "To build a wheel, run `pip wheel .`; for an sdist, run `make dist`."
+        )
+
+    import cffi
+
+    builder = cffi.FFI()
+    builder.cdef(declarations())
+    builder.set_source("rawops._native", '#include "rawops.h"')
+    builder.emit_c_code(sys.argv[1])
+
+
+if __name__ == "__main__":
+    main()

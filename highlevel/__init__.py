@@ -1,0 +1,25 @@
+"""Variables, tensors and the functions on them, under TensorFlow's names."""
+
+import functools as _functools
+import typing as _typing
+
+from rawops import (
+    Tensor,
+    TensorShape,
+    TensorSpec,
+    __version__,
+    convert_to_tensor,
+    errors,
+    from_dlpack,
+)
+
+from . import _unsupported, dtypes, math, nn, raw_ops
+from ._context import ExecutionContext, GraphKeys
+from ._ops.tensors import *
+from ._variable import Variable
+from .dtypes import *
+
+newaxis = None
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)

@@ -1,0 +1,121 @@
+"""Execution contexts: where names are unique, and where collections live."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+import weakref
+from typing import Any
+
+
+class GraphKeys:
+    """The names of the standard collections."""
+
+    GLOBAL_VARIABLES = "variables"
+    LOCAL_VARIABLES = "local_variables"
+    TRAINABLE_VARIABLES = "trainable_variables"
+    MODEL_VARIABLES = "model_variables"
+    METRIC_VARIABLES = "metric_variables"
+    MOVING_AVERAGE_VARIABLES = "moving_average_variables"
+    REGULARIZATION_LOSSES = "regularization_losses"
+    LOSSES = "losses"
+    UPDATE_OPS = "update_ops"
+    GLOBAL_STEP = "global_step"
+    TRAIN_OP = "train_op"
+    INIT_OP = "init_op"
+    SAVERS = "savers"
+    WEIGHTS = "weights"
+    BIASES = "biases"
+    ACTIVATIONS = "activations"
+
+
+class ExecutionContext:
+    """Where ops go: the eager context, or a graph."""
+
+    @staticmethod
+    def current() -> ExecutionContext:
+        """The context that an op would go to now."""
+        return eager_context
+
+    def add_to_collection(self, name: str, value: Any) -> None:
+        """Add a value to a collection."""
+        raise NotImplementedError
+
+    def _collection(self, name: str) -> list[Any]:
+        raise NotImplementedError
+
+    def add_to_collections(self, names: Any, value: Any) -> None:
+        """Add a value to each of several collections."""
+        for name in [names] if isinstance(names, str) else dict.fromkeys(names):
+            self.add_to_collection(name, value)
+
+    def get_collection(self, name: str, scope: str | None = None) -> list[Any]:
+        """A copy of a collection. With `scope`, only the items whose names start with a match."""
+        items = self._collection(name)
+        if scope is None:
+            return items
+        return [item for item in items if re.match(scope, getattr(item, "name", ""))]
+
+
+class _Numbering:
+    """The next suffix for a name. It lives as long as a variable that it has numbered."""
+
+    __slots__ = ("__weakref__", "next")
+
+    def __init__(self) -> None:
+        self.next = 0
+
+
+class NameClaim:
+    """A name that stays taken while this object lives."""
+
+    __slots__ = ("__weakref__", "_numbering", "name")
+
+    def __init__(self, name: str, numbering: _Numbering) -> None:
+        self.name = name
+        self._numbering = numbering
+
+
+class EagerContext(ExecutionContext):
+    """The context of eager mode. It keeps no variable alive, and forgets dropped ones."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._claims: weakref.WeakValueDictionary[str, NameClaim] = weakref.WeakValueDictionary()
+        self._numberings: weakref.WeakValueDictionary[str, _Numbering] = (
+            weakref.WeakValueDictionary()
+        )
+        self._collections: dict[str, dict[object, Any]] = {}
+
+    def claim_name(self, name: str) -> NameClaim:
+        """Take `name`, or else the next free one of `name_1`, `name_2` and so on."""
+        with self._lock:
+            numbering = self._numberings.get(name)
+            if numbering is None:
+                numbering = self._numberings[name] = _Numbering()
+
+            while True:
+                unique = f"{name}_{numbering.next}" if numbering.next else name
+                numbering.next += 1
+                if unique not in self._claims:
+                    claim = self._claims[unique] = NameClaim(unique, numbering)
+                    return claim
+
+    def add_to_collection(self, name: str, value: Any) -> None:
+        """Add a value to a collection. A variable leaves it again when it is dropped."""
+        items, key = self._collections.setdefault(name, {}), object()
+        if hasattr(value, "trainable"):
+            items[key] = weakref.ref(value, lambda _: items.pop(key, None))
+        else:
+            items[key] = lambda: value
+
+    def _collection(self, name: str) -> list[Any]:
+        items = [get() for get in self._collections.get(name, {}).copy().values()]
+        return [item for item in items if item is not None]
+
+
+eager_context = EagerContext()
+
+if hasattr(os, "register_at_fork"):  # The thread that held the lock may not exist in the child.
+    os.register_at_fork(after_in_child=lambda: setattr(eager_context, "_lock", threading.RLock()))

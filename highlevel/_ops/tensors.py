@@ -1,0 +1,63 @@
+"""From values to tensors."""
+
+from __future__ import annotations
+
+import rawops
+from rawops import Tensor, TensorShape, as_dtype
+from rawops._runtime import DTypeLike, Operand, ShapeLike, TensorLike, convert
+
+__all__ = ["IndexedSlices", "constant", "identity", "is_tensor"]
+
+
+class IndexedSlices:
+    """Some rows of a larger tensor: `values[i]` belongs at row `indices[i]`."""
+
+    def __init__(
+        self, values: TensorLike, indices: TensorLike, dense_shape: TensorLike = None
+    ) -> None:
+        self.values = values
+        self.indices = indices
+        self.dense_shape = dense_shape
+
+    @property
+    def dtype(self) -> rawops.DType:
+        """The dtype of the values."""
+        return convert(self.values).dtype
+
+    def __neg__(self) -> IndexedSlices:
+        return IndexedSlices(-self.values, self.indices, self.dense_shape)
+
+    def __repr__(self) -> str:
+        return (
+            f"IndexedSlices(indices={self.indices}, values={self.values}, "
+            f"dense_shape={self.dense_shape})"
+        )
+
+
+def constant(
+    value: TensorLike, dtype: DTypeLike = None, shape: ShapeLike = None, name: str | None = "Const"
+) -> Tensor:
+    """A tensor with the given elements. With `shape`, they are reshaped, or one is repeated."""
+    dtype = None if dtype is None else as_dtype(dtype)
+    tensor = convert(value, dtype)
+    if dtype is not None and tensor.dtype is not dtype:
+        raise TypeError(f"the tensor is {tensor.dtype.name}, not {dtype.name}: use `cast`")
+    if shape is None:
+        return tensor
+
+    shape = TensorShape(shape)
+    if tensor.shape.num_elements() == shape.num_elements():
+        return rawops.reshape(tensor, shape)
+    if tensor.shape.num_elements() == 1:
+        return rawops.fill(shape, rawops.reshape(tensor, []))
+    raise TypeError(f"a value of shape {tensor.shape} cannot take the shape {shape}")
+
+
+def identity(input: TensorLike, name: str | None = None) -> Tensor:
+    """The same value as a new tensor. For a variable, that is a snapshot."""
+    return rawops.identity(input, name=name)
+
+
+def is_tensor(x: object) -> bool:
+    """Whether `x` is a tensor, a variable or `IndexedSlices`."""
+    return isinstance(x, Operand | IndexedSlices)

@@ -1,0 +1,28 @@
+"""A clear answer for the parts of TensorFlow that are out of scope."""
+
+from __future__ import annotations
+
+from typing import NoReturn
+
+_OUT_OF_SCOPE = {
+    "Keras": "keras layers",
+    "tf.data": "data",
+    "text": "strings as_string",
+    "complex numbers": "complex complex64 complex128",
+    "ragged tensors": "ragged RaggedTensor",
+    "sparse tensors": "sparse SparseTensor sparse_placeholder",
+    "convolutions and images": "image conv1d conv2d conv3d convolution max_pool avg_pool",
+    "matrix decompositions": "cholesky det eig eigh inv lu qr solve svd",
+    "SavedModel": "saved_model",
+    "summaries": "summary",
+    "AutoGraph": "autograph",
+    "XLA and accelerators": "xla tpu",
+}
+
+
+def missing(module: str, name: str) -> NoReturn:
+    """Fail for a name that a module lacks."""
+    for feature, names in _OUT_OF_SCOPE.items():
+        if name in names.split():
+            raise AttributeError(f"{module}.{name} is not supported: rawops leaves out {feature}")
+    raise AttributeError(f"module {module!r} has no attribute {name!r}: it is not supported")

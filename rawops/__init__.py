@@ -1,0 +1,13 @@
+"""TensorFlow's raw ops on a small C library: one function for each op, and `execute`."""
+
+from . import _library, _operators, _registry, errors
+from ._convert import convert_to_tensor, from_dlpack
+from ._dispatch import execute
+from ._dtypes import DType, as_dtype
+from ._library import get_num_threads, instruction_set, set_num_threads
+from ._ops import *
+from ._registry import list_ops
+from ._shapes import TensorShape, TensorSpec
+from ._tensor import Tensor
+
+__version__ = _library.text(_library.lib.ro_version())

@@ -1,0 +1,1952 @@
+"""One function for each op. `make generate` writes this file from the registry."""
+
+# fmt: off
+# mypy: disable-error-code="no-any-return"
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ._dispatch import run as _run
+from ._dtypes import DTypeLike
+from ._operand import TensorLike
+from ._shapes import ShapeLike
+from ._tensor import Tensor
+
+__all__ = [
+    "abs",
+    "add",
+    "add_n",
+    "add_v2",
+    "assign_add_variable_op",
+    "assign_div_variable_op",
+    "assign_mul_variable_op",
+    "assign_sub_variable_op",
+    "assign_variable_op",
+    "bitwise_and",
+    "bitwise_or",
+    "bitwise_xor",
+    "cast",
+    "ceil",
+    "clip_by_value",
+    "const",
+    "cos",
+    "destroy_resource_op",
+    "div",
+    "div_no_nan",
+    "dynamic_partition",
+    "dynamic_stitch",
+    "equal",
+    "erf",
+    "erfc",
+    "exp",
+    "expm1",
+    "floor",
+    "floor_div",
+    "floor_mod",
+    "gather",
+    "gather_nd",
+    "gather_v2",
+    "greater",
+    "greater_equal",
+    "identity",
+    "identity_n",
+    "inv",
+    "invert",
+    "is_finite",
+    "is_inf",
+    "is_nan",
+    "less",
+    "less_equal",
+    "log",
+    "log1p",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "maximum",
+    "minimum",
+    "mod",
+    "mul",
+    "mul_no_nan",
+    "neg",
+    "no_op",
+    "not_equal",
+    "pow",
+    "read_variable_op",
+    "real_div",
+    "reciprocal",
+    "resource_count_up_to",
+    "resource_gather",
+    "resource_gather_nd",
+    "resource_nested_slice_update",
+    "resource_scatter_add",
+    "resource_scatter_div",
+    "resource_scatter_max",
+    "resource_scatter_min",
+    "resource_scatter_mul",
+    "resource_scatter_nd_add",
+    "resource_scatter_nd_max",
+    "resource_scatter_nd_min",
+    "resource_scatter_nd_sub",
+    "resource_scatter_nd_update",
+    "resource_scatter_sub",
+    "resource_scatter_update",
+    "resource_strided_slice",
+    "resource_strided_slice_add",
+    "resource_strided_slice_assign",
+    "resource_strided_slice_sub",
+    "rint",
+    "round",
+    "rsqrt",
+    "scatter_nd",
+    "select",
+    "select_v2",
+    "sigmoid",
+    "sign",
+    "sin",
+    "slice",
+    "sqrt",
+    "square",
+    "squared_difference",
+    "strided_slice",
+    "strided_slice_grad",
+    "sub",
+    "tanh",
+    "tensor_scatter_add",
+    "tensor_scatter_max",
+    "tensor_scatter_min",
+    "tensor_scatter_sub",
+    "tensor_scatter_update",
+    "tensor_strided_slice_update",
+    "truncate_div",
+    "truncate_mod",
+    "var_handle_op",
+    "var_is_initialized_op",
+    "variable_shape",
+    "where",
+]
+
+
+def abs(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the absolute value of x.
+
+    This is the op Abs.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
+    """
+    return _run("Abs", (x,), (), name)
+
+
+def add(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds x and y, like AddV2.
+
+    This is the op Add.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double, uint8, int8, int16, int32, int64}
+    """
+    return _run("Add", (x, y), (), name)
+
+
+def add_n(
+    inputs: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds tensors of one shape, from first to last.
+
+    This is the op AddN.
+    Inputs: inputs: N * T
+    Outputs: sum: T
+    Attrs: N: int >= 1; T: numbertype
+    """
+    return _run("AddN", (inputs,), (), name)
+
+
+def add_v2(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds x and y.
+
+    This is the op AddV2.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("AddV2", (x, y), (), name)
+
+
+def assign_add_variable_op(
+    resource: TensorLike,
+    value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Adds a value of the same shape to a variable.
+
+    This is the op AssignAddVariableOp.
+    Inputs: resource: resource; value: dtype
+    Attrs: dtype: type
+    """
+    return _run("AssignAddVariableOp", (resource, value), (), name)
+
+
+def assign_div_variable_op(
+    resource: TensorLike,
+    value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Divides a variable by a value, which is broadcast. Integers truncate.
+
+    This is the op AssignDivVariableOp.
+    Inputs: resource: resource; value: dtype
+    Attrs: dtype: type
+    """
+    return _run("AssignDivVariableOp", (resource, value), (), name)
+
+
+def assign_mul_variable_op(
+    resource: TensorLike,
+    value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Multiplies a variable by a value, which is broadcast.
+
+    This is the op AssignMulVariableOp.
+    Inputs: resource: resource; value: dtype
+    Attrs: dtype: type
+    """
+    return _run("AssignMulVariableOp", (resource, value), (), name)
+
+
+def assign_sub_variable_op(
+    resource: TensorLike,
+    value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Subtracts a value of the same shape from a variable.
+
+    This is the op AssignSubVariableOp.
+    Inputs: resource: resource; value: dtype
+    Attrs: dtype: type
+    """
+    return _run("AssignSubVariableOp", (resource, value), (), name)
+
+
+def assign_variable_op(
+    resource: TensorLike,
+    value: TensorLike,
+    *,
+    validate_shape: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Replaces a variable's value, and initializes the variable if need be.
+
+    This is the op AssignVariableOp.
+    Inputs: resource: resource; value: dtype
+    Attrs: dtype: type; validate_shape: bool = false
+    """
+    return _run("AssignVariableOp", (resource, value), (validate_shape,), name)
+
+
+def bitwise_and(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the bits that are set in both x and y.
+
+    This is the op BitwiseAnd.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
+    """
+    return _run("BitwiseAnd", (x, y), (), name)
+
+
+def bitwise_or(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the bits that are set in x or y.
+
+    This is the op BitwiseOr.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
+    """
+    return _run("BitwiseOr", (x, y), (), name)
+
+
+def bitwise_xor(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the bits in which x and y differ.
+
+    This is the op BitwiseXor.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
+    """
+    return _run("BitwiseXor", (x, y), (), name)
+
+
+def cast(
+    x: TensorLike,
+    *,
+    DstT: DTypeLike,
+    Truncate: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Converts x to DstT. With Truncate, a narrowed float is cut short, not rounded.
+
+    This is the op Cast.
+    Inputs: x: SrcT
+    Outputs: y: DstT
+    Attrs: SrcT: type; DstT: type; Truncate: bool = false
+    """
+    return _run("Cast", (x,), (DstT, Truncate), name)
+
+
+def ceil(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Rounds x up.
+
+    This is the op Ceil.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Ceil", (x,), (), name)
+
+
+def clip_by_value(
+    t: TensorLike,
+    clip_value_min: TensorLike,
+    clip_value_max: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Limits t to a range. Each bound is a scalar or has the shape of t.
+
+    This is the op ClipByValue.
+    Inputs: t: T; clip_value_min: T; clip_value_max: T
+    Outputs: output: T
+    Attrs: T: numbertype
+    """
+    return _run("ClipByValue", (t, clip_value_min, clip_value_max), (), name)
+
+
+def const(
+    *,
+    value: TensorLike,
+    dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the tensor in its attr.
+
+    This is the op Const.
+    Outputs: output: dtype
+    Attrs: value: tensor; dtype: type
+    """
+    return _run("Const", (), (value, dtype), name)
+
+
+def cos(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the cosine of x, in radians.
+
+    This is the op Cos.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Cos", (x,), (), name)
+
+
+def destroy_resource_op(
+    resource: TensorLike,
+    *,
+    ignore_lookup_error: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Frees a variable's value. Its handles stay valid, and an assign revives it.
+
+    This is the op DestroyResourceOp.
+    Inputs: resource: resource
+    Attrs: ignore_lookup_error: bool = true
+    """
+    return _run("DestroyResourceOp", (resource,), (ignore_lookup_error,), name)
+
+
+def div(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Divides x by y. A quotient of integers is rounded toward zero.
+
+    This is the op Div.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("Div", (x, y), (), name)
+
+
+def div_no_nan(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Divides x by y, and gives 0 wherever y is 0.
+
+    This is the op DivNoNan.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {half, float, bfloat16, double}
+    """
+    return _run("DivNoNan", (x, y), (), name)
+
+
+def dynamic_partition(
+    data: TensorLike,
+    partitions: TensorLike,
+    *,
+    num_partitions: int,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Deals the rows of a tensor out to the outputs that `partitions` names.
+
+    This is the op DynamicPartition.
+    Inputs: data: T; partitions: int32
+    Outputs: outputs: num_partitions * T
+    Attrs: num_partitions: int >= 1; T: type
+    """
+    return _run("DynamicPartition", (data, partitions), (num_partitions,), name)
+
+
+def dynamic_stitch(
+    indices: Sequence[TensorLike],
+    data: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Puts rows at their indices. The last one wins, and missing ones are zeros.
+
+    This is the op DynamicStitch.
+    Inputs: indices: N * int32; data: N * T
+    Outputs: merged: T
+    Attrs: N: int >= 1; T: type
+    """
+    return _run("DynamicStitch", (indices, data), (), name)
+
+
+def equal(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    incompatible_shape_error: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x equals y.
+
+    This is the op Equal.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: type; incompatible_shape_error: bool = true
+    """
+    return _run("Equal", (x, y), (incompatible_shape_error,), name)
+
+
+def erf(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the error function of x.
+
+    This is the op Erf.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Erf", (x,), (), name)
+
+
+def erfc(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1 - erf(x), accurately for large x.
+
+    This is the op Erfc.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Erfc", (x,), (), name)
+
+
+def exp(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Raises e to the power x.
+
+    This is the op Exp.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Exp", (x,), (), name)
+
+
+def expm1(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives exp(x) - 1, accurately near 0.
+
+    This is the op Expm1.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Expm1", (x,), (), name)
+
+
+def floor(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Rounds x down.
+
+    This is the op Floor.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Floor", (x,), (), name)
+
+
+def floor_div(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Divides x by y and rounds down.
+
+    This is the op FloorDiv.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("FloorDiv", (x, y), (), name)
+
+
+def floor_mod(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the remainder of FloorDiv, which has the sign of y.
+
+    This is the op FloorMod.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("FloorMod", (x, y), (), name)
+
+
+def gather(
+    params: TensorLike,
+    indices: TensorLike,
+    *,
+    validate_indices: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the rows of a tensor that indices pick.
+
+    This is the op Gather.
+    Inputs: params: Tparams; indices: Tindices
+    Outputs: output: Tparams
+    Attrs: validate_indices: bool = true; Tparams: type; Tindices: {int32, int64}
+    """
+    return _run("Gather", (params, indices), (validate_indices,), name)
+
+
+def gather_nd(
+    params: TensorLike,
+    indices: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the elements or slices of a tensor at a list of coordinates.
+
+    This is the op GatherNd.
+    Inputs: params: Tparams; indices: Tindices
+    Outputs: output: Tparams
+    Attrs: Tparams: type; Tindices: {int16, int32, int64}; bad_indices_policy: string = ''
+    """
+    return _run("GatherNd", (params, indices), (bad_indices_policy,), name)
+
+
+def gather_v2(
+    params: TensorLike,
+    indices: TensorLike,
+    axis: TensorLike,
+    *,
+    batch_dims: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the slices along an axis that indices pick, batch by batch.
+
+    This is the op GatherV2.
+    Inputs: params: Tparams; indices: Tindices; axis: Taxis
+    Outputs: output: Tparams
+    Attrs: batch_dims: int = 0; Tparams: type; Tindices: {int16, int32, int64}; Taxis: {int32,
+        int64}
+    """
+    return _run("GatherV2", (params, indices, axis), (batch_dims,), name)
+
+
+def greater(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x > y.
+
+    This is the op Greater.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: numbertype
+    """
+    return _run("Greater", (x, y), (), name)
+
+
+def greater_equal(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x >= y.
+
+    This is the op GreaterEqual.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: numbertype
+    """
+    return _run("GreaterEqual", (x, y), (), name)
+
+
+def identity(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, as a new tensor.
+
+    This is the op Identity.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("Identity", (input,), (), name)
+
+
+def identity_n(
+    input: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives its inputs, as new tensors.
+
+    This is the op IdentityN.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: list(type)
+    """
+    return _run("IdentityN", (input,), (), name)
+
+
+def inv(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1 over x, like Reciprocal.
+
+    This is the op Inv.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
+    """
+    return _run("Inv", (x,), (), name)
+
+
+def invert(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Flips every bit of x.
+
+    This is the op Invert.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
+    """
+    return _run("Invert", (x,), (), name)
+
+
+def is_finite(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x is neither infinite nor NaN.
+
+    This is the op IsFinite.
+    Inputs: x: T
+    Outputs: y: bool
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("IsFinite", (x,), (), name)
+
+
+def is_inf(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x is infinite.
+
+    This is the op IsInf.
+    Inputs: x: T
+    Outputs: y: bool
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("IsInf", (x,), (), name)
+
+
+def is_nan(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x is NaN.
+
+    This is the op IsNan.
+    Inputs: x: T
+    Outputs: y: bool
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("IsNan", (x,), (), name)
+
+
+def less(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x < y.
+
+    This is the op Less.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: numbertype
+    """
+    return _run("Less", (x, y), (), name)
+
+
+def less_equal(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x <= y.
+
+    This is the op LessEqual.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: numbertype
+    """
+    return _run("LessEqual", (x, y), (), name)
+
+
+def log(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the natural logarithm of x.
+
+    This is the op Log.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Log", (x,), (), name)
+
+
+def log1p(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives log(1 + x), accurately near 0.
+
+    This is the op Log1p.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Log1p", (x,), (), name)
+
+
+def logical_and(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where both x and y are true.
+
+    This is the op LogicalAnd.
+    Inputs: x: bool; y: bool
+    Outputs: z: bool
+    """
+    return _run("LogicalAnd", (x, y), (), name)
+
+
+def logical_not(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x is false.
+
+    This is the op LogicalNot.
+    Inputs: x: bool
+    Outputs: y: bool
+    """
+    return _run("LogicalNot", (x,), (), name)
+
+
+def logical_or(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x or y is true.
+
+    This is the op LogicalOr.
+    Inputs: x: bool; y: bool
+    Outputs: z: bool
+    """
+    return _run("LogicalOr", (x, y), (), name)
+
+
+def maximum(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the greater of x and y, or NaN if either is NaN.
+
+    This is the op Maximum.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("Maximum", (x, y), (), name)
+
+
+def minimum(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the lesser of x and y, or NaN if either is NaN.
+
+    This is the op Minimum.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("Minimum", (x, y), (), name)
+
+
+def mod(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the remainder that has the sign of x, like TruncateMod.
+
+    This is the op Mod.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int32, int64, half, bfloat16, float, double}
+    """
+    return _run("Mod", (x, y), (), name)
+
+
+def mul(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies x by y.
+
+    This is the op Mul.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("Mul", (x, y), (), name)
+
+
+def mul_no_nan(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies x by y, and gives 0 wherever y is 0.
+
+    This is the op MulNoNan.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("MulNoNan", (x, y), (), name)
+
+
+def neg(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Negates x.
+
+    This is the op Neg.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
+    """
+    return _run("Neg", (x,), (), name)
+
+
+def no_op(
+    *,
+    name: str | None = None,
+) -> Any:
+    """Does nothing. In a graph, it gathers control edges.
+
+    This is the op NoOp.
+    """
+    return _run("NoOp", (), (), name)
+
+
+def not_equal(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    incompatible_shape_error: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Tells where x differs from y.
+
+    This is the op NotEqual.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: type; incompatible_shape_error: bool = true
+    """
+    return _run("NotEqual", (x, y), (incompatible_shape_error,), name)
+
+
+def pow(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Raises x to the power y.
+
+    This is the op Pow.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, float, half, double, int8, int16, int32, int64}
+    """
+    return _run("Pow", (x, y), (), name)
+
+
+def read_variable_op(
+    resource: TensorLike,
+    *,
+    dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives a snapshot of a variable's value.
+
+    This is the op ReadVariableOp.
+    Inputs: resource: resource
+    Outputs: value: dtype
+    Attrs: dtype: type
+    """
+    return _run("ReadVariableOp", (resource,), (dtype,), name)
+
+
+def real_div(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Divides x by y, like Div.
+
+    This is the op RealDiv.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("RealDiv", (x, y), (), name)
+
+
+def reciprocal(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1 over x.
+
+    This is the op Reciprocal.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
+    """
+    return _run("Reciprocal", (x,), (), name)
+
+
+def resource_count_up_to(
+    resource: TensorLike,
+    *,
+    limit: int,
+    T: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Adds one to a scalar variable that is below a limit, and gives its old value.
+
+    This is the op ResourceCountUpTo.
+    Inputs: resource: resource
+    Outputs: output: T
+    Attrs: limit: int; T: {int32, int64}
+    """
+    return _run("ResourceCountUpTo", (resource,), (limit, T), name)
+
+
+def resource_gather(
+    resource: TensorLike,
+    indices: TensorLike,
+    *,
+    dtype: DTypeLike,
+    batch_dims: int = 0,
+    validate_indices: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the rows of a variable that indices pick, and copies no others.
+
+    This is the op ResourceGather.
+    Inputs: resource: resource; indices: Tindices
+    Outputs: output: dtype
+    Attrs: batch_dims: int = 0; validate_indices: bool = true; dtype: type; Tindices: {int32, int64}
+    """
+    return _run("ResourceGather", (resource, indices), (batch_dims, validate_indices, dtype), name)
+
+
+def resource_gather_nd(
+    resource: TensorLike,
+    indices: TensorLike,
+    *,
+    dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the elements or slices of a variable at a list of coordinates.
+
+    This is the op ResourceGatherNd.
+    Inputs: resource: resource; indices: Tindices
+    Outputs: output: dtype
+    Attrs: dtype: type; Tindices: {int32, int64}
+    """
+    return _run("ResourceGatherNd", (resource, indices), (dtype,), name)
+
+
+def resource_nested_slice_update(
+    ref: TensorLike,
+    bounds: Sequence[TensorLike],
+    value: TensorLike,
+    *,
+    update: str,
+    masks: Sequence[int],
+    name: str | None = None,
+) -> Any:
+    """Updates a slice of a slice, to any depth. Each has StridedSlice's 3 bounds and 5 masks.
+
+    This is the op ResourceNestedSliceUpdate.
+    Inputs: ref: resource; bounds: Tbounds; value: T
+    Attrs: update: {'assign', 'add', 'sub'}; masks: list(int); T: type; Tbounds: list({int32,
+        int64})
+    """
+    return _run("ResourceNestedSliceUpdate", (ref, bounds, value), (update, masks), name)
+
+
+def resource_scatter_add(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Adds to rows of a variable. Repeated indices accumulate.
+
+    This is the op ResourceScatterAdd.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: numbertype; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterAdd", (resource, indices, updates), (), name)
+
+
+def resource_scatter_div(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Divides rows of a variable by updates. Integers truncate.
+
+    This is the op ResourceScatterDiv.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: numbertype; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterDiv", (resource, indices, updates), (), name)
+
+
+def resource_scatter_max(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Raises rows of a variable to the updates that are greater.
+
+    This is the op ResourceScatterMax.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: numbertype; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterMax", (resource, indices, updates), (), name)
+
+
+def resource_scatter_min(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Lowers rows of a variable to the updates that are less.
+
+    This is the op ResourceScatterMin.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: numbertype; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterMin", (resource, indices, updates), (), name)
+
+
+def resource_scatter_mul(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Multiplies rows of a variable by updates.
+
+    This is the op ResourceScatterMul.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: numbertype; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterMul", (resource, indices, updates), (), name)
+
+
+def resource_scatter_nd_add(
+    ref: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    use_locking: bool = True,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Any:
+    """Adds to parts of a variable. Repeated indices accumulate.
+
+    This is the op ResourceScatterNdAdd.
+    Inputs: ref: resource; indices: Tindices; updates: T
+    Attrs: T: type; Tindices: {int32, int64}; use_locking: bool = true; bad_indices_policy: string =
+        ''
+    """
+    return _run("ResourceScatterNdAdd", (ref, indices, updates), (use_locking, bad_indices_policy), name)
+
+
+def resource_scatter_nd_max(
+    ref: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    use_locking: bool = True,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Any:
+    """Raises parts of a variable to the updates that are greater.
+
+    This is the op ResourceScatterNdMax.
+    Inputs: ref: resource; indices: Tindices; updates: T
+    Attrs: T: type; Tindices: {int32, int64}; use_locking: bool = true; bad_indices_policy: string =
+        ''
+    """
+    return _run("ResourceScatterNdMax", (ref, indices, updates), (use_locking, bad_indices_policy), name)
+
+
+def resource_scatter_nd_min(
+    ref: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    use_locking: bool = True,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Any:
+    """Lowers parts of a variable to the updates that are less.
+
+    This is the op ResourceScatterNdMin.
+    Inputs: ref: resource; indices: Tindices; updates: T
+    Attrs: T: type; Tindices: {int32, int64}; use_locking: bool = true; bad_indices_policy: string =
+        ''
+    """
+    return _run("ResourceScatterNdMin", (ref, indices, updates), (use_locking, bad_indices_policy), name)
+
+
+def resource_scatter_nd_sub(
+    ref: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    use_locking: bool = True,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Any:
+    """Subtracts from parts of a variable. Repeated indices accumulate.
+
+    This is the op ResourceScatterNdSub.
+    Inputs: ref: resource; indices: Tindices; updates: T
+    Attrs: T: type; Tindices: {int32, int64}; use_locking: bool = true; bad_indices_policy: string =
+        ''
+    """
+    return _run("ResourceScatterNdSub", (ref, indices, updates), (use_locking, bad_indices_policy), name)
+
+
+def resource_scatter_nd_update(
+    ref: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    use_locking: bool = True,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Any:
+    """Replaces parts of a variable. Among repeated indices, the last wins.
+
+    This is the op ResourceScatterNdUpdate.
+    Inputs: ref: resource; indices: Tindices; updates: T
+    Attrs: T: type; Tindices: {int32, int64}; use_locking: bool = true; bad_indices_policy: string =
+        ''
+    """
+    return _run("ResourceScatterNdUpdate", (ref, indices, updates), (use_locking, bad_indices_policy), name)
+
+
+def resource_scatter_sub(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Subtracts from rows of a variable. Repeated indices accumulate.
+
+    This is the op ResourceScatterSub.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: numbertype; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterSub", (resource, indices, updates), (), name)
+
+
+def resource_scatter_update(
+    resource: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Replaces rows of a variable. Among repeated indices, the last wins.
+
+    This is the op ResourceScatterUpdate.
+    Inputs: resource: resource; indices: Tindices; updates: dtype
+    Attrs: dtype: type; Tindices: {int32, int64}
+    """
+    return _run("ResourceScatterUpdate", (resource, indices, updates), (), name)
+
+
+def resource_strided_slice(
+    ref: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    *,
+    T: DTypeLike,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Gives a snapshot of a slice of a variable, and copies nothing else.
+
+    This is the op ResourceStridedSlice.
+    Inputs: ref: resource; begin: Index; end: Index; strides: Index
+    Outputs: output: T
+    Attrs: T: type; Index: {int32, int64}; begin_mask: int = 0; end_mask: int = 0; ellipsis_mask:
+        int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("ResourceStridedSlice", (ref, begin, end, strides), (T, begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def resource_strided_slice_add(
+    ref: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    value: TensorLike,
+    *,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Adds a value, which is broadcast, to a slice of a variable.
+
+    This is the op ResourceStridedSliceAdd.
+    Inputs: ref: resource; begin: Index; end: Index; strides: Index; value: T
+    Attrs: T: numbertype; Index: {int32, int64}; begin_mask: int = 0; end_mask: int = 0;
+        ellipsis_mask: int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("ResourceStridedSliceAdd", (ref, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def resource_strided_slice_assign(
+    ref: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    value: TensorLike,
+    *,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Replaces a slice of a variable with a value, which is broadcast.
+
+    This is the op ResourceStridedSliceAssign.
+    Inputs: ref: resource; begin: Index; end: Index; strides: Index; value: T
+    Attrs: T: type; Index: {int32, int64}; begin_mask: int = 0; end_mask: int = 0; ellipsis_mask:
+        int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("ResourceStridedSliceAssign", (ref, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def resource_strided_slice_sub(
+    ref: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    value: TensorLike,
+    *,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Subtracts a value, which is broadcast, from a slice of a variable.
+
+    This is the op ResourceStridedSliceSub.
+    Inputs: ref: resource; begin: Index; end: Index; strides: Index; value: T
+    Attrs: T: numbertype; Index: {int32, int64}; begin_mask: int = 0; end_mask: int = 0;
+        ellipsis_mask: int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("ResourceStridedSliceSub", (ref, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def rint(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Rounds x to the nearest integer, like Round.
+
+    This is the op Rint.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Rint", (x,), (), name)
+
+
+def round(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Rounds x to the nearest integer, and ties to the even one.
+
+    This is the op Round.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
+    """
+    return _run("Round", (x,), (), name)
+
+
+def rsqrt(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1 over the square root of x.
+
+    This is the op Rsqrt.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Rsqrt", (x,), (), name)
+
+
+def scatter_nd(
+    indices: TensorLike,
+    updates: TensorLike,
+    shape: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Adds updates into zeros, at a list of coordinates.
+
+    This is the op ScatterNd.
+    Inputs: indices: Tindices; updates: T; shape: Tindices
+    Outputs: output: T
+    Attrs: T: type; Tindices: {int16, int32, int64}; bad_indices_policy: string = ''
+    """
+    return _run("ScatterNd", (indices, updates, shape), (bad_indices_policy,), name)
+
+
+def select(
+    condition: TensorLike,
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Takes t where the condition holds, and e elsewhere. A vector chooses rows.
+
+    This is the op Select.
+    Inputs: condition: bool; t: T; e: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("Select", (condition, x, y), (), name)
+
+
+def select_v2(
+    condition: TensorLike,
+    t: TensorLike,
+    e: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Takes t where the condition holds, and e elsewhere. All three broadcast.
+
+    This is the op SelectV2.
+    Inputs: condition: bool; t: T; e: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("SelectV2", (condition, t, e), (), name)
+
+
+def sigmoid(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1 / (1 + exp(-x)).
+
+    This is the op Sigmoid.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Sigmoid", (x,), (), name)
+
+
+def sign(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives -1, 0 or 1 by the sign of x, and NaN for NaN.
+
+    This is the op Sign.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
+    """
+    return _run("Sign", (x,), (), name)
+
+
+def sin(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the sine of x, in radians.
+
+    This is the op Sin.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Sin", (x,), (), name)
+
+
+def slice(
+    input: TensorLike,
+    begin: TensorLike,
+    size: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives a block of a tensor. A size of -1 reaches to the end.
+
+    This is the op Slice.
+    Inputs: input: T; begin: Index; size: Index
+    Outputs: output: T
+    Attrs: T: type; Index: {int32, int64}
+    """
+    return _run("Slice", (input, begin, size), (), name)
+
+
+def sqrt(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the square root of x.
+
+    This is the op Sqrt.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Sqrt", (x,), (), name)
+
+
+def square(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Squares x.
+
+    This is the op Square.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: numbertype
+    """
+    return _run("Square", (x,), (), name)
+
+
+def squared_difference(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Squares x - y.
+
+    This is the op SquaredDifference.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double, int32, int64}
+    """
+    return _run("SquaredDifference", (x, y), (), name)
+
+
+def strided_slice(
+    input: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    *,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Gives `input[key]`, for a key of indices, ranges, new axes and an ellipsis.
+
+    This is the op StridedSlice.
+    Inputs: input: T; begin: Index; end: Index; strides: Index
+    Outputs: output: T
+    Attrs: T: type; Index: {int16, int32, int64}; begin_mask: int = 0; end_mask: int = 0;
+        ellipsis_mask: int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("StridedSlice", (input, begin, end, strides), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def strided_slice_grad(
+    shape: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    dy: TensorLike,
+    *,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Gives zeros of a shape, with `dy` in a slice of them.
+
+    This is the op StridedSliceGrad.
+    Inputs: shape: Index; begin: Index; end: Index; strides: Index; dy: T
+    Outputs: output: T
+    Attrs: T: type; Index: {int32, int64}; begin_mask: int = 0; end_mask: int = 0; ellipsis_mask:
+        int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("StridedSliceGrad", (shape, begin, end, strides, dy), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def sub(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Subtracts y from x.
+
+    This is the op Sub.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("Sub", (x, y), (), name)
+
+
+def tanh(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the hyperbolic tangent of x.
+
+    This is the op Tanh.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Tanh", (x,), (), name)
+
+
+def tensor_scatter_add(
+    tensor: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Adds to parts of a tensor's copy. Repeated indices accumulate.
+
+    This is the op TensorScatterAdd.
+    Inputs: tensor: T; indices: Tindices; updates: T
+    Outputs: output: T
+    Attrs: T: type; Tindices: {int32, int64}; bad_indices_policy: string = ''
+    """
+    return _run("TensorScatterAdd", (tensor, indices, updates), (bad_indices_policy,), name)
+
+
+def tensor_scatter_max(
+    tensor: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Raises parts of a tensor's copy to the updates that are greater.
+
+    This is the op TensorScatterMax.
+    Inputs: tensor: T; indices: Tindices; updates: T
+    Outputs: output: T
+    Attrs: T: type; Tindices: {int32, int64}; bad_indices_policy: string = ''
+    """
+    return _run("TensorScatterMax", (tensor, indices, updates), (bad_indices_policy,), name)
+
+
+def tensor_scatter_min(
+    tensor: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Lowers parts of a tensor's copy to the updates that are less.
+
+    This is the op TensorScatterMin.
+    Inputs: tensor: T; indices: Tindices; updates: T
+    Outputs: output: T
+    Attrs: T: type; Tindices: {int32, int64}; bad_indices_policy: string = ''
+    """
+    return _run("TensorScatterMin", (tensor, indices, updates), (bad_indices_policy,), name)
+
+
+def tensor_scatter_sub(
+    tensor: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Subtracts from parts of a tensor's copy. Repeated indices accumulate.
+
+    This is the op TensorScatterSub.
+    Inputs: tensor: T; indices: Tindices; updates: T
+    Outputs: output: T
+    Attrs: T: type; Tindices: {int32, int64}; bad_indices_policy: string = ''
+    """
+    return _run("TensorScatterSub", (tensor, indices, updates), (bad_indices_policy,), name)
+
+
+def tensor_scatter_update(
+    tensor: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    *,
+    bad_indices_policy: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Replaces parts of a tensor's copy. Among repeated indices, the last wins.
+
+    This is the op TensorScatterUpdate.
+    Inputs: tensor: T; indices: Tindices; updates: T
+    Outputs: output: T
+    Attrs: T: type; Tindices: {int16, int32, int64, uint16}; bad_indices_policy: string = ''
+    """
+    return _run("TensorScatterUpdate", (tensor, indices, updates), (bad_indices_policy,), name)
+
+
+def tensor_strided_slice_update(
+    input: TensorLike,
+    begin: TensorLike,
+    end: TensorLike,
+    strides: TensorLike,
+    value: TensorLike,
+    *,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Replaces a slice of a tensor's copy with a value, which is broadcast.
+
+    This is the op TensorStridedSliceUpdate.
+    Inputs: input: T; begin: Index; end: Index; strides: Index; value: T
+    Outputs: output: T
+    Attrs: T: type; Index: {int32, int64}; begin_mask: int = 0; end_mask: int = 0; ellipsis_mask:
+        int = 0; new_axis_mask: int = 0; shrink_axis_mask: int = 0
+    """
+    return _run("TensorStridedSliceUpdate", (input, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
+
+
+def truncate_div(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Divides x by y and rounds toward zero.
+
+    This is the op TruncateDiv.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: numbertype
+    """
+    return _run("TruncateDiv", (x, y), (), name)
+
+
+def truncate_mod(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the remainder of TruncateDiv, which has the sign of x.
+
+    This is the op TruncateMod.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int32, int64, bfloat16, half, float, double}
+    """
+    return _run("TruncateMod", (x, y), (), name)
+
+
+def var_handle_op(
+    *,
+    dtype: DTypeLike,
+    shape: ShapeLike,
+    container: str = '',
+    shared_name: str = '',
+    debug_name: str = '',
+    allowed_devices: Sequence[str] = (),
+    name: str | None = None,
+) -> Tensor:
+    """Gives a handle to the variable of a shared name, or to a new, unnamed one.
+
+    This is the op VarHandleOp.
+    Outputs: resource: resource
+    Attrs: container: string = ''; shared_name: string = ''; debug_name: string = ''; dtype: type;
+        shape: shape; allowed_devices: list(string) = []
+    """
+    return _run("VarHandleOp", (), (container, shared_name, debug_name, dtype, shape, allowed_devices), name)
+
+
+def var_is_initialized_op(
+    resource: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether a variable has a value.
+
+    This is the op VarIsInitializedOp.
+    Inputs: resource: resource
+    Outputs: is_initialized: bool
+    """
+    return _run("VarIsInitializedOp", (resource,), (), name)
+
+
+def variable_shape(
+    input: TensorLike,
+    *,
+    out_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the shape of a variable's value.
+
+    This is the op VariableShape.
+    Inputs: input: resource
+    Outputs: output: out_type
+    Attrs: out_type: {int32, int64} = DT_INT32
+    """
+    return _run("VariableShape", (input,), (out_type,), name)
+
+
+def where(
+    condition: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the coordinates of the elements that are true or nonzero, one to a row.
+
+    This is the op Where.
+    Inputs: input: T
+    Outputs: index: int64
+    Attrs: T: {numbertype, bool} = DT_BOOL
+    """
+    return _run("Where", (condition,), (), name)

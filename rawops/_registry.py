@@ -1,0 +1,167 @@
+"""The signatures of ops, read from the C registry on first use."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from typing import Any, NamedTuple
+
+from ._attrs import AttrDef, get_attr, has_value, set_attr
+from ._dtypes import BY_CODE, DType
+from ._library import Pointer, c_text, checked, lib, owned, text
+
+_MOST_CALLS = 256
+
+# Where TensorFlow's Python functions name an argument otherwise than the op does.
+_RENAMED = {
+    "reduction_indices": "axis",
+    "squeeze_dims": "axis",
+    "split_dim": "axis",
+    "ExpandDims.dim": "axis",
+    "Select.t": "x",
+    "Select.e": "y",
+    "Where.input": "condition",
+}
+
+
+class ArgDef(NamedTuple):
+    """One input or output of an op's signature."""
+
+    name: str
+    text: str
+    dtype: DType | None
+    type_attr: AttrDef | None
+    length_attr: AttrDef | None  # For a list: N, or the list of its dtypes.
+
+
+class OpDef:
+    """An op's signature."""
+
+    def __init__(self, name: str) -> None:
+        op = checked(lib.ro_op_find(c_text(name, "an op's name")))
+
+        self.name = name
+        self.summary = text(lib.ro_op_summary(op))
+        self.is_stateful = bool(lib.ro_op_is_stateful(op))
+        self.attrs = [_attr(op, i) for i in range(lib.ro_op_part_count(op, lib.RO_ATTRS))]
+        self.inputs = _args(op, lib.RO_INPUTS, self.attrs)
+        self.outputs = _args(op, lib.RO_OUTPUTS, self.attrs)
+
+        blank = self._new_call()
+        self.defaults = {a.name: get_attr(blank, a) for a in self.attrs if has_value(blank, a)}
+
+        # The attrs that a caller gives, as opposed to those that the inputs decide.
+        inferred = {attr for arg in self.inputs for attr in (arg.type_attr, arg.length_attr)}
+        self.parameters = [attr for attr in self.attrs if attr not in inferred]
+
+        self.list_inputs = [i for i, arg in enumerate(self.inputs) if arg.length_attr]
+        self.has_one_output = len(self.outputs) == 1 and not self.outputs[0].length_attr
+        self.result_type: Any = None
+        if len(self.outputs) > 1:
+            fields = [(_identifier(arg.name), Any) for arg in self.outputs]
+            self.result_type = NamedTuple(name, fields)  # type: ignore[misc]
+
+        self._calls: dict[tuple[Any, ...], Pointer] = {}
+        self._can_cache = all(a.kind < lib.RO_ATTR_TENSOR for a in self.parameters)
+
+    @property
+    def function_name(self) -> str:
+        """The op's name in snake case."""
+        return _identifier(
+            re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", self.name).lower()
+        )
+
+    def python_name(self, name: str) -> str:
+        """The keyword for an input or an attr."""
+        renamed = _RENAMED.get(f"{self.name}.{name}") or _RENAMED.get(name, name)
+        return "name_" if renamed == "name" else _identifier(renamed)
+
+    def _new_call(self) -> Pointer:
+        return owned(lib.ro_call_new(self.name.encode()))
+
+    def prepare(self, values: tuple[Any, ...]) -> Pointer:
+        """A new C call with a value for each of `parameters`. None leaves a default in place."""
+        call = self._new_call()
+        for attr, value in zip(self.parameters, values, strict=True):
+            if value is not None or (attr.kind == lib.RO_ATTR_SHAPE and not attr.is_list):
+                set_attr(call, attr, value)
+        return call
+
+    def call(self, values: tuple[Any, ...]) -> Pointer:
+        """The same as `prepare`, but shared: it must not be changed."""
+        if not self._can_cache:
+            return self.prepare(values)
+
+        try:
+            return self._calls[values]
+        except KeyError:
+            call = self.prepare(values)
+        except TypeError:
+            return self.prepare(values)
+
+        if len(self._calls) >= _MOST_CALLS:
+            self._calls.clear()
+        if all(map(_is_constant, values)):
+            self._calls[values] = call
+        return call
+
+
+def _is_constant(value: Any) -> bool:
+    """Whether a value is safe as a key: it cannot change, and equal ones mean the same."""
+    if type(value) is tuple:
+        return all(map(_is_constant, value))
+    return (
+        value is None
+        or isinstance(value, int | str | DType | type)
+        or (type(value) is float and value != 0)
+    )
+
+
+def _identifier(name: str) -> str:
+    return name + "_" if keyword.iskeyword(name) else name
+
+
+def _attr(op: Pointer, index: int) -> AttrDef:
+    allowed = lib.ro_op_attr_dtypes(op, index)
+    return AttrDef(
+        name=text(lib.ro_op_part_name(op, lib.RO_ATTRS, index)),
+        text=text(lib.ro_op_part_text(op, lib.RO_ATTRS, index)),
+        kind=lib.ro_op_attr_kind(op, index),
+        is_list=bool(lib.ro_op_attr_is_list(op, index)),
+        dtypes=tuple(dtype for code, dtype in BY_CODE.items() if allowed >> code & 1),
+    )
+
+
+def _args(op: Pointer, part: int, attrs: list[AttrDef]) -> list[ArgDef]:
+    args = []
+    by_index = dict(enumerate(attrs))
+
+    for i in range(lib.ro_op_part_count(op, part)):
+        type_attr = by_index.get(lib.ro_op_arg_type_attr(op, part, i))
+        count_attr = by_index.get(lib.ro_op_arg_count_attr(op, part, i))
+        args.append(
+            ArgDef(
+                name=text(lib.ro_op_part_name(op, part, i)),
+                text=text(lib.ro_op_part_text(op, part, i)),
+                dtype=BY_CODE.get(lib.ro_op_arg_dtype(op, part, i)),
+                type_attr=type_attr,
+                length_attr=type_attr if type_attr and type_attr.is_list else count_attr,
+            )
+        )
+    return args
+
+
+_known: dict[str, OpDef] = {}
+
+
+def op_def(name: str) -> OpDef:
+    """The signature of a registered op."""
+    try:
+        return _known[name]
+    except KeyError:
+        return _known.setdefault(name, OpDef(name))
+
+
+def list_ops() -> list[str]:
+    """The names of the registered ops, sorted."""
+    return sorted(text(lib.ro_op_name(lib.ro_op_at(i))) for i in range(lib.ro_op_count()))

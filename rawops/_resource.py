@@ -1,0 +1,128 @@
+"""The fast paths of a variable: one C call for each read or update."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+from . import _mode
+from ._convert import scalar
+from ._dtypes import DType, DTypeLike
+from ._library import c_text, check, context, lib
+from ._operand import Operand, TensorLike
+from ._tensor import EagerTensor, Tensor, adopt
+
+Self = TypeVar("Self", bound="VariableCore")
+
+ASSIGN, ADD, SUB = lib.RO_UPDATE_ASSIGN, lib.RO_UPDATE_ADD, lib.RO_UPDATE_SUB
+MUL, DIV = lib.RO_UPDATE_MUL, lib.RO_UPDATE_DIV
+
+_assign = lib.ro_variable_assign
+_assign_add = lib.ro_variable_assign_add
+_assign_sub = lib.ro_variable_assign_sub
+_NUMBERS = (float, int)
+
+
+def new_handle(dtype: DType, shared_name: str | None) -> EagerTensor:
+    """The handle of an eager variable, even while a graph is built."""
+    name = c_text(shared_name or "", "shared_name")
+    return adopt(lib.ro_variable_new(context, dtype.as_datatype_enum, name))
+
+
+class VariableCore(Operand):
+    """What a variable does at once in eager mode.
+
+    A failed update has changed nothing. So whatever a fast path does not finish goes to `_update`,
+    which casts, builds nodes and explains.
+    """
+
+    __slots__ = ("_dtype", "_has_fixed_shape")
+    _dtype: DType
+    _has_fixed_shape: bool
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the elements."""
+        return self._dtype
+
+    def _read(self) -> Tensor:
+        raise NotImplementedError
+
+    def _update(self: Self, how: int, value: TensorLike, **options: Any) -> Any:
+        raise NotImplementedError
+
+    def _as_tensor(self) -> Tensor:
+        if self._eager is None or _mode.detours:
+            return self._read()
+        return adopt(lib.ro_variable_read(self._eager))
+
+    def _snapshot(self) -> EagerTensor:
+        """The value of an eager variable, even while a graph is built."""
+        return adopt(lib.ro_variable_read(self._eager))
+
+    def _broadcast_update(self, how: int, value: Tensor) -> None:
+        """Update an eager variable with an eager value of its dtype."""
+        check(lib.ro_variable_update(context, self._eager, how, value._eager))
+
+    def assign(
+        self: Self,
+        value: TensorLike,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+        validate_shape: bool | None = None,
+    ) -> Self:
+        """Replace the value, atomically, and return the variable.
+
+        With `validate_shape=False` the value may have any shape. Every update locks, whatever
+        `use_locking` says. With `read_value=False` the result is None, or in a graph the op.
+        """
+        plain = read_value and validate_shape is None and self._has_fixed_shape
+        if plain and self._eager is not None and not _mode.detours:
+            given = scalar(value, self._dtype) if type(value) in _NUMBERS else value
+            if type(given) is EagerTensor and not _assign(context, self._eager, given._eager, 1):
+                return self
+
+        options = {"name": name, "read_value": read_value, "validate_shape": validate_shape}
+        return self._update(ASSIGN, value, **options)  # type: ignore[no-any-return]
+
+    def assign_add(
+        self: Self,
+        delta: TensorLike,
+        dtype: DTypeLike = None,
+        name: str | None = None,
+        read_value: bool = True,
+        use_locking: bool | None = None,
+    ) -> Self:
+        """Add a value of the variable's shape, atomically, and return the variable.
+
+        `delta` is first made a tensor of `dtype`, if that is given. The rest is as in `assign`.
+        """
+        handle = self._eager
+        if dtype is None and read_value and handle is not None and not _mode.detours:
+            if type(delta) is EagerTensor:
+                if not _assign_add(context, handle, delta._eager):
+                    return self
+            elif type(delta) in _NUMBERS:
+                number = scalar(delta, self._dtype)
+                if not _assign_add(context, handle, number._eager):
+                    return self
+
+        options = {"dtype": dtype, "name": name, "read_value": read_value}
+        return self._update(ADD, delta, **options)  # type: ignore[no-any-return]
+
+    def assign_sub(
+        self: Self,
+        delta: TensorLike,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Self:
+        """Subtract a value of the variable's shape, atomically, and return the variable."""
+        handle = self._eager
+        if read_value and handle is not None and not _mode.detours:
+            given = scalar(delta, self._dtype) if type(delta) in _NUMBERS else delta
+            if type(given) is EagerTensor and not _assign_sub(context, handle, given._eager):
+                return self
+
+        options = {"name": name, "read_value": read_value}
+        return self._update(SUB, delta, **options)  # type: ignore[no-any-return]
