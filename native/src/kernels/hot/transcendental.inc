@@ -3,61 +3,103 @@
 #if IS_FLOAT
 
 RO_INLINE W TYPED(exp)(W x) {
-    return exp(x);
+    return RO_ELEMENTARY(ro_exp, x);
 }
 
 RO_INLINE W TYPED(expm1)(W x) {
-    return expm1(x);
+    return RO_ELEMENTARY(ro_expm1, x);
 }
 
 RO_INLINE W TYPED(log)(W x) {
-    return log(x);
+    return RO_ELEMENTARY(ro_log, x);
 }
 
 RO_INLINE W TYPED(log1p)(W x) {
-    return log1p(x);
-}
-
-RO_INLINE W TYPED(sin)(W x) {
-    return sin(x);
-}
-
-RO_INLINE W TYPED(cos)(W x) {
-    return cos(x);
+    return RO_ELEMENTARY(ro_log1p, x);
 }
 
 RO_INLINE W TYPED(tanh)(W x) {
-    return tanh(x);
+    return RO_ELEMENTARY(ro_tanh, x);
 }
 
 RO_INLINE W TYPED(sigmoid)(W x) {
-    return 1 / (1 + exp(-x));
+    return RO_ELEMENTARY(ro_sigmoid, x);
 }
 
 RO_INLINE W TYPED(erf)(W x) {
-    return erf(x);
+    return DTYPE == RO_FLOAT64 ? erf(x) : ro_erf_float((float)x);
 }
 
 RO_INLINE W TYPED(erfc)(W x) {
     return erfc(x);
 }
 
-RO_INLINE W TYPED(pow)(W x, W y) {
-    return pow(x, y);
-}
-
 RO_PACKED_LOOP(unary, exp)
 RO_PACKED_LOOP(unary, expm1)
 RO_PACKED_LOOP(unary, log)
 RO_PACKED_LOOP(unary, log1p)
-RO_PACKED_LOOP(unary, sin)
-RO_PACKED_LOOP(unary, cos)
 RO_PACKED_LOOP(unary, tanh)
 RO_PACKED_LOOP(unary, sigmoid)
 RO_PACKED_LOOP(unary, erf)
 RO_PACKED_LOOP(unary, erfc)
 
-RO_PACKED_LOOP(binary, pow)
+RO_INLINE W TYPED(limited_sin)(W x) {
+    return (W)ro_shifted_sine(x, 0, DTYPE == RO_FLOAT64);
+}
+
+RO_INLINE W TYPED(limited_cos)(W x) {
+    return (W)ro_shifted_sine(x, 1, DTYPE == RO_FLOAT64);
+}
+
+RO_INLINE W TYPED(sin)(W x) {
+    return fabs(x) > RO_SINE_LIMIT ? sin(x) : TYPED(limited_sin)(x);
+}
+
+RO_INLINE W TYPED(cos)(W x) {
+    return fabs(x) > RO_SINE_LIMIT ? cos(x) : TYPED(limited_cos)(x);
+}
+
+/* Takes the vectorised function, a block at a time, unless an element is past its limit. */
+RO_INLINE void TYPED(sine_body)(W (*limited)(W), W (*general)(W), ro_loop *self, char *const *data,
+                                const int64_t *steps, int64_t count) {
+    static const int64_t sizes[] = {sizeof(T), sizeof(T)};
+    enum { BLOCK = 1024 };
+    if (ro_repacked(self, sizes, 2, data, steps, count))
+        return;
+
+    for (int64_t first = 0; first < count; first += BLOCK) {
+        char *block[] = {data[0] + first * sizes[0], data[1] + first * sizes[1]};
+        int64_t length = ro_min(BLOCK, count - first);
+        int32_t others = 0;
+
+        for (int64_t i = 0; i < length; i++)
+            others |= fabs(LOAD(((const T *)block[1])[i])) > RO_SINE_LIMIT;
+        if (others)
+            TYPED(unary_body)(general, self, block, sizes, length);
+        else
+            TYPED(unary_body)(limited, self, block, sizes, length);
+    }
+}
+
+static void TYPED(sin_loop)(char *const *data, const int64_t *steps, int64_t count) {
+    TYPED(sine_body)(TYPED(limited_sin), TYPED(sin), TYPED(sin_loop), data, steps, count);
+}
+
+static void TYPED(cos_loop)(char *const *data, const int64_t *steps, int64_t count) {
+    TYPED(sine_body)(TYPED(limited_cos), TYPED(cos), TYPED(cos_loop), data, steps, count);
+}
+
+RO_INLINE W TYPED(pow)(W x, W y) {
+    W power = DTYPE == RO_FLOAT32 && RO_HAS_FMA ? pow_in_doubles((float)x, (float)y) : pow(x, y);
+    return y == 2 ? x * x : power;
+}
+
+static void TYPED(pow_loop)(char *const *data, const int64_t *steps, int64_t count) {
+    if (steps[2] == 0 && count > 0 && LOAD(*(const T *)data[2]) == 2)
+        ro_loop_for(&ro_square_loops, DTYPE)(data, steps, count);
+    else
+        TYPED(binary_body)(TYPED(pow), TYPED(pow_loop), data, steps, count);
+}
 
 #elif IS_SIGNED
 
