@@ -24,12 +24,19 @@ __all__ = [
     "assign_mul_variable_op",
     "assign_sub_variable_op",
     "assign_variable_op",
+    "bitcast",
     "bitwise_and",
     "bitwise_or",
     "bitwise_xor",
+    "broadcast_args",
+    "broadcast_gradient_args",
+    "broadcast_to",
     "cast",
     "ceil",
     "clip_by_value",
+    "concat",
+    "concat_offset",
+    "concat_v2",
     "const",
     "cos",
     "destroy_resource_op",
@@ -37,11 +44,14 @@ __all__ = [
     "div_no_nan",
     "dynamic_partition",
     "dynamic_stitch",
+    "ensure_shape",
     "equal",
     "erf",
     "erfc",
     "exp",
+    "expand_dims",
     "expm1",
+    "fill",
     "floor",
     "floor_div",
     "floor_mod",
@@ -54,28 +64,40 @@ __all__ = [
     "identity_n",
     "inv",
     "invert",
+    "invert_permutation",
     "is_finite",
     "is_inf",
     "is_nan",
     "less",
     "less_equal",
+    "lin_space",
     "log",
     "log1p",
     "logical_and",
     "logical_not",
     "logical_or",
+    "matrix_diag_v3",
     "maximum",
     "minimum",
+    "mirror_pad",
     "mod",
     "mul",
     "mul_no_nan",
     "neg",
     "no_op",
     "not_equal",
+    "one_hot",
+    "ones_like",
+    "pack",
+    "pad",
+    "pad_v2",
     "pow",
+    "range",
+    "rank",
     "read_variable_op",
     "real_div",
     "reciprocal",
+    "reshape",
     "resource_count_up_to",
     "resource_gather",
     "resource_gather_nd",
@@ -96,19 +118,28 @@ __all__ = [
     "resource_strided_slice_add",
     "resource_strided_slice_assign",
     "resource_strided_slice_sub",
+    "reverse_v2",
     "rint",
+    "roll",
     "round",
     "rsqrt",
     "scatter_nd",
     "select",
     "select_v2",
+    "shape",
+    "shape_n",
     "sigmoid",
     "sign",
     "sin",
+    "size",
     "slice",
+    "snapshot",
+    "split",
+    "split_v",
     "sqrt",
     "square",
     "squared_difference",
+    "squeeze",
     "strided_slice",
     "strided_slice_grad",
     "sub",
@@ -119,12 +150,16 @@ __all__ = [
     "tensor_scatter_sub",
     "tensor_scatter_update",
     "tensor_strided_slice_update",
+    "tile",
+    "transpose",
     "truncate_div",
     "truncate_mod",
+    "unpack",
     "var_handle_op",
     "var_is_initialized_op",
     "variable_shape",
     "where",
+    "zeros_like",
 ]
 
 
@@ -266,6 +301,22 @@ def assign_variable_op(
     return _run("AssignVariableOp", (resource, value), (validate_shape,), name)
 
 
+def bitcast(
+    input: TensorLike,
+    *,
+    type: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Reads the bytes of a tensor as another dtype.
+
+    This is the op Bitcast.
+    Inputs: input: T
+    Outputs: output: type
+    Attrs: T: numbertype; type: numbertype
+    """
+    return _run("Bitcast", (input,), (type,), name)
+
+
 def bitwise_and(
     x: TensorLike,
     y: TensorLike,
@@ -312,6 +363,54 @@ def bitwise_xor(
     Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
     """
     return _run("BitwiseXor", (x, y), (), name)
+
+
+def broadcast_args(
+    s0: TensorLike,
+    s1: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the shape that two shapes broadcast to.
+
+    This is the op BroadcastArgs.
+    Inputs: s0: T; s1: T
+    Outputs: r0: T
+    Attrs: T: {int32, int64} = DT_INT32
+    """
+    return _run("BroadcastArgs", (s0, s1), (), name)
+
+
+def broadcast_gradient_args(
+    s0: TensorLike,
+    s1: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives, for each of two shapes, the axes to sum over to undo their broadcast.
+
+    This is the op BroadcastGradientArgs.
+    Inputs: s0: T; s1: T
+    Outputs: r0: T; r1: T
+    Attrs: T: {int32, int64} = DT_INT32
+    """
+    return _run("BroadcastGradientArgs", (s0, s1), (), name)
+
+
+def broadcast_to(
+    input: TensorLike,
+    shape: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Repeats a tensor to fill a shape, by NumPy's rules.
+
+    This is the op BroadcastTo.
+    Inputs: input: T; shape: Tidx
+    Outputs: output: T
+    Attrs: T: type; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("BroadcastTo", (input, shape), (), name)
 
 
 def cast(
@@ -361,6 +460,54 @@ def clip_by_value(
     Attrs: T: numbertype
     """
     return _run("ClipByValue", (t, clip_value_min, clip_value_max), (), name)
+
+
+def concat(
+    concat_dim: TensorLike,
+    values: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Joins tensors along an axis, which is the first input.
+
+    This is the op Concat.
+    Inputs: concat_dim: int32; values: N * T
+    Outputs: output: T
+    Attrs: N: int >= 2; T: type
+    """
+    return _run("Concat", (concat_dim, values), (), name)
+
+
+def concat_offset(
+    concat_dim: TensorLike,
+    shape: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives where tensors of these shapes start once they are concatenated.
+
+    This is the op ConcatOffset.
+    Inputs: concat_dim: int32; shape: N * shape_type
+    Outputs: offset: N * shape_type
+    Attrs: N: int >= 2; shape_type: {int32, int64} = DT_INT32
+    """
+    return _run("ConcatOffset", (concat_dim, shape), (), name)
+
+
+def concat_v2(
+    values: Sequence[TensorLike],
+    axis: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Joins tensors along an axis.
+
+    This is the op ConcatV2.
+    Inputs: values: N * T; axis: Tidx
+    Outputs: output: T
+    Attrs: N: int >= 2; T: type; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("ConcatV2", (values, axis), (), name)
 
 
 def const(
@@ -473,6 +620,22 @@ def dynamic_stitch(
     return _run("DynamicStitch", (indices, data), (), name)
 
 
+def ensure_shape(
+    input: TensorLike,
+    *,
+    shape: ShapeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, and fails unless that has the given shape.
+
+    This is the op EnsureShape.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: shape: shape; T: type
+    """
+    return _run("EnsureShape", (input,), (shape,), name)
+
+
 def equal(
     x: TensorLike,
     y: TensorLike,
@@ -535,6 +698,22 @@ def exp(
     return _run("Exp", (x,), (), name)
 
 
+def expand_dims(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Inserts a dimension of length 1.
+
+    This is the op ExpandDims.
+    Inputs: input: T; dim: Tdim
+    Outputs: output: T
+    Attrs: T: type; Tdim: {int32, int64} = DT_INT32
+    """
+    return _run("ExpandDims", (input, axis), (), name)
+
+
 def expm1(
     x: TensorLike,
     *,
@@ -548,6 +727,22 @@ def expm1(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Expm1", (x,), (), name)
+
+
+def fill(
+    dims: TensorLike,
+    value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a tensor of a shape, with one value everywhere.
+
+    This is the op Fill.
+    Inputs: dims: index_type; value: T
+    Outputs: output: T
+    Attrs: T: type; index_type: {int32, int64} = DT_INT32
+    """
+    return _run("Fill", (dims, value), (), name)
 
 
 def floor(
@@ -742,6 +937,21 @@ def invert(
     return _run("Invert", (x,), (), name)
 
 
+def invert_permutation(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the permutation that undoes x.
+
+    This is the op InvertPermutation.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {int32, int64} = DT_INT32
+    """
+    return _run("InvertPermutation", (x,), (), name)
+
+
 def is_finite(
     x: TensorLike,
     *,
@@ -819,6 +1029,23 @@ def less_equal(
     return _run("LessEqual", (x, y), (), name)
 
 
+def lin_space(
+    start: TensorLike,
+    stop: TensorLike,
+    num: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives num evenly spaced numbers, from start to stop.
+
+    This is the op LinSpace.
+    Inputs: start: T; stop: T; num: Tidx
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("LinSpace", (start, stop, num), (), name)
+
+
 def log(
     x: TensorLike,
     *,
@@ -893,6 +1120,26 @@ def logical_or(
     return _run("LogicalOr", (x, y), (), name)
 
 
+def matrix_diag_v3(
+    diagonal: TensorLike,
+    k: TensorLike,
+    num_rows: TensorLike,
+    num_cols: TensorLike,
+    padding_value: TensorLike,
+    *,
+    align: str = 'RIGHT_LEFT',
+    name: str | None = None,
+) -> Tensor:
+    """Makes matrices that have the given diagonals, and padding_value elsewhere.
+
+    This is the op MatrixDiagV3.
+    Inputs: diagonal: T; k: int32; num_rows: int32; num_cols: int32; padding_value: T
+    Outputs: output: T
+    Attrs: T: type; align: {'LEFT_RIGHT', 'RIGHT_LEFT', 'LEFT_LEFT', 'RIGHT_RIGHT'} = 'RIGHT_LEFT'
+    """
+    return _run("MatrixDiagV3", (diagonal, k, num_rows, num_cols, padding_value), (align,), name)
+
+
 def maximum(
     x: TensorLike,
     y: TensorLike,
@@ -923,6 +1170,23 @@ def minimum(
     Attrs: T: numbertype
     """
     return _run("Minimum", (x, y), (), name)
+
+
+def mirror_pad(
+    input: TensorLike,
+    paddings: TensorLike,
+    *,
+    mode: str,
+    name: str | None = None,
+) -> Tensor:
+    """Extends each axis with its mirror image. SYMMETRIC repeats the edge.
+
+    This is the op MirrorPad.
+    Inputs: input: T; paddings: Tpaddings
+    Outputs: output: T
+    Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32; mode: {'REFLECT', 'SYMMETRIC'}
+    """
+    return _run("MirrorPad", (input, paddings), (mode,), name)
 
 
 def mod(
@@ -1016,6 +1280,89 @@ def not_equal(
     return _run("NotEqual", (x, y), (incompatible_shape_error,), name)
 
 
+def one_hot(
+    indices: TensorLike,
+    depth: TensorLike,
+    on_value: TensorLike,
+    off_value: TensorLike,
+    *,
+    axis: int = -1,
+    name: str | None = None,
+) -> Tensor:
+    """Gives on_value at each index along a new axis, and off_value elsewhere.
+
+    This is the op OneHot.
+    Inputs: indices: TI; depth: int32; on_value: T; off_value: T
+    Outputs: output: T
+    Attrs: axis: int = -1; T: type; TI: {uint8, int8, int32, int64} = DT_INT64
+    """
+    return _run("OneHot", (indices, depth, on_value, off_value), (axis,), name)
+
+
+def ones_like(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes ones of the shape and dtype of x.
+
+    This is the op OnesLike.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {numbertype, bool}
+    """
+    return _run("OnesLike", (x,), (), name)
+
+
+def pack(
+    values: Sequence[TensorLike],
+    *,
+    axis: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Stacks tensors of one shape along a new axis.
+
+    This is the op Pack.
+    Inputs: values: N * T
+    Outputs: output: T
+    Attrs: N: int >= 1; T: type; axis: int = 0
+    """
+    return _run("Pack", (values,), (axis,), name)
+
+
+def pad(
+    input: TensorLike,
+    paddings: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Puts zeros before and after each axis.
+
+    This is the op Pad.
+    Inputs: input: T; paddings: Tpaddings
+    Outputs: output: T
+    Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32
+    """
+    return _run("Pad", (input, paddings), (), name)
+
+
+def pad_v2(
+    input: TensorLike,
+    paddings: TensorLike,
+    constant_values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Puts a constant before and after each axis.
+
+    This is the op PadV2.
+    Inputs: input: T; paddings: Tpaddings; constant_values: T
+    Outputs: output: T
+    Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32
+    """
+    return _run("PadV2", (input, paddings, constant_values), (), name)
+
+
 def pow(
     x: TensorLike,
     y: TensorLike,
@@ -1030,6 +1377,39 @@ def pow(
     Attrs: T: {bfloat16, float, half, double, int8, int16, int32, int64}
     """
     return _run("Pow", (x, y), (), name)
+
+
+def range(
+    start: TensorLike,
+    limit: TensorLike,
+    delta: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts from start by delta, and stops before limit.
+
+    This is the op Range.
+    Inputs: start: Tidx; limit: Tidx; delta: Tidx
+    Outputs: output: Tidx
+    Attrs: Tidx: {bfloat16, half, float, double, int8, int16, int32, int64, uint16, uint32, uint64}
+        = DT_INT32
+    """
+    return _run("Range", (start, limit, delta), (), name)
+
+
+def rank(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts the dimensions of a tensor.
+
+    This is the op Rank.
+    Inputs: input: T
+    Outputs: output: int32
+    Attrs: T: type
+    """
+    return _run("Rank", (input,), (), name)
 
 
 def read_variable_op(
@@ -1077,6 +1457,22 @@ def reciprocal(
     Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
     """
     return _run("Reciprocal", (x,), (), name)
+
+
+def reshape(
+    tensor: TensorLike,
+    shape: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the same elements under another shape, in which one -1 is worked out.
+
+    This is the op Reshape.
+    Inputs: tensor: T; shape: Tshape
+    Outputs: output: T
+    Attrs: T: type; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("Reshape", (tensor, shape), (), name)
 
 
 def resource_count_up_to(
@@ -1455,6 +1851,22 @@ def resource_strided_slice_sub(
     return _run("ResourceStridedSliceSub", (ref, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
 
 
+def reverse_v2(
+    tensor: TensorLike,
+    axis: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Reverses a tensor along the given axes.
+
+    This is the op ReverseV2.
+    Inputs: tensor: T; axis: Tidx
+    Outputs: output: T
+    Attrs: Tidx: {int32, int64} = DT_INT32; T: {numbertype, bool}
+    """
+    return _run("ReverseV2", (tensor, axis), (), name)
+
+
 def rint(
     x: TensorLike,
     *,
@@ -1468,6 +1880,23 @@ def rint(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Rint", (x,), (), name)
+
+
+def roll(
+    input: TensorLike,
+    shift: TensorLike,
+    axis: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Shifts elements along axes. Those that pass the end come back at the start.
+
+    This is the op Roll.
+    Inputs: input: T; shift: Tshift; axis: Taxis
+    Outputs: output: T
+    Attrs: T: type; Tshift: {int32, int64}; Taxis: {int32, int64}
+    """
+    return _run("Roll", (input, shift, axis), (), name)
 
 
 def round(
@@ -1552,6 +1981,38 @@ def select_v2(
     return _run("SelectV2", (condition, t, e), (), name)
 
 
+def shape(
+    input: TensorLike,
+    *,
+    out_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the dimensions of a tensor, as a vector.
+
+    This is the op Shape.
+    Inputs: input: T
+    Outputs: output: out_type
+    Attrs: T: type; out_type: {int32, int64} = DT_INT32
+    """
+    return _run("Shape", (input,), (out_type,), name)
+
+
+def shape_n(
+    input: Sequence[TensorLike],
+    *,
+    out_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives the dimensions of each of several tensors.
+
+    This is the op ShapeN.
+    Inputs: input: N * T
+    Outputs: output: N * out_type
+    Attrs: N: int >= 1; T: type; out_type: {int32, int64} = DT_INT32
+    """
+    return _run("ShapeN", (input,), (out_type,), name)
+
+
 def sigmoid(
     x: TensorLike,
     *,
@@ -1597,6 +2058,22 @@ def sin(
     return _run("Sin", (x,), (), name)
 
 
+def size(
+    input: TensorLike,
+    *,
+    out_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Tensor:
+    """Counts the elements of a tensor.
+
+    This is the op Size.
+    Inputs: input: T
+    Outputs: output: out_type
+    Attrs: T: type; out_type: {int32, int64} = DT_INT32
+    """
+    return _run("Size", (input,), (out_type,), name)
+
+
 def slice(
     input: TensorLike,
     begin: TensorLike,
@@ -1612,6 +2089,56 @@ def slice(
     Attrs: T: type; Index: {int32, int64}
     """
     return _run("Slice", (input, begin, size), (), name)
+
+
+def snapshot(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, which like every tensor will never change.
+
+    This is the op Snapshot.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("Snapshot", (input,), (), name)
+
+
+def split(
+    axis: TensorLike,
+    value: TensorLike,
+    *,
+    num_split: int,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Cuts a tensor into equal pieces along an axis.
+
+    This is the op Split.
+    Inputs: split_dim: int32; value: T
+    Outputs: output: num_split * T
+    Attrs: num_split: int >= 1; T: type
+    """
+    return _run("Split", (axis, value), (num_split,), name)
+
+
+def split_v(
+    value: TensorLike,
+    size_splits: TensorLike,
+    axis: TensorLike,
+    *,
+    num_split: int,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Cuts a tensor into pieces of the given sizes, of which one may be -1.
+
+    This is the op SplitV.
+    Inputs: value: T; size_splits: Tlen; split_dim: int32
+    Outputs: output: num_split * T
+    Attrs: num_split: int >= 1; T: type; Tlen: {int8, int32, int64} = DT_INT64
+    """
+    return _run("SplitV", (value, size_splits, axis), (num_split,), name)
 
 
 def sqrt(
@@ -1658,6 +2185,22 @@ def squared_difference(
     Attrs: T: {bfloat16, half, float, double, int32, int64}
     """
     return _run("SquaredDifference", (x, y), (), name)
+
+
+def squeeze(
+    input: TensorLike,
+    *,
+    axis: Sequence[int] = (),
+    name: str | None = None,
+) -> Tensor:
+    """Removes the given dimensions of length 1, or all of them.
+
+    This is the op Squeeze.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type; squeeze_dims: list(int) >= 0 = []
+    """
+    return _run("Squeeze", (input,), (axis,), name)
 
 
 def strided_slice(
@@ -1855,6 +2398,38 @@ def tensor_strided_slice_update(
     return _run("TensorStridedSliceUpdate", (input, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
 
 
+def tile(
+    input: TensorLike,
+    multiples: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Repeats a tensor a number of times along each axis.
+
+    This is the op Tile.
+    Inputs: input: T; multiples: Tmultiples
+    Outputs: output: T
+    Attrs: T: type; Tmultiples: {int32, int64} = DT_INT32
+    """
+    return _run("Tile", (input, multiples), (), name)
+
+
+def transpose(
+    x: TensorLike,
+    perm: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Permutes axes: axis i of the result is axis perm[i] of x.
+
+    This is the op Transpose.
+    Inputs: x: T; perm: Tperm
+    Outputs: y: T
+    Attrs: T: type; Tperm: {int32, int64} = DT_INT32
+    """
+    return _run("Transpose", (x, perm), (), name)
+
+
 def truncate_div(
     x: TensorLike,
     y: TensorLike,
@@ -1885,6 +2460,23 @@ def truncate_mod(
     Attrs: T: {int32, int64, bfloat16, half, float, double}
     """
     return _run("TruncateMod", (x, y), (), name)
+
+
+def unpack(
+    value: TensorLike,
+    *,
+    num: int,
+    axis: int = 0,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives each slice along an axis, without that axis.
+
+    This is the op Unpack.
+    Inputs: value: T
+    Outputs: output: num * T
+    Attrs: num: int >= 0; T: type; axis: int = 0
+    """
+    return _run("Unpack", (value,), (num, axis), name)
 
 
 def var_handle_op(
@@ -1950,3 +2542,18 @@ def where(
     Attrs: T: {numbertype, bool} = DT_BOOL
     """
     return _run("Where", (condition,), (), name)
+
+
+def zeros_like(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes zeros of the shape and dtype of x.
+
+    This is the op ZerosLike.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: type
+    """
+    return _run("ZerosLike", (x,), (), name)

@@ -102,6 +102,20 @@ ro_status ro_dims_extend(ro_dims *dims, ro_shape tail) {
     return RO_OK;
 }
 
+ro_status ro_dims_insert(ro_dims *dims, int64_t axis, int64_t dim) {
+    int32_t place;
+
+    if (dims->rank == RO_UNKNOWN)
+        return RO_OK;
+
+    RO_TRY(check_rank(dims->rank + 1));
+    RO_TRY(ro_axis("axis", axis, dims->rank + 1, &place));
+    for (int32_t i = dims->rank++; i > place; i--)
+        dims->dims[i] = dims->dims[i - 1];
+    dims->dims[place] = dim;
+    return RO_OK;
+}
+
 bool ro_dims_merge(ro_dims *dims, ro_shape shape) {
     if (!ro_shape_compatible(ro_shape_of(dims), shape))
         return false;

@@ -77,6 +77,9 @@ ro_status ro_dims_unknown(ro_dims *dims, int64_t rank);
 ro_status ro_dims_push(ro_dims *dims, int64_t dim);
 ro_status ro_dims_extend(ro_dims *dims, ro_shape tail);
 
+/* Inserts a dimension so that it becomes `axis`, which may count from the end of the result. */
+ro_status ro_dims_insert(ro_dims *dims, int64_t axis, int64_t dim);
+
 /* Adds what `shape` knows to what `dims` does. False, with no change, if they disagree. */
 bool ro_dims_merge(ro_dims *dims, ro_shape shape);
 

@@ -12,6 +12,9 @@ RO_INLINE void copy_elements(int64_t size, char *to, int64_t to_step, const char
         memcpy(value, from, size);
         for (int64_t i = 0; i < count; i++)
             memcpy(to + i * size, value, size);
+    } else if (to_step == size && from_step == -size) {
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * size, from - i * size, size);
     } else {
         for (int64_t i = 0; i < count; i++)
             memcpy(to + i * to_step, from + i * from_step, size);

@@ -44,8 +44,7 @@ static bool continues(const ro_walk *walk, int32_t outer, int32_t inner) {
     return true;
 }
 
-/* Leaves as few dimensions as possible, but at least one, so that runs are long. */
-static void merge_axes(ro_walk *walk) {
+void ro_walk_merge_axes(ro_walk *walk) {
     int64_t *dims = walk->shape.dims;
     int32_t rank = 0;
 
@@ -194,7 +193,7 @@ void ro_walk_run(ro_walk *walk, ro_loop *loop, int32_t threads) {
     if (size == 0)
         return;
 
-    merge_axes(walk);
+    ro_walk_merge_axes(walk);
     walk_job job = {walk, loop, rows_per_block(walk)};
     ro_parallel_for(threads, size, ro_grain(walk->widest), walk_range, &job);
 }

@@ -25,6 +25,9 @@ void ro_walk_add(ro_walk *walk, const void *data, ro_dtype dtype, const int64_t 
 /* Adds a whole tensor, broadcast to the walk's shape. */
 void ro_walk_add_tensor(ro_walk *walk, const ro_tensor *tensor);
 
+/* Leaves as few dimensions as possible, but at least one, so that runs are long. */
+void ro_walk_merge_axes(ro_walk *walk);
+
 /*
  * Visits each position once, in no fixed order. No two positions may share an output element.
  * The loop may be handed copies of the inputs' elements.

@@ -1,0 +1,216 @@
+/* Ops that make a tensor which is one value all over, or nearly so. */
+#include "kernels/move.h"
+#include "ops/run.h"
+
+static ro_status fill_rule(ro_run *run) {
+    ro_dims dims;
+
+    RO_TRY(ro_input_shape(run, 0, &dims));
+    if (!ro_shape_equal(run->in[1]->shape, RO_VECTOR(1)))
+        RO_TRY(ro_expect_rank(run, 1, 0));
+    return ro_output(run, 0, ro_shape_of(&dims));
+}
+
+static ro_status fill(ro_run *run) {
+    ro_fill(run->out[0], run->in[1]->data, run->threads);
+    return RO_OK;
+}
+
+static ro_status fill_like(ro_run *run) {
+    uint64_t value;
+
+    RO_TRY(ro_store_int(run->out[0]->dtype, &value, 0, run->op->spec.variant));
+    ro_fill(run->out[0], &value, run->threads);
+    return RO_OK;
+}
+
+static void copy_element(ro_tensor *to, int64_t to_index, const ro_tensor *from, int64_t index) {
+    int64_t size = ro_sizeof(to->dtype);
+    memcpy((char *)to->data + to_index * size, (char *)from->data + index * size, size);
+}
+
+/* ---- OneHot --------------------------------------------------------------------------------- */
+
+static ro_status one_hot_rule(ro_run *run) {
+    int64_t axis = ro_attr_int(run, "axis"), depth;
+    ro_dims dims;
+
+    RO_TRY(ro_input_int(run, 1, &depth));
+    RO_TRY(ro_expect_rank(run, 2, 0));
+    RO_TRY(ro_expect_rank(run, 3, 0));
+    if (depth < 0 && depth != RO_UNKNOWN_INT)
+        return ro_invalid("depth must not be negative, but it is %" PRId64, depth);
+    if (axis < -1)
+        return ro_invalid("axis must be -1 or more, but it is %" PRId64, axis);
+
+    ro_dims_set(&dims, run->in[0]->shape);
+    RO_TRY(ro_dims_insert(&dims, axis, depth == RO_UNKNOWN_INT ? RO_UNKNOWN : depth));
+    return ro_output(run, 0, ro_shape_of(&dims));
+}
+
+static ro_status one_hot(ro_run *run) {
+    const ro_tensor *indices = run->in[0];
+    int32_t axis = (int32_t)ro_attr_int(run, "axis"), rank = indices->shape.rank;
+    int64_t inner = axis < 0 ? 1 : ro_shape_size(ro_subshape(indices->shape, axis, rank));
+    int64_t depth = ro_int_at(run->in[1], 0);
+
+    ro_fill(run->out[0], run->in[3]->data, run->threads);
+    for (int64_t first = 0; first < indices->size; first += inner) {
+        for (int64_t i = 0; i < inner; i++) {
+            int64_t index = ro_int_at(indices, first + i);
+
+            if (index >= 0 && index < depth)
+                copy_element(run->out[0], first * depth + index * inner + i, run->in[2], 0);
+        }
+    }
+    return RO_OK;
+}
+
+/* ---- MatrixDiagV3 --------------------------------------------------------------------------- */
+
+/* Diagonals `lowest` to `highest`, where 0 is the main one, each stored in `length` elements. */
+typedef struct band {
+    int64_t lowest, highest, length;
+} band;
+
+static ro_status read_band(const ro_run *run, band *result) {
+    ro_shape shape = run->in[0]->shape;
+    ro_dims k;
+
+    RO_TRY(ro_input_ints(run, 1, &k));
+    if (k.rank == 0 || k.rank > 2)
+        return ro_invalid("k must have one or two entries, but it has %d", k.rank);
+
+    result->lowest = k.rank == RO_UNKNOWN ? RO_UNKNOWN_INT : k.dims[0];
+    result->highest = k.rank == RO_UNKNOWN ? RO_UNKNOWN_INT : k.dims[k.rank - 1];
+    result->length = ro_dim(shape, shape.rank - 1);
+    return RO_OK;
+}
+
+/* Works out a number of rows or columns that is -1, and checks that the band fits. */
+static ro_status size_matrix(band given, int64_t *rows, int64_t *columns) {
+    int64_t least_rows = given.length - ro_min(given.highest, 0);
+    int64_t least_columns = given.length + ro_max(given.lowest, 0);
+
+    if (*rows == -1 && *columns == -1)
+        *rows = *columns = ro_max(least_rows, least_columns);
+    *rows = *rows == -1 ? least_rows : *rows;
+    *columns = *columns == -1 ? least_columns : *columns;
+
+    if (*rows < least_rows || *columns < least_columns ||
+        (*rows > least_rows && *columns > least_columns))
+        return ro_invalid("the diagonals need %" PRId64 " rows and %" PRId64 " columns, with more "
+                          "of one at most, but the matrix would be %" PRId64 " by %" PRId64,
+                          least_rows, least_columns, *rows, *columns);
+    return RO_OK;
+}
+
+static ro_status matrix_diag_rule(ro_run *run) {
+    ro_shape shape = run->in[0]->shape;
+    int64_t rows, columns;
+    ro_dims dims;
+    band given;
+
+    RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
+    RO_TRY(read_band(run, &given));
+    RO_TRY(ro_input_int(run, 2, &rows));
+    RO_TRY(ro_input_int(run, 3, &columns));
+    RO_TRY(ro_expect_rank(run, 4, 0));
+    if (shape.rank == RO_UNKNOWN || ro_min(given.lowest, given.highest) == RO_UNKNOWN_INT)
+        return ro_output(run, 0, RO_ANY_SHAPE);
+
+    int64_t count = given.highest - given.lowest + 1;
+    if (count < 1)
+        return ro_invalid("k must not decrease, but it is [%" PRId64 ",%" PRId64 "]", given.lowest,
+                          given.highest);
+    if (count > 1 && (shape.rank < 2 || !ro_dim_compatible(shape.dims[shape.rank - 2], count)))
+        return ro_invalid("k asks for %" PRId64 " diagonals, but the shape of diagonal is %s",
+                          count, ro_shape_text(shape));
+
+    if (given.length != RO_UNKNOWN && ro_min(rows, columns) != RO_UNKNOWN_INT)
+        RO_TRY(size_matrix(given, &rows, &columns));
+
+    ro_dims_set(&dims, ro_subshape(shape, 0, shape.rank - (count > 1 ? 2 : 1)));
+    RO_TRY(ro_dims_extend(&dims, RO_MATRIX(ro_max(rows, RO_UNKNOWN), ro_max(columns, RO_UNKNOWN))));
+    return ro_output(run, 0, ro_shape_of(&dims));
+}
+
+static ro_status matrix_diag(ro_run *run) {
+    ro_tensor *output = run->out[0];
+    int64_t rows = output->shape.dims[output->shape.rank - 2];
+    int64_t columns = output->shape.dims[output->shape.rank - 1], stored = 0;
+    const char *align = ro_attr_string(run, "align");
+    bool upper_left = align[0] == 'L', lower_left = strchr(align, '_')[1] == 'L';
+    band given;
+
+    RO_TRY(read_band(run, &given));
+    ro_fill(output, run->in[4]->data, run->threads);
+
+    for (int64_t matrix = 0; stored < run->in[0]->size; matrix += rows * columns) {
+        for (int64_t k = given.highest; k >= given.lowest; k--, stored += given.length) {
+            int64_t row = ro_max(-k, 0), column = ro_max(k, 0);
+            int64_t length = ro_min(rows - row, columns - column);
+            bool left = (k >= 0 && upper_left) || (k <= 0 && lower_left);
+            int64_t first = left ? stored : stored + given.length - length;
+
+            for (int64_t i = 0; i < length; i++)
+                copy_element(output, matrix + (row + i) * columns + column + i, run->in[0],
+                             first + i);
+        }
+    }
+    return RO_OK;
+}
+
+const ro_op_spec ro_filling_ops[] = {
+    {
+        .name = "Fill",
+        .summary = "Makes a tensor of a shape, with one value everywhere.",
+        .inputs = "dims: index_type; value: T",
+        .outputs = "output: T",
+        .attrs = "T: type; index_type: {int32, int64} = DT_INT32",
+        .flags = RO_OP_REARRANGES,
+        .shape = fill_rule,
+        .kernel = fill,
+    },
+    {
+        .name = "ZerosLike",
+        .summary = "Makes zeros of the shape and dtype of x.",
+        .inputs = "x: T",
+        .outputs = "y: T",
+        .attrs = "T: type",
+        .shape = ro_same_shape_rule,
+        .kernel = fill_like,
+        .variant = 0,
+    },
+    {
+        .name = "OnesLike",
+        .summary = "Makes ones of the shape and dtype of x.",
+        .inputs = "x: T",
+        .outputs = "y: T",
+        .attrs = "T: {numbertype, bool}",
+        .shape = ro_same_shape_rule,
+        .kernel = fill_like,
+        .variant = 1,
+    },
+    {
+        .name = "OneHot",
+        .summary = "Gives on_value at each index along a new axis, and off_value elsewhere.",
+        .inputs = "indices: TI; depth: int32; on_value: T; off_value: T",
+        .outputs = "output: T",
+        .attrs = "axis: int = -1; T: type; TI: {uint8, int8, int32, int64} = DT_INT64",
+        .shape = one_hot_rule,
+        .kernel = one_hot,
+    },
+    {
+        .name = "MatrixDiagV3",
+        .summary = "Makes matrices that have the given diagonals, and padding_value elsewhere.",
+        .inputs = "diagonal: T; k: int32; num_rows: int32; num_cols: int32; padding_value: T",
+        .outputs = "output: T",
+        .attrs = "T: type; "
+                 "align: {'LEFT_RIGHT', 'RIGHT_LEFT', 'LEFT_LEFT', 'RIGHT_RIGHT'} = 'RIGHT_LEFT'",
+        .flags = RO_OP_REARRANGES,
+        .shape = matrix_diag_rule,
+        .kernel = matrix_diag,
+    },
+    {0},
+};
