@@ -1,34 +1,116 @@
+# Each target sets up what it needs in .venv. `make help` lists them.
+
+SYSTEM_PYTHON ?= python3
 PYTHON := .venv/bin/python
+CMAKE := $(or $(shell command -v cmake),$(CURDIR)/.venv/bin/cmake)
+CTEST := $(dir $(CMAKE))ctest
+JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD := build/dev
+MOST_LIBRARY_BYTES := 3000000
+
 C_FILES = $(shell find native examples benchmarks -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
-CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DRAWOPS_WERROR=ON \
-	-DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(if $(shell command -v ninja),-G Ninja) \
+CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+	$(if $(shell command -v ninja),-G Ninja) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
 
 export PYTHONPATH := $(CURDIR)
+MAKEFLAGS += --no-print-directory
 
-.PHONY: build generate test format lint
+# $(call compile,SOURCE,FOLDER,FLAGS) configures FOLDER once, builds, and prints only problems.
+define compile
+	@test -f $2/cmake_install.cmake || { echo "Building in $2"; \
+		$(CMAKE) -S $1 -B $2 $(CMAKE_FLAGS) $3 >/dev/null; }
+	@$(CMAKE) --build $2 --parallel $(JOBS) >$2/log 2>&1; status=$$?; \
+		if [ $$status != 0 ] || grep -q 'warning:' $2/log; then grep -v '^\[' $2/log; fi; exit $$status
+endef
 
-build:
-	@test -f $(BUILD)/CMakeCache.txt || \
-		cmake -S . -B $(BUILD) $(CMAKE_FLAGS) -DPython_EXECUTABLE=$(CURDIR)/$(PYTHON) >/dev/null
-	@cmake --build $(BUILD) --parallel >$(BUILD)/log || { grep -v '^\[' $(BUILD)/log; exit 1; }
-	@cmake --install $(BUILD) --component python --prefix . >/dev/null
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+.PHONY: help venv build link generate demo bench test test-peers test-asan test-tsan test-wheel \
+	dist format lint lint-python lint-c size clean
 
-generate: build
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+# ---- Set-up and building ----
+
+venv:
+	@sh tools/setup.sh venv $(SYSTEM_PYTHON)
+
+needs-%: venv
+	@sh tools/setup.sh install $*
+
+build: needs-build ## Build the library and the extension into the tree
+	$(call compile,.,$(BUILD),-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON))
+	@$(CMAKE) --install $(BUILD) --component python --prefix . >/dev/null
+
+link: build
+	@sh tools/setup.sh link
+
+generate: build ## Write the op functions and the op reference from the registry
 	$(PYTHON) tools/generate.py
 
-test: build
-	ctest --test-dir $(BUILD)/native --output-on-failure
-	$(PYTHON) -m pytest -q
+dist: needs-dist ## Make the sdist, and from it the wheel, in dist/
+	@rm -rf dist && mkdir -p build
+	@env -u PYTHONPATH $(PYTHON) -I -m build . >build/dist.log 2>&1 || { cat build/dist.log; exit 1; }
+	@ls dist
 
-format:
+clean: ## Remove what was built, but not .venv
+	rm -rf build dist rawops/*.so rawops/*.so.*
+
+# ---- Running ----
+
+demo: link ## Show the API and train word vectors; TEXT=path names your own text
+	@$(PYTHON) examples/demo.py $(if $(TEXT),"$(TEXT)")
+
+bench: link needs-peers ## Time us beside the peers; ROWS=pattern picks rows
+	@$(PYTHON) -m benchmarks $(if $(ROWS),--rows '$(ROWS)')
+
+# ---- Tests ----
+
+test: link needs-test ## Run the C and Python tests
+	$(CTEST) --test-dir $(BUILD)/native --output-on-failure
+	$(PYTHON) -m pytest -q -n auto
+
+test-peers: link needs-test needs-peers ## Compare with TensorFlow and PyTorch
+	$(PYTHON) -m pytest -q tests/peers
+
+test-asan: SANITIZE := address,undefined
+test-tsan: SANITIZE := thread
+test-asan: ## Run the C tests under AddressSanitizer and UBSan
+test-tsan: ## Run the C tests under ThreadSanitizer
+test-asan test-tsan: test-%: venv
+	$(call compile,native,build/$*,-DRAWOPS_SANITIZE=$(SANITIZE))
+	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
+
+test-wheel: dist ## Install the wheel, and the git URL, and run them outside the checkout
+	sh tools/test_wheel.sh $(PYTHON) dist/*-abi3-*.whl
+	sh tools/test_wheel.sh $(PYTHON) "git+file://$(CURDIR)"
+
+# ---- Checks ----
+
+format: needs-lint ## Format the C and the Python
 	@clang-format -i $(C_FILES)
 	$(PYTHON) -m ruff check -q --fix-only .
 	$(PYTHON) -m ruff format -q .
 
-lint: build
+lint: lint-python lint-c size ## Run every static check
+
+lint-python: build needs-lint needs-test
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	$(PYTHON) tools/generate.py --check
+
+# A user's newer compiler may warn of more, so warnings fail here and not in `make build`.
+lint-c: build
 	@clang-format --dry-run --Werror $(C_FILES)
+	$(call compile,native,build/strict,-DRAWOPS_WERROR=ON)
+	@find native/src -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
+
+size: build ## Check that the stripped library is within 3 MB
+	@strip -o build/stripped.so rawops/librawops.so.0
+	@bytes=$$(wc -c <build/stripped.so); \
+		echo "The stripped library has $$bytes bytes, of $(MOST_LIBRARY_BYTES) allowed"; \
+		test $$bytes -le $(MOST_LIBRARY_BYTES)
