@@ -4,6 +4,7 @@ project(rawops VERSION 0.1.0 LANGUAGES C)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(RAWOPS_TESTS "Build the C tests" ${top_level})
 option(RAWOPS_WERROR "Treat warnings as errors" OFF)
+option(RAWOPS_CBLAS "Give large float matrix products to a system CBLAS" OFF)
 set(RAWOPS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(top_level AND NOT CMAKE_BUILD_TYPE)

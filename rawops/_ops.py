@@ -19,11 +19,18 @@ __all__ = [
     "add",
     "add_n",
     "add_v2",
+    "all",
+    "any",
+    "arg_max",
+    "arg_min",
     "assign_add_variable_op",
     "assign_div_variable_op",
     "assign_mul_variable_op",
     "assign_sub_variable_op",
     "assign_variable_op",
+    "batch_mat_mul",
+    "batch_mat_mul_v2",
+    "batch_mat_mul_v3",
     "bitcast",
     "bitwise_and",
     "bitwise_or",
@@ -39,6 +46,8 @@ __all__ = [
     "concat_v2",
     "const",
     "cos",
+    "cumprod",
+    "cumsum",
     "destroy_resource_op",
     "div",
     "div_no_nan",
@@ -76,8 +85,12 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "mat_mul",
     "matrix_diag_v3",
+    "max",
     "maximum",
+    "mean",
+    "min",
     "minimum",
     "mirror_pad",
     "mod",
@@ -92,6 +105,7 @@ __all__ = [
     "pad",
     "pad_v2",
     "pow",
+    "prod",
     "range",
     "rank",
     "read_variable_op",
@@ -143,6 +157,7 @@ __all__ = [
     "strided_slice",
     "strided_slice_grad",
     "sub",
+    "sum",
     "tanh",
     "tensor_scatter_add",
     "tensor_scatter_max",
@@ -225,6 +240,76 @@ def add_v2(
     return _run("AddV2", (x, y), (), name)
 
 
+def all(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether every element along some axes is true.
+
+    This is the op All.
+    Inputs: input: bool; reduction_indices: Tidx
+    Outputs: output: bool
+    Attrs: keep_dims: bool = false; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("All", (input, axis), (keep_dims,), name)
+
+
+def any(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether any element along some axes is true.
+
+    This is the op Any.
+    Inputs: input: bool; reduction_indices: Tidx
+    Outputs: output: bool
+    Attrs: keep_dims: bool = false; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("Any", (input, axis), (keep_dims,), name)
+
+
+def arg_max(
+    input: TensorLike,
+    dimension: TensorLike,
+    *,
+    output_type: DTypeLike = 'int64',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the index of the first greatest element along an axis, skipping NaNs.
+
+    This is the op ArgMax.
+    Inputs: input: T; dimension: Tidx
+    Outputs: output: output_type
+    Attrs: T: {numbertype, bool}; Tidx: {int16, int32, int64} = DT_INT32; output_type: {int16,
+        uint16, int32, int64} = DT_INT64
+    """
+    return _run("ArgMax", (input, dimension), (output_type,), name)
+
+
+def arg_min(
+    input: TensorLike,
+    dimension: TensorLike,
+    *,
+    output_type: DTypeLike = 'int64',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the index of the first least element along an axis, skipping NaNs.
+
+    This is the op ArgMin.
+    Inputs: input: T; dimension: Tidx
+    Outputs: output: output_type
+    Attrs: T: {numbertype, bool}; Tidx: {int32, int64} = DT_INT32; output_type: {int32, int64} =
+        DT_INT64
+    """
+    return _run("ArgMin", (input, dimension), (output_type,), name)
+
+
 def assign_add_variable_op(
     resource: TensorLike,
     value: TensorLike,
@@ -299,6 +384,72 @@ def assign_variable_op(
     Attrs: dtype: type; validate_shape: bool = false
     """
     return _run("AssignVariableOp", (resource, value), (validate_shape,), name)
+
+
+def batch_mat_mul(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    adj_x: bool = False,
+    adj_y: bool = False,
+    grad_x: bool = False,
+    grad_y: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies two stacks of matrices that have the same batch dimensions.
+
+    This is the op BatchMatMul.
+    Inputs: x: T; y: T
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double, int32, int64}; adj_x: bool = false; adj_y: bool =
+        false; grad_x: bool = false; grad_y: bool = false
+    """
+    return _run("BatchMatMul", (x, y), (adj_x, adj_y, grad_x, grad_y), name)
+
+
+def batch_mat_mul_v2(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    adj_x: bool = False,
+    adj_y: bool = False,
+    grad_x: bool = False,
+    grad_y: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies two stacks of matrices, and broadcasts the batch dimensions.
+
+    This is the op BatchMatMulV2.
+    Inputs: x: T; y: T
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double, int16, int32, int64, uint8, uint16, uint32, uint64};
+        adj_x: bool = false; adj_y: bool = false; grad_x: bool = false; grad_y: bool = false
+    """
+    return _run("BatchMatMulV2", (x, y), (adj_x, adj_y, grad_x, grad_y), name)
+
+
+def batch_mat_mul_v3(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    Tout: DTypeLike,
+    adj_x: bool = False,
+    adj_y: bool = False,
+    grad_x: bool = False,
+    grad_y: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies two stacks of matrices of any dtypes, and gives the dtype Tout.
+
+    This is the op BatchMatMulV3.
+    Inputs: x: Ta; y: Tb
+    Outputs: output: Tout
+    Attrs: Ta: {bfloat16, half, float, double, uint8, int8, int16, int32, int64}; Tb: {bfloat16,
+        half, float, double, uint8, int8, int16, int32, int64}; Tout: {bfloat16, half, float,
+        double, int16, int32, int64}; adj_x: bool = false; adj_y: bool = false; grad_x: bool =
+        false; grad_y: bool = false
+    """
+    return _run("BatchMatMulV3", (x, y), (Tout, adj_x, adj_y, grad_x, grad_y), name)
 
 
 def bitcast(
@@ -538,6 +689,44 @@ def cos(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Cos", (x,), (), name)
+
+
+def cumprod(
+    x: TensorLike,
+    axis: TensorLike,
+    *,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the running products of x along an axis.
+
+    This is the op Cumprod.
+    Inputs: x: T; axis: Tidx
+    Outputs: out: T
+    Attrs: exclusive: bool = false; reverse: bool = false; T: numbertype; Tidx: {int32, int64} =
+        DT_INT32
+    """
+    return _run("Cumprod", (x, axis), (exclusive, reverse), name)
+
+
+def cumsum(
+    x: TensorLike,
+    axis: TensorLike,
+    *,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the running sums of x along an axis.
+
+    This is the op Cumsum.
+    Inputs: x: T; axis: Tidx
+    Outputs: out: T
+    Attrs: exclusive: bool = false; reverse: bool = false; T: numbertype; Tidx: {int32, int64} =
+        DT_INT32
+    """
+    return _run("Cumsum", (x, axis), (exclusive, reverse), name)
 
 
 def destroy_resource_op(
@@ -1120,6 +1309,27 @@ def logical_or(
     return _run("LogicalOr", (x, y), (), name)
 
 
+def mat_mul(
+    a: TensorLike,
+    b: TensorLike,
+    *,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    grad_a: bool = False,
+    grad_b: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies the matrix a by the matrix b.
+
+    This is the op MatMul.
+    Inputs: a: T; b: T
+    Outputs: product: T
+    Attrs: transpose_a: bool = false; transpose_b: bool = false; T: {bfloat16, half, float, double,
+        int32, int64, uint8, uint16, uint32, uint64}; grad_a: bool = false; grad_b: bool = false
+    """
+    return _run("MatMul", (a, b), (transpose_a, transpose_b, grad_a, grad_b), name)
+
+
 def matrix_diag_v3(
     diagonal: TensorLike,
     k: TensorLike,
@@ -1140,6 +1350,23 @@ def matrix_diag_v3(
     return _run("MatrixDiagV3", (diagonal, k, num_rows, num_cols, padding_value), (align,), name)
 
 
+def max(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the greatest element along some axes, or NaN if there is one.
+
+    This is the op Max.
+    Inputs: input: T; reduction_indices: Tidx
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("Max", (input, axis), (keep_dims,), name)
+
+
 def maximum(
     x: TensorLike,
     y: TensorLike,
@@ -1154,6 +1381,40 @@ def maximum(
     Attrs: T: numbertype
     """
     return _run("Maximum", (x, y), (), name)
+
+
+def mean(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Averages the elements along some axes. A mean of integers is truncated.
+
+    This is the op Mean.
+    Inputs: input: T; reduction_indices: Tidx
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("Mean", (input, axis), (keep_dims,), name)
+
+
+def min(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the least element along some axes, or NaN if there is one.
+
+    This is the op Min.
+    Inputs: input: T; reduction_indices: Tidx
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("Min", (input, axis), (keep_dims,), name)
 
 
 def minimum(
@@ -1377,6 +1638,23 @@ def pow(
     Attrs: T: {bfloat16, float, half, double, int8, int16, int32, int64}
     """
     return _run("Pow", (x, y), (), name)
+
+
+def prod(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies the elements along some axes.
+
+    This is the op Prod.
+    Inputs: input: T; reduction_indices: Tidx
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("Prod", (input, axis), (keep_dims,), name)
 
 
 def range(
@@ -2266,6 +2544,23 @@ def sub(
     Attrs: T: numbertype
     """
     return _run("Sub", (x, y), (), name)
+
+
+def sum(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Adds up the elements along some axes.
+
+    This is the op Sum.
+    Inputs: input: T; reduction_indices: Tidx
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("Sum", (input, axis), (keep_dims,), name)
 
 
 def tanh(

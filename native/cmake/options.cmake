@@ -19,3 +19,12 @@ if(RAWOPS_SANITIZE)
     -fsanitize=${RAWOPS_SANITIZE} -fno-sanitize-recover=all -g -O1)
   target_link_options(rawops_options INTERFACE -fsanitize=${RAWOPS_SANITIZE})
 endif()
+
+# BLA_VENDOR chooses among several libraries. Their threads and their rounding are their own.
+if(RAWOPS_CBLAS)
+  find_package(BLAS REQUIRED)
+  find_path(RAWOPS_CBLAS_HEADERS cblas.h PATH_SUFFIXES openblas blis REQUIRED)
+  target_compile_definitions(rawops_options INTERFACE RO_CBLAS)
+  target_include_directories(rawops_options SYSTEM INTERFACE ${RAWOPS_CBLAS_HEADERS})
+  target_link_libraries(rawops_options INTERFACE BLAS::BLAS)
+endif()

@@ -14,6 +14,10 @@ foreach(source ${sources})
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/families.inc CONTENT "${families}")
 
+# An element of a matrix product always takes the same path, so it may use fused multiply-adds.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/hot/matmul.c
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
 set(rawops_objects "")
 function(add_objects target)
   add_library(${target} OBJECT ${ARGN})

@@ -44,4 +44,9 @@ static inline int64_t ro_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+/* How many units it takes to cover a count that is not negative. */
+static inline int64_t ro_ceil_div(int64_t count, int64_t unit) {
+    return count / unit + (count % unit != 0);
+}
+
 #endif

@@ -1,0 +1,52 @@
+/* Running sums and products along an axis. */
+#include "kernels/scan.h"
+#include "ops/run.h"
+
+enum { ADDS, MULTIPLIES };
+
+static ro_status scan_rule(ro_run *run) {
+    ro_shape shape = run->in[0]->shape;
+    int64_t index;
+    int32_t axis;
+
+    RO_TRY(ro_input_int(run, 1, &index));
+    RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
+    if (index != RO_UNKNOWN_INT && shape.rank != RO_UNKNOWN)
+        RO_TRY(ro_axis("axis", index, shape.rank, &axis));
+    return ro_output(run, 0, shape);
+}
+
+static ro_status scan(ro_run *run) {
+    int32_t axis;
+    ro_scan_options options = {
+        .multiplies = run->op->spec.variant == MULTIPLIES,
+        .exclusive = ro_attr_bool(run, "exclusive"),
+        .reverse = ro_attr_bool(run, "reverse"),
+    };
+
+    RO_TRY(ro_axis("axis", ro_int_at(run->in[1], 0), run->in[0]->shape.rank, &axis));
+    ro_scan(&options, run->out[0], run->in[0], axis, run->threads);
+    return RO_OK;
+}
+
+#define SCAN                                                                                       \
+    .inputs = "x: T; axis: Tidx", .outputs = "out: T",                                             \
+    .attrs = "exclusive: bool = false; reverse: bool = false; T: numbertype; "                     \
+             "Tidx: {int32, int64} = DT_INT32",                                                    \
+    .shape = scan_rule, .kernel = scan
+
+const ro_op_spec ro_scan_ops[] = {
+    {
+        .name = "Cumsum",
+        .summary = "Gives the running sums of x along an axis.",
+        SCAN,
+        .variant = ADDS,
+    },
+    {
+        .name = "Cumprod",
+        .summary = "Gives the running products of x along an axis.",
+        SCAN,
+        .variant = MULTIPLIES,
+    },
+    {0},
+};
