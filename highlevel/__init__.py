@@ -15,6 +15,8 @@ from rawops import (
 
 from . import _unsupported, dtypes, math, nn, raw_ops
 from ._context import ExecutionContext, GraphKeys
+from ._ops.elementwise import *
+from ._ops.elementwise import cast, clip_by_value
 from ._ops.tensors import *
 from ._variable import Variable
 from .dtypes import *

@@ -1,1 +1,3 @@
 """TensorFlow's `math` namespace."""
+
+from ._ops.elementwise import *

@@ -1,1 +1,3 @@
 """TensorFlow's `nn` namespace."""
+
+from ._ops.elementwise import sigmoid, tanh

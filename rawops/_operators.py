@@ -68,9 +68,13 @@ def _unary_method(op_name: str) -> Callable[[Operand], Tensor]:
 
 
 def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """Divide as Python 3 does. Integers become float32, or float64 if they are wider than 16 bits."""
+    """Divide as Python 3 does. Integers become float32, or float64 if wider than 16 bits."""
     x, y = operands(x, y)
-    if x.dtype.is_integer and x.dtype is y.dtype:
+    if x.dtype is not y.dtype:
+        raise TypeError(
+            f"x and y must have one dtype, but they are {x.dtype.name} and {y.dtype.name}"
+        )
+    if x.dtype.is_integer:
         wide = _dtypes.float32 if x.dtype.size <= 2 else _dtypes.float64
         x, y = (execute("Cast", [value], DstT=wide) for value in (x, y))
 
