@@ -275,6 +275,9 @@ ro_tensor *ro_apply(ro_context *context, const ro_call *call, ro_tensor *const *
  */
 ro_tensor *ro_operate(ro_context *context, const ro_call *call, ro_tensor *x, ro_tensor *y);
 
+/* A shortcut to StridedSlice for `tensor[row]`. A negative `row` counts from the end. */
+ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int64_t row);
+
 /* ---- Variables ------------------------------------------------------------------------------ */
 
 /*

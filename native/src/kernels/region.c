@@ -78,6 +78,17 @@ ro_tensor *ro_region_read(const ro_region *region, const ro_tensor *array, int32
     return result;
 }
 
+ro_status ro_read_row(const ro_tensor *array, int64_t row, int32_t threads, ro_tensor **value) {
+    ro_region region;
+
+    if (!ro_dtype_in(array->dtype, RO_PLAIN))
+        return ro_invalid("expected numbers or booleans, but got %s", ro_dtype_name(array->dtype));
+    RO_TRY(ro_region_init_row(&region, array->shape, row));
+
+    *value = ro_region_read(&region, array, threads);
+    return *value ? RO_OK : ro_failure();
+}
+
 void ro_region_update(const ro_region *region, void *array, ro_loop *loop, const ro_tensor *value,
                       int32_t threads) {
     ro_shape shape = ro_shape_of(&region->shape);

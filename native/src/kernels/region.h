@@ -28,6 +28,9 @@ ro_status ro_region_accepts(const ro_region *region, ro_shape value);
 /* A tensor of the region's elements. It shares the array's buffer only if it is all of it. */
 ro_tensor *ro_region_read(const ro_region *region, const ro_tensor *array, int32_t threads);
 
+/* The same for one row of an array. */
+ro_status ro_read_row(const ro_tensor *array, int64_t row, int32_t threads, ro_tensor **value);
+
 /* Updates the region with a value that it accepts. `loop` is what ro_update_loop gave for it. */
 void ro_region_update(const ro_region *region, void *array, ro_loop *loop, const ro_tensor *value,
                       int32_t threads);

@@ -2,6 +2,7 @@
 #include "kernels/arithmetic.h"
 #include "ops/slicing.h"
 #include "ops/whole.h"
+#include "resources/context.h"
 
 /* The region that inputs 1 to 3 and the masks select. */
 static ro_status find_region(const ro_run *run, ro_shape shape, ro_region *part) {
@@ -208,3 +209,13 @@ const ro_op_spec ro_slice_ops[] = {
     },
     {0},
 };
+
+ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
+    ro_tensor *value = NULL;
+
+    if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(tensor, "tensor"))
+        return NULL;
+    if (ro_read_row(tensor, row, ro_threads_of(context), &value))
+        ro_error_prepend("StridedSlice: ");
+    return value;
+}

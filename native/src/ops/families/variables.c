@@ -283,17 +283,6 @@ ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_up
                  ro_variable_combine(handle, how, value, true, ro_threads_of(context)));
 }
 
-static ro_status read_row(const ro_tensor *array, int64_t row, int32_t threads, ro_tensor **value) {
-    ro_region region;
-
-    if (!ro_dtype_in(array->dtype, RO_PLAIN))
-        return ro_invalid("a variable of %s has no rows to read", ro_dtype_name(array->dtype));
-    RO_TRY(ro_region_init_row(&region, array->shape, row));
-
-    *value = ro_region_read(&region, array, threads);
-    return *value ? RO_OK : ro_failure();
-}
-
 ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, int64_t row) {
     ro_variable *variable;
     ro_tensor *value = NULL;
@@ -303,7 +292,7 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
 
     ro_status status = ro_variable_open(handle, RO_NO_DTYPE, &variable);
     if (status == RO_OK) {
-        status = read_row(variable->value, row, ro_threads_of(context), &value);
+        status = ro_read_row(variable->value, row, ro_threads_of(context), &value);
         ro_variable_close(variable);
     }
     named("ResourceStridedSlice", status);
