@@ -17,6 +17,7 @@ from . import _unsupported, dtypes, math, nn, raw_ops
 from ._context import ExecutionContext, GraphKeys
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
+from ._ops.indexing import *
 from ._ops.tensors import *
 from ._variable import Variable
 from .dtypes import *

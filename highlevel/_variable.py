@@ -17,7 +17,6 @@ from rawops._runtime import (
     Operand,
     ShapeLike,
     TensorLike,
-    VariableCore,
     casts_within_kind,
     convert,
     is_python_value,
@@ -25,11 +24,13 @@ from rawops._runtime import (
 )
 
 from ._context import GraphKeys, eager_context
+from ._variable_scatter import Scattering
+from ._variable_slice import Slicing
 
 Self = TypeVar("Self", bound="Variable")
 
 
-class Variable(VariableCore):
+class Variable(Slicing, Scattering):
     """A tensor that changes. Each update is atomic, and each read is a snapshot.
 
     Args:

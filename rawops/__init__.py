@@ -1,6 +1,6 @@
 """TensorFlow's raw ops on a small C library: one function for each op, and `execute`."""
 
-from . import _library, _operators, _registry, errors
+from . import _indexing, _library, _operators, _registry, errors
 from ._convert import convert_to_tensor, from_dlpack
 from ._dispatch import execute
 from ._dtypes import DType, as_dtype

@@ -8,7 +8,7 @@ from typing import Any
 from . import _dtypes, _mode
 from ._convert import operands, scalar
 from ._dispatch import execute
-from ._library import Pointer, context, ffi, lib
+from ._library import context, ffi, lib
 from ._operand import Operand, TensorLike
 from ._registry import op_def
 from ._tensor import EagerTensor, Tensor, adopt
@@ -17,11 +17,6 @@ _Binary = Callable[[TensorLike, TensorLike], Tensor]
 
 _operate = lib.ro_operate
 _NUMBERS = (float, int)
-
-
-def _plain_call(op_name: str) -> Pointer:
-    op = op_def(op_name)
-    return op.prepare((None,) * len(op.parameters))
 
 
 def _op(op_name: str) -> _Binary:
@@ -43,7 +38,7 @@ def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
             given = scalar(other, self.dtype) if type(other) in _NUMBERS else other
             if isinstance(given, Operand) and (y := given._eager) is not None:
                 if call is None:
-                    call = _plain_call(op_name)
+                    call = op_def(op_name).plain_call
 
                 pointer = (
                     _operate(context, call, y, x) if reflected else _operate(context, call, x, y)

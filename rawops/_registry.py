@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import keyword
 import re
 from typing import Any, NamedTuple
@@ -70,6 +71,11 @@ class OpDef:
         return _identifier(
             re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", self.name).lower()
         )
+
+    @functools.cached_property
+    def plain_call(self) -> Pointer:
+        """A shared call with every attr at its default."""
+        return self.prepare((None,) * len(self.parameters))
 
     def python_name(self, name: str) -> str:
         """The keyword for an input or an attr."""

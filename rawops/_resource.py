@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 from . import _mode
 from ._convert import scalar
 from ._dtypes import DType, DTypeLike
-from ._library import c_text, check, context, lib
+from ._indexing import FARTHEST
+from ._library import c_text, check, context, ffi, lib
 from ._operand import Operand, TensorLike
+from ._registry import op_def
 from ._tensor import EagerTensor, Tensor, adopt
 
 Self = TypeVar("Self", bound="VariableCore")
@@ -19,6 +21,8 @@ MUL, DIV = lib.RO_UPDATE_MUL, lib.RO_UPDATE_DIV
 _assign = lib.ro_variable_assign
 _assign_add = lib.ro_variable_assign_add
 _assign_sub = lib.ro_variable_assign_sub
+_read_row = lib.ro_variable_read_row
+_update_row = lib.ro_variable_update_row
 _NUMBERS = (float, int)
 
 
@@ -50,6 +54,12 @@ class VariableCore(Operand):
     def _update(self: Self, how: int, value: TensorLike, **options: Any) -> Any:
         raise NotImplementedError
 
+    def _cast(self, value: TensorLike) -> Tensor:
+        raise NotImplementedError
+
+    def _after(self, update: Any, read_value: bool = True) -> Any:
+        raise NotImplementedError
+
     def _as_tensor(self) -> Tensor:
         if self._eager is None or _mode.detours:
             return self._read()
@@ -62,6 +72,39 @@ class VariableCore(Operand):
     def _broadcast_update(self, how: int, value: Tensor) -> None:
         """Update an eager variable with an eager value of its dtype."""
         check(lib.ro_variable_update(context, self._eager, how, value._eager))
+
+    def _read_row(self, row: int) -> Tensor | None:
+        """A snapshot of a row, or None to leave it to the general path."""
+        handle = self._eager
+        if handle is None or _mode.detours or not -FARTHEST < row < FARTHEST:
+            return None
+        return adopt(_read_row(context, handle, row))
+
+    def _update_row(self, row: int, how: int, value: TensorLike) -> bool:
+        """Whether the row could be updated at once."""
+        handle = self._eager
+        if handle is None or _mode.detours or not -FARTHEST < row < FARTHEST:
+            return False
+
+        given = value if type(value) is EagerTensor else self._operand(value)
+        return type(given) is EagerTensor and not _update_row(
+            context, handle, row, how, given._eager
+        )
+
+    def _scatter(self, op_name: str, indices: TensorLike, values: TensorLike) -> bool:
+        """Whether the scatter could be done at once."""
+        if self._eager is None or _mode.detours or type(indices) is not EagerTensor:
+            return False
+
+        given = values if type(values) is EagerTensor else self._operand(values)
+        if type(given) is not EagerTensor:
+            return False
+
+        inputs = [self._eager, indices._eager, given._eager]
+        return not lib.ro_execute(context, op_def(op_name).plain_call, inputs, 3, ffi.NULL, 0)
+
+    def _operand(self, value: TensorLike) -> Tensor:
+        return scalar(value, self._dtype) if type(value) in _NUMBERS else self._cast(value)
 
     def assign(
         self: Self,

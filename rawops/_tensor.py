@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, NoReturn
+import operator
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,9 @@ _UPDATES = (
 class Tensor(Operand):
     """An immutable array: a value in eager mode, or the output of a node in a graph."""
 
-    __slots__ = ()
+    # Only a slice of a variable has an origin, which does its updates.
+    __slots__ = ("_origin",)
+    _origin: Any
 
     def _as_tensor(self) -> Tensor:
         return self
@@ -45,18 +48,26 @@ class Tensor(Operand):
         self.shape.assert_is_compatible_with(shape)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        refuse_update("`tensor[key] = value`")
+        if not hasattr(self, "_origin"):
+            refuse_update("`tensor[key] = value`")
+        self._origin.store(key, value)
 
 
-def _missing_update(name: str) -> property:
-    def refuse(self: Tensor) -> NoReturn:
+def _update_method(name: str) -> property:
+    of_origin = operator.attrgetter(f"_origin.{name}")
+
+    def find(self: Tensor) -> Any:
+        try:
+            return of_origin(self)
+        except AttributeError:
+            pass
         refuse_update(f"`{name}`")
 
-    return property(refuse, doc="Tensors are read-only.")
+    return property(find, doc="Tensors are read-only, but a variable's slice can assign to it.")
 
 
 for _name in _UPDATES.split():
-    setattr(Tensor, _name, _missing_update(_name))
+    setattr(Tensor, _name, _update_method(_name))
 
 
 class EagerTensor(Tensor):

@@ -1,0 +1,227 @@
+"""`x[key]`: from Python's subscripts to StridedSlice, or to a boolean mask."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import rawops
+
+from . import _dtypes, _mode
+from ._convert import convert
+from ._dtypes import DType
+from ._library import context, ffi, lib
+from ._operand import Operand, TensorLike
+from ._registry import op_def
+from ._tensor import EagerTensor, Tensor, adopt
+
+MASK_NAMES = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
+_OPEN_BEGIN, _OPEN_END, _ELLIPSIS, _NEW_AXIS, _SHRINK = range(len(MASK_NAMES))
+
+FARTHEST = 2**62  # Beyond every dimension, so an index past it means the same as this.
+_MOST_ITEMS = 63
+_MOST_SPECS = 1024
+_INDEX_DTYPES = (_dtypes.int16, _dtypes.int32, _dtypes.int64)
+_PLAIN = frozenset({int, type(None)})
+
+
+class SliceSpec(NamedTuple):
+    """A key as StridedSlice takes it."""
+
+    bounds: tuple[TensorLike, ...]  # begin, end and strides
+    masks: tuple[int, ...]
+    is_constant: bool = False  # Whether the bounds are eager tensors.
+
+    @property
+    def attrs(self) -> dict[str, Any]:
+        """The masks, as keyword arguments."""
+        return dict(zip(MASK_NAMES, self.masks, strict=True))
+
+
+# The specs of recent keys that held no tensor.
+_specs: dict[tuple[Any, ...], SliceSpec] = {}
+
+
+def slice_spec(key: Any) -> SliceSpec | None:
+    """Encode a key. None means that it is a boolean mask."""
+    items = key if isinstance(key, tuple) else (key,)
+
+    signature = _signature(items)
+    if signature is None:
+        if _is_mask(key):
+            return None
+
+        items = tuple(map(_plain_item, key if isinstance(key, list) else items))
+        signature = _signature(items)
+        if signature is None:
+            return _encode(items)
+
+    spec = _specs.get(signature)
+    if spec is None:
+        if len(_specs) >= _MOST_SPECS:
+            _specs.clear()
+        spec = _specs[signature] = _encode(items)
+    return spec
+
+
+def _signature(items: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """A hashable form of the items, if they are made of Python's own integers."""
+    signature = []
+    for item in items:
+        if type(item) is slice:
+            item = start, stop, step = item.start, item.stop, item.step
+            if not (type(start) in _PLAIN and type(stop) in _PLAIN and type(step) in _PLAIN):
+                return None
+        elif type(item) not in _PLAIN and item is not Ellipsis:
+            return None
+        signature.append(item)
+    return tuple(signature)
+
+
+def _is_mask(key: Any) -> bool:
+    if isinstance(key, Operand):
+        return key.dtype.is_bool
+    if isinstance(key, list):
+        return bool(key) and _is_mask(key[0])
+    return isinstance(key, bool | np.bool_) or (isinstance(key, np.ndarray) and key.dtype == bool)
+
+
+def _plain_item(item: Any) -> Any:
+    if type(item) is slice:
+        return slice(_plain_index(item.start), _plain_index(item.stop), _plain_index(item.step))
+    return item if item is Ellipsis else _plain_index(item)
+
+
+def _plain_index(index: Any) -> int | Tensor | None:
+    """A Python integer, unless the value comes only when a graph runs."""
+    if index is None:
+        return None
+
+    try:
+        if not isinstance(index, Operand):
+            return operator.index(index)
+        if index.dtype in _INDEX_DTYPES and not index.shape.rank:
+            value = index._as_tensor()
+            return int(value) if isinstance(value, EagerTensor) else value
+    except TypeError:
+        pass
+    raise TypeError(
+        "an index must be an integer, a slice, an ellipsis, None or an integer scalar tensor, "
+        f"but it is {index!r:.80}. To pick by a list of indices, use `gather`"
+    )
+
+
+def _encode(items: tuple[Any, ...]) -> SliceSpec:
+    if len(items) > _MOST_ITEMS:
+        raise IndexError(f"a key has at most {_MOST_ITEMS} items, but this one has {len(items)}")
+
+    masks = [0] * len(MASK_NAMES)
+    begin, end, strides = [0] * len(items), [0] * len(items), [1] * len(items)
+
+    for i, item in enumerate(items):
+        if item is Ellipsis:
+            masks[_ELLIPSIS] |= 1 << i
+        elif item is None:
+            masks[_NEW_AXIS] |= 1 << i
+        elif type(item) is slice:
+            masks[_OPEN_BEGIN] |= (item.start is None) << i
+            masks[_OPEN_END] |= (item.stop is None) << i
+            begin[i] = 0 if item.start is None else item.start
+            end[i] = 0 if item.stop is None else item.stop
+            strides[i] = 1 if item.step is None else item.step
+        else:
+            masks[_SHRINK] |= 1 << i
+            begin[i] = item
+            end[i] = item + 1 if type(item) is int else 0
+
+    dtype = _dtypes.int64 if any(map(_is_wide, begin + end + strides)) else _dtypes.int32
+    bounds = _vector(begin, dtype), _vector(end, dtype), _vector(strides, dtype)
+    return SliceSpec(bounds, tuple(masks), all(type(b) is EagerTensor for b in bounds))
+
+
+def _is_wide(index: int | Tensor) -> bool:
+    return abs(index) >= 2**31 if isinstance(index, int) else index.dtype is _dtypes.int64
+
+
+def _vector(indices: list[Any], dtype: DType) -> Tensor:
+    if not any(isinstance(index, Tensor) for index in indices):
+        if dtype is _dtypes.int64:
+            indices = [max(-FARTHEST, min(index, FARTHEST)) for index in indices]
+
+        code, data = dtype.as_datatype_enum, ffi.new(f"{dtype.name}_t[]", indices)
+        return adopt(lib.ro_tensor_from_data(code, [len(indices)], 1, data, ffi.sizeof(data)))
+
+    return rawops.pack([_scalar(index, dtype) for index in indices])
+
+
+def _scalar(index: int | Tensor, dtype: DType) -> Tensor:
+    if isinstance(index, int):
+        return convert(max(-FARTHEST, min(index, FARTHEST)), dtype)
+    return index if index.dtype is dtype else rawops.cast(index, DstT=dtype)
+
+
+def boolean_mask(
+    tensor: TensorLike, mask: TensorLike, axis: int | None = None, name: str | None = "boolean_mask"
+) -> Tensor:
+    """The parts of `tensor` where `mask` is true, along one axis in place of the mask's.
+
+    The mask's shape matches that of the tensor from `axis` on, which is 0 by default.
+    """
+    tensor, mask = convert(tensor), convert(mask)
+    shape, depth = tensor.shape, mask.shape.rank
+    first = 0 if axis is None else operator.index(axis)
+
+    if not depth:
+        raise ValueError(f"mask must have a known rank of 1 or more, but its shape is {mask.shape}")
+    if first < 0:
+        raise ValueError(f"axis must not be negative, but it is {first}")
+    if not shape[first : first + depth].is_compatible_with(mask.shape):
+        raise ValueError(
+            f"a mask of shape {mask.shape} does not match the shape {shape} at axis {first}"
+        )
+
+    # Where the lengths are unknown, this reshape is also what checks them.
+    if depth > 1 or shape[first] is None or mask.shape[0] is None:
+        dims, length = rawops.shape(tensor), rawops.pack([rawops.size(mask)])
+        merged = rawops.concat_v2([dims[:first], length, dims[first + depth :]], 0)
+        tensor, mask = rawops.reshape(tensor, merged), rawops.reshape(mask, [-1])
+    return rawops.gather_v2(tensor, rawops.reshape(rawops.where(mask), [-1]), first, name=name)
+
+
+def _slice_now(op_name: str, attrs: tuple[Any, ...], whole: Operand, spec: SliceSpec) -> Tensor:
+    begin, end, strides = spec.bounds
+    inputs = [whole._eager, begin._eager, end._eager, strides._eager]
+    return adopt(lib.ro_apply(context, op_def(op_name).call(attrs), inputs, len(inputs)))
+
+
+def slice_variable(variable: Operand, spec: SliceSpec) -> Tensor:
+    """A snapshot of the part of a variable that `slice_spec` gave."""
+    if spec.is_constant and variable._eager is not None and not _mode.detours:
+        return _slice_now("ResourceStridedSlice", (variable.dtype, *spec.masks), variable, spec)
+    return rawops.resource_strided_slice(
+        variable, *spec.bounds, T=variable.dtype, name="strided_slice", **spec.attrs
+    )
+
+
+def _getitem(self: Tensor, key: Any) -> Tensor:
+    is_fast = self._eager is not None and not _mode.detours
+    spec = None
+
+    if is_fast and type(key) is int and -FARTHEST < key < FARTHEST:
+        result: Tensor = adopt(lib.ro_tensor_read_row(context, self._eager, key))
+    elif (spec := slice_spec(key)) is None:
+        return boolean_mask(self, key)
+    elif is_fast and spec.is_constant:
+        result = _slice_now("StridedSlice", spec.masks, self, spec)
+    else:
+        result = rawops.strided_slice(self, *spec.bounds, name="strided_slice", **spec.attrs)
+
+    origin = getattr(self, "_origin", None)
+    if origin is not None:
+        result._origin = origin.narrowed(spec or key)
+    return result
+
+
+Tensor.__getitem__ = _getitem  # type: ignore[method-assign]
