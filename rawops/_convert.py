@@ -245,6 +245,12 @@ def operands(*values: TensorLike) -> list[Tensor]:
     Raw ops never cast an array. As in TensorFlow, the functions above them do: Python and NumPy
     values take the dtype of the first tensor among them, or else of the first array.
     """
+    for value in values:
+        if type(value) is not EagerTensor:
+            break
+    else:
+        return list(values)
+
     dtype = _first_dtype(values)
     if dtype is None and values:
         leader = next((value for value in values if not is_python_value(value)), values[0])

@@ -65,7 +65,7 @@ UNARY = [
     ("ceil", np.ceil, FLOATS),
     ("round", np.round, NUMBERS),
     ("Round", np.round, FLOATS + WIDE_INTEGERS),
-    ("rint", np.rint, FLOATS),
+    ("rint", np.rint, WIDE),
     ("exp", np.exp, FLOATS),
     ("expm1", np.expm1, FLOATS),
     ("log", np.log, FLOATS),
@@ -192,7 +192,14 @@ CASES = [
         for length in LENGTHS
     ),
     *(
-        Case(f"{name} of special values", function(name), (values(SPECIAL),), model, FLOATS[:3])
+        Case(
+            f"{name} of special values",
+            function(name),
+            (values(SPECIAL),),
+            model,
+            WIDE,
+            tf_dtypes=("float32",) if name == "erf" else None,  # Its float64 erf(inf) is NaN.
+        )
         for name, model, dtypes in UNARY
         if "float32" in dtypes
     ),
@@ -253,6 +260,7 @@ CASES = [
             (Random((2,)), values([1, 0])),
             "division by zero",
             dtypes=WIDE_INTEGERS,
+            differs="TensorFlow calls it an internal error" if "Truncate" in name else None,
         )
         for name in ("Div", "TruncateDiv", "floordiv", "floormod", "Mod", "TruncateMod")
     ),

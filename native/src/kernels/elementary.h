@@ -2,8 +2,8 @@
  * Elementary functions with no branch, table or call, so that a loop over them vectorises.
  * docs/numerics.md has their error bounds. All handle zeros, subnormals, infinities and NaN.
  *
- * For float and double there are ro_exp, ro_expm1, ro_log, ro_log1p, ro_tanh and ro_sigmoid, each
- * with the suffix _float or _double. RO_ELEMENTARY(ro_exp, x) picks by the type of x.
+ * For float and double there are ro_exp, ro_expm1, ro_log, ro_log1p, ro_tanh, ro_sigmoid and
+ * ro_erf, each with the suffix _float or _double. RO_ELEMENTARY(ro_exp, x) picks by the type of x.
  *
  * The polynomials are minimax fits over the reduced ranges, highest power first.
  */
@@ -36,6 +36,13 @@
 #define EXP_MOST 89.0f
 #define EXP_TERMS 0.00139463f, 0.0083666565f, 0.041666284f, 0.16666542f, 0.5f
 #define LOG_TERMS 0.29873395f, 0.39977482f, 0.66666776f
+#define ERF_NEAR_TERMS                                                                             \
+    7.8887984e-05f, -0.0008020745f, 0.0051895245f, -0.026854439f, 0.112836f, -0.37612626f,         \
+        0.12837917f
+#define ERF_FAR_TERMS                                                                              \
+    -2.1692571e-05f, 0.00028955727f, -0.0020120216f, 0.0100465f, -0.0415635f, -0.8431071f,         \
+        -2.6389675f, -1.8496056f
+#define ERF_MOST 4
 #include "kernels/elementary.inc"
 
 #define REAL double
@@ -54,20 +61,20 @@
 #define LOG_TERMS                                                                                  \
     0.14797626405418987, 0.15313890373371986, 0.18183570293258752, 0.22222198464055795,            \
         0.28571428743396393, 0.39999999999410374, 0.6666666666666735
+#define ERF_NEAR_TERMS                                                                             \
+    -7.800246303991021e-10, 1.3722456904090336e-08, -1.6209052313892887e-07,                       \
+        1.6447501052461178e-06, -1.492474327440397e-05, 0.00012055295245935441,                    \
+        -0.0008548325987125583, 0.00522397760736817, -0.02686617064326928, 0.11283791670945209,    \
+        -0.37612638903183543, 0.12837916709551256
+#define ERF_FAR_TERMS                                                                              \
+    1.7269275617992394e-11, -3.5993174854072375e-10, 3.174736928297857e-09,                        \
+        -1.3707273257807073e-08, 7.398385258831981e-09, 2.983350804634765e-07,                     \
+        -2.257902559778478e-06, 9.795512901838782e-06, -2.728805971037236e-05,                     \
+        2.6342274098241008e-05, 0.0002372997886659823, -0.001977897126952961,                      \
+        0.010033824533872714, -0.041561097964968784, -0.8431072563622746, -2.6389675142347238,     \
+        -1.8496055099332485
+#define ERF_MOST 6
 #include "kernels/elementary.inc"
-
-RO_INLINE float ro_erf_float(float x) {
-    /* erf(a) / a - 1 as a function of a^2 below 1, and log(erfc(a)) of a - 1 from there to 4. */
-    static const float near[] = {7.8887984e-05f, -0.0008020745f, 0.0051895245f, -0.026854439f,
-                                 0.112836f,      -0.37612626f,   0.12837917f};
-    static const float far[] = {-2.1692571e-05f, 0.00028955727f, -0.0020120216f, 0.0100465f,
-                                -0.0415635f,     -0.8431071f,    -2.6389675f,    -1.8496056f};
-
-    float a = fabsf(x);
-    float small = ro_mul_add_float(a, RO_POLYNOMIAL(a * a, near), a);
-    float large = 1 - ro_limited_exp_float(RO_POLYNOMIAL(a - 1, far));
-    return copysignf(a > 4 ? 1 : a >= 1 ? large : small, x);
-}
 
 /* The greatest magnitude that ro_shifted_sine takes. */
 #define RO_SINE_LIMIT 1e6f

@@ -29,7 +29,7 @@ RO_INLINE REAL OWN(mul_add)(REAL a, REAL b, REAL c) {
 RO_INLINE REAL OWN(polynomial)(REAL x, const REAL *terms, int32_t count) {
     REAL sum = terms[0];
 
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int32_t i = 1; i < count; i++)
         sum = OWN(mul_add)(sum, x, terms[i]);
     return sum;
@@ -133,6 +133,16 @@ RO_INLINE REAL OWN(log1p)(REAL x) {
     return sum == 1 ? x : result;
 }
 
+RO_INLINE REAL OWN(erf)(REAL x) {
+    /* erf(a) / a - 1 as a function of a^2 below 1, and log(erfc(a)) of a - 1 up to ERF_MOST. */
+    static const REAL near[] = {ERF_NEAR_TERMS}, far[] = {ERF_FAR_TERMS};
+
+    REAL a = LIBM(fabs)(x);
+    REAL small = OWN(mul_add)(a, OWN(polynomial)(a * a, near, RO_COUNT(near)), a);
+    REAL large = 1 - OWN(limited_exp)(OWN(polynomial)(a - 1, far, RO_COUNT(far)));
+    return LIBM(copysign)(a > ERF_MOST ? 1 : a >= 1 ? large : small, x);
+}
+
 #undef OWN
 #undef ONE_ULP_IS_ONE
 #undef REAL
@@ -146,3 +156,6 @@ RO_INLINE REAL OWN(log1p)(REAL x) {
 #undef EXP_MOST
 #undef EXP_TERMS
 #undef LOG_TERMS
+#undef ERF_NEAR_TERMS
+#undef ERF_FAR_TERMS
+#undef ERF_MOST

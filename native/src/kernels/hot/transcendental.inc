@@ -27,7 +27,7 @@ RO_INLINE W TYPED(sigmoid)(W x) {
 }
 
 RO_INLINE W TYPED(erf)(W x) {
-    return DTYPE == RO_FLOAT64 ? erf(x) : ro_erf_float((float)x);
+    return RO_ELEMENTARY(ro_erf, x);
 }
 
 RO_INLINE W TYPED(erfc)(W x) {
@@ -89,14 +89,25 @@ static void TYPED(cos_loop)(char *const *data, const int64_t *steps, int64_t cou
     TYPED(sine_body)(TYPED(limited_cos), TYPED(cos), TYPED(cos_loop), data, steps, count);
 }
 
+RO_INLINE W TYPED(cube)(W x) {
+    return (W)((double)x * x * x);
+}
+
+RO_PACKED_LOOP(unary, cube)
+
+/* Squares and cubes are common enough for shortcuts, and must not depend on taking them. */
 RO_INLINE W TYPED(pow)(W x, W y) {
     W power = DTYPE == RO_FLOAT32 && RO_HAS_FMA ? pow_in_doubles((float)x, (float)y) : pow(x, y);
-    return y == 2 ? x * x : power;
+    return y == 2 ? x * x : y == 3 ? TYPED(cube)(x) : power;
 }
 
 static void TYPED(pow_loop)(char *const *data, const int64_t *steps, int64_t count) {
-    if (steps[2] == 0 && count > 0 && LOAD(*(const T *)data[2]) == 2)
+    W repeated = steps[2] == 0 && count > 0 ? LOAD(*(const T *)data[2]) : 0;
+
+    if (repeated == 2)
         ro_loop_for(&ro_square_loops, DTYPE)(data, steps, count);
+    else if (repeated == 3)
+        TYPED(cube_loop)(data, steps, count);
     else
         TYPED(binary_body)(TYPED(pow), TYPED(pow_loop), data, steps, count);
 }
