@@ -19,12 +19,13 @@ WIDER = {"float32": np.float64, "float64": np.longdouble}
 
 def erf(x):
     """In x's own precision, from a series whose terms are all positive."""
-    a = np.clip(x, -7, 7)
+    a, places = np.unique(np.minimum(np.abs(x), 7), return_inverse=True)
     term, total = np.ones_like(a), np.ones_like(a)
     for n in range(1, 160):
         term *= 2 * a * a / (2 * n + 1)
         total += term
-    return a * total * np.exp(-a * a) / np.sqrt(np.arctan(x.dtype.type(1)))
+    values = a * total * np.exp(-a * a) / np.sqrt(np.arctan(x.dtype.type(1)))
+    return np.copysign(values[places], x)
 
 
 # A reference, and the bounds in ulps for float32 and float64.
