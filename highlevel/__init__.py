@@ -13,11 +13,14 @@ from rawops import (
     from_dlpack,
 )
 
-from . import _unsupported, dtypes, math, nn, raw_ops
+from . import _unsupported, dtypes, linalg, math, nn, raw_ops
 from ._context import ExecutionContext, GraphKeys
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
 from ._ops.indexing import *
+from ._ops.products import *
+from ._ops.reducing import *
+from ._ops.reducing import histogram_fixed_width, norm
 from ._ops.tensors import *
 from ._variable import Variable
 from .dtypes import *

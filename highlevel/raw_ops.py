@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+import typing  # Not `from typing import Any`: an op has that name.
 
 import rawops
 from rawops._runtime import op_def
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> typing.Any:
     if name not in rawops.list_ops() or not hasattr(rawops, op_def(name).function_name):
         raise AttributeError(f"the op {name} is not supported")
 

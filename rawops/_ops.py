@@ -31,6 +31,7 @@ __all__ = [
     "batch_mat_mul",
     "batch_mat_mul_v2",
     "batch_mat_mul_v3",
+    "bincount",
     "bitcast",
     "bitwise_and",
     "bitwise_or",
@@ -48,6 +49,7 @@ __all__ = [
     "cos",
     "cumprod",
     "cumsum",
+    "dense_bincount",
     "destroy_resource_op",
     "div",
     "div_no_nan",
@@ -69,6 +71,7 @@ __all__ = [
     "gather_v2",
     "greater",
     "greater_equal",
+    "histogram_fixed_width",
     "identity",
     "identity_n",
     "inv",
@@ -154,6 +157,7 @@ __all__ = [
     "square",
     "squared_difference",
     "squeeze",
+    "stop_gradient",
     "strided_slice",
     "strided_slice_grad",
     "sub",
@@ -170,6 +174,10 @@ __all__ = [
     "truncate_div",
     "truncate_mod",
     "unpack",
+    "unsorted_segment_max",
+    "unsorted_segment_min",
+    "unsorted_segment_prod",
+    "unsorted_segment_sum",
     "var_handle_op",
     "var_is_initialized_op",
     "variable_shape",
@@ -452,6 +460,23 @@ def batch_mat_mul_v3(
     return _run("BatchMatMulV3", (x, y), (Tout, adj_x, adj_y, grad_x, grad_y), name)
 
 
+def bincount(
+    arr: TensorLike,
+    size: TensorLike,
+    weights: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts each integer below size, or adds up its weights if there are any.
+
+    This is the op Bincount.
+    Inputs: arr: int32; size: int32; weights: T
+    Outputs: bins: T
+    Attrs: T: {int32, int64, float, double}
+    """
+    return _run("Bincount", (arr, size, weights), (), name)
+
+
 def bitcast(
     input: TensorLike,
     *,
@@ -727,6 +752,24 @@ def cumsum(
         DT_INT32
     """
     return _run("Cumsum", (x, axis), (exclusive, reverse), name)
+
+
+def dense_bincount(
+    input: TensorLike,
+    size: TensorLike,
+    weights: TensorLike,
+    *,
+    binary_output: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Counts, weighs or marks each integer below size, row by row.
+
+    This is the op DenseBincount.
+    Inputs: input: Tidx; size: Tidx; weights: T
+    Outputs: output: T
+    Attrs: Tidx: {int32, int64}; T: {int32, int64, float, double}; binary_output: bool = false
+    """
+    return _run("DenseBincount", (input, size, weights), (binary_output,), name)
 
 
 def destroy_resource_op(
@@ -1064,6 +1107,24 @@ def greater_equal(
     Attrs: T: numbertype
     """
     return _run("GreaterEqual", (x, y), (), name)
+
+
+def histogram_fixed_width(
+    values: TensorLike,
+    value_range: TensorLike,
+    nbins: TensorLike,
+    *,
+    dtype: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Tensor:
+    """Counts values in bins of equal width. The end bins take those out of range.
+
+    This is the op HistogramFixedWidth.
+    Inputs: values: T; value_range: T; nbins: int32
+    Outputs: out: dtype
+    Attrs: T: {int32, int64, float, double}; dtype: {int32, int64} = DT_INT32
+    """
+    return _run("HistogramFixedWidth", (values, value_range, nbins), (dtype,), name)
 
 
 def identity(
@@ -2481,6 +2542,21 @@ def squeeze(
     return _run("Squeeze", (input,), (axis,), name)
 
 
+def stop_gradient(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, as a new tensor through which no gradient flows.
+
+    This is the op StopGradient.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("StopGradient", (input,), (), name)
+
+
 def strided_slice(
     input: TensorLike,
     begin: TensorLike,
@@ -2772,6 +2848,74 @@ def unpack(
     Attrs: num: int >= 0; T: type; axis: int = 0
     """
     return _run("Unpack", (value,), (num, axis), name)
+
+
+def unsorted_segment_max(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each segment's maximum, which is at least the lowest finite value.
+
+    This is the op UnsortedSegmentMax.
+    Inputs: data: T; segment_ids: Tindices; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; Tnumsegments: {int32, int64} = DT_INT32
+    """
+    return _run("UnsortedSegmentMax", (data, segment_ids, num_segments), (), name)
+
+
+def unsorted_segment_min(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each segment's minimum, which is at most the highest finite value.
+
+    This is the op UnsortedSegmentMin.
+    Inputs: data: T; segment_ids: Tindices; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; Tnumsegments: {int32, int64} = DT_INT32
+    """
+    return _run("UnsortedSegmentMin", (data, segment_ids, num_segments), (), name)
+
+
+def unsorted_segment_prod(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies the rows of data in each segment. A negative id drops its row.
+
+    This is the op UnsortedSegmentProd.
+    Inputs: data: T; segment_ids: Tindices; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; Tnumsegments: {int32, int64} = DT_INT32
+    """
+    return _run("UnsortedSegmentProd", (data, segment_ids, num_segments), (), name)
+
+
+def unsorted_segment_sum(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds up the rows of data in each segment. A negative id drops its row.
+
+    This is the op UnsortedSegmentSum.
+    Inputs: data: T; segment_ids: Tindices; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int16, int32, int64}; Tnumsegments: {int32, int64} = DT_INT32
+    """
+    return _run("UnsortedSegmentSum", (data, segment_ids, num_segments), (), name)
 
 
 def var_handle_op(

@@ -35,6 +35,15 @@ const ro_op_spec ro_identity_ops[] = {
         .shape = ro_identity_rule,
     },
     {
+        .name = "StopGradient",
+        .summary = "Gives its input, as a new tensor through which no gradient flows.",
+        .inputs = "input: T",
+        .outputs = "output: T",
+        .attrs = "T: type",
+        .flags = RO_OP_OBJECTS,
+        .shape = ro_identity_rule,
+    },
+    {
         .name = "IdentityN",
         .summary = "Gives its inputs, as new tensors.",
         .inputs = "input: T",

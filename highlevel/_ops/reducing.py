@@ -1,0 +1,357 @@
+"""Reductions, running totals, segments and counts."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import rawops
+from rawops import Tensor, as_dtype, errors
+from rawops._runtime import DTypeLike, TensorLike, convert, operands
+
+from ..dtypes import float32, float64, int32, int64
+
+__all__ = [
+    "argmax",
+    "argmin",
+    "cumsum",
+    "reduce_all",
+    "reduce_any",
+    "reduce_logsumexp",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_prod",
+    "reduce_sum",
+]
+
+
+@functools.cache
+def _first_axes(count: int) -> Tensor:
+    return convert(range(count), int32)
+
+
+def _reduce(
+    op: Callable[..., Tensor],
+    value: TensorLike,
+    axis: TensorLike,
+    keepdims: bool | None,
+    name: str | None = None,
+) -> Tensor:
+    tensor = convert(value)
+    if axis is None:
+        rank = tensor.shape.rank
+        axis = rawops.range(0, rawops.rank(tensor), 1) if rank is None else _first_axes(rank)
+    return op(tensor, axis, keep_dims=bool(keepdims), name=name)
+
+
+def reduce_sum(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The sum along one axis, several, or by default all. `keepdims` leaves each with length 1."""
+    return _reduce(rawops.sum, input_tensor, axis, keepdims, name)
+
+
+def reduce_mean(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The mean along axes, as in `reduce_sum`. A mean of integers is truncated."""
+    return _reduce(rawops.mean, input_tensor, axis, keepdims, name)
+
+
+def reduce_prod(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The product along axes, as in `reduce_sum`."""
+    return _reduce(rawops.prod, input_tensor, axis, keepdims, name)
+
+
+def reduce_max(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The greatest element along axes, as in `reduce_sum`. A NaN wins."""
+    return _reduce(rawops.max, input_tensor, axis, keepdims, name)
+
+
+def reduce_min(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The least element along axes, as in `reduce_sum`. A NaN wins."""
+    return _reduce(rawops.min, input_tensor, axis, keepdims, name)
+
+
+def reduce_all(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Whether every element is true along axes, as in `reduce_sum`."""
+    return _reduce(rawops.all, input_tensor, axis, keepdims, name)
+
+
+def reduce_any(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Whether some element is true along axes, as in `reduce_sum`."""
+    return _reduce(rawops.any, input_tensor, axis, keepdims, name)
+
+
+def reduce_variance(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The mean squared distance from the mean along axes, as in `reduce_sum`."""
+    x = convert(input_tensor)
+    if not x.dtype.is_floating:
+        raise TypeError(f"input_tensor must hold floats, but it is {x.dtype.name}: use `cast`")
+
+    squares = rawops.squared_difference(x, reduce_mean(x, axis, keepdims=True))
+    return reduce_mean(squares, axis, keepdims, name)
+
+
+def reduce_std(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The square root of `reduce_variance`."""
+    return rawops.sqrt(reduce_variance(input_tensor, axis, keepdims), name=name)
+
+
+def reduce_logsumexp(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """`log(reduce_sum(exp(x)))`, without overflow or underflow."""
+    x = convert(input_tensor)
+    peak = reduce_max(x, axis, keepdims=True)
+
+    # The result does not depend on the shift, so no gradient need flow through it.
+    shift = rawops.stop_gradient(rawops.select_v2(rawops.is_finite(peak), peak, 0))
+    logs = rawops.log(reduce_sum(rawops.exp(x - shift), axis, keepdims))
+    if not keepdims:
+        shift = reduce_sum(shift, axis)  # Drops the axes of length 1, whatever the rank.
+    return rawops.add_v2(logs, shift, name=name)
+
+
+def count_nonzero(
+    input: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool | None = None,
+    dtype: DTypeLike = int64,
+    name: str | None = None,
+) -> Tensor:
+    """How many elements are not zero along axes, as in `reduce_sum`."""
+    x = convert(input)
+    flags = x if x.dtype.is_bool else rawops.not_equal(x, 0)
+    counts = _reduce(rawops.sum, rawops.cast(flags, DstT=int64), axis, keepdims)
+    return rawops.cast(counts, DstT=dtype, name=name)
+
+
+def argmax(
+    input: TensorLike,
+    axis: TensorLike = None,
+    output_type: DTypeLike = int64,
+    name: str | None = None,
+) -> Tensor:
+    """The index of the first greatest element along an axis, by default 0. NaNs are skipped."""
+    return rawops.arg_max(input, 0 if axis is None else axis, output_type=output_type, name=name)
+
+
+def argmin(
+    input: TensorLike,
+    axis: TensorLike = None,
+    output_type: DTypeLike = int64,
+    name: str | None = None,
+) -> Tensor:
+    """The index of the first least element along an axis, by default 0. NaNs are skipped."""
+    return rawops.arg_min(input, 0 if axis is None else axis, output_type=output_type, name=name)
+
+
+def cumsum(
+    x: TensorLike,
+    axis: TensorLike = 0,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The running sums along an axis. With `exclusive`, each leaves out its own element."""
+    return rawops.cumsum(x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
+def cumprod(
+    x: TensorLike,
+    axis: TensorLike = 0,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The running products along an axis. With `exclusive`, each leaves out its own element."""
+    return rawops.cumprod(x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
+def norm(
+    tensor: TensorLike,
+    ord: str | float = "euclidean",
+    axis: Any = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """The norm of all the elements, of the vectors along an axis, or of the matrices along two.
+
+    For vectors, `ord` is "euclidean" or a positive number up to infinity. For matrices it is
+    "euclidean", "fro", 1 or infinity.
+    """
+    x = convert(tensor)
+    if isinstance(axis, list | tuple):
+        return _matrix_norm(x, ord, axis, keepdims, name)
+
+    if ord in ("euclidean", 2):
+        return rawops.sqrt(_reduce(rawops.sum, x * x, axis, keepdims), name=name)
+    if isinstance(ord, str) or not ord > 0:
+        raise ValueError(f"for vectors, ord must be 'euclidean' or positive, but it is {ord!r}")
+    if ord in (1, math.inf):
+        return _reduce(rawops.sum if ord == 1 else rawops.max, abs(x), axis, keepdims, name)
+    return rawops.pow(_reduce(rawops.sum, abs(x) ** ord, axis, keepdims), 1 / ord, name=name)
+
+
+def _matrix_norm(
+    x: Tensor, ord: str | float, axes: Any, keepdims: bool | None, name: str | None
+) -> Tensor:
+    if len(axes) != 2 or axes[0] == axes[1]:
+        raise ValueError(f"axis must be None, an integer or two different ones, but it is {axes}")
+
+    if ord in ("euclidean", "fro"):
+        return rawops.sqrt(_reduce(rawops.sum, x * x, axes, keepdims), name=name)
+    if ord == 2:
+        raise NotImplementedError("a matrix's 2-norm is not supported: it needs a decomposition")
+    if ord not in (1, math.inf):
+        raise ValueError(f"for matrices, ord must be 'euclidean', 'fro', 1 or inf, not {ord!r}")
+
+    sums = reduce_sum(abs(x), axes[0 if ord == 1 else 1], keepdims=True)
+    return _reduce(rawops.max, sums, axes, keepdims, name)
+
+
+def unsorted_segment_sum(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Row `i` is the sum of the rows of `data` whose id is `i`. A negative id drops its row."""
+    return rawops.unsorted_segment_sum(data, segment_ids, num_segments, name=name)
+
+
+def unsorted_segment_prod(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Each segment's product, as in `unsorted_segment_sum`. An empty one gives 1."""
+    return rawops.unsorted_segment_prod(data, segment_ids, num_segments, name=name)
+
+
+def unsorted_segment_max(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Each segment's maximum, as in `unsorted_segment_sum`. An empty one gives `dtype.min`."""
+    return rawops.unsorted_segment_max(data, segment_ids, num_segments, name=name)
+
+
+def unsorted_segment_min(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Each segment's minimum, as in `unsorted_segment_sum`. An empty one gives `dtype.max`."""
+    return rawops.unsorted_segment_min(data, segment_ids, num_segments, name=name)
+
+
+def unsorted_segment_mean(
+    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
+) -> Tensor:
+    """Each segment's mean, as in `unsorted_segment_sum`. An empty one gives 0."""
+    sums = unsorted_segment_sum(data, segment_ids, num_segments)
+    ones = rawops.fill(rawops.shape(segment_ids), convert(1, int64))
+    counts = rawops.maximum(unsorted_segment_sum(ones, segment_ids, num_segments), 1)
+
+    # A column of counts, with as many dimensions as the sums.
+    column = rawops.concat_v2([rawops.shape(counts), rawops.ones_like(rawops.shape(sums)[1:])], 0)
+    counts = rawops.reshape(counts, column)
+    if sums.dtype.is_integer:
+        quotient_dtype = float32 if sums.dtype.size <= 2 else float64
+        sums = rawops.cast(sums, DstT=quotient_dtype)
+    return rawops.real_div(sums, rawops.cast(counts, DstT=sums.dtype), name=name)
+
+
+def bincount(
+    arr: TensorLike,
+    weights: TensorLike = None,
+    minlength: TensorLike = None,
+    maxlength: TensorLike = None,
+    dtype: DTypeLike = int32,
+    name: str | None = None,
+    axis: int | None = None,
+    binary_output: bool = False,
+) -> Tensor:
+    """How often each integer from 0 up occurs, or the sum of its `weights`.
+
+    With `axis=-1`, each row of a matrix is counted by itself. `binary_output` gives 1 for any
+    integer that occurs. Those from `maxlength` up are left out.
+    """
+    if weights is not None and binary_output:
+        raise ValueError("give either weights or binary_output, not both")
+    if axis not in (None, 0, -1):
+        raise ValueError(f"axis must be None, 0 or -1, but it is {axis!r}")
+    if isinstance(minlength, int) and isinstance(maxlength, int) and maxlength < minlength:
+        raise ValueError(f"maxlength must be at least minlength, but {maxlength} < {minlength}")
+
+    values = convert(arr)
+    if values.dtype not in (int32, int64):
+        values = rawops.cast(values, DstT=int32)
+
+    size = rawops.maximum(reduce_max(values), -1) + 1
+    if minlength is not None:
+        size = rawops.maximum(size, rawops.cast(minlength, DstT=size.dtype))
+    if maxlength is not None:
+        size = rawops.minimum(size, rawops.cast(maxlength, DstT=size.dtype))
+
+    amounts = convert([], as_dtype(dtype)) if weights is None else convert(weights)
+    if weights is not None and not amounts.shape.is_compatible_with(values.shape):
+        raise errors.InvalidArgumentError(
+            f"weights must have the shape of arr, {values.shape}, but it has {amounts.shape}"
+        )
+    if axis != -1:
+        values, amounts = rawops.reshape(values, [-1]), rawops.reshape(amounts, [-1])
+    return rawops.dense_bincount(values, size, amounts, binary_output=binary_output, name=name)
+
+
+def histogram_fixed_width(
+    values: TensorLike,
+    value_range: TensorLike,
+    nbins: TensorLike = 100,
+    dtype: DTypeLike = int32,
+    name: str | None = None,
+) -> Tensor:
+    """Counts in `nbins` equal bins over `value_range`. The end bins take what is out of range."""
+    values, value_range = operands(values, value_range)
+    return rawops.histogram_fixed_width(values, value_range, nbins, dtype=dtype, name=name)

@@ -1,0 +1,13 @@
+"""TensorFlow's `linalg` namespace."""
+
+import functools as _functools
+import typing as _typing
+
+from . import _unsupported
+from ._ops.products import einsum, matmul, matvec, tensordot
+from ._ops.reducing import norm
+
+__all__ = ["einsum", "matmul", "matvec", "norm", "tensordot"]
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)
