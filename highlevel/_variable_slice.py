@@ -14,6 +14,7 @@ from rawops._runtime import (
     TensorLike,
     VariableCore,
     boolean_mask,
+    known_index,
     slice_spec,
     slice_variable,
 )
@@ -70,8 +71,11 @@ class VariableSlice:
         if type(key) is int and self._outer is None and variable._update_row(key, how, value):
             return variable
 
-        value, specs = variable._cast(value), self._specs()
+        value, specs = variable._operand(value), self._specs()
         if len(specs) == 1:
+            if variable._update_slice(_OP_NAMES[how], specs[0], value):
+                return variable
+
             inputs = [variable, *specs[0].bounds, value]
             update = rawops.execute(_OP_NAMES[how], inputs, name=name, **specs[0].attrs)
         else:
@@ -99,6 +103,9 @@ class Slicing(VariableCore):
 
     def __getitem__(self, key: Any) -> Tensor:
         """A snapshot of a slice, with its own `assign`, `assign_add` and `assign_sub`."""
+        if type(key) is not int:
+            key = known_index(key)
+
         result = self._read_row(key) if type(key) is int else None
         if result is None:
             spec = slice_spec(key)
@@ -111,6 +118,7 @@ class Slicing(VariableCore):
 
     def __setitem__(self, key: Any, value: TensorLike) -> None:
         """Replace a slice, or the parts that a boolean mask picks. The value is broadcast."""
+        key = known_index(key)
         part = key if type(key) is int else slice_spec(key)
         if part is not None:
             VariableSlice(self, part).assign(value)

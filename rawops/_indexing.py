@@ -23,7 +23,10 @@ _OPEN_BEGIN, _OPEN_END, _ELLIPSIS, _NEW_AXIS, _SHRINK = range(len(MASK_NAMES))
 FARTHEST = 2**62  # Beyond every dimension, so an index past it means the same as this.
 _MOST_ITEMS = 63
 _MOST_SPECS = 1024
-_INDEX_DTYPES = (_dtypes.int16, _dtypes.int32, _dtypes.int64)
+_INDEX_POINTERS = {
+    dtype.as_datatype_enum: ffi.typeof(f"{dtype.name}_t *")
+    for dtype in (_dtypes.int16, _dtypes.int32, _dtypes.int64)
+}
 _PLAIN = frozenset({int, type(None)})
 
 
@@ -42,6 +45,15 @@ class SliceSpec(NamedTuple):
 
 # The specs of recent keys that held no tensor.
 _specs: dict[tuple[Any, ...], SliceSpec] = {}
+
+
+def known_index(key: Any) -> Any:
+    """A NumPy integer or an eager integer scalar as Python's own. Other keys stay as they are."""
+    if type(key) is EagerTensor:
+        pointer_type = _INDEX_POINTERS.get(lib.ro_tensor_dtype(key._eager))
+        if pointer_type is not None and lib.ro_tensor_rank(key._eager) == 0:
+            return ffi.cast(pointer_type, lib.ro_tensor_data(key._eager))[0]
+    return int(key) if isinstance(key, np.integer) else key
 
 
 def slice_spec(key: Any) -> SliceSpec | None:
@@ -96,15 +108,16 @@ def _plain_item(item: Any) -> Any:
 
 def _plain_index(index: Any) -> int | Tensor | None:
     """A Python integer, unless the value comes only when a graph runs."""
+    index = known_index(index)
     if index is None:
         return None
 
     try:
         if not isinstance(index, Operand):
             return operator.index(index)
-        if index.dtype in _INDEX_DTYPES and not index.shape.rank:
-            value = index._as_tensor()
-            return int(value) if isinstance(value, EagerTensor) else value
+        if index.dtype.as_datatype_enum in _INDEX_POINTERS and not index.shape.rank:
+            value: int | Tensor = known_index(index._as_tensor())
+            return value
     except TypeError:
         pass
     raise TypeError(
@@ -208,6 +221,8 @@ def slice_variable(variable: Operand, spec: SliceSpec) -> Tensor:
 def _getitem(self: Tensor, key: Any) -> Tensor:
     is_fast = self._eager is not None and not _mode.detours
     spec = None
+    if type(key) is not int:
+        key = known_index(key)
 
     if is_fast and type(key) is int and -FARTHEST < key < FARTHEST:
         result: Tensor = adopt(lib.ro_tensor_read_row(context, self._eager, key))
@@ -224,4 +239,4 @@ def _getitem(self: Tensor, key: Any) -> Tensor:
     return result
 
 
-Tensor.__getitem__ = _getitem  # type: ignore[method-assign]
+Tensor.__getitem__ = _getitem  # type: ignore[assignment, method-assign]

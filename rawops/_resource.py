@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from . import _mode
 from ._convert import scalar
 from ._dtypes import DType, DTypeLike
-from ._indexing import FARTHEST
+from ._indexing import FARTHEST, SliceSpec
 from ._library import c_text, check, context, ffi, lib
 from ._operand import Operand, TensorLike
 from ._registry import op_def
@@ -90,6 +90,15 @@ class VariableCore(Operand):
         return type(given) is EagerTensor and not _update_row(
             context, handle, row, how, given._eager
         )
+
+    def _update_slice(self, op_name: str, spec: SliceSpec, value: Tensor) -> bool:
+        """Whether the slice could be updated at once."""
+        if self._eager is None or _mode.detours or not spec.is_constant or value._eager is None:
+            return False
+
+        begin, end, strides = spec.bounds
+        inputs = [self._eager, begin._eager, end._eager, strides._eager, value._eager]
+        return not lib.ro_execute(context, op_def(op_name).call(spec.masks), inputs, 5, ffi.NULL, 0)
 
     def _scatter(self, op_name: str, indices: TensorLike, values: TensorLike) -> bool:
         """Whether the scatter could be done at once."""

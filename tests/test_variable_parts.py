@@ -159,6 +159,12 @@ def test_equal_keys_of_other_types_do_not_share_a_cached_spec():
         tensor[10**30]
 
 
+def test_many_empty_coordinates_cost_nothing():
+    nothing = rawops.reshape(np.int32([]), [2**40, 0])
+    assert hl.gather_nd(np.int32([]), nothing).shape == (2**40, 0)
+    assert hl.scatter_nd(nothing, nothing, [0]).shape == (0,)
+
+
 def test_scatters_take_both_forms_and_cast():
     variable = hl.Variable([0.0, 0.0, 0.0])
     assert variable.scatter_add([0, 0], [1, 2]) is variable

@@ -244,7 +244,12 @@ GATHERS = [
     ),
     refusal("gather_nd past the end", lambda tf, x: tf.gather_nd(x, [[0, 3]]), r"3 is not in"),
     refusal("gather_nd too deep", lambda tf, x: tf.gather_nd(x, [[0, 0, 0]]), "at most 2"),
-    refusal("odd policy", lambda tf, x: tf.gather_nd(x, [[0]], bad_indices_policy="x"), "IGNORE"),
+    refusal(
+        "odd policy",
+        lambda tf, x: tf.gather_nd(x, [[0]], bad_indices_policy="x"),
+        "IGNORE",
+        differs="TensorFlow raises NotFoundError",
+    ),
     *twins(
         "embedding_lookup",
         lambda tf, x, i: tf.nn.embedding_lookup(x, i, max_norm=4),
@@ -318,6 +323,7 @@ SCATTERS = [
         updated(lambda _, v, i, values: v.scatter_nd_add(i, values)),
         (TABLE, ROWS[0], Random((3, 3))),
         in_turn(np.add),
+        differs="TensorFlow silently applies only the first",
     ),
     Case(
         "batch_scatter_update",
@@ -362,8 +368,9 @@ MASKS = [
             ALL,
             tf_dtypes=(*COMMON, "bool", "int8", "uint8"),
         )
-        for shape in [(), (0,), (33,), (3, 0), (3, 1, 7)]
+        for shape in [(0,), (33,), (3, 0), (3, 1, 7)]
     ),
+    Case("where()", lambda tf, x: tf.where(x), (True,), np.argwhere, differs="TensorFlow refuses"),
     Case("where -0 and NaN", lambda tf, x: tf.where(x), (np.float32([-0.0, np.nan]),), np.argwhere),
     Case(
         "where selects",

@@ -32,7 +32,7 @@ ro_status ro_region_init_row(ro_region *region, ro_shape shape, int64_t row) {
 ro_status ro_region_accepts(const ro_region *region, ro_shape value) {
     ro_shape shape = ro_shape_of(&region->shape), rest = value;
 
-    while (rest.rank > ro_max(shape.rank, 0) && ro_dim_compatible(rest.dims[0], 1))
+    while (rest.rank > 0 && rest.rank > shape.rank && ro_dim_compatible(rest.dims[0], 1))
         rest = ro_subshape(rest, 1, rest.rank);
 
     if (!ro_shape_broadcasts_to(rest, shape))

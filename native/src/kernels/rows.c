@@ -252,8 +252,17 @@ void ro_scatter_rows(void *table, int64_t width, const ro_picks *picks, ro_updat
         .loop = loop,
         .hands = 1,
     };
-    if (update <= RO_UPDATE_SUB && (job.update_step != 0 || width == 1))
-        job.own_loop = own_loops[ro_active_isa]->by_update[update][updates->dtype];
+
+    const ro_scatter_loops *own = own_loops[ro_active_isa];
+    if (update <= RO_UPDATE_SUB && own->rows[update][updates->dtype]) {
+        if (width == 1) {
+            own->elements[update][updates->dtype](table, *picks, updates->data,
+                                                  job.update_step != 0);
+            return;
+        }
+        if (job.update_step != 0)
+            job.own_loop = own->rows[update][updates->dtype];
+    }
 
     if (row_bytes >= LONG_ROW_BYTES) {
         int64_t grain = ro_max(ro_grain(picks->count * size), COLUMN_BYTES / size);

@@ -74,9 +74,13 @@ RO_INLINE void ro_prefetch_ahead(const ro_scatter_batch *batch, int64_t i, int64
 
 typedef void ro_scatter_loop(const ro_scatter_batch *batch);
 
+/* For rows of one element, which gain nothing from batches. `stride` is 1, or 0 for a scalar. */
+typedef void ro_element_loop(void *table, ro_picks picks, const void *updates, int64_t stride);
+
 /* The busiest updates have loops of their own, which save a call for each row. */
 typedef struct ro_scatter_loops {
-    ro_scatter_loop *by_update[RO_UPDATE_SUB + 1][RO_DTYPE_LIMIT];
+    ro_scatter_loop *rows[RO_UPDATE_SUB + 1][RO_DTYPE_LIMIT];
+    ro_element_loop *elements[RO_UPDATE_SUB + 1][RO_DTYPE_LIMIT];
 } ro_scatter_loops;
 
 RO_DECLARE_HOT(ro_scatter_loops, ro_scatter_loops);

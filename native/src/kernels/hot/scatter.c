@@ -12,8 +12,11 @@
     RO_FOR_DTYPE(RO_FLOAT32, name), RO_FOR_DTYPE(RO_FLOAT64, name), RO_FOR_DTYPE(RO_INT32, name),  \
         RO_FOR_DTYPE(RO_INT64, name)
 
-const ro_scatter_loops RO_HOT(ro_scatter_loops) = {{
-    [RO_UPDATE_ASSIGN] = {EACH_COMMON(scatter_assign)},
-    [RO_UPDATE_ADD] = {EACH_COMMON(scatter_add)},
-    [RO_UPDATE_SUB] = {EACH_COMMON(scatter_sub)},
-}};
+const ro_scatter_loops RO_HOT(ro_scatter_loops) = {
+    .rows[RO_UPDATE_ASSIGN] = {EACH_COMMON(assign_rows)},
+    .rows[RO_UPDATE_ADD] = {EACH_COMMON(add_rows)},
+    .rows[RO_UPDATE_SUB] = {EACH_COMMON(sub_rows)},
+    .elements[RO_UPDATE_ASSIGN] = {EACH_COMMON(assign_elements)},
+    .elements[RO_UPDATE_ADD] = {EACH_COMMON(add_elements)},
+    .elements[RO_UPDATE_SUB] = {EACH_COMMON(sub_elements)},
+};

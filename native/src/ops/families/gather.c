@@ -22,6 +22,10 @@ static ro_status copy_picks(ro_run *run, const ro_whole *whole, int32_t batch_di
         .row_bytes = size_of(shape, end, shape.rank) * ro_sizeof(whole->value->dtype),
     };
 
+    /* Empty lists of coordinates cost nothing to pass, so there may be any number of them. */
+    if (run->in[1]->size == 0 && run->out[0]->size == 0)
+        return RO_OK;
+
     RO_TRY(ro_picks_init(&picks, run->in[1], count, ro_subshape(shape, axis, end), ignore_bad));
     ro_gather_rows(run->out[0], whole->value->data, layout, &picks, run->threads);
     ro_picks_free(&picks);

@@ -74,7 +74,7 @@ static ro_status scatter_rows(ro_run *run, ro_whole *whole) {
     return ro_is_building(run) ? RO_OK : apply(run, whole, &plan, run->op->spec.variant);
 }
 
-/* As in TensorFlow, a variable takes a vector of indices as a column of them. */
+/* A variable takes a vector of indices as a column of them. */
 static ro_status plan_coordinates(const ro_run *run, int32_t input, ro_shape whole,
                                   scatter_plan *plan) {
     ro_shape indices = run->in[input]->shape;
@@ -93,7 +93,9 @@ static ro_status plan_coordinates(const ro_run *run, int32_t input, ro_shape who
         RO_TRY(ro_expect_ranks(run, input, 2, RO_MAX_RANK));
 
     RO_TRY(ro_split_coordinates(indices, whole, &plan->depth, &expected));
-    if (!ro_is_building(run))
+
+    plan->count = 0;
+    if (!ro_is_building(run) && (plan->indices->size > 0 || plan->updates->size > 0))
         plan->count = ro_shape_size(ro_subshape(indices, 0, indices.rank - 1));
     return check_updates(plan, whole, &expected);
 }
