@@ -120,7 +120,7 @@ RO_INLINE REAL OWN(log_plus)(REAL x, REAL extra) {
     REAL result = OWN(mul_add)(n, LN2_HIGH, f + rest);
 
     REAL special = x == 0 ? -(REAL)INFINITY : x < 0 ? (REAL)NAN : x;
-    return (x > 0) & (x < (REAL)INFINITY) ? result : special;
+    return ((x > 0) & (x < (REAL)INFINITY)) ? result : special;
 }
 
 RO_INLINE REAL OWN(log)(REAL x) {

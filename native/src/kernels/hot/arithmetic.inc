@@ -19,17 +19,17 @@ RO_INLINE W TYPED(div)(W x, W y) {
 #else
     /* These two would trap: zero always, and -1 under the smallest integer. */
     bool negates = IS_SIGNED && y == (W)-1;
-    W safe = (y == 0) | negates ? 1 : y;
+    W safe = ((y == 0) | negates) ? 1 : y;
 
     /* Doubles give the exact quotient of int32s, and unlike integers they divide in vectors. */
-    W quotient = DTYPE == RO_INT32 ? (W)((double)x / (double)safe) : (W)(x / safe);
+    W quotient = IS_SIGNED && sizeof(T) == 4 ? (W)((double)x / (double)safe) : (W)(x / safe);
     return y == 0 ? 0 : negates ? (W)-x : quotient;
 #endif
 }
 
 RO_INLINE W TYPED(min)(W x, W y) {
 #if IS_FLOAT
-    return (y < x) | (y != y) ? y : x;
+    return ((y < x) | (y != y)) ? y : x;
 #else
     return y < x ? y : x;
 #endif
@@ -37,7 +37,7 @@ RO_INLINE W TYPED(min)(W x, W y) {
 
 RO_INLINE W TYPED(max)(W x, W y) {
 #if IS_FLOAT
-    return (y > x) | (y != y) ? y : x;
+    return ((y > x) | (y != y)) ? y : x;
 #else
     return y > x ? y : x;
 #endif

@@ -10,7 +10,7 @@ RO_INLINE float pow_in_doubles(float x, float y) {
 
     power = (y == 0) | ((a == 1) & ((x == 1) | is_integer)) ? 1 : power;
     power = is_odd ? copysignf(power, x) : power;
-    return (x < 0) & (a < INFINITY) & !is_integer ? NAN : power;
+    return ((x < 0) & (a < INFINITY) & !is_integer) ? NAN : power;
 }
 
 #define RO_TEMPLATE "kernels/hot/transcendental.inc"

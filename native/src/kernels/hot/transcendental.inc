@@ -44,11 +44,11 @@ RO_PACKED_LOOP(unary, erf)
 RO_PACKED_LOOP(unary, erfc)
 
 RO_INLINE W TYPED(limited_sin)(W x) {
-    return (W)ro_shifted_sine(x, 0, DTYPE == RO_FLOAT64);
+    return (W)ro_shifted_sine(x, 0, sizeof(T) == 8);
 }
 
 RO_INLINE W TYPED(limited_cos)(W x) {
-    return (W)ro_shifted_sine(x, 1, DTYPE == RO_FLOAT64);
+    return (W)ro_shifted_sine(x, 1, sizeof(T) == 8);
 }
 
 RO_INLINE W TYPED(sin)(W x) {
@@ -97,7 +97,7 @@ RO_PACKED_LOOP(unary, cube)
 
 /* Squares and cubes are common enough for shortcuts, and must not depend on taking them. */
 RO_INLINE W TYPED(pow)(W x, W y) {
-    W power = DTYPE == RO_FLOAT32 && RO_HAS_FMA ? pow_in_doubles((float)x, (float)y) : pow(x, y);
+    W power = sizeof(T) == 4 && RO_HAS_FMA ? pow_in_doubles((float)x, (float)y) : pow(x, y);
     return y == 2 ? x * x : y == 3 ? TYPED(cube)(x) : power;
 }
 
