@@ -162,16 +162,18 @@ def _known_rank(tensor: Tensor, use: str) -> int:
     return rank
 
 
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Sequence) or bool(getattr(value, "ndim", None))
+
+
 def _paired_axes(axes: Any, a_rank: int, b_rank: int) -> list[list[int]]:
-    if not isinstance(axes, list | tuple) and not getattr(axes, "ndim", 0):
+    if not _is_list(axes):
         count = operator.index(axes)
         if not 0 <= count <= min(a_rank, b_rank):
             raise ValueError(f"axes must be in [0, {min(a_rank, b_rank)}], but it is {count}")
         return [list(range(a_rank - count, a_rank)), list(range(count))]
 
-    sides = [
-        side if isinstance(side, Sequence) or getattr(side, "ndim", 0) else [side] for side in axes
-    ]
+    sides = [side if _is_list(side) else [side] for side in axes]
     if len(sides) != 2 or len(sides[0]) != len(sides[1]):
         raise ValueError(f"axes must be a number or two lists of one length, but it is {axes}")
 
