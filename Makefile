@@ -80,7 +80,7 @@ test-tsan: SANITIZE := thread
 test-asan: ## Run the C tests under AddressSanitizer and UBSan
 test-tsan: ## Run the C tests under ThreadSanitizer
 test-asan test-tsan: test-%: venv
-	$(call compile,native,build/$*,-DRAWOPS_SANITIZE=$(SANITIZE))
+	$(call compile,native,build/$*,-DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=$(SANITIZE))
 	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
 
 test-wheel: dist ## Install the wheel, and the git URL, and run them outside the checkout

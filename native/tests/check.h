@@ -36,4 +36,40 @@ static inline float float_at(const ro_tensor *tensor, int64_t index) {
     return ((const float *)ro_tensor_data(tensor))[index];
 }
 
+/* Takes over a new tensor, which must exist, and gives its first element. */
+static inline float take_float(ro_tensor *tensor) {
+    CHECK(tensor != NULL);
+    float value = float_at(tensor, 0);
+    ro_release(tensor);
+    return value;
+}
+
+static inline ro_tensor *filled_vector(float value, int64_t count) {
+    ro_tensor *tensor = ro_tensor_new(RO_FLOAT32, &count, 1);
+    CHECK(tensor != NULL);
+
+    float *data = ro_tensor_mutable_data(tensor);
+    for (int64_t i = 0; i < count; i++)
+        data[i] = value;
+    return tensor;
+}
+
+/* A variable with no shared name. It takes over `value`. */
+static inline ro_tensor *variable_of(ro_context *context, ro_tensor *value) {
+    ro_tensor *variable = ro_variable_new(context, ro_tensor_dtype(value), NULL);
+    CHECK_OK(ro_variable_assign(context, variable, value, 1));
+    ro_release(value);
+    return variable;
+}
+
+/* Reads a variable whose elements must all be equal, and gives that value. */
+static inline float uniform_value(ro_tensor *variable) {
+    ro_tensor *value = ro_variable_read(variable);
+    CHECK(value != NULL);
+
+    const float *data = ro_tensor_data(value);
+    CHECK(memcmp(data, data + 1, (ro_tensor_size(value) - 1) * sizeof *data) == 0);
+    return take_float(value);
+}
+
 #endif
