@@ -270,16 +270,16 @@ class Variable(Slicing, Scattering):
         self._broadcast_update(how, self._cast(value))
         return self
 
-    def __iadd__(self: Self, value: TensorLike) -> Self:
+    def __iadd__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
         return self._update_in_place(ADD, value)
 
-    def __isub__(self: Self, value: TensorLike) -> Self:
+    def __isub__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
         return self._update_in_place(SUB, value)
 
-    def __imul__(self: Self, value: TensorLike) -> Self:
+    def __imul__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
         return self._update_in_place(MUL, value)
 
-    def __itruediv__(self: Self, value: TensorLike) -> Self:
+    def __itruediv__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
         return self._update_in_place(DIV, value)
 
     def count_up_to(self, limit: int) -> Tensor:

@@ -1,8 +1,9 @@
 """TensorFlow's raw ops on a small C library: one function for each op, and `execute`."""
 
 from . import _indexing, _library, _operators, _registry, errors
-from ._convert import convert_to_tensor, from_dlpack
+from ._convert import convert_to_tensor
 from ._dispatch import execute
+from ._dlpack import from_dlpack
 from ._dtypes import DType, as_dtype
 from ._library import get_num_threads, instruction_set, set_num_threads
 from ._ops import *

@@ -11,6 +11,7 @@ import numpy as np
 import rawops
 
 from . import _dtypes
+from ._dlpack import from_dlpack
 from ._dtypes import BY_NUMPY, DType, DTypeLike, as_dtype, casts_within_kind, numpy_dtype
 from ._library import lib
 from ._operand import Operand, TensorLike
@@ -71,10 +72,17 @@ def _leaf_types(value: Any) -> set[type]:
     raise ValueError(f"lists are nested more than {lib.RO_MAX_RANK} deep")
 
 
+def _needs_dlpack(value: Any) -> bool:
+    """Whether only DLPack gives the elements. PyTorch's `__array__` refuses bfloat16."""
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return False
+    return not hasattr(value, "__array__") or "bfloat16" in str(getattr(value, "dtype", ""))
+
+
 def _as_array(value: Any) -> np.ndarray[Any, Any]:
     try:
-        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
-            return np.from_dlpack(value)
+        if _needs_dlpack(value):
+            return from_dlpack(value)._to_array()
         array = np.asarray(value)
     except ValueError as error:
         if "inhomogeneous" not in str(error):
@@ -86,6 +94,10 @@ def _as_array(value: Any) -> np.ndarray[Any, Any]:
 
     if array.dtype.kind in "US":
         raise TypeError(f"text cannot become a tensor, only numbers and booleans: {value!r:.80}")
+    if array.dtype.kind == "c":
+        raise TypeError("complex numbers are not supported")
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise ValueError("a tensor has no masked elements: use the array's `filled` first")
     return array
 
 
@@ -117,7 +129,7 @@ def _store(array: np.ndarray[Any, Any], dtype: DType) -> EagerTensor:
     return from_array(array, dtype)
 
 
-def cast_now(tensor: EagerTensor, dtype: DType) -> EagerTensor:
+def cast_now(tensor: Tensor, dtype: DType) -> EagerTensor:
     """Cast at once, even while a graph is built."""
     call = rawops._registry.op_def("Cast").call((dtype, False))
     return adopt(
@@ -152,8 +164,6 @@ def _default_dtype(array: np.ndarray[Any, Any], types: set[type], integral: bool
         if array.dtype == np.float64 and types & {int, float} and np.float32 in types:
             return _dtypes.float32
         return as_dtype(array.dtype)
-    if array.dtype.kind == "c":
-        raise TypeError("complex numbers are not supported")
     if array.dtype.kind == "b":
         return _dtypes.bool
     if not integral:
@@ -289,8 +299,3 @@ def convert_to_tensor(
                 f"the tensor is {tensor.dtype.name}, but {dtype.name} is needed: use `cast`"
             )
     return tensor
-
-
-def from_dlpack(source: Any) -> Tensor:
-    """Copy any CPU array that speaks DLPack, such as NumPy's or PyTorch's."""
-    return convert(np.from_dlpack(source))

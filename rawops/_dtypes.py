@@ -138,7 +138,8 @@ def numpy_dtype(dtype: DType) -> np.dtype[Any]:
         raise TypeError(
             "NumPy has no bfloat16: run `pip install ml_dtypes`, or cast to float32 first"
         ) from None
-    return np.dtype(ml_dtypes.bfloat16)
+    twin: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+    return twin
 
 
 def casts_within_kind(source: DType, target: DType) -> builtins.bool:

@@ -15,7 +15,8 @@ from ._tensor import Tensor, element_dtype
 
 def flatten(op: OpDef, inputs: Sequence[Any]) -> tuple[list[ArgDef], list[Any], dict[str, int]]:
     """Each value with the input that it belongs to, and the length of each list by its attr."""
-    args, values, lengths = [], [], {}
+    args, values = [], []
+    lengths: dict[str, int] = {}
 
     for arg, given in zip(op.inputs, inputs, strict=True):
         items = [given]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import rawops
 
-from ._dtypes import DType
+from ._dtypes import DType, bfloat16, float32
 from ._library import Pointer
 from ._shapes import TensorShape
 
@@ -107,13 +107,17 @@ class Operand:
     def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
         if copy is False:
             raise BufferError("a tensor or variable crosses by copy, so copy=False fails")
-        return self.__array__().__dlpack__(**options)
+        return rawops._dlpack.to_capsule(self._as_tensor(), **options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CPU, 0
 
     def _item(self, use: str) -> Any:
-        array = self._as_tensor()._to_array()
+        tensor = self._as_tensor()
+        if tensor.dtype is bfloat16 and tensor._eager is not None:  # NumPy may lack the dtype.
+            tensor = rawops._convert.cast_now(tensor, float32)
+
+        array = tensor._to_array()
         if array.size != 1:
             error = ValueError if use == "bool" else TypeError
             raise error(f"{use}() needs exactly one element, but the shape is {array.shape}")

@@ -100,14 +100,14 @@ class TensorShape:
 
     def is_subtype_of(self, other: ShapeLike) -> bool:
         """Whether this shape knows all that `other` knows."""
-        return self.most_specific_compatible_shape(other) == other
+        return bool(self.most_specific_compatible_shape(other) == other)
 
     def merge_with(self, other: ShapeLike) -> TensorShape:
         """What the two shapes know together. They must be compatible."""
         other = TensorShape(other)
         self.assert_is_compatible_with(other)
         if self._dims is None or other._dims is None:
-            return self if other._dims is None else other  # type: ignore[no-any-return]
+            return self if other._dims is None else other
         return TensorShape([b if a is None else a for a, b in zip(self, other, strict=True)])
 
     def most_specific_compatible_shape(self, other: ShapeLike) -> TensorShape:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -42,6 +42,12 @@ class Tensor(Operand):
         """A copy of the value, as a NumPy array or scalar."""
         array = self._to_array()
         return array if array.ndim else array[()]
+
+    if TYPE_CHECKING:  # A slice of a variable has these.
+
+        def assign(self, value: Any, name: str | None = None) -> Any: ...
+        def assign_add(self, delta: Any, name: str | None = None) -> Any: ...
+        def assign_sub(self, delta: Any, name: str | None = None) -> Any: ...
 
     def set_shape(self, shape: ShapeLike) -> None:
         """Declare the shape, which must be compatible with what is known of it."""

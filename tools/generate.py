@@ -1,4 +1,4 @@
-"""Writes rawops/_ops.py and docs/ops.md from the registry. With --check, fails if they are stale."""
+"""Writes rawops/_ops.py and docs/ops.md from the registry. With --check, fails if stale."""
 
 from __future__ import annotations
 

@@ -54,6 +54,6 @@ class Variable(highlevel.Variable):
         """The name, with ":0" at its end."""
         return self._name + ":0"
 
-    def value(self) -> Tensor:  # type: ignore[override]
+    def value(self) -> Tensor:
         """A snapshot of the value."""
         return self._as_tensor()
