@@ -1,0 +1,44 @@
+"""The libraries that are timed, and how each takes an array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+TITLES = {
+    "rawops": "rawops",
+    "tensorflow": "TensorFlow",
+    "numpy": "NumPy",
+    "torch": "PyTorch",
+    "jax": "JAX",
+}
+
+
+@dataclass(frozen=True)
+class Library:
+    """The modules that a row's code sees, and the library's ways with data."""
+
+    modules: dict[str, Any]
+    tensor: Callable[[Any], Any]
+    variable: Callable[[Any], Any]
+    wait: Callable[[Any], Any] = lambda result: result
+
+
+def load(name: str) -> Library:
+    """Import one library. A process loads only one, so that their threads do not compete."""
+    if name == "numpy":
+        return Library({}, np.array, np.array)
+    if name == "torch":
+        torch = import_module("torch")
+        torch.set_grad_enabled(False)
+        return Library({"torch": torch}, torch.tensor, torch.tensor)
+    if name == "jax":
+        jax = import_module("jax")
+        return Library({"jax": jax}, jax.numpy.array, jax.numpy.array, jax.block_until_ready)
+
+    tf = import_module("highlevel.compat.v2" if name == "rawops" else "tensorflow")
+    return Library({"tf": tf}, tf.constant, tf.Variable)

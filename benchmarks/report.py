@@ -1,0 +1,85 @@
+"""The results, as Markdown tables."""
+
+from __future__ import annotations
+
+from . import footprint
+from .libraries import TITLES
+from .row import Row
+
+
+def table(lines: list[list[str]]) -> str:
+    """A table whose first line is its head, with the figures aligned right."""
+    first, *widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    rule = ["-" * first] + ["-" * (width - 1) + ":" for width in widths]
+
+    def text(line: list[str]) -> str:
+        cells = [line[0].ljust(first), *map(str.rjust, line[1:], widths)]
+        return f"| {' | '.join(cells)} |"
+
+    return "\n".join(map(text, [lines[0], rule, *lines[1:]]))
+
+
+def figure(value: float) -> str:
+    """About three digits."""
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def duration(seconds: float | None) -> str:
+    """A time, in the unit that suits it."""
+    if seconds is None:
+        return ""
+
+    for unit, scale in (("s", 1), ("ms", 1e3), ("µs", 1e6)):
+        if seconds * scale >= 1:
+            return f"{figure(seconds * scale)} {unit}"
+    return f"{figure(seconds * 1e9)} ns"
+
+
+def verdict(met: bool) -> str:
+    """Whether a goal is reached."""
+    return "met" if met else "MISSED"
+
+
+def ratio_cells(ours: float | None, theirs: float | None, goal: float | None) -> list[str]:
+    """A ratio, and how it stands to its goal."""
+    if ours is None or theirs is None:
+        return ["", ""]
+
+    ratio = theirs / ours
+    return [f"{figure(ratio)}x", f"{goal:g}x {verdict(ratio >= goal)}" if goal else ""]
+
+
+def speed_table(rows: list[Row], seconds: dict[str, dict[str, float]]) -> str:
+    """Each row's times by library, and its ratios: the peer's time divided by ours."""
+    titles = [TITLES[library] for library in seconds]
+    lines = [["Workload", *titles, "vs TensorFlow", "Goal", "vs best other", "Goal"]]
+
+    for row in rows:
+        times = {library: found.get(row.name) for library, found in seconds.items()}
+        line = [row.name, *map(duration, times.values())]
+
+        ours, tensorflow = times.pop("rawops", None), times.pop("tensorflow", None)
+        best = min(filter(None, times.values()), default=None)
+        line += ratio_cells(ours, tensorflow, row.goals[0]) + ratio_cells(ours, best, row.goals[1])
+        lines.append(line)
+    return table(lines)
+
+
+def footprint_table(found: dict[str, footprint.Footprint]) -> str:
+    """The import's time and memory by library, and ours beside NumPy's."""
+    head = [footprint.NAME.capitalize(), *(TITLES[library] for library in found)]
+    time = ["Time", *(duration(each.seconds) for each in found.values())]
+    memory = ["Peak memory", *(f"{each.megabytes:.0f} MB" for each in found.values())]
+
+    if "rawops" in found and "numpy" in found:
+        ratio, most_ratio = (
+            found["rawops"].seconds / found["numpy"].seconds,
+            footprint.MOST_TIME_RATIO,
+        )
+        extra = found["rawops"].megabytes - found["numpy"].megabytes
+        most_extra = footprint.MOST_EXTRA_MEGABYTES
+
+        head += ["vs NumPy", "Goal"]
+        time += [f"{ratio:.2f}x", f"{most_ratio}x {verdict(ratio <= most_ratio)}"]
+        memory += [f"{extra:+.1f} MB", f"+{most_extra} MB {verdict(extra <= most_extra)}"]
+    return table([head, time, memory])

@@ -1,0 +1,5 @@
+"""The workloads, a module for each part of the table."""
+
+from . import eager
+
+ROWS = [*eager.ROWS]

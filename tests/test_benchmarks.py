@@ -1,0 +1,28 @@
+"""The benchmarks run, and notice a wrong result."""
+
+import dataclasses
+
+import pytest
+
+from benchmarks import libraries, measure, report
+from benchmarks.row import Code
+from benchmarks.rows import ROWS
+
+
+def test_a_row_runs(run_python):
+    arguments = ["--rows", "scalar$", "--libraries", "rawops", "numpy"]
+    assert "| v.assign_add(t), scalar |" in run_python("-m", "benchmarks", *arguments).stdout
+
+
+def test_a_wrong_result_fails():
+    with pytest.raises(AssertionError, match="wrong"):
+        measure.measure(ROWS[0], Code("v.assign_sub(t)"), libraries.load("rawops"))
+
+
+def test_ratios_are_the_peers_time_over_ours():
+    row = dataclasses.replace(ROWS[0], goals=(100, 2))
+    times = {"rawops": 1e-6, "tensorflow": 2e-4, "numpy": 1.5e-6, "torch": 3e-6}
+    table = report.speed_table([row], {name: {row.name: time} for name, time in times.items()})
+
+    cells = [cell.strip() for cell in table.splitlines()[-1].split("|")]
+    assert cells[-5:-1] == ["200x", "100x met", "1.5x", "2x MISSED"]
