@@ -1,0 +1,129 @@
+"""Which tensor a Python or NumPy value becomes, and which values are refused."""
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+import rawops
+
+DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64"
+GRID = np.arange(24, dtype=np.float32).reshape(2, 3, 4)
+
+
+@pytest.mark.parametrize(
+    "value, dtype",
+    [
+        (True, "bool"),
+        (1, "int32"),
+        (2**31, "int64"),
+        (2**63, "uint64"),
+        (1.0, "float32"),
+        ([], "float32"),
+        ([[], []], "float32"),
+        ([1, 2.5], "float32"),
+        ([1, 2**40], "int64"),
+        (((1, 2), [3, 4]), "int32"),
+        (range(3), "int32"),
+        (np.float64(1), "float64"),
+        (np.int8(1), "int8"),
+        ([np.ones(2), np.ones(2)], "float64"),
+        (np.array([1, 2], object), "int32"),
+    ],
+    ids=repr,
+)
+def test_default_dtypes(value, dtype):
+    tensor = hl.constant(value)
+    assert tensor.dtype.name == dtype
+    np.testing.assert_array_equal(tensor.numpy(), np.array(value, dtype), strict=True)
+
+
+@pytest.mark.parametrize("name", DTYPES.split())
+@pytest.mark.parametrize("shape", [(), (0,), (2, 0, 3), (5,), (2, 3)], ids=str)
+def test_arrays_cross_unchanged(name, shape):
+    array = np.arange(np.prod(shape, dtype=int)).reshape(shape)
+    array = array.astype(hl.as_dtype(name).as_numpy_dtype)
+    np.testing.assert_array_equal(np.asarray(hl.constant(array)), array, strict=True)
+
+
+LAYOUTS = {
+    "fortran": np.asfortranarray(GRID),
+    "transposed": GRID.transpose(2, 0, 1),
+    "reversed": GRID[::-1, :, ::-2],
+    "broadcast": np.broadcast_to(GRID[0, 0], (5, 4)),
+    "swapped": GRID.astype(GRID.dtype.newbyteorder()),
+    "swapped and strided": GRID.astype(GRID.dtype.newbyteorder()).T[::2],
+    "read-only and unaligned": np.frombuffer(b"\0" + GRID.tobytes(), np.float32, offset=1),
+    "field": np.rec.fromarrays([GRID.astype(np.int8), GRID]).f1,
+    "memoryview": memoryview(GRID),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_any_layout(layout):
+    array = LAYOUTS[layout]
+    variable = hl.Variable(array).assign_add(array)
+    assert variable.dtype is hl.float32
+    np.testing.assert_array_equal(variable.numpy(), np.asarray(array) * 2)
+    np.testing.assert_array_equal(rawops.add_v2(array, array), np.asarray(array) * 2)
+
+
+def test_bools_are_zero_or_one_whatever_their_bytes():
+    odd = np.array([0, 1, 2, 255], np.uint8).view(bool)
+    assert hl.cast(odd, hl.int32).numpy().tolist() == [0, 1, 1, 1]
+
+
+def test_lists_may_hold_tensors_and_variables():
+    packed = hl.convert_to_tensor([[hl.Variable(1.0), 2], [hl.constant(3.0), np.float32(4)]])
+    assert packed.dtype is hl.float32
+    assert packed.numpy().tolist() == [[1, 2], [3, 4]]
+
+
+def endless_list():
+    items = []
+    items.append(items)
+    return items
+
+
+@pytest.mark.parametrize(
+    "value, dtype, error, cause",
+    [
+        ([[1, 2], [3]], None, ValueError, "ragged"),
+        ([1, [2]], None, ValueError, "ragged"),
+        ("text", None, TypeError, "text"),
+        (b"text", None, TypeError, "text"),
+        ([1, "2"], "int32", TypeError, "text"),
+        (np.array(["1.5"]), "float32", TypeError, "text"),
+        (None, None, ValueError, "None"),
+        ([1, None], None, ValueError, "None"),
+        ({"a": 1}, None, TypeError, "dict"),
+        (1j, None, TypeError, "complex"),
+        ([1j], "float32", TypeError, "complex"),
+        (np.ones(2, np.complex64), "float32", TypeError, "complex"),
+        (np.array(["2020-01-01"], "datetime64[D]"), None, TypeError, "datetime"),
+        (np.ma.masked_array([1, 2], [False, True]), None, ValueError, "masked"),
+        (1.5, "int32", TypeError, "int32"),
+        (300, "int8", ValueError, "300 does not fit"),
+        ([-1], "uint32", ValueError, "-1 does not fit"),
+        (2**64, None, ValueError, "does not fit"),
+        (endless_list(), None, ValueError, "deep"),
+    ],
+    ids=lambda value: f"{value!r:.20}",
+)
+def test_refusals_name_the_cause(value, dtype, error, cause):
+    with pytest.raises(error, match=cause):
+        hl.constant(value, dtype)
+
+
+def test_a_raw_op_gives_python_values_the_variables_dtype_and_never_casts():
+    handle = rawops.var_handle_op(dtype="float64", shape=[2])
+    rawops.assign_variable_op(handle, [1, 0.1])
+
+    for other in (np.ones(2, np.float32), hl.constant([1.0, 1.0])):
+        with pytest.raises(hl.errors.InvalidArgumentError, match="float32"):
+            rawops.assign_add_variable_op(handle, other)
+    assert rawops.read_variable_op(handle, dtype="float64").numpy().tolist() == [1, 0.1]
+
+
+def test_equal_numbers_stay_apart():
+    one = hl.constant(1.0)
+    assert [float(one / zero) for zero in (0.0, -0.0, 0)] == [np.inf, -np.inf, np.inf]

@@ -1,0 +1,139 @@
+"""Tensors and variables behave as Python programmers expect an array to."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+
+each_kind = pytest.mark.parametrize("make", [hl.constant, hl.Variable])
+each_copier = pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))]
+)
+
+
+@each_kind
+def test_numpy_takes_it(make):
+    x = make([[1.0, 2.0], [3.0, 4.0]])
+    assert np.asarray(x).dtype == np.float32
+    assert np.asarray(x, np.int64).tolist() == [[1, 2], [3, 4]]
+    assert (np.sum(x), np.mean(x), np.max(x), np.shape(x), np.ndim(x)) == (10, 2.5, 4, (2, 2), 2)
+    assert np.array([make(1), make(2)]).tolist() == [1, 2]
+    with pytest.raises(ValueError, match="copy"):
+        x.__array__(copy=False)
+
+
+@each_kind
+@pytest.mark.parametrize("left", [np.array([2.0, 2.0]), np.float64(2), [2, 2], 2], ids=repr)
+def test_reflected_operators_give_tensors(make, left):
+    x = make([1.0, 4.0])
+    for result, expected in [(left * x, [2, 8]), (left - x, [1, -2]), (left < x, [False, True])]:
+        assert isinstance(result, hl.Tensor)
+        assert result.numpy().tolist() == expected
+
+
+@each_kind
+def test_numbers(make):
+    assert (float(make(1.5)), int(make(2.7)), bool(make(0))) == (1.5, 2, False)
+    assert "abc"[make(1)] == "b"
+    assert int(make(2**63, dtype=hl.uint64)) == 2**63
+    assert float(make(1.5, dtype=hl.bfloat16)) == 1.5
+
+    with pytest.raises(ValueError, match="one element"):
+        bool(make([1, 2]))
+    with pytest.raises(TypeError, match="one element"):
+        float(make([1, 2]))
+    with pytest.raises(TypeError, match="integer"):
+        range(make(1.0))
+
+
+@each_kind
+def test_length_and_iteration(make):
+    x = make([[1, 2], [3, 4], [5, 6]])
+    assert len(x) == 3
+    assert [row.numpy().tolist() for row in x] == [[1, 2], [3, 4], [5, 6]]
+    assert [int(item) for item in reversed(x[0])] == [2, 1]
+    assert list(make([])) == []
+
+    for use in (len, iter):
+        with pytest.raises(TypeError, match="scalar"):
+            use(make(1))
+
+
+def test_iteration_sees_one_snapshot():
+    v = hl.Variable([1, 2])
+    assert [int(item) for item in v if v.assign_add([10, 10]) is v] == [1, 2]
+
+
+@each_kind
+def test_text(make):
+    assert f"{make(3.14159):.2f} {make(7):03d} {make([1, 2])}" == "3.14 007 [1 2]"
+    for part in ("(2,)", "float32", "1.5"):
+        assert part in repr(make([1.5, 2]))
+    assert len(repr(make(np.zeros((1000, 1000))))) < 1000
+
+
+@each_kind
+def test_as_a_key(make):
+    x, y = make([1, 2]), make([1, 2])
+    assert {x.ref(): "x", y.ref(): "y"}[x.ref()] == "x"
+    assert x.ref().deref() is x
+    assert x not in (None, "text")
+
+
+@each_kind
+@each_copier
+@pytest.mark.parametrize("dtype", [hl.bool, hl.int8, hl.bfloat16, hl.float64], ids=repr)
+@pytest.mark.parametrize("value", [1, [], [[1, 0]]], ids=repr)
+def test_copies_are_equal(make, duplicate, dtype, value):
+    x = make(value, dtype=dtype)
+    twin = duplicate(x)
+    assert type(twin) is type(x)
+    np.testing.assert_array_equal(twin.numpy(), x.numpy(), strict=True)
+
+
+@each_copier
+def test_a_copied_variable_has_its_own_storage_and_keeps_open_dimensions(duplicate):
+    v = hl.Variable([1, 2], trainable=False, shape=[None], shared_name="copied")
+    twin = duplicate(v).assign_add([1, 1])
+    assert (v.numpy().tolist(), twin.numpy().tolist()) == ([1, 2], [2, 3])
+    assert not twin.trainable
+    assert twin.assign([1, 2, 3]).shape.as_list() == [None]
+    assert not duplicate(hl.Variable(dtype=hl.int8)).is_initialized()
+
+
+@each_kind
+def test_dlpack_with_numpy(make):
+    source = np.arange(6).reshape(2, 3).T
+    x = make(hl.from_dlpack(source))
+    source[0, 0] = 9
+    assert np.from_dlpack(x).tolist() == [[0, 3], [1, 4], [2, 5]]
+
+    with pytest.raises(BufferError, match="copy"):
+        x.__dlpack__(copy=False)
+    with pytest.raises(TypeError, match="__dlpack__"):
+        hl.from_dlpack([1])
+
+
+def test_bfloat16_needs_no_other_package(run_python):
+    code = """
+import pickle, sys
+sys.modules["ml_dtypes"] = None
+import highlevel as hl
+v = hl.Variable([1.5, 2.0], dtype=hl.bfloat16).assign_add([1, 1])
+print(hl.from_dlpack(pickle.loads(pickle.dumps(v))), float(hl.constant(0.5, hl.bfloat16)))
+v.numpy()
+"""
+    done = run_python("-c", code, status=1)
+    assert "dtype=bfloat16: [2.5 3. ]> 0.5" in done.stdout
+    assert "pip install ml_dtypes" in done.stderr
+
+
+def test_tensors_say_that_they_are_read_only():
+    tensor = hl.constant([1, 2])
+    with pytest.raises(AttributeError, match="read-only.*Variable"):
+        tensor.assign_add([1, 1])
+    with pytest.raises(TypeError, match="read-only"):
+        tensor[0] = 1
