@@ -74,6 +74,7 @@ __all__ = [
     "histogram_fixed_width",
     "identity",
     "identity_n",
+    "if_",
     "inv",
     "invert",
     "invert_permutation",
@@ -107,6 +108,9 @@ __all__ = [
     "pack",
     "pad",
     "pad_v2",
+    "partitioned_call",
+    "placeholder",
+    "placeholder_with_default",
     "pow",
     "prod",
     "range",
@@ -157,6 +161,9 @@ __all__ = [
     "square",
     "squared_difference",
     "squeeze",
+    "stateful_partitioned_call",
+    "stateless_if",
+    "stateless_while",
     "stop_gradient",
     "strided_slice",
     "strided_slice_grad",
@@ -182,6 +189,7 @@ __all__ = [
     "var_is_initialized_op",
     "variable_shape",
     "where",
+    "while_",
     "zeros_like",
 ]
 
@@ -1157,6 +1165,27 @@ def identity_n(
     return _run("IdentityN", (input,), (), name)
 
 
+def if_(
+    cond: TensorLike,
+    input: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    then_branch: Any,
+    else_branch: Any,
+    output_shapes: Sequence[ShapeLike] = (),
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls then_branch if cond holds, and else_branch otherwise.
+
+    This is the op If.
+    Inputs: cond: Tcond; input: Tin
+    Outputs: output: Tout
+    Attrs: Tcond: type; Tin: list(type) >= 0; Tout: list(type) >= 0; then_branch: func; else_branch:
+        func; output_shapes: list(shape) = []
+    """
+    return _run("If", (cond, input), (Tout, then_branch, else_branch, output_shapes), name)
+
+
 def inv(
     x: TensorLike,
     *,
@@ -1683,6 +1712,58 @@ def pad_v2(
     Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32
     """
     return _run("PadV2", (input, paddings, constant_values), (), name)
+
+
+def partitioned_call(
+    args: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    f: Any,
+    config: str = '',
+    config_proto: str = '',
+    executor_type: str = '',
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls a function that has no state.
+
+    This is the op PartitionedCall.
+    Inputs: args: Tin
+    Outputs: output: Tout
+    Attrs: Tin: list(type) >= 0; Tout: list(type) >= 0; f: func; config: string = ''; config_proto:
+        string = ''; executor_type: string = ''
+    """
+    return _run("PartitionedCall", (args,), (Tout, f, config, config_proto, executor_type), name)
+
+
+def placeholder(
+    *,
+    dtype: DTypeLike,
+    shape: ShapeLike | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Stands for a value that is fed.
+
+    This is the op Placeholder.
+    Outputs: output: dtype
+    Attrs: dtype: type; shape: shape = { unknown_rank: true }
+    """
+    return _run("Placeholder", (), (dtype, shape), name)
+
+
+def placeholder_with_default(
+    input: TensorLike,
+    *,
+    shape: ShapeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, unless another value is fed.
+
+    This is the op PlaceholderWithDefault.
+    Inputs: input: dtype
+    Outputs: output: dtype
+    Attrs: dtype: type; shape: shape
+    """
+    return _run("PlaceholderWithDefault", (input,), (shape,), name)
 
 
 def pow(
@@ -2542,6 +2623,68 @@ def squeeze(
     return _run("Squeeze", (input,), (axis,), name)
 
 
+def stateful_partitioned_call(
+    args: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    f: Any,
+    config: str = '',
+    config_proto: str = '',
+    executor_type: str = '',
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls a function.
+
+    This is the op StatefulPartitionedCall.
+    Inputs: args: Tin
+    Outputs: output: Tout
+    Attrs: Tin: list(type) >= 0; Tout: list(type) >= 0; f: func; config: string = ''; config_proto:
+        string = ''; executor_type: string = ''
+    """
+    return _run("StatefulPartitionedCall", (args,), (Tout, f, config, config_proto, executor_type), name)
+
+
+def stateless_if(
+    cond: TensorLike,
+    input: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    then_branch: Any,
+    else_branch: Any,
+    output_shapes: Sequence[ShapeLike] = (),
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls one of two functions that have no state.
+
+    This is the op StatelessIf.
+    Inputs: cond: Tcond; input: Tin
+    Outputs: output: Tout
+    Attrs: Tcond: type; Tin: list(type) >= 0; Tout: list(type) >= 0; then_branch: func; else_branch:
+        func; output_shapes: list(shape) = []
+    """
+    return _run("StatelessIf", (cond, input), (Tout, then_branch, else_branch, output_shapes), name)
+
+
+def stateless_while(
+    input: Sequence[TensorLike],
+    *,
+    cond: Any,
+    body: Any,
+    output_shapes: Sequence[ShapeLike] = (),
+    parallel_iterations: int = 10,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Loops over functions that have no state.
+
+    This is the op StatelessWhile.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: list(type) >= 0; cond: func; body: func; output_shapes: list(shape) = [];
+        parallel_iterations: int = 10
+    """
+    return _run("StatelessWhile", (input,), (cond, body, output_shapes, parallel_iterations), name)
+
+
 def stop_gradient(
     input: TensorLike,
     *,
@@ -2981,6 +3124,26 @@ def where(
     Attrs: T: {numbertype, bool} = DT_BOOL
     """
     return _run("Where", (condition,), (), name)
+
+
+def while_(
+    input: Sequence[TensorLike],
+    *,
+    cond: Any,
+    body: Any,
+    output_shapes: Sequence[ShapeLike] = (),
+    parallel_iterations: int = 10,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Passes the values through body for as long as cond holds of them.
+
+    This is the op While.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: list(type) >= 0; cond: func; body: func; output_shapes: list(shape) = [];
+        parallel_iterations: int = 10
+    """
+    return _run("While", (input,), (cond, body, output_shapes, parallel_iterations), name)
 
 
 def zeros_like(

@@ -29,7 +29,11 @@ extern "C" {
 
 typedef struct ro_call ro_call;
 typedef struct ro_context ro_context;
+typedef struct ro_graph ro_graph;
+typedef struct ro_node ro_node;
 typedef struct ro_op ro_op;
+typedef struct ro_plan ro_plan;
+typedef struct ro_session ro_session;
 typedef struct ro_tensor ro_tensor;
 
 /* ---- The library ---------------------------------------------------------------------------- */
@@ -244,6 +248,7 @@ ro_status ro_call_set_float(ro_call *call, const char *attr, double value);
 ro_status ro_call_set_string(ro_call *call, const char *attr, const char *text, int64_t bytes);
 ro_status ro_call_set_shape(ro_call *call, const char *attr, const int64_t *dims, int32_t rank);
 ro_status ro_call_set_tensor(ro_call *call, const char *attr, ro_tensor *value);
+ro_status ro_call_set_function(ro_call *call, const char *attr, ro_graph *function);
 
 /* The items in a list attr, or 1 for any other. It fails with RO_NOT_FOUND if there is no value. */
 int32_t ro_call_attr_length(const ro_call *call, const char *attr);
@@ -255,6 +260,7 @@ const char *ro_call_get_string(const ro_call *call, const char *attr, int32_t it
 ro_status ro_call_get_shape(const ro_call *call, const char *attr, int32_t item, int64_t *dims,
                             int32_t *rank);
 ro_tensor *ro_call_get_tensor(const ro_call *call, const char *attr, int32_t item);
+ro_graph *ro_call_get_function(const ro_call *call, const char *attr, int32_t item);
 
 /* ---- Running ops ---------------------------------------------------------------------------- */
 
@@ -325,6 +331,146 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
 /* Updates that row. `value` is broadcast to its shape. */
 ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
                                  ro_update update, const ro_tensor *value);
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+
+/*
+ * A node's output is a graph tensor: an ro_tensor with a dtype and a static shape, but no value.
+ * Nodes and graph tensors are parts of their graph. They come back borrowed, and stay valid while
+ * the graph lives. Retaining one retains the graph.
+ */
+ro_graph *ro_graph_new(void);
+
+/*
+ * Adds a node that runs a copy of `call`, and infers its shapes. An input that has a value becomes
+ * a constant. A NULL `name` is the op's, and a name that is taken gets a suffix.
+ */
+ro_node *ro_graph_add(ro_graph *graph, const ro_call *call, const char *name,
+                      ro_tensor *const *inputs, int32_t num_inputs);
+
+/* Whenever `node` runs, so does `earlier`. Say so before any session runs `node`. */
+ro_status ro_node_add_control_input(ro_node *node, ro_node *earlier);
+
+/* Where the host made the node, such as "train.py:12". Error messages quote it. */
+ro_status ro_node_set_origin(ro_node *node, const char *origin);
+
+/* Nodes are numbered in the order they were added. */
+int32_t ro_graph_num_nodes(const ro_graph *graph);
+ro_node *ro_graph_node(const ro_graph *graph, int32_t id);
+ro_node *ro_graph_find(const ro_graph *graph, const char *name);
+
+ro_graph *ro_node_graph(const ro_node *node); /* Borrowed. */
+int32_t ro_node_id(const ro_node *node);
+const char *ro_node_name(const ro_node *node);
+const char *ro_node_origin(const ro_node *node);
+
+/* A copy of the node's call, with a value for every attr. */
+ro_call *ro_node_call(const ro_node *node);
+
+int32_t ro_node_num_inputs(const ro_node *node);
+int32_t ro_node_num_outputs(const ro_node *node);
+int32_t ro_node_num_control_inputs(const ro_node *node);
+ro_tensor *ro_node_input(const ro_node *node, int32_t index);
+ro_tensor *ro_node_output(const ro_node *node, int32_t index);
+ro_node *ro_node_control_input(const ro_node *node, int32_t index);
+
+/* 1 if the node changes a resource or asserts something, so that `function` always runs it. */
+int32_t ro_node_has_effects(const ro_node *node);
+
+/* The node that gives a graph tensor, and which of its outputs that is. */
+ro_node *ro_tensor_node(const ro_tensor *tensor);
+int32_t ro_tensor_output_index(const ro_tensor *tensor);
+
+/* The id of the first node after node `after` that takes the tensor, or -1. */
+int32_t ro_tensor_next_consumer(const ro_tensor *tensor, int32_t after);
+
+/* The shape of a tensor of either kind, as far as it is known. `dims` has room for RO_MAX_RANK. */
+ro_status ro_tensor_static_shape(const ro_tensor *tensor, int64_t *dims, int32_t *rank);
+
+/* Adds to what is known of a graph tensor's shape. It is a hint: nothing checks it in a run. */
+ro_status ro_tensor_refine_shape(ro_tensor *tensor, const int64_t *dims, int32_t rank);
+
+/* The value of a graph tensor that is a constant, or is small and follows from static shapes. */
+ro_tensor *ro_tensor_static_value(const ro_tensor *tensor);
+
+/* What the variable or list behind a tensor holds. RO_NO_DTYPE says that this is unknown. */
+ro_dtype ro_tensor_element_dtype(const ro_tensor *tensor);
+ro_status ro_tensor_element_shape(const ro_tensor *tensor, int64_t *dims, int32_t *rank);
+ro_status ro_tensor_set_element(ro_tensor *tensor, ro_dtype dtype, const int64_t *dims,
+                                int32_t rank);
+
+/* ---- Functions, branches and loops ---------------------------------------------------------- */
+
+/*
+ * A function is a graph with parameters and results. Until it is finished, its nodes may take the
+ * tensors of `outer`, which may be NULL, and of the graphs around that. Each such tensor is
+ * captured: it becomes one more parameter. So does a variable's handle or a float tensor with a
+ * value. With `keeps_effects`, every update in the function runs, needed by a result or not.
+ */
+ro_graph *ro_function_new(ro_graph *outer, const char *name, int32_t keeps_effects);
+
+/* Adds the next parameter. These come before any capture. */
+ro_tensor *ro_function_add_parameter(ro_graph *function, const char *name, ro_dtype dtype,
+                                     const int64_t *dims, int32_t rank);
+
+/* What stands for a tensor inside a graph or function: itself, a constant or a parameter. */
+ro_tensor *ro_graph_capture(ro_graph *graph, ro_tensor *tensor);
+
+ro_status ro_function_set_results(ro_graph *function, ro_tensor *const *results, int32_t count);
+
+/* Makes a node run in every call, as `keeps_effects` does for updates. */
+ro_status ro_function_add_target(ro_graph *function, ro_node *node);
+
+/* What a parameter captured, borrowed, or NULL. Finishing forgets it, so retain it before. */
+ro_tensor *ro_function_captured(const ro_graph *function, int32_t parameter);
+
+/* Ends all change. The function can then be an attr, such as `f` of StatefulPartitionedCall. */
+ro_status ro_function_finish(ro_graph *function);
+
+const char *ro_function_name(const ro_graph *function);
+int32_t ro_function_num_parameters(const ro_graph *function);
+int32_t ro_function_num_results(const ro_graph *function);
+int32_t ro_function_num_targets(const ro_graph *function);
+ro_tensor *ro_function_parameter(const ro_graph *function, int32_t index);
+ro_tensor *ro_function_result(const ro_graph *function, int32_t index);
+ro_node *ro_function_target(const ro_graph *function, int32_t index);
+
+/*
+ * These add an If or a While node. They take two unfinished functions that have their results,
+ * pass in whatever those captured, and finish them. A branch has no parameters of its own. Both
+ * functions of a loop have one for each initial value, and the first outputs are the final values.
+ */
+ro_node *ro_graph_add_if(ro_graph *graph, const char *name, ro_tensor *predicate,
+                         ro_graph *then_branch, ro_graph *else_branch);
+ro_node *ro_graph_add_while(ro_graph *graph, const char *name, ro_graph *condition, ro_graph *body,
+                            ro_tensor *const *initial, int32_t count);
+
+/* ---- Sessions ------------------------------------------------------------------------------- */
+
+/* A session runs one graph, which may go on growing, in a context of its own. */
+ro_session *ro_session_new(ro_graph *graph);
+ro_context *ro_session_context(const ro_session *session); /* Borrowed. */
+
+/* Cancels the runs in progress and frees the values of the session's variables. */
+ro_status ro_session_close(ro_session *session);
+
+/*
+ * Runs what the fetches and targets depend on, in the order it was built, and nothing else.
+ * `values` has one tensor for each feed, and `outputs` has room for one for each fetch.
+ */
+ro_status ro_session_run(ro_session *session, ro_tensor *const *feeds, ro_tensor *const *values,
+                         int32_t num_feeds, ro_tensor *const *fetches, ro_tensor **outputs,
+                         int32_t num_fetches, ro_node *const *targets, int32_t num_targets);
+
+/* The same in two steps, which spares the search for a cached plan. A plan retains its session. */
+ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t num_feeds,
+                         ro_tensor *const *fetches, int32_t num_fetches, ro_node *const *targets,
+                         int32_t num_targets);
+ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor **outputs);
+
+/* A long run calls the hook about every 50 ms, on its own thread. Anything but 0 cancels it. */
+typedef int32_t (*ro_interrupt_fn)(void);
+void ro_set_interrupt_hook(ro_interrupt_fn hook);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

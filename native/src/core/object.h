@@ -16,6 +16,9 @@ typedef struct ro_class {
 
     /* For a part that lives and dies with a larger object: that object, which keeps the count. */
     void *(*owner)(const void *object);
+
+    /* It starts with an ro_tensor, though it has no elements. */
+    bool is_symbol;
 } ro_class;
 
 struct ro_object {

@@ -223,6 +223,8 @@ ro_tensor *ro_tensor_from_string(const char *text, int64_t bytes) {
 /* ---- Reading tensors through the public API ------------------------------------------------- */
 
 ro_dtype ro_tensor_dtype(const ro_tensor *tensor) {
+    if (tensor && tensor->object.type->is_symbol)
+        return tensor->dtype;
     return ro_expect_tensor(tensor, "tensor") ? RO_NO_DTYPE : tensor->dtype;
 }
 

@@ -142,6 +142,12 @@ ro_status ro_output_take(ro_run *run, int32_t index, ro_tensor *tensor) {
 ro_status ro_output(ro_run *run, int32_t index, ro_shape shape) {
     if (ro_is_building(run))
         return ro_symbol_set_shape(ro_as_symbol(run->out[index]), shape);
+
+    ro_tensor *spare = run->spares ? run->spares[index] : NULL;
+    if (spare && ro_shape_equal(spare->shape, shape)) {
+        run->spares[index] = NULL;
+        return ro_output_take(run, index, spare);
+    }
     return ro_output_take(run, index, ro_tensor_alloc(ro_output_dtype(run, index), shape));
 }
 

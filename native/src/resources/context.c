@@ -29,6 +29,11 @@ ro_context *ro_context_new(void) {
     return context;
 }
 
+ro_context *ro_stateless_context(void) {
+    static ro_context stand_in;
+    return &stand_in;
+}
+
 bool ro_contexts_alive(void) {
     return atomic_load(&live_contexts) > 0;
 }
@@ -97,4 +102,13 @@ ro_tensor *ro_context_variable(ro_context *context, ro_dtype dtype, const char *
     ro_unref(displaced);
     ro_unref(fresh);
     return ro_tensor_wrap(RO_RESOURCE, found);
+}
+
+void ro_context_clear(ro_context *context) {
+    ro_lock(&context->mutex);
+    for (int64_t i = 0; i < context->variables.capacity; i++) {
+        if (context->variables.entries[i].value)
+            ro_variable_clear(context->variables.entries[i].value);
+    }
+    ro_unlock(&context->mutex);
 }

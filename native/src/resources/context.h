@@ -24,6 +24,12 @@ static inline int32_t ro_threads_of(const ro_context *context) {
 ro_tensor *ro_context_variable(ro_context *context, ro_dtype dtype, const char *container,
                                const char *shared_name);
 
+/* Leaves each of its variables uninitialized. */
+void ro_context_clear(ro_context *context);
+
+/* A stand-in for running a stateless op, whose kernel never looks into its context. */
+ro_context *ro_stateless_context(void);
+
 /* Whether any context exists. If one does at exit, a thread may still be running ops. */
 bool ro_contexts_alive(void);
 

@@ -1,0 +1,71 @@
+/* Running programs. */
+#ifndef RO_GRAPH_EXECUTOR_H
+#define RO_GRAPH_EXECUTOR_H
+
+#include "graph/program.h"
+
+/* One run of a session or of a function, with all the bodies inside it. */
+typedef struct ro_job {
+    ro_context *context;
+    int32_t threads;
+    const atomic_bool *cancelled; /* Or NULL. */
+    int64_t effort;               /* A rough count of work since the clock was last read. */
+    int64_t next_poll;            /* In milliseconds, or 0 before the first reading. */
+} ro_job;
+
+/* Reads the clock, and asks the host whether to stop if it is time to. */
+ro_status ro_job_poll(ro_job *job);
+
+/* Counts work done, in about as many elements. */
+static inline ro_status ro_job_tick(ro_job *job, int64_t elements) {
+    enum { STEP_EFFORT = 256, EFFORT_PER_POLL = 1 << 18 };
+    job->effort += STEP_EFFORT + elements;
+    return job->effort < EFFORT_PER_POLL ? RO_OK : ro_job_poll(job);
+}
+
+/* The values of one run of a program. A program keeps an idle frame for its next run. */
+typedef struct ro_frame {
+    const ro_program *program;
+    ro_tensor **spares; /* By slot: a small tensor that died there, for its step to fill again. */
+    ro_tensor **inputs;
+    ro_tensor *slots[];
+} ro_frame;
+
+ro_frame *ro_frame_open(const ro_program *program);
+
+/* Gives a frame back. Unless every step ran and every result was taken, pass `failed`. */
+void ro_frame_close(ro_frame *frame, bool failed);
+void ro_frame_free(ro_frame *frame);
+
+/* Runs the steps, once the slots of the parameters are filled. */
+ro_status ro_frame_run(ro_frame *frame, ro_job *job);
+
+/* An owned result, or NULL for one that is not wanted. Take each in order. */
+static inline ro_tensor *ro_frame_result(ro_frame *frame, int32_t index) {
+    ro_result result = frame->program->results[index];
+    ro_tensor *value = frame->slots[result.slot];
+
+    if (!result.moves)
+        return ro_ref(value);
+    frame->slots[result.slot] = NULL;
+    return value;
+}
+
+/* Drops the owned value that was in a slot. */
+static inline void ro_frame_drop(ro_frame *frame, int32_t slot, ro_tensor *value) {
+    enum { LARGEST_SPARE = 256 };
+
+    if (value && !frame->spares[slot] && value->size <= LARGEST_SPARE && !value->base &&
+        ro_dtype_in(value->dtype, RO_PLAIN) && ro_is_unique(value))
+        frame->spares[slot] = value;
+    else
+        ro_unref(value);
+}
+
+/* An owned input of a step that has bodies. A donated one is taken from the caller. */
+ro_tensor *ro_input_take(ro_run *run, int32_t index);
+
+/* Adds the op, the node and its origin to the recorded failure. */
+ro_status ro_blame_step(const ro_node *node);
+
+#endif

@@ -1,0 +1,115 @@
+/*
+ * Graphs, their nodes, and functions, which are graphs with parameters and results.
+ *
+ * A graph's mutex guards its nodes and their symbols. A finished function never changes, so it is
+ * read without one. No code holds the mutexes of two graphs at once.
+ */
+#ifndef RO_GRAPH_GRAPH_H
+#define RO_GRAPH_GRAPH_H
+
+#include "core/lock.h"
+#include "core/table.h"
+#include "ops/run.h"
+
+enum { RO_MAX_NESTING = 100 };
+
+/* A growing array of pointers. A zeroed one is empty. */
+typedef struct ro_tensors {
+    ro_tensor **items;
+    int32_t count, capacity;
+} ro_tensors;
+
+typedef struct ro_nodes {
+    ro_node **items;
+    int32_t count, capacity;
+} ro_nodes;
+
+ro_status ro_tensors_push(ro_tensors *tensors, ro_tensor *tensor);
+ro_status ro_nodes_push(ro_nodes *nodes, ro_node *node);
+
+/* A graph tensor. */
+typedef struct ro_edge {
+    ro_symbol symbol;
+    ro_node *node;
+    int32_t index; /* Among the node's outputs. */
+    int32_t id;    /* Among the graph's tensors. */
+} ro_edge;
+
+struct ro_node {
+    ro_object object;
+    ro_graph *graph;
+    int32_t id;
+    int32_t last_suffix; /* Of the later nodes that asked for this one's name. */
+    char *name, *origin;
+    ro_call *call; /* With every attr set. */
+    ro_tensors inputs, outputs;
+    ro_nodes controls;
+    ro_tensor *captured; /* The outside tensor that a parameter or a constant stands for. */
+};
+
+struct ro_graph {
+    ro_object object;
+    ro_mutex mutex;
+    ro_nodes nodes;
+    int32_t num_edges;
+    ro_table by_name, by_captured;
+    int32_t depth; /* How deep the functions that its nodes call are nested. */
+
+    /* The rest is for functions. */
+    char *name;      /* NULL for any other graph. */
+    ro_graph *outer; /* Until it is finished. */
+    ro_tensors parameters, results;
+    ro_nodes targets;
+    bool keeps_effects, is_stateful;
+    atomic_bool finished;
+    _Atomic(struct ro_program *) programs; /* Those made so far; see program.h. */
+};
+
+extern const ro_class ro_graph_class, ro_node_class, ro_edge_class;
+
+static inline ro_edge *ro_edge_of(const ro_tensor *tensor) {
+    return (ro_edge *)tensor;
+}
+
+static inline ro_graph *ro_graph_of(const ro_tensor *tensor) {
+    return ro_edge_of(tensor)->node->graph;
+}
+
+static inline bool ro_node_is(const ro_node *node, const char *op_name) {
+    return strcmp(node->call->op->spec.name, op_name) == 0;
+}
+
+/* A tensor with a value, or a graph tensor. */
+ro_status ro_expect_any_tensor(const void *handle, const char *name);
+
+/* Locks a graph that may still change. */
+ro_status ro_graph_open(ro_graph *graph);
+
+/* ro_graph_add in an open graph, for inputs that are its own. */
+ro_node *ro_graph_add_locked(ro_graph *graph, const ro_call *call, const char *name,
+                             ro_tensor *const *inputs, int32_t num_inputs);
+
+/* Appends to `own` what stands for each tensor in the graph. */
+ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count, ro_tensors *own);
+
+/* How many parameters of an unfinished function are not captures. */
+int32_t ro_own_parameters(const ro_graph *function);
+
+/* Gives a node of an open graph one more output, of which only the dtype is known. */
+ro_status ro_node_add_output(ro_node *node, ro_dtype dtype);
+
+/* Runs a node's shape rule, and works out those of its values that are small and certain. */
+ro_status ro_infer(ro_node *node);
+
+/* Makes a symbol know what `source`, a tensor of either kind, says of shapes. */
+ro_status ro_symbol_copy_shapes(ro_symbol *symbol, const ro_tensor *source);
+
+/* Adds the node's name and origin to the recorded failure. */
+ro_status ro_blame(const ro_node *node);
+
+bool ro_has_effects(const ro_node *node);
+
+/* Function number `index` among a call's attrs, borrowed, or NULL past the last. */
+ro_graph *ro_function_in(const ro_call *call, int32_t index);
+
+#endif
