@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import codecs
+import io
 import re
 import sys
 import time
@@ -24,7 +25,7 @@ import highlevel as hl
 import rawops
 
 WIDTH, WINDOW, NEGATIVES, BATCH, THREADS = 48, 4, 5, 256, 2
-LEARNING_RATE = 0.05
+LEARNING_RATE, MOST_REPEATS = 0.05, 40
 LEAST_COUNT, LEAST_WORDS, MOST_WORDS = 3, 10, 50_000
 MOST_PAIRS_PER_EPOCH = 400_000
 
@@ -34,6 +35,9 @@ BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+
+# A terminal's colour codes, soft hyphens, and spaces of no width.
+INVISIBLE = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\u00ad\u200b\u2060\ufeff]")
 
 Ids = NDArray[np.int32]
 
@@ -73,8 +77,7 @@ def read_text(path: Path) -> str:
 
 def split_words(text: str) -> list[str]:
     """The words in lower case. A word keeps its accents, vowel signs and inner apostrophes."""
-    text = unicodedata.normalize("NFKC", text).lower().replace("\u2019", "'")
-    text = re.sub("[\u00ad\u200b\u2060\ufeff]", "", text)  # These are invisible.
+    text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).lower().replace("\u2019", "'")
     letters = "".join(c for c in set(text) if unicodedata.category(c)[0] in "LM")
     return re.findall(f"[{letters}]+(?:'[{letters}]+)*", text) if letters else []
 
@@ -146,9 +149,13 @@ def train(corpus: Corpus, epochs: int) -> Model:
     model = Model(len(corpus.words))
     pairs = hl.Variable(0, dtype=hl.int64, name="pairs")
 
+    # The steps of a word that fills much of a batch add up, and at the full rate would overshoot.
+    repeats = BATCH * NEGATIVES * float(corpus.noise.max())
+    first_rate = LEARNING_RATE * min(1, MOST_REPEATS / repeats)
+
     def work(epoch: int, thread: int) -> float:
         words, others = corpus.draw(np.random.default_rng([epoch, thread]))
-        rate = LEARNING_RATE * (1 - epoch / epochs)
+        rate = first_rate * (1 - epoch / epochs)
         batches = [slice(start, start + BATCH) for start in range(0, len(words), BATCH)]
         error = sum(model.step(words[batch], others[batch], rate) for batch in batches)
         pairs.assign_add(len(words))
@@ -199,6 +206,8 @@ def main() -> None:
         source = "Python's language reference"
         wanted = wanted or ["integer", "exception", "loop", "dictionary", "class", "lowercase"]
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The terminal may lack the text's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     tour()
     print(f"\nTraining on {source} from {THREADS} threads")
     print(f"  {len(corpus.ids):,} words, {len(corpus.words):,} of them different")

@@ -54,7 +54,8 @@ static ro_status prepare_if(ro_graph *graph, ro_tensor *predicate, ro_graph *the
     RO_TRY(ro_graph_capture_all(graph, &predicate, 1, inputs));
     RO_TRY(share_captures(graph, then_branch, else_branch, 0, inputs));
 
-    *call = ro_call_new(then_branch->is_stateful || else_branch->is_stateful ? "If" : "StatelessIf");
+    *call =
+        ro_call_new(then_branch->is_stateful || else_branch->is_stateful ? "If" : "StatelessIf");
     RO_TRY(set_functions(*call, "then_branch", then_branch, "else_branch", else_branch));
     RO_TRY(ro_call_set_list(*call, "Tout"));
     for (int32_t i = 0; i < then_branch->results.count; i++)

@@ -126,7 +126,8 @@ static ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
 
 ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
     const ro_program *program = frame->program;
-    ro_run run = {.context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
+    ro_run run = {
+        .context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
 
     for (int32_t i = 0; i < program->num_steps; i++)
         RO_TRY(run_step(frame, &program->steps[i], &run));

@@ -130,9 +130,9 @@ static ro_tensor *capture_locked(ro_graph *graph, ro_tensor *tensor, const ro_sy
 
     /* A value that could have a gradient stays an input of the call, where a tape can see it. */
     bool is_symbol = ro_as_symbol(tensor) != NULL;
-    bool is_passed = is_symbol || (graph->name && ro_dtype_in(tensor->dtype,
-                                                              RO_FLOATS | 1 << RO_RESOURCE |
-                                                                  1 << RO_VARIANT));
+    bool is_passed =
+        is_symbol ||
+        (graph->name && ro_dtype_in(tensor->dtype, RO_FLOATS | 1 << RO_RESOURCE | 1 << RO_VARIANT));
     ro_tensor *inner = is_passed ? add_parameter(graph, "captured", tensor->dtype, RO_ANY_SHAPE)
                                  : add_constant(graph, tensor);
     if (!inner)

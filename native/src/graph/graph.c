@@ -241,7 +241,7 @@ ro_node *ro_graph_add_locked(ro_graph *graph, const ro_call *call, const char *n
 }
 
 ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count,
-                             ro_tensors *own) {
+                               ro_tensors *own) {
     if (count < 0 || (!tensors && count > 0))
         return ro_invalid("inputs must be an array of num_inputs tensors");
 

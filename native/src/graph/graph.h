@@ -90,7 +90,8 @@ ro_node *ro_graph_add_locked(ro_graph *graph, const ro_call *call, const char *n
                              ro_tensor *const *inputs, int32_t num_inputs);
 
 /* Appends to `own` what stands for each tensor in the graph. */
-ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count, ro_tensors *own);
+ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count,
+                               ro_tensors *own);
 
 /* How many parameters of an unfinished function are not captures. */
 int32_t ro_own_parameters(const ro_graph *function);

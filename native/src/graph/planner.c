@@ -5,9 +5,9 @@
 
 typedef struct node_notes {
     bool is_needed;
-    bool is_stale;     /* More of it is wanted than when its inputs were last marked. */
-    bool is_placed;    /* It has its place in the program. */
-    bool *uses;        /* For a node with bodies: which inputs they need. */
+    bool is_stale;  /* More of it is wanted than when its inputs were last marked. */
+    bool is_placed; /* It has its place in the program. */
+    bool *uses;     /* For a node with bodies: which inputs they need. */
     const ro_program *bodies[2];
 } node_notes;
 

@@ -1,7 +1,8 @@
 /*
  * A program is the part of a graph that some results need, as a list of steps over numbered slots.
  * Steps run one after another, in the order their nodes were built, which is all that program order
- * takes. A program never changes. It borrows its graph's nodes, and its bodies from their functions.
+ * takes. A program never changes. It borrows its graph's nodes, and its bodies from their
+ * functions.
  */
 #ifndef RO_GRAPH_PROGRAM_H
 #define RO_GRAPH_PROGRAM_H
@@ -74,7 +75,8 @@ const ro_program *ro_function_program(const ro_graph *function, const bool *want
 
 /* The `details` of an op that runs functions. */
 typedef struct ro_control {
-    /* Picks the bodies for the wanted outputs, and marks the inputs that those need. To plan for every output, both are NULL. */
+    /* Picks the bodies for the wanted outputs, and marks the inputs that those need. To plan for
+     * every output, both are NULL. */
     ro_status (*plan)(const ro_op *op, const ro_attr *attrs, const bool *wanted,
                       const ro_program **bodies, bool *needed);
 

@@ -178,7 +178,8 @@ static ro_status check_value(const ro_plan *plan, int32_t index, const ro_tensor
     if (value->dtype == feed->dtype && ro_shape_compatible(value->shape, shape))
         return RO_OK;
 
-    ro_error_format(RO_INVALID_ARGUMENT, "the feed must be %s of shape %s, but it is %s of shape %s",
+    ro_error_format(RO_INVALID_ARGUMENT,
+                    "the feed must be %s of shape %s, but it is %s of shape %s",
                     ro_dtype_name(feed->dtype), ro_shape_text(shape), ro_dtype_name(value->dtype),
                     ro_shape_text(value->shape));
     return ro_blame(ro_edge_of(feed)->node);

@@ -24,7 +24,7 @@ struct ro_run {
     ro_tensor **out;
     int32_t num_inputs, num_outputs; /* Lists count item by item. */
     int32_t threads;
-    uint32_t donated; /* As bits, the first 32 inputs that the caller drops after this run. */
+    uint32_t donated;   /* As bits, the first 32 inputs that the caller drops after this run. */
     ro_tensor **spares; /* NULL, or for each output an idle tensor that may serve again. */
     struct ro_job *job; /* The run of a graph that this is a step of, or NULL. */
 };
