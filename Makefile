@@ -26,8 +26,8 @@ endef
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help venv build link generate demo bench test test-peers test-asan test-tsan test-wheel \
-	dist format lint lint-python lint-c size clean
+.PHONY: help venv build link generate demo bench test test-slow test-peers test-asan test-tsan \
+	test-wheel dist format lint lint-python lint-c size clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -72,6 +72,9 @@ test: link needs-test ## Run the C and Python tests
 	$(CTEST) --test-dir $(BUILD)/native --output-on-failure
 	$(PYTHON) -m pytest -q -n auto
 
+test-slow: link needs-test ## Run the Python tests that `make test` leaves out
+	$(PYTHON) -m pytest -q -n auto -m slow
+
 test-peers: link needs-test needs-peers ## Compare with TensorFlow and PyTorch
 	$(PYTHON) -m pytest -q tests/peers
 
@@ -105,7 +108,8 @@ lint-python: build needs-lint needs-test
 # A user's newer compiler may warn of more, so warnings fail here and not in `make build`.
 lint-c: build
 	@clang-format --dry-run --Werror $(C_FILES)
-	$(call compile,native,build/strict,-DRAWOPS_WERROR=ON)
+	@$(CMAKE) --build $(BUILD) --clean-first --parallel $(JOBS) >$(BUILD)/log 2>&1
+	@! grep -A 4 'warning:' $(BUILD)/log
 	@find native/src -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
 		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
 

@@ -194,8 +194,10 @@ assert added <= {"highlevel", "rawops", "numpy", "_cffi_backend"}, added
     assert done.stdout + done.stderr == ""
 
 
-def test_a_million_dropped_variables_leave_memory_flat(run_python):
+@pytest.mark.parametrize("count", [50_000, pytest.param(1_000_000, marks=pytest.mark.slow)])
+def test_dropped_variables_leave_memory_flat(count, run_python):
     code = """
+import sys
 import highlevel as hl
 
 def resident_pages_after(count):
@@ -204,6 +206,6 @@ def resident_pages_after(count):
     return int(open("/proc/self/statm").read().split()[1])
 
 before = resident_pages_after(10_000)
-print(resident_pages_after(1_000_000) - before)
+print(resident_pages_after(int(sys.argv[1])) - before)
 """
-    assert int(run_python("-c", code).stdout) < 256
+    assert int(run_python("-c", code, count).stdout) < 256
