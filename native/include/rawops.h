@@ -176,6 +176,9 @@ ro_context *ro_context_new(void);
 ro_status ro_context_set_threads(ro_context *context, int32_t threads);
 int32_t ro_context_threads(const ro_context *context);
 
+/* A context has a random stream for each pair of seeds. This starts them all again. */
+ro_status ro_context_reset_random(ro_context *context);
+
 /* ---- The op registry ------------------------------------------------------------------------ */
 
 /* Ops are not counted: they live as long as the library. */

@@ -11,6 +11,7 @@ static void destroy_context(void *object) {
     for (int64_t i = 0; i < context->variables.capacity; i++)
         ro_unref(context->variables.entries[i].value);
     ro_table_clear(&context->variables);
+    ro_streams_clear(&context->streams);
     ro_mutex_destroy(&context->mutex);
     ro_free(context);
     atomic_fetch_sub(&live_contexts, 1);
@@ -50,6 +51,27 @@ ro_status ro_context_set_threads(ro_context *context, int32_t threads) {
 
 int32_t ro_context_threads(const ro_context *context) {
     return ro_expect(context, &ro_context_class, "context") ? -1 : ro_threads_of(context);
+}
+
+ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, ro_draw *draw) {
+    if (seed == 0 && seed2 == 0) {
+        *draw = ro_fresh_draw();
+        return RO_OK;
+    }
+
+    ro_lock(&context->mutex);
+    ro_status status = ro_streams_next(&context->streams, (int64_t[]){seed, seed2}, draw);
+    ro_unlock(&context->mutex);
+    return status;
+}
+
+ro_status ro_context_reset_random(ro_context *context) {
+    RO_TRY(ro_expect(context, &ro_context_class, "context"));
+
+    ro_lock(&context->mutex);
+    ro_streams_clear(&context->streams);
+    ro_unlock(&context->mutex);
+    return RO_OK;
 }
 
 /* A name outlives its value only while a handle could revive it, so the table stays bounded. */

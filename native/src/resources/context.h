@@ -3,6 +3,7 @@
 #define RO_RESOURCES_CONTEXT_H
 
 #include "core/table.h"
+#include "resources/streams.h"
 #include "resources/variable.h"
 
 struct ro_context {
@@ -12,6 +13,7 @@ struct ro_context {
     ro_mutex mutex; /* Guards what follows. */
     ro_table variables;
     int64_t sweep_at; /* The count at which to look for variables that nothing can reach. */
+    ro_streams streams;
 };
 
 extern const ro_class ro_context_class;
@@ -29,6 +31,8 @@ void ro_context_clear(ro_context *context);
 
 /* A stand-in for running a stateless op, whose kernel never looks into its context. */
 ro_context *ro_stateless_context(void);
+/* The next draw from the random stream of two seeds, or a fresh one if both are 0. */
+ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, ro_draw *draw);
 
 /* Whether any context exists. If one does at exit, a thread may still be running ops. */
 bool ro_contexts_alive(void);
