@@ -13,19 +13,30 @@ from rawops import (
     from_dlpack,
 )
 
-from . import _unsupported, dtypes, linalg, math, nn, raw_ops
+from . import _unsupported, dtypes, initializers, linalg, math, nest, nn, random, raw_ops
 from ._context import ExecutionContext, GraphKeys
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
 from ._ops.indexing import *
+from ._ops.making import *
 from ._ops.products import *
+from ._ops.protos import *
 from ._ops.reducing import *
 from ._ops.reducing import histogram_fixed_width, norm
+from ._ops.shapes import *
 from ._ops.tensors import *
 from ._variable import Variable
 from .dtypes import *
 
 newaxis = None
+
+zeros_initializer = initializers.Zeros
+ones_initializer = initializers.Ones
+constant_initializer = initializers.Constant
+random_uniform_initializer = initializers.RandomUniform
+random_normal_initializer = initializers.RandomNormal
+truncated_normal_initializer = initializers.TruncatedNormal
+glorot_uniform_initializer = initializers.GlorotUniform
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

@@ -33,6 +33,11 @@ class GraphKeys:
 class ExecutionContext:
     """Where ops go: the eager context, or a graph."""
 
+    seed: int | None = None
+    """The global seed of the random ops that go here."""
+
+    _random_ops = 0
+
     @staticmethod
     def current() -> ExecutionContext:
         """The context that an op would go to now."""
@@ -44,6 +49,11 @@ class ExecutionContext:
 
     def _collection(self, name: str) -> list[Any]:
         raise NotImplementedError
+
+    def _number_random_op(self) -> int:
+        """A number that gives an op without a seed of its own its stream."""
+        self._random_ops += 1
+        return self._random_ops
 
     def add_to_collections(self, names: Any, value: Any) -> None:
         """Add a value to each of several collections."""
@@ -87,6 +97,9 @@ class EagerContext(ExecutionContext):
             weakref.WeakValueDictionary()
         )
         self._collections: dict[str, dict[object, Any]] = {}
+
+    def _number_random_op(self) -> int:
+        return 0  # Eager ops run in order, so they can take turns at one stream.
 
     def claim_name(self, name: str) -> NameClaim:
         """Take `name`, or else the next free one of `name_1`, `name_2` and so on."""

@@ -5,7 +5,7 @@ from ._convert import convert_to_tensor
 from ._dispatch import execute
 from ._dlpack import from_dlpack
 from ._dtypes import DType, as_dtype
-from ._library import get_num_threads, instruction_set, set_num_threads
+from ._library import get_num_threads, instruction_set, reset_random_streams, set_num_threads
 from ._ops import *
 from ._registry import list_ops
 from ._shapes import TensorShape, TensorSpec

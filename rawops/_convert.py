@@ -195,7 +195,7 @@ def _from_sequence(value: Any, dtype: DType | None) -> Tensor:
             value = list(map(int, value))
         return _from_python(value, dtype, types)
 
-    dtype = dtype or _first_dtype(value)
+    dtype = _first_dtype(value)
     return rawops.pack([convert(item, dtype) for item in value])
 
 

@@ -64,6 +64,11 @@ def get_num_threads() -> int:
     return threads
 
 
+def reset_random_streams() -> None:
+    """Start the stream of each pair of seeds again, for the random ops of eager mode."""
+    check(lib.ro_context_reset_random(context))
+
+
 def instruction_set() -> str:
     """The instruction set of the kernels in use: "baseline", "avx2" or "avx512"."""
     return text(lib.ro_instruction_set())

@@ -113,6 +113,10 @@ __all__ = [
     "placeholder_with_default",
     "pow",
     "prod",
+    "random_shuffle",
+    "random_standard_normal",
+    "random_uniform",
+    "random_uniform_int",
     "range",
     "rank",
     "read_variable_op",
@@ -163,6 +167,10 @@ __all__ = [
     "squeeze",
     "stateful_partitioned_call",
     "stateless_if",
+    "stateless_random_normal",
+    "stateless_random_uniform",
+    "stateless_random_uniform_int",
+    "stateless_truncated_normal",
     "stateless_while",
     "stop_gradient",
     "strided_slice",
@@ -180,6 +188,7 @@ __all__ = [
     "transpose",
     "truncate_div",
     "truncate_mod",
+    "truncated_normal",
     "unpack",
     "unsorted_segment_max",
     "unsorted_segment_min",
@@ -1799,6 +1808,78 @@ def prod(
     return _run("Prod", (input, axis), (keep_dims,), name)
 
 
+def random_shuffle(
+    value: TensorLike,
+    *,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Puts the slices along the first axis in a random order.
+
+    This is the op RandomShuffle.
+    Inputs: value: T
+    Outputs: output: T
+    Attrs: seed: int = 0; seed2: int = 0; T: type
+    """
+    return _run("RandomShuffle", (value,), (seed, seed2), name)
+
+
+def random_standard_normal(
+    shape: TensorLike,
+    *,
+    dtype: DTypeLike,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Draws normal numbers, of mean 0 and standard deviation 1.
+
+    This is the op RandomStandardNormal.
+    Inputs: shape: T
+    Outputs: output: dtype
+    Attrs: seed: int = 0; seed2: int = 0; dtype: {half, bfloat16, float, double}; T: {int32, int64}
+    """
+    return _run("RandomStandardNormal", (shape,), (seed, seed2, dtype), name)
+
+
+def random_uniform(
+    shape: TensorLike,
+    *,
+    dtype: DTypeLike,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Draws numbers evenly from [0, 1).
+
+    This is the op RandomUniform.
+    Inputs: shape: T
+    Outputs: output: dtype
+    Attrs: seed: int = 0; seed2: int = 0; dtype: {half, bfloat16, float, double}; T: {int32, int64}
+    """
+    return _run("RandomUniform", (shape,), (seed, seed2, dtype), name)
+
+
+def random_uniform_int(
+    shape: TensorLike,
+    minval: TensorLike,
+    maxval: TensorLike,
+    *,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Draws integers evenly from [minval, maxval).
+
+    This is the op RandomUniformInt.
+    Inputs: shape: T; minval: Tout; maxval: Tout
+    Outputs: output: Tout
+    Attrs: seed: int = 0; seed2: int = 0; Tout: {int32, int64}; T: {int32, int64}
+    """
+    return _run("RandomUniformInt", (shape, minval, maxval), (seed, seed2), name)
+
+
 def range(
     start: TensorLike,
     limit: TensorLike,
@@ -2665,6 +2746,78 @@ def stateless_if(
     return _run("StatelessIf", (cond, input), (Tout, then_branch, else_branch, output_shapes), name)
 
 
+def stateless_random_normal(
+    shape: TensorLike,
+    seed: TensorLike,
+    *,
+    dtype: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives standard normal numbers that depend on the two seeds alone.
+
+    This is the op StatelessRandomNormal.
+    Inputs: shape: T; seed: Tseed
+    Outputs: output: dtype
+    Attrs: dtype: {half, bfloat16, float, double} = DT_FLOAT; T: {int32, int64} = DT_INT32; Tseed:
+        {int32, int64} = DT_INT64
+    """
+    return _run("StatelessRandomNormal", (shape, seed), (dtype,), name)
+
+
+def stateless_random_uniform(
+    shape: TensorLike,
+    seed: TensorLike,
+    *,
+    dtype: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives numbers in [0, 1) that depend on the two seeds alone.
+
+    This is the op StatelessRandomUniform.
+    Inputs: shape: T; seed: Tseed
+    Outputs: output: dtype
+    Attrs: dtype: {half, bfloat16, float, double} = DT_FLOAT; T: {int32, int64} = DT_INT32; Tseed:
+        {int32, int64} = DT_INT64
+    """
+    return _run("StatelessRandomUniform", (shape, seed), (dtype,), name)
+
+
+def stateless_random_uniform_int(
+    shape: TensorLike,
+    seed: TensorLike,
+    minval: TensorLike,
+    maxval: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives integers in [minval, maxval) that depend on the two seeds alone.
+
+    This is the op StatelessRandomUniformInt.
+    Inputs: shape: T; seed: Tseed; minval: dtype; maxval: dtype
+    Outputs: output: dtype
+    Attrs: dtype: {int32, int64}; T: {int32, int64}; Tseed: {int32, int64} = DT_INT64
+    """
+    return _run("StatelessRandomUniformInt", (shape, seed, minval, maxval), (), name)
+
+
+def stateless_truncated_normal(
+    shape: TensorLike,
+    seed: TensorLike,
+    *,
+    dtype: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives standard normal numbers in [-2, 2] that depend on the two seeds alone.
+
+    This is the op StatelessTruncatedNormal.
+    Inputs: shape: T; seed: Tseed
+    Outputs: output: dtype
+    Attrs: dtype: {half, bfloat16, float, double} = DT_FLOAT; T: {int32, int64} = DT_INT32; Tseed:
+        {int32, int64} = DT_INT64
+    """
+    return _run("StatelessTruncatedNormal", (shape, seed), (dtype,), name)
+
+
 def stateless_while(
     input: Sequence[TensorLike],
     *,
@@ -2974,6 +3127,24 @@ def truncate_mod(
     Attrs: T: {int32, int64, bfloat16, half, float, double}
     """
     return _run("TruncateMod", (x, y), (), name)
+
+
+def truncated_normal(
+    shape: TensorLike,
+    *,
+    dtype: DTypeLike,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Draws standard normal numbers, and draws again those that are outside [-2, 2].
+
+    This is the op TruncatedNormal.
+    Inputs: shape: T
+    Outputs: output: dtype
+    Attrs: seed: int = 0; seed2: int = 0; dtype: {half, bfloat16, float, double}; T: {int32, int64}
+    """
+    return _run("TruncatedNormal", (shape,), (seed, seed2, dtype), name)
 
 
 def unpack(

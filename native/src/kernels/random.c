@@ -61,7 +61,8 @@ static void fill_chunks(void *argument, int64_t begin, int64_t end) {
 
     for (int64_t chunk = begin; chunk < end; chunk++) {
         open_source(&random, job->draw, chunk);
-        job->fill_chunk(job, &random, (char *)tensor->data + chunk * CHUNK * ro_sizeof(tensor->dtype),
+        job->fill_chunk(job, &random,
+                        (char *)tensor->data + chunk * CHUNK * ro_sizeof(tensor->dtype),
                         ro_min(CHUNK, tensor->size - chunk * CHUNK));
     }
 }

@@ -31,6 +31,7 @@ void ro_context_clear(ro_context *context);
 
 /* A stand-in for running a stateless op, whose kernel never looks into its context. */
 ro_context *ro_stateless_context(void);
+
 /* The next draw from the random stream of two seeds, or a fresh one if both are 0. */
 ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, ro_draw *draw);
 

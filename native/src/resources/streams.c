@@ -23,6 +23,10 @@ static uint64_t scramble(uint64_t x) {
     return x ^ x >> 31;
 }
 
+ro_draw ro_first_draw(int64_t seed, int64_t seed2) {
+    return (ro_draw){.key = scramble(scramble((uint64_t)seed) + (uint64_t)seed2)};
+}
+
 static ro_status find_count(ro_streams *streams, const int64_t seeds[2], uint64_t **draws) {
     stream *found = ro_table_get(&streams->by_seeds, seeds, sizeof found->seeds);
 
@@ -44,7 +48,7 @@ ro_status ro_streams_next(ro_streams *streams, const int64_t seeds[2], ro_draw *
     uint64_t *draws;
     RO_TRY(find_count(streams, seeds, &draws));
 
-    draw->key = scramble(scramble((uint64_t)seeds[0]) + (uint64_t)seeds[1]);
+    *draw = ro_first_draw(seeds[0], seeds[1]);
     draw->number = (*draws)++;
     return RO_OK;
 }

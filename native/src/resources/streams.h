@@ -11,6 +11,9 @@ typedef struct ro_streams {
     uint64_t shared_draws; /* The count for all the seeds that came after the table was full. */
 } ro_streams;
 
+/* The first draw from the stream of a pair of seeds. It needs no state. */
+ro_draw ro_first_draw(int64_t seed, int64_t seed2);
+
 /* The next draw from the stream of a pair of seeds. */
 ro_status ro_streams_next(ro_streams *streams, const int64_t seeds[2], ro_draw *draw);
 
