@@ -18,8 +18,7 @@ __all__ = ["assert_same_structure", "flatten", "is_nested", "map_structure", "pa
 _LEAF, _SEQUENCE, _NAMED_TUPLE, _MAPPING, _COMPOSITE = range(5)
 
 
-@functools.lru_cache(maxsize=256)
-def _kind(cls: type, expand_composites: bool) -> int:
+def _classify(cls: type, expand_composites: bool) -> int:
     if issubclass(cls, Mapping):
         return _MAPPING
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
@@ -27,6 +26,9 @@ def _kind(cls: type, expand_composites: bool) -> int:
     if issubclass(cls, Sequence | MappingView) and not issubclass(cls, str | bytes | bytearray):
         return _SEQUENCE
     return _COMPOSITE if expand_composites and issubclass(cls, IndexedSlices) else _LEAF
+
+
+_kind: Callable[[type, bool], int] = functools.lru_cache(maxsize=256)(_classify)
 
 
 def _sorted_keys(mapping: Mapping[Any, Any]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -49,6 +50,19 @@ def _new_scalar(value: bool | int | float, dtype: DType) -> EagerTensor:
         type(value) is int and -(2**63) <= value < 2**63 and lib.ro_tensor_from_int(code, value)
     )
     return adopt(pointer) if pointer else _from_python(value, dtype)
+
+
+def index_list(value: TensorLike, hint: DType) -> Tensor:
+    """A shape or a list of axes as an op's input. Loops pass the same ones again and again."""
+    is_short = isinstance(value, _SEQUENCES) and len(value) <= lib.RO_MAX_RANK
+    if is_short and set(map(type, value)) <= {int}:
+        return _recent_index_list(tuple(value), hint)
+    return convert_near(value, hint)
+
+
+@functools.lru_cache(maxsize=256)
+def _recent_index_list(values: tuple[int, ...], hint: DType) -> Tensor:
+    return convert_near(values, hint)
 
 
 def is_python_value(value: TensorLike) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _dtypes, errors
-from ._convert import convert, convert_near, is_python_value, scalar
+from ._convert import convert, index_list, is_python_value, scalar
 from ._dtypes import DType
 from ._operand import Operand, TensorLike
 from ._registry import ArgDef, OpDef
@@ -89,7 +89,7 @@ def _converted(op: OpDef, arg: ArgDef, value: TensorLike, dtype: DType | None) -
         if _is_index(arg):
             small = type(value) is int and -(2**31) <= value < 2**31
             preferred = _preferred_index(op, arg)
-            return scalar(value, preferred) if small else convert_near(value, preferred)
+            return scalar(value, preferred) if small else index_list(value, preferred)
         return convert(value)
     except (TypeError, ValueError) as error:
         if type(error) not in (TypeError, ValueError):

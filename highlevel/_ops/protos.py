@@ -121,4 +121,4 @@ def make_ndarray(tensor: TensorProto) -> _Array:
     listed = list(getattr(tensor, name))
     array = np.full(dims, listed[-1] if listed else 0, item_type)
     array.reshape(-1)[: len(listed)] = listed
-    return array.view(dtype.as_numpy_dtype)
+    return np.asarray(array.view(dtype.as_numpy_dtype))

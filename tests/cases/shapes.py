@@ -111,7 +111,7 @@ RESHAPING = [
     moved("reshape", lambda x, _: x.reshape(0, 2, 2), (0, 4), [0, -1, 2]),
     Case(
         "reshape to a list that holds a tensor",
-        lambda tf, x: tf.reshape(x, [tf.size(x, "int64"), 1]),
+        lambda tf, x: tf.reshape(x, [tf.size(x, tf.int64), 1]),
         (Random((2, 3)),),
         lambda x: x.reshape(6, 1),
     ),

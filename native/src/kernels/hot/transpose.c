@@ -18,9 +18,9 @@ typedef uint8_t vector __attribute__((vector_size(LANES * LANE_BYTES)));
 #define PICK(size, first, i)                                                                       \
     ((i) / 16 * 16 + (first) + (i) % 16 / (2 * (size)) * (size) + (i) % (size) +                   \
      (i) / (size) % 2 * LANES * 16)
-#define PICK_4(s, f, i) PICK(s, f, i), PICK(s, f, i + 1), PICK(s, f, i + 2), PICK(s, f, i + 3)
+#define PICK_4(s, f, i) PICK(s, f, i), PICK(s, f, (i) + 1), PICK(s, f, (i) + 2), PICK(s, f, (i) + 3)
 #define PICK_16(s, f, i)                                                                           \
-    PICK_4(s, f, i), PICK_4(s, f, i + 4), PICK_4(s, f, i + 8), PICK_4(s, f, i + 12)
+    PICK_4(s, f, i), PICK_4(s, f, (i) + 4), PICK_4(s, f, (i) + 8), PICK_4(s, f, (i) + 12)
 
 #if RO_VECTOR_BYTES > 16
 #define PICKS(size, first) PICK_16(size, first, 0), PICK_16(size, first, 16)
