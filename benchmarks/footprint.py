@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import time
@@ -32,8 +33,12 @@ class Footprint(NamedTuple):
 def run_once(library: str) -> Footprint:
     """Start one process."""
     command = [sys.executable, "-c", f"{PROGRAMS[library]}; {PRINT_PEAK}"]
+
+    # pip compiles a package to bytecode. For the checkout, the first run has to.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, check=True)
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
     return Footprint(time.perf_counter() - start, int(done.stdout) * 1024 / 1e6)
 
 
