@@ -9,6 +9,11 @@ from pathlib import Path
 
 HEADER = Path(__file__).parent / "native" / "include" / "rawops.h"
 
+# The Python functions that the library calls back.
+CALLBACKS = """
+extern "Python" int32_t poll_signals(void);
+"""
+
 
 def declarations() -> str:
     """The header without what cffi cannot parse: directives, and the blocks they guard."""
@@ -27,7 +32,7 @@ def main() -> None:
     import cffi
 
     builder = cffi.FFI()
-    builder.cdef(declarations())
+    builder.cdef(declarations() + CALLBACKS)
     builder.set_source("rawops._native", '#include "rawops.h"')
     builder.emit_c_code(sys.argv[1])
 

@@ -13,8 +13,11 @@ from rawops import (
     from_dlpack,
 )
 
-from . import _unsupported, dtypes, initializers, linalg, math, nest, nn, random, raw_ops
+from . import _unsupported, config, dtypes, initializers, linalg, math, nest, nn, random, raw_ops
 from ._context import ExecutionContext, GraphKeys
+from ._control_flow import case, cond, switch_case, while_loop
+from ._function import function
+from ._graph import *
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
 from ._ops.indexing import *
@@ -25,6 +28,7 @@ from ._ops.reducing import *
 from ._ops.reducing import histogram_fixed_width, norm
 from ._ops.shapes import *
 from ._ops.tensors import *
+from ._session import *
 from ._variable import Variable
 from .dtypes import *
 

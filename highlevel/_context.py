@@ -8,6 +8,8 @@ import threading
 import weakref
 from typing import Any
 
+from rawops._runtime import graph_for
+
 
 class GraphKeys:
     """The names of the standard collections."""
@@ -39,9 +41,14 @@ class ExecutionContext:
     _random_ops = 0
 
     @staticmethod
-    def current() -> ExecutionContext:
-        """The context that an op would go to now."""
-        return eager_context
+    def current(*inputs: Any) -> ExecutionContext:
+        """Where an op with these inputs would go.
+
+        That is this thread's innermost `with graph.as_default()`, else the graph of the inputs,
+        else the default for the mode.
+        """
+        graph: Any = graph_for(getattr(value, "_handle", value) for value in inputs)
+        return graph or eager_context
 
     def add_to_collection(self, name: str, value: Any) -> None:
         """Add a value to a collection."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype, errors
@@ -14,20 +14,45 @@ from rawops._runtime import (
     MUL,
     SUB,
     DTypeLike,
+    GraphTensor,
     Operand,
+    Operation,
     ShapeLike,
     TensorLike,
     casts_within_kind,
     convert,
+    from_text,
+    graph_for,
     is_python_value,
+    mode,
     new_handle,
+    placed,
+    session_or_default,
 )
 
-from ._context import GraphKeys, eager_context
+from ._bodies import lifted, note_new_variable
+from ._context import ExecutionContext, GraphKeys, eager_context
+from ._control_flow import cond
+from ._graph import Graph, control_dependencies, init_scope, scoped_name
 from ._variable_scatter import Scattering
 from ._variable_slice import Slicing
 
 Self = TypeVar("Self", bound="Variable")
+
+_IN_PLACE = {
+    ADD: ("+", "ResourceStridedSliceAdd"),
+    SUB: ("-", "ResourceStridedSliceSub"),
+    MUL: ("*", "AssignMulVariableOp"),
+    DIV: ("/", "AssignDivVariableOp"),
+}
+
+
+class _Update(NamedTuple):
+    """What the result of an update in a session's graph knows of that update."""
+
+    variable: Variable
+    op: Operation
+    value: Tensor  # The value just after it.
 
 
 class Variable(Slicing, Scattering):
@@ -69,19 +94,44 @@ class Variable(Slicing, Scattering):
         self._constraint = constraint
         self._shared_name = shared_name
 
-        dtype = None if dtype is None else as_dtype(dtype)
-        value = initial_value() if callable(initial_value) else initial_value
-        if value is not None:
-            value = rawops.convert_to_tensor(value, dtype)
-        self._dtype = dtype or value.dtype
-        self._declare_shape(shape, value, validate_shape)
+        self._initializer: Operation | None = None
+        self._updated: _Update | None = None
 
-        self._take_name(name or "Variable")
-        self._handle: Tensor = new_handle(self._dtype, shared_name)
-        self._eager = self._handle.to_ptr()
-        if value is not None:
-            rawops.assign_variable_op(self._handle, value)
-        self._join(collections)
+        note_new_variable()
+        with init_scope():
+            dtype = None if dtype is None else as_dtype(dtype)
+            value = initial_value() if callable(initial_value) else initial_value
+            if value is not None:
+                value = lifted(convert(value, dtype))
+                if dtype is not None and value.dtype is not dtype:
+                    raise ValueError(f"the initial value is {value.dtype.name}, not {dtype.name}")
+
+            self._dtype = dtype or value.dtype
+            self._declare_shape(shape, value, validate_shape)
+            context = ExecutionContext.current(value)
+            self._create(context, name or "Variable", value)
+        self._join(context, collections)
+
+    def _create(self, context: ExecutionContext, name: str, value: Tensor | None) -> None:
+        if not isinstance(context, Graph):
+            self._take_name(name)
+            self._handle: Any = new_handle(self._dtype, self._shared_name)
+            self._eager = self._handle.to_ptr()
+            if value is not None:
+                rawops.assign_variable_op(self._handle, value)
+            return
+
+        self._eager = None
+        with context.as_default(), context.name_scope(name) as scope:
+            self._handle = rawops.var_handle_op(
+                dtype=self._dtype, shape=self.shape, shared_name=self._shared_name or "", name=scope
+            )
+            self._name: str = self._handle.op.name
+            self._initial_value = None if value is None else placed(value, "initial_value")
+            if value is not None:
+                self._initializer = rawops.assign_variable_op(
+                    self._handle, self._initial_value, name="Assign"
+                )
 
     def _declare_shape(self, shape: ShapeLike, value: Tensor | None, validate: bool) -> None:
         # None is a shape that the first value will fix.
@@ -100,6 +150,15 @@ class Variable(Slicing, Scattering):
         self._shape = shape
         self._has_fixed_shape = False
 
+    def _reshape_to(self, shape: TensorShape) -> None:
+        """Tell later reads, by this object and the one that it came from, of a new shape."""
+        variable: Variable | None = self
+        while variable is not None:
+            variable._set_shape(shape)
+            if variable._eager is None:
+                variable._handle._set_element(self._dtype, shape)
+            variable = variable._updated and variable._updated.variable
+
     def _check_shape(self, value: Tensor, what: str) -> None:
         if self._shape is not None and not self._shape.is_compatible_with(value.shape):
             raise ValueError(
@@ -107,17 +166,17 @@ class Variable(Slicing, Scattering):
             )
 
     def _take_name(self, name: str) -> None:
-        self._claim = eager_context.claim_name(name)
+        self._claim = eager_context.claim_name(scoped_name(name))
         self._name = self._claim.name
 
-    def _join(self, collections: Sequence[str] | None) -> None:
+    def _join(self, context: ExecutionContext, collections: Sequence[str] | None) -> None:
         if isinstance(collections, str):
             raise ValueError(f"collections must be a list of names, but it is {collections!r}")
 
         names = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
         if self._trainable:
             names.append(GraphKeys.TRAINABLE_VARIABLES)
-        eager_context.add_to_collections(names, self)
+        context.add_to_collections(names, self)
 
     # What the variable is.
 
@@ -149,10 +208,17 @@ class Variable(Slicing, Scattering):
     @property
     def handle(self) -> Tensor:
         """The resource handle, which raw ops take."""
-        return self._handle
+        return self._as_handle()
 
     def _as_handle(self) -> Tensor:
-        return self.handle
+        graph = mode.current_graph() if mode.detours else None
+        if graph is None or (self._eager is None and not graph.building_function):
+            handle: Tensor = self._handle
+            return handle
+
+        captured = graph._capture(self._handle)
+        captured._set_element(self._dtype, self.shape)
+        return captured
 
     def to_ptr(self) -> Any:
         """The handle's `ro_tensor *`, borrowed from this object, as a cffi pointer."""
@@ -161,21 +227,64 @@ class Variable(Slicing, Scattering):
     @property
     def initializer(self) -> Any:
         """In a graph, the op that assigns the initial value. In eager mode, None."""
-        return None
+        return self._initializer
+
+    def _graph_handle(self, member: str) -> GraphTensor:
+        if self._eager is not None:
+            raise errors.UnavailableError(f"only a variable in a graph has `{member}`")
+        handle: GraphTensor = self._handle
+        return handle
 
     @property
-    def consumers(self) -> list[Any]:
+    def consumers(self) -> list[Operation]:
         """In a graph, the ops that take the handle."""
-        raise errors.UnavailableError("only a variable in a graph has consumers")
+        return self._graph_handle("consumers").consumers()
 
     @property
     def outputs(self) -> list[Tensor]:
         """In a graph, `[value_handle]`."""
-        raise errors.UnavailableError("only a variable in a graph has outputs")
+        self._graph_handle("outputs")
+        return [self.value_handle]
+
+    @property
+    def graph(self) -> Any:
+        """In a graph, that graph."""
+        return self._graph_handle("graph").graph
+
+    @property
+    def op(self) -> Operation:
+        """In a graph, the op that gives the handle; for the result of an update, that update."""
+        return self._updated.op if self._updated else self._graph_handle("op").op
+
+    @property
+    def initial_value(self) -> Tensor | None:
+        """In a graph, the tensor that the initializer assigns."""
+        self._graph_handle("initial_value")
+        return self._initial_value
+
+    def initialized_value(self) -> Tensor:
+        """The value, or the initial value while there is none. It suits another's initializer."""
+        if self._eager is not None or self._initial_value is None:
+            return self._as_tensor()
+
+        value: Tensor = cond(self.is_initialized(), self.read_value, lambda: self._initial_value)
+        return value
+
+    def eval(self, session: Any = None, feed_dict: Any = None) -> Any:
+        """The value in a session, by default the current one."""
+        self._graph_handle("eval")
+        return session_or_default(session).run(self, feed_dict)
+
+    def load(self, value: TensorLike, session: Any = None) -> None:
+        """Give the variable a value now. In a graph that takes a session, and adds no node."""
+        if self._eager is None:
+            session_or_default(session).run(self._initializer, {self._initial_value: value})
+        else:
+            self.assign(value)
 
     def is_initialized(self, name: str | None = None) -> Tensor:
         """Whether the variable has a value, as a boolean tensor."""
-        return rawops.var_is_initialized_op(self._handle, name=name)
+        return rawops.var_is_initialized_op(self, name=name)
 
     # Reading.
 
@@ -189,11 +298,16 @@ class Variable(Slicing, Scattering):
     @property
     def value(self) -> Any:
         """A NumPy array or scalar; in a graph, a new read. Setting it assigns."""
-        return self.numpy()
+        value = self._as_tensor()
+        return value if value._eager is None else value.numpy()
 
     @value.setter
     def value(self, value: TensorLike) -> None:
-        self.assign(value)
+        if self._eager is not None or self._runs_every_update():
+            self.assign(value)
+        else:
+            self._initial_value = self.graph._capture(self._cast(value))
+            self._initializer = self._store(self._initial_value, None, None)
 
     @property
     def value_handle(self) -> Tensor:
@@ -203,6 +317,10 @@ class Variable(Slicing, Scattering):
     @property
     def tensor(self) -> Tensor:
         """In eager mode, a tensor with the current value."""
+        if self._eager is None:
+            raise errors.UnavailableError(
+                "a variable in a graph has no `tensor`: use `value_handle`"
+            )
         return self._as_tensor()
 
     def reshape(self, shape: TensorLike) -> Tensor:
@@ -228,14 +346,36 @@ class Variable(Slicing, Scattering):
         if not isinstance(value, Operand):
             return convert(value, target)
 
-        result = rawops.cast(tensor, DstT=target)
         if source.is_integer and target.is_integer and source.max > target.max:
-            _check_fit(tensor, target)
-        return result
+            return _narrowed(tensor, target)
+        return rawops.cast(tensor, DstT=target)
 
     def _after(self: Self, update: Any, read_value: bool = True) -> Any:
         """What an update returns, given what its op returned."""
-        return self if read_value else update
+        if not read_value:
+            return update
+        if update is None or self._runs_every_update():
+            return self
+
+        # The same variable behind a handle that depends on the update, so every use does too.
+        after = object.__new__(type(self))
+        after.__dict__.update(self.__dict__)
+        after._dtype, after._eager, after._has_fixed_shape = self._dtype, None, False
+        with update.graph.as_default(), update.graph.control_dependencies([update]):
+            after._handle = rawops.identity(self.handle)
+            after._updated = _Update(self, update, after._read())
+        return after
+
+    def _runs_every_update(self) -> bool:
+        """Whether an update made here takes effect without being fetched."""
+        graph = graph_for([self._handle])
+        return graph is None or graph._keeps_effects
+
+    def _check_statement(self, statement: str, instead: str) -> None:
+        if not self._runs_every_update():
+            raise RuntimeError(
+                f"in a session's graph nothing would run {statement}: use {instead}, and run that"
+            )
 
     def _update(self, how: int, value: TensorLike, **options: Any) -> Any:
         dtype = options.get("dtype")
@@ -246,28 +386,49 @@ class Variable(Slicing, Scattering):
         if how == ASSIGN:
             update = self._store(value, options["validate_shape"], name)
         elif how == ADD:
-            update = rawops.assign_add_variable_op(self._handle, value, name=name)
+            update = rawops.assign_add_variable_op(self, value, name=name)
         else:
-            update = rawops.assign_sub_variable_op(self._handle, value, name=name)
+            update = rawops.assign_sub_variable_op(self, value, name=name)
         return self._after(update, options["read_value"])
 
     def _store(self, value: Tensor, validate_shape: bool | None, name: str | None) -> Any:
-        if validate_shape is None or validate_shape:
+        validates = validate_shape is None or validate_shape
+        if validates:
             self._check_shape(value, "the value")
 
-        update = rawops.assign_variable_op(self._handle, value, name=name)
-        if self._shape is None or not self._shape.is_compatible_with(value.shape):
-            self._set_shape(value.shape)
+        # What the static shapes leave open, the kernel checks against the current value.
+        is_open = self.shape.is_fully_defined() and not value.shape.is_fully_defined()
+        update = rawops.assign_variable_op(
+            self, value, validate_shape=bool(validates and is_open), name=name
+        )
+
+        if self._shape is None:
+            self._reshape_to(value.shape)
+        elif not validates and not value.shape.is_subtype_of(self._shape):
+            # A node may run at any time, so from now on the variable can have either shape.
+            either = self._shape.most_specific_compatible_shape(value.shape)
+            self._reshape_to(value.shape if update is None else either)
 
         # The fast path checks against the current value, which only now is known to exist.
-        self._has_fixed_shape = self._shared_name is None and self.shape.is_fully_defined()
+        if update is None:
+            self._has_fixed_shape = self._shared_name is None and self.shape.is_fully_defined()
         return update
 
     def _update_in_place(self: Self, how: int, value: TensorLike) -> Self:
         if how == DIV and not self._dtype.is_floating:
             raise TypeError(f"`/=` gives floats, but the variable holds {self._dtype.name}")
 
-        self._broadcast_update(how, self._cast(value))
+        value = self._operand(value)
+        if self._eager is not None and value._eager is not None and not mode.detours:
+            self._broadcast_update(how, value)
+            return self
+
+        sign, op_name = _IN_PLACE[how]
+        self._check_statement(
+            f"`v {sign}= x`", f"`v.assign_add(x)` and its kin, or `v = v {sign} x`"
+        )
+        whole: list[Any] = [[], [], []] if how in (ADD, SUB) else []
+        rawops.execute(op_name, [self, *whole, value])
         return self
 
     def __iadd__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
@@ -284,7 +445,7 @@ class Variable(Slicing, Scattering):
 
     def count_up_to(self, limit: int) -> Tensor:
         """Add one to an integer scalar and give its old value, or fail once it is at `limit`."""
-        return rawops.resource_count_up_to(self._handle, limit=limit, T=self._dtype)
+        return rawops.resource_count_up_to(self, limit=limit, T=self._dtype)
 
     # Python's habits.
 
@@ -301,6 +462,8 @@ class Variable(Slicing, Scattering):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has storage of its own, and keeps any open dimensions."""
+        if self._eager is None:
+            raise TypeError("a variable in a graph has no value of its own to copy or pickle")
         try:
             value = self._snapshot()
         except errors.FailedPreconditionError:
@@ -322,7 +485,19 @@ def _rebuild(kind: type[Variable], value: Tensor | None, options: dict[str, Any]
     return variable
 
 
-def _check_fit(value: Tensor, dtype: DType) -> None:
-    array = value.numpy()
-    if array.size and not dtype.min <= int(array.min()) <= int(array.max()) <= dtype.max:
-        raise ValueError(f"a value of {value.dtype.name} does not fit in {dtype.name}")
+def _narrowed(value: Tensor, dtype: DType) -> Tensor:
+    """Cast integers, each of which must fit."""
+    result = rawops.cast(value, DstT=dtype)
+    same = rawops.logical_and(
+        rawops.equal(rawops.cast(result, DstT=value.dtype), value),
+        rawops.equal(rawops.less(result, 0), rawops.less(value, 0)),
+    )
+    fits = rawops.all(rawops.reshape(same, [-1]), 0)
+    message = f"a value of {value.dtype.name} does not fit in {dtype.name}"
+
+    if fits._eager is None:
+        with control_dependencies([rawops.execute("Assert", [fits, [from_text(message)]])]):
+            return rawops.identity(result)
+    if not fits:
+        raise ValueError(message)
+    return result

@@ -15,6 +15,7 @@ from rawops._runtime import (
     VariableCore,
     boolean_mask,
     known_index,
+    mode,
     slice_spec,
     slice_variable,
 )
@@ -61,6 +62,7 @@ class VariableSlice:
 
     def store(self, key: Any, value: TensorLike) -> None:
         """`v[...][key] = value`."""
+        self._variable._check_statement("`v[key] = x`", "`v[key].assign(x)`")
         spec = slice_spec(key)
         if spec is None:
             raise TypeError("a boolean mask can assign to a whole variable, but not to a slice")
@@ -118,6 +120,9 @@ class Slicing(VariableCore):
 
     def __setitem__(self, key: Any, value: TensorLike) -> None:
         """Replace a slice, or the parts that a boolean mask picks. The value is broadcast."""
+        if self._eager is None or mode.detours:
+            self._check_statement("`v[key] = x`", "`v[key].assign(x)`")
+
         key = known_index(key)
         part = key if type(key) is int else slice_spec(key)
         if part is not None:

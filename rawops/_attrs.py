@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import rawops
+
 from ._convert import convert
 from ._dtypes import BY_CODE, DType, as_dtype
 from ._library import Pointer, check, checked, ffi, lib
@@ -61,6 +63,8 @@ def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
         case lib.RO_ATTR_TENSOR:
             tensor = convert(value)
             return lib.ro_call_set_tensor(call, name, tensor.to_ptr())
+        case lib.RO_ATTR_FUNCTION if isinstance(value, rawops._graph.GraphCore):
+            return lib.ro_call_set_function(call, name, value._pointer)
     raise TypeError(f"it cannot be {value!r:.80}")
 
 
@@ -93,6 +97,8 @@ def _get_item(call: Pointer, name: bytes, kind: int, item: int) -> Any:
             return shape_from_c(integers, rank[0])
         case lib.RO_ATTR_TENSOR:
             return adopt(lib.ro_call_get_tensor(call, name, item))
+        case lib.RO_ATTR_FUNCTION:
+            return rawops._graph.FunctionView(lib.ro_call_get_function(call, name, item))
 
     check(lib.ro_call_get_int(call, name, item, integers))
     if kind == lib.RO_ATTR_TYPE:

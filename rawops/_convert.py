@@ -11,7 +11,7 @@ import numpy as np
 
 import rawops
 
-from . import _dtypes
+from . import _dtypes, _mode
 from ._dlpack import from_dlpack
 from ._dtypes import BY_NUMPY, DType, DTypeLike, as_dtype, casts_within_kind, numpy_dtype
 from ._library import lib
@@ -31,13 +31,18 @@ def scalar(value: bool | int | float, dtype: DType) -> EagerTensor:
     """A Python number as an op's input."""
     key = (value, type(value), dtype.as_datatype_enum)
     if value == 0 and math.copysign(1, value) < 0:  # It equals 0.0, so it cannot share its key.
-        return _new_scalar(value, dtype)
+        return _literal(_new_scalar(value, dtype))
 
     tensor = _scalars.get(key)
     if tensor is None:
         if len(_scalars) >= _MOST_SCALARS:
             _scalars.clear()
-        tensor = _scalars[key] = _new_scalar(value, dtype)
+        tensor = _scalars[key] = _literal(_new_scalar(value, dtype))
+    return tensor
+
+
+def _literal(tensor: EagerTensor) -> EagerTensor:
+    tensor._is_literal = True
     return tensor
 
 
@@ -244,7 +249,19 @@ def convert(value: TensorLike, dtype: DType | None = None) -> Tensor:
 
     Python and NumPy values take `dtype`. A tensor or a variable keeps its own, whatever it is.
     """
-    return value._as_tensor() if isinstance(value, Operand) else _from_value(value, dtype)
+    if isinstance(value, Operand):
+        return value._as_tensor()
+
+    tensor = _from_value(value, dtype)
+    if _mode.detours and type(tensor) is EagerTensor and _mode.current_graph():
+        return _literal(tensor)
+    return tensor
+
+
+def placed(tensor: Tensor, name: str | None = None) -> Tensor:
+    """A tensor for the user. While a graph is built, a converted value becomes a constant in it."""
+    graph = _mode.current_graph() if hasattr(tensor, "_is_literal") else None
+    return tensor if graph is None else graph._constant(tensor, name or "Const")
 
 
 def convert_near(value: TensorLike, hint: DType | None) -> Tensor:
@@ -312,4 +329,4 @@ def convert_to_tensor(
             raise ValueError(
                 f"the tensor is {tensor.dtype.name}, but {dtype.name} is needed: use `cast`"
             )
-    return tensor
+    return placed(tensor, name)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from . import _mode
 from ._attrs import get_attr, set_attr
+from ._graph import graph_for
 from ._inputs import flatten, to_tensors
 from ._library import Pointer, check, context, ffi, last_error, lib
 from ._registry import OpDef, op_def
@@ -59,6 +61,10 @@ def _run(
         tensors = to_tensors(op, op.inputs, inputs)
 
     pointers = [tensor._eager for tensor in tensors]
+    if (_mode.detours or None in pointers) and (graph := graph_for(tensors)):
+        node = graph._add(call, name or op.name, tensors)
+        return _structured(op, call, lengths, node.outputs) if op.outputs else node
+
     if op.has_one_output:
         return adopt(lib.ro_apply(context, call, pointers, len(pointers)))
 
@@ -66,9 +72,24 @@ def _run(
     if count < 0:
         raise last_error()
 
+    return _structured(op, call, lengths, _run_now(call, pointers, count))
+
+
+def _run_now(call: Pointer, pointers: list[Pointer], count: int) -> list[Tensor]:
+    if count == 1:
+        return [adopt(lib.ro_apply(context, call, pointers, len(pointers)))]
+
     outputs = ffi.new("ro_tensor *[]", count) if count else ffi.NULL
     check(lib.ro_execute(context, call, pointers, len(pointers), outputs, count))
-    return _structured(op, call, lengths, [adopt(outputs[i]) for i in range(count)])
+    return [adopt(outputs[i]) for i in range(count)]
+
+
+def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int) -> list[Tensor]:
+    """Run a call that has `count` outputs, or add it to a graph."""
+    pointers = [tensor._eager for tensor in tensors]
+    if (_mode.detours or None in pointers) and (graph := graph_for(tensors)):
+        return list(graph._add(call, name, tensors).outputs)
+    return _run_now(call, pointers, count)
 
 
 def _set_lengths(op: OpDef, call: Pointer, args: Sequence[Any], tensors: list[Tensor]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from typing import Any, TypeAlias
 
 from . import errors
@@ -25,8 +26,20 @@ def c_text(value: str, what: str) -> bytes:
     return value.encode()
 
 
-def last_error() -> errors.OpError:
+_callbacks = threading.local()
+
+
+def keep_exception(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
+    """Hold what a callback raised, until the C call that it failed comes back."""
+    _callbacks.error = error.with_traceback(traceback)
+
+
+def last_error() -> BaseException:
     """The exception for this thread's latest failure."""
+    raised: BaseException | None = _callbacks.__dict__.pop("error", None)
+    if raised is not None:
+        return raised
+
     error_class = errors.exception_type_from_error_code(lib.ro_error_code())
     return error_class(text(lib.ro_error_message()))
 

@@ -1,5 +1,79 @@
-"""Whether ops may take the fast eager path."""
+"""Where ops go: straight to the kernels, or into a graph."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._graph import GraphCore
 
 # How many things in the process need ops to take the general path. While it is 0, a fast path
 # need not look at the state of its thread.
 detours = 0
+
+# The default graph while the process is in graph mode.
+_mode_graph: GraphCore | None = None
+
+_lock = threading.RLock()
+
+
+class _ThreadState(threading.local):
+    scopes: tuple[GraphCore | None, ...] = ()  # None is a step out to eager mode.
+    sessions: tuple[Any, ...] = ()
+    detours = 0
+
+
+thread = _ThreadState()
+
+
+def add_detour(count: int) -> None:
+    """Count something on this thread that fast paths cannot handle, or with -1 stop counting it."""
+    global detours
+    with _lock:
+        detours += count
+        thread.detours += count
+
+
+def set_mode_graph(graph: GraphCore | None) -> None:
+    """Put the process in graph mode with this default graph, or with None in eager mode."""
+    global _mode_graph, detours
+    with _lock:
+        detours += (graph is not None) - (_mode_graph is not None)
+        _mode_graph = graph
+
+
+def mode_graph() -> GraphCore | None:
+    """The default graph in graph mode, and None in eager mode."""
+    return _mode_graph
+
+
+def current_graph() -> GraphCore | None:
+    """The graph that an op without graph inputs goes to, or None if it runs at once."""
+    scopes = thread.scopes
+    return scopes[-1] if scopes else _mode_graph
+
+
+@contextlib.contextmanager
+def scope(graph: Any) -> Iterator[Any]:
+    """Send this thread's ops to a graph, or with None run them at once."""
+    outer = thread.scopes
+    add_detour(1)
+    try:
+        thread.scopes = (*outer, graph)
+        yield graph
+    finally:
+        thread.scopes = outer
+        add_detour(-1)
+
+
+def _keep_this_thread() -> None:
+    global _lock, detours
+    _lock = threading.RLock()
+    detours = thread.detours + (_mode_graph is not None)
+
+
+os.register_at_fork(after_in_child=_keep_this_thread)

@@ -117,6 +117,9 @@ class Operand:
         if tensor.dtype is bfloat16 and tensor._eager is not None:  # NumPy may lack the dtype.
             tensor = rawops._convert.cast_now(tensor, float32)
 
+        if tensor._eager is None:
+            return tensor._item(use)
+
         array = tensor._to_array()
         if array.size != 1:
             error = ValueError if use == "bool" else TypeError
@@ -155,6 +158,8 @@ class Operand:
 
     def __iter__(self) -> Iterator[Tensor]:
         value = self._as_tensor()
+        if value._eager is None:
+            return iter(value)
         return map(value.__getitem__, range(len(value)))
 
     def __getitem__(self, key: Any) -> Tensor:

@@ -8,6 +8,7 @@ from typing import Any
 from . import _dtypes, _mode
 from ._convert import operands, scalar
 from ._dispatch import execute
+from ._graph import graph_for
 from ._library import context, ffi, lib
 from ._operand import Operand, TensorLike
 from ._registry import op_def
@@ -105,7 +106,19 @@ def _equality(op_name: str) -> Callable[[TensorLike, TensorLike], Any]:
     def apply(x: Operand, y: TensorLike) -> Any:
         if y is None or isinstance(y, str | bytes | dict) or callable(y) or type(y) is object:
             return NotImplemented
-        return execute(op_name, operands(x, y), incompatible_shape_error=False)
+        graph = graph_for([x._as_handle()]) if x._eager is None else None
+        if graph is None or graph._keeps_effects:
+            return execute(op_name, operands(x, y), incompatible_shape_error=False)
+
+        # Programs look for a session's tensors in lists, where TensorFlow compares identities.
+        by_identity = (x is y) == (op_name == "Equal")
+        try:
+            result = execute(op_name, operands(x, y))
+        except (TypeError, ValueError, RuntimeError):
+            return by_identity
+        if isinstance(y, Operand):
+            result._truth = by_identity
+        return result
 
     return apply
 

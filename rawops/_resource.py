@@ -60,6 +60,9 @@ class VariableCore(Operand):
     def _after(self, update: Any, read_value: bool = True) -> Any:
         raise NotImplementedError
 
+    def _check_statement(self, statement: str, instead: str) -> None:
+        raise NotImplementedError
+
     def _as_tensor(self) -> Tensor:
         if self._eager is None or _mode.detours:
             return self._read()

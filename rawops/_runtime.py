@@ -2,12 +2,16 @@
 
 from . import _dtypes as dtypes
 from . import _mode as mode
-from ._convert import convert, convert_near, is_python_value, operands
+from ._convert import convert, convert_near, is_python_value, operands, placed
+from ._dispatch import run_prepared
 from ._dtypes import DTypeLike, casts_within_kind
+from ._graph import BodyCore, FunctionView, GraphCore, graph_for, user_line
 from ._indexing import SliceSpec, boolean_mask, known_index, slice_spec, slice_variable
+from ._nodes import GraphTensor, Operation, session_or_default, static_value
 from ._operand import Operand, TensorLike
 from ._operators import truediv
 from ._registry import op_def
 from ._resource import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
+from ._session import Plan, SessionCore, read_variable, temporary_variable
 from ._shapes import ShapeLike
-from ._tensor import EagerTensor, from_text
+from ._tensor import EagerTensor, element_dtype, from_text, signature_of

@@ -25,7 +25,9 @@ class Tensor(Operand):
     """An immutable array: a value in eager mode, or the output of a node in a graph."""
 
     # Only a slice of a variable has an origin, which does its updates.
-    __slots__ = ("_origin",)
+    # Only a value that was converted for a graph's use is a literal, which becomes a constant.
+    __slots__ = ("_is_literal", "_origin")
+    _is_literal: bool
     _origin: Any
 
     def _as_tensor(self) -> Tensor:
@@ -163,5 +165,14 @@ def from_text(value: str | bytes) -> EagerTensor:
 
 
 def element_dtype(handle: Tensor) -> DType | None:
-    """The dtype of the variable behind a handle, if that is what it is."""
-    return BY_CODE.get(lib.ro_variable_dtype(handle.to_ptr()))
+    """The dtype of what the variable or list behind a tensor holds, if that is known."""
+    return BY_CODE.get(lib.ro_tensor_element_dtype(handle.to_ptr()))
+
+
+def signature_of(tensor: EagerTensor) -> tuple[int, ...]:
+    """The dtype's number and then the dimensions: a quick key."""
+    pointer = tensor._eager
+    rank = lib.ro_tensor_rank(pointer)
+    if rank == 0:
+        return (lib.ro_tensor_dtype(pointer),)
+    return (lib.ro_tensor_dtype(pointer), *ffi.unpack(lib.ro_tensor_dims(pointer), rank))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import rawops
 from rawops import Tensor, TensorShape, as_dtype
-from rawops._runtime import DTypeLike, Operand, ShapeLike, TensorLike, convert
+from rawops._runtime import DTypeLike, Operand, ShapeLike, TensorLike, convert, placed, static_value
 
-__all__ = ["IndexedSlices", "constant", "identity", "is_tensor"]
+__all__ = ["IndexedSlices", "constant", "get_static_value", "identity", "is_tensor"]
 
 
 class IndexedSlices:
@@ -23,6 +25,16 @@ class IndexedSlices:
     def dtype(self) -> rawops.DType:
         """The dtype of the values."""
         return convert(self.values).dtype
+
+    def _components(self) -> list[Tensor]:
+        parts = [self.values, self.indices, self.dense_shape]
+        return [convert(part) for part in parts if part is not None]
+
+    def _with_components(self, tensors: list[Tensor]) -> IndexedSlices:
+        return IndexedSlices(*tensors)
+
+    def _signature(self) -> None:
+        return None
 
     def __neg__(self) -> IndexedSlices:
         return IndexedSlices(-self.values, self.indices, self.dense_shape)
@@ -43,13 +55,13 @@ def constant(
     if dtype is not None and tensor.dtype is not dtype:
         raise TypeError(f"the tensor is {tensor.dtype.name}, not {dtype.name}: use `cast`")
     if shape is None:
-        return tensor
+        return placed(tensor, name)
 
     shape = TensorShape(shape)
     if tensor.shape.num_elements() == shape.num_elements():
-        return rawops.reshape(tensor, shape)
+        return rawops.reshape(tensor, shape, name=name)
     if tensor.shape.num_elements() == 1:
-        return rawops.fill(shape, rawops.reshape(tensor, []))
+        return rawops.fill(shape, rawops.reshape(tensor, []), name=name)
     raise TypeError(f"a value of shape {tensor.shape} cannot take the shape {shape}")
 
 
@@ -61,3 +73,10 @@ def identity(input: TensorLike, name: str | None = None) -> Tensor:
 def is_tensor(x: object) -> bool:
     """Whether `x` is a tensor, a variable or `IndexedSlices`."""
     return isinstance(x, Operand | IndexedSlices)
+
+
+def get_static_value(tensor: TensorLike) -> Any:
+    """A tensor's value as NumPy has it, or None if that is not known until a graph runs."""
+    if isinstance(tensor, Tensor):
+        return static_value(tensor)
+    return None if isinstance(tensor, Operand) else tensor

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import highlevel
+from highlevel._graph import scoped_name
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 
@@ -47,7 +48,7 @@ class Variable(highlevel.Variable):
         )
 
     def _take_name(self, name: str) -> None:
-        self._name = name
+        self._name = scoped_name(name)
 
     @property
     def name(self) -> str:

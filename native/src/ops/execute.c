@@ -2,12 +2,15 @@
 #include "ops/run.h"
 #include "resources/context.h"
 
-static ro_status check_call(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs) {
+static ro_status check_call(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs,
+                            bool allows_symbols) {
     RO_TRY(ro_expect(call, &ro_call_class, "call"));
     if (num_inputs < 0 || (!inputs && num_inputs > 0))
         return ro_invalid("%s: inputs must be an array of num_inputs tensors", call->op->spec.name);
 
     for (int32_t i = 0; i < num_inputs; i++) {
+        if (allows_symbols && inputs[i] && inputs[i]->object.type->is_symbol)
+            continue;
         if (ro_expect_tensor(inputs[i], "an input"))
             return ro_error_prepend("%s: ", call->op->spec.name);
     }
@@ -17,7 +20,7 @@ static ro_status check_call(const ro_call *call, ro_tensor *const *inputs, int32
 int32_t ro_call_num_outputs(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs) {
     ro_binding binding;
 
-    if (check_call(call, inputs, num_inputs))
+    if (check_call(call, inputs, num_inputs, true))
         return -1;
     if (ro_bind(&binding, call, inputs, num_inputs)) {
         ro_error_prepend("%s: ", call->op->spec.name);
@@ -54,7 +57,7 @@ ro_status ro_execute(ro_context *context, const ro_call *call, ro_tensor *const 
                      int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs) {
     ro_binding binding;
     RO_TRY(ro_expect(context, &ro_context_class, "context"));
-    RO_TRY(check_call(call, inputs, num_inputs));
+    RO_TRY(check_call(call, inputs, num_inputs, false));
 
     ro_status status = ro_bind(&binding, call, inputs, num_inputs);
     if (status == RO_OK) {

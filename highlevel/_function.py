@@ -1,0 +1,249 @@
+"""`function`: trace Python once for each signature, and then run the graph."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from rawops import Tensor, TensorSpec, errors
+from rawops._runtime import mode
+
+from . import nest
+from ._bodies import Layout
+from ._graph import inside_function, outermost_graph
+from ._tracing import Arguments, ConcreteFunction, PythonControlFlow, conformed
+
+_runs_eagerly = False
+
+
+class Function:
+    """What `function` makes of a Python function."""
+
+    def __init__(self, python_function: Callable[..., Any], input_signature: Any) -> None:
+        if not callable(python_function):
+            raise TypeError(f"expected a function, but got {python_function!r:.80}")
+        if not all(isinstance(spec, TensorSpec) for spec in nest.flatten(input_signature or ())):
+            raise TypeError(f"input_signature must hold TensorSpecs, but it is {input_signature!r}")
+
+        functools.update_wrapper(self, python_function, updated=())
+        self.python_function = python_function
+        self.input_signature = None if input_signature is None else tuple(input_signature)
+
+        self._name = getattr(python_function, "__name__", type(python_function).__name__)
+        self._signature = inspect.signature(python_function)
+        self._traces: dict[Hashable, ConcreteFunction] = {}
+        self._tracing_count = 0
+        self._lock = threading.RLock()
+        self._methods: dict[int, Function] = {}
+
+        # Once it is set, this function runs eagerly, and so does any that encloses it.
+        self._fallback: PythonControlFlow | None = None
+
+        # With this many arguments by position, there is nothing to bind.
+        kinds = [parameter.kind for parameter in self._signature.parameters.values()]
+        is_simple = all(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
+        self._arity = len(kinds) if is_simple else None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        arguments, tensors = self._arguments(args, kwargs)
+        if self._fallback is None and not _runs_eagerly:
+            concrete = None if mode.detours else self._traces.get(arguments.key)
+            try:
+                concrete = concrete or self._concrete(arguments, tensors)
+            except PythonControlFlow as reason:
+                self._fallback = reason.with_traceback(None)
+            else:
+                return concrete._run(tensors)
+        return self._call_python(arguments, tensors)
+
+    def _arguments(self, args: tuple[Any, ...], kwargs: Any) -> tuple[Arguments, list[Any]]:
+        """What decides the trace, and the tensors to pass to it."""
+        if kwargs or len(args) != self._arity:
+            bound = self._signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            args, kwargs = bound.args, bound.kwargs
+
+        if self.input_signature is None:
+            arguments = Arguments((args, kwargs))
+            return arguments, arguments.tensors
+
+        count = len(self.input_signature)
+        if len(args) < count:
+            raise TypeError(
+                f"input_signature has {count} items, but there are {len(args)} arguments"
+            )
+
+        arguments = Arguments((self.input_signature + args[count:], kwargs))
+        tensors = _conformed_parts(args[:count], self.input_signature)
+        return arguments, tensors + arguments.tensors[len(tensors) :]
+
+    def _concrete(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
+        root = outermost_graph() if mode.detours else None
+        key = arguments.key if root is None else (arguments.key, root)
+
+        with self._lock:
+            concrete = self._traces.get(key)
+            if concrete is None or not concrete._works_here():
+                concrete = self._trace(arguments, tensors)
+                if root is None and concrete._homes:
+                    return concrete  # It is good only inside the trace that is open.
+                self._traces[key] = concrete
+        return concrete
+
+    def _trace(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
+        """A trace that makes variables may differ from later calls, so it is done again."""
+        for _ in range(2):
+            self._tracing_count += 1
+            concrete = ConcreteFunction(self.python_function, self._name, arguments, tensors)
+            if not concrete.graph.has_new_variables:
+                return concrete
+
+        raise ValueError(
+            f"{self._name} makes a new variable on every call, which a graph cannot: make it "
+            "outside the function, or only on the first call"
+        )
+
+    def _call_python(self, arguments: Arguments, tensors: list[Tensor]) -> Any:
+        reason = self._fallback
+        if reason is not None and inside_function():
+            raise reason
+        if reason is not None:
+            self._explain(reason)
+
+        args, kwargs = arguments.with_tensors(tensors)
+        layout = Layout(self.python_function(*args, **kwargs))
+        return layout.rebuilt(layout.tensors)
+
+    def _explain(self, reason: PythonControlFlow) -> None:
+        problem = f"{reason.use} at {reason.file}:{reason.line} needs the value of a tensor"
+        advice = "branch with `cond` and loop with `while_loop`"
+
+        if mode.current_graph() is not None:
+            raise errors.OperatorNotAllowedInGraphError(
+                f"{problem}; in a session's graph, {advice}"
+            )
+        if not reason.is_explained:
+            reason.is_explained = True
+            message = f"{problem}, so {self._name} runs eagerly from now on; for a graph, {advice}"
+            warnings.warn_explicit(message, RuntimeWarning, reason.file, reason.line)
+
+    def get_concrete_function(self, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        """The trace for these arguments, among which a `TensorSpec` stands for a tensor."""
+        if self.input_signature is not None and not args and not kwargs:
+            args = self.input_signature
+
+        arguments, tensors = self._arguments(args, kwargs)
+        try:
+            concrete = self._concrete(arguments, tensors)
+        except PythonControlFlow as reason:
+            raise errors.OperatorNotAllowedInGraphError(
+                f"{reason.use} at {reason.file}:{reason.line} needs the value of a tensor, so "
+                f"{self._name} has no graph: branch with `cond` and loop with `while_loop`"
+            ) from None
+
+        concrete._bind = functools.partial(self._tensors_for, arguments)
+        return concrete
+
+    def _tensors_for(self, traced: Arguments, args: tuple[Any, ...], kwargs: Any) -> list[Any]:
+        """The tensors among a concrete function's arguments. The others may be left out."""
+        fixed = self._signature.bind(*traced.values[0], **traced.values[1]).arguments
+        tensors = []
+
+        for name, value in self._signature.bind_partial(*args, **kwargs).arguments.items():
+            expected = Arguments(fixed[name])
+            if expected.tensors:
+                tensors += Arguments(value).tensors or [value]
+            elif Arguments(value).key != expected.key:
+                raise TypeError(f"this trace is for {name}={fixed[name]!r}, not {value!r:.80}")
+        return tensors
+
+    def experimental_get_tracing_count(self) -> int:
+        """How many times the Python function has been traced."""
+        return self._tracing_count
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        """Each instance has traces of its own, which go when it does."""
+        if instance is None:
+            return self
+
+        method = self._methods.get(id(instance))
+        if method is None:
+            method = self._methods.setdefault(id(instance), self._method_of(instance))
+        return _BoundMethod(method, instance)
+
+    def _method_of(self, instance: Any) -> Function:
+        unbound, methods, key = self.python_function, self._methods, id(instance)
+        try:
+            get: Callable[[], Any] = weakref.ref(instance, lambda _: methods.pop(key, None))
+        except TypeError:
+            get = lambda: instance  # noqa: E731
+
+        def method(*args: Any, **kwargs: Any) -> Any:
+            return unbound(get(), *args, **kwargs)
+
+        method.__name__, method.__doc__ = self._name, unbound.__doc__
+        method.__signature__ = inspect.signature(functools.partial(unbound, None))  # type: ignore[attr-defined]
+        return Function(method, self.input_signature)
+
+
+class _BoundMethod:
+    """A function's traces for one instance, which it keeps alive meanwhile."""
+
+    __slots__ = ("__self__", "_function")
+
+    def __init__(self, function: Function, instance: Any) -> None:
+        self._function = function
+        self.__self__ = instance
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+
+def _conformed_parts(values: Any, specs: Any) -> list[Any]:
+    """One tensor for each spec. A nested list in the place of a spec is one value."""
+    if isinstance(specs, TensorSpec):
+        return [values if isinstance(values, TensorSpec) else conformed(values, specs)]
+    if not nest.is_nested(values) or len(values) != len(specs):
+        raise TypeError(f"an argument must have the structure of {specs}")
+
+    names: Sequence[Any] = sorted(specs) if hasattr(specs, "keys") else range(len(specs))
+    return [part for name in names for part in _conformed_parts(values[name], specs[name])]
+
+
+def function(
+    func: Callable[..., Any] | None = None,
+    input_signature: Any = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    experimental_relax_shapes: bool = False,
+) -> Any:
+    """Turn a Python function into graphs, one for each signature that it is called with.
+
+    A signature is the dtypes and shapes of the tensors among the arguments, and the values of the
+    rest; `input_signature` fixes one. Variables are used by reference, and every update runs, in
+    program order. If Python's `if`, `while` or `for` meets a tensor, the function runs eagerly from
+    then on, with a warning. The other options choose how TensorFlow compiles, and change no result.
+    """
+    if func is None:
+        return functools.partial(function, input_signature=input_signature)
+    return Function(func, input_signature)
+
+
+def run_functions_eagerly(run_eagerly: bool) -> None:
+    """Have every `function` run its Python, which helps with debugging."""
+    global _runs_eagerly
+    _runs_eagerly = bool(run_eagerly)
+
+
+def functions_run_eagerly() -> bool:
+    """What `run_functions_eagerly` was last given."""
+    return _runs_eagerly

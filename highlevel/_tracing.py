@@ -1,0 +1,207 @@
+"""One trace of a Python function: which arguments it is good for, and the graph that it gave."""
+
+from __future__ import annotations
+
+import re
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from rawops import Tensor, TensorSpec
+from rawops._runtime import (
+    EagerTensor,
+    GraphCore,
+    GraphTensor,
+    Operand,
+    convert,
+    mode,
+    op_def,
+    run_prepared,
+    signature_of,
+    user_line,
+)
+
+from . import nest
+from ._bodies import Body, Layout, is_composite
+
+_ARRAYS = (np.ndarray, np.generic)
+
+
+class Arguments:
+    """A call's arguments, as the tensors that are passed and a key for all the rest."""
+
+    __slots__ = ("key", "tensors", "values")
+
+    def __init__(self, values: Any) -> None:
+        self.values = values
+        self.tensors: list[Any] = []
+        self.key = self._key(values)
+
+    def _key(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is EagerTensor:
+            self.tensors.append(value)
+            return signature_of(value)
+        if kind is tuple or kind is list:
+            return (kind, *map(self._key, value))
+        if isinstance(value, _ARRAYS):
+            return self._key(convert(value))
+        if isinstance(value, Tensor | TensorSpec):
+            self.tensors.append(value)
+            dims = [Ellipsis] if value.shape.rank is None else value.shape
+            return (value.dtype.as_datatype_enum, *dims)
+
+        if is_composite(value):
+            return kind, value._signature(), self._key(value._components())
+        if nest.is_nested(value):
+            names = sorted(value) if hasattr(value, "keys") else range(len(value))
+            return (kind, *((name, self._key(value[name])) for name in names))
+        return kind, _identity_or_value(value)
+
+    def with_tensors(self, tensors: Sequence[Tensor]) -> Any:
+        """The arguments, with these in the places of the tensors that are passed."""
+        rest = iter(tensors)
+
+        def replace(leaf: Any) -> Any:
+            if is_composite(leaf):
+                return leaf._with_components([next(rest) for _ in leaf._components()])
+            return next(rest) if isinstance(leaf, (Tensor, TensorSpec, *_ARRAYS)) else leaf
+
+        return nest.map_structure(replace, self.values)
+
+
+class _Identity:
+    """Compares as the identity of an object, which it keeps alive only if it must."""
+
+    __slots__ = ("_get", "_id")
+
+    def __init__(self, target: Any) -> None:
+        self._id = id(target)
+        try:
+            self._get: Callable[[], Any] = weakref.ref(target)
+        except TypeError:
+            self._get = lambda: target
+
+    def __hash__(self) -> int:
+        return self._id
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Identity) and self._get() is other._get()
+
+
+def _identity_or_value(value: Any) -> Hashable:
+    if type(value) is float:
+        return value.hex()  # NaN must equal itself, and -0.0 must not equal 0.0.
+
+    hasher: Any = type(value).__hash__
+    if isinstance(value, Operand) or hasher in (None, object.__hash__):
+        return _Identity(value)
+    return value  # type: ignore[no-any-return]
+
+
+class PythonControlFlow(BaseException):
+    """Ends a trace in which Python asked for a tensor's value. `except Exception` lets it by."""
+
+    def __init__(self, use: str) -> None:
+        self.use = use
+        self.file, self.line = user_line()
+        self.is_explained = False
+
+
+class Trace(Body):
+    """The body of a `function`, while it is traced."""
+
+    def __init__(self, outer: GraphCore | None, name: str) -> None:
+        super().__init__(outer, re.sub(r"\W", "", name, flags=re.ASCII), keeps_effects=True)
+
+    def _on_python_control_flow(self, use: str) -> None:
+        current = mode.current_graph()
+        if current is not None and self in current._enclosing():
+            raise PythonControlFlow(use)
+
+
+class ConcreteFunction:
+    """A function's graph for one signature. Call it as the function is called."""
+
+    def __init__(
+        self, function: Callable[..., Any], name: str, arguments: Arguments, values: list[Any]
+    ) -> None:
+        """`values` are the tensors of the call that caused the trace, for initial values."""
+        self.graph = graph = Trace(mode.current_graph(), name)
+
+        with graph.as_default():
+            parameters = [_parameter_for(graph, tensor) for tensor in arguments.tensors]
+            for parameter, value in zip(parameters, values, strict=True):
+                if isinstance(value, Tensor):
+                    graph.arguments[parameter] = value
+
+            args, kwargs = arguments.with_tensors(parameters)
+            self._layout = Layout(function(*args, **kwargs))
+            graph._set_results(self._layout.tensors)
+
+        self.inputs = parameters
+        self.outputs = self._layout.tensors
+        self.structured_outputs = self._layout.rebuilt(self.outputs)
+        self.captured_inputs = list(graph._captures().values())
+        self._gives_one_tensor = isinstance(self.structured_outputs, Tensor)
+
+        graph._finish()
+        graph.arguments.clear()
+        dtypes = [tensor.dtype for tensor in self.outputs]
+        self._call = op_def("StatefulPartitionedCall").prepare((dtypes, graph, None, None, None))
+        self._bind: Callable[[tuple[Any, ...], dict[str, Any]], list[Tensor]] | None = None
+
+        # The graphs that it has taken something from. It can be called only inside all of them.
+        taken = [*self.captured_inputs, *graph.outer_controls]
+        self._homes = {part.graph for part in taken if hasattr(part, "graph")}
+
+    def _works_here(self) -> bool:
+        graph = mode.current_graph()
+        return self._homes.issubset(graph._enclosing() if graph else ())
+
+    def _run(self, tensors: list[Tensor]) -> Any:
+        inputs = tensors + self.captured_inputs
+        graph = mode.current_graph() if mode.detours else None
+
+        if graph is None:
+            outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
+        else:
+            with graph._controlled_by(self.graph.outer_controls):
+                node = graph._add(self._call, "StatefulPartitionedCall", inputs)
+            if self.structured_outputs is None and not graph._keeps_effects:
+                return node  # A session needs something to run.
+            outputs = list(node.outputs)
+
+        if self._gives_one_tensor:
+            return outputs[0]
+        return None if self.structured_outputs is None else self._layout.rebuilt(outputs)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        assert self._bind
+        tensors = self._bind(args, kwargs)
+        if len(tensors) != len(self.inputs):
+            raise TypeError(f"this trace takes {len(self.inputs)} tensors, not {len(tensors)}")
+
+        specs = map(TensorSpec.from_tensor, self.inputs)
+        return self._run(list(map(conformed, tensors, specs)))
+
+
+def _parameter_for(graph: Trace, given: Any) -> GraphTensor:
+    if isinstance(given, TensorSpec):
+        return graph._add_parameter(given.dtype, given.shape, given.name or "argument")
+
+    return graph.parameter_like(given)
+
+
+def conformed(value: Any, spec: TensorSpec) -> Tensor:
+    """An argument as a tensor, which must fit the spec."""
+    try:
+        tensor = convert(value, spec.dtype)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"an argument does not fit {spec}: {error}") from None
+
+    if not spec.is_compatible_with(tensor):
+        raise TypeError(f"an argument must fit {spec}, but it is {TensorSpec.from_tensor(tensor)}")
+    return tensor
