@@ -160,6 +160,17 @@ ro_status ro_call_set(ro_call *call, const char *name, int32_t kind, ro_attr ite
     return RO_OK;
 }
 
+ro_status ro_call_set_whole(ro_call *call, const char *name, ro_attr value) {
+    int32_t index;
+    RO_TRY(find_attr(call, name, ANY_KIND, &index));
+    if (!call->op->attrs[index].is_list)
+        return ro_call_set(call, name, ANY_KIND, value);
+
+    store(call, index, value);
+    call->given |= 1U << index;
+    return RO_OK;
+}
+
 static ro_status set_and_drop(ro_call *call, const char *name, int32_t kind, ro_attr item) {
     ro_status status = ro_call_set(call, name, kind, item);
     ro_unref(item.object);

@@ -19,6 +19,9 @@ ro_call *ro_call_of(const ro_op *op);
 /* Sets attr `name`, or appends to it if it is a list. `item` is borrowed and of kind `kind`. */
 ro_status ro_call_set(ro_call *call, const char *name, int32_t kind, ro_attr item);
 
+/* Sets an attr to a borrowed value of its own kind, which for a list attr is the whole list. */
+ro_status ro_call_set_whole(ro_call *call, const char *name, ro_attr value);
+
 /* The borrowed value of an attr, or of one item of a list attr. */
 ro_status ro_call_get(const ro_call *call, const char *name, int32_t kind, int32_t item,
                       ro_attr *value);

@@ -4,6 +4,7 @@
 
 #include "ops/attr.h"
 
+typedef struct ro_backward ro_backward;
 typedef struct ro_run ro_run;
 
 enum {
@@ -28,6 +29,9 @@ enum {
     /* TensorFlow has no such op. */
     RO_OP_OWN = 1 << 5,
 
+    /* Its gradient rule takes sparse gradients as they are. */
+    RO_OP_TAKES_SPARSE = 1 << 6,
+
     /* It is one loop over its broadcast inputs, and its details are an ro_elementwise. */
     RO_OP_ELEMENTWISE = 1 << 8
 };
@@ -47,6 +51,9 @@ typedef struct ro_op_spec {
 
     /* Fills the outputs. It is skipped when a stateless op's outputs are all empty. */
     ro_status (*kernel)(ro_run *run);
+
+    /* See gradient.h. Without one, differentiating through the op is an error. */
+    void (*gradient)(ro_backward *g);
 
     /* For ops that share a rule or a kernel, whatever tells them apart. */
     int32_t variant;

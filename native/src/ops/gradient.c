@@ -1,0 +1,240 @@
+#include "ops/gradient.h"
+
+#include "core/memory.h"
+
+/* ---- What a builder holds ------------------------------------------------------------------- */
+
+typedef struct ro_held {
+    void *pointer;
+    bool is_object; /* Or else a plain block. */
+} ro_held;
+
+static void drop(ro_held held) {
+    if (held.is_object)
+        ro_unref(held.pointer);
+    else
+        ro_free(held.pointer);
+}
+
+static void *hold(ro_builder *builder, ro_held held) {
+    if (builder->status == RO_OK)
+        builder->status = held.pointer ? ro_reserve(&builder->held, &builder->held_capacity,
+                                                    builder->num_held + 1LL, sizeof held)
+                                       : ro_failure();
+    if (builder->status != RO_OK) {
+        drop(held);
+        return NULL;
+    }
+
+    builder->held[builder->num_held++] = held;
+    return held.pointer;
+}
+
+void *ro_builder_hold(ro_builder *builder, void *object) {
+    return hold(builder, (ro_held){object, true});
+}
+
+void ro_builder_release(ro_builder *builder, int32_t mark) {
+    while (builder->num_held > mark)
+        drop(builder->held[--builder->num_held]);
+}
+
+static bool has_failed(const ro_backward *g) {
+    return g->builder->status != RO_OK;
+}
+
+bool ro_emit_check(ro_backward *g, ro_status status) {
+    if (!has_failed(g))
+        g->builder->status = status;
+    return !has_failed(g);
+}
+
+void *ro_emit_scratch(ro_backward *g, int64_t count, size_t item_bytes) {
+    return has_failed(g) ? NULL : hold(g->builder, (ro_held){ro_calloc(count, item_bytes), false});
+}
+
+/* ---- Emitting ops --------------------------------------------------------------------------- */
+
+const ro_setting ro_same_attrs[] = {{0}};
+
+static ro_status copy_attrs(ro_call *call, const ro_run *forward) {
+    for (int32_t i = 0; i < call->op->num_attrs; i++) {
+        const ro_attr_def *def = &call->op->attrs[i];
+        int32_t twin = ro_op_attr_index(forward->op, def->name, def->name_length);
+
+        if (twin != RO_NO_ATTR && def->kind != RO_ATTR_TYPE)
+            RO_TRY(ro_call_set_whole(call, def->name, forward->attrs[twin]));
+    }
+    return RO_OK;
+}
+
+ro_tensor **ro_emit_call(ro_backward *g, const ro_call *call, ro_tensor *const *inputs,
+                         int32_t num_inputs) {
+    if (has_failed(g))
+        return NULL;
+
+    int32_t count =
+        call->op->has_lists ? ro_call_num_outputs(call, inputs, num_inputs) : call->op->num_outputs;
+    if (!ro_emit_check(g, count < 0 ? ro_failure() : RO_OK))
+        return NULL;
+
+    ro_tensor **outputs = ro_emit_scratch(g, count, sizeof(ro_tensor *));
+    if (!outputs ||
+        !ro_emit_check(g, g->builder->apply(g->builder, call, inputs, num_inputs, outputs, count)))
+        return NULL;
+
+    for (int32_t i = 0; i < count; i++)
+        ro_builder_hold(g->builder, outputs[i]);
+    return has_failed(g) ? NULL : outputs;
+}
+
+ro_tensor **ro_emit_list(ro_backward *g, const char *op_name, const ro_setting *settings,
+                         ro_tensor *const *inputs, int32_t num_inputs) {
+    ro_call *call = has_failed(g) ? NULL : ro_builder_hold(g->builder, ro_call_new(op_name));
+
+    if (call && settings == ro_same_attrs)
+        ro_emit_check(g, copy_attrs(call, &g->forward));
+    for (; !has_failed(g) && settings && settings->name; settings++)
+        ro_emit_check(g, ro_call_set_whole(call, settings->name, settings->value));
+    return ro_emit_call(g, call, inputs, num_inputs);
+}
+
+/* ---- Constants ------------------------------------------------------------------------------ */
+
+ro_tensor *ro_emit_constant(ro_backward *g, ro_tensor *value) {
+    value = ro_builder_hold(g->builder, value);
+    if (!value || !g->builder->graph)
+        return value;
+
+    const ro_setting *settings = RO_WITH({"value", {.tensor = value}}, {"dtype", {value->dtype}});
+    return ro_pick(ro_emit_list(g, "Const", settings, NULL, 0), 0);
+}
+
+ro_tensor *ro_emit_number(ro_backward *g, const ro_tensor *like, double value) {
+    return has_failed(g) ? NULL : ro_emit_constant(g, ro_tensor_from_float(like->dtype, value));
+}
+
+static ro_tensor *emit_integers(ro_backward *g, const int64_t *values, ro_shape shape) {
+    ro_dtype dtype = RO_INT32;
+    int64_t count = ro_shape_size(shape);
+
+    if (has_failed(g))
+        return NULL;
+    for (int64_t i = 0; i < count; i++)
+        dtype = values[i] == (int32_t)values[i] ? dtype : RO_INT64;
+
+    ro_tensor *tensor = ro_tensor_alloc(dtype, shape);
+    for (int64_t i = 0; tensor && i < count; i++)
+        ro_store_int(dtype, tensor->data, i, values[i]);
+    return ro_emit_constant(g, tensor);
+}
+
+ro_tensor *ro_emit_int(ro_backward *g, int64_t value) {
+    return emit_integers(g, &value, RO_SCALAR);
+}
+
+ro_tensor *ro_emit_ints(ro_backward *g, const int64_t *values, int32_t count) {
+    return emit_integers(g, values, RO_VECTOR(count));
+}
+
+/* ---- Common steps --------------------------------------------------------------------------- */
+
+ro_tensor *ro_emit_shape(ro_backward *g, ro_tensor *x) {
+    if (has_failed(g))
+        return NULL;
+
+    ro_shape shape = x->shape;
+    if (x->dtype == RO_RESOURCE)
+        shape = ro_as_symbol(x) ? ro_as_symbol(x)->element_shape : RO_ANY_SHAPE;
+
+    if (ro_shape_known(shape))
+        return ro_emit_ints(g, shape.dims, shape.rank);
+    return ro_emit(g, x->dtype == RO_RESOURCE ? "VariableShape" : "Shape", x);
+}
+
+ro_tensor *ro_emit_zeros(ro_backward *g, ro_tensor *x) {
+    if (has_failed(g))
+        return NULL;
+    if (x->dtype == RO_VARIANT)
+        return ro_emit(g, "ZerosLike", x);
+
+    ro_dtype dtype = x->dtype == RO_RESOURCE ? ro_tensor_element_dtype(x) : x->dtype;
+    ro_tensor *zero = ro_emit_constant(g, ro_tensor_new(dtype, NULL, 0));
+    return ro_emit(g, "Fill", ro_emit_shape(g, x), zero);
+}
+
+ro_tensor *ro_emit_cast(ro_backward *g, ro_tensor *x, ro_dtype dtype) {
+    if (has_failed(g))
+        return NULL;
+    return x->dtype == dtype ? x : ro_emit_with(g, "Cast", RO_WITH({"DstT", {dtype}}), x);
+}
+
+static bool surely_alike(const ro_tensor *a, const ro_tensor *b) {
+    return a->size != RO_UNKNOWN && ro_shape_equal(a->shape, b->shape);
+}
+
+ro_tensor *ro_emit_reshape_like(ro_backward *g, ro_tensor *value, ro_tensor *like) {
+    if (has_failed(g))
+        return NULL;
+    return surely_alike(value, like) ? value : ro_emit(g, "Reshape", value, ro_emit_shape(g, like));
+}
+
+/* The axes of `full` that `part` lacks or has as 1, or -1 if the static shapes leave that open. */
+static int32_t broadcast_axes(ro_shape full, ro_shape part, int64_t *axes) {
+    int32_t count = 0, extra = full.rank - part.rank;
+
+    if (full.rank == RO_UNKNOWN || !ro_shape_known(part) || extra < 0)
+        return -1;
+
+    for (int32_t axis = 0; axis < full.rank; axis++) {
+        if (axis < extra || (part.dims[axis - extra] == 1 && full.dims[axis] != 1))
+            axes[count++] = axis;
+    }
+    return count;
+}
+
+ro_tensor *ro_emit_unbroadcast(ro_backward *g, ro_tensor *gradient, ro_tensor *like) {
+    int64_t axes[RO_MAX_RANK];
+
+    if (has_failed(g))
+        return NULL;
+
+    int32_t count = broadcast_axes(gradient->shape, like->shape, axes);
+    if (count == 0)
+        return gradient;
+    if (count > 0)
+        return ro_emit_reshape_like(g, ro_emit(g, "Sum", gradient, ro_emit_ints(g, axes, count)),
+                                    like);
+
+    ro_tensor *shape = ro_emit_shape(g, like);
+    ro_tensor *open_axes = ro_emit(g, "BroadcastGradientArgs", shape, ro_emit_shape(g, gradient));
+    return ro_emit(g, "Reshape", ro_emit(g, "Sum", gradient, open_axes), shape);
+}
+
+ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient) {
+    if (!gradient.indices)
+        return gradient.values;
+
+    ro_tensor *rows =
+        ro_emit(g, "GatherV2", gradient.dense_shape, ro_emit_int(g, 0), ro_emit_int(g, 0));
+    return ro_emit(g, "UnsortedSegmentSum", gradient.values, gradient.indices, rows);
+}
+
+ro_tensor *ro_dy_or_zeros(ro_backward *g, int32_t output) {
+    return g->dy[output] ? g->dy[output] : ro_emit_zeros(g, g->y[output]);
+}
+
+/* ---- Common rules --------------------------------------------------------------------------- */
+
+void ro_no_gradient(ro_backward *g) {
+    (void)g;
+}
+
+void ro_identity_gradient(ro_backward *g) {
+    for (int32_t i = 0; i < g->forward.num_outputs && i < g->forward.num_inputs; i++)
+        g->sparse_dx[i] = g->sparse_dy[i];
+}
+
+void ro_reshape_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit_reshape_like(g, g->dy[0], g->x[0]);
+}
