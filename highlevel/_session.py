@@ -17,6 +17,7 @@ from rawops._runtime import (
     convert,
     mode,
     read_variable,
+    session_or_default,
     temporary_variable,
     user_line,
 )
@@ -38,6 +39,18 @@ class IndexedSlicesValue(NamedTuple):
     values: Any
     indices: Any
     dense_shape: Any = None
+
+
+class ComputedFetch:
+    """A fetch whose result is a Python function of some tensors' values."""
+
+    def __init__(self, tensors: Sequence[Tensor], finish: Callable[..., Any]) -> None:
+        self._tensors = tensors
+        self._finish = finish
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        """Compute the result in a session, by default the current one."""
+        return session_or_default(session).run(self, feed_dict)
 
 
 class ConfigProto:
@@ -90,9 +103,10 @@ class _Runner:
     def _add_fetch(self, fetch: Any) -> Callable[[Iterator[Any]], Any] | None:
         """Gives what makes the result from the fetched values, or None for the next as it is."""
         if isinstance(fetch, IndexedSlices):
-            parts = fetch._components()
-            self._fetched += map(self._element, parts)
-            return lambda values: IndexedSlicesValue(*(next(values) for _ in parts))
+            fetch = ComputedFetch(fetch._components(), IndexedSlicesValue)
+        if isinstance(fetch, ComputedFetch):
+            self._fetched += map(self._element, fetch._tensors)
+            return lambda values: fetch._finish(*(next(values) for _ in fetch._tensors))
 
         if isinstance(fetch, Variable) and not fetch._updated:
             self._fetched.append(self._element(fetch._handle))

@@ -1,1 +1,11 @@
 """Stand-ins for `tensorflow.compat.v1` and `.v2`: a program changes only its import line."""
+
+import importlib as _importlib
+import typing as _typing
+
+
+def __getattr__(name: str) -> _typing.Any:
+    """Each is loaded when it is first asked for, as in `tf.compat.v1`."""
+    if name not in ("v1", "v2"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _importlib.import_module(f"{__name__}.{name}")

@@ -1,12 +1,47 @@
 """A stand-in for `tensorflow.compat.v1`."""
 
 import functools as _functools
+import importlib as _importlib
 import typing as _typing
 
+import highlevel as _highlevel
 from highlevel import __version__, _unsupported
 from highlevel.compat.v2 import *
 
 from ._modes import *
+from ._scopes import *
+from ._spellings import *  # type: ignore[assignment]
+from ._variables import *  # type: ignore[assignment]
+
+# `from . import nn` would only find the name that came from v2.
+initializers = _importlib.import_module(".initializers", __name__)
+logging = _importlib.import_module(".logging", __name__)
+math = _importlib.import_module(".math", __name__)
+nn = _importlib.import_module(".nn", __name__)
+random = _importlib.import_module(".random", __name__)
+
+# TensorFlow 1 has all of `math` at the top.
+globals().update({k: v for k, v in vars(math).items() if k[0] != "_" and k not in globals()})
+
+where_v2 = _highlevel.where
+div_no_nan = math.divide_no_nan
+floor_div = math.floordiv
+lin_space = _highlevel.linspace
+reverse_v2 = _highlevel.reverse
+
+random_normal = random.normal
+random_shuffle = random.shuffle
+random_uniform = random.uniform
+set_random_seed = random.set_seed
+truncated_normal = random.truncated_normal
+
+constant_initializer = initializers.constant
+glorot_uniform_initializer = initializers.glorot_uniform
+ones_initializer = initializers.ones
+random_normal_initializer = initializers.random_normal
+random_uniform_initializer = initializers.random_uniform
+truncated_normal_initializer = initializers.truncated_normal
+zeros_initializer = initializers.zeros
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

@@ -4,7 +4,7 @@ import functools as _functools
 import typing as _typing
 
 from highlevel import *
-from highlevel import __version__, _unsupported
+from highlevel import __version__, _unsupported, compat
 
 from .._variable import Variable  # type: ignore[assignment]
 

@@ -1,0 +1,424 @@
+"""Sharing variables by name: `variable_scope`, `get_variable` and `make_template`."""
+
+from __future__ import annotations
+
+import collections as containers
+import contextlib
+import dataclasses
+import enum
+import functools
+import inspect
+import itertools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import highlevel
+from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
+from highlevel._graph import outermost_graph
+from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, user_line
+
+from ._variables import Variable
+
+__all__ = [
+    "AUTO_REUSE",
+    "VariableScope",
+    "get_local_variable",
+    "get_variable",
+    "get_variable_scope",
+    "make_template",
+    "no_regularizer",
+    "variable_scope",
+]
+
+_Function = Callable[..., Any]
+
+
+class _Reuse(enum.Enum):
+    AUTO_REUSE = 1
+
+
+AUTO_REUSE = _Reuse.AUTO_REUSE
+"""As `reuse`: share the variable if it exists, and else make it."""
+
+
+@dataclasses.dataclass(eq=False)
+class VariableScope:
+    """A prefix for the names that `get_variable` is given, and defaults for its arguments."""
+
+    reuse: Any = False
+    name: str = ""
+    initializer: Any = None
+    regularizer: _Function | None = None
+    custom_getter: _Function | None = None
+    constraint: _Function | None = None
+    dtype: DTypeLike = highlevel.float32
+    original_name_scope: str = ""
+
+    def reuse_variables(self) -> None:
+        """From now on, `get_variable` in this scope shares variables and makes none."""
+        self.reuse = True
+
+    def set_initializer(self, initializer: Any) -> None:
+        """Change the default initializer."""
+        self.initializer = initializer
+
+    def set_regularizer(self, regularizer: _Function | None) -> None:
+        """Change the default regularizer."""
+        self.regularizer = regularizer
+
+    def set_dtype(self, dtype: DTypeLike) -> None:
+        """Change the default dtype."""
+        self.dtype = dtype
+
+    def get_collection(self, name: str) -> list[Any]:
+        """The part of a collection that is in this scope."""
+        return highlevel.get_collection(name, self._full_name(""))
+
+    def global_variables(self) -> list[Any]:
+        """The global variables in this scope."""
+        return self.get_collection(GraphKeys.GLOBAL_VARIABLES)
+
+    def local_variables(self) -> list[Any]:
+        """The local variables in this scope."""
+        return self.get_collection(GraphKeys.LOCAL_VARIABLES)
+
+    def trainable_variables(self) -> list[Any]:
+        """The trainable variables in this scope."""
+        return self.get_collection(GraphKeys.TRAINABLE_VARIABLES)
+
+    def _full_name(self, name: str) -> str:
+        return f"{self.name}/{name}" if self.name else name
+
+
+_Store = dict[str, tuple[Variable, str]]  # Each variable, and the line that made it.
+
+
+class _State(threading.local):
+    """What a thread has open in one graph, or in eager mode."""
+
+    def __init__(self, store: _Store | None) -> None:
+        self.store = store
+        self.scope = VariableScope()
+        self.openings: containers.Counter[str] = containers.Counter()
+
+
+# Eager mode keeps no variable alive, so there only a template has a store.
+_eager_state = _State(None)
+
+
+def _state() -> _State:
+    graph = outermost_graph()
+    if graph is None:
+        return _eager_state
+
+    state: _State = vars(graph).setdefault("_variable_scopes", _State({}))
+    return state
+
+
+def get_variable_scope() -> VariableScope:
+    """The innermost open `variable_scope`."""
+    return _state().scope
+
+
+def _unused_name(state: _State, name: str) -> str:
+    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(1)))
+    return next(free for free in names if not state.openings[state.scope._full_name(free)])
+
+
+def _refuse_partitioner(partitioner: Any) -> None:
+    if partitioner is not None:
+        raise NotImplementedError("partitioned variables are not supported")
+
+
+@contextlib.contextmanager
+def variable_scope(
+    name_or_scope: str | VariableScope | None,
+    default_name: str | None = None,
+    values: Sequence[Any] | None = None,
+    initializer: Any = None,
+    regularizer: _Function | None = None,
+    caching_device: Any = None,
+    partitioner: Any = None,
+    custom_getter: _Function | None = None,
+    reuse: Any = None,
+    dtype: DTypeLike = None,
+    use_resource: bool | None = None,
+    constraint: _Function | None = None,
+    auxiliary_name_scope: bool = True,
+) -> Iterator[VariableScope]:
+    """A context that prefixes the names given to `get_variable`, and sets its defaults.
+
+    A name nests in the current scope, and a `VariableScope` is opened as it was. With None,
+    `default_name` is made unique. `reuse` is True or `AUTO_REUSE`, and inner scopes inherit it.
+    """
+    _refuse_partitioner(partitioner)
+    if not isinstance(
+        default_name if name_or_scope is None else name_or_scope, str | VariableScope
+    ):
+        raise TypeError("variable_scope needs a name, a VariableScope, or else a default_name")
+    if name_or_scope is None and reuse:
+        raise ValueError("reuse needs a name or a scope: a default_name is new each time")
+
+    with contextlib.ExitStack() as stack:
+        if graph := graph_for(values or ()):
+            stack.enter_context(graph.as_default())
+        state = _state()
+        outer, openings = state.scope, state.openings.copy()
+
+        if isinstance(name_or_scope, VariableScope):
+            scope = dataclasses.replace(name_or_scope)
+            label = scope.name.rpartition("/")[2]
+        else:
+            label = default_name or "" if name_or_scope is None else name_or_scope
+            name = _unused_name(state, label) if name_or_scope is None else label
+            scope = dataclasses.replace(outer, name=outer._full_name(name))
+
+        if label and auxiliary_name_scope:
+            prefix = stack.enter_context(name_scope(label))
+            if not isinstance(name_or_scope, VariableScope):
+                scope.original_name_scope = prefix
+
+        given = {"initializer": initializer, "regularizer": regularizer, "dtype": dtype}
+        given |= {"constraint": constraint, "reuse": reuse or None}
+        vars(scope).update({key: value for key, value in given.items() if value is not None})
+        if custom_getter is not None:
+            scope.custom_getter = _chained(custom_getter, scope.custom_getter)
+
+        state.scope = scope
+        state.openings[scope.name] += 1
+        try:
+            yield scope
+        finally:
+            # Default names start again, so that a second pass through the code finds the same ones.
+            state.scope = outer
+            if isinstance(name_or_scope, VariableScope):
+                state.openings = openings
+            else:
+                for inner in [key for key in state.openings if key.startswith(scope.name + "/")]:
+                    del state.openings[inner]
+
+
+def _chained(inner: _Function, outer: _Function | None) -> _Function:
+    if outer is None:
+        return inner
+    return lambda getter, *args, **kwargs: inner(functools.partial(outer, getter), *args, **kwargs)
+
+
+def no_regularizer(_: Any) -> None:
+    """A regularizer that turns off that of the scope."""
+
+
+def get_variable(
+    name: str,
+    shape: ShapeLike = None,
+    dtype: DTypeLike = None,
+    initializer: Any = None,
+    regularizer: _Function | None = None,
+    trainable: bool | None = None,
+    collections: Sequence[str] | None = None,
+    caching_device: Any = None,
+    partitioner: Any = None,
+    validate_shape: bool = True,
+    use_resource: bool | None = None,
+    custom_getter: _Function | None = None,
+    constraint: _Function | None = None,
+    synchronization: Any = None,
+    aggregation: Any = None,
+) -> Any:
+    """The variable of a name in the current scope: a new one, or under `reuse` the existing one.
+
+    `initializer` is a value, or a function of a shape and a dtype. By default floats are drawn by
+    `glorot_uniform`, and the rest are zeros. What `regularizer` gives for a new variable joins
+    `GraphKeys.REGULARIZATION_LOSSES`. In eager mode only a template shares variables.
+    """
+    _refuse_partitioner(partitioner)
+    scope = get_variable_scope()
+    initializer = scope.initializer if initializer is None else initializer
+    if dtype is None and (initializer is None or callable(initializer)):
+        dtype = scope.dtype
+
+    getter = custom_getter or scope.custom_getter
+    return (functools.partial(getter, _get) if getter else _get)(
+        name=scope._full_name(name),
+        shape=shape,
+        dtype=dtype,
+        initializer=initializer,
+        regularizer=regularizer or scope.regularizer,
+        reuse=scope.reuse,
+        trainable=trainable,
+        collections=collections,
+        validate_shape=validate_shape,
+        constraint=constraint or scope.constraint,
+    )
+
+
+def get_local_variable(name: str, *args: Any, **kwargs: Any) -> Any:
+    """As `get_variable`, but the variable is local and not trainable."""
+    call = inspect.signature(get_variable).bind(name, *args, **kwargs).arguments
+    collections = [*(call.get("collections") or ()), GraphKeys.LOCAL_VARIABLES]
+    return get_variable(**call | {"collections": collections, "trainable": False})
+
+
+def _get(
+    name: str,
+    shape: ShapeLike = None,
+    dtype: DTypeLike = None,
+    initializer: Any = None,
+    regularizer: _Function | None = None,
+    reuse: Any = None,
+    **options: Any,
+) -> Variable:
+    store, static = _state().store, _static_shape(name, shape)
+    if store is not None and name in store:
+        return _shared(name, *store[name], static, dtype, reuse)
+    if store is not None and reuse is True:
+        raise ValueError(
+            f"variable {name} does not exist, or `get_variable` did not make it: to make it where "
+            "it is missing, open the scope with reuse=AUTO_REUSE"
+        )
+
+    value = _initial_value(name, static, dtype, initializer)
+    with name_scope(None):
+        variable = Variable(value, name=name, dtype=dtype, **options)
+    if store is not None:
+        store[name] = variable, "{}:{}".format(*user_line())
+
+    if regularizer is not None:
+        with init_scope(), name_scope(name + "/Regularizer/"):
+            loss = regularizer(variable)
+        if loss is not None and outermost_graph() is not None:
+            highlevel.add_to_collection(GraphKeys.REGULARIZATION_LOSSES, loss)
+    return variable
+
+
+def _static_shape(name: str, shape: Any) -> TensorShape:
+    if isinstance(shape, int):
+        shape = [shape]
+    parts = shape if isinstance(shape, list | tuple) else [shape]
+
+    if any(isinstance(part, Operand) and part._eager is None for part in parts):
+        raise TypeError(
+            f"the shape of {name} must be known now, but it holds a tensor. For a shape that only a "
+            "run knows, write `get_variable(name, initializer=zeros(shape), validate_shape=False)`"
+        )
+    return TensorShape(shape)
+
+
+def _shared(
+    name: str, variable: Variable, origin: str, shape: TensorShape, dtype: DTypeLike, reuse: Any
+) -> Variable:
+    if not reuse:
+        raise ValueError(
+            f"variable {name} already exists, made at {origin}: to share it, open the scope with "
+            "reuse=True or reuse=AUTO_REUSE"
+        )
+    if not shape.is_compatible_with(variable.shape):
+        raise ValueError(f"variable {name} has the shape {variable.shape}, not {shape}")
+    if dtype is not None and as_dtype(dtype) is not variable.dtype:
+        raise ValueError(f"variable {name} is {variable.dtype.name}, not {as_dtype(dtype).name}")
+    return variable
+
+
+def _initial_value(name: str, shape: TensorShape, dtype: DTypeLike, initializer: Any) -> Any:
+    if initializer is None:
+        is_float = as_dtype(dtype or highlevel.float32).is_floating
+        initializer = (
+            highlevel.initializers.GlorotUniform if is_float else highlevel.zeros_initializer
+        )
+    if isinstance(initializer, type):
+        initializer = initializer()
+
+    if not callable(initializer):
+        if shape.rank is not None:
+            raise ValueError(f"the initializer of {name} is a value, so leave out the shape")
+        return initializer
+
+    parameters = inspect.signature(initializer).parameters
+    if shape.is_fully_defined() and parameters:
+        extra = {"partition_info": None} if "partition_info" in parameters else {}
+        return lambda: initializer(shape.as_list(), dtype=dtype, **extra)
+    if any(p.default is p.empty for p in parameters.values()):
+        raise ValueError(
+            f"the shape of the new variable {name} must be fully defined, but it is {shape}. For "
+            "an open one, give a tensor as the initializer, and validate_shape=False"
+        )
+    return initializer
+
+
+class Template:
+    """A function that makes its variables in its first call, and shares them in the others."""
+
+    def __init__(
+        self, name: str, func: _Function, now: bool, unique_name: str | None, getter: Any
+    ) -> None:
+        self.name = name
+        self.func = func
+        self.variable_scope: VariableScope | None = None
+        self._open = functools.partial(variable_scope, unique_name, name, custom_getter=getter)
+        self._eager_store: _Store = {}
+        self._has_run = False
+
+        if now:
+            with self._open(auxiliary_name_scope=False) as self.variable_scope:
+                pass
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        with contextlib.ExitStack() as stack:
+            if _state() is _eager_state:
+                stack.callback(setattr, _eager_state, "store", _eager_state.store)
+                _eager_state.store = self._eager_store
+
+            if self.variable_scope is None:
+                self.variable_scope = stack.enter_context(self._open())
+            else:
+                stack.enter_context(variable_scope(self.variable_scope, reuse=self._has_run))
+
+            before = highlevel.trainable_variables()
+            result = self.func(*args, **kwargs)
+            if self._has_run and len(highlevel.trainable_variables()) > len(before):
+                raise ValueError(
+                    f"the template {self.name} made a trainable variable after its first call: "
+                    "use `get_variable`, which shares it"
+                )
+        self._has_run = True
+        return result
+
+    def _collection(self, name: str) -> list[Any]:
+        return self.variable_scope.get_collection(name) if self.variable_scope else []
+
+    @property
+    def global_variables(self) -> list[Any]:
+        """The global variables that it has made."""
+        return self._collection(GraphKeys.GLOBAL_VARIABLES)
+
+    @property
+    def local_variables(self) -> list[Any]:
+        """The local variables that it has made."""
+        return self._collection(GraphKeys.LOCAL_VARIABLES)
+
+    @property
+    def trainable_variables(self) -> list[Any]:
+        """The trainable variables that it has made."""
+        return self._collection(GraphKeys.TRAINABLE_VARIABLES)
+
+    @property
+    def variables(self) -> list[Any]:
+        """All the variables that it has made."""
+        return self.global_variables + self.local_variables
+
+
+def make_template(
+    name_: str,
+    func_: _Function,
+    create_scope_now_: bool = False,
+    unique_name_: str | None = None,
+    custom_getter_: _Function | None = None,
+    **kwargs: Any,
+) -> Template:
+    """Wrap a function so that all its calls share the variables that it gets. `kwargs` go to it."""
+    if name_ is None:
+        raise ValueError("a template needs a name")
+
+    func = functools.partial(func_, **kwargs) if kwargs else func_
+    return Template(name_, func, create_scope_now_, unique_name_, custom_getter_)

@@ -1,0 +1,321 @@
+"""Functions whose names or arguments were different in TensorFlow 1."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import highlevel
+import rawops
+from highlevel import DType, Tensor, int32, int64, math
+from rawops._runtime import DTypeLike, TensorLike, operands
+
+__all__ = [
+    "argmax",
+    "argmin",
+    "boolean_mask",
+    "cond",
+    "constant",
+    "convert_to_tensor",
+    "count_nonzero",
+    "div",
+    "expand_dims",
+    "gather",
+    "gather_nd",
+    "norm",
+    "ones_like",
+    "pad",
+    "reduce_all",
+    "reduce_any",
+    "reduce_logsumexp",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_prod",
+    "reduce_sum",
+    "shape",
+    "size",
+    "squeeze",
+    "to_bfloat16",
+    "to_double",
+    "to_float",
+    "to_int32",
+    "to_int64",
+    "transpose",
+    "where",
+    "while_loop",
+    "zeros_like",
+]
+
+_Function = Callable[..., Any]
+
+
+def either(name: str, value: Any, old_name: str, old_value: Any) -> Any:
+    """An argument that has two spellings."""
+    if value is not None and old_value is not None:
+        raise ValueError(f"{name} and {old_name} are the same argument, so give only one")
+    return value if old_value is None else old_value
+
+
+def _reduction(reduce: _Function) -> _Function:
+    @functools.wraps(reduce, assigned=("__name__", "__qualname__", "__doc__"))
+    def reduction(
+        input_tensor: TensorLike,
+        axis: TensorLike = None,
+        keepdims: bool | None = None,
+        name: str | None = None,
+        reduction_indices: TensorLike = None,
+        keep_dims: bool | None = None,
+    ) -> Any:
+        axis = either("axis", axis, "reduction_indices", reduction_indices)
+        keeps = either("keepdims", keepdims, "keep_dims", keep_dims)
+        return reduce(input_tensor, axis, bool(keeps), name)
+
+    del reduction.__wrapped__
+    return reduction
+
+
+reduce_sum = _reduction(math.reduce_sum)
+reduce_mean = _reduction(math.reduce_mean)
+reduce_prod = _reduction(math.reduce_prod)
+reduce_max = _reduction(math.reduce_max)
+reduce_min = _reduction(math.reduce_min)
+reduce_all = _reduction(math.reduce_all)
+reduce_any = _reduction(math.reduce_any)
+reduce_logsumexp = _reduction(math.reduce_logsumexp)
+
+
+def _position(find: _Function) -> _Function:
+    def position(
+        input: TensorLike,
+        axis: TensorLike = None,
+        name: str | None = None,
+        dimension: TensorLike = None,
+        output_type: DTypeLike = int64,
+    ) -> Any:
+        return find(input, either("axis", axis, "dimension", dimension), output_type, name)
+
+    position.__doc__ = find.__doc__
+    return position
+
+
+argmax = _position(math.argmax)
+argmin = _position(math.argmin)
+
+
+def count_nonzero(
+    input_tensor: TensorLike = None,
+    axis: TensorLike = None,
+    keepdims: bool | None = None,
+    dtype: DTypeLike = int64,
+    name: str | None = None,
+    reduction_indices: TensorLike = None,
+    keep_dims: bool | None = None,
+    input: TensorLike = None,
+) -> Tensor:
+    """How many elements are not zero."""
+    return math.count_nonzero(
+        either("input", input, "input_tensor", input_tensor),
+        either("axis", axis, "reduction_indices", reduction_indices),
+        either("keepdims", keepdims, "keep_dims", keep_dims),
+        dtype,
+        name,
+    )
+
+
+def norm(
+    tensor: TensorLike,
+    ord: Any = "euclidean",
+    axis: Any = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """The norm of vectors or matrices."""
+    keeps = either("keepdims", keepdims, "keep_dims", keep_dims)
+    return highlevel.norm(tensor, ord, axis, keeps, name)
+
+
+def expand_dims(
+    input: TensorLike, axis: TensorLike = None, name: str | None = None, dim: TensorLike = None
+) -> Tensor:
+    """Insert a dimension of size 1."""
+    axis = either("axis", axis, "dim", dim)
+    if axis is None:
+        raise ValueError("expand_dims needs an axis")
+    return highlevel.expand_dims(input, axis, name)
+
+
+def squeeze(
+    input: TensorLike, axis: Any = None, name: str | None = None, squeeze_dims: Any = None
+) -> Tensor:
+    """Remove dimensions of size 1."""
+    return highlevel.squeeze(input, either("axis", axis, "squeeze_dims", squeeze_dims), name)
+
+
+def shape(input: TensorLike, name: str | None = None, out_type: DTypeLike = None) -> Tensor:
+    """The dimensions, as a tensor."""
+    return highlevel.shape(input, out_type, name)
+
+
+def size(input: TensorLike, name: str | None = None, out_type: DTypeLike = None) -> Tensor:
+    """The number of elements, as a tensor."""
+    return highlevel.size(input, out_type, name)
+
+
+def transpose(
+    a: TensorLike, perm: TensorLike = None, name: str = "transpose", conjugate: bool = False
+) -> Tensor:
+    """Permute the dimensions; by default, reverse them."""
+    return highlevel.transpose(a, perm, conjugate, name)
+
+
+def pad(
+    tensor: TensorLike,
+    paddings: TensorLike,
+    mode: str = "CONSTANT",
+    name: str | None = None,
+    constant_values: TensorLike = 0,
+) -> Tensor:
+    """Add elements before and after each dimension."""
+    return highlevel.pad(tensor, paddings, mode, constant_values, name)
+
+
+def zeros_like(
+    tensor: TensorLike, dtype: DTypeLike = None, name: str | None = None, optimize: bool = True
+) -> Tensor:
+    """Zeros in the shape of a tensor."""
+    return highlevel.zeros_like(tensor, dtype, name)
+
+
+def ones_like(
+    tensor: TensorLike, dtype: DTypeLike = None, name: str | None = None, optimize: bool = True
+) -> Tensor:
+    """Ones in the shape of a tensor."""
+    return highlevel.ones_like(tensor, dtype, name)
+
+
+def constant(
+    value: TensorLike,
+    dtype: DTypeLike = None,
+    shape: Any = None,
+    name: str = "Const",
+    verify_shape: bool = False,
+) -> Tensor:
+    """A tensor of a value. With `verify_shape`, the value must have `shape` already."""
+    if verify_shape and shape is not None:
+        actual = highlevel.convert_to_tensor(value, dtype).shape
+        if actual != highlevel.TensorShape(shape):
+            raise TypeError(f"the value must have the shape {shape}, but it has {actual}")
+    return highlevel.constant(value, dtype, shape, name)
+
+
+def convert_to_tensor(
+    value: TensorLike,
+    dtype: DTypeLike = None,
+    name: str | None = None,
+    preferred_dtype: DTypeLike = None,
+    dtype_hint: DTypeLike = None,
+) -> Tensor:
+    """A value as a tensor."""
+    hint = either("dtype_hint", dtype_hint, "preferred_dtype", preferred_dtype)
+    return highlevel.convert_to_tensor(value, dtype, dtype_hint=hint, name=name)
+
+
+def gather(
+    params: TensorLike,
+    indices: TensorLike,
+    validate_indices: Any = None,
+    name: str | None = None,
+    axis: TensorLike = None,
+    batch_dims: int = 0,
+) -> Tensor:
+    """The slices along an axis that the indices pick."""
+    return highlevel.gather(params, indices, validate_indices, axis, batch_dims, name)
+
+
+def gather_nd(
+    params: TensorLike,
+    indices: TensorLike,
+    name: str | None = None,
+    batch_dims: int = 0,
+    bad_indices_policy: str = "",
+) -> Tensor:
+    """The parts at the coordinates in the last dimension of `indices`."""
+    return highlevel.gather_nd(params, indices, batch_dims, name, bad_indices_policy)
+
+
+def boolean_mask(
+    tensor: TensorLike, mask: TensorLike, name: str = "boolean_mask", axis: Any = None
+) -> Tensor:
+    """The parts where the mask is true."""
+    return highlevel.boolean_mask(tensor, mask, axis=axis, name=name)
+
+
+def where(
+    condition: TensorLike, x: TensorLike = None, y: TensorLike = None, name: str | None = None
+) -> Tensor:
+    """Choose between `x` and `y`, of one shape. A vector as the condition chooses whole rows."""
+    if x is None or y is None:
+        return highlevel.where(condition, x, y, name)
+    return rawops.select(condition, *operands(x, y), name=name)
+
+
+def div(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """Python 2's division: integers round down, and floats do not."""
+    x, y = operands(x, y)
+    x = highlevel.convert_to_tensor(x, getattr(y, "dtype", None))
+    return (math.divide if x.dtype.is_floating else math.floordiv)(x, y, name)
+
+
+def _cast_to(dtype: DType, default_name: str) -> _Function:
+    def cast(x: TensorLike, name: str = default_name) -> Tensor:
+        return highlevel.cast(x, dtype, name)
+
+    cast.__doc__ = f"Cast to {dtype.name}."
+    return cast
+
+
+to_float = _cast_to(highlevel.float32, "ToFloat")
+to_double = _cast_to(highlevel.float64, "ToDouble")
+to_bfloat16 = _cast_to(highlevel.bfloat16, "ToBFloat16")
+to_int32 = _cast_to(int32, "ToInt32")
+to_int64 = _cast_to(int64, "ToInt64")
+
+
+def cond(
+    pred: TensorLike,
+    true_fn: _Function | None = None,
+    false_fn: _Function | None = None,
+    strict: bool = False,
+    name: str | None = None,
+    fn1: _Function | None = None,
+    fn2: _Function | None = None,
+) -> Any:
+    """`true_fn()` or `false_fn()`. Unless `strict`, a list of one result gives that result."""
+    branches = either("true_fn", true_fn, "fn1", fn1), either("false_fn", false_fn, "fn2", fn2)
+    result = highlevel.cond(pred, *branches, name)
+    return (
+        result[0] if not strict and type(result) in (list, tuple) and len(result) == 1 else result
+    )
+
+
+def while_loop(
+    cond: _Function,
+    body: _Function,
+    loop_vars: Any,
+    shape_invariants: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+    maximum_iterations: TensorLike = None,
+    return_same_structure: bool = False,
+) -> Any:
+    """Repeat `body` while `cond` holds. Unless `return_same_structure`, one result comes bare."""
+    options = {"back_prop": back_prop, "maximum_iterations": maximum_iterations, "name": name}
+    result = highlevel.while_loop(cond, body, loop_vars, shape_invariants, **options)
+
+    leaves = highlevel.nest.flatten(result)
+    return leaves[0] if len(leaves) == 1 and not return_same_structure else result

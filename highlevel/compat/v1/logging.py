@@ -1,0 +1,11 @@
+"""TensorFlow 1's `logging` namespace, on Python's logger "rawops", which only programs write to."""
+
+import logging as _logging
+from logging import DEBUG, ERROR, FATAL, INFO, WARN
+
+_logger = _logging.getLogger("rawops")
+
+set_verbosity, get_verbosity = _logger.setLevel, _logger.getEffectiveLevel
+debug, info, error, fatal = _logger.debug, _logger.info, _logger.error, _logger.critical
+warn = warning = _logger.warning
+log = _logger.log
