@@ -28,6 +28,7 @@ extern "C" {
 #endif
 
 typedef struct ro_call ro_call;
+typedef struct ro_checkpoint ro_checkpoint;
 typedef struct ro_context ro_context;
 typedef struct ro_graph ro_graph;
 typedef struct ro_node ro_node;
@@ -334,6 +335,58 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
 /* Updates that row. `value` is broadcast to its shape. */
 ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
                                  ro_update update, const ro_tensor *value);
+
+/* ---- Checkpoints ---------------------------------------------------------------------------- */
+
+/* A safetensors file; or TensorFlow's PREFIX.index and PREFIX.data-*, whose path is the prefix. */
+enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1 };
+
+/* Add these to a format to trade safety for speed. A tensor bundle needs its checksums. */
+enum { RO_SAVE_WITHOUT_SYNC = 256, RO_SAVE_WITHOUT_CHECKSUMS = 512 };
+
+/*
+ * Saves tensors under names. A variable's handle stands for its current value. A crash or a failure
+ * at any point leaves at `path` either the checkpoint that was there or the new one, whole.
+ */
+ro_status ro_save(ro_context *context, const char *path, int32_t format, const char *const *names,
+                  ro_tensor *const *values, int32_t count);
+
+/* Replaces a file in the same safe way. It is for what goes with a checkpoint, such as a list. */
+ro_status ro_replace_file(const char *path, const void *data, int64_t bytes);
+
+/* Opens a safetensors file, or a bundle by its prefix or any file. Later saves do not affect it. */
+ro_checkpoint *ro_checkpoint_open(const char *path);
+
+int32_t ro_checkpoint_format(const ro_checkpoint *checkpoint);
+int32_t ro_checkpoint_count(const ro_checkpoint *checkpoint);
+const char *ro_checkpoint_name(const ro_checkpoint *checkpoint, int32_t index);
+
+/* The dtype comes as a name, since it may be one that we lack. `dims` has room for RO_MAX_RANK. */
+const char *ro_checkpoint_dtype(const ro_checkpoint *checkpoint, const char *name);
+ro_status ro_checkpoint_shape(const ro_checkpoint *checkpoint, const char *name, int64_t *dims,
+                              int32_t *rank);
+
+/* Reads one tensor, and verifies its checksum. */
+ro_tensor *ro_checkpoint_read(ro_context *context, const ro_checkpoint *checkpoint,
+                              const char *name);
+
+/* Assigns the named tensors to all of the variables, or to none. */
+ro_status ro_checkpoint_restore(ro_context *context, const ro_checkpoint *checkpoint,
+                                const char *const *names, ro_tensor *const *variables,
+                                int32_t count, int32_t validate_shape);
+
+/*
+ * TensorFlow's Checkpoint adds the string _CHECKPOINTABLE_OBJECT_GRAPH to a bundle. It describes
+ * numbered objects, with 0 as the root. Here it is a list of links, each a name and three int32s:
+ *
+ *     name       owner, child, -1          an attribute, item or entry of an object
+ *     slot name  optimizer, slot, variable a slot variable
+ *     key        owner, -1, -1             a value of an object, which is stored under that key
+ *
+ * To encode, the owners come in rising order. Decoding gives `names` and [count, 3] `links`.
+ */
+ro_tensor *ro_object_graph_encode(const char *const *names, const int32_t *links, int32_t count);
+ro_status ro_object_graph_decode(const ro_tensor *graph, ro_tensor **names, ro_tensor **links);
 
 /* ---- Graphs --------------------------------------------------------------------------------- */
 

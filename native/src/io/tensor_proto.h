@@ -1,0 +1,22 @@
+/* TensorFlow's messages for shapes and tensors: TensorShapeProto and TensorProto. */
+#ifndef RO_IO_TENSOR_PROTO_H
+#define RO_IO_TENSOR_PROTO_H
+
+#include "core/tensor.h"
+#include "io/proto.h"
+
+/* The shape is checked. Its rank or its dimensions may be unknown. */
+ro_status ro_parse_shape(ro_message message, ro_dims *dims);
+
+ro_status ro_parse_tensor(ro_message message, ro_tensor **tensor);
+
+void ro_put_shape_field(ro_writer *writer, int32_t number, ro_shape shape);
+void ro_put_tensor_field(ro_writer *writer, int32_t number, const ro_tensor *tensor);
+
+/* The name of any of TensorFlow's DataType numbers, those that we lack included. */
+const char *ro_data_type_name(uint64_t data_type);
+
+/* Makes each byte of a bool tensor that was filled from a file 0 or 1. It leaves others alone. */
+void ro_normalize_bools(ro_tensor *tensor);
+
+#endif
