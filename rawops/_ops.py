@@ -123,6 +123,18 @@ __all__ = [
     "real_div",
     "reciprocal",
     "reshape",
+    "resource_apply_adagrad",
+    "resource_apply_adagrad_v2",
+    "resource_apply_adam",
+    "resource_apply_adam_with_amsgrad",
+    "resource_apply_centered_rms_prop",
+    "resource_apply_gradient_descent",
+    "resource_apply_keras_adagrad",
+    "resource_apply_keras_adam",
+    "resource_apply_keras_momentum",
+    "resource_apply_keras_rms_prop",
+    "resource_apply_momentum",
+    "resource_apply_rms_prop",
     "resource_count_up_to",
     "resource_gather",
     "resource_gather_nd",
@@ -139,6 +151,15 @@ __all__ = [
     "resource_scatter_nd_update",
     "resource_scatter_sub",
     "resource_scatter_update",
+    "resource_sparse_apply_adagrad",
+    "resource_sparse_apply_adagrad_v2",
+    "resource_sparse_apply_centered_rms_prop",
+    "resource_sparse_apply_keras_adagrad",
+    "resource_sparse_apply_keras_adam",
+    "resource_sparse_apply_keras_momentum",
+    "resource_sparse_apply_keras_rms_prop",
+    "resource_sparse_apply_momentum",
+    "resource_sparse_apply_rms_prop",
     "resource_strided_slice",
     "resource_strided_slice_add",
     "resource_strided_slice_assign",
@@ -1976,6 +1997,273 @@ def reshape(
     return _run("Reshape", (tensor, shape), (), name)
 
 
+def resource_apply_adagrad(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    update_slots: bool = True,
+    name: str | None = None,
+) -> Any:
+    """A step divided by the root of the sum of squared gradients.
+
+    This is the op ResourceApplyAdagrad.
+    Inputs: var: resource; accum: resource; lr: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false; update_slots: bool = true
+    """
+    return _run("ResourceApplyAdagrad", (var, accum, lr, grad), (use_locking, update_slots), name)
+
+
+def resource_apply_adagrad_v2(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    update_slots: bool = True,
+    name: str | None = None,
+) -> Any:
+    """An Adagrad step with epsilon added to the root.
+
+    This is the op ResourceApplyAdagradV2.
+    Inputs: var: resource; accum: resource; lr: T; epsilon: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false; update_slots: bool = true
+    """
+    return _run("ResourceApplyAdagradV2", (var, accum, lr, epsilon, grad), (use_locking, update_slots), name)
+
+
+def resource_apply_adam(
+    var: TensorLike,
+    m: TensorLike,
+    v: TensorLike,
+    beta1_power: TensorLike,
+    beta2_power: TensorLike,
+    lr: TensorLike,
+    beta1: TensorLike,
+    beta2: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    use_nesterov: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step along the gradients' moving mean, over their root mean square.
+
+    This is the op ResourceApplyAdam.
+    Inputs: var: resource; m: resource; v: resource; beta1_power: T; beta2_power: T; lr: T; beta1:
+        T; beta2: T; epsilon: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false; use_nesterov: bool = false
+    """
+    return _run("ResourceApplyAdam", (var, m, v, beta1_power, beta2_power, lr, beta1, beta2, epsilon, grad), (use_locking, use_nesterov), name)
+
+
+def resource_apply_adam_with_amsgrad(
+    var: TensorLike,
+    m: TensorLike,
+    v: TensorLike,
+    vhat: TensorLike,
+    beta1_power: TensorLike,
+    beta2_power: TensorLike,
+    lr: TensorLike,
+    beta1: TensorLike,
+    beta2: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """An Adam step that uses the greatest mean square so far.
+
+    This is the op ResourceApplyAdamWithAmsgrad.
+    Inputs: var: resource; m: resource; v: resource; vhat: resource; beta1_power: T; beta2_power: T;
+        lr: T; beta1: T; beta2: T; epsilon: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyAdamWithAmsgrad", (var, m, v, vhat, beta1_power, beta2_power, lr, beta1, beta2, epsilon, grad), (use_locking,), name)
+
+
+def resource_apply_centered_rms_prop(
+    var: TensorLike,
+    mg: TensorLike,
+    ms: TensorLike,
+    mom: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    momentum: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step divided by the moving standard deviation of the gradients.
+
+    This is the op ResourceApplyCenteredRMSProp.
+    Inputs: var: resource; mg: resource; ms: resource; mom: resource; lr: T; rho: T; momentum: T;
+        epsilon: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyCenteredRMSProp", (var, mg, ms, mom, lr, rho, momentum, epsilon, grad), (use_locking,), name)
+
+
+def resource_apply_gradient_descent(
+    var: TensorLike,
+    alpha: TensorLike,
+    delta: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Subtracts alpha times delta from a variable.
+
+    This is the op ResourceApplyGradientDescent.
+    Inputs: var: resource; alpha: T; delta: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyGradientDescent", (var, alpha, delta), (use_locking,), name)
+
+
+def resource_apply_keras_adagrad(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """An Adagrad step with epsilon under the root, as in Keras 3.
+
+    This is the op ResourceApplyKerasAdagrad.
+    Inputs: var: resource; accum: resource; lr: T; epsilon: double; grad: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyKerasAdagrad", (var, accum, lr, epsilon, grad), (use_locking,), name)
+
+
+def resource_apply_keras_adam(
+    var: TensorLike,
+    m: TensorLike,
+    v: TensorLike,
+    vhat: TensorLike,
+    iterations: TensorLike,
+    lr: TensorLike,
+    beta1: TensorLike,
+    beta2: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    amsgrad: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Keras 3's Adam step. Without amsgrad, pass var for vhat.
+
+    This is the op ResourceApplyKerasAdam.
+    Inputs: var: resource; m: resource; v: resource; vhat: resource; iterations: int64; lr: T;
+        beta1: double; beta2: double; epsilon: double; grad: T
+    Attrs: T: numbertype; use_locking: bool = false; amsgrad: bool = false
+    """
+    return _run("ResourceApplyKerasAdam", (var, m, v, vhat, iterations, lr, beta1, beta2, epsilon, grad), (use_locking, amsgrad), name)
+
+
+def resource_apply_keras_momentum(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    grad: TensorLike,
+    momentum: TensorLike,
+    *,
+    use_locking: bool = False,
+    use_nesterov: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step along a decaying sum of earlier steps.
+
+    This is the op ResourceApplyKerasMomentum.
+    Inputs: var: resource; accum: resource; lr: T; grad: T; momentum: T
+    Attrs: T: numbertype; use_locking: bool = false; use_nesterov: bool = false
+    """
+    return _run("ResourceApplyKerasMomentum", (var, accum, lr, grad, momentum), (use_locking, use_nesterov), name)
+
+
+def resource_apply_keras_rms_prop(
+    var: TensorLike,
+    mg: TensorLike,
+    ms: TensorLike,
+    mom: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    momentum: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    centered: bool = False,
+    use_momentum: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Keras 3's RMSprop step. For a slot that the attrs leave out, pass var.
+
+    This is the op ResourceApplyKerasRMSProp.
+    Inputs: var: resource; mg: resource; ms: resource; mom: resource; lr: T; rho: double; momentum:
+        double; epsilon: double; grad: T
+    Attrs: T: numbertype; use_locking: bool = false; centered: bool = false; use_momentum: bool =
+        false
+    """
+    return _run("ResourceApplyKerasRMSProp", (var, mg, ms, mom, lr, rho, momentum, epsilon, grad), (use_locking, centered, use_momentum), name)
+
+
+def resource_apply_momentum(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    grad: TensorLike,
+    momentum: TensorLike,
+    *,
+    use_locking: bool = False,
+    use_nesterov: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step along a decaying sum of gradients.
+
+    This is the op ResourceApplyMomentum.
+    Inputs: var: resource; accum: resource; lr: T; grad: T; momentum: T
+    Attrs: T: numbertype; use_locking: bool = false; use_nesterov: bool = false
+    """
+    return _run("ResourceApplyMomentum", (var, accum, lr, grad, momentum), (use_locking, use_nesterov), name)
+
+
+def resource_apply_rms_prop(
+    var: TensorLike,
+    ms: TensorLike,
+    mom: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    momentum: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step divided by the root of a moving mean of squared gradients.
+
+    This is the op ResourceApplyRMSProp.
+    Inputs: var: resource; ms: resource; mom: resource; lr: T; rho: T; momentum: T; epsilon: T;
+        grad: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyRMSProp", (var, ms, mom, lr, rho, momentum, epsilon, grad), (use_locking,), name)
+
+
 def resource_count_up_to(
     resource: TensorLike,
     *,
@@ -2253,6 +2541,217 @@ def resource_scatter_update(
     Attrs: dtype: type; Tindices: {int32, int64}
     """
     return _run("ResourceScatterUpdate", (resource, indices, updates), (), name)
+
+
+def resource_sparse_apply_adagrad(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    update_slots: bool = True,
+    name: str | None = None,
+) -> Any:
+    """The Adagrad step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyAdagrad.
+    Inputs: var: resource; accum: resource; lr: T; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; update_slots: bool =
+        true
+    """
+    return _run("ResourceSparseApplyAdagrad", (var, accum, lr, grad, indices), (use_locking, update_slots), name)
+
+
+def resource_sparse_apply_adagrad_v2(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    update_slots: bool = True,
+    name: str | None = None,
+) -> Any:
+    """The AdagradV2 step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyAdagradV2.
+    Inputs: var: resource; accum: resource; lr: T; epsilon: T; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; update_slots: bool =
+        true
+    """
+    return _run("ResourceSparseApplyAdagradV2", (var, accum, lr, epsilon, grad, indices), (use_locking, update_slots), name)
+
+
+def resource_sparse_apply_centered_rms_prop(
+    var: TensorLike,
+    mg: TensorLike,
+    ms: TensorLike,
+    mom: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    momentum: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The CenteredRMSProp step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyCenteredRMSProp.
+    Inputs: var: resource; mg: resource; ms: resource; mom: resource; lr: T; rho: T; momentum: T;
+        epsilon: T; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyCenteredRMSProp", (var, mg, ms, mom, lr, rho, momentum, epsilon, grad, indices), (use_locking,), name)
+
+
+def resource_sparse_apply_keras_adagrad(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Keras 3's Adagrad step on some rows. Repeats add up, as do their squares.
+
+    This is the op ResourceSparseApplyKerasAdagrad.
+    Inputs: var: resource; accum: resource; lr: T; epsilon: double; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyKerasAdagrad", (var, accum, lr, epsilon, grad, indices), (use_locking,), name)
+
+
+def resource_sparse_apply_keras_adam(
+    var: TensorLike,
+    m: TensorLike,
+    v: TensorLike,
+    vhat: TensorLike,
+    iterations: TensorLike,
+    lr: TensorLike,
+    beta1: TensorLike,
+    beta2: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    amsgrad: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Keras 3's Adam step on all rows, given the gradients of some.
+
+    This is the op ResourceSparseApplyKerasAdam.
+    Inputs: var: resource; m: resource; v: resource; vhat: resource; iterations: int64; lr: T;
+        beta1: double; beta2: double; epsilon: double; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; amsgrad: bool = false
+    """
+    return _run("ResourceSparseApplyKerasAdam", (var, m, v, vhat, iterations, lr, beta1, beta2, epsilon, grad, indices), (use_locking, amsgrad), name)
+
+
+def resource_sparse_apply_keras_momentum(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    momentum: TensorLike,
+    *,
+    use_locking: bool = False,
+    use_nesterov: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The KerasMomentum step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyKerasMomentum.
+    Inputs: var: resource; accum: resource; lr: T; grad: T; indices: Tindices; momentum: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; use_nesterov: bool =
+        false
+    """
+    return _run("ResourceSparseApplyKerasMomentum", (var, accum, lr, grad, indices, momentum), (use_locking, use_nesterov), name)
+
+
+def resource_sparse_apply_keras_rms_prop(
+    var: TensorLike,
+    mg: TensorLike,
+    ms: TensorLike,
+    mom: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    momentum: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    centered: bool = False,
+    use_momentum: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Keras 3's RMSprop step on all rows, given the gradients of some.
+
+    This is the op ResourceSparseApplyKerasRMSProp.
+    Inputs: var: resource; mg: resource; ms: resource; mom: resource; lr: T; rho: double; momentum:
+        double; epsilon: double; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; centered: bool =
+        false; use_momentum: bool = false
+    """
+    return _run("ResourceSparseApplyKerasRMSProp", (var, mg, ms, mom, lr, rho, momentum, epsilon, grad, indices), (use_locking, centered, use_momentum), name)
+
+
+def resource_sparse_apply_momentum(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    momentum: TensorLike,
+    *,
+    use_locking: bool = False,
+    use_nesterov: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The Momentum step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyMomentum.
+    Inputs: var: resource; accum: resource; lr: T; grad: T; indices: Tindices; momentum: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; use_nesterov: bool =
+        false
+    """
+    return _run("ResourceSparseApplyMomentum", (var, accum, lr, grad, indices, momentum), (use_locking, use_nesterov), name)
+
+
+def resource_sparse_apply_rms_prop(
+    var: TensorLike,
+    ms: TensorLike,
+    mom: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    momentum: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The RMSProp step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyRMSProp.
+    Inputs: var: resource; ms: resource; mom: resource; lr: T; rho: T; momentum: T; epsilon: T;
+        grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyRMSProp", (var, ms, mom, lr, rho, momentum, epsilon, grad, indices), (use_locking,), name)
 
 
 def resource_strided_slice(

@@ -190,11 +190,6 @@ static void run_batch(const scatter_job *job, const ro_scatter_batch *batch) {
     }
 }
 
-static int64_t hand_of(int64_t row, int64_t hands) {
-    uint32_t hash = (uint32_t)row * UINT32_C(2654435761);
-    return hash * hands >> 32;
-}
-
 /* Updates `width` columns from `column` on, in the rows of hands `first_hand` up to `end_hand`. */
 static void scatter_part(const scatter_job *job, int64_t column, int64_t width, int64_t first_hand,
                          int64_t end_hand) {
@@ -218,7 +213,7 @@ static void scatter_part(const scatter_job *job, int64_t column, int64_t width, 
             /* Whose row it is cannot be predicted, so that decides a count and not a branch. */
             batch.to[count] = table + row * row_bytes;
             batch.from[count] = updates + i * update_bytes;
-            count += takes_all || (uint64_t)(hand_of(row, hands) - first_hand) <
+            count += takes_all || (uint64_t)(ro_hand_of(row, hands) - first_hand) <
                                       (uint64_t)(end_hand - first_hand);
         }
         batch.count = count;

@@ -57,6 +57,12 @@ RO_INLINE void ro_prefetch_row(const char *row, int64_t bytes) {
         __builtin_prefetch(row + line);
 }
 
+/* Deals rows into `hands` parts for threads. */
+static inline int64_t ro_hand_of(int64_t row, int64_t hands) {
+    uint32_t hash = (uint32_t)row * UINT32_C(2654435761);
+    return hash * hands >> 32;
+}
+
 /* Some rows to update, in order. */
 typedef struct ro_scatter_batch {
     int64_t count, width;

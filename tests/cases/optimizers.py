@@ -1,0 +1,169 @@
+import numpy as np
+from case_table import FLOATS, LENGTHS, Case, Random
+
+LR, MOMENTUM, RHO, EPSILON = 0.25, 0.5, 0.75, 0.125
+BETA1, BETA2, POWER1, POWER2 = 0.5, 0.75, 0.25, 0.5625  # The powers are those of the second step.
+
+
+def descent(g, var):
+    return [var - LR * g]
+
+
+def momentum(g, var, accum, use_nesterov=False):
+    accum = accum * MOMENTUM + g
+    return [var - LR * (g + accum * MOMENTUM if use_nesterov else accum), accum]
+
+
+def keras_momentum(g, var, accum, use_nesterov=False):
+    accum = accum * MOMENTUM - LR * g
+    return [var + (accum * MOMENTUM - LR * g if use_nesterov else accum), accum]
+
+
+def adagrad(g, var, accum, update_slots=True, epsilon=0):
+    accum = accum + g * g * update_slots
+    return [var - LR * g / (np.sqrt(accum) + epsilon), accum]
+
+
+def adagrad_v2(*arrays, **attrs):
+    return adagrad(*arrays, **attrs, epsilon=EPSILON)
+
+
+def rmsprop(g, var, ms, mom, center=0):
+    ms = RHO * ms + (1 - RHO) * g * g
+    mom = MOMENTUM * mom + LR * g / np.sqrt(ms - center**2 + EPSILON)
+    return [var - mom, ms, mom]
+
+
+def centered_rmsprop(g, var, mg, ms, mom):
+    mg = RHO * mg + (1 - RHO) * g
+    var, ms, mom = rmsprop(g, var, ms, mom, mg)
+    return [var, mg, ms, mom]
+
+
+def adam(g, var, m, v, *vhat, use_nesterov=False):
+    m, v = BETA1 * m + (1 - BETA1) * g, BETA2 * v + (1 - BETA2) * g * g
+    state = [m, v, *(np.maximum(peak, v) for peak in vhat)]
+    direction = BETA1 * m + (1 - BETA1) * g if use_nesterov else m
+    rate = LR * (1 - POWER2) ** 0.5 / (1 - POWER1)
+    return [var - rate * direction / (np.sqrt(state[-1]) + EPSILON), *state]
+
+
+RMS = {"lr": LR, "rho": RHO, "momentum": MOMENTUM, "epsilon": EPSILON}
+ADAM = {"lr": LR, "beta1": BETA1, "beta2": BETA2, "epsilon": EPSILON}
+ADAM |= {"beta1_power": POWER1, "beta2_power": POWER2}
+PUSH = {"lr": LR, "momentum": MOMENTUM}
+NESTEROV, FROZEN = [{}, {"use_nesterov": True}], [{}, {"update_slots": False}]
+
+# For each op: its model, its variables, its scalars, and the attrs to try.
+STEPS = {
+    "GradientDescent": (descent, "var", {"alpha": LR}, [{}]),
+    "Momentum": (momentum, "var accum", PUSH, NESTEROV),
+    "KerasMomentum": (keras_momentum, "var accum", PUSH, NESTEROV),
+    "Adagrad": (adagrad, "var accum", {"lr": LR}, FROZEN),
+    "AdagradV2": (adagrad_v2, "var accum", {"lr": LR, "epsilon": EPSILON}, FROZEN),
+    "RMSProp": (rmsprop, "var ms mom", RMS, [{}]),
+    "CenteredRMSProp": (centered_rmsprop, "var mg ms mom", RMS, [{}]),
+    "Adam": (adam, "var m v", ADAM, NESTEROV),
+    "AdamWithAmsgrad": (adam, "var m v vhat", ADAM, [{}]),
+}
+DENSE_ONLY = ("GradientDescent", "Adam", "AdamWithAmsgrad")
+
+
+def stepped(op, indices=None, **attrs):
+    _, names, scalars, _ = STEPS[op]
+
+    def run(tf, grad, *starts):
+        variables = [tf.Variable(start) for start in starts]
+        inputs = {name: v.handle for name, v in zip(names.split(), variables, strict=True)}
+        inputs |= {name: tf.constant(value, grad.dtype) for name, value in scalars.items()}
+        inputs["delta" if op == "GradientDescent" else "grad"] = grad
+
+        if indices is None:
+            step = getattr(tf.raw_ops, f"ResourceApply{op}")(**(inputs | attrs))
+        else:
+            step = getattr(tf.raw_ops, f"ResourceSparseApply{op}")(
+                **(inputs | attrs), indices=indices
+            )
+        with tf.control_dependencies([] if step is None else [step]):
+            return [variable.read_value() for variable in variables]
+
+    return run
+
+
+def row_by_row(model, indices, attrs):
+    def run(grad, *starts):
+        state = [start.copy() for start in starts]
+        for row, g in zip(indices, grad, strict=True):
+            rows = model(g, *(array[row] for array in state), **attrs)
+            for array, value in zip(state, rows, strict=True):
+                array[row] = value
+        return state
+
+    return run
+
+
+def starts(op, shape):
+    """A mean square must exceed the square of its mean."""
+    names = STEPS[op][1].split()
+    return [Random(shape, -0.5, 0.5) if name == "mg" else Random(shape, 1, 2) for name in names]
+
+
+def dense(op, shape, attrs):
+    return Case(
+        f"{op}{shape}{attrs}",
+        stepped(op, **attrs),
+        (Random(shape, -1, 1), *starts(op, shape)),
+        lambda *arrays: STEPS[op][0](*arrays, **attrs),
+        FLOATS,
+        slack=2,
+    )
+
+
+def sparse(op, shape, indices, attrs):
+    return Case(
+        f"sparse {op}{shape}{indices.dtype}{len(indices)}{attrs}",
+        stepped(op, indices, **attrs),
+        (Random((len(indices), *shape[1:]), -1, 1), *starts(op, shape)),
+        row_by_row(STEPS[op][0], indices, attrs),
+        FLOATS,
+        slack=3,
+        tf_dtypes=("float32", "float64"),
+    )
+
+
+def refused(name, run, shapes, match):
+    inputs = tuple(map(Random, shapes))
+    return Case(name, run, inputs, raises="InvalidArgumentError", match=match)
+
+
+def with_rows(*indices):
+    return stepped("Momentum", np.int32(indices))
+
+
+CASES = [
+    *(
+        dense(op, shape, attrs)
+        for op, (*_, variants) in STEPS.items()
+        for attrs in variants
+        for shape in [(), (2, 0), (3, 5), (LENGTHS[-1],), (1100,)]
+    ),
+    *(
+        sparse(op, shape, indices, attrs)
+        for op, (*_, variants) in STEPS.items()
+        if op not in DENSE_ONLY
+        for attrs in variants
+        for shape, indices in [
+            ((5,), np.int32([4, 0, 4, 2])),
+            ((5, 3, 11), np.int64([1, 3, 1, 1, 0])),
+            ((5, 2), np.int32([])),
+        ]
+    ),
+    refused("gradient's shape", stepped("Adagrad"), [(2,), (3,), (3,)], r"grad.*\[3\].*\[2\]"),
+    refused("slot's shape", stepped("Adagrad"), [(3,), (3,), (2,)], r"accum.*\[3\].*\[2\]"),
+    refused("rate's rank", stepped("Adagrad", lr=[0.5, 0.5]), [(2,)] * 3, "lr must have rank 0"),
+    refused("index too large", with_rows(0, 3), [(2,), (3,), (3,)], r"3 is not in \[0, 3\)"),
+    refused("negative index", with_rows(-1), [(1,), (3,), (3,)], r"-1 is not in \[0, 3\)"),
+    refused("a row too few", with_rows(0, 1), [(1, 2), (3, 2), (3, 2)], r"\[2,2\].*\[1,2\]"),
+    refused("rows of a scalar", with_rows(0), [(1,), (), ()], "rank at least 1"),
+    refused("a matrix of indices", with_rows([0]), [(1,), (3,), (3,)], "indices must have rank 1"),
+]
