@@ -19,3 +19,4 @@ set_target_properties(_native PROPERTIES PREFIX "" SUFFIX ".abi3.so" INSTALL_RPA
 # A wheel cannot hold links, so the library goes in under its soname alone.
 install(TARGETS _native DESTINATION rawops COMPONENT python)
 install(PROGRAMS $<TARGET_FILE:rawops> RENAME librawops.so.0 DESTINATION rawops COMPONENT python)
+install(DIRECTORY native/include DESTINATION rawops COMPONENT python)

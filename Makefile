@@ -56,7 +56,7 @@ dist: needs-dist ## Make the sdist, and from it the wheel, in dist/
 	@ls dist
 
 clean: ## Remove what was built, but not .venv
-	rm -rf build dist rawops/*.so rawops/*.so.*
+	rm -rf build dist rawops/*.so rawops/*.so.* rawops/include
 
 # ---- Running ----
 

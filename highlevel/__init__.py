@@ -11,6 +11,7 @@ from rawops import (
     convert_to_tensor,
     errors,
     from_dlpack,
+    load_op_library,
 )
 
 from . import _unsupported, config, dtypes, initializers, linalg, math, nest, nn, random, raw_ops

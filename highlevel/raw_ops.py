@@ -5,14 +5,14 @@ from __future__ import annotations
 import typing  # Not `from typing import Any`: an op has that name.
 
 import rawops
-from rawops._runtime import op_def
+from rawops._runtime import op_function
 
 
 def __getattr__(name: str) -> typing.Any:
-    if name not in rawops.list_ops() or not hasattr(rawops, op_def(name).function_name):
+    if name not in rawops.list_ops():
         raise AttributeError(f"the op {name} is not supported")
 
-    function = globals()[name] = getattr(rawops, op_def(name).function_name)
+    function = globals()[name] = op_function(name)
     return function
 
 

@@ -19,7 +19,7 @@ add_library(rawops SHARED ${rawops_objects})
 add_library(rawops::rawops ALIAS rawops)
 set_target_properties(rawops PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(rawops PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(rawops PRIVATE rawops_options Threads::Threads m)
+target_link_libraries(rawops PRIVATE rawops_options Threads::Threads m ${CMAKE_DL_LIBS})
 
 if(RAWOPS_TESTS)
   enable_testing()

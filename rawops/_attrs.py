@@ -62,6 +62,8 @@ def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
             return lib.ro_call_set_shape(call, name, *shape_to_c(value))
         case lib.RO_ATTR_TENSOR:
             tensor = convert(value)
+            if tensor._eager is None:
+                raise TypeError("a graph tensor has no value yet: make it an input of the op")
             return lib.ro_call_set_tensor(call, name, tensor.to_ptr())
         case lib.RO_ATTR_FUNCTION if isinstance(value, rawops._graph.GraphCore):
             return lib.ro_call_set_function(call, name, value._pointer)

@@ -32,7 +32,9 @@ def execute(op_name: str, inputs: Sequence[Any] = (), /, **attrs: Any) -> Any:
         expected = ", ".join(arg.name for arg in op.inputs)
         raise TypeError(f"{op_name} takes the list of inputs [{expected}], not {inputs!r:.80}")
 
-    call = op.prepare(tuple(attrs.pop(attr.name, None) for attr in op.parameters))
+    # For a shape, None means an unknown rank, and not the default.
+    shapes = {a.name: op.defaults.get(a.name) for a in op.parameters if a.kind == lib.RO_ATTR_SHAPE}
+    call = op.prepare(tuple(attrs.pop(attr.name, shapes.get(attr.name)) for attr in op.parameters))
     for attr in op.attrs:
         if attr.name in attrs:
             set_attr(call, attr, attrs.pop(attr.name))

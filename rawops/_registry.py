@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import keyword
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._attrs import AttrDef, get_attr, has_value, set_attr
@@ -43,6 +44,7 @@ class OpDef:
 
         self.name = name
         self.summary = text(lib.ro_op_summary(op))
+        self.library = text(lib.ro_op_library(op))
         self.is_stateful = bool(lib.ro_op_is_stateful(op))
         self.attrs = [_attr(op, i) for i in range(lib.ro_op_part_count(op, lib.RO_ATTRS))]
         self.inputs = _args(op, lib.RO_INPUTS, self.attrs)
@@ -59,8 +61,9 @@ class OpDef:
         self.has_one_output = len(self.outputs) == 1 and not self.outputs[0].length_attr
         self.result_type: Any = None
         if len(self.outputs) > 1:
-            fields = [(_identifier(arg.name), Any) for arg in self.outputs]
-            self.result_type = NamedTuple(name, fields)  # type: ignore[misc]
+            names = [arg.name for arg in self.outputs]
+            fields = [(_identifier(field, names), Any) for field in names]
+            self.result_type = NamedTuple(_identifier(name), fields)  # type: ignore[misc]
 
         self._calls: dict[tuple[Any, ...], Pointer] = {}
         self._can_cache = all(a.kind < lib.RO_ATTR_TENSOR for a in self.parameters)
@@ -79,8 +82,10 @@ class OpDef:
 
     def python_name(self, name: str) -> str:
         """The keyword for an input or an attr."""
-        renamed = _RENAMED.get(f"{self.name}.{name}") or _RENAMED.get(name, name)
-        return "name_" if renamed == "name" else _identifier(renamed)
+        renames = {} if self.library else _RENAMED
+        renamed = renames.get(f"{self.name}.{name}") or renames.get(name, name)
+        taken = [entry.name for entry in self.inputs] + [attr.name for attr in self.parameters]
+        return _unused(renamed, taken) if renamed == "name" else _identifier(renamed, taken)
 
     def _new_call(self) -> Pointer:
         return owned(lib.ro_call_new(self.name.encode()))
@@ -123,8 +128,12 @@ def _is_constant(value: Any) -> bool:
     )
 
 
-def _identifier(name: str) -> str:
-    return name + "_" if keyword.iskeyword(name) else name
+def _unused(name: str, taken: Sequence[str]) -> str:
+    return _unused(name + "_", taken) if name + "_" in taken else name + "_"
+
+
+def _identifier(name: str, taken: Sequence[str] = ()) -> str:
+    return _unused(name, taken) if keyword.iskeyword(name) else name
 
 
 def _attr(op: Pointer, index: int) -> AttrDef:

@@ -10,6 +10,7 @@ from ._indexing import SliceSpec, boolean_mask, known_index, slice_spec, slice_v
 from ._nodes import GraphTensor, Operation, session_or_default, static_value
 from ._operand import Operand, TensorLike
 from ._operators import truediv
+from ._plugins import op_function
 from ._registry import op_def
 from ._resource import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
 from ._session import Plan, SessionCore, read_variable, temporary_variable

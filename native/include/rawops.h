@@ -234,6 +234,15 @@ int64_t ro_op_attr_minimum(const ro_op *op, int32_t index);
 /* One of the values that a string attr allows, or NULL past the last. */
 const char *ro_op_attr_choice(const ro_op *op, int32_t index, int32_t choice);
 
+/*
+ * Loads a plugin (see rawops_plugin.h) and registers all of its ops, or none. It returns their
+ * number and stores the first `capacity` in `ops`. Loading it again only gives the same answer.
+ */
+int32_t ro_load_op_library(const char *path, const ro_op **ops, int32_t capacity);
+
+/* The path of the plugin that an op came from, or "" for a built-in op. */
+const char *ro_op_library(const ro_op *op);
+
 /* ---- Calls ---------------------------------------------------------------------------------- */
 
 /*

@@ -8,3 +8,13 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# The plugins that test_plugins loads. They link against nothing.
+foreach(name scale_by moving_average)
+  add_library(${name} MODULE ${PROJECT_SOURCE_DIR}/../examples/custom_op/${name}.c)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE rawops_options)
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(test_plugins PRIVATE ${macro}_PATH="$<TARGET_FILE:${name}>")
+  add_dependencies(test_plugins ${name})
+endforeach()

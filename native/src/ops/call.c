@@ -102,12 +102,6 @@ ro_status ro_attr_check_item(const ro_attr_def *def, ro_attr item) {
 
 enum { ANY_KIND = -1 };
 
-/* Bools and dtypes travel as ints. */
-static bool kind_serves(int32_t kind, int32_t declared) {
-    bool declared_as_int = declared == RO_ATTR_BOOL || declared == RO_ATTR_TYPE;
-    return kind == declared || kind == ANY_KIND || (kind == RO_ATTR_INT && declared_as_int);
-}
-
 static ro_status find_attr(const ro_call *call, const char *name, int32_t kind, int32_t *index) {
     RO_TRY(ro_expect(call, &ro_call_class, "call"));
 
@@ -115,7 +109,7 @@ static ro_status find_attr(const ro_call *call, const char *name, int32_t kind, 
     *index = name ? ro_op_attr_index(op, name, strlen(name)) : RO_NO_ATTR;
     if (*index == RO_NO_ATTR)
         return ro_invalid("%s has no attr named '%s'", op->spec.name, name ? name : "(NULL)");
-    if (!kind_serves(kind, op->attrs[*index].kind))
+    if (kind != ANY_KIND && !ro_kind_serves(kind, op->attrs[*index].kind))
         return ro_invalid("%s: the attr \"%s\" does not hold a value of kind %s", op->spec.name,
                           op->attrs[*index].text, ro_kind_name(kind));
     return RO_OK;

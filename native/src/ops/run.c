@@ -1,6 +1,6 @@
 #include "ops/run.h"
 
-static ro_status check_outputs(const ro_run *run) {
+ro_status ro_check_outputs(const ro_run *run) {
     for (int32_t i = 0; i < run->num_outputs; i++) {
         if (!run->out[i]) {
             int32_t item = i;
@@ -24,11 +24,11 @@ static ro_status compute(ro_run *run) {
 
     if (!spec->shape || spec->flags & RO_OP_KERNEL_SHAPES) {
         RO_TRY(spec->kernel ? spec->kernel(run) : RO_OK);
-        return check_outputs(run);
+        return ro_check_outputs(run);
     }
 
     RO_TRY(spec->shape(run));
-    RO_TRY(check_outputs(run));
+    RO_TRY(ro_check_outputs(run));
     return spec->kernel && has_work(run) ? spec->kernel(run) : RO_OK;
 }
 

@@ -113,6 +113,9 @@ ro_status ro_expect_element_dtype(const ro_run *run, ro_dtype dtype);
 
 /* ---- Outputs -------------------------------------------------------------------------------- */
 
+/* Fails if an output has not been declared. */
+ro_status ro_check_outputs(const ro_run *run);
+
 ro_dtype ro_output_dtype(const ro_run *run, int32_t index);
 
 /* Declares an output. Its dtype comes from the signature, and its elements start as garbage. */

@@ -27,6 +27,7 @@ static void destroy_op(void *object) {
     ro_free(op->attrs);
     free_args(op->inputs, op->num_inputs);
     free_args(op->outputs, op->num_outputs);
+    ro_free(op->storage);
     ro_free(op);
 }
 
@@ -61,8 +62,8 @@ static bool has_arg(const ro_arg_def *args, int32_t count, ro_word name) {
 static ro_status scan_name(ro_scanner *scanner, const ro_op *op, int32_t part, char **name,
                            char **text) {
     ro_word word = ro_scan_word(scanner);
-    if (word.length == 0 || (*word.text >= '0' && *word.text <= '9'))
-        return fail_at(scanner, word.text, "a name");
+    if (word.length == 0 || strchr("0123456789_", *word.text))
+        return fail_at(scanner, word.text, "a name that starts with a letter");
 
     bool taken = part == RO_OUTPUTS
                      ? has_arg(op->outputs, op->num_outputs, word)
@@ -173,9 +174,14 @@ static ro_status scan_attr(ro_scanner *scanner, ro_op *op) {
 /* ---- Inputs and outputs --------------------------------------------------------------------- */
 
 /* An attr that gives a length is at least 1, unless it says otherwise. */
-static void use_as_length(ro_op *op, ro_attr_def *def) {
+static ro_status use_as_length(ro_scanner *scanner, ro_word word, ro_op *op, ro_attr_def *def) {
     op->has_lists = true;
     def->minimum = def->minimum == INT64_MIN ? 1 : ro_max(def->minimum, 0);
+
+    if (def->has_default && check_default(def))
+        return fail_at(scanner, word.text,
+                       "an attr whose default is long enough (\">= 0\" allows 0)");
+    return RO_OK;
 }
 
 static ro_status scan_arg(ro_scanner *scanner, ro_op *op, int32_t part) {
@@ -192,7 +198,7 @@ static ro_status scan_arg(ro_scanner *scanner, ro_op *op, int32_t part) {
             op->attrs[arg->count_attr].is_list)
             return fail_at(scanner, word.text, "the name of an int attr");
 
-        use_as_length(op, &op->attrs[arg->count_attr]);
+        RO_TRY(use_as_length(scanner, word, op, &op->attrs[arg->count_attr]));
         word = ro_scan_word(scanner);
     }
 
@@ -207,9 +213,7 @@ static ro_status scan_arg(ro_scanner *scanner, ro_op *op, int32_t part) {
     if (!type || type->kind != RO_ATTR_TYPE || (type->is_list && arg->count_attr != RO_NO_ATTR))
         return fail_at(scanner, word.text, "a supported dtype, or the name of a type attr");
 
-    if (type->is_list)
-        use_as_length(op, type);
-    return RO_OK;
+    return type->is_list ? use_as_length(scanner, word, op, type) : RO_OK;
 }
 
 /* ---- Whole signatures ----------------------------------------------------------------------- */

@@ -1,0 +1,357 @@
+/* Running a plugin's op, and the table of functions that it works with. Each checks its arguments.
+ */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/memory.h"
+#include "core/pool.h"
+#include "plugins/host.h"
+#include "resources/variable.h"
+
+/* A locked variable that the kernel may write to. */
+typedef struct edit {
+    ro_variable *variable;
+    ro_tensor *before; /* The value to go back to, or NULL if it is edited in place. */
+} edit;
+
+struct ro_plugin_run {
+    ro_run *host;
+    bool in_kernel;
+    ro_status status; /* The first failure. */
+    ro_variable **locked;
+    edit *edits;
+    int32_t num_locked, num_edits;
+};
+
+/* Makes a call unless the run has failed, and remembers its failure. */
+#define ATTEMPT(run, call) ((run)->status != RO_OK ? (run)->status : ((run)->status = (call)))
+
+RO_PRINTF(3) static ro_status fail(ro_plugin_run *run, ro_status code, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format ? format : "it failed", arguments);
+    va_end(arguments);
+    return ATTEMPT(run, ro_error_set(ro_plugin_failure_code(code), message));
+}
+
+static ro_status require(ro_plugin_run *run, bool condition, const char *rule) {
+    return condition ? run->status : fail(run, RO_INTERNAL, "%s", rule);
+}
+
+static ro_status require_place(ro_plugin_run *run, bool given) {
+    return require(run, given, "the place for a result must not be NULL");
+}
+
+static ro_status require_index(ro_plugin_run *run, const char *what, int32_t index, int32_t count) {
+    if (index >= 0 && index < count)
+        return run->status;
+    return fail(run, RO_OUT_OF_RANGE, "there is no %s %d among its %d", what, index, count);
+}
+
+static ro_plugin_tensor describe(const ro_tensor *tensor, bool with_data) {
+    return (ro_plugin_tensor){
+        .dtype = tensor->dtype,
+        .rank = tensor->shape.rank,
+        .dims = tensor->shape.dims,
+        .size = tensor->size,
+        .data = with_data && ro_dtype_in(tensor->dtype, RO_PLAIN) ? tensor->data : NULL,
+    };
+}
+
+/* ---- Inputs and outputs --------------------------------------------------------------------- */
+
+static int32_t num_inputs(const ro_plugin_run *run) {
+    return run->host->num_inputs;
+}
+
+static int32_t num_outputs(const ro_plugin_run *run) {
+    return run->host->num_outputs;
+}
+
+static ro_status input(ro_plugin_run *run, int32_t index, ro_plugin_tensor *tensor) {
+    if (!tensor)
+        return require_place(run, false);
+
+    *tensor = (ro_plugin_tensor){0};
+    RO_TRY(require_index(run, "input", index, num_inputs(run)));
+    *tensor = describe(run->host->in[index], run->in_kernel);
+    return RO_OK;
+}
+
+static ro_status make_output(ro_plugin_run *run, int32_t index, ro_shape shape) {
+    ro_run *host = run->host;
+
+    RO_TRY(ro_shape_check(shape));
+    if (ro_is_building(host))
+        return ro_output(host, index, shape);
+    if (!ro_shape_known(shape))
+        return require(run, !run->in_kernel, "a kernel must give an output its whole shape");
+
+    /* The kernel may already point into the output, so it is never replaced. */
+    if (host->out[index]) {
+        if (ro_shape_equal(host->out[index]->shape, shape))
+            return RO_OK;
+        return ro_fail(RO_INTERNAL, "output %d was declared as %s, and then as %s", index,
+                       ro_shape_text(host->out[index]->shape), ro_shape_text(shape));
+    }
+
+    RO_TRY(ro_output(host, index, shape));
+    memset(host->out[index]->data, 0, ro_tensor_bytes(host->out[index]));
+    return RO_OK;
+}
+
+static ro_status declare_output(ro_plugin_run *run, int32_t index, const int64_t *dims,
+                                int32_t rank) {
+    RO_TRY(require_index(run, "output", index, num_outputs(run)));
+    RO_TRY(require(run, dims || rank <= 0, "an output's dims must not be NULL"));
+    return ATTEMPT(run, make_output(run, index, (ro_shape){rank, dims}));
+}
+
+static void *output_data(ro_plugin_run *run, int32_t index) {
+    if (require(run, run->in_kernel, "only a kernel can fill an output") ||
+        require_index(run, "output", index, num_outputs(run)) ||
+        require(run, run->host->out[index], "an output must be declared before it is filled"))
+        return NULL;
+    return run->host->out[index]->data;
+}
+
+/* ---- Attrs ---------------------------------------------------------------------------------- */
+
+static ro_status find_attr(ro_plugin_run *run, const char *name, int32_t *index) {
+    *index = name ? ro_op_attr_index(run->host->op, name, strlen(name)) : RO_NO_ATTR;
+    if (*index != RO_NO_ATTR)
+        return run->status;
+    return fail(run, RO_NOT_FOUND, "it has no attr named '%s'", name ? name : "(NULL)");
+}
+
+static int32_t attr_length(ro_plugin_run *run, const char *name) {
+    int32_t index;
+    if (find_attr(run, name, &index))
+        return -1;
+    return run->host->op->attrs[index].is_list ? run->host->attrs[index].list->count : 1;
+}
+
+static ro_status attr_item(ro_plugin_run *run, const char *name, int32_t kind, int32_t item,
+                           bool has_place, ro_attr *value) {
+    int32_t index;
+    RO_TRY(require_place(run, has_place));
+    RO_TRY(find_attr(run, name, &index));
+    RO_TRY(require_index(run, "attr item", item, attr_length(run, name)));
+
+    const ro_attr_def *def = &run->host->op->attrs[index];
+    if (!ro_kind_serves(kind, def->kind))
+        return fail(run, RO_INTERNAL, "the attr \"%s\" was read as %s", def->text,
+                    ro_kind_name(kind));
+
+    *value = def->is_list ? run->host->attrs[index].list->items[item] : run->host->attrs[index];
+    return RO_OK;
+}
+
+static ro_status attr_int(ro_plugin_run *run, const char *name, int32_t item, int64_t *value) {
+    ro_attr found;
+    RO_TRY(attr_item(run, name, RO_ATTR_INT, item, value, &found));
+
+    *value = found.i;
+    return RO_OK;
+}
+
+static ro_status attr_float(ro_plugin_run *run, const char *name, int32_t item, double *value) {
+    ro_attr found;
+    RO_TRY(attr_item(run, name, RO_ATTR_FLOAT, item, value, &found));
+
+    *value = found.f;
+    return RO_OK;
+}
+
+static ro_status attr_string(ro_plugin_run *run, const char *name, int32_t item, const char **text,
+                             int64_t *bytes) {
+    ro_attr found;
+    RO_TRY(attr_item(run, name, RO_ATTR_STRING, item, text && bytes, &found));
+
+    *text = found.string->text;
+    *bytes = found.string->bytes;
+    return RO_OK;
+}
+
+static ro_status attr_shape(ro_plugin_run *run, const char *name, int32_t item,
+                            const int64_t **dims, int32_t *rank) {
+    ro_attr found;
+    RO_TRY(attr_item(run, name, RO_ATTR_SHAPE, item, dims && rank, &found));
+
+    *dims = ro_attr_as_shape(found).dims;
+    *rank = ro_attr_as_shape(found).rank;
+    return RO_OK;
+}
+
+static ro_status attr_tensor(ro_plugin_run *run, const char *name, int32_t item,
+                             ro_plugin_tensor *tensor) {
+    ro_attr found;
+    RO_TRY(attr_item(run, name, RO_ATTR_TENSOR, item, tensor, &found));
+
+    if (!ro_dtype_in(found.tensor->dtype, RO_PLAIN))
+        return fail(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
+                    name, ro_dtype_name(found.tensor->dtype));
+    *tensor = describe(found.tensor, true);
+    return RO_OK;
+}
+
+/* ---- Variables ------------------------------------------------------------------------------ */
+
+/* Taking every lock at once is what keeps kernels from deadlock, in whatever order they ask. */
+static ro_status lock_all(ro_plugin_run *run) {
+    const ro_run *host = run->host;
+    int32_t count = 0;
+
+    run->locked = ro_calloc(host->num_inputs, sizeof(ro_variable *));
+    run->edits = ro_calloc(host->num_inputs, sizeof(edit));
+    ro_tensor **handles = ro_calloc(host->num_inputs, sizeof(ro_tensor *));
+    ro_status status = run->locked && run->edits && handles ? RO_OK : ro_failure();
+
+    for (int32_t i = 0; status == RO_OK && i < host->num_inputs; i++) {
+        if (host->in[i]->dtype == RO_RESOURCE)
+            handles[count++] = host->in[i];
+    }
+    if (status == RO_OK)
+        status = ro_variables_open(handles, count, RO_NO_DTYPE, run->locked);
+
+    run->num_locked = status == RO_OK ? count : 0;
+    ro_free(handles);
+    return status;
+}
+
+/* Keeps the edits of a kernel that succeeded, and undoes those of one that failed. */
+static void unlock_all(ro_plugin_run *run) {
+    for (int32_t i = 0; i < run->num_edits; i++) {
+        edit *done = &run->edits[i];
+
+        if (done->before && run->status != RO_OK) {
+            ro_unref(done->variable->value);
+            done->variable->value = done->before;
+        } else {
+            ro_unref(done->before);
+        }
+    }
+    ro_variables_close(run->locked, run->num_locked);
+    ro_free(run->locked);
+    ro_free(run->edits);
+}
+
+static ro_status find_variable(ro_plugin_run *run, int32_t index, ro_variable **variable) {
+    RO_TRY(require(run, run->in_kernel, "only a kernel can use a variable"));
+    RO_TRY(require_index(run, "input", index, num_inputs(run)));
+    RO_TRY(ATTEMPT(run, ro_variable_from(run->host->in[index], variable)));
+
+    if (ro_dtype_in((*variable)->dtype, RO_PLAIN))
+        return RO_OK;
+    return fail(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
+                ro_input_name(run->host, index), ro_dtype_name((*variable)->dtype));
+}
+
+static ro_status lock_variable(ro_plugin_run *run, int32_t index, ro_dtype dtype,
+                               ro_plugin_tensor *value) {
+    ro_variable *variable;
+    RO_TRY(require_place(run, value));
+    RO_TRY(find_variable(run, index, &variable));
+
+    if (dtype != RO_NO_DTYPE && dtype != variable->dtype)
+        return fail(run, RO_INVALID_ARGUMENT, "%s must hold %s, but it holds %s",
+                    ro_input_name(run->host, index), ro_dtype_name(dtype),
+                    ro_dtype_name(variable->dtype));
+    if (run->num_locked == 0)
+        RO_TRY(ATTEMPT(run, lock_all(run)));
+
+    *value = describe(variable->value, true);
+    return RO_OK;
+}
+
+static ro_status begin_edit(ro_plugin_run *run, ro_variable *variable, int32_t how) {
+    ro_tensor *before = NULL;
+
+    RO_TRY(require(run, run->num_locked > 0, "a variable must be locked before it is edited"));
+    RO_TRY(require(run, run->host->op->spec.flags & RO_OP_WRITES,
+                   "an op with RO_PLUGIN_READS_ONLY cannot edit a variable"));
+    RO_TRY(require(run, how == RO_EDIT_COPY || how == RO_EDIT_IN_PLACE,
+                   "an edit must be RO_EDIT_COPY or RO_EDIT_IN_PLACE"));
+    if (how == RO_EDIT_IN_PLACE)
+        RO_TRY(ro_check_outputs(run->host));
+
+    /* One variable may be in several inputs. */
+    for (int32_t i = 0; i < run->num_edits; i++) {
+        if (run->edits[i].variable == variable)
+            return require(run, run->edits[i].before || how == RO_EDIT_IN_PLACE,
+                           "a variable that is edited in place cannot be edited as a copy too");
+    }
+
+    if (how == RO_EDIT_COPY || !ro_tensor_is_writable(variable->value)) {
+        ro_tensor *copy = ro_tensor_clone(variable->value, run->host->threads);
+        if (!copy)
+            return ro_failure();
+
+        before = variable->value;
+        variable->value = copy;
+    }
+    run->edits[run->num_edits++] = (edit){variable, before};
+    return RO_OK;
+}
+
+static void *edit_variable(ro_plugin_run *run, int32_t index, int32_t how) {
+    ro_variable *variable;
+
+    if (find_variable(run, index, &variable) || ATTEMPT(run, begin_edit(run, variable, how)))
+        return NULL;
+    return variable->value->data;
+}
+
+/* ---- Running -------------------------------------------------------------------------------- */
+
+static ro_status parallel_for(ro_plugin_run *run, int64_t count, int64_t grain,
+                              ro_plugin_task *task, void *argument) {
+    RO_TRY(require(run, task && count >= 0, "parallel_for needs a task and a count of at least 0"));
+
+    ro_parallel_for(run->host->threads, count, grain, task, argument);
+    return RO_OK;
+}
+
+const ro_plugin_api ro_plugin_table = {
+    .version = RO_PLUGIN_ABI_VERSION,
+    .add_op = ro_plugin_add_op,
+    .fail = fail,
+    .num_inputs = num_inputs,
+    .num_outputs = num_outputs,
+    .input = input,
+    .declare_output = declare_output,
+    .output_data = output_data,
+    .attr_length = attr_length,
+    .attr_int = attr_int,
+    .attr_float = attr_float,
+    .attr_string = attr_string,
+    .attr_shape = attr_shape,
+    .attr_tensor = attr_tensor,
+    .lock_variable = lock_variable,
+    .edit_variable = edit_variable,
+    .parallel_for = parallel_for,
+};
+
+static ro_status call_plugin(ro_plugin_run *run, ro_plugin_fn *function) {
+    ro_status code = function ? function(&ro_plugin_table, run) : RO_OK;
+    return code == RO_OK ? run->status : fail(run, code, "it returned %d with no message", code);
+}
+
+ro_status ro_plugin_shape_rule(ro_run *run) {
+    const ro_plugin_details *details = run->op->spec.details;
+    return call_plugin(&(ro_plugin_run){.host = run}, details->shape);
+}
+
+ro_status ro_plugin_kernel(ro_run *run) {
+    const ro_plugin_details *details = run->op->spec.details;
+    ro_plugin_run kernel = {.host = run, .in_kernel = true};
+
+    RO_TRY(ro_plugin_shape_rule(run));
+    if (call_plugin(&kernel, details->kernel) == RO_OK)
+        kernel.status = ro_check_outputs(run);
+
+    unlock_all(&kernel);
+    return kernel.status;
+}

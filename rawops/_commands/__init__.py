@@ -1,0 +1,49 @@
+"""The `rawops` command.
+
+A subcommand is a module here. Its docstring is its help, `add_arguments(parser)` declares its
+arguments, and `run(arguments)` does its work and returns the exit status.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+import rawops
+
+from . import build_op, ops
+
+_COMMANDS = {
+    "build-op": build_op,
+    "ops": ops,
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="rawops", description="The tools of rawops.")
+    parser.add_argument("--version", action="version", version=f"rawops {rawops.__version__}")
+
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    arguments = _parser().parse_args(argv)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has seen enough. This keeps Python's last flush from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (rawops.errors.OpError, OSError, ValueError) as error:
+        print(f"rawops: {error}", file=sys.stderr)
+        return 1
+    return status
