@@ -36,8 +36,11 @@ RO_PRINTF(3) static ro_status fail(ro_plugin_run *run, ro_status code, const cha
     return ATTEMPT(run, ro_error_set(ro_plugin_failure_code(code), message));
 }
 
+/* The host's own failures. As with ro_fail, a macro shows the compiler that it is not RO_OK. */
+#define REFUSE(run, code, ...) (fail(run, code, __VA_ARGS__), (ro_status)(code))
+
 static ro_status require(ro_plugin_run *run, bool condition, const char *rule) {
-    return condition ? run->status : fail(run, RO_INTERNAL, "%s", rule);
+    return condition ? run->status : REFUSE(run, RO_INTERNAL, "%s", rule);
 }
 
 static ro_status require_place(ro_plugin_run *run, bool given) {
@@ -47,7 +50,7 @@ static ro_status require_place(ro_plugin_run *run, bool given) {
 static ro_status require_index(ro_plugin_run *run, const char *what, int32_t index, int32_t count) {
     if (index >= 0 && index < count)
         return run->status;
-    return fail(run, RO_OUT_OF_RANGE, "there is no %s %d among its %d", what, index, count);
+    return REFUSE(run, RO_OUT_OF_RANGE, "there is no %s %d among its %d", what, index, count);
 }
 
 static ro_plugin_tensor describe(const ro_tensor *tensor, bool with_data) {
@@ -123,7 +126,7 @@ static ro_status find_attr(ro_plugin_run *run, const char *name, int32_t *index)
     *index = name ? ro_op_attr_index(run->host->op, name, strlen(name)) : RO_NO_ATTR;
     if (*index != RO_NO_ATTR)
         return run->status;
-    return fail(run, RO_NOT_FOUND, "it has no attr named '%s'", name ? name : "(NULL)");
+    return REFUSE(run, RO_NOT_FOUND, "it has no attr named '%s'", name ? name : "(NULL)");
 }
 
 static int32_t attr_length(ro_plugin_run *run, const char *name) {
@@ -142,8 +145,8 @@ static ro_status attr_item(ro_plugin_run *run, const char *name, int32_t kind, i
 
     const ro_attr_def *def = &run->host->op->attrs[index];
     if (!ro_kind_serves(kind, def->kind))
-        return fail(run, RO_INTERNAL, "the attr \"%s\" was read as %s", def->text,
-                    ro_kind_name(kind));
+        return REFUSE(run, RO_INTERNAL, "the attr \"%s\" was read as %s", def->text,
+                      ro_kind_name(kind));
 
     *value = def->is_list ? run->host->attrs[index].list->items[item] : run->host->attrs[index];
     return RO_OK;
@@ -191,8 +194,8 @@ static ro_status attr_tensor(ro_plugin_run *run, const char *name, int32_t item,
     RO_TRY(attr_item(run, name, RO_ATTR_TENSOR, item, tensor, &found));
 
     if (!ro_dtype_in(found.tensor->dtype, RO_PLAIN))
-        return fail(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
-                    name, ro_dtype_name(found.tensor->dtype));
+        return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
+                      name, ro_dtype_name(found.tensor->dtype));
     *tensor = describe(found.tensor, true);
     return RO_OK;
 }
@@ -245,8 +248,8 @@ static ro_status find_variable(ro_plugin_run *run, int32_t index, ro_variable **
 
     if (ro_dtype_in((*variable)->dtype, RO_PLAIN))
         return RO_OK;
-    return fail(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
-                ro_input_name(run->host, index), ro_dtype_name((*variable)->dtype));
+    return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
+                  ro_input_name(run->host, index), ro_dtype_name((*variable)->dtype));
 }
 
 static ro_status lock_variable(ro_plugin_run *run, int32_t index, ro_dtype dtype,
@@ -256,9 +259,9 @@ static ro_status lock_variable(ro_plugin_run *run, int32_t index, ro_dtype dtype
     RO_TRY(find_variable(run, index, &variable));
 
     if (dtype != RO_NO_DTYPE && dtype != variable->dtype)
-        return fail(run, RO_INVALID_ARGUMENT, "%s must hold %s, but it holds %s",
-                    ro_input_name(run->host, index), ro_dtype_name(dtype),
-                    ro_dtype_name(variable->dtype));
+        return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold %s, but it holds %s",
+                      ro_input_name(run->host, index), ro_dtype_name(dtype),
+                      ro_dtype_name(variable->dtype));
     if (run->num_locked == 0)
         RO_TRY(ATTEMPT(run, lock_all(run)));
 
