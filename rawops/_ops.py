@@ -76,6 +76,7 @@ __all__ = [
     "identity_n",
     "if_",
     "inv",
+    "inv_grad",
     "invert",
     "invert_permutation",
     "is_finite",
@@ -122,6 +123,7 @@ __all__ = [
     "read_variable_op",
     "real_div",
     "reciprocal",
+    "reciprocal_grad",
     "reshape",
     "resource_apply_adagrad",
     "resource_apply_adagrad_v2",
@@ -169,12 +171,14 @@ __all__ = [
     "roll",
     "round",
     "rsqrt",
+    "rsqrt_grad",
     "scatter_nd",
     "select",
     "select_v2",
     "shape",
     "shape_n",
     "sigmoid",
+    "sigmoid_grad",
     "sign",
     "sin",
     "size",
@@ -183,6 +187,7 @@ __all__ = [
     "split",
     "split_v",
     "sqrt",
+    "sqrt_grad",
     "square",
     "squared_difference",
     "squeeze",
@@ -199,6 +204,7 @@ __all__ = [
     "sub",
     "sum",
     "tanh",
+    "tanh_grad",
     "tensor_scatter_add",
     "tensor_scatter_max",
     "tensor_scatter_min",
@@ -1231,6 +1237,22 @@ def inv(
     return _run("Inv", (x,), (), name)
 
 
+def inv_grad(
+    y: TensorLike,
+    dy: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives -dy * y * y, like ReciprocalGrad.
+
+    This is the op InvGrad.
+    Inputs: y: T; dy: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("InvGrad", (y, dy), (), name)
+
+
 def invert(
     x: TensorLike,
     *,
@@ -1979,6 +2001,22 @@ def reciprocal(
     Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
     """
     return _run("Reciprocal", (x,), (), name)
+
+
+def reciprocal_grad(
+    y: TensorLike,
+    dy: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives -dy * y * y, the gradient of Reciprocal.
+
+    This is the op ReciprocalGrad.
+    Inputs: y: T; dy: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("ReciprocalGrad", (y, dy), (), name)
 
 
 def reshape(
@@ -2929,6 +2967,22 @@ def rsqrt(
     return _run("Rsqrt", (x,), (), name)
 
 
+def rsqrt_grad(
+    y: TensorLike,
+    dy: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives -dy * y * y * y / 2, the gradient of Rsqrt.
+
+    This is the op RsqrtGrad.
+    Inputs: y: T; dy: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("RsqrtGrad", (y, dy), (), name)
+
+
 def scatter_nd(
     indices: TensorLike,
     updates: TensorLike,
@@ -3026,6 +3080,22 @@ def sigmoid(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Sigmoid", (x,), (), name)
+
+
+def sigmoid_grad(
+    y: TensorLike,
+    dy: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives dy * y * (1 - y), the gradient of Sigmoid.
+
+    This is the op SigmoidGrad.
+    Inputs: y: T; dy: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("SigmoidGrad", (y, dy), (), name)
 
 
 def sign(
@@ -3154,6 +3224,22 @@ def sqrt(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Sqrt", (x,), (), name)
+
+
+def sqrt_grad(
+    y: TensorLike,
+    dy: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives dy / (2 * y), the gradient of Sqrt.
+
+    This is the op SqrtGrad.
+    Inputs: y: T; dy: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("SqrtGrad", (y, dy), (), name)
 
 
 def square(
@@ -3447,6 +3533,22 @@ def tanh(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Tanh", (x,), (), name)
+
+
+def tanh_grad(
+    y: TensorLike,
+    dy: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives dy * (1 - y * y), the gradient of Tanh.
+
+    This is the op TanhGrad.
+    Inputs: y: T; dy: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("TanhGrad", (y, dy), (), name)
 
 
 def tensor_scatter_add(

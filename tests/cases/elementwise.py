@@ -119,6 +119,15 @@ DIVISIONS = [
     ("TruncateMod", np.fmod, WIDE + WIDE_INTEGERS),
 ]
 
+DERIVATIVES = [
+    ("TanhGrad", lambda y, dy: dy * (1 - y * y)),
+    ("SigmoidGrad", lambda y, dy: dy * y * (1 - y)),
+    ("SqrtGrad", lambda y, dy: dy / (2 * y)),
+    ("RsqrtGrad", lambda y, dy: -dy * y**3 / 2),
+    ("ReciprocalGrad", lambda y, dy: -dy * y * y),
+    ("InvGrad", lambda y, dy: -dy * y * y),
+]
+
 # Every op meets these. One op for each kind of loop meets every length and every broadcast.
 SHAPES = [(), (2, 0), (259,)]
 PAIRS = [((), ()), ((0, 3), (3,)), ((259,), (259,)), ((67,), ()), ((), (67,)), ((5, 1), (3,))]
@@ -175,6 +184,10 @@ def leniently(op):
     return lambda tf, x, y: getattr(tf.raw_ops, op)(x=x, y=y, incompatible_shape_error=False)
 
 
+def derivative(op):
+    return lambda tf, y, dy: getattr(tf.raw_ops, op)(y=y, dy=dy)
+
+
 def refusal(name, run, inputs, match, raises=REFUSED, **more):
     return Case(name, run, inputs, raises=raises, match=match, **more)
 
@@ -224,6 +237,19 @@ CASES = [
         for name, model, dtypes in [*BINARY, *DIVISIONS, ("pow", np.power, FLOATS)]
         if "float32" in dtypes and name != "divide_no_nan"
     ),
+    *(
+        Case(
+            f"{op}{shape}",
+            derivative(op),
+            (Random(shape, 0.1, 1), Random(shape)),
+            model,
+            FLOATS,
+            slack=2,
+        )
+        for op, model in DERIVATIVES
+        for shape in SHAPES
+    ),
+    refusal("TanhGrad needs one shape", derivative("TanhGrad"), (Random((3,)), Random(())), "dy"),
     *(
         Case(f"{name} wraps", function(name), (extremes, extremes), model, INTEGERS)
         for name, model in [("add", np.add), ("multiply", np.multiply)]

@@ -21,6 +21,10 @@ extern const ro_loop_set ro_neg_loops, ro_abs_loops, ro_sign_loops, ro_square_lo
 extern const ro_loop_set ro_exp_loops, ro_expm1_loops, ro_log_loops, ro_log1p_loops, ro_sin_loops,
     ro_cos_loops, ro_tanh_loops, ro_sigmoid_loops, ro_erf_loops, ro_erfc_loops;
 
+/* Over (out, y, dy): the gradient of a function's argument, from its result and that one's. */
+extern const ro_loop_set ro_tanh_grad_loops, ro_sigmoid_grad_loops, ro_sqrt_grad_loops,
+    ro_rsqrt_grad_loops, ro_reciprocal_grad_loops;
+
 /* From numbers to a bool. */
 extern const ro_loop_set ro_less_loops, ro_less_equal_loops, ro_greater_loops,
     ro_greater_equal_loops, ro_equal_loops, ro_not_equal_loops, ro_is_zero_loops, ro_is_nan_loops,

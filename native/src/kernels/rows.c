@@ -93,10 +93,11 @@ typedef struct gather_job {
 RO_INLINE void copy_rows(int64_t bytes, char *to, const char *table, ro_picks picks, int64_t begin,
                          int64_t end) {
     for (int64_t i = begin; i < end; i++, to += bytes) {
-        int64_t row = ro_pick(&picks, i);
+        int64_t row = ro_picked_row(&picks, i);
 
         if (bytes > 16 && i + RO_ROWS_AHEAD < end)
-            ro_prefetch_row(table + ro_max(ro_pick(&picks, i + RO_ROWS_AHEAD), 0) * bytes, bytes);
+            ro_prefetch_row(table + ro_max(ro_picked_row(&picks, i + RO_ROWS_AHEAD), 0) * bytes,
+                            bytes);
         if (row == RO_NO_ROW)
             memset(to, 0, bytes);
         else
@@ -206,7 +207,7 @@ static void scatter_part(const scatter_job *job, int64_t column, int64_t width, 
         int64_t count = 0;
 
         for (; i < picks.count && count < RO_SCATTER_BATCH; i++) {
-            int64_t row = ro_pick(&picks, i);
+            int64_t row = ro_picked_row(&picks, i);
             if (row == RO_NO_ROW)
                 continue;
 

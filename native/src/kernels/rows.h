@@ -24,7 +24,7 @@ ro_status ro_picks_init(ro_picks *picks, const ro_tensor *indices, int64_t count
                         bool ignore_bad);
 void ro_picks_free(ro_picks *picks);
 
-static inline int64_t ro_pick(const ro_picks *picks, int64_t i) {
+static inline int64_t ro_picked_row(const ro_picks *picks, int64_t i) {
     return picks->wide ? ((const int64_t *)picks->rows)[i] : ((const int32_t *)picks->rows)[i];
 }
 

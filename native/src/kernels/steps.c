@@ -85,7 +85,8 @@ typedef struct rows_job {
 } rows_job;
 
 static void prefetch_pick(const rows_job *job, int64_t pick) {
-    const int64_t bytes = job->width * ro_sizeof(job->step->dtype), row = ro_pick(job->picks, pick);
+    const int64_t bytes = job->width * ro_sizeof(job->step->dtype),
+                  row = ro_picked_row(job->picks, pick);
 
     for (int32_t i = 0; i < RO_GRADIENT; i++) {
         if (job->step->arrays[i])
@@ -102,7 +103,7 @@ static void step_hands(void *argument, int64_t begin, int64_t end) {
         int64_t count = 0;
 
         for (; next < picks->count && count < RO_SCATTER_BATCH; next++) {
-            int64_t hand = ro_hand_of(ro_pick(picks, next), job->hands);
+            int64_t hand = ro_hand_of(ro_picked_row(picks, next), job->hands);
             batch[count] = next;
             count += (hand >= begin) & (hand < end);
         }
@@ -111,8 +112,8 @@ static void step_hands(void *argument, int64_t begin, int64_t end) {
             if (i + RO_ROWS_AHEAD < count)
                 prefetch_pick(job, batch[i + RO_ROWS_AHEAD]);
             if (i >= 0)
-                step_span(job->step, ro_pick(picks, batch[i]) * job->width, batch[i] * job->width,
-                          job->width);
+                step_span(job->step, ro_picked_row(picks, batch[i]) * job->width,
+                          batch[i] * job->width, job->width);
         }
     }
 }
@@ -204,7 +205,7 @@ ro_status ro_step_totals(const ro_step *step, int64_t width, const ro_picks *pic
     set.rows = numbers + count;
     memset(set.buckets, 0, buckets * sizeof(int64_t));
     for (int64_t i = 0; i < count; i++)
-        numbers[i] = number_of(&set, ro_pick(picks, i));
+        numbers[i] = number_of(&set, ro_picked_row(picks, i));
 
     ro_step adding = {.rule = RO_STEP_TOTALS, .dtype = step->dtype}, merged = *step;
     char *totals = memset(set.rows + count, 0, 2 * set.count * row_bytes);

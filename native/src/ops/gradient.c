@@ -143,10 +143,7 @@ ro_tensor *ro_emit_shape(ro_backward *g, ro_tensor *x) {
     if (has_failed(g))
         return NULL;
 
-    ro_shape shape = x->shape;
-    if (x->dtype == RO_RESOURCE)
-        shape = ro_as_symbol(x) ? ro_as_symbol(x)->element_shape : RO_ANY_SHAPE;
-
+    ro_shape shape = ro_static_shape(x);
     if (ro_shape_known(shape))
         return ro_emit_ints(g, shape.dims, shape.rank);
     return ro_emit(g, x->dtype == RO_RESOURCE ? "VariableShape" : "Shape", x);
@@ -211,6 +208,34 @@ ro_tensor *ro_emit_unbroadcast(ro_backward *g, ro_tensor *gradient, ro_tensor *l
     return ro_emit(g, "Reshape", ro_emit(g, "Sum", gradient, open_axes), shape);
 }
 
+ro_tensor *ro_emit_scaled(ro_backward *g, ro_tensor *x, double factor) {
+    return ro_emit(g, "Mul", x, ro_emit_number(g, x, factor));
+}
+
+ro_tensor *ro_emit_where(ro_backward *g, ro_tensor *condition, ro_tensor *x) {
+    return ro_emit(g, "SelectV2", condition, x, ro_emit_number(g, x, 0));
+}
+
+ro_tensor *ro_emit_unless(ro_backward *g, ro_tensor *condition, ro_tensor *x) {
+    return ro_emit(g, "SelectV2", condition, ro_emit_number(g, x, 0), x);
+}
+
+ro_tensor *ro_emit_matches(ro_backward *g, ro_tensor *a, ro_tensor *b) {
+    return has_failed(g) ? NULL : ro_emit_cast(g, ro_emit(g, "Equal", a, b), a->dtype);
+}
+
+ro_tensor *ro_emit_concat(ro_backward *g, ro_tensor *const *values, int32_t count,
+                          ro_tensor *axis) {
+    ro_tensor **inputs = ro_emit_scratch(g, count + 1LL, sizeof(ro_tensor *));
+    if (!inputs)
+        return NULL;
+
+    memcpy(inputs, values, count * sizeof(ro_tensor *));
+    inputs[count] = axis;
+    return count == 1 ? values[0]
+                      : ro_pick(ro_emit_list(g, "ConcatV2", NULL, inputs, count + 1), 0);
+}
+
 ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient) {
     if (!gradient.indices)
         return gradient.values;
@@ -222,6 +247,85 @@ ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient) {
 
 ro_tensor *ro_dy_or_zeros(ro_backward *g, int32_t output) {
     return g->dy[output] ? g->dy[output] : ro_emit_zeros(g, g->y[output]);
+}
+
+ro_tensor **ro_every_dy(ro_backward *g) {
+    ro_tensor **all = ro_emit_scratch(g, g->forward.num_outputs, sizeof(ro_tensor *));
+
+    for (int32_t i = 0; all && i < g->forward.num_outputs; i++)
+        all[i] = ro_dy_or_zeros(g, i);
+    return all;
+}
+
+/* ---- Shapes and axes ------------------------------------------------------------------------ */
+
+ro_shape ro_static_shape(const ro_tensor *x) {
+    if (x->dtype != RO_RESOURCE)
+        return x->shape;
+    return ro_as_symbol(x) ? ro_as_symbol(x)->element_shape : RO_ANY_SHAPE;
+}
+
+bool ro_static_ints(const ro_tensor *x, ro_dims *values) {
+    if (!x || x->size == RO_UNKNOWN || x->size > RO_MAX_RANK)
+        return false;
+
+    for (values->rank = 0; values->rank < x->size; values->rank++) {
+        values->dims[values->rank] = ro_known_int(x, values->rank);
+        if (values->dims[values->rank] == RO_UNKNOWN_INT)
+            return false;
+    }
+    return true;
+}
+
+ro_tensor *ro_emit_subshape(ro_backward *g, ro_tensor *x, int32_t first, int32_t end) {
+    if (has_failed(g))
+        return NULL;
+
+    ro_shape shape = ro_static_shape(x);
+    if (shape.rank >= first) {
+        shape = ro_subshape(shape, first, (int32_t)ro_min(end, shape.rank));
+        if (ro_shape_known(shape))
+            return ro_emit_ints(g, shape.dims, shape.rank);
+    }
+    return ro_emit(g, "StridedSlice", ro_emit_cast(g, ro_emit_shape(g, x), RO_INT32),
+                   RO_EMIT_INTS(g, first), RO_EMIT_INTS(g, end), RO_EMIT_INTS(g, 1));
+}
+
+ro_tensor *ro_emit_size(ro_backward *g, ro_tensor *shape) {
+    ro_dims dims;
+
+    if (ro_static_ints(shape, &dims))
+        return ro_emit_int(g, ro_shape_size(ro_shape_of(&dims)));
+    return ro_emit(g, "Prod", shape, ro_emit_int(g, 0));
+}
+
+ro_tensor *ro_emit_axes(ro_backward *g, ro_tensor *axes, ro_tensor *shape) {
+    ro_dims known;
+
+    if (has_failed(g))
+        return NULL;
+
+    if (shape->size != RO_UNKNOWN && ro_static_ints(axes, &known)) {
+        for (int32_t i = 0; i < known.rank; i++)
+            known.dims[i] += known.dims[i] < 0 ? shape->size : 0;
+        return ro_emit_ints(g, known.dims, known.rank);
+    }
+
+    axes = ro_emit(g, "Reshape", ro_emit_cast(g, axes, RO_INT32), RO_EMIT_INTS(g, -1));
+    return ro_emit(g, "FloorMod", axes, ro_emit(g, "Size", shape));
+}
+
+ro_tensor *ro_emit_positions(ro_backward *g, ro_tensor *shape) {
+    ro_tensor *size = ro_emit_size(g, shape);
+    ro_tensor *flat =
+        ro_emit(g, "Range", ro_emit_number(g, size, 0), size, ro_emit_number(g, size, 1));
+
+    return ro_emit(g, "Reshape", flat, shape);
+}
+
+ro_tensor *ro_emit_moved_back(ro_backward *g, ro_tensor *sources, ro_tensor *shape) {
+    ro_tensor *sums = ro_emit(g, "UnsortedSegmentSum", g->dy[0], sources, ro_emit_size(g, shape));
+    return ro_emit_reshape_like(g, sums, g->x[0]);
 }
 
 /* ---- Common rules --------------------------------------------------------------------------- */

@@ -98,6 +98,9 @@ ro_tensor *ro_emit_number(ro_backward *g, const ro_tensor *like, double value);
 ro_tensor *ro_emit_int(ro_backward *g, int64_t value);
 ro_tensor *ro_emit_ints(ro_backward *g, const int64_t *values, int32_t count);
 
+#define RO_EMIT_INTS(g, ...)                                                                       \
+    ro_emit_ints(g, (const int64_t[]){__VA_ARGS__}, RO_COUNT(((const int64_t[]){__VA_ARGS__})))
+
 /* ---- Common steps. Each emits nothing where static shapes make that safe. ---------------------
  */
 
@@ -116,10 +119,51 @@ ro_tensor *ro_emit_reshape_like(ro_backward *g, ro_tensor *value, ro_tensor *lik
  */
 ro_tensor *ro_emit_unbroadcast(ro_backward *g, ro_tensor *gradient, ro_tensor *like);
 
+ro_tensor *ro_emit_scaled(ro_backward *g, ro_tensor *x, double factor);
+
+/* x where the condition holds, or with ro_emit_unless where it does not, and zeros elsewhere. */
+ro_tensor *ro_emit_where(ro_backward *g, ro_tensor *condition, ro_tensor *x);
+ro_tensor *ro_emit_unless(ro_backward *g, ro_tensor *condition, ro_tensor *x);
+
+/* Ones where a equals b and zeros elsewhere, in their dtype. */
+ro_tensor *ro_emit_matches(ro_backward *g, ro_tensor *a, ro_tensor *b);
+
+/* Concatenates any number of tensors from one up. */
+ro_tensor *ro_emit_concat(ro_backward *g, ro_tensor *const *values, int32_t count, ro_tensor *axis);
+
 ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient);
 
 /* The gradient of an output, or zeros if it has none. */
 ro_tensor *ro_dy_or_zeros(ro_backward *g, int32_t output);
+
+/* The same for every output. */
+ro_tensor **ro_every_dy(ro_backward *g);
+
+/* ---- Shapes and axes ------------------------------------------------------------------------ */
+
+/* The shape of a tensor, or of the variable behind a handle, as far as no op is needed for it. */
+ro_shape ro_static_shape(const ro_tensor *x);
+
+/* Reads up to RO_MAX_RANK integers. False unless all of them are known. */
+bool ro_static_ints(const ro_tensor *x, ro_dims *values);
+
+/* Dimensions `first` up to `end` of x. An `end` past the rank stands for the rank. */
+ro_tensor *ro_emit_subshape(ro_backward *g, ro_tensor *x, int32_t first, int32_t end);
+
+/* The product of the entries of a shape. */
+ro_tensor *ro_emit_size(ro_backward *g, ro_tensor *shape);
+
+/* Axes of a tensor of this shape, as an int32 vector that has no negative entry. */
+ro_tensor *ro_emit_axes(ro_backward *g, ro_tensor *axes, ro_tensor *shape);
+
+/* The numbers 0, 1, 2 and so on, in a shape. */
+ro_tensor *ro_emit_positions(ro_backward *g, ro_tensor *shape);
+
+/*
+ * The gradient of an op that only moves the elements of its first input. `sources` is what the op
+ * makes of ro_emit_positions(shape), where `shape` is the input's or the start of it.
+ */
+ro_tensor *ro_emit_moved_back(ro_backward *g, ro_tensor *sources, ro_tensor *shape);
 
 /* ---- Common rules --------------------------------------------------------------------------- */
 

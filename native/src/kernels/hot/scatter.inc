@@ -31,7 +31,7 @@ static void TYPED(sub_rows)(const ro_scatter_batch *batch) {
 RO_INLINE void TYPED(update_elements)(ro_update update, T *table, ro_picks picks, const T *updates,
                                       int64_t stride) {
     for (int64_t i = 0; i < picks.count; i++) {
-        int64_t row = ro_pick(&picks, i);
+        int64_t row = ro_picked_row(&picks, i);
         if (row != RO_NO_ROW)
             table[row] = TYPED(updated)(update, table[row], updates[i * stride]);
     }

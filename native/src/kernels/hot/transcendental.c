@@ -1,5 +1,6 @@
 #include <tgmath.h>
 
+#include "kernels/arithmetic.h"
 #include "kernels/elementary.h"
 #include "kernels/elementwise.h"
 

@@ -98,13 +98,15 @@ RO_PACKED_LOOP(unary, cube)
 /* Squares and cubes are common enough for shortcuts, and must not depend on taking them. */
 RO_INLINE W TYPED(pow)(W x, W y) {
     W power = sizeof(T) == 4 && RO_HAS_FMA ? pow_in_doubles((float)x, (float)y) : pow(x, y);
-    return y == 2 ? x * x : y == 3 ? TYPED(cube)(x) : power;
+    return y == 1 ? x : y == 2 ? x * x : y == 3 ? TYPED(cube)(x) : power;
 }
 
 static void TYPED(pow_loop)(char *const *data, const int64_t *steps, int64_t count) {
     W repeated = steps[2] == 0 && count > 0 ? LOAD(*(const T *)data[2]) : 0;
 
-    if (repeated == 2)
+    if (repeated == 1) /* As in the gradient of a square. */
+        ro_loop_for(&ro_mul_loops, DTYPE)(data, steps, count);
+    else if (repeated == 2)
         ro_loop_for(&ro_square_loops, DTYPE)(data, steps, count);
     else if (repeated == 3)
         TYPED(cube_loop)(data, steps, count);

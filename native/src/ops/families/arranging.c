@@ -1,6 +1,6 @@
 /* Ops that reorder or repeat the elements of one tensor. Each is a choice of strides. */
 #include "kernels/move.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* Fills the output, seen under `shape`, from strided elements that start at `first`. */
 static ro_status gather_strided(ro_run *run, ro_shape shape, int64_t first,
@@ -260,6 +260,64 @@ static ro_status roll(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void transpose_gradient(ro_backward *g) {
+    int64_t inverse[RO_MAX_RANK];
+    ro_dims perm;
+
+    if (ro_static_ints(g->x[1], &perm)) {
+        for (int32_t i = 0; i < perm.rank; i++)
+            inverse[perm.dims[i] + (perm.dims[i] < 0 ? perm.rank : 0)] = i;
+        g->dx[0] = ro_emit(g, "Transpose", g->dy[0], ro_emit_ints(g, inverse, perm.rank));
+    } else {
+        ro_tensor *axes = ro_emit_axes(g, g->x[1], g->x[1]);
+        g->dx[0] = ro_emit(g, "Transpose", g->dy[0], ro_emit(g, "InvertPermutation", axes));
+    }
+}
+
+static void broadcast_to_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit_unbroadcast(g, g->dy[0], g->x[0]);
+}
+
+/* It gives the copies an axis of their own before each of the input's, and sums over those. */
+static void tile_gradient(ro_backward *g) {
+    int64_t axes[RO_MAX_RANK], dims[RO_MAX_RANK], rank = g->x[1]->size;
+    ro_tensor *shape = ro_emit_shape(g, g->x[0]), *apart;
+    ro_dims multiples;
+
+    if (rank == RO_UNKNOWN || 2 * rank > RO_MAX_RANK) {
+        ro_tensor *sources = ro_emit(g, "Tile", ro_emit_positions(g, shape), g->x[1]);
+        g->dx[0] = ro_emit_moved_back(g, sources, shape);
+        return;
+    }
+
+    for (int64_t i = 0; i < rank; i++)
+        axes[i] = 2 * i;
+
+    if (g->x[0]->size != RO_UNKNOWN && ro_static_ints(g->x[1], &multiples)) {
+        for (int64_t i = 0; i < rank; i++) {
+            dims[2 * i] = multiples.dims[i];
+            dims[2 * i + 1] = g->x[0]->shape.dims[i];
+        }
+        apart = ro_emit_ints(g, dims, (int32_t)(2 * rank));
+    } else {
+        apart = ro_emit_with(g, "Pack", RO_WITH({"axis", {1}}), g->x[1],
+                             ro_emit_cast(g, shape, g->x[1]->dtype));
+        apart = ro_emit(g, "Reshape", apart, RO_EMIT_INTS(g, 2 * rank));
+    }
+    g->dx[0] = ro_emit(g, "Sum", ro_emit(g, "Reshape", g->dy[0], apart),
+                       ro_emit_ints(g, axes, (int32_t)rank));
+}
+
+static void reverse_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit(g, "ReverseV2", g->dy[0], g->x[1]);
+}
+
+static void roll_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit(g, "Roll", g->dy[0], ro_emit(g, "Neg", g->x[1]), g->x[2]);
+}
+
 const ro_op_spec ro_arranging_ops[] = {
     {
         .name = "Transpose",
@@ -270,6 +328,7 @@ const ro_op_spec ro_arranging_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = transpose_rule,
         .kernel = transpose,
+        .gradient = transpose_gradient,
     },
     {
         .name = "InvertPermutation",
@@ -289,6 +348,7 @@ const ro_op_spec ro_arranging_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = broadcast_to_rule,
         .kernel = broadcast_to,
+        .gradient = broadcast_to_gradient,
     },
     {
         .name = "Tile",
@@ -299,6 +359,7 @@ const ro_op_spec ro_arranging_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = tile_rule,
         .kernel = tile,
+        .gradient = tile_gradient,
     },
     {
         .name = "ReverseV2",
@@ -309,6 +370,7 @@ const ro_op_spec ro_arranging_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = reverse_rule,
         .kernel = reverse,
+        .gradient = reverse_gradient,
     },
     {
         .name = "Roll",
@@ -319,6 +381,7 @@ const ro_op_spec ro_arranging_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = roll_rule,
         .kernel = roll,
+        .gradient = roll_gradient,
     },
     {0},
 };

@@ -1,5 +1,6 @@
 /* Conversion between dtypes. */
 #include "ops/elementwise.h"
+#include "ops/gradient.h"
 
 static bool keeps_dtype(const ro_run *run) {
     return run->in[0]->dtype == ro_output_dtype(run, 0);
@@ -17,6 +18,12 @@ static ro_status cast(ro_run *run) {
     return keeps_dtype(run) ? RO_OK : ro_elementwise_kernel(run);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void cast_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit_cast(g, g->dy[0], g->x[0]->dtype);
+}
+
 const ro_op_spec ro_cast_ops[] = {
     {
         .name = "Cast",
@@ -27,6 +34,7 @@ const ro_op_spec ro_cast_ops[] = {
         .shape = cast_rule,
         .kernel = cast,
         RO_ELEMENTWISE_DETAILS(.choose = cast_loop),
+        .gradient = cast_gradient,
     },
     {0},
 };

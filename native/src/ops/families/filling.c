@@ -1,6 +1,6 @@
 /* Ops that make a tensor which is one value all over, or nearly so. */
 #include "kernels/move.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 static ro_status fill_rule(ro_run *run) {
     ro_dims dims;
@@ -161,6 +161,21 @@ static ro_status matrix_diag(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void fill_gradient(ro_backward *g) {
+    g->dx[1] = ro_emit_unbroadcast(g, g->dy[0], g->x[1]);
+}
+
+/* As in TensorFlow, the padding value gets none. */
+static void matrix_diag_gradient(ro_backward *g) {
+    ro_tensor *shape = ro_emit_shape(g, g->x[0]), *positions = ro_emit_positions(g, shape);
+    ro_tensor *sources = ro_emit_with(g, "MatrixDiagV3", ro_same_attrs, positions, g->x[1], g->x[2],
+                                      g->x[3], ro_emit_number(g, positions, -1));
+
+    g->dx[0] = ro_emit_moved_back(g, sources, shape);
+}
+
 const ro_op_spec ro_filling_ops[] = {
     {
         .name = "Fill",
@@ -171,6 +186,7 @@ const ro_op_spec ro_filling_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = fill_rule,
         .kernel = fill,
+        .gradient = fill_gradient,
     },
     {
         .name = "ZerosLike",
@@ -181,6 +197,7 @@ const ro_op_spec ro_filling_ops[] = {
         .shape = ro_same_shape_rule,
         .kernel = fill_like,
         .variant = 0,
+        .gradient = ro_no_gradient,
     },
     {
         .name = "OnesLike",
@@ -191,6 +208,7 @@ const ro_op_spec ro_filling_ops[] = {
         .shape = ro_same_shape_rule,
         .kernel = fill_like,
         .variant = 1,
+        .gradient = ro_no_gradient,
     },
     {
         .name = "OneHot",
@@ -200,6 +218,7 @@ const ro_op_spec ro_filling_ops[] = {
         .attrs = "axis: int = -1; T: type; TI: {uint8, int8, int32, int64} = DT_INT64",
         .shape = one_hot_rule,
         .kernel = one_hot,
+        .gradient = ro_no_gradient,
     },
     {
         .name = "MatrixDiagV3",
@@ -211,6 +230,7 @@ const ro_op_spec ro_filling_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = matrix_diag_rule,
         .kernel = matrix_diag,
+        .gradient = matrix_diag_gradient,
     },
     {0},
 };

@@ -1,5 +1,6 @@
 /* Ops that read the parts of a tensor or a variable that indices pick. */
 #include "kernels/rows.h"
+#include "ops/gradient.h"
 #include "ops/whole.h"
 
 static int64_t size_of(ro_shape shape, int32_t first, int32_t end) {
@@ -101,6 +102,75 @@ static ro_status gather_nd(ro_run *run, ro_whole *whole) {
     return copy_picks(run, whole, 0, 0, depth, size_of(indices, 0, indices.rank - 1), ignore_bad);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* Only the rows that were read have a gradient, so it is sparse. */
+static void give_rows(ro_backward *g, ro_tensor *indices, bool is_flat) {
+    ro_tensor *values = g->dy[0];
+
+    if (!is_flat) {
+        indices = ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1));
+
+        ro_tensor *parts[] = {ro_emit_shape(g, indices),
+                              ro_emit_subshape(g, g->x[0], 1, RO_MAX_RANK)};
+        values = ro_emit(g, "Reshape", values, ro_emit_concat(g, parts, 2, ro_emit_int(g, 0)));
+    }
+    if (indices && indices->dtype == RO_INT16)
+        indices = ro_emit_cast(g, indices, RO_INT32);
+    g->sparse_dx[0] = (ro_gradient){values, indices, ro_emit_shape(g, g->x[0])};
+}
+
+static void gather_gradient(ro_backward *g) {
+    const ro_run *run = &g->forward;
+    int64_t batch_dims = ro_has_attr(run, "batch_dims") ? ro_attr_int(run, "batch_dims") : 0;
+    ro_tensor *indices = g->x[1], *axis = run->num_inputs > 2 ? g->x[2] : NULL;
+    int64_t known_axis = axis ? ro_known_int(axis, 0) : batch_dims;
+
+    if (batch_dims == 0 && known_axis == 0) {
+        give_rows(g, indices, indices->shape.rank == 1);
+        return;
+    }
+
+    if (!axis) {
+        axis = ro_emit_int(g, batch_dims);
+        if (batch_dims < 0)
+            axis = ro_emit(g, "AddV2", axis, ro_emit(g, "Rank", indices));
+    }
+
+    /* What lies past the axis moves as a whole, so it needs no positions of its own. */
+    ro_tensor *shape =
+        known_axis < 0
+            ? ro_emit_shape(g, g->x[0])
+            : ro_emit_subshape(g, g->x[0], 0, (int32_t)ro_min(known_axis, RO_MAX_RANK) + 1);
+    ro_tensor *sources =
+        ro_emit_with(g, "GatherV2", ro_same_attrs, ro_emit_positions(g, shape), indices, axis);
+    g->dx[0] = ro_emit_moved_back(g, sources, shape);
+}
+
+static void gather_nd_gradient(ro_backward *g) {
+    ro_tensor *indices = g->x[1];
+    bool ignore_bad;
+
+    if (!ro_emit_check(g, ro_ignores_bad_indices(&g->forward, &ignore_bad)))
+        return;
+
+    if (indices->shape.rank == 2 && indices->shape.dims[1] == 1 && !ignore_bad) {
+        give_rows(g, ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1)), true);
+        return;
+    }
+
+    /* ScatterNd needs a list of coordinates, and this may be a single one. */
+    ro_tensor *dy = g->dy[0];
+    if (indices->shape.rank < 2) {
+        indices = ro_emit(g, "ExpandDims", indices, ro_emit_int(g, 0));
+        dy = ro_emit(g, "ExpandDims", dy, ro_emit_int(g, 0));
+    }
+
+    ro_dtype dtype = g->x[1]->dtype == RO_INT64 ? RO_INT64 : RO_INT32;
+    g->dx[0] = ro_emit_with(g, "ScatterNd", ro_same_attrs, ro_emit_cast(g, indices, dtype), dy,
+                            ro_emit_cast(g, ro_emit_shape(g, g->x[0]), dtype));
+}
+
 const ro_op_spec ro_gather_ops[] = {
     {
         .name = "Gather",
@@ -109,6 +179,7 @@ const ro_op_spec ro_gather_ops[] = {
         .outputs = "output: Tparams",
         .attrs = "validate_indices: bool = true; Tparams: type; Tindices: {int32, int64}",
         RO_PART_OP(gather, RO_OP_REARRANGES),
+        .gradient = gather_gradient,
     },
     {
         .name = "GatherV2",
@@ -118,6 +189,7 @@ const ro_op_spec ro_gather_ops[] = {
         .attrs = "batch_dims: int = 0; Tparams: type; Tindices: {int16, int32, int64}; "
                  "Taxis: {int32, int64}",
         RO_PART_OP(gather, RO_OP_REARRANGES),
+        .gradient = gather_gradient,
     },
     {
         .name = "ResourceGather",
@@ -127,6 +199,7 @@ const ro_op_spec ro_gather_ops[] = {
         .attrs = "batch_dims: int = 0; validate_indices: bool = true; dtype: type; "
                  "Tindices: {int32, int64}",
         RO_PART_OP(gather, 0),
+        .gradient = gather_gradient,
     },
     {
         .name = "GatherNd",
@@ -135,6 +208,7 @@ const ro_op_spec ro_gather_ops[] = {
         .outputs = "output: Tparams",
         .attrs = "Tparams: type; Tindices: {int16, int32, int64}; bad_indices_policy: string = ''",
         RO_PART_OP(gather_nd, 0),
+        .gradient = gather_nd_gradient,
     },
     {
         .name = "ResourceGatherNd",
@@ -143,6 +217,7 @@ const ro_op_spec ro_gather_ops[] = {
         .outputs = "output: dtype",
         .attrs = "dtype: type; Tindices: {int32, int64}",
         RO_PART_OP(gather_nd, 0),
+        .gradient = gather_nd_gradient,
     },
     {0},
 };

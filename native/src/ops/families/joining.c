@@ -1,6 +1,6 @@
 /* Ops that join tensors along an axis, or cut one into pieces. */
 #include "kernels/move.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* Where an op has its axis input, as its variant. */
 enum { AXIS_FIRST, AXIS_LAST };
@@ -208,6 +208,67 @@ static ro_status split(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* The length of each value along the axis, as SplitV takes them. */
+static ro_tensor *lengths_of(ro_backward *g, ro_tensor *const *values, int32_t count,
+                             ro_tensor *axis) {
+    int64_t *known = ro_emit_scratch(g, count, sizeof *known), given = ro_known_int(axis, 0);
+    ro_tensor **lengths = ro_emit_scratch(g, count, sizeof(ro_tensor *));
+    int32_t unknown = 0;
+
+    if (!lengths)
+        return NULL;
+
+    for (int32_t i = 0; i < count; i++) {
+        ro_shape shape = values[i]->shape;
+
+        known[i] = given == RO_UNKNOWN_INT
+                       ? RO_UNKNOWN
+                       : ro_dim(shape, (int32_t)(given < 0 ? given + shape.rank : given));
+        unknown += known[i] == RO_UNKNOWN;
+    }
+    if (unknown <= 1) /* SplitV works out one -1. */
+        return ro_emit_ints(g, known, count);
+
+    axis = ro_emit_axes(g, axis, ro_emit_shape(g, g->dy[0]));
+    for (int32_t i = 0; i < count; i++)
+        lengths[i] = ro_emit(g, "Gather", ro_emit_shape(g, values[i]), axis);
+    return ro_emit_concat(g, lengths, count, ro_emit_int(g, 0));
+}
+
+static void concat_gradient(ro_backward *g) {
+    ro_tensor *const *values = value_inputs(&g->forward);
+    ro_tensor *axis = g->x[axis_input(&g->forward)];
+    int32_t count = g->forward.num_inputs - 1, first = g->forward.op->spec.variant == AXIS_FIRST;
+    ro_tensor **pieces =
+        ro_emit_all(g, "SplitV", RO_WITH({"num_split", {count}}), g->dy[0],
+                    lengths_of(g, values, count, axis), ro_emit_cast(g, axis, RO_INT32));
+
+    for (int32_t i = 0; i < count; i++)
+        g->dx[first + i] = ro_pick(pieces, i);
+}
+
+static void pack_gradient(ro_backward *g) {
+    const ro_setting *settings =
+        RO_WITH({"num", {g->forward.num_inputs}}, {"axis", {ro_attr_int(&g->forward, "axis")}});
+    ro_tensor **slices = ro_emit_all(g, "Unpack", settings, g->dy[0]);
+
+    for (int32_t i = 0; i < g->forward.num_inputs; i++)
+        g->dx[i] = ro_pick(slices, i);
+}
+
+static void unpack_gradient(ro_backward *g) {
+    g->dx[0] =
+        ro_pick(ro_emit_list(g, "Pack", ro_same_attrs, ro_every_dy(g), g->forward.num_outputs), 0);
+}
+
+static void split_gradient(ro_backward *g) {
+    int32_t value = g->forward.op->spec.variant == AXIS_FIRST;
+    g->dx[value] =
+        ro_emit_concat(g, ro_every_dy(g), g->forward.num_outputs, g->x[axis_input(&g->forward)]);
+}
+
 const ro_op_spec ro_joining_ops[] = {
     {
         .name = "Concat",
@@ -219,6 +280,7 @@ const ro_op_spec ro_joining_ops[] = {
         .shape = concat_rule,
         .kernel = concat,
         .variant = AXIS_FIRST,
+        .gradient = concat_gradient,
     },
     {
         .name = "ConcatV2",
@@ -230,6 +292,7 @@ const ro_op_spec ro_joining_ops[] = {
         .shape = concat_rule,
         .kernel = concat,
         .variant = AXIS_LAST,
+        .gradient = concat_gradient,
     },
     {
         .name = "Pack",
@@ -240,6 +303,7 @@ const ro_op_spec ro_joining_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = pack_rule,
         .kernel = pack,
+        .gradient = pack_gradient,
     },
     {
         .name = "Unpack",
@@ -250,6 +314,7 @@ const ro_op_spec ro_joining_ops[] = {
         .flags = RO_OP_REARRANGES,
         .shape = unpack_rule,
         .kernel = unpack,
+        .gradient = unpack_gradient,
     },
     {
         .name = "Split",
@@ -261,6 +326,7 @@ const ro_op_spec ro_joining_ops[] = {
         .shape = split_rule,
         .kernel = split,
         .variant = AXIS_FIRST,
+        .gradient = split_gradient,
     },
     {
         .name = "SplitV",
@@ -272,6 +338,7 @@ const ro_op_spec ro_joining_ops[] = {
         .shape = split_v_rule,
         .kernel = split,
         .variant = AXIS_LAST,
+        .gradient = split_gradient,
     },
     {0},
 };

@@ -1,6 +1,6 @@
 /* Matrix products. The attrs grad_a and its kin are hints that change no result. */
 #include "kernels/matmul.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* What each op allows before the last two dimensions. */
 enum { NO_BATCH, EQUAL_BATCHES, BROADCAST_BATCHES };
@@ -87,6 +87,55 @@ static ro_status mixed_matmul_rule(ro_run *run) {
     return matmul_rule(run);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static ro_tensor *product(ro_backward *g, ro_tensor *a, bool flip_a, ro_tensor *b, bool flip_b) {
+    if (a && b && a->shape.rank == 2 && b->shape.rank == 2)
+        return ro_emit_with(g, "MatMul",
+                            RO_WITH({"transpose_a", {flip_a}}, {"transpose_b", {flip_b}}), a, b);
+    return ro_emit_with(g, "BatchMatMulV2", RO_WITH({"adj_x", {flip_a}}, {"adj_y", {flip_b}}), a,
+                        b);
+}
+
+static bool has_known_rows(const ro_tensor *x) {
+    return x->shape.rank > 2 && x->shape.dims[x->shape.rank - 1] > 0;
+}
+
+static ro_tensor *as_rows(ro_backward *g, ro_tensor *x) {
+    return x ? ro_emit(g, "Reshape", x, RO_EMIT_INTS(g, -1, x->shape.dims[x->shape.rank - 1]))
+             : NULL;
+}
+
+/* Gives an input's gradient that input's batch dimensions and dtype. */
+static ro_tensor *fit(ro_backward *g, ro_tensor *gradient, int32_t input) {
+    if (g->forward.op->spec.variant == BROADCAST_BATCHES && g->x[1 - input]->shape.rank != 2)
+        gradient = ro_emit_unbroadcast(g, gradient, g->x[input]);
+    return ro_emit_cast(g, gradient, g->x[input]->dtype);
+}
+
+static void matmul_gradient(ro_backward *g) {
+    ro_matmul_options options = options_of(&g->forward);
+    bool flip_a = options.transpose_a, flip_b = options.transpose_b;
+    ro_tensor *dy = g->dy[0];
+
+    if (g->wants[0]) {
+        ro_tensor *b = ro_emit_cast(g, g->x[1], dy->dtype);
+        g->dx[0] =
+            fit(g, flip_a ? product(g, b, flip_b, dy, true) : product(g, dy, false, b, !flip_b), 0);
+    }
+    if (g->wants[1]) {
+        ro_tensor *a = ro_emit_cast(g, g->x[0], dy->dtype);
+
+        /* A matrix that a whole batch shares needs one tall product, not a sum of many. */
+        if (g->x[1]->shape.rank == 2 && !flip_a && has_known_rows(g->x[0]) && has_known_rows(dy)) {
+            a = as_rows(g, a);
+            dy = as_rows(g, dy);
+        }
+        g->dx[1] =
+            fit(g, flip_b ? product(g, dy, true, a, flip_a) : product(g, a, !flip_a, dy, false), 1);
+    }
+}
+
 #define BATCH_FLAGS                                                                                \
     "adj_x: bool = false; adj_y: bool = false; grad_x: bool = false; grad_y: bool = false"
 
@@ -102,6 +151,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .shape = matmul_rule,
         .kernel = matmul,
         .variant = NO_BATCH,
+        .gradient = matmul_gradient,
     },
     {
         .name = "BatchMatMul",
@@ -112,6 +162,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .shape = matmul_rule,
         .kernel = matmul,
         .variant = EQUAL_BATCHES,
+        .gradient = matmul_gradient,
     },
     {
         .name = "BatchMatMulV2",
@@ -123,6 +174,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .shape = matmul_rule,
         .kernel = matmul,
         .variant = BROADCAST_BATCHES,
+        .gradient = matmul_gradient,
     },
     {
         .name = "BatchMatMulV3",
@@ -135,6 +187,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .shape = mixed_matmul_rule,
         .kernel = matmul,
         .variant = BROADCAST_BATCHES,
+        .gradient = matmul_gradient,
     },
     {0},
 };

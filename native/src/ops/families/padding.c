@@ -1,6 +1,6 @@
 /* Ops that put a border around a tensor. */
 #include "kernels/move.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 enum { CONSTANT, MIRROR };
 
@@ -107,6 +107,23 @@ static ro_status pad(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* As in TensorFlow, the constant gets none. */
+static void pad_gradient(ro_backward *g) {
+    ro_tensor *before = ro_emit(g, "GatherV2", g->x[1], ro_emit_int(g, 0), ro_emit_int(g, 1));
+    ro_tensor *shape = ro_emit_cast(g, ro_emit_shape(g, g->x[0]), g->x[1]->dtype);
+
+    g->dx[0] = ro_emit(g, "Slice", g->dy[0], before, shape);
+}
+
+static void mirror_pad_gradient(ro_backward *g) {
+    ro_tensor *shape = ro_emit_shape(g, g->x[0]), *positions = ro_emit_positions(g, shape);
+    ro_tensor *sources = ro_emit_with(g, "MirrorPad", ro_same_attrs, positions, g->x[1]);
+
+    g->dx[0] = ro_emit_moved_back(g, sources, shape);
+}
+
 #define PAD_OP(kind)                                                                               \
     .outputs = "output: T", .flags = RO_OP_REARRANGES, .shape = pad_rule, .kernel = pad,           \
     .variant = (kind)
@@ -118,6 +135,7 @@ const ro_op_spec ro_padding_ops[] = {
         .inputs = "input: T; paddings: Tpaddings",
         .attrs = "T: type; Tpaddings: {int32, int64} = DT_INT32",
         PAD_OP(CONSTANT),
+        .gradient = pad_gradient,
     },
     {
         .name = "PadV2",
@@ -125,6 +143,7 @@ const ro_op_spec ro_padding_ops[] = {
         .inputs = "input: T; paddings: Tpaddings; constant_values: T",
         .attrs = "T: type; Tpaddings: {int32, int64} = DT_INT32",
         PAD_OP(CONSTANT),
+        .gradient = pad_gradient,
     },
     {
         .name = "MirrorPad",
@@ -132,6 +151,7 @@ const ro_op_spec ro_padding_ops[] = {
         .inputs = "input: T; paddings: Tpaddings",
         .attrs = "T: type; Tpaddings: {int32, int64} = DT_INT32; mode: {'REFLECT', 'SYMMETRIC'}",
         PAD_OP(MIRROR),
+        .gradient = mirror_pad_gradient,
     },
     {0},
 };

@@ -2,7 +2,7 @@
 #include "core/memory.h"
 #include "kernels/arithmetic.h"
 #include "kernels/rows.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* ---- Where ---------------------------------------------------------------------------------- */
 
@@ -195,6 +195,34 @@ static ro_status stitch(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* Dealing out the numbers of the rows shows where to stitch their gradients. */
+static void partition_gradient(ro_backward *g) {
+    int32_t count = g->forward.num_outputs;
+    ro_tensor *positions = ro_emit_positions(g, ro_emit_shape(g, g->x[1]));
+    ro_tensor **places = ro_emit_all(g, "DynamicPartition", ro_same_attrs, positions, g->x[1]);
+    ro_tensor **inputs = ro_emit_scratch(g, 2LL * count, sizeof(ro_tensor *));
+
+    for (int32_t i = 0; inputs && i < count; i++) {
+        inputs[i] = places[i];
+        inputs[count + i] = ro_dy_or_zeros(g, i);
+    }
+
+    ro_tensor *rows = ro_pick(ro_emit_list(g, "DynamicStitch", NULL, inputs, 2 * count), 0);
+    g->dx[0] = ro_emit_reshape_like(g, rows, g->x[0]);
+}
+
+/* As in TensorFlow, a row that a later one replaces still gets the gradient of its place. */
+static void stitch_gradient(ro_backward *g) {
+    int32_t count = g->forward.num_inputs / 2;
+
+    for (int32_t i = 0; i < count; i++) {
+        if (g->wants[count + i])
+            g->dx[count + i] = ro_emit(g, "Gather", g->dy[0], g->x[i]);
+    }
+}
+
 const ro_op_spec ro_partition_ops[] = {
     {
         .name = "Where",
@@ -215,6 +243,7 @@ const ro_op_spec ro_partition_ops[] = {
         .flags = RO_OP_KERNEL_SHAPES,
         .shape = partition_rule,
         .kernel = partition,
+        .gradient = partition_gradient,
     },
     {
         .name = "DynamicStitch",
@@ -225,6 +254,7 @@ const ro_op_spec ro_partition_ops[] = {
         .flags = RO_OP_KERNEL_SHAPES,
         .shape = stitch,
         .kernel = stitch,
+        .gradient = stitch_gradient,
     },
     {0},
 };

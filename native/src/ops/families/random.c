@@ -1,7 +1,7 @@
 /* Random ops. With both seeds 0 they never repeat; any other pair names a stream of the context. */
 #include "kernels/random.h"
 
-#include "ops/run.h"
+#include "ops/gradient.h"
 #include "resources/context.h"
 
 /* A stateless op has its two seeds as input 1. */
@@ -111,6 +111,7 @@ const ro_op_spec ro_random_ops[] = {
         .flags = RO_OP_STATEFUL,
         .shape = shuffle_rule,
         .kernel = shuffle,
+        .gradient = ro_no_gradient,
     },
     {
         .name = "StatelessRandomUniform",

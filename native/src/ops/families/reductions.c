@@ -1,6 +1,6 @@
 /* Ops that reduce whole axes to one element. */
 #include "kernels/reduce.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* The axes that input 1 names, as bits, and how many more it names that are not known yet. */
 static ro_status read_axes(const ro_run *run, uint32_t *axes, int64_t *unknown) {
@@ -124,6 +124,129 @@ static ro_status search(ro_run *run) {
                             run->threads);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* The reduced axes as bits. False unless they and the rank are known. */
+static bool static_axes(const ro_backward *g, uint32_t *axes) {
+    int64_t unknown;
+
+    return g->x[0]->shape.rank != RO_UNKNOWN && g->x[1]->size != RO_UNKNOWN &&
+           read_axes(&g->forward, axes, &unknown) == RO_OK && unknown == 0;
+}
+
+/* For each entry of the input's shape, 1 if that axis is reduced and 0 if it is kept. */
+static ro_tensor *mark_axes(ro_backward *g, ro_tensor *shape) {
+    ro_tensor *axes = ro_emit_axes(g, g->x[1], shape), *ones = ro_emit(g, "OnesLike", axes);
+    return ro_emit(g, "UnsortedSegmentSum", ones, axes, ro_emit(g, "Size", shape));
+}
+
+/* Puts the reduced axes back into a value of the output's shape, so that it broadcasts to x. */
+static ro_tensor *line_up(ro_backward *g, ro_tensor *value) {
+    uint32_t axes;
+
+    if (ro_attr_bool(&g->forward, "keep_dims") || g->y[0]->shape.rank == 0)
+        return value;
+
+    if (static_axes(g, &axes)) {
+        int32_t leading = __builtin_ctzll(~(uint64_t)axes); /* Broadcasting adds these itself. */
+
+        for (int32_t axis = leading; axis < g->x[0]->shape.rank; axis++) {
+            if (axes >> axis & 1)
+                value = ro_emit(g, "ExpandDims", value, ro_emit_int(g, axis - leading));
+        }
+        return value;
+    }
+    if (g->x[1]->size == 1)
+        return ro_emit(g, "ExpandDims", value, g->x[1]);
+
+    ro_tensor *shape = ro_emit_shape(g, g->x[0]);
+    ro_tensor *is_reduced = ro_emit_cast(g, mark_axes(g, shape), RO_BOOL);
+    return ro_emit(g, "Reshape", value,
+                   ro_emit(g, "SelectV2", is_reduced, ro_emit_number(g, shape, 1), shape));
+}
+
+static void spread(ro_backward *g, ro_tensor *value) {
+    g->dx[0] = ro_emit(g, "BroadcastTo", line_up(g, value), ro_emit_shape(g, g->x[0]));
+}
+
+static void sum_gradient(ro_backward *g) {
+    spread(g, g->dy[0]);
+}
+
+/* How many elements go into each result. */
+static ro_tensor *count_terms(ro_backward *g, ro_dtype dtype) {
+    ro_dims reduced = {0};
+    uint32_t axes;
+
+    if (static_axes(g, &axes)) {
+        for (int32_t axis = 0; axis < g->x[0]->shape.rank; axis++) {
+            if (axes >> axis & 1)
+                reduced.dims[reduced.rank++] = g->x[0]->shape.dims[axis];
+        }
+
+        int64_t count = ro_shape_size(ro_shape_of(&reduced));
+        if (count != RO_UNKNOWN)
+            return ro_emit_constant(g, ro_tensor_from_float(dtype, (double)count));
+    }
+
+    ro_tensor *shape = ro_emit_shape(g, g->x[0]);
+    if (g->y[0]->shape.rank != 0)
+        shape = ro_emit(g, "Gather", shape, ro_emit_axes(g, g->x[1], shape));
+    return ro_emit(g, "Prod", ro_emit_cast(g, shape, dtype), ro_emit_int(g, 0));
+}
+
+/* A 16-bit float cannot hold the count. */
+static void mean_gradient(ro_backward *g) {
+    ro_dtype dtype = g->x[0]->dtype, wide = dtype == RO_FLOAT64 ? RO_FLOAT64 : RO_FLOAT32;
+    ro_tensor *share = ro_emit(g, "RealDiv", ro_emit_cast(g, g->dy[0], wide), count_terms(g, wide));
+
+    spread(g, ro_emit_cast(g, share, dtype));
+}
+
+/* Elements that tie share the gradient equally. */
+static void extreme_gradient(ro_backward *g) {
+    ro_tensor *winners = ro_emit_matches(g, g->x[0], line_up(g, g->y[0]));
+    ro_tensor *count = ro_emit_with(g, "Sum", ro_same_attrs, winners, g->x[1]);
+
+    g->dx[0] = ro_emit(g, "Mul", winners, line_up(g, ro_emit(g, "RealDiv", g->dy[0], count)));
+}
+
+/* For each element, the product of the others along an axis. Dividing would fail at zeros. */
+static ro_tensor *product_of_others(ro_backward *g, ro_tensor *x, ro_tensor *axis) {
+    const ro_setting *up = RO_WITH({"exclusive", {true}});
+    const ro_setting *down = RO_WITH({"exclusive", {true}}, {"reverse", {true}});
+
+    return ro_emit(g, "Mul", ro_emit_with(g, "Cumprod", up, x, axis),
+                   ro_emit_with(g, "Cumprod", down, x, axis));
+}
+
+/* The same over all the reduced axes, which it moves to the end and merges for that. */
+static ro_tensor *product_of_others_merged(ro_backward *g) {
+    const ro_setting *in_two = RO_WITH({"num_partitions", {2}});
+    ro_tensor *shape = ro_emit_shape(g, g->x[0]), *marks = mark_axes(g, shape);
+    ro_tensor *all_axes = ro_emit_positions(g, ro_emit_shape(g, shape));
+    ro_tensor **axes = ro_emit_all(g, "DynamicPartition", in_two, all_axes, marks);
+    ro_tensor *order = ro_emit_concat(g, axes, 2, ro_emit_int(g, 0));
+
+    ro_tensor *moved = ro_emit(g, "Transpose", g->x[0], order);
+    ro_tensor *matrix = ro_emit(g, "Reshape", moved,
+                                ro_emit(g, "UnsortedSegmentProd", shape, marks, ro_emit_int(g, 2)));
+    ro_tensor *others =
+        ro_emit_reshape_like(g, product_of_others(g, matrix, ro_emit_int(g, 1)), moved);
+
+    others = ro_emit(g, "Transpose", others, ro_emit(g, "InvertPermutation", order));
+    return ro_emit_reshape_like(g, others, g->x[0]);
+}
+
+static void prod_gradient(ro_backward *g) {
+    int64_t axis = g->x[1]->size == 1 ? ro_known_int(g->x[1], 0) : RO_UNKNOWN_INT;
+    ro_tensor *others = axis == RO_UNKNOWN_INT
+                            ? product_of_others_merged(g)
+                            : product_of_others(g, g->x[0], ro_emit_int(g, axis));
+
+    g->dx[0] = ro_emit(g, "Mul", others, line_up(g, g->dy[0]));
+}
+
 #define NUMERIC_REDUCTION                                                                          \
     .inputs = "input: T; reduction_indices: Tidx", .outputs = "output: T",                         \
     .attrs = "keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32",            \
@@ -144,12 +267,14 @@ const ro_op_spec ro_reduction_ops[] = {
         NUMERIC_REDUCTION,
         .kernel = fold,
         .variant = RO_FOLD_SUM,
+        .gradient = sum_gradient,
     },
     {
         .name = "Mean",
         .summary = "Averages the elements along some axes. A mean of integers is truncated.",
         NUMERIC_REDUCTION,
         .kernel = mean,
+        .gradient = mean_gradient,
     },
     {
         .name = "Prod",
@@ -157,6 +282,7 @@ const ro_op_spec ro_reduction_ops[] = {
         NUMERIC_REDUCTION,
         .kernel = fold,
         .variant = RO_FOLD_PROD,
+        .gradient = prod_gradient,
     },
     {
         .name = "Max",
@@ -164,6 +290,7 @@ const ro_op_spec ro_reduction_ops[] = {
         NUMERIC_REDUCTION,
         .kernel = fold,
         .variant = RO_FOLD_MAX,
+        .gradient = extreme_gradient,
     },
     {
         .name = "Min",
@@ -171,6 +298,7 @@ const ro_op_spec ro_reduction_ops[] = {
         NUMERIC_REDUCTION,
         .kernel = fold,
         .variant = RO_FOLD_MIN,
+        .gradient = extreme_gradient,
     },
     {
         .name = "All",

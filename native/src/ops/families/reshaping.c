@@ -1,6 +1,6 @@
 /* Ops that show the same bytes under another shape or dtype. */
 #include "core/pool.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* The product of a known shape's dimensions, leaving out those that are 0. */
 static int64_t nonzero_size(ro_shape shape) {
@@ -142,6 +142,7 @@ const ro_op_spec ro_reshaping_ops[] = {
         .attrs = "T: type; Tshape: {int32, int64} = DT_INT32",
         .flags = RO_OP_OBJECTS | RO_OP_REARRANGES,
         .shape = reshape_rule,
+        .gradient = ro_reshape_gradient,
     },
     {
         .name = "Squeeze",
@@ -151,6 +152,7 @@ const ro_op_spec ro_reshaping_ops[] = {
         .attrs = "T: type; squeeze_dims: list(int) >= 0 = []",
         .flags = RO_OP_OBJECTS | RO_OP_REARRANGES,
         .shape = squeeze_rule,
+        .gradient = ro_reshape_gradient,
     },
     {
         .name = "ExpandDims",
@@ -160,6 +162,7 @@ const ro_op_spec ro_reshaping_ops[] = {
         .attrs = "T: type; Tdim: {int32, int64} = DT_INT32",
         .flags = RO_OP_OBJECTS | RO_OP_REARRANGES,
         .shape = expand_dims_rule,
+        .gradient = ro_reshape_gradient,
     },
     {
         .name = "EnsureShape",
@@ -169,6 +172,7 @@ const ro_op_spec ro_reshaping_ops[] = {
         .attrs = "shape: shape; T: type",
         .flags = RO_OP_OBJECTS | RO_OP_REARRANGES,
         .shape = ensure_shape_rule,
+        .gradient = ro_identity_gradient,
     },
     {
         .name = "Snapshot",
@@ -178,6 +182,7 @@ const ro_op_spec ro_reshaping_ops[] = {
         .attrs = "T: type",
         .flags = RO_OP_OBJECTS | RO_OP_REARRANGES,
         .shape = ro_identity_rule,
+        .gradient = ro_identity_gradient,
     },
     {
         .name = "Bitcast",

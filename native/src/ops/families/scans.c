@@ -1,6 +1,6 @@
 /* Running sums and products along an axis. */
 #include "kernels/scan.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 enum { ADDS, MULTIPLIES };
 
@@ -29,6 +29,24 @@ static ro_status scan(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static ro_tensor *sum_backwards(ro_backward *g, ro_tensor *terms) {
+    const ro_setting *settings = RO_WITH({"exclusive", {ro_attr_bool(&g->forward, "exclusive")}},
+                                         {"reverse", {!ro_attr_bool(&g->forward, "reverse")}});
+    return ro_emit_with(g, "Cumsum", settings, terms, g->x[1]);
+}
+
+static void cumsum_gradient(ro_backward *g) {
+    g->dx[0] = sum_backwards(g, g->dy[0]);
+}
+
+/* As in TensorFlow, an element that is 0 gets 0. */
+static void cumprod_gradient(ro_backward *g) {
+    ro_tensor *sums = sum_backwards(g, ro_emit(g, "Mul", g->y[0], g->dy[0]));
+    g->dx[0] = ro_emit(g, "DivNoNan", sums, g->x[0]);
+}
+
 #define SCAN                                                                                       \
     .inputs = "x: T; axis: Tidx", .outputs = "out: T",                                             \
     .attrs = "exclusive: bool = false; reverse: bool = false; T: numbertype; "                     \
@@ -41,12 +59,14 @@ const ro_op_spec ro_scan_ops[] = {
         .summary = "Gives the running sums of x along an axis.",
         SCAN,
         .variant = ADDS,
+        .gradient = cumsum_gradient,
     },
     {
         .name = "Cumprod",
         .summary = "Gives the running products of x along an axis.",
         SCAN,
         .variant = MULTIPLIES,
+        .gradient = cumprod_gradient,
     },
     {0},
 };

@@ -1,6 +1,7 @@
 /* Ops that update the parts of a tensor or a variable that indices pick. */
 #include "kernels/arithmetic.h"
 #include "kernels/rows.h"
+#include "ops/gradient.h"
 #include "ops/whole.h"
 
 /* What a scatter's shapes come to: `count` picks among the first `depth` dimensions. */
@@ -120,6 +121,58 @@ static ro_status scatter_into_zeros(ro_run *run) {
     return ro_is_building(run) ? RO_OK : apply(run, NULL, &plan, RO_UPDATE_ADD);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* The parts of a tensor that the updates went to. The indices are the input before the updates. */
+static ro_tensor *gather_parts(ro_backward *g, ro_tensor *whole, int32_t updates) {
+    ro_tensor *indices = g->x[updates - 1];
+
+    /* An empty vector is a list of no coordinates here, but one coordinate list for GatherNd. */
+    if (indices->shape.rank == 1)
+        return ro_emit_zeros(g, g->x[updates]);
+    if (indices->dtype == RO_UINT16)
+        indices = ro_emit_cast(g, indices, RO_INT32);
+    return ro_emit_with(g, "GatherNd", ro_same_attrs, whole, indices);
+}
+
+static void scatter_nd_gradient(ro_backward *g) {
+    g->dx[1] = gather_parts(g, g->dy[0], 1);
+}
+
+/* As in TensorFlow, an update that a later one replaces still gets the gradient of its place. */
+static void scatter_update_gradient(ro_backward *g) {
+    if (g->wants[0])
+        g->dx[0] = ro_emit_with(g, "TensorScatterUpdate", ro_same_attrs, g->dy[0], g->x[1],
+                                ro_emit_zeros(g, g->x[2]));
+    if (g->wants[2])
+        g->dx[2] = gather_parts(g, g->dy[0], 2);
+}
+
+static void scatter_add_gradient(ro_backward *g) {
+    g->dx[0] = g->dy[0];
+    if (g->wants[2])
+        g->dx[2] = gather_parts(g, g->dy[0], 2);
+}
+
+static void scatter_sub_gradient(ro_backward *g) {
+    scatter_add_gradient(g);
+    if (g->wants[2])
+        g->dx[2] = ro_emit(g, "Neg", g->dx[2]);
+}
+
+/* An element and the updates that tie with it share the gradient equally. */
+static void scatter_extreme_gradient(ro_backward *g) {
+    ro_tensor *kept = ro_emit_matches(g, g->x[0], g->y[0]);
+    ro_tensor *taken = ro_emit_matches(g, g->x[2], gather_parts(g, g->y[0], 2));
+    ro_tensor *count = ro_emit_with(g, "TensorScatterAdd", ro_same_attrs, kept, g->x[1], taken);
+    ro_tensor *shares = ro_emit(g, "RealDiv", g->dy[0], count);
+
+    if (g->wants[0])
+        g->dx[0] = ro_emit(g, "Mul", shares, kept);
+    if (g->wants[2])
+        g->dx[2] = ro_emit(g, "Mul", gather_parts(g, shares, 2), taken);
+}
+
 #define ROWS_OP(how, dtypes)                                                                       \
     .inputs = "resource: resource; indices: Tindices; updates: dtype",                             \
     .attrs = "dtype: " dtypes "; Tindices: {int32, int64}", .variant = (how),                      \
@@ -201,26 +254,31 @@ const ro_op_spec ro_scatter_ops[] = {
         .name = "TensorScatterUpdate",
         .summary = "Replaces parts of a tensor's copy. Among repeated indices, the last wins.",
         TENSOR_ND_OP(RO_UPDATE_ASSIGN, "{int16, int32, int64, uint16}"),
+        .gradient = scatter_update_gradient,
     },
     {
         .name = "TensorScatterAdd",
         .summary = "Adds to parts of a tensor's copy. Repeated indices accumulate.",
         TENSOR_ND_OP(RO_UPDATE_ADD, "{int32, int64}"),
+        .gradient = scatter_add_gradient,
     },
     {
         .name = "TensorScatterSub",
         .summary = "Subtracts from parts of a tensor's copy. Repeated indices accumulate.",
         TENSOR_ND_OP(RO_UPDATE_SUB, "{int32, int64}"),
+        .gradient = scatter_sub_gradient,
     },
     {
         .name = "TensorScatterMin",
         .summary = "Lowers parts of a tensor's copy to the updates that are less.",
         TENSOR_ND_OP(RO_UPDATE_MIN, "{int32, int64}"),
+        .gradient = scatter_extreme_gradient,
     },
     {
         .name = "TensorScatterMax",
         .summary = "Raises parts of a tensor's copy to the updates that are greater.",
         TENSOR_ND_OP(RO_UPDATE_MAX, "{int32, int64}"),
+        .gradient = scatter_extreme_gradient,
     },
     {
         .name = "ScatterNd",
@@ -231,6 +289,7 @@ const ro_op_spec ro_scatter_ops[] = {
         .flags = RO_OP_KERNEL_SHAPES,
         .shape = scatter_into_zeros,
         .kernel = scatter_into_zeros,
+        .gradient = scatter_nd_gradient,
     },
     {0},
 };

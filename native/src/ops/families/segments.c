@@ -6,7 +6,7 @@
 #include "kernels/convert.h"
 #include "kernels/move.h"
 #include "kernels/rows.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 /* The value of a scalar input that gives a dimension, or RO_UNKNOWN. */
 static ro_status input_count(const ro_run *run, int32_t index, int64_t least, int64_t *count) {
@@ -203,6 +203,47 @@ static ro_status histogram(ro_run *run) {
     return ro_hand_back(status, run->out[0], counts, run->threads);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* The rows of a table that ids pick, and zeros for an id that is out of range. */
+static ro_tensor *look_up(ro_backward *g, ro_tensor *table, ro_tensor *ids) {
+    ro_string *ignore = ro_builder_hold(g->builder, ro_string_new("IGNORE", strlen("IGNORE")));
+    ro_tensor *coordinates = ro_emit(g, "ExpandDims", ids, ro_emit_int(g, -1));
+
+    return ro_emit_with(g, "GatherNd", RO_WITH({"bad_indices_policy", {.string = ignore}}), table,
+                        coordinates);
+}
+
+static ro_tensor *sum_segments(ro_backward *g, ro_tensor *data) {
+    return ro_emit(g, "UnsortedSegmentSum", data, g->x[1], g->x[2]);
+}
+
+static void segment_sum_gradient(ro_backward *g) {
+    g->dx[0] = look_up(g, g->dy[0], g->x[1]);
+}
+
+/* Elements that tie share the gradient equally. */
+static void segment_extreme_gradient(ro_backward *g) {
+    ro_tensor *winners = ro_emit_matches(g, g->x[0], look_up(g, g->y[0], g->x[1]));
+    ro_tensor *shares = ro_emit(g, "DivNoNan", g->dy[0], sum_segments(g, winners));
+
+    g->dx[0] = ro_emit(g, "MulNoNan", look_up(g, shares, g->x[1]), winners);
+}
+
+/* The product of a segment's other elements is a quotient, except for an element that is 0. */
+static void segment_prod_gradient(ro_backward *g) {
+    ro_tensor *x = g->x[0], *ids = g->x[1], *zeros = ro_emit_matches(g, x, ro_emit_number(g, x, 0));
+    ro_tensor *nonzero = ro_emit(g, "AddV2", x, zeros);
+    ro_tensor *without_zeros = ro_emit(g, "UnsortedSegmentProd", nonzero, ids, g->x[2]);
+    ro_tensor *has_one_zero = ro_emit(g, "Equal", sum_segments(g, zeros), ro_emit_number(g, x, 1));
+
+    ro_tensor *at_zero = ro_emit_where(g, has_one_zero, ro_emit(g, "Mul", g->dy[0], without_zeros));
+    ro_tensor *elsewhere = look_up(g, ro_emit(g, "Mul", g->dy[0], g->y[0]), ids);
+
+    g->dx[0] = ro_emit(g, "SelectV2", ro_emit_cast(g, zeros, RO_BOOL), look_up(g, at_zero, ids),
+                       ro_emit(g, "RealDiv", elsewhere, nonzero));
+}
+
 #define SEGMENT_OP(index_dtypes, update)                                                           \
     .inputs = "data: T; segment_ids: Tindices; num_segments: Tnumsegments",                        \
     .outputs = "output: T",                                                                        \
@@ -214,21 +255,25 @@ const ro_op_spec ro_segment_ops[] = {
         .name = "UnsortedSegmentSum",
         .summary = "Adds up the rows of data in each segment. A negative id drops its row.",
         SEGMENT_OP("{int16, int32, int64}", RO_UPDATE_ADD),
+        .gradient = segment_sum_gradient,
     },
     {
         .name = "UnsortedSegmentProd",
         .summary = "Multiplies the rows of data in each segment. A negative id drops its row.",
         SEGMENT_OP("{int32, int64}", RO_UPDATE_MUL),
+        .gradient = segment_prod_gradient,
     },
     {
         .name = "UnsortedSegmentMax",
         .summary = "Gives each segment's maximum, which is at least the lowest finite value.",
         SEGMENT_OP("{int32, int64}", RO_UPDATE_MAX),
+        .gradient = segment_extreme_gradient,
     },
     {
         .name = "UnsortedSegmentMin",
         .summary = "Gives each segment's minimum, which is at most the highest finite value.",
         SEGMENT_OP("{int32, int64}", RO_UPDATE_MIN),
+        .gradient = segment_extreme_gradient,
     },
     {
         .name = "Bincount",

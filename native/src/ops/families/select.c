@@ -1,6 +1,7 @@
 /* Choosing elements from one of two tensors. */
 #include "kernels/walk.h"
 #include "ops/elementwise.h"
+#include "ops/gradient.h"
 
 static ro_loop *select_loop(const ro_run *run) {
     return ro_select_loop(run->in[1]->dtype);
@@ -43,6 +44,24 @@ static ro_status select_rows(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void select_gradient(ro_backward *g) {
+    ro_tensor *zeros = ro_emit_zeros(g, g->dy[0]);
+
+    if (g->wants[1])
+        g->dx[1] = ro_emit(g, "Select", g->x[0], g->dy[0], zeros);
+    if (g->wants[2])
+        g->dx[2] = ro_emit(g, "Select", g->x[0], zeros, g->dy[0]);
+}
+
+static void select_v2_gradient(ro_backward *g) {
+    if (g->wants[1])
+        g->dx[1] = ro_emit_where(g, g->x[0], g->dy[0]);
+    if (g->wants[2])
+        g->dx[2] = ro_emit_unless(g, g->x[0], g->dy[0]);
+}
+
 const ro_op_spec ro_select_ops[] = {
     {
         .name = "Select",
@@ -52,6 +71,7 @@ const ro_op_spec ro_select_ops[] = {
         .attrs = "T: type",
         .shape = select_rule,
         .kernel = select_rows,
+        .gradient = select_gradient,
     },
     {
         .name = "SelectV2",
@@ -60,6 +80,7 @@ const ro_op_spec ro_select_ops[] = {
         .outputs = "output: T",
         .attrs = "T: type",
         RO_ELEMENTWISE_OP(.choose = select_loop),
+        .gradient = select_v2_gradient,
     },
     {0},
 };

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "kernels/sequence.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 enum { START, LIMIT, DELTA };
 
@@ -121,6 +121,7 @@ const ro_op_spec ro_sequence_ops[] = {
                  "uint64} = DT_INT32",
         .shape = range_rule,
         .kernel = range,
+        .gradient = ro_no_gradient,
     },
     {
         .name = "LinSpace",
@@ -130,6 +131,7 @@ const ro_op_spec ro_sequence_ops[] = {
         .attrs = "T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32",
         .shape = lin_space_rule,
         .kernel = lin_space,
+        .gradient = ro_no_gradient,
     },
     {0},
 };

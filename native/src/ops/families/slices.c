@@ -1,5 +1,6 @@
 /* Ops that read and update slices of a tensor or a variable. */
 #include "kernels/arithmetic.h"
+#include "ops/gradient.h"
 #include "ops/slicing.h"
 #include "ops/whole.h"
 #include "resources/context.h"
@@ -132,6 +133,42 @@ static ro_status strided_slice_grad(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void slice_gradient(ro_backward *g) {
+    ro_tensor *begin = g->x[1];
+    ro_tensor *size = ro_emit_cast(g, ro_emit_shape(g, g->dy[0]), begin->dtype);
+    ro_tensor *shape = ro_emit_cast(g, ro_emit_shape(g, g->x[0]), begin->dtype);
+
+    g->dx[0] = ro_emit(g, "StridedSliceGrad", shape, begin, ro_emit(g, "AddV2", begin, size),
+                       ro_emit(g, "OnesLike", begin), g->dy[0]);
+}
+
+static void strided_slice_gradient(ro_backward *g) {
+    ro_dtype dtype = g->x[1]->dtype == RO_INT64 ? RO_INT64 : RO_INT32;
+
+    g->dx[0] = ro_emit_with(g, "StridedSliceGrad", ro_same_attrs,
+                            ro_emit_cast(g, ro_emit_shape(g, g->x[0]), dtype),
+                            ro_emit_cast(g, g->x[1], dtype), ro_emit_cast(g, g->x[2], dtype),
+                            ro_emit_cast(g, g->x[3], dtype), g->dy[0]);
+}
+
+static ro_tensor *slice_of_dy(ro_backward *g) {
+    return ro_emit_with(g, "StridedSlice", ro_same_attrs, g->dy[0], g->x[1], g->x[2], g->x[3]);
+}
+
+static void strided_slice_grad_gradient(ro_backward *g) {
+    g->dx[4] = slice_of_dy(g);
+}
+
+static void update_slice_gradient(ro_backward *g) {
+    if (g->wants[0])
+        g->dx[0] = ro_emit_with(g, "TensorStridedSliceUpdate", ro_same_attrs, g->dy[0], g->x[1],
+                                g->x[2], g->x[3], ro_emit_number(g, g->dy[0], 0));
+    if (g->wants[4])
+        g->dx[4] = ro_emit_unbroadcast(g, slice_of_dy(g), g->x[4]);
+}
+
 #define BOUNDS "begin: Index; end: Index; strides: Index"
 #define SLICE_ATTRS(dtypes) "T: " dtypes "; Index: {int32, int64}; " RO_SLICE_MASK_ATTRS
 
@@ -147,6 +184,7 @@ const ro_op_spec ro_slice_ops[] = {
         .outputs = "output: T",
         .attrs = "T: type; Index: {int32, int64}",
         RO_PART_OP(slice, RO_OP_REARRANGES),
+        .gradient = slice_gradient,
     },
     {
         .name = "StridedSlice",
@@ -155,6 +193,7 @@ const ro_op_spec ro_slice_ops[] = {
         .outputs = "output: T",
         .attrs = "T: type; Index: {int16, int32, int64}; " RO_SLICE_MASK_ATTRS,
         RO_PART_OP(strided_slice, RO_OP_REARRANGES),
+        .gradient = strided_slice_gradient,
     },
     {
         .name = "ResourceStridedSlice",
@@ -163,6 +202,7 @@ const ro_op_spec ro_slice_ops[] = {
         .outputs = "output: T",
         .attrs = SLICE_ATTRS("type"),
         RO_PART_OP(strided_slice, RO_OP_OWN),
+        .gradient = strided_slice_gradient,
     },
     {
         .name = "StridedSliceGrad",
@@ -173,6 +213,7 @@ const ro_op_spec ro_slice_ops[] = {
         .flags = RO_OP_KERNEL_SHAPES,
         .shape = strided_slice_grad,
         .kernel = strided_slice_grad,
+        .gradient = strided_slice_grad_gradient,
     },
     {
         .name = "TensorStridedSliceUpdate",
@@ -182,6 +223,7 @@ const ro_op_spec ro_slice_ops[] = {
         .attrs = SLICE_ATTRS("type"),
         .variant = RO_UPDATE_ASSIGN,
         RO_PART_OP(update_slice, 0),
+        .gradient = update_slice_gradient,
     },
     {
         .name = "ResourceStridedSliceAssign",
