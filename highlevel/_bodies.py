@@ -19,6 +19,7 @@ from rawops._runtime import (
 )
 
 from . import nest
+from ._context import eager_context
 from ._graph import Graph, control_dependencies
 
 
@@ -27,13 +28,18 @@ class Body(BodyCore, Graph):
 
     def __init__(self, outer: GraphCore | None, name: str, keeps_effects: bool = False) -> None:
         BodyCore.__init__(self, outer, name, keeps_effects or bool(outer and outer._keeps_effects))
-        self.seed = getattr(outer, "seed", None)
+        self._around: Any = outer or eager_context
+        self.seed = self._around.seed
         self._collections = getattr(outer, "_collections", {})
 
         self.has_new_variables = False
 
         # The values of the parameters in the call that is being traced, if there is one.
         self.arguments: dict[GraphTensor, Tensor] = {}
+
+    def _number_random_op(self) -> int:
+        number: int = self._around._number_random_op()
+        return number
 
     def parameter_like(
         self, tensor: Tensor, shape: TensorShape | None = None, name: str = "argument"
@@ -127,7 +133,7 @@ def lifted(tensor: Tensor) -> Tensor:
     sources = {**tensor.graph.arguments, **tensor.graph._captures()}
     values: dict[GraphTensor, Tensor] = {}
 
-    for node in _ancestors(tensor.op):
+    for node in tensor.op._ancestors():
         if node.outputs[0] in sources:
             outputs = [lifted(sources[node.outputs[0]])]
         elif node.type == "Placeholder" or node._has_effects():
@@ -140,14 +146,3 @@ def lifted(tensor: Tensor) -> Tensor:
             outputs = run_prepared(node._call(), node.type, inputs, len(node.outputs))
         values.update(zip(node.outputs, outputs, strict=True))
     return values[tensor]
-
-
-def _ancestors(last: Operation) -> list[Operation]:
-    """A node and all that it takes values from, in the order they were built."""
-    found, waiting = {last}, [last]
-
-    while waiting:
-        fresh = {source.op for source in waiting.pop().inputs} - found
-        found |= fresh
-        waiting += fresh
-    return sorted(found, key=lambda node: node._id)

@@ -105,9 +105,6 @@ class EagerContext(ExecutionContext):
         )
         self._collections: dict[str, dict[object, Any]] = {}
 
-    def _number_random_op(self) -> int:
-        return 0  # Eager ops run in order, so they can take turns at one stream.
-
     def claim_name(self, name: str) -> NameClaim:
         """Take `name`, or else the next free one of `name_1`, `name_2` and so on."""
         with self._lock:

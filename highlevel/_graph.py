@@ -24,6 +24,7 @@ from rawops._runtime import (
 
 from . import nest
 from ._context import ExecutionContext, GraphKeys
+from ._initial_order import ordered_initializers
 
 __all__ = [
     "EAGER_MODE",
@@ -61,6 +62,9 @@ GRAPH_MODE = "graph"
 class Graph(GraphCore, ExecutionContext):
     """Ops to be run later, by a `Session`. Build it inside `with graph.as_default():`."""
 
+    # Whether a variable has got an initializer after it was made, and so perhaps after a reader's.
+    _has_late_initializers = False
+
     def __init__(self) -> None:
         GraphCore.__init__(self)
         self.seed: int | None = None
@@ -96,6 +100,12 @@ class Graph(GraphCore, ExecutionContext):
     def device(self, device_name: str | None) -> contextlib.AbstractContextManager[None]:
         """The same as the function `device`."""
         return device(device_name)
+
+    def to_dot(self) -> str:
+        """The graph as Graphviz's DOT text, which a notebook shows as a picture."""
+        from ._picture import to_dot  # It imports subprocess, which is slow to load.
+
+        return to_dot(self)
 
     def as_graph_element(
         self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
@@ -335,7 +345,10 @@ def trainable_variables(scope: str | None = None) -> list[Any]:
 
 def variables_initializer(var_list: Iterable[Any], name: str | None = "init") -> Any:
     """An op that initializes these variables, each after those that its initial value reads."""
-    return group([variable.initializer for variable in var_list], name=name)
+    variables = [variable for variable in var_list if variable.initializer is not None]
+    if any(variable.graph._has_late_initializers for variable in variables):
+        return group(ordered_initializers(variables), name=name)
+    return group([variable.initializer for variable in variables], name=name)
 
 
 def global_variables_initializer() -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -45,6 +46,14 @@ _IN_PLACE = {
     MUL: ("*", "AssignMulVariableOp"),
     DIV: ("/", "AssignDivVariableOp"),
 }
+
+
+_HERE = contextlib.nullcontext()
+
+
+def _outside_bodies() -> contextlib.AbstractContextManager[None]:
+    note_new_variable()
+    return init_scope()
 
 
 class _Update(NamedTuple):
@@ -97,8 +106,7 @@ class Variable(Slicing, Scattering):
         self._initializer: Operation | None = None
         self._updated: _Update | None = None
 
-        note_new_variable()
-        with init_scope():
+        with _outside_bodies() if mode.detours else _HERE:
             dtype = None if dtype is None else as_dtype(dtype)
             value = initial_value() if callable(initial_value) else initial_value
             if value is not None:
@@ -108,19 +116,22 @@ class Variable(Slicing, Scattering):
 
             self._dtype = dtype or value.dtype
             self._declare_shape(shape, value, validate_shape)
-            context = ExecutionContext.current(value)
-            self._create(context, name or "Variable", value)
-        self._join(context, collections)
 
-    def _create(self, context: ExecutionContext, name: str, value: Tensor | None) -> None:
-        if not isinstance(context, Graph):
-            self._take_name(name)
-            self._handle: Any = new_handle(self._dtype, self._shared_name)
-            self._eager = self._handle.to_ptr()
-            if value is not None:
-                rawops.assign_variable_op(self._handle, value)
-            return
+            graph: Any = graph_for([value])
+            if graph is None:
+                self._create_now(name or "Variable", value)
+            else:
+                self._create_in(graph, name or "Variable", value)
+        self._join(graph or eager_context, collections)
 
+    def _create_now(self, name: str, value: Tensor | None) -> None:
+        self._take_name(name)
+        self._handle: Any = new_handle(self._dtype, self._shared_name)
+        self._eager = self._handle._eager
+        if value is not None:
+            self._initialize(value)
+
+    def _create_in(self, context: Graph, name: str, value: Tensor | None) -> None:
         self._eager = None
         with context.as_default(), context.name_scope(name) as scope:
             self._handle = rawops.var_handle_op(
@@ -143,8 +154,8 @@ class Variable(Slicing, Scattering):
         else:
             self._set_shape(None if value is None else value.shape)
 
-        if value is not None:
-            self._check_shape(value, "the initial value")
+        if value is not None and shape is not None:
+            self._check_shape(TensorShape(shape), value, "the initial value")
 
     def _set_shape(self, shape: TensorShape | None) -> None:
         self._shape = shape
@@ -159,10 +170,11 @@ class Variable(Slicing, Scattering):
                 variable._handle._set_element(self._dtype, shape)
             variable = variable._updated and variable._updated.variable
 
-    def _check_shape(self, value: Tensor, what: str) -> None:
-        if self._shape is not None and not self._shape.is_compatible_with(value.shape):
+    @staticmethod
+    def _check_shape(shape: TensorShape, value: Tensor, what: str) -> None:
+        if not shape.is_compatible_with(value.shape):
             raise ValueError(
-                f"the variable's shape is {self._shape}, but {what} has the shape {value.shape}"
+                f"the variable's shape is {shape}, but {what} has the shape {value.shape}"
             )
 
     def _take_name(self, name: str) -> None:
@@ -198,7 +210,15 @@ class Variable(Slicing, Scattering):
     @property
     def shape(self) -> TensorShape:
         """The shape. It has None where values may differ."""
-        return TensorShape(None) if self._shape is None else self._shape
+        # A raw op, or another variable of the same shared name, may have changed it.
+        known, current = self._shape, None if self._eager is None else self._current_shape()
+        if current is None:
+            return TensorShape(None) if known is None else known
+        if known is not None and (current._dims == known._dims or current.is_subtype_of(known)):
+            return known
+
+        self._set_shape(current)
+        return current
 
     @property
     def rank(self) -> int | None:
@@ -308,6 +328,7 @@ class Variable(Slicing, Scattering):
         else:
             self._initial_value = self.graph._capture(self._cast(value))
             self._initializer = self._store(self._initial_value, None, None)
+            self.graph._has_late_initializers = True
 
     @property
     def value_handle(self) -> Tensor:
@@ -393,11 +414,12 @@ class Variable(Slicing, Scattering):
 
     def _store(self, value: Tensor, validate_shape: bool | None, name: str | None) -> Any:
         validates = validate_shape is None or validate_shape
+        shape = self.shape
         if validates:
-            self._check_shape(value, "the value")
+            self._check_shape(shape, value, "the value")
 
         # What the static shapes leave open, the kernel checks against the current value.
-        is_open = self.shape.is_fully_defined() and not value.shape.is_fully_defined()
+        is_open = shape.is_fully_defined() and not value.shape.is_fully_defined()
         update = rawops.assign_variable_op(
             self, value, validate_shape=bool(validates and is_open), name=name
         )

@@ -29,6 +29,7 @@ def set_seed(seed: int | None) -> None:
     context = ExecutionContext.current()
     context.seed = None if seed is None else operator.index(seed)
     if context is eager_context:
+        context._random_ops = 0
         rawops.reset_random_streams()
 
 
@@ -40,7 +41,9 @@ def _seeds(seed: int | None) -> dict[str, Any]:
 
     first = _SEED_LIMIT if context.seed is None else context.seed % _SEED_LIMIT
     if seed is None:
-        return {"seed": first, "seed2": _SEED_LIMIT + 1 + context._number_random_op()}
+        # Eager ops run in order, so they can take turns at one stream.
+        number = 0 if context is eager_context else context._number_random_op()
+        return {"seed": first, "seed2": _SEED_LIMIT + 1 + number}
 
     second = operator.index(seed) % _SEED_LIMIT
     return {"seed": first, "seed2": second if first or second else _SEED_LIMIT}

@@ -195,8 +195,8 @@ def boolean_mask(
             f"a mask of shape {mask.shape} does not match the shape {shape} at axis {first}"
         )
 
-    # Where the lengths are unknown, this reshape is also what checks them.
-    if depth > 1 or shape[first] is None or mask.shape[0] is None:
+    # In a graph, this reshape is also what checks the lengths.
+    if depth > 1 or tensor._eager is None or mask._eager is None:
         dims, length = rawops.shape(tensor), rawops.pack([rawops.size(mask)])
         merged = rawops.concat_v2([dims[:first], length, dims[first + depth :]], 0)
         tensor, mask = rawops.reshape(tensor, merged), rawops.reshape(mask, [-1])

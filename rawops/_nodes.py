@@ -94,6 +94,16 @@ class Operation:
         origin = text(lib.ro_node_origin(self._pointer))
         return f"the node '{self.name}'" + (f", made at {origin}" if origin else "")
 
+    def _ancestors(self) -> list[Operation]:
+        """This node and all that it takes values from, in the order they were built."""
+        found, waiting = {self}, [self]
+
+        while waiting:
+            fresh = {source.op for source in waiting.pop().inputs} - found
+            found |= fresh
+            waiting += fresh
+        return sorted(found, key=lambda node: node._id)
+
     def _has_effects(self) -> bool:
         return bool(lib.ro_node_has_effects(self._pointer))
 
@@ -198,6 +208,11 @@ class GraphTensor(Tensor):
 
     def __repr__(self) -> str:
         return f"<Tensor {self.name!r} shape={self.shape} dtype={self.dtype.name}>"
+
+
+def certain_shape(tensor: Tensor) -> TensorShape:
+    """The shape that a result may rest on. In a graph none is, since variables change shape."""
+    return TensorShape(None) if tensor._eager is None else tensor.shape
 
 
 def static_value(tensor: Tensor) -> Any:

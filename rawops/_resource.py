@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 
 from . import _mode
 from ._convert import scalar
-from ._dtypes import DType, DTypeLike
+from ._dtypes import DType, DTypeLike, int64
 from ._indexing import FARTHEST, SliceSpec
 from ._library import c_text, check, context, ffi, lib
 from ._operand import Operand, TensorLike
 from ._registry import op_def
+from ._shapes import TensorShape, shape_from_c
 from ._tensor import EagerTensor, Tensor, adopt
 
 Self = TypeVar("Self", bound="VariableCore")
@@ -23,6 +24,7 @@ _assign_add = lib.ro_variable_assign_add
 _assign_sub = lib.ro_variable_assign_sub
 _read_row = lib.ro_variable_read_row
 _update_row = lib.ro_variable_update_row
+_DIMS = ffi.typeof("int64_t *")
 _NUMBERS = (float, int)
 
 
@@ -71,6 +73,22 @@ class VariableCore(Operand):
     def _snapshot(self) -> EagerTensor:
         """The value of an eager variable, even while a graph is built."""
         return adopt(lib.ro_variable_read(self._eager))
+
+    def _initialize(self, value: Tensor) -> None:
+        """Give an eager variable an eager value of any shape."""
+        check(_assign(context, self._eager, value._eager, 0))
+
+    def _current_shape(self) -> TensorShape | None:
+        """The shape of an eager variable's value, if it has one."""
+        call = op_def("VariableShape").call((int64,))
+        sizes = lib.ro_apply(context, call, [self._eager], 1)
+        if not sizes:
+            return None
+
+        dims = ffi.cast(_DIMS, lib.ro_tensor_data(sizes))
+        shape = shape_from_c(dims, lib.ro_tensor_size(sizes))
+        lib.ro_release(sizes)
+        return shape
 
     def _broadcast_update(self, how: int, value: Tensor) -> None:
         """Update an eager variable with an eager value of its dtype."""

@@ -7,7 +7,7 @@ from ._dispatch import run_prepared
 from ._dtypes import DTypeLike, casts_within_kind
 from ._graph import BodyCore, FunctionView, GraphCore, graph_for, user_line
 from ._indexing import SliceSpec, boolean_mask, known_index, slice_spec, slice_variable
-from ._nodes import GraphTensor, Operation, session_or_default, static_value
+from ._nodes import GraphTensor, Operation, certain_shape, session_or_default, static_value
 from ._operand import Operand, TensorLike
 from ._operators import truediv
 from ._plugins import op_function

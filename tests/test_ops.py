@@ -1,9 +1,12 @@
-"""Every case of the table, in eager mode, against NumPy."""
+"""Every case of the table, in eager mode and in a graph, against NumPy."""
+
+import re
 
 import numpy as np
 import pytest
-from case_table import all_cases, widened
+from case_table import all_cases, as_list, widened
 
+import highlevel
 import highlevel.compat.v2 as tf
 
 CASES = all_cases()
@@ -27,3 +30,60 @@ def test_case(case):
 
         for tensor, array in zip(tensors, arrays, strict=True):
             assert np.asarray(tensor).tobytes() == array.tobytes(), "an input changed"
+
+
+# How much of each input's shape a graph is told.
+KNOWLEDGE = {
+    "shapes": lambda array: array.shape,
+    "ranks": lambda array: [None] * array.ndim,
+    "nothing": lambda array: None,
+}
+
+# What has to know more than that while it is built, and says so.
+NEEDS_SHAPES = re.compile(r"-(unstack.*None|zeros$)")
+NEEDS_RANKS = re.compile(r"mask|batch_scatter|tensordot|einsum.*\.\.\.")
+
+# A proto is made from a value, which a graph lacks.
+GRAPH_CASES = [name for name in CASES if "proto" not in name]
+
+# A refusal that comes while the graph is built has another class than one from a run.
+REFUSALS = (ValueError, TypeError, IndexError, NotImplementedError, tf.errors.OpError)
+
+
+def run_in_graph(case, arrays, known):
+    with highlevel.Graph().as_default() as graph, highlevel.Session() as session:
+        inputs = [highlevel.placeholder(array.dtype, KNOWLEDGE[known](array)) for array in arrays]
+        outputs = as_list(case.run(tf, *inputs))
+
+        # With every node as a target, initializers and updates run as they do in eager mode.
+        feeds = dict(zip(inputs, arrays, strict=True))
+        values, _ = session.run([outputs, graph.get_operations()], feeds)
+
+    for output, value in zip(outputs, values, strict=True):
+        assert output.shape.is_compatible_with(value.shape)
+        assert output.dtype == value.dtype
+    return values
+
+
+@pytest.mark.parametrize("name", GRAPH_CASES)
+def test_case_in_a_graph(name):
+    case = CASES[name]
+    arrays = case.arrays(case.dtypes[0])
+
+    for known in KNOWLEDGE:
+        if case.raises:
+            with pytest.raises(REFUSALS):
+                run_in_graph(case, arrays, known)
+            continue
+
+        try:
+            values = run_in_graph(case, arrays, known)
+        except ValueError as error:
+            lacks_shapes = known != "shapes" and NEEDS_SHAPES.search(name)
+            lacks_ranks = known == "nothing" and NEEDS_RANKS.search(name)
+            if not (lacks_shapes or lacks_ranks) or not re.search("know|defined", str(error)):
+                raise
+            continue
+
+        with np.errstate(all="ignore"):
+            case.check(values, case.numpy(*map(widened, arrays)), exact_dtype=False)

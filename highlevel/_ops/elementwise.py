@@ -104,12 +104,14 @@ def clip_by_value(
     if least.shape.rank == most.shape.rank == 0:
         return rawops.clip_by_value(t, least, most, name=name)
 
-    clipped = rawops.maximum(rawops.minimum(t, most), least, name=name)
+    clipped = rawops.maximum(rawops.minimum(t, most), least)
     if not clipped.shape.is_compatible_with(t.shape):
         raise ValueError(
             f"the bounds must broadcast to t's shape {t.shape}, "
             f"but their shapes are {least.shape} and {most.shape}"
         )
+    if clipped._eager is None:  # The same check, for a run.
+        return rawops.broadcast_to(clipped, rawops.shape(t), name=name)
     return clipped
 
 

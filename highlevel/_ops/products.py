@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import rawops
 from rawops import Tensor, as_dtype, errors
-from rawops._runtime import DTypeLike, TensorLike, operands
+from rawops._runtime import DTypeLike, TensorLike, certain_shape, operands
 
 __all__ = ["einsum", "matmul", "tensordot"]
 
@@ -81,12 +81,11 @@ class _Term(NamedTuple):
     labels: list[str]
 
     def lengths(self) -> dict[str, Any]:
-        """The length of each axis: an integer if it is known, and otherwise a tensor."""
-        dims = self.tensor.shape.as_list()
-        if None in dims:
-            actual = rawops.shape(self.tensor)
-            dims = [actual[axis] if dim is None else dim for axis, dim in enumerate(dims)]
-        return dict(zip(self.labels, dims, strict=True))
+        """The length of each axis: an integer if it is certain, and otherwise a tensor."""
+        dims: Any = certain_shape(self.tensor)
+        if dims.rank is None and self.labels:
+            dims = rawops.unpack(rawops.shape(self.tensor), num=len(self.labels))
+        return {label: dims[axis] for axis, label in enumerate(self.labels)}
 
     def arranged(self, labels: list[str]) -> Tensor:
         """The tensor with its axes in another order."""
@@ -97,7 +96,7 @@ class _Term(NamedTuple):
 
 def _reshaped(tensor: Tensor, dims: list[Any]) -> Tensor:
     is_known = all(isinstance(dim, int) for dim in dims)
-    return tensor if is_known and tensor.shape.as_list() == dims else rawops.reshape(tensor, dims)
+    return tensor if is_known and certain_shape(tensor) == dims else rawops.reshape(tensor, dims)
 
 
 def _known_lengths(terms: Sequence[_Term]) -> dict[str, int]:

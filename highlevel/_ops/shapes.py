@@ -7,7 +7,15 @@ from collections.abc import Sequence
 
 import rawops
 from rawops import Tensor, TensorShape
-from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, dtypes, operands
+from rawops._runtime import (
+    DTypeLike,
+    ShapeLike,
+    TensorLike,
+    certain_shape,
+    convert,
+    dtypes,
+    operands,
+)
 
 __all__ = ["shape", "shape_n", "size", "rank", "reshape", "transpose", "squeeze", "expand_dims"]
 __all__ += ["broadcast_to", "broadcast_dynamic_shape", "ensure_shape", "bitcast"]
@@ -50,7 +58,7 @@ def transpose(
     """
     if perm is None:
         a = convert(a)
-        axes = a.shape.rank
+        axes = certain_shape(a).rank
         perm = rawops.range(rank(a) - 1, -1, -1) if axes is None else [*range(axes)][::-1]
     return rawops.transpose(a, perm, name=name)
 

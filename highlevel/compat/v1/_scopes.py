@@ -299,8 +299,8 @@ def _static_shape(name: str, shape: Any) -> TensorShape:
 
     if any(isinstance(part, Operand) and part._eager is None for part in parts):
         raise TypeError(
-            f"the shape of {name} must be known now, but it holds a tensor. For a shape that only a "
-            "run knows, write `get_variable(name, initializer=zeros(shape), validate_shape=False)`"
+            f"the shape of {name} must be known now, but it holds a tensor. If only a run "
+            "knows it, write `get_variable(name, initializer=zeros(shape), validate_shape=False)`"
         )
     return TensorShape(shape)
 

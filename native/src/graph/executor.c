@@ -102,6 +102,7 @@ static ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
     run->num_inputs = step->num_inputs;
     run->num_outputs = step->num_outputs;
     run->donated = step->donated;
+    run->node = step->node->name;
 
     ro_status status;
     if (step->bodies[0]) {

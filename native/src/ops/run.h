@@ -27,6 +27,7 @@ struct ro_run {
     uint32_t donated;   /* As bits, the first 32 inputs that the caller drops after this run. */
     ro_tensor **spares; /* NULL, or for each output an idle tensor that may serve again. */
     struct ro_job *job; /* The run of a graph that this is a step of, or NULL. */
+    const char *node;   /* The name of that step's node, or NULL. */
 };
 
 /* Runs the shape rule and the kernel. `out` starts as NULLs, and does again after a failure. */

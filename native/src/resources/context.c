@@ -1,5 +1,7 @@
 #include "resources/context.h"
 
+#include <string.h>
+
 #include "core/memory.h"
 #include "core/pool.h"
 
@@ -53,14 +55,17 @@ int32_t ro_context_threads(const ro_context *context) {
     return ro_expect(context, &ro_context_class, "context") ? -1 : ro_threads_of(context);
 }
 
-ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, ro_draw *draw) {
+ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, const char *reader,
+                          ro_draw *draw) {
     if (seed == 0 && seed2 == 0) {
         *draw = ro_fresh_draw();
         return RO_OK;
     }
 
+    ro_stream_key key = {seed, seed2, reader ? ro_hash(reader, strlen(reader)) : 0};
+
     ro_lock(&context->mutex);
-    ro_status status = ro_streams_next(&context->streams, (int64_t[]){seed, seed2}, draw);
+    ro_status status = ro_streams_next(&context->streams, key, draw);
     ro_unlock(&context->mutex);
     return status;
 }

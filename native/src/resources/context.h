@@ -32,8 +32,12 @@ void ro_context_clear(ro_context *context);
 /* A stand-in for running a stateless op, whose kernel never looks into its context. */
 ro_context *ro_stateless_context(void);
 
-/* The next draw from the random stream of two seeds, or a fresh one if both are 0. */
-ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, ro_draw *draw);
+/*
+ * The next draw from the random stream of two seeds, or a fresh one if both are 0. Each `reader`,
+ * which is a name or NULL, goes through a stream at its own pace.
+ */
+ro_status ro_context_draw(ro_context *context, int64_t seed, int64_t seed2, const char *reader,
+                          ro_draw *draw);
 
 /* Whether any context exists. If one does at exit, a thread may still be running ops. */
 bool ro_contexts_alive(void);

@@ -12,7 +12,7 @@
 enum { MAX_STREAMS = 1 << 14 };
 
 typedef struct stream {
-    int64_t seeds[2];
+    ro_stream_key key;
     uint64_t draws;
 } stream;
 
@@ -27,16 +27,16 @@ ro_draw ro_first_draw(int64_t seed, int64_t seed2) {
     return (ro_draw){.key = scramble(scramble((uint64_t)seed) + (uint64_t)seed2)};
 }
 
-static ro_status find_count(ro_streams *streams, const int64_t seeds[2], uint64_t **draws) {
-    stream *found = ro_table_get(&streams->by_seeds, seeds, sizeof found->seeds);
+static ro_status find_count(ro_streams *streams, ro_stream_key key, uint64_t **draws) {
+    stream *found = ro_table_get(&streams->by_key, &key, sizeof key);
 
-    if (!found && streams->by_seeds.count < MAX_STREAMS) {
-        RO_TRY(ro_table_reserve(&streams->by_seeds, 1));
+    if (!found && streams->by_key.count < MAX_STREAMS) {
+        RO_TRY(ro_table_reserve(&streams->by_key, 1));
         if (!(found = ro_alloc(sizeof *found)))
             return ro_failure();
 
-        *found = (stream){.seeds = {seeds[0], seeds[1]}};
-        ro_table_put(&streams->by_seeds, found->seeds, sizeof found->seeds, found);
+        *found = (stream){.key = key};
+        ro_table_put(&streams->by_key, &found->key, sizeof key, found);
     }
 
     /* Forgetting a stream would make it repeat itself, which sharing a count never does. */
@@ -44,19 +44,19 @@ static ro_status find_count(ro_streams *streams, const int64_t seeds[2], uint64_
     return RO_OK;
 }
 
-ro_status ro_streams_next(ro_streams *streams, const int64_t seeds[2], ro_draw *draw) {
+ro_status ro_streams_next(ro_streams *streams, ro_stream_key key, ro_draw *draw) {
     uint64_t *draws;
-    RO_TRY(find_count(streams, seeds, &draws));
+    RO_TRY(find_count(streams, key, &draws));
 
-    *draw = ro_first_draw(seeds[0], seeds[1]);
+    *draw = ro_first_draw(key.seed, key.seed2);
     draw->number = (*draws)++;
     return RO_OK;
 }
 
 void ro_streams_clear(ro_streams *streams) {
-    for (int64_t i = 0; i < streams->by_seeds.capacity; i++)
-        ro_free(streams->by_seeds.entries[i].value);
-    ro_table_clear(&streams->by_seeds);
+    for (int64_t i = 0; i < streams->by_key.capacity; i++)
+        ro_free(streams->by_key.entries[i].value);
+    ro_table_clear(&streams->by_key);
     streams->shared_draws = 0;
 }
 

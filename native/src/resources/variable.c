@@ -56,11 +56,10 @@ static ro_status check_dtype(const ro_variable *variable, ro_dtype dtype) {
     return RO_OK;
 }
 
-static ro_status uninitialized(const ro_variable *variable) {
+static ro_status uninitialized(const ro_variable *variable, ro_status code) {
     if (variable->name_bytes == 0)
-        return ro_fail(RO_FAILED_PRECONDITION,
-                       "the variable is uninitialized or destroyed: assign it a value first");
-    return ro_fail(RO_FAILED_PRECONDITION,
+        return ro_fail(code, "the variable is uninitialized or destroyed: assign it a value first");
+    return ro_fail(code,
                    "the variable '%s' is uninitialized or destroyed: assign it a value, or run "
                    "its initializer, first",
                    variable->name + strlen(variable->name) + 1);
@@ -81,7 +80,7 @@ ro_status ro_variable_open(const ro_tensor *handle, ro_dtype dtype, ro_variable 
         return RO_OK;
 
     ro_variable_close(*variable);
-    return uninitialized(*variable);
+    return uninitialized(*variable, RO_FAILED_PRECONDITION);
 }
 
 /* The variable that comes next in the order of locking, or NULL after the last. */
@@ -111,7 +110,7 @@ ro_status ro_variables_open(ro_tensor *const *handles, int32_t count, ro_dtype d
     for (int32_t i = 0; i < count; i++) {
         if (!variables[i]->value) {
             ro_variables_close(variables, count);
-            return uninitialized(variables[i]);
+            return uninitialized(variables[i], RO_FAILED_PRECONDITION);
         }
     }
     return RO_OK;
@@ -212,9 +211,14 @@ ro_status ro_variable_combine(const ro_tensor *handle, ro_update update, const r
     ro_variable *variable;
     ro_loop *loop;
     RO_TRY(ro_update_loop(update, value, &loop));
-    RO_TRY(ro_variable_open(handle, value->dtype, &variable));
 
-    ro_status status = combine_locked(variable, loop, value, broadcast, threads);
+    /* For its own two updates, TensorFlow reports a missing value as a missing variable. */
+    ro_status status = ro_variable_open(handle, value->dtype, &variable);
+    if (status == RO_FAILED_PRECONDITION && !broadcast)
+        return uninitialized(variable, RO_NOT_FOUND);
+    RO_TRY(status);
+
+    status = combine_locked(variable, loop, value, broadcast, threads);
     ro_variable_close(variable);
     return status;
 }

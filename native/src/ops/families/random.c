@@ -14,7 +14,8 @@ static ro_status next_draw(const ro_run *run, ro_draw *draw) {
         *draw = ro_first_draw(ro_int_at(run->in[1], 0), ro_int_at(run->in[1], 1));
         return RO_OK;
     }
-    return ro_context_draw(run->context, ro_attr_int(run, "seed"), ro_attr_int(run, "seed2"), draw);
+    return ro_context_draw(run->context, ro_attr_int(run, "seed"), ro_attr_int(run, "seed2"),
+                           run->node, draw);
 }
 
 static ro_status random_rule(ro_run *run) {
