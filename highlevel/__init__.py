@@ -14,10 +14,24 @@ from rawops import (
     load_op_library,
 )
 
-from . import _unsupported, config, dtypes, initializers, linalg, math, nest, nn, random, raw_ops
+from . import (
+    _unsupported,
+    config,
+    debugging,
+    dtypes,
+    initializers,
+    linalg,
+    math,
+    nest,
+    nn,
+    random,
+    raw_ops,
+)
 from ._context import ExecutionContext, GraphKeys
 from ._control_flow import case, cond, switch_case, while_loop
+from ._critical_section import CriticalSection
 from ._function import function
+from ._functional import *
 from ._graph import *
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
@@ -30,7 +44,9 @@ from ._ops.reducing import histogram_fixed_width, norm
 from ._ops.shapes import *
 from ._ops.tensors import *
 from ._session import *
+from ._tensor_array import TensorArray
 from ._variable import Variable
+from .debugging import Assert, assert_equal, assert_greater, assert_less, assert_rank
 from .dtypes import *
 
 newaxis = None

@@ -23,6 +23,7 @@ __all__ = [
     "any",
     "arg_max",
     "arg_min",
+    "assert_",
     "assign_add_variable_op",
     "assign_div_variable_op",
     "assign_mul_variable_op",
@@ -41,11 +42,13 @@ __all__ = [
     "broadcast_to",
     "cast",
     "ceil",
+    "check_numerics",
     "clip_by_value",
     "concat",
     "concat_offset",
     "concat_v2",
     "const",
+    "consume_mutex_lock",
     "cos",
     "cumprod",
     "cumsum",
@@ -55,6 +58,7 @@ __all__ = [
     "div_no_nan",
     "dynamic_partition",
     "dynamic_stitch",
+    "empty_tensor_list",
     "ensure_shape",
     "equal",
     "erf",
@@ -101,11 +105,17 @@ __all__ = [
     "mod",
     "mul",
     "mul_no_nan",
+    "mutex_lock",
+    "mutex_v2",
     "neg",
     "no_op",
     "not_equal",
     "one_hot",
     "ones_like",
+    "optional_from_value",
+    "optional_get_value",
+    "optional_has_value",
+    "optional_none",
     "pack",
     "pad",
     "pad_v2",
@@ -205,6 +215,37 @@ __all__ = [
     "sum",
     "tanh",
     "tanh_grad",
+    "tensor_array_close_v3",
+    "tensor_array_concat_v3",
+    "tensor_array_gather_v3",
+    "tensor_array_grad_v3",
+    "tensor_array_read_v3",
+    "tensor_array_scatter_v3",
+    "tensor_array_size_v3",
+    "tensor_array_split_v3",
+    "tensor_array_v3",
+    "tensor_array_write_v3",
+    "tensor_list_concat",
+    "tensor_list_concat_v2",
+    "tensor_list_element_shape",
+    "tensor_list_from_tensor",
+    "tensor_list_gather",
+    "tensor_list_get_item",
+    "tensor_list_guard_fill",
+    "tensor_list_guard_read",
+    "tensor_list_guard_read_all",
+    "tensor_list_guard_write",
+    "tensor_list_length",
+    "tensor_list_pop_back",
+    "tensor_list_push_back",
+    "tensor_list_reserve",
+    "tensor_list_resize",
+    "tensor_list_scatter",
+    "tensor_list_scatter_into_existing_list",
+    "tensor_list_scatter_v2",
+    "tensor_list_set_item",
+    "tensor_list_split",
+    "tensor_list_stack",
     "tensor_scatter_add",
     "tensor_scatter_max",
     "tensor_scatter_min",
@@ -266,12 +307,12 @@ def add_n(
     *,
     name: str | None = None,
 ) -> Tensor:
-    """Adds tensors of one shape, from first to last.
+    """Adds tensors of one shape, or lists of one length, from first to last.
 
     This is the op AddN.
     Inputs: inputs: N * T
     Outputs: sum: T
-    Attrs: N: int >= 1; T: numbertype
+    Attrs: N: int >= 1; T: {numbertype, variant}
     """
     return _run("AddN", (inputs,), (), name)
 
@@ -360,6 +401,22 @@ def arg_min(
         DT_INT64
     """
     return _run("ArgMin", (input, dimension), (output_type,), name)
+
+
+def assert_(
+    condition: TensorLike,
+    data: Sequence[TensorLike],
+    *,
+    summarize: int = 3,
+    name: str | None = None,
+) -> Any:
+    """Fails unless the condition holds, and shows the first elements of the data.
+
+    This is the op Assert.
+    Inputs: condition: bool; data: T
+    Attrs: T: list(type) >= 1; summarize: int = 3
+    """
+    return _run("Assert", (condition, data), (summarize,), name)
 
 
 def assign_add_variable_op(
@@ -665,6 +722,22 @@ def ceil(
     return _run("Ceil", (x,), (), name)
 
 
+def check_numerics(
+    tensor: TensorLike,
+    *,
+    message: str,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, but fails if that holds a NaN or an infinity.
+
+    This is the op CheckNumerics.
+    Inputs: tensor: T
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; message: string
+    """
+    return _run("CheckNumerics", (tensor,), (message,), name)
+
+
 def clip_by_value(
     t: TensorLike,
     clip_value_min: TensorLike,
@@ -743,6 +816,19 @@ def const(
     Attrs: value: tensor; dtype: type
     """
     return _run("Const", (), (value, dtype), name)
+
+
+def consume_mutex_lock(
+    mutex_lock: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Releases a mutex.
+
+    This is the op ConsumeMutexLock.
+    Inputs: mutex_lock: variant
+    """
+    return _run("ConsumeMutexLock", (mutex_lock,), (), name)
 
 
 def cos(
@@ -894,6 +980,23 @@ def dynamic_stitch(
     Attrs: N: int >= 1; T: type
     """
     return _run("DynamicStitch", (indices, data), (), name)
+
+
+def empty_tensor_list(
+    element_shape: TensorLike,
+    max_num_elements: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a list with no items. Unless it is -1, max_num_elements limits its length.
+
+    This is the op EmptyTensorList.
+    Inputs: element_shape: shape_type; max_num_elements: int32
+    Outputs: handle: variant
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("EmptyTensorList", (element_shape, max_num_elements), (element_dtype,), name)
 
 
 def ensure_shape(
@@ -1640,6 +1743,35 @@ def mul_no_nan(
     return _run("MulNoNan", (x, y), (), name)
 
 
+def mutex_lock(
+    mutex: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Waits for a mutex, and holds it until the result is consumed or dropped.
+
+    This is the op MutexLock.
+    Inputs: mutex: resource
+    Outputs: mutex_lock: variant
+    """
+    return _run("MutexLock", (mutex,), (), name)
+
+
+def mutex_v2(
+    *,
+    container: str = '',
+    shared_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a mutex. With no shared_name, it is a new one.
+
+    This is the op MutexV2.
+    Outputs: resource: resource
+    Attrs: container: string = ''; shared_name: string = ''
+    """
+    return _run("MutexV2", (), (container, shared_name), name)
+
+
 def neg(
     x: TensorLike,
     *,
@@ -1715,6 +1847,64 @@ def ones_like(
     Attrs: T: {numbertype, bool}
     """
     return _run("OnesLike", (x,), (), name)
+
+
+def optional_from_value(
+    components: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes an optional that holds the components.
+
+    This is the op OptionalFromValue.
+    Inputs: components: Toutput_types
+    Outputs: optional: variant
+    Attrs: Toutput_types: list(type) >= 1
+    """
+    return _run("OptionalFromValue", (components,), (), name)
+
+
+def optional_get_value(
+    optional: TensorLike,
+    *,
+    output_types: Sequence[DTypeLike],
+    output_shapes: Sequence[ShapeLike],
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives the components that an optional holds.
+
+    This is the op OptionalGetValue.
+    Inputs: optional: variant
+    Outputs: components: output_types
+    Attrs: output_types: list(type) >= 1; output_shapes: list(shape) >= 1
+    """
+    return _run("OptionalGetValue", (optional,), (output_types, output_shapes), name)
+
+
+def optional_has_value(
+    optional: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether an optional holds anything.
+
+    This is the op OptionalHasValue.
+    Inputs: optional: variant
+    Outputs: has_value: bool
+    """
+    return _run("OptionalHasValue", (optional,), (), name)
+
+
+def optional_none(
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes an optional that holds nothing.
+
+    This is the op OptionalNone.
+    Outputs: optional: variant
+    """
+    return _run("OptionalNone", (), (), name)
 
 
 def pack(
@@ -3549,6 +3739,537 @@ def tanh_grad(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("TanhGrad", (y, dy), (), name)
+
+
+def tensor_array_close_v3(
+    handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Frees the items of an array, which cannot be used again.
+
+    This is the op TensorArrayCloseV3.
+    Inputs: handle: resource
+    """
+    return _run("TensorArrayCloseV3", (handle,), (), name)
+
+
+def tensor_array_concat_v3(
+    handle: TensorLike,
+    flow_in: TensorLike,
+    *,
+    dtype: DTypeLike,
+    element_shape_except0: ShapeLike | None = None,
+    name: str | None = None,
+) -> Any:
+    """Reads all the items, and joins them along their first axis.
+
+    This is the op TensorArrayConcatV3.
+    Inputs: handle: resource; flow_in: float
+    Outputs: value: dtype; lengths: int64
+    Attrs: dtype: type; element_shape_except0: shape = { unknown_rank: true }
+    """
+    return _run("TensorArrayConcatV3", (handle, flow_in), (dtype, element_shape_except0), name)
+
+
+def tensor_array_gather_v3(
+    handle: TensorLike,
+    indices: TensorLike,
+    flow_in: TensorLike,
+    *,
+    dtype: DTypeLike,
+    element_shape: ShapeLike | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Reads the items at the indices, and stacks them.
+
+    This is the op TensorArrayGatherV3.
+    Inputs: handle: resource; indices: int32; flow_in: float
+    Outputs: value: dtype
+    Attrs: dtype: type; element_shape: shape = { unknown_rank: true }
+    """
+    return _run("TensorArrayGatherV3", (handle, indices, flow_in), (dtype, element_shape), name)
+
+
+def tensor_array_grad_v3(
+    handle: TensorLike,
+    flow_in: TensorLike,
+    *,
+    source: str,
+    name: str | None = None,
+) -> Any:
+    """Gives the array, one for each source, that sums the gradients of an array.
+
+    This is the op TensorArrayGradV3.
+    Inputs: handle: resource; flow_in: float
+    Outputs: grad_handle: resource; flow_out: float
+    Attrs: source: string
+    """
+    return _run("TensorArrayGradV3", (handle, flow_in), (source,), name)
+
+
+def tensor_array_read_v3(
+    handle: TensorLike,
+    index: TensorLike,
+    flow_in: TensorLike,
+    *,
+    dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Reads one item of an array.
+
+    This is the op TensorArrayReadV3.
+    Inputs: handle: resource; index: int32; flow_in: float
+    Outputs: value: dtype
+    Attrs: dtype: type
+    """
+    return _run("TensorArrayReadV3", (handle, index, flow_in), (dtype,), name)
+
+
+def tensor_array_scatter_v3(
+    handle: TensorLike,
+    indices: TensorLike,
+    value: TensorLike,
+    flow_in: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Writes the rows of value at the indices.
+
+    This is the op TensorArrayScatterV3.
+    Inputs: handle: resource; indices: int32; value: T; flow_in: float
+    Outputs: flow_out: float
+    Attrs: T: type
+    """
+    return _run("TensorArrayScatterV3", (handle, indices, value, flow_in), (), name)
+
+
+def tensor_array_size_v3(
+    handle: TensorLike,
+    flow_in: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts the items of an array.
+
+    This is the op TensorArraySizeV3.
+    Inputs: handle: resource; flow_in: float
+    Outputs: size: int32
+    """
+    return _run("TensorArraySizeV3", (handle, flow_in), (), name)
+
+
+def tensor_array_split_v3(
+    handle: TensorLike,
+    value: TensorLike,
+    lengths: TensorLike,
+    flow_in: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Writes pieces of value, of these lengths, as all the items.
+
+    This is the op TensorArraySplitV3.
+    Inputs: handle: resource; value: T; lengths: int64; flow_in: float
+    Outputs: flow_out: float
+    Attrs: T: type
+    """
+    return _run("TensorArraySplitV3", (handle, value, lengths, flow_in), (), name)
+
+
+def tensor_array_v3(
+    size: TensorLike,
+    *,
+    dtype: DTypeLike,
+    element_shape: ShapeLike | None = None,
+    dynamic_size: bool = False,
+    clear_after_read: bool = True,
+    identical_element_shapes: bool = False,
+    tensor_array_name: str = '',
+    name: str | None = None,
+) -> Any:
+    """Makes an array of tensors, each of which is written once.
+
+    This is the op TensorArrayV3.
+    Inputs: size: int32
+    Outputs: handle: resource; flow: float
+    Attrs: dtype: type; element_shape: shape = { unknown_rank: true }; dynamic_size: bool = false;
+        clear_after_read: bool = true; identical_element_shapes: bool = false; tensor_array_name:
+        string = ''
+    """
+    return _run("TensorArrayV3", (size,), (dtype, element_shape, dynamic_size, clear_after_read, identical_element_shapes, tensor_array_name), name)
+
+
+def tensor_array_write_v3(
+    handle: TensorLike,
+    index: TensorLike,
+    value: TensorLike,
+    flow_in: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Writes one item of an array.
+
+    This is the op TensorArrayWriteV3.
+    Inputs: handle: resource; index: int32; value: T; flow_in: float
+    Outputs: flow_out: float
+    Attrs: T: type
+    """
+    return _run("TensorArrayWriteV3", (handle, index, value, flow_in), (), name)
+
+
+def tensor_list_concat(
+    input_handle: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    element_shape: ShapeLike | None = None,
+    name: str | None = None,
+) -> Any:
+    """Joins the items along their first axis, and gives their lengths.
+
+    This is the op TensorListConcat.
+    Inputs: input_handle: variant
+    Outputs: tensor: element_dtype; lengths: int64
+    Attrs: element_dtype: type; element_shape: shape = { unknown_rank: true }
+    """
+    return _run("TensorListConcat", (input_handle,), (element_dtype, element_shape), name)
+
+
+def tensor_list_concat_v2(
+    input_handle: TensorLike,
+    element_shape: TensorLike,
+    leading_dims: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    name: str | None = None,
+) -> Any:
+    """Joins the items along their first axis. Unset ones take leading_dims.
+
+    This is the op TensorListConcatV2.
+    Inputs: input_handle: variant; element_shape: shape_type; leading_dims: int64
+    Outputs: tensor: element_dtype; lengths: int64
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("TensorListConcatV2", (input_handle, element_shape, leading_dims), (element_dtype,), name)
+
+
+def tensor_list_element_shape(
+    input_handle: TensorLike,
+    *,
+    shape_type: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the shape declared for a list's items, with -1 for what is unknown.
+
+    This is the op TensorListElementShape.
+    Inputs: input_handle: variant
+    Outputs: element_shape: shape_type
+    Attrs: shape_type: {int32, int64}
+    """
+    return _run("TensorListElementShape", (input_handle,), (shape_type,), name)
+
+
+def tensor_list_from_tensor(
+    tensor: TensorLike,
+    element_shape: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a list of the rows of a tensor.
+
+    This is the op TensorListFromTensor.
+    Inputs: tensor: element_dtype; element_shape: shape_type
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("TensorListFromTensor", (tensor, element_shape), (), name)
+
+
+def tensor_list_gather(
+    input_handle: TensorLike,
+    indices: TensorLike,
+    element_shape: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Stacks the items at the indices.
+
+    This is the op TensorListGather.
+    Inputs: input_handle: variant; indices: int32; element_shape: int32
+    Outputs: values: element_dtype
+    Attrs: element_dtype: type
+    """
+    return _run("TensorListGather", (input_handle, indices, element_shape), (element_dtype,), name)
+
+
+def tensor_list_get_item(
+    input_handle: TensorLike,
+    index: TensorLike,
+    element_shape: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives one item of a list.
+
+    This is the op TensorListGetItem.
+    Inputs: input_handle: variant; index: int32; element_shape: Tshape
+    Outputs: item: element_dtype
+    Attrs: element_dtype: type; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("TensorListGetItem", (input_handle, index, element_shape), (element_dtype,), name)
+
+
+def tensor_list_guard_fill(
+    input_handle: TensorLike,
+    replaced: TensorLike,
+    *,
+    dynamic_size: bool = False,
+    clear_after_read: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Passes a list on, unless the one that it replaces is written or too short.
+
+    This is the op TensorListGuardFill.
+    Inputs: input_handle: variant; replaced: variant
+    Outputs: output_handle: variant
+    Attrs: dynamic_size: bool = false; clear_after_read: bool = true
+    """
+    return _run("TensorListGuardFill", (input_handle, replaced), (dynamic_size, clear_after_read), name)
+
+
+def tensor_list_guard_read(
+    input_handle: TensorLike,
+    indices: TensorLike,
+    *,
+    clear: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Passes a list on, unless a read has cleared one of the indices.
+
+    This is the op TensorListGuardRead.
+    Inputs: input_handle: variant; indices: int32
+    Outputs: output_handle: variant
+    Attrs: clear: bool = true
+    """
+    return _run("TensorListGuardRead", (input_handle, indices), (clear,), name)
+
+
+def tensor_list_guard_read_all(
+    input_handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Passes a list on, unless a read has cleared any of its items.
+
+    This is the op TensorListGuardReadAll.
+    Inputs: input_handle: variant
+    Outputs: output_handle: variant
+    """
+    return _run("TensorListGuardReadAll", (input_handle,), (), name)
+
+
+def tensor_list_guard_write(
+    input_handle: TensorLike,
+    indices: TensorLike,
+    *,
+    dynamic_size: bool = False,
+    clear_after_read: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Passes a list on, unless one of the indices has been written.
+
+    This is the op TensorListGuardWrite.
+    Inputs: input_handle: variant; indices: int32
+    Outputs: output_handle: variant
+    Attrs: dynamic_size: bool = false; clear_after_read: bool = true
+    """
+    return _run("TensorListGuardWrite", (input_handle, indices), (dynamic_size, clear_after_read), name)
+
+
+def tensor_list_length(
+    input_handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts the items of a list.
+
+    This is the op TensorListLength.
+    Inputs: input_handle: variant
+    Outputs: length: int32
+    """
+    return _run("TensorListLength", (input_handle,), (), name)
+
+
+def tensor_list_pop_back(
+    input_handle: TensorLike,
+    element_shape: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    name: str | None = None,
+) -> Any:
+    """Gives the list without its last item, and that item.
+
+    This is the op TensorListPopBack.
+    Inputs: input_handle: variant; element_shape: int32
+    Outputs: output_handle: variant; tensor: element_dtype
+    Attrs: element_dtype: type
+    """
+    return _run("TensorListPopBack", (input_handle, element_shape), (element_dtype,), name)
+
+
+def tensor_list_push_back(
+    input_handle: TensorLike,
+    tensor: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the list with one more item at its end.
+
+    This is the op TensorListPushBack.
+    Inputs: input_handle: variant; tensor: element_dtype
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type
+    """
+    return _run("TensorListPushBack", (input_handle, tensor), (), name)
+
+
+def tensor_list_reserve(
+    element_shape: TensorLike,
+    num_elements: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a list of unset items, which read as zeros.
+
+    This is the op TensorListReserve.
+    Inputs: element_shape: shape_type; num_elements: int32
+    Outputs: handle: variant
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("TensorListReserve", (element_shape, num_elements), (element_dtype,), name)
+
+
+def tensor_list_resize(
+    input_handle: TensorLike,
+    size: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the list cut short, or extended with unset items.
+
+    This is the op TensorListResize.
+    Inputs: input_handle: variant; size: int32
+    Outputs: output_handle: variant
+    """
+    return _run("TensorListResize", (input_handle, size), (), name)
+
+
+def tensor_list_scatter(
+    tensor: TensorLike,
+    indices: TensorLike,
+    element_shape: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a list that has the rows of a tensor at the indices.
+
+    This is the op TensorListScatter.
+    Inputs: tensor: element_dtype; indices: int32; element_shape: shape_type
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("TensorListScatter", (tensor, indices, element_shape), (), name)
+
+
+def tensor_list_scatter_into_existing_list(
+    input_handle: TensorLike,
+    tensor: TensorLike,
+    indices: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the list with the rows of a tensor at the indices.
+
+    This is the op TensorListScatterIntoExistingList.
+    Inputs: input_handle: variant; tensor: element_dtype; indices: int32
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type
+    """
+    return _run("TensorListScatterIntoExistingList", (input_handle, tensor, indices), (), name)
+
+
+def tensor_list_scatter_v2(
+    tensor: TensorLike,
+    indices: TensorLike,
+    element_shape: TensorLike,
+    num_elements: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a list of at least num_elements that has the rows at the indices.
+
+    This is the op TensorListScatterV2.
+    Inputs: tensor: element_dtype; indices: int32; element_shape: shape_type; num_elements: int32
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("TensorListScatterV2", (tensor, indices, element_shape, num_elements), (), name)
+
+
+def tensor_list_set_item(
+    input_handle: TensorLike,
+    index: TensorLike,
+    item: TensorLike,
+    *,
+    resize_if_index_out_of_bounds: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the list with one item replaced.
+
+    This is the op TensorListSetItem.
+    Inputs: input_handle: variant; index: int32; item: element_dtype
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type; resize_if_index_out_of_bounds: bool = false
+    """
+    return _run("TensorListSetItem", (input_handle, index, item), (resize_if_index_out_of_bounds,), name)
+
+
+def tensor_list_split(
+    tensor: TensorLike,
+    element_shape: TensorLike,
+    lengths: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a list by cutting a tensor into pieces of these lengths.
+
+    This is the op TensorListSplit.
+    Inputs: tensor: element_dtype; element_shape: shape_type; lengths: int64
+    Outputs: output_handle: variant
+    Attrs: element_dtype: type; shape_type: {int32, int64}
+    """
+    return _run("TensorListSplit", (tensor, element_shape, lengths), (), name)
+
+
+def tensor_list_stack(
+    input_handle: TensorLike,
+    element_shape: TensorLike,
+    *,
+    element_dtype: DTypeLike,
+    num_elements: int = -1,
+    name: str | None = None,
+) -> Tensor:
+    """Stacks the items of a list.
+
+    This is the op TensorListStack.
+    Inputs: input_handle: variant; element_shape: int32
+    Outputs: tensor: element_dtype
+    Attrs: element_dtype: type; num_elements: int = -1
+    """
+    return _run("TensorListStack", (input_handle, element_shape), (element_dtype, num_elements), name)
 
 
 def tensor_scatter_add(

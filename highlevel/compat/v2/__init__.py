@@ -6,6 +6,7 @@ import typing as _typing
 from highlevel import *
 from highlevel import __version__, _unsupported, compat
 
+from .._tensor_array import TensorArray  # type: ignore[assignment]
 from .._variable import Variable  # type: ignore[assignment]
 
 if not _typing.TYPE_CHECKING:

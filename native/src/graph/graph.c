@@ -186,7 +186,7 @@ static ro_status bind_node(ro_node *node, const ro_call *call, ro_tensor *const 
 static ro_status name_resource(ro_node *node) {
     int64_t bytes = 0;
 
-    if (node->graph->name || !ro_node_is(node, "VarHandleOp"))
+    if (node->graph->name || !(ro_node_is(node, "VarHandleOp") || ro_node_is(node, "MutexV2")))
         return RO_OK;
 
     ro_call_get_string(node->call, "shared_name", 0, &bytes);

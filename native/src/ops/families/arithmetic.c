@@ -4,6 +4,7 @@
 #include "kernels/walk.h"
 #include "ops/elementwise.h"
 #include "ops/gradient.h"
+#include "resources/tensor_list.h"
 
 static ro_status check_exponent(const ro_tensor *exponent) {
     for (int64_t i = 0; i < exponent->size; i++) {
@@ -39,6 +40,8 @@ static ro_status add_n_rule(ro_run *run) {
     }
     if (run->num_inputs == 1)
         return ro_identity_rule(run);
+    if (run->in[0]->dtype == RO_VARIANT)
+        return ro_output_view(run, 0, run->in[0], run->in[0]->shape);
     return ro_output_in_place(run, 0, ro_shape_of(&dims));
 }
 
@@ -62,9 +65,17 @@ static void add_n_range(void *argument, int64_t begin, int64_t end) {
     }
 }
 
+static ro_status add_lists(ro_run *run) {
+    for (int32_t i = 1; i < run->num_inputs; i++)
+        RO_TRY(ro_output_take(run, 0, ro_nested_sum(run->out[0], run->in[i])));
+    return RO_OK;
+}
+
 static ro_status add_n(ro_run *run) {
     const ro_tensor *sum = run->out[0];
 
+    if (sum->dtype == RO_VARIANT)
+        return add_lists(run);
     if (run->num_inputs > 1)
         ro_parallel_for(run->threads, sum->size, ro_grain(ro_sizeof(sum->dtype)), add_n_range, run);
     return RO_OK;
@@ -307,10 +318,10 @@ const ro_op_spec ro_arithmetic_ops[] = {
     },
     {
         .name = "AddN",
-        .summary = "Adds tensors of one shape, from first to last.",
+        .summary = "Adds tensors of one shape, or lists of one length, from first to last.",
         .inputs = "inputs: N * T",
         .outputs = "sum: T",
-        .attrs = "N: int >= 1; T: numbertype",
+        .attrs = "N: int >= 1; T: {numbertype, variant}",
         .shape = add_n_rule,
         .kernel = add_n,
         .gradient = add_gradient,

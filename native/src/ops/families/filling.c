@@ -1,6 +1,7 @@
 /* Ops that make a tensor which is one value all over, or nearly so. */
 #include "kernels/move.h"
 #include "ops/gradient.h"
+#include "resources/tensor_list.h"
 
 static ro_status fill_rule(ro_run *run) {
     ro_dims dims;
@@ -22,6 +23,20 @@ static ro_status fill_like(ro_run *run) {
     RO_TRY(ro_store_int(run->out[0]->dtype, &value, 0, run->op->spec.variant));
     ro_fill(run->out[0], &value, run->threads);
     return RO_OK;
+}
+
+static ro_status zeros_like_rule(ro_run *run) {
+    ro_dtype dtype = run->in[0]->dtype;
+
+    if (dtype == RO_STRING || dtype == RO_RESOURCE)
+        return ro_invalid("x must hold numbers, booleans or lists, not %s", ro_dtype_name(dtype));
+    return dtype == RO_VARIANT ? ro_identity_rule(run) : ro_same_shape_rule(run);
+}
+
+static ro_status zeros_like(ro_run *run) {
+    if (run->in[0]->dtype == RO_VARIANT)
+        return ro_output_take(run, 0, ro_nested_zeros(run->in[0]));
+    return fill_like(run);
 }
 
 static void copy_element(ro_tensor *to, int64_t to_index, const ro_tensor *from, int64_t index) {
@@ -194,8 +209,9 @@ const ro_op_spec ro_filling_ops[] = {
         .inputs = "x: T",
         .outputs = "y: T",
         .attrs = "T: type",
-        .shape = ro_same_shape_rule,
-        .kernel = fill_like,
+        .flags = RO_OP_OBJECTS,
+        .shape = zeros_like_rule,
+        .kernel = zeros_like,
         .variant = 0,
         .gradient = ro_no_gradient,
     },
