@@ -123,10 +123,10 @@ class PlainArray:
         flow = self.flow
         if self._fixed_size is None:
             return rawops.tensor_list_length(flow, name=name)
-        with_flow = graph_for([flow])
-        if with_flow is None:
+        graph = graph_for([flow])
+        if graph is None:
             return convert(self._fixed_size)
-        with with_flow.as_default():  # type: ignore[attr-defined]
+        with graph.as_default():
             return rawops.identity(self._fixed_size, name=name)
 
     def read(self, index: TensorLike, name: str | None = None) -> Tensor:
