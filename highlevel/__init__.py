@@ -24,8 +24,10 @@ from . import (
     math,
     nest,
     nn,
+    optimizers,
     random,
     raw_ops,
+    train,
 )
 from ._context import ExecutionContext, GraphKeys
 from ._control_flow import case, cond, switch_case, while_loop
@@ -33,6 +35,7 @@ from ._critical_section import CriticalSection
 from ._function import function
 from ._functional import *
 from ._graph import *
+from ._ops.clipping import *
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
 from ._ops.indexing import *

@@ -4,10 +4,11 @@ import functools as _functools
 import typing as _typing
 
 from . import _unsupported
+from ._ops.clipping import global_norm
 from ._ops.products import einsum, matmul, matvec, tensordot
 from ._ops.reducing import norm
 
-__all__ = ["einsum", "matmul", "matvec", "norm", "tensordot"]
+__all__ = ["global_norm", "einsum", "matmul", "matvec", "norm", "tensordot"]
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

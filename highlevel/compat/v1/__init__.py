@@ -16,9 +16,12 @@ from ._variables import *  # type: ignore[assignment]
 # `from . import nn` would only find the name that came from v2.
 initializers = _importlib.import_module(".initializers", __name__)
 logging = _importlib.import_module(".logging", __name__)
+losses = _importlib.import_module(".losses", __name__)
 math = _importlib.import_module(".math", __name__)
+metrics = _importlib.import_module(".metrics", __name__)
 nn = _importlib.import_module(".nn", __name__)
 random = _importlib.import_module(".random", __name__)
+train = _importlib.import_module(".train", __name__)
 
 # TensorFlow 1 has all of `math` at the top.
 globals().update({k: v for k, v in vars(math).items() if k[0] != "_" and k not in globals()})

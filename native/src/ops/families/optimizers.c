@@ -96,9 +96,9 @@ static bool follows_keras(const ro_run *run) {
     return run->op->spec.flags & RO_OP_OWN;
 }
 
-/* Keras works this out in the variable's precision, which shows in the first few steps. */
+/* Keras rounds the decay to float32 here, even for float64, which shows in the first steps. */
 static double decay_power(ro_dtype dtype, double decay, double exponent) {
-    return dtype == RO_FLOAT64 ? pow(decay, exponent) : powf((float)decay, (float)exponent);
+    return dtype == RO_FLOAT64 ? pow((float)decay, exponent) : powf((float)decay, (float)exponent);
 }
 
 /* Adam's rate makes up for averages that start at zero. */

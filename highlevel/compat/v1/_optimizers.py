@@ -1,0 +1,351 @@
+"""TensorFlow 1's optimizers, which follow the raw ops, and its names for their state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import highlevel
+import rawops
+from highlevel import IndexedSlices, control_dependencies, group, name_scope, nest
+from highlevel._graph import outermost_graph
+from highlevel._ops.clipping import values_of
+from highlevel._slots import (
+    as_scalar,
+    beside,
+    checked_gradient,
+    constrain,
+    densified,
+    descend,
+    new_slot,
+    plain_name,
+)
+from rawops import Tensor
+from rawops._runtime import ShapeLike, TensorLike
+
+from ._scopes import get_variable_scope
+from ._variables import Variable
+
+__all__ = [
+    "AdagradOptimizer",
+    "AdamOptimizer",
+    "GradientDescentOptimizer",
+    "MomentumOptimizer",
+    "Optimizer",
+    "RMSPropOptimizer",
+]
+
+
+class Optimizer:
+    """The base of the optimizers. Every step locks, whatever `use_locking` says.
+
+    A hyperparameter is a number, a tensor, or a function that gives one.
+    """
+
+    GATE_NONE, GATE_OP, GATE_GRAPH = range(3)
+
+    _on_new_state: Callable[[], None] | None = None
+
+    def __init__(self, use_locking: bool, name: str) -> None:
+        if not name:
+            raise ValueError("an optimizer needs a name")
+
+        self._name = name
+        self._hyperparameters: list[Any] = []  # In the order that the raw op takes them.
+        self._slot_fills: dict[str, float] = {}  # The slots' first values, in TensorFlow's order.
+        self._slots: dict[str, dict[Any, highlevel.Variable]] = {}
+        self._own_state: dict[Any, dict[str, Variable]] = {}  # By graph, with None for eager mode.
+
+    def get_name(self) -> str:
+        """The name, which the slots' names end with."""
+        return self._name
+
+    def minimize(
+        self,
+        loss: Any,
+        global_step: Any = None,
+        var_list: Any = None,
+        gate_gradients: int = GATE_OP,
+        aggregation_method: Any = None,
+        colocate_gradients_with_ops: bool = False,
+        name: str | None = None,
+        grad_loss: TensorLike = None,
+    ) -> Any:
+        """`compute_gradients`, and then `apply_gradients`."""
+        pairs = self.compute_gradients(
+            loss, var_list=var_list, gate_gradients=gate_gradients, grad_loss=grad_loss
+        )
+        return self.apply_gradients(pairs, global_step=global_step, name=name)
+
+    def compute_gradients(
+        self,
+        loss: Any,
+        var_list: Any = None,
+        gate_gradients: int = GATE_OP,
+        aggregation_method: Any = None,
+        colocate_gradients_with_ops: bool = False,
+        grad_loss: TensorLike = None,
+    ) -> list[tuple[Any, Any]]:
+        """(gradient, variable) pairs, by default for the trainable variables.
+
+        In eager mode `loss` is a function of no arguments. Gating changes nothing, since a
+        gradient is always taken at the values that the loss saw.
+        """
+        if gate_gradients not in (self.GATE_NONE, self.GATE_OP, self.GATE_GRAPH):
+            raise ValueError(f"gate_gradients must be a GATE_ constant, not {gate_gradients!r}")
+        variables = None if var_list is None else nest.flatten(var_list)
+
+        if callable(loss):
+            with highlevel.GradientTape() as tape:
+                tape.watch(variables or [])
+                value = loss()
+            variables = list(tape.watched_variables()) if variables is None else variables
+            return list(zip(tape.gradient(value, variables, grad_loss), variables, strict=True))
+
+        if getattr(loss, "_eager", True) is not None:
+            raise RuntimeError("in eager mode, loss must be a function that computes the loss")
+        with loss.graph.as_default():
+            variables = highlevel.trainable_variables() if variables is None else variables
+            if not variables:
+                raise ValueError("there are no variables to optimize")
+            gradients = highlevel.gradients(loss, variables, grad_loss)
+        return list(zip(gradients, variables, strict=True))
+
+    def apply_gradients(
+        self,
+        grads_and_vars: Iterable[tuple[Any, Any]],
+        global_step: Any = None,
+        name: str | None = None,
+        skip_gradients_aggregation: bool = False,
+    ) -> Any:
+        """Take a step, and then add 1 to `global_step`. In a graph, give the op that does."""
+        pairs = _usable(list(grads_and_vars))
+        variables = [variable for _, variable in pairs]
+        for variable in variables:
+            self._prepare_state(variable)
+
+        with name_scope(name, self._name, [variables[0]._handle]) as scope:
+            given = [value() if callable(value) else value for value in self._hyperparameters]
+            updates = []
+            for gradient, variable in pairs:
+                slots = [self._slots[slot][variable.ref()] for slot in self._slot_fills]
+                scalars = [as_scalar(value, variable.dtype) for value in given]
+                updates += [self._step(gradient, variable, slots, scalars), constrain(variable)]
+            updates += self._finish(variables[0], given)
+
+            if global_step is None:
+                step = group(updates, name=scope)
+            else:
+                with control_dependencies(updates):
+                    step = global_step.assign_add(1, name=scope, read_value=False)
+
+        if step is not None and not step.graph.building_function:
+            step.graph.add_to_collection(highlevel.GraphKeys.TRAIN_OP, step)
+        return step
+
+    def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
+        """Step one variable, given its slots and the hyperparameters. In a graph, give the op."""
+        raise NotImplementedError(f"{type(self).__name__} must define apply_gradients")
+
+    def _finish(self, variable: Any, hyperparameters: list[Any]) -> list[Any]:
+        """Update the state that belongs to no one variable, and give the ops."""
+        return []
+
+    # State.
+
+    def _prepare_state(self, variable: Any) -> None:
+        for name in self._slot_fills:
+            if self.get_slot(variable, name) is None:
+                self._create_slot_for_restore(variable, name, variable.shape)
+                if self._on_new_state:
+                    self._on_new_state()
+
+    def _create_slot_for_restore(
+        self, variable: Any, name: str, shape: ShapeLike
+    ) -> highlevel.Variable:
+        if name not in self._slot_fills:
+            raise ValueError(f"{type(self).__name__} has no slot named {name!r}")
+
+        slots = self._slots.setdefault(name, {})
+        if variable.ref() not in slots:
+            # A graph numbers the names that repeat. Eager mode does not.
+            number = 0 if variable._eager is None else list(self._slot_fills).index(name)
+            label = f"{plain_name(variable)}/{self._name}" + (f"_{number}" if number else "")
+            with beside(variable):
+                label = get_variable_scope()._full_name(label)
+            slots[variable.ref()] = new_slot(variable, label, self._slot_fills[name], Variable)
+        return slots[variable.ref()]
+
+    def _checkpoint_children(self) -> dict[str, object]:
+        return dict(self._own_state.get(outermost_graph(), {}))
+
+    def get_slot(self, var: Any, name: str) -> highlevel.Variable | None:
+        """The slot of this name for a variable, if there is one."""
+        return self._slots.get(name, {}).get(var.ref())
+
+    def get_slot_names(self) -> list[str]:
+        """The names of the slots that have been made."""
+        return sorted(self._slots)
+
+    def variables(self) -> list[Any]:
+        """The optimizer's state in the current graph, or in eager mode, in order of name."""
+        graph = outermost_graph()
+        state = [slot for slots in self._slots.values() for slot in slots.values()]
+        state += self._own_state.get(graph, {}).values()
+        return sorted((v for v in state if _home(v) is graph), key=lambda v: v.name)
+
+
+def _home(variable: Any) -> Any:
+    return variable.graph if variable._eager is None else None
+
+
+def _usable(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
+    """Check every pair before any variable changes, and leave out those with no gradient."""
+    usable = []
+    for gradient, variable in pairs:
+        if not isinstance(variable, highlevel.Variable):
+            raise TypeError(f"expected (gradient, variable) pairs, but got {variable!r:.80}")
+        if gradient is None:
+            continue
+
+        gradient = checked_gradient(gradient, variable)
+        if (dtype := values_of(gradient).dtype) is not variable.dtype:
+            raise TypeError(
+                f"{variable.name} is {variable.dtype.name}, but its gradient is {dtype.name}"
+            )
+        usable.append((gradient, variable))
+
+    if not usable:
+        raise ValueError(f"No gradients provided for any variable: {[v.name for _, v in pairs]}")
+    return usable
+
+
+def _apply(rule: str, before: list[Any], gradient: Any, *after: Any, **attrs: Any) -> Any:
+    """Run a raw step, dense or sparse. The gradients of a repeated row are added up first."""
+    if not isinstance(gradient, IndexedSlices):
+        return rawops.execute(f"ResourceApply{rule}", [*before, gradient, *after], **attrs)
+
+    rows, places = rawops.unique(gradient.indices)
+    sums = rawops.unsorted_segment_sum(gradient.values, places, rawops.size(rows))
+    return rawops.execute(f"ResourceSparseApply{rule}", [*before, sums, rows, *after], **attrs)
+
+
+class GradientDescentOptimizer(Optimizer):
+    """Steps of `learning_rate` times the gradient."""
+
+    def __init__(
+        self, learning_rate: Any, use_locking: bool = False, name: str = "GradientDescent"
+    ) -> None:
+        super().__init__(use_locking, name)
+        self._hyperparameters = [learning_rate]
+
+    def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
+        return descend(gradient, variable, *scalars)
+
+
+class MomentumOptimizer(Optimizer):
+    """Steps along a decaying sum of gradients. Its slot is "momentum"."""
+
+    def __init__(
+        self,
+        learning_rate: Any,
+        momentum: Any,
+        use_locking: bool = False,
+        name: str = "Momentum",
+        use_nesterov: bool = False,
+    ) -> None:
+        super().__init__(use_locking, name)
+        self._hyperparameters = [learning_rate, momentum]
+        self._slot_fills = {"momentum": 0}
+        self._use_nesterov = bool(use_nesterov)
+
+    def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
+        rate, momentum = scalars
+        inputs = [variable, *slots, rate]
+        return _apply("Momentum", inputs, gradient, momentum, use_nesterov=self._use_nesterov)
+
+
+class AdagradOptimizer(Optimizer):
+    """Steps that shrink as an element's squared gradients add up. Its slot is "accumulator"."""
+
+    def __init__(
+        self,
+        learning_rate: Any,
+        initial_accumulator_value: float = 0.1,
+        use_locking: bool = False,
+        name: str = "Adagrad",
+    ) -> None:
+        if initial_accumulator_value <= 0:
+            raise ValueError(
+                f"initial_accumulator_value must be positive, but it is {initial_accumulator_value}"
+            )
+        super().__init__(use_locking, name)
+        self._hyperparameters = [learning_rate]
+        self._slot_fills = {"accumulator": initial_accumulator_value}
+
+    def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
+        return _apply("Adagrad", [variable, *slots, *scalars], gradient)
+
+
+class RMSPropOptimizer(Optimizer):
+    """Steps divided by the recent size of the gradients. Its slots are "rms", "mg", "momentum"."""
+
+    def __init__(
+        self,
+        learning_rate: Any,
+        decay: Any = 0.9,
+        momentum: Any = 0.0,
+        epsilon: Any = 1e-10,
+        use_locking: bool = False,
+        centered: bool = False,
+        name: str = "RMSProp",
+    ) -> None:
+        super().__init__(use_locking, name)
+        self._hyperparameters = [learning_rate, decay, momentum, epsilon]
+        self._slot_fills = {"rms": 1, **({"mg": 0} if centered else {}), "momentum": 0}
+
+    def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
+        square, *mean, velocity = slots
+        inputs = [variable, *mean, square, velocity, *scalars]
+        return _apply("CenteredRMSProp" if mean else "RMSProp", inputs, gradient)
+
+
+class AdamOptimizer(Optimizer):
+    """Steps along the gradients' recent mean, over their recent size. Its slots are "m" and "v"."""
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        beta1: Any = 0.9,
+        beta2: Any = 0.999,
+        epsilon: Any = 1e-8,
+        use_locking: bool = False,
+        name: str = "Adam",
+    ) -> None:
+        super().__init__(use_locking, name)
+        self._hyperparameters = [learning_rate, beta1, beta2, epsilon]
+        self._betas = {"beta1_power": beta1, "beta2_power": beta2}
+        self._slot_fills = {"m": 0, "v": 0}
+
+    def _prepare_state(self, variable: Any) -> None:
+        if _home(variable) not in self._own_state:
+            with beside(variable):
+                self._own_state[_home(variable)] = {
+                    name: Variable(beta, False, name=name) for name, beta in self._betas.items()
+                }
+            if self._on_new_state:
+                self._on_new_state()
+        super()._prepare_state(variable)
+
+    def _powers(self, variable: Any) -> list[Variable]:
+        return list(self._own_state[_home(variable)].values())
+
+    def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
+        powers = [as_scalar(power, variable.dtype) for power in self._powers(variable)]
+        return _apply("Adam", [variable, *slots, *powers, *scalars], densified(gradient, variable))
+
+    def _finish(self, variable: Any, hyperparameters: list[Any]) -> list[Any]:
+        return [
+            rawops.assign_mul_variable_op(power, as_scalar(beta, power.dtype))
+            for power, beta in zip(self._powers(variable), hyperparameters[1:3], strict=True)
+        ]

@@ -1,0 +1,13 @@
+"""TensorFlow 1's `train` namespace."""
+
+import functools as _functools
+import typing as _typing
+
+from highlevel import _unsupported
+from highlevel.train import *
+
+from ._optimizers import *
+from ._training import *  # type: ignore[assignment]
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)
