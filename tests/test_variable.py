@@ -159,3 +159,12 @@ def test_collections_hold_live_variables():
 
     del trained
     assert names(hl.GraphKeys.GLOBAL_VARIABLES) == [fixed.name]
+
+
+def test_the_shape_follows_a_raw_op_or_a_shared_name():
+    v, twin = (hl.Variable([1, 2], shared_name="reshaped") for _ in range(2))
+    rawops.assign_variable_op(v.handle, [[1], [2], [3]])
+    assert v.shape == twin.shape == [3, 1]
+
+    twin.assign([4], validate_shape=False)
+    assert v.assign([5]).shape == [1]

@@ -1,0 +1,117 @@
+"""`function`: when it traces, what it captures, and how it falls back."""
+
+import gc
+import warnings
+import weakref
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+
+
+def test_it_traces_once_for_each_signature():
+    scale = hl.function(lambda x, by=2: x * by)
+    calls = [
+        (lambda: scale(hl.constant(1)), 2, 1),
+        (lambda: scale(np.int32(4), by=2), 8, 1),
+        (lambda: scale(hl.constant(1), 3), 3, 2),
+        (lambda: scale(hl.constant(1.5)), 3, 3),
+        (lambda: scale(hl.constant([5])), [10], 4),
+    ]
+    for call, value, traces in calls:
+        assert (call().numpy().tolist(), scale.experimental_get_tracing_count()) == (value, traces)
+
+
+def test_an_input_signature_fixes_the_trace():
+    total = hl.function(hl.reduce_sum, [hl.TensorSpec([None])])
+    assert [float(total(x)) for x in ([1], [1, 2])] == [1, 3]
+    assert total.experimental_get_tracing_count() == 1
+    with pytest.raises(TypeError, match="must fit"):
+        total([[1.0]])
+
+
+def test_every_update_runs_in_order():
+    v = hl.Variable([1, 1])
+
+    @hl.function
+    def step(w):
+        before = v.read_value()
+        v.assign_add([1, 2])
+        w[0] = 10 * v[1]
+        return before
+
+    assert [step(v).numpy().tolist() for _ in range(2)] == [[1, 1], [30, 3]]
+    v.assign([0, 0])
+    step(v)
+    assert v.value.tolist() == [20, 2]
+
+
+def test_each_instance_has_its_own_traces():
+    class Counter:
+        count = None
+
+        @hl.function
+        def add(self, amount):
+            if self.count is None:
+                self.count = hl.Variable(0)
+            return self.count.assign_add(amount)
+
+    a, b = Counter(), Counter()
+    assert [int(counter.add(hl.constant(2))) for counter in (a, a, b)] == [2, 4, 2]
+
+    alive = weakref.ref(a.count)
+    del a
+    gc.collect()
+    gc.collect()  # The traces go only once the instance has.
+    assert alive() is None
+
+
+def test_a_new_variable_on_every_call_is_refused():
+    with pytest.raises(ValueError, match="new variable on every call"):
+        hl.function(lambda: hl.Variable(1) + 1)()
+
+
+def test_python_control_flow_falls_back_with_one_warning():
+    count = hl.Variable(0)
+
+    @hl.function
+    def inner(x):
+        count.assign_add(1)
+        return x if x > 0 else -x
+
+    @hl.function
+    def outer(x):
+        count.assign_add(10)
+        return inner(x)
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert [int(outer(hl.constant(x))) for x in (-2, 3)] == [2, 3]
+
+    (warning,) = caught
+    line = inner.python_function.__code__.co_firstlineno + 3
+    assert (warning.filename, warning.lineno) == (__file__, line)
+    assert count.value == 22
+
+
+def test_a_trace_follows_a_variable_that_changes_shape():
+    v = hl.Variable([1, 2])
+    measure = hl.function(lambda: (hl.size(v), hl.reduce_sum(v)))
+    assert list(map(int, measure())) == [2, 3]
+
+    v.assign([[1, 2], [3, 4]], validate_shape=False)
+    assert list(map(int, measure())) == [4, 10]
+
+
+def test_the_global_seed_reaches_traces_and_they_do_not_collide():
+    def draws():
+        hl.random.set_seed(5)
+        f, g = (hl.function(lambda name=name: hl.random.uniform([], name=name)) for name in "fg")
+        return [float(draw()) for draw in (f, g, f, g, lambda: hl.random.uniform([]))]
+
+    try:
+        first = draws()
+        assert first == draws() and len(set(first)) == 5
+    finally:
+        hl.random.set_seed(None)
