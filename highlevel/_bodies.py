@@ -29,7 +29,7 @@ class Body(BodyCore, Graph):
     def __init__(self, outer: GraphCore | None, name: str, keeps_effects: bool = False) -> None:
         BodyCore.__init__(self, outer, name, keeps_effects or bool(outer and outer._keeps_effects))
         self._around: Any = outer or eager_context
-        self.seed = self._around.seed
+        self.seed = getattr(self._around, "seed", None)
         self._collections = getattr(outer, "_collections", {})
 
         self.has_new_variables = False

@@ -25,7 +25,7 @@ _BODY = 'style="rounded,filled"; fillcolor="#eef4fc"; color="#5b8bc9"; labeljust
 
 _HANDLE_EDGE = 'color="#d98c00" penwidth=1.5'
 _CONTROL_EDGE = 'color="#cc3333" style=dashed'
-_BODY_EDGE = 'color="#5b8bc9" style=dotted penwidth=1.5 arrowhead=none'
+_BODY_EDGE = 'color="#5b8bc9" style=dotted penwidth=1.5 arrowhead=none minlen=2'
 
 
 class Dot(str):
@@ -44,31 +44,55 @@ class Dot(str):
 
 def to_dot(graph: GraphCore) -> Dot:
     """The text of a graph, and of the bodies in it."""
-    lines = itertools.chain(_HEAD, _statements(graph, "n"))
+    lines = itertools.chain(_HEAD, _statements(graph, "n", _labels(graph)))
     return Dot("digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n")
 
 
-def _statements(graph: GraphCore, prefix: str) -> Iterator[str]:
+def _statements(graph: GraphCore, prefix: str, labels: dict[Operation, str]) -> Iterator[str]:
+    """`labels` has the nodes to show."""
     results = {x.op for x in graph.outputs} if isinstance(graph, FunctionView) else set()
 
-    for node in graph.get_operations():
+    for node, label in labels.items():
         name, bodies = f"{prefix}{node._id}", _bodies(node)
-        border = " peripheries=2" if node in results else ""
-        yield f"{name} [label={_quoted(_label(node))} {_look(node, bool(bodies))}{border}]"
+        border = " peripheries=2" if node in results and not _is_capture(node) else ""
+        yield f"{name} [label={_quoted(label)} {_look(node, bool(bodies))}{border}]"
 
         for source in node.inputs:
             yield f"{prefix}{source.op._id} -> {name} [{_edge_look(source)}]"
-        for earlier in node.control_inputs:
+        for earlier in node.control_inputs if node.type != "Const" else ():
             yield f"{prefix}{earlier._id} -> {name} [{_CONTROL_EDGE}]"
 
         for role, body in bodies.items():
-            inner = f"{name}_{role}_"
+            inner, shown = f"{name}_{role}_", _body_labels(body, node, labels)
             yield f"subgraph cluster_{inner} {{"
             yield f"  label={_quoted(f'{node.name}: {role}')}; {_BODY}"
-            yield from ("  " + line for line in _statements(body, inner))
+            yield from ("  " + line for line in _statements(body, inner, shown))
             yield "}"
-            if body.get_operations():
-                yield f"{name} -> {inner}0 [lhead=cluster_{inner} minlen=2 {_BODY_EDGE}]"
+            for first in itertools.islice(shown, 1):
+                yield f"{name} -> {inner}{first._id} [lhead=cluster_{inner} {_BODY_EDGE}]"
+
+
+def _labels(graph: GraphCore) -> dict[Operation, str]:
+    return {node: _label(node) for node in graph.get_operations()}
+
+
+def _body_labels(
+    body: FunctionView, caller: Operation, outer: dict[Operation, str]
+) -> dict[Operation, str]:
+    """A capture is named for what it stands for. One that only the other body uses is left out."""
+    labels = _labels(body)
+
+    for parameter, source in zip(body.inputs[::-1], caller.inputs[::-1], strict=False):
+        if not _is_capture(parameter.op):
+            continue
+        labels[parameter.op] = outer[source.op].partition("\n")[0]
+        if not parameter.consumers():
+            del labels[parameter.op]
+    return labels
+
+
+def _is_capture(node: Operation) -> bool:
+    return node.type == "Placeholder" and node.name.startswith("captured")
 
 
 def _bodies(node: Operation) -> dict[str, FunctionView]:
@@ -91,6 +115,8 @@ def _label(node: Operation) -> str:
 def _look(node: Operation, has_bodies: bool) -> str:
     if has_bodies:
         return _CALLER
+    if node.type == "Placeholder" and node.outputs[0].dtype.name == "resource":
+        return _VARIABLE
     looks = {"VarHandleOp": _VARIABLE, "Placeholder": _INPUT, "Const": _CONSTANT}
     return looks.get(node.type, _UPDATE if node._has_effects() else "")
 

@@ -211,11 +211,16 @@ def test_a_failed_update_changes_nothing(update, error):
 
 
 @pytest.mark.parametrize(
-    "use",
-    [lambda v: v[0], lambda v: v[:1], lambda v: v.sparse_read(0), lambda v: v.scatter_add([0], 1)],
+    ("use", "error"),
+    [
+        (lambda v: v[0], FailedPreconditionError),
+        (lambda v: v[:1], FailedPreconditionError),
+        (lambda v: v.sparse_read(0), FailedPreconditionError),
+        (lambda v: v.scatter_add([0], 1), hl.errors.NotFoundError),
+    ],
 )
-def test_an_uninitialized_variable_has_no_parts(use):
-    with pytest.raises(FailedPreconditionError, match="uninitialized"):
+def test_an_uninitialized_variable_has_no_parts(use, error):
+    with pytest.raises(error, match="uninitialized"):
         use(hl.Variable(dtype="float32", shape=[2]))
 
 

@@ -1,5 +1,5 @@
 """The workloads, a module for each part of the table."""
 
-from . import eager
+from . import eager, graphs
 
-ROWS = [*eager.ROWS]
+ROWS = [*eager.ROWS, *graphs.ROWS]

@@ -38,13 +38,13 @@ random_uniform = random.uniform
 set_random_seed = random.set_seed
 truncated_normal = random.truncated_normal
 
-constant_initializer = initializers.constant
-glorot_uniform_initializer = initializers.glorot_uniform
-ones_initializer = initializers.ones
-random_normal_initializer = initializers.random_normal
-random_uniform_initializer = initializers.random_uniform
-truncated_normal_initializer = initializers.truncated_normal
-zeros_initializer = initializers.zeros
+constant_initializer = initializers.constant  # type: ignore[misc]
+glorot_uniform_initializer = initializers.glorot_uniform  # type: ignore[misc]
+ones_initializer = initializers.ones  # type: ignore[misc]
+random_normal_initializer = initializers.random_normal  # type: ignore[misc]
+random_uniform_initializer = initializers.random_uniform  # type: ignore[misc]
+truncated_normal_initializer = initializers.truncated_normal  # type: ignore[misc]
+zeros_initializer = initializers.zeros  # type: ignore[misc]
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

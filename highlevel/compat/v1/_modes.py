@@ -2,8 +2,18 @@
 
 import highlevel
 
-__all__ = ["disable_eager_execution", "disable_v2_behavior", "enable_eager_execution"]
-__all__ += ["enable_control_flow_v2", "enable_resource_variables", "enable_v2_behavior"]
+__all__ = [
+    "control_flow_v2_enabled",
+    "disable_control_flow_v2",
+    "disable_eager_execution",
+    "disable_v2_behavior",
+    "enable_control_flow_v2",
+    "enable_eager_execution",
+    "enable_resource_variables",
+    "enable_v2_behavior",
+]
+
+_control_flow_v2 = True
 
 
 def disable_eager_execution() -> None:
@@ -16,13 +26,34 @@ def enable_eager_execution() -> None:
     highlevel.set_execution_mode(highlevel.EAGER_MODE)
 
 
-def enable_resource_variables() -> None:
-    """Does nothing: every variable is a resource variable."""
+def disable_control_flow_v2() -> None:
+    """Have `cond` unpack a list of one result in graphs too. It builds the same nodes."""
+    global _control_flow_v2
+    _control_flow_v2 = False
 
 
 def enable_control_flow_v2() -> None:
-    """Does nothing: every branch and loop is a node with bodies."""
+    """Undo `disable_control_flow_v2`."""
+    global _control_flow_v2
+    _control_flow_v2 = True
 
 
-disable_v2_behavior = disable_eager_execution
-enable_v2_behavior = enable_eager_execution
+def control_flow_v2_enabled() -> bool:
+    """False after `disable_control_flow_v2`."""
+    return _control_flow_v2
+
+
+def disable_v2_behavior() -> None:
+    """Switch to graph mode, and to the older `cond`."""
+    disable_eager_execution()
+    disable_control_flow_v2()
+
+
+def enable_v2_behavior() -> None:
+    """Undo `disable_v2_behavior`."""
+    enable_eager_execution()
+    enable_control_flow_v2()
+
+
+def enable_resource_variables() -> None:
+    """Does nothing: every variable is a resource variable."""

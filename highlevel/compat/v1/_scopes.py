@@ -257,7 +257,8 @@ def get_local_variable(name: str, *args: Any, **kwargs: Any) -> Any:
     """As `get_variable`, but the variable is local and not trainable."""
     call = inspect.signature(get_variable).bind(name, *args, **kwargs).arguments
     collections = [*(call.get("collections") or ()), GraphKeys.LOCAL_VARIABLES]
-    return get_variable(**call | {"collections": collections, "trainable": False})
+    call.update(collections=collections, trainable=False)
+    return get_variable(**call)
 
 
 def _get(

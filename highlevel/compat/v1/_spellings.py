@@ -11,6 +11,8 @@ import rawops
 from highlevel import DType, Tensor, int32, int64, math
 from rawops._runtime import DTypeLike, TensorLike, operands
 
+from ._modes import control_flow_v2_enabled
+
 __all__ = [
     "argmax",
     "argmin",
@@ -293,12 +295,16 @@ def cond(
     fn1: _Function | None = None,
     fn2: _Function | None = None,
 ) -> Any:
-    """`true_fn()` or `false_fn()`. Unless `strict`, a list of one result gives that result."""
+    """`true_fn()` or `false_fn()`.
+
+    Unless `strict`, a list of one result gives that result, as it does in TensorFlow: in eager
+    mode, and in a graph after `disable_v2_behavior`.
+    """
     branches = either("true_fn", true_fn, "fn1", fn1), either("false_fn", false_fn, "fn2", fn2)
     result = highlevel.cond(pred, *branches, name)
-    return (
-        result[0] if not strict and type(result) in (list, tuple) and len(result) == 1 else result
-    )
+
+    unpacks = not strict and (highlevel.executing_eagerly() or not control_flow_v2_enabled())
+    return result[0] if unpacks and type(result) in (list, tuple) and len(result) == 1 else result
 
 
 def while_loop(

@@ -145,7 +145,7 @@ batch_scatter_update = _scatter("batch_scatter_update")
 
 def count_up_to(ref: highlevel.Variable, limit: int, name: str | None = None) -> Tensor:
     """`ref.count_up_to(limit)`."""
-    return highlevel.identity(ref.count_up_to(limit), name)  # type: ignore[no-any-return]
+    return highlevel.identity(ref.count_up_to(limit), name)
 
 
 def local_variables(scope: str | None = None) -> list[Any]:

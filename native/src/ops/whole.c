@@ -18,7 +18,9 @@ ro_status ro_run_on_whole(ro_run *run) {
         return op->run(run, &(ro_whole){.shape = ro_element_shape(run, 0)});
     }
 
-    RO_TRY(ro_variable_open(first, variable_dtype(run), &variable));
+    RO_TRY(run->num_outputs > 0
+               ? ro_variable_open(first, variable_dtype(run), &variable)
+               : ro_variable_open_to_update(first, variable_dtype(run), &variable));
     ro_status status = op->run(run, &(ro_whole){variable->value->shape, variable->value, variable});
     ro_variable_close(variable);
     return status;

@@ -83,6 +83,12 @@ ro_status ro_variable_open(const ro_tensor *handle, ro_dtype dtype, ro_variable 
     return uninitialized(*variable, RO_FAILED_PRECONDITION);
 }
 
+ro_status ro_variable_open_to_update(const ro_tensor *handle, ro_dtype dtype,
+                                     ro_variable **variable) {
+    ro_status status = ro_variable_open(handle, dtype, variable);
+    return status == RO_FAILED_PRECONDITION ? uninitialized(*variable, RO_NOT_FOUND) : status;
+}
+
 /* The variable that comes next in the order of locking, or NULL after the last. */
 static ro_variable *next_to_lock(ro_variable *const *variables, int32_t count,
                                  const ro_variable *previous) {
@@ -211,14 +217,9 @@ ro_status ro_variable_combine(const ro_tensor *handle, ro_update update, const r
     ro_variable *variable;
     ro_loop *loop;
     RO_TRY(ro_update_loop(update, value, &loop));
+    RO_TRY(ro_variable_open_to_update(handle, value->dtype, &variable));
 
-    /* For its own two updates, TensorFlow reports a missing value as a missing variable. */
-    ro_status status = ro_variable_open(handle, value->dtype, &variable);
-    if (status == RO_FAILED_PRECONDITION && !broadcast)
-        return uninitialized(variable, RO_NOT_FOUND);
-    RO_TRY(status);
-
-    status = combine_locked(variable, loop, value, broadcast, threads);
+    ro_status status = combine_locked(variable, loop, value, broadcast, threads);
     ro_variable_close(variable);
     return status;
 }

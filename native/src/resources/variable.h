@@ -30,6 +30,10 @@ ro_status ro_variable_from(const ro_tensor *handle, ro_variable **variable);
 /* Locks the variable in a handle. It must have a value of `dtype`; RO_NO_DTYPE accepts any. */
 ro_status ro_variable_open(const ro_tensor *handle, ro_dtype dtype, ro_variable **variable);
 
+/* The same, but a missing value is RO_NOT_FOUND, as it is to TensorFlow's updates. */
+ro_status ro_variable_open_to_update(const ro_tensor *handle, ro_dtype dtype,
+                                     ro_variable **variable);
+
 static inline void ro_variable_close(ro_variable *variable) {
     ro_unlock(&variable->mutex);
 }

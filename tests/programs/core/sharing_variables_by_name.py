@@ -36,7 +36,7 @@ def scopes(tf):
     triple, half = (tf.make_template("scale", scale, start=start) for start in (3.0, 0.5))
     scaled = triple(half(triple(2.0)))
     tf.get_local_variable("seen", [], tf.int64)
-    tf.Variable(0, False, [tf.GraphKeys.LOCAL_VARIABLES], name="step")
+    tf.Variable(0, False, collections=[tf.GraphKeys.LOCAL_VARIABLES], name="step")
 
     facts = {
         "shared": [a is b for a, b in zip(first, second)],

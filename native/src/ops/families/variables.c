@@ -318,7 +318,7 @@ ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, i
     ro_variable *variable;
     RO_TRY(check_update(context, handle, value));
 
-    ro_status status = ro_variable_open(handle, value->dtype, &variable);
+    ro_status status = ro_variable_open_to_update(handle, value->dtype, &variable);
     if (status == RO_OK) {
         status = update_row(variable, row, how, value, ro_threads_of(context));
         ro_variable_close(variable);
