@@ -40,6 +40,7 @@ from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
 from ._ops.indexing import *
 from ._ops.making import *
+from ._ops.ordering import *
 from ._ops.products import *
 from ._ops.protos import *
 from ._ops.reducing import *

@@ -5,10 +5,11 @@ import typing as _typing
 
 from . import _unsupported
 from ._ops.clipping import global_norm
+from ._ops.neural import l2_normalize
 from ._ops.products import einsum, matmul, matvec, tensordot
 from ._ops.reducing import norm
 
-__all__ = ["global_norm", "einsum", "matmul", "matvec", "norm", "tensordot"]
+__all__ = ["einsum", "global_norm", "l2_normalize", "matmul", "matvec", "norm", "tensordot"]
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

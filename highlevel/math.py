@@ -1,6 +1,8 @@
 """TensorFlow's `math` namespace."""
 
 from ._ops.elementwise import *
+from ._ops.neural import l2_normalize, log_sigmoid, log_softmax, softmax, softplus, softsign
+from ._ops.ordering import in_top_k, top_k
 from ._ops.reducing import *
 from ._ops.reducing import (
     bincount,

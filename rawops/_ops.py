@@ -32,6 +32,8 @@ __all__ = [
     "batch_mat_mul",
     "batch_mat_mul_v2",
     "batch_mat_mul_v3",
+    "bias_add",
+    "bias_add_grad",
     "bincount",
     "bitcast",
     "bitwise_and",
@@ -58,6 +60,8 @@ __all__ = [
     "div_no_nan",
     "dynamic_partition",
     "dynamic_stitch",
+    "elu",
+    "elu_grad",
     "empty_tensor_list",
     "ensure_shape",
     "equal",
@@ -79,6 +83,7 @@ __all__ = [
     "identity",
     "identity_n",
     "if_",
+    "in_top_kv2",
     "inv",
     "inv_grad",
     "invert",
@@ -86,14 +91,19 @@ __all__ = [
     "is_finite",
     "is_inf",
     "is_nan",
+    "l2_loss",
+    "leaky_relu",
+    "leaky_relu_grad",
     "less",
     "less_equal",
     "lin_space",
     "log",
     "log1p",
+    "log_softmax",
     "logical_and",
     "logical_not",
     "logical_or",
+    "lower_bound",
     "mat_mul",
     "matrix_diag_v3",
     "max",
@@ -123,6 +133,7 @@ __all__ = [
     "placeholder",
     "placeholder_with_default",
     "pow",
+    "prevent_gradient",
     "prod",
     "random_shuffle",
     "random_standard_normal",
@@ -134,6 +145,10 @@ __all__ = [
     "real_div",
     "reciprocal",
     "reciprocal_grad",
+    "relu",
+    "relu6",
+    "relu6_grad",
+    "relu_grad",
     "reshape",
     "resource_apply_adagrad",
     "resource_apply_adagrad_v2",
@@ -185,6 +200,8 @@ __all__ = [
     "scatter_nd",
     "select",
     "select_v2",
+    "selu",
+    "selu_grad",
     "shape",
     "shape_n",
     "sigmoid",
@@ -194,6 +211,13 @@ __all__ = [
     "size",
     "slice",
     "snapshot",
+    "softmax",
+    "softmax_cross_entropy_with_logits",
+    "softplus",
+    "softplus_grad",
+    "softsign",
+    "softsign_grad",
+    "sparse_softmax_cross_entropy_with_logits",
     "split",
     "split_v",
     "sqrt",
@@ -253,15 +277,21 @@ __all__ = [
     "tensor_scatter_update",
     "tensor_strided_slice_update",
     "tile",
+    "top_kv2",
     "transpose",
     "truncate_div",
     "truncate_mod",
     "truncated_normal",
+    "unique",
+    "unique_v2",
+    "unique_with_counts",
+    "unique_with_counts_v2",
     "unpack",
     "unsorted_segment_max",
     "unsorted_segment_min",
     "unsorted_segment_prod",
     "unsorted_segment_sum",
+    "upper_bound",
     "var_handle_op",
     "var_is_initialized_op",
     "variable_shape",
@@ -559,6 +589,39 @@ def batch_mat_mul_v3(
         false; grad_y: bool = false
     """
     return _run("BatchMatMulV3", (x, y), (Tout, adj_x, adj_y, grad_x, grad_y), name)
+
+
+def bias_add(
+    value: TensorLike,
+    bias: TensorLike,
+    *,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Adds a vector along the last axis, or for NCHW along axis 1.
+
+    This is the op BiasAdd.
+    Inputs: value: T; bias: T
+    Outputs: output: T
+    Attrs: T: numbertype; data_format: {'NHWC', 'NCHW'} = 'NHWC'
+    """
+    return _run("BiasAdd", (value, bias), (data_format,), name)
+
+
+def bias_add_grad(
+    out_backprop: TensorLike,
+    *,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Sums over every axis but the one that BiasAdd adds along.
+
+    This is the op BiasAddGrad.
+    Inputs: out_backprop: T
+    Outputs: output: T
+    Attrs: T: numbertype; data_format: {'NHWC', 'NCHW'} = 'NHWC'
+    """
+    return _run("BiasAddGrad", (out_backprop,), (data_format,), name)
 
 
 def bincount(
@@ -982,6 +1045,37 @@ def dynamic_stitch(
     return _run("DynamicStitch", (indices, data), (), name)
 
 
+def elu(
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives exp(features) - 1 below 0, and features elsewhere.
+
+    This is the op Elu.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Elu", (features,), (), name)
+
+
+def elu_grad(
+    gradients: TensorLike,
+    outputs: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of Elu where it gave outputs.
+
+    This is the op EluGrad.
+    Inputs: gradients: T; outputs: T
+    Outputs: backprops: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("EluGrad", (gradients, outputs), (), name)
+
+
 def empty_tensor_list(
     element_shape: TensorLike,
     max_num_elements: TensorLike,
@@ -1325,6 +1419,23 @@ def if_(
     return _run("If", (cond, input), (Tout, then_branch, else_branch, output_shapes), name)
 
 
+def in_top_kv2(
+    predictions: TensorLike,
+    targets: TensorLike,
+    k: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether each row is finite, and fewer than k of it beat its target.
+
+    This is the op InTopKV2.
+    Inputs: predictions: float; targets: T; k: T
+    Outputs: precision: bool
+    Attrs: T: {int32, int64} = DT_INT32
+    """
+    return _run("InTopKV2", (predictions, targets, k), (), name)
+
+
 def inv(
     x: TensorLike,
     *,
@@ -1431,6 +1542,54 @@ def is_nan(
     return _run("IsNan", (x,), (), name)
 
 
+def l2_loss(
+    t: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives half the sum of the squares.
+
+    This is the op L2Loss.
+    Inputs: t: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("L2Loss", (t,), (), name)
+
+
+def leaky_relu(
+    features: TensorLike,
+    *,
+    alpha: float = 0.2,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies the features that are not positive by alpha.
+
+    This is the op LeakyRelu.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: alpha: float = 0.2; T: {half, bfloat16, float, double} = DT_FLOAT
+    """
+    return _run("LeakyRelu", (features,), (alpha,), name)
+
+
+def leaky_relu_grad(
+    gradients: TensorLike,
+    features: TensorLike,
+    *,
+    alpha: float = 0.2,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of LeakyRelu at features.
+
+    This is the op LeakyReluGrad.
+    Inputs: gradients: T; features: T
+    Outputs: backprops: T
+    Attrs: alpha: float = 0.2; T: {half, bfloat16, float, double} = DT_FLOAT
+    """
+    return _run("LeakyReluGrad", (gradients, features), (alpha,), name)
+
+
 def less(
     x: TensorLike,
     y: TensorLike,
@@ -1510,6 +1669,21 @@ def log1p(
     return _run("Log1p", (x,), (), name)
 
 
+def log_softmax(
+    logits: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the logarithm of Softmax, without underflow.
+
+    This is the op LogSoftmax.
+    Inputs: logits: T
+    Outputs: logsoftmax: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("LogSoftmax", (logits,), (), name)
+
+
 def logical_and(
     x: TensorLike,
     y: TensorLike,
@@ -1552,6 +1726,23 @@ def logical_or(
     Outputs: z: bool
     """
     return _run("LogicalOr", (x, y), (), name)
+
+
+def lower_bound(
+    sorted_inputs: TensorLike,
+    values: TensorLike,
+    *,
+    out_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the first place in its sorted row where each value could be inserted.
+
+    This is the op LowerBound.
+    Inputs: sorted_inputs: T; values: T
+    Outputs: output: out_type
+    Attrs: T: type; out_type: {int32, int64} = DT_INT32
+    """
+    return _run("LowerBound", (sorted_inputs, values), (out_type,), name)
 
 
 def mat_mul(
@@ -2024,6 +2215,22 @@ def pow(
     return _run("Pow", (x, y), (), name)
 
 
+def prevent_gradient(
+    input: TensorLike,
+    *,
+    message: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, as a new tensor whose gradient is an error with this message.
+
+    This is the op PreventGradient.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type; message: string = ''
+    """
+    return _run("PreventGradient", (input,), (message,), name)
+
+
 def prod(
     input: TensorLike,
     axis: TensorLike,
@@ -2207,6 +2414,68 @@ def reciprocal_grad(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("ReciprocalGrad", (y, dy), (), name)
+
+
+def relu(
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives max(features, 0).
+
+    This is the op Relu.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: T: numbertype
+    """
+    return _run("Relu", (features,), (), name)
+
+
+def relu6(
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Limits features to the range from 0 to 6.
+
+    This is the op Relu6.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: T: numbertype
+    """
+    return _run("Relu6", (features,), (), name)
+
+
+def relu6_grad(
+    gradients: TensorLike,
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of Relu6 at features.
+
+    This is the op Relu6Grad.
+    Inputs: gradients: T; features: T
+    Outputs: backprops: T
+    Attrs: T: numbertype
+    """
+    return _run("Relu6Grad", (gradients, features), (), name)
+
+
+def relu_grad(
+    gradients: TensorLike,
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of Relu at features.
+
+    This is the op ReluGrad.
+    Inputs: gradients: T; features: T
+    Outputs: backprops: T
+    Attrs: T: numbertype
+    """
+    return _run("ReluGrad", (gradients, features), (), name)
 
 
 def reshape(
@@ -3225,6 +3494,37 @@ def select_v2(
     return _run("SelectV2", (condition, t, e), (), name)
 
 
+def selu(
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives Elu times about 1.758 below 0, and times about 1.051 elsewhere.
+
+    This is the op Selu.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Selu", (features,), (), name)
+
+
+def selu_grad(
+    gradients: TensorLike,
+    outputs: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of Selu where it gave outputs.
+
+    This is the op SeluGrad.
+    Inputs: gradients: T; outputs: T
+    Outputs: backprops: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("SeluGrad", (gradients, outputs), (), name)
+
+
 def shape(
     input: TensorLike,
     *,
@@ -3364,6 +3664,115 @@ def snapshot(
     Attrs: T: type
     """
     return _run("Snapshot", (input,), (), name)
+
+
+def softmax(
+    logits: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives exp(logits), divided by its sum along the last axis.
+
+    This is the op Softmax.
+    Inputs: logits: T
+    Outputs: softmax: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Softmax", (logits,), (), name)
+
+
+def softmax_cross_entropy_with_logits(
+    features: TensorLike,
+    labels: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives each row's cross-entropy with a distribution, and the gradient of that.
+
+    This is the op SoftmaxCrossEntropyWithLogits.
+    Inputs: features: T; labels: T
+    Outputs: loss: T; backprop: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("SoftmaxCrossEntropyWithLogits", (features, labels), (), name)
+
+
+def softplus(
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives log(1 + exp(features)), without overflow.
+
+    This is the op Softplus.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Softplus", (features,), (), name)
+
+
+def softplus_grad(
+    gradients: TensorLike,
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of Softplus at features.
+
+    This is the op SoftplusGrad.
+    Inputs: gradients: T; features: T
+    Outputs: backprops: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("SoftplusGrad", (gradients, features), (), name)
+
+
+def softsign(
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives features / (1 + abs(features)).
+
+    This is the op Softsign.
+    Inputs: features: T
+    Outputs: activations: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Softsign", (features,), (), name)
+
+
+def softsign_grad(
+    gradients: TensorLike,
+    features: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies gradients by the slope of Softsign at features.
+
+    This is the op SoftsignGrad.
+    Inputs: gradients: T; features: T
+    Outputs: backprops: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("SoftsignGrad", (gradients, features), (), name)
+
+
+def sparse_softmax_cross_entropy_with_logits(
+    features: TensorLike,
+    labels: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives each row's cross-entropy with one class, and the gradient of that.
+
+    This is the op SparseSoftmaxCrossEntropyWithLogits.
+    Inputs: features: T; labels: Tlabels
+    Outputs: loss: T; backprop: T
+    Attrs: T: {half, bfloat16, float, double}; Tlabels: {int32, int64} = DT_INT64
+    """
+    return _run("SparseSoftmaxCrossEntropyWithLogits", (features, labels), (), name)
 
 
 def split(
@@ -4403,6 +4812,25 @@ def tile(
     return _run("Tile", (input, multiples), (), name)
 
 
+def top_kv2(
+    input: TensorLike,
+    k: TensorLike,
+    *,
+    sorted: bool = True,
+    index_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Any:
+    """Gives the k greatest elements along the last axis, in order, and their places.
+
+    This is the op TopKV2.
+    Inputs: input: T; k: Tk
+    Outputs: values: T; indices: index_type
+    Attrs: sorted: bool = true; T: numbertype; Tk: {int16, int32, int64} = DT_INT32; index_type:
+        {int16, int32, int64} = DT_INT32
+    """
+    return _run("TopKV2", (input, k), (sorted, index_type), name)
+
+
 def transpose(
     x: TensorLike,
     perm: TensorLike,
@@ -4467,6 +4895,72 @@ def truncated_normal(
     Attrs: seed: int = 0; seed2: int = 0; dtype: {half, bfloat16, float, double}; T: {int32, int64}
     """
     return _run("TruncatedNormal", (shape,), (seed, seed2, dtype), name)
+
+
+def unique(
+    x: TensorLike,
+    *,
+    out_idx: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Any:
+    """Gives a vector's distinct elements as they first come, and each one's number.
+
+    This is the op Unique.
+    Inputs: x: T
+    Outputs: y: T; idx: out_idx
+    Attrs: T: type; out_idx: {int32, int64} = DT_INT32
+    """
+    return _run("Unique", (x,), (out_idx,), name)
+
+
+def unique_v2(
+    x: TensorLike,
+    axis: TensorLike,
+    *,
+    out_idx: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Any:
+    """Is Unique with an axis. Only vectors are supported.
+
+    This is the op UniqueV2.
+    Inputs: x: T; axis: Taxis
+    Outputs: y: T; idx: out_idx
+    Attrs: T: type; Taxis: {int32, int64} = DT_INT64; out_idx: {int32, int64} = DT_INT32
+    """
+    return _run("UniqueV2", (x, axis), (out_idx,), name)
+
+
+def unique_with_counts(
+    x: TensorLike,
+    *,
+    out_idx: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Any:
+    """Gives what Unique does, and how often each distinct element comes.
+
+    This is the op UniqueWithCounts.
+    Inputs: x: T
+    Outputs: y: T; idx: out_idx; count: out_idx
+    Attrs: T: type; out_idx: {int32, int64} = DT_INT32
+    """
+    return _run("UniqueWithCounts", (x,), (out_idx,), name)
+
+
+def unique_with_counts_v2(
+    x: TensorLike,
+    axis: TensorLike,
+    *,
+    out_idx: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Any:
+    """Is UniqueWithCounts with an axis. Only vectors are supported.
+
+    This is the op UniqueWithCountsV2.
+    Inputs: x: T; axis: Taxis
+    Outputs: y: T; idx: out_idx; count: out_idx
+    Attrs: T: type; Taxis: {int32, int64} = DT_INT64; out_idx: {int32, int64} = DT_INT32
+    """
+    return _run("UniqueWithCountsV2", (x, axis), (out_idx,), name)
 
 
 def unpack(
@@ -4552,6 +5046,23 @@ def unsorted_segment_sum(
     Attrs: T: numbertype; Tindices: {int16, int32, int64}; Tnumsegments: {int32, int64} = DT_INT32
     """
     return _run("UnsortedSegmentSum", (data, segment_ids, num_segments), (), name)
+
+
+def upper_bound(
+    sorted_inputs: TensorLike,
+    values: TensorLike,
+    *,
+    out_type: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the last place in its sorted row where each value could be inserted.
+
+    This is the op UpperBound.
+    Inputs: sorted_inputs: T; values: T
+    Outputs: output: out_type
+    Attrs: T: type; out_type: {int32, int64} = DT_INT32
+    """
+    return _run("UpperBound", (sorted_inputs, values), (out_type,), name)
 
 
 def var_handle_op(

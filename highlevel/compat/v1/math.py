@@ -15,3 +15,4 @@ from ._spellings import (  # type: ignore[assignment]
     reduce_prod,
     reduce_sum,
 )
+from .nn import in_top_k, log_softmax, softmax

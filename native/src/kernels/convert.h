@@ -4,6 +4,11 @@
 
 #include "core/tensor.h"
 
+/* The dtype that sums of this one are kept in: float32 for the 16-bit floats. */
+static inline ro_dtype ro_working_dtype(ro_dtype dtype) {
+    return dtype == RO_FLOAT16 || dtype == RO_BFLOAT16 ? RO_FLOAT32 : dtype;
+}
+
 /* The tensor's elements in a plain dtype, as a new count. It is the tensor itself if it can be. */
 ro_tensor *ro_converted(const ro_tensor *tensor, ro_dtype dtype, int32_t threads);
 

@@ -1,5 +1,5 @@
 /* Ops that pass values on unchanged. */
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 static ro_status const_rule(ro_run *run) {
     const ro_tensor *value = ro_attr_named(run, "value").tensor;
@@ -14,6 +14,11 @@ static ro_status identity_n_rule(ro_run *run) {
     for (int32_t i = 0; i < run->num_inputs; i++)
         RO_TRY(ro_output_view(run, i, run->in[i], run->in[i]->shape));
     return RO_OK;
+}
+
+static void refuse_gradient(ro_backward *g) {
+    const char *reason = ro_attr_string(&g->forward, "message");
+    ro_emit_check(g, ro_fail(RO_NOT_FOUND, "the gradient is prevented on purpose: %s", reason));
 }
 
 const ro_op_spec ro_identity_ops[] = {
@@ -42,6 +47,16 @@ const ro_op_spec ro_identity_ops[] = {
         .attrs = "T: type",
         .flags = RO_OP_OBJECTS,
         .shape = ro_identity_rule,
+    },
+    {
+        .name = "PreventGradient",
+        .summary = "Gives its input, as a new tensor whose gradient is an error with this message.",
+        .inputs = "input: T",
+        .outputs = "output: T",
+        .attrs = "T: type; message: string = ''",
+        .flags = RO_OP_OBJECTS,
+        .shape = ro_identity_rule,
+        .gradient = refuse_gradient,
     },
     {
         .name = "IdentityN",

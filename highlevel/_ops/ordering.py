@@ -1,0 +1,105 @@
+"""Sorting, ranking and searching. NaN counts as the greatest value, and ties keep their order."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import rawops
+from rawops import Tensor
+from rawops._runtime import DTypeLike, TensorLike, convert, operands
+
+from ..dtypes import float32, int32
+from .axes import as_rows, last_length, order_ending_with, permuted, restored
+
+__all__ = ["argsort", "searchsorted", "sort", "unique", "unique_with_counts"]
+
+
+def top_k(
+    input: TensorLike,
+    k: TensorLike = 1,
+    sorted: bool = True,
+    index_type: DTypeLike = int32,
+    name: str | None = None,
+) -> Any:
+    """The `k` greatest `values` along the last axis, greatest first, and their `indices`."""
+    return rawops.top_kv2(input, k, sorted=sorted, index_type=index_type, name=name)
+
+
+def in_top_k(
+    targets: TensorLike, predictions: TensorLike, k: TensorLike, name: str | None = None
+) -> Tensor:
+    """Whether fewer than `k` of each row's predictions exceed that of its target class.
+
+    It is false for a target out of range, and for a row that is not all finite.
+    """
+    return rawops.in_top_kv2(convert(predictions, float32), convert(targets), k, name=name)
+
+
+def _is_ascending(direction: str) -> bool:
+    if direction not in ("ASCENDING", "DESCENDING"):
+        raise ValueError(f"direction must be 'ASCENDING' or 'DESCENDING', but it is {direction!r}")
+    return direction == "ASCENDING"
+
+
+def _sorted(
+    values: TensorLike, axis: TensorLike, direction: str, name: str | None, gives_indices: bool
+) -> Tensor:
+    is_ascending, x = _is_ascending(direction), convert(values)
+    order = order_ending_with(x, axis)
+    rows = permuted(x, order)
+    length = last_length(rows)
+
+    # Reversing before as well as after keeps ties in their order.
+    falling = top_k(rawops.reverse_v2(rows, [-1]) if is_ascending else rows, length)
+    result: Tensor = falling.indices if gives_indices else falling.values
+    if is_ascending:
+        result = rawops.reverse_v2(length - 1 - result if gives_indices else result, [-1])
+    return rawops.identity(restored(result, order), name=name)
+
+
+def sort(
+    values: TensorLike, axis: TensorLike = -1, direction: str = "ASCENDING", name: str | None = None
+) -> Tensor:
+    """The values in "ASCENDING" or "DESCENDING" order along an axis."""
+    return _sorted(values, axis, direction, name or "sort", gives_indices=False)
+
+
+def argsort(
+    values: TensorLike,
+    axis: TensorLike = -1,
+    direction: str = "ASCENDING",
+    stable: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The int32 indices along an axis that `sort` takes its values from. It is always stable."""
+    return _sorted(values, axis, direction, name or "argsort", gives_indices=True)
+
+
+def searchsorted(
+    sorted_sequence: TensorLike,
+    values: TensorLike,
+    side: str = "left",
+    out_type: DTypeLike = int32,
+    name: str | None = None,
+) -> Tensor:
+    """Where each value would go in its row of a sequence that rises along the last axis.
+
+    `side` says whether that is to the "left" or the "right" of the elements that equal it.
+    """
+    if side not in ("left", "right"):
+        raise ValueError(f"side must be 'left' or 'right', but it is {side!r}")
+
+    sequence, values = operands(sorted_sequence, values)
+    search = rawops.lower_bound if side == "left" else rawops.upper_bound
+    places = search(as_rows(sequence), as_rows(values), out_type=out_type)
+    return rawops.reshape(places, rawops.shape(values), name=name)
+
+
+def unique(x: TensorLike, out_idx: DTypeLike = int32, name: str | None = None) -> Any:
+    """A vector's distinct elements `y` as they first come, and `idx`, for which `y[idx]` is x."""
+    return rawops.unique(x, out_idx=out_idx, name=name)
+
+
+def unique_with_counts(x: TensorLike, out_idx: DTypeLike = int32, name: str | None = None) -> Any:
+    """`y` and `idx` as in `unique`, and the `count` of each element of `y`."""
+    return rawops.unique_with_counts(x, out_idx=out_idx, name=name)

@@ -1,0 +1,253 @@
+/* Ops that rank elements, search among them or find their repeats. */
+#include <math.h>
+
+#include "core/pool.h"
+#include "kernels/order.h"
+#include "ops/gradient.h"
+
+/* Refuses an index dtype, named by an attr, that has no room for `greatest`. */
+static ro_status expect_room(const ro_run *run, const char *attr, int64_t greatest) {
+    ro_dtype dtype = ro_attr_dtype(run, attr);
+
+    if (greatest > 0 && greatest >> (8 * ro_sizeof(dtype) - 1) != 0)
+        return ro_invalid("%s must be able to hold %" PRId64 ", but it is %s", attr, greatest,
+                          ro_dtype_name(dtype));
+    return RO_OK;
+}
+
+/* ---- TopKV2 --------------------------------------------------------------------------------- */
+
+static ro_status top_k_rule(ro_run *run) {
+    ro_dims shape;
+    int64_t k;
+
+    RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
+    RO_TRY(ro_input_int(run, 1, &k));
+    if (k < 0 && k != RO_UNKNOWN_INT)
+        return ro_invalid("k must not be negative, but it is %" PRId64, k);
+
+    ro_dims_set(&shape, run->in[0]->shape);
+    if (shape.rank != RO_UNKNOWN) {
+        int64_t *length = &shape.dims[shape.rank - 1];
+
+        if (*length != RO_UNKNOWN && k > *length)
+            return ro_invalid("k must be at most %" PRId64 ", the length of input's last axis, but "
+                              "it is %" PRId64,
+                              *length, k);
+        RO_TRY(expect_room(run, "index_type", *length - 1));
+        *length = k == RO_UNKNOWN_INT ? RO_UNKNOWN : k;
+    }
+
+    RO_TRY(ro_output(run, 0, ro_shape_of(&shape)));
+    return ro_output(run, 1, ro_shape_of(&shape));
+}
+
+static ro_status top_k(ro_run *run) {
+    return ro_top_k(run->out[0], run->out[1], run->in[0], run->threads);
+}
+
+/* Each value's gradient goes back to its place in the flattened input, whatever the rank. */
+static void top_k_gradient(ro_backward *g) {
+    const ro_setting *as_int64 = RO_WITH({"out_type", {RO_INT64}});
+    ro_tensor *input = g->x[0], *flat = ro_emit_ints(g, (const int64_t[]){-1}, 1);
+    ro_tensor *zero = ro_emit_cast(g, ro_emit_int(g, 0), RO_INT64);
+    ro_tensor *one = ro_emit_cast(g, ro_emit_int(g, 1), RO_INT64);
+
+    ro_tensor *shape = ro_emit_with(g, "Shape", as_int64, input);
+    ro_tensor *last_axis = ro_emit(g, "Sub", ro_emit(g, "Rank", input), ro_emit_int(g, 1));
+    ro_tensor *length = ro_emit(g, "GatherV2", shape, last_axis, zero);
+
+    ro_tensor *indices = ro_emit_cast(g, ro_emit(g, "Reshape", g->y[1], flat), RO_INT64);
+    ro_tensor *numbers = ro_emit(g, "Range", zero, ro_emit_with(g, "Size", as_int64, indices), one);
+    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, g->x[1], RO_INT64));
+    ro_tensor *places = ro_emit(g, "AddV2", ro_emit(g, "Mul", rows, length), indices);
+
+    ro_tensor *spread = ro_emit(g, "UnsortedSegmentSum", ro_emit(g, "Reshape", g->dy[0], flat),
+                                places, ro_emit_with(g, "Size", as_int64, input));
+    g->dx[0] = ro_emit(g, "Reshape", spread, shape);
+}
+
+/* ---- InTopKV2 ------------------------------------------------------------------------------- */
+
+static ro_status in_top_k_rule(ro_run *run) {
+    RO_TRY(ro_expect_rank(run, 0, 2));
+    RO_TRY(ro_expect_rank(run, 2, 0));
+
+    int64_t rows = ro_dim(run->in[0]->shape, 0);
+    RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(rows)));
+    return ro_output(run, 0, RO_VECTOR(ro_max(rows, ro_dim(run->in[1]->shape, 0))));
+}
+
+static bool is_among_best(const float *scores, int64_t classes, int64_t target, int64_t k) {
+    int64_t better = 0;
+    int32_t all_finite = 1;
+
+    if (target < 0 || target >= classes)
+        return false;
+
+    for (int64_t i = 0; i < classes; i++) {
+        better += scores[i] > scores[target];
+        all_finite &= fabsf(scores[i]) < INFINITY;
+    }
+    return all_finite && better < k;
+}
+
+static void rank_targets(void *argument, int64_t begin, int64_t end) {
+    const ro_run *run = argument;
+    const float *scores = run->in[0]->data;
+    int64_t classes = run->in[0]->shape.dims[1], k = ro_int_at(run->in[2], 0);
+    uint8_t *results = run->out[0]->data;
+
+    for (int64_t row = begin; row < end; row++)
+        results[row] =
+            is_among_best(scores + row * classes, classes, ro_int_at(run->in[1], row), k);
+}
+
+static ro_status in_top_k(ro_run *run) {
+    int64_t row_bytes = run->in[0]->shape.dims[1] * (int64_t)sizeof(float);
+
+    ro_parallel_for(run->threads, run->out[0]->size, ro_grain(row_bytes), rank_targets, run);
+    return RO_OK;
+}
+
+/* ---- LowerBound and UpperBound -------------------------------------------------------------- */
+
+enum { BEFORE_EQUAL, PAST_EQUAL };
+
+static ro_status bound_rule(ro_run *run) {
+    ro_shape sorted = run->in[0]->shape, values = run->in[1]->shape;
+
+    RO_TRY(ro_expect_rank(run, 0, 2));
+    RO_TRY(ro_expect_shape(run, 1, RO_MATRIX(ro_dim(sorted, 0), RO_UNKNOWN)));
+    RO_TRY(expect_room(run, "out_type", ro_dim(sorted, 1)));
+
+    int64_t rows = ro_max(ro_dim(sorted, 0), ro_dim(values, 0));
+    return ro_output(run, 0, RO_MATRIX(rows, ro_dim(values, 1)));
+}
+
+static ro_status bound(ro_run *run) {
+    bool past_equal = run->op->spec.variant == PAST_EQUAL;
+
+    ro_search_sorted(run->out[0], run->in[0], run->in[1], past_equal, run->threads);
+    return RO_OK;
+}
+
+/* ---- Unique and its kin --------------------------------------------------------------------- */
+
+static ro_status check_unique_axis(const ro_run *run) {
+    const ro_tensor *axes = run->in[1];
+    int32_t axis;
+
+    RO_TRY(ro_expect_rank(run, 1, 1));
+    if (axes->size > 1)
+        return ro_invalid("axis must have at most one entry, but it has %" PRId64, axes->size);
+    if (axes->size != 0 && run->in[0]->shape.rank > 1)
+        return ro_fail(RO_UNIMPLEMENTED, "only vectors are supported, but the shape of x is %s",
+                       ro_shape_text(run->in[0]->shape));
+
+    int64_t index = axes->size == 1 ? ro_known_int(axes, 0) : RO_UNKNOWN_INT;
+    return index == RO_UNKNOWN_INT ? RO_OK : ro_axis("axis", index, 1, &axis);
+}
+
+static ro_status declare_numbers(ro_run *run) {
+    if (run->num_inputs == 2)
+        RO_TRY(check_unique_axis(run));
+    RO_TRY(ro_expect_rank(run, 0, 1));
+
+    int64_t length = ro_dim(run->in[0]->shape, 0);
+    RO_TRY(expect_room(run, "out_idx", length));
+    return ro_output(run, 1, RO_VECTOR(length));
+}
+
+static ro_status declare_distinct(ro_run *run, int64_t count) {
+    RO_TRY(ro_output(run, 0, RO_VECTOR(count)));
+    return run->num_outputs == 3 ? ro_output(run, 2, RO_VECTOR(count)) : RO_OK;
+}
+
+static ro_status unique_rule(ro_run *run) {
+    RO_TRY(declare_numbers(run));
+    return declare_distinct(run, RO_UNKNOWN);
+}
+
+static ro_status unique(ro_run *run) {
+    int64_t count;
+
+    RO_TRY(declare_numbers(run));
+    RO_TRY(ro_number_distinct(run->out[1], run->in[0], &count));
+    RO_TRY(declare_distinct(run, count));
+
+    ro_tensor *counts = run->num_outputs == 3 ? run->out[2] : NULL;
+    ro_collect_distinct(run->out[0], counts, run->in[0], run->out[1]);
+    return RO_OK;
+}
+
+#define BOUND                                                                                      \
+    .inputs = "sorted_inputs: T; values: T", .outputs = "output: out_type",                        \
+    .attrs = "T: type; out_type: {int32, int64} = DT_INT32", .shape = bound_rule, .kernel = bound
+
+#define UNIQUE(more_inputs, more_attrs)                                                            \
+    .inputs = "x: T" more_inputs,                                                                  \
+    .attrs = "T: type; " more_attrs "out_idx: {int32, int64} = DT_INT32",                          \
+    .flags = RO_OP_KERNEL_SHAPES, .shape = unique_rule, .kernel = unique
+
+#define UNIQUE_ALONG_AXIS UNIQUE("; axis: Taxis", "Taxis: {int32, int64} = DT_INT64; ")
+
+const ro_op_spec ro_ordering_ops[] = {
+    {
+        .name = "TopKV2",
+        .summary = "Gives the k greatest elements along the last axis, in order, and their places.",
+        .inputs = "input: T; k: Tk",
+        .outputs = "values: T; indices: index_type",
+        .attrs = "sorted: bool = true; T: numbertype; Tk: {int16, int32, int64} = DT_INT32; "
+                 "index_type: {int16, int32, int64} = DT_INT32",
+        .shape = top_k_rule,
+        .kernel = top_k,
+        .gradient = top_k_gradient,
+    },
+    {
+        .name = "InTopKV2",
+        .summary = "Tells whether each row is finite, and fewer than k of it beat its target.",
+        .inputs = "predictions: float; targets: T; k: T",
+        .outputs = "precision: bool",
+        .attrs = "T: {int32, int64} = DT_INT32",
+        .shape = in_top_k_rule,
+        .kernel = in_top_k,
+    },
+    {
+        .name = "LowerBound",
+        .summary = "Gives the first place in its sorted row where each value could be inserted.",
+        BOUND,
+        .variant = BEFORE_EQUAL,
+    },
+    {
+        .name = "UpperBound",
+        .summary = "Gives the last place in its sorted row where each value could be inserted.",
+        BOUND,
+        .variant = PAST_EQUAL,
+    },
+    {
+        .name = "Unique",
+        .summary = "Gives a vector's distinct elements as they first come, and each one's number.",
+        .outputs = "y: T; idx: out_idx",
+        UNIQUE("", ""),
+    },
+    {
+        .name = "UniqueWithCounts",
+        .summary = "Gives what Unique does, and how often each distinct element comes.",
+        .outputs = "y: T; idx: out_idx; count: out_idx",
+        UNIQUE("", ""),
+    },
+    {
+        .name = "UniqueV2",
+        .summary = "Is Unique with an axis. Only vectors are supported.",
+        .outputs = "y: T; idx: out_idx",
+        UNIQUE_ALONG_AXIS,
+    },
+    {
+        .name = "UniqueWithCountsV2",
+        .summary = "Is UniqueWithCounts with an axis. Only vectors are supported.",
+        .outputs = "y: T; idx: out_idx; count: out_idx",
+        UNIQUE_ALONG_AXIS,
+    },
+    {0},
+};
