@@ -12,6 +12,9 @@ HEADER = Path(__file__).parent / "native" / "include" / "rawops.h"
 # The Python functions that the library calls back.
 CALLBACKS = """
 extern "Python" int32_t poll_signals(void);
+extern "Python" void release_rule(void *);
+extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_graph *,
+    ro_tensor *const *, int32_t, ro_tensor *const *, ro_tensor *const *, int32_t, ro_tensor **);
 """
 
 

@@ -32,8 +32,10 @@ from . import (
 from ._context import ExecutionContext, GraphKeys
 from ._control_flow import case, cond, switch_case, while_loop
 from ._critical_section import CriticalSection
+from ._custom_gradient import *
 from ._function import function
 from ._functional import *
+from ._gradients import *
 from ._graph import *
 from ._ops.clipping import *
 from ._ops.elementwise import *

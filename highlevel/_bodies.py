@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import rawops
@@ -59,6 +60,31 @@ def note_new_variable() -> None:
     for body in graph._enclosing() if graph else ():
         if isinstance(body, Body):
             body.has_new_variables = True
+
+
+@contextlib.contextmanager
+def watching(watcher: Any) -> Iterator[None]:
+    """A context in which `watcher._saw(variable)` is called whenever this thread uses one."""
+    mode.add_detour(1)
+    mode.thread.watchers += (watcher,)
+    try:
+        yield
+    finally:
+        mode.thread.watchers = tuple(w for w in mode.thread.watchers if w is not watcher)
+        mode.add_detour(-1)
+
+
+class UsedVariables:
+    """A watcher that lists the variables."""
+
+    def __init__(self) -> None:
+        self.found: dict[int, Any] = {}
+
+    def _saw(self, variable: Any) -> None:
+        self.found[id(variable)] = variable
+
+    def _watches(self, variable: Any) -> bool:
+        return False
 
 
 def is_composite(value: Any) -> bool:

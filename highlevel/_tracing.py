@@ -24,7 +24,7 @@ from rawops._runtime import (
 )
 
 from . import nest
-from ._bodies import Body, Layout, is_composite
+from ._bodies import Body, Layout, UsedVariables, is_composite, watching
 
 _ARRAYS = (np.ndarray, np.generic)
 
@@ -131,7 +131,8 @@ class ConcreteFunction:
         """`values` are the tensors of the call that caused the trace, for initial values."""
         self.graph = graph = Trace(mode.current_graph(), name)
 
-        with graph.as_default():
+        used = UsedVariables()
+        with graph.as_default(), watching(used):
             parameters = [_parameter_for(graph, tensor) for tensor in arguments.tensors]
             for parameter, value in zip(parameters, values, strict=True):
                 if isinstance(value, Tensor):
@@ -141,6 +142,7 @@ class ConcreteFunction:
             self._layout = Layout(function(*args, **kwargs))
             graph._set_results(self._layout.tensors)
 
+        self.variables = tuple(used.found.values())
         self.inputs = parameters
         self.outputs = self._layout.tensors
         self.structured_outputs = self._layout.rebuilt(self.outputs)
@@ -163,7 +165,12 @@ class ConcreteFunction:
 
     def _run(self, tensors: list[Tensor]) -> Any:
         inputs = tensors + self.captured_inputs
-        graph = mode.current_graph() if mode.detours else None
+        graph = None
+        if mode.detours:
+            graph = mode.current_graph()
+            for watcher in mode.thread.watchers:
+                for variable in self.variables:
+                    watcher._saw(variable)
 
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))

@@ -230,8 +230,20 @@ class Variable(Slicing, Scattering):
         """The resource handle, which raw ops take."""
         return self._as_handle()
 
+    def _root(self) -> Variable:
+        """The variable itself, where this is the result of an update."""
+        variable = self
+        while variable._updated:
+            variable = variable._updated.variable
+        return variable
+
     def _as_handle(self) -> Tensor:
-        graph = mode.current_graph() if mode.detours else None
+        graph = None
+        if mode.detours:
+            graph = mode.current_graph()
+            for watcher in mode.thread.watchers:
+                watcher._saw(self._root())
+
         if graph is None or (self._eager is None and not graph.building_function):
             handle: Tensor = self._handle
             return handle
@@ -446,6 +458,11 @@ class Variable(Slicing, Scattering):
             return self
 
         sign, op_name = _IN_PLACE[how]
+        if any(watcher._watches(self._root()) for watcher in mode.thread.watchers):
+            raise RuntimeError(
+                f"a tape watches this variable, and no gradient flows through `v {sign}= x`: to "
+                f"update it use `v.assign_add(x)` and its kin, and to compute use `v = v {sign} x`"
+            )
         self._check_statement(
             f"`v {sign}= x`", f"`v.assign_add(x)` and its kin, or `v = v {sign} x`"
         )

@@ -241,6 +241,8 @@ def _from_value(value: TensorLike, dtype: DType | None) -> Tensor:
         return _from_python(list(value), dtype or (None if len(value) else _dtypes.int32), {int})
     if isinstance(value, list | tuple):
         return _from_sequence(value, dtype)
+    if hasattr(value, "_to_dense"):
+        return value._to_dense()  # type: ignore[no-any-return]
     return _from_foreign(value, dtype)
 
 
@@ -266,7 +268,7 @@ def placed(tensor: Tensor, name: str | None = None) -> Tensor:
 
 def convert_near(value: TensorLike, hint: DType | None) -> Tensor:
     """As `convert`, but a value that would lose its kind as `hint` keeps its own dtype."""
-    if hint is None or isinstance(value, Operand):
+    if hint is None or isinstance(value, Operand) or hasattr(value, "_to_dense"):
         return convert(value)
 
     if not is_python_value(value):

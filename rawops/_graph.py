@@ -7,12 +7,13 @@ import os
 import re
 import sys
 import threading
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from . import _mode, errors
 from ._dtypes import DType
-from ._library import Pointer, c_text, check, checked, ffi, last_error, lib, owned, text
+from ._library import Pointer, c_text, check, checked, ffi, last_error, lib, owned, retained, text
 from ._nodes import GraphTensor, Operation
 from ._registry import op_def
 from ._shapes import ShapeLike, shape_to_c
@@ -57,6 +58,7 @@ class GraphCore:
         self._name_counts: dict[str, int] = {}
         self._scopes = _Scopes()
         self._finalized = False
+        _by_address.setdefault(_address(self._pointer), self)
 
     # Finding things.
 
@@ -288,17 +290,16 @@ class BodyCore(GraphCore):
     def _outside_tensor(self, pointer: Pointer) -> Tensor:
         node = lib.ro_tensor_node(pointer)
         if not node:
-            return adopt(ffi.cast("ro_tensor *", lib.ro_retain(pointer)))
+            return adopt(retained(pointer))
 
-        home = lib.ro_node_graph(node)
-        return next(g for g in self._enclosing() if g._pointer == home)._tensor(pointer)
+        return graph_at(lib.ro_node_graph(node))._tensor(pointer)
 
     def _finish(self) -> None:
         check(lib.ro_function_finish(self._pointer))
 
 
 class FunctionView(GraphCore):
-    """A finished function, as a node's attr gives it."""
+    """A function that the C library gave, such as a node's attr."""
 
     building_function = True
 
@@ -318,6 +319,18 @@ class FunctionView(GraphCore):
         """The results."""
         count = lib.ro_function_num_results(self._pointer)
         return [self._tensor(lib.ro_function_result(self._pointer, i)) for i in range(count)]
+
+
+_by_address: weakref.WeakValueDictionary[int, GraphCore] = weakref.WeakValueDictionary()
+
+
+def _address(pointer: Pointer) -> int:
+    return int(ffi.cast("intptr_t", pointer))
+
+
+def graph_at(pointer: Pointer) -> GraphCore:
+    """The object for a borrowed C graph. One that the C library made gets a view."""
+    return _by_address.get(_address(pointer)) or FunctionView(retained(pointer))
 
 
 def build_error() -> BaseException:

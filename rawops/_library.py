@@ -62,6 +62,11 @@ def owned(handle: Pointer) -> Pointer:
     return ffi.gc(checked(handle), lib.ro_release)
 
 
+def retained(handle: Pointer) -> Pointer:
+    """A borrowed handle, with one more owner."""
+    return ffi.cast(ffi.typeof(handle), lib.ro_retain(ffi.cast("void *", handle)))
+
+
 # It is never released, so daemon threads can go on running ops while the process exits.
 context: Pointer = checked(lib.ro_context_new())
 

@@ -24,6 +24,7 @@ _lock = threading.RLock()
 class _ThreadState(threading.local):
     scopes: tuple[GraphCore | None, ...] = ()  # None is a step out to eager mode.
     sessions: tuple[Any, ...] = ()
+    watchers: tuple[Any, ...] = ()  # Tapes and traces, which hear of each variable in use.
     detours = 0
 
 

@@ -77,10 +77,7 @@ class Operation:
 
     def get_attr(self, name: str) -> Any:
         """The value of an attr. Strings come as bytes."""
-        for attr in op_def(self.type).attrs:
-            if attr.name == name:
-                return get_attr(self._call(), attr)
-        raise ValueError(f"{self.type} has no attr {name!r}")
+        return get_attr(self._call(), op_def(self.type).attr(name))
 
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Run the node in a session, by default the current one."""

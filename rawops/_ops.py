@@ -54,6 +54,7 @@ __all__ = [
     "cos",
     "cumprod",
     "cumsum",
+    "custom_gradient",
     "dense_bincount",
     "destroy_resource_op",
     "div",
@@ -945,6 +946,26 @@ def cumsum(
         DT_INT32
     """
     return _run("Cumsum", (x, axis), (exclusive, reverse), name)
+
+
+def custom_gradient(
+    values: Sequence[TensorLike],
+    sources: Sequence[TensorLike],
+    saved: Sequence[TensorLike],
+    *,
+    backward: Any,
+    receivers: Sequence[int],
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives values, with a gradient that goes to sources by a function of its own.
+
+    This is the op CustomGradient.
+    Inputs: values: T; sources: Tsources; saved: Tsaved
+    Outputs: output: T
+    Attrs: T: list(type); Tsources: list(type) >= 0; Tsaved: list(type) >= 0; backward: func;
+        receivers: list(int)
+    """
+    return _run("CustomGradient", (values, sources, saved), (backward, receivers), name)
 
 
 def dense_bincount(

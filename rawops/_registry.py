@@ -80,6 +80,13 @@ class OpDef:
         """A shared call with every attr at its default."""
         return self.prepare((None,) * len(self.parameters))
 
+    def attr(self, name: str) -> AttrDef:
+        """The attr of a name."""
+        for attr in self.attrs:
+            if attr.name == name:
+                return attr
+        raise ValueError(f"{self.name} has no attr {name!r}")
+
     def python_name(self, name: str) -> str:
         """The keyword for an input or an attr."""
         renames = {} if self.library else _RENAMED

@@ -2,6 +2,7 @@
 
 from . import _dtypes as dtypes
 from . import _mode as mode
+from ._autodiff import RawGradient, Step, TapeCore, graph_gradients, record_step, register_rule
 from ._convert import convert, convert_near, is_python_value, operands, placed
 from ._dispatch import run_prepared
 from ._dtypes import DTypeLike, casts_within_kind

@@ -26,6 +26,11 @@ class IndexedSlices:
         """The dtype of the values."""
         return convert(self.values).dtype
 
+    def _to_dense(self) -> Tensor:
+        if self.dense_shape is None:
+            raise ValueError("IndexedSlices without a dense_shape cannot become a tensor")
+        return rawops.unsorted_segment_sum(self.values, self.indices, convert(self.dense_shape)[0])
+
     def _components(self) -> list[Tensor]:
         parts = [self.values, self.indices, self.dense_shape]
         return [convert(part) for part in parts if part is not None]

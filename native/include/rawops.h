@@ -35,6 +35,7 @@ typedef struct ro_node ro_node;
 typedef struct ro_op ro_op;
 typedef struct ro_plan ro_plan;
 typedef struct ro_session ro_session;
+typedef struct ro_tape ro_tape;
 typedef struct ro_tensor ro_tensor;
 
 /* ---- The library ---------------------------------------------------------------------------- */
@@ -474,7 +475,7 @@ ro_status ro_tensor_set_element(ro_tensor *tensor, ro_dtype dtype, const int64_t
  */
 ro_graph *ro_function_new(ro_graph *outer, const char *name, int32_t keeps_effects);
 
-/* Adds the next parameter. These come before any capture. */
+/* Adds the next parameter. It goes before those that are captures. */
 ro_tensor *ro_function_add_parameter(ro_graph *function, const char *name, ro_dtype dtype,
                                      const int64_t *dims, int32_t rank);
 
@@ -536,6 +537,62 @@ ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor *
 /* A long run calls the hook about every 50 ms, on its own thread. Anything but 0 cancels it. */
 typedef int32_t (*ro_interrupt_fn)(void);
 void ro_set_interrupt_hook(ro_interrupt_fn hook);
+
+/* ---- Gradients ------------------------------------------------------------------------------ */
+
+/*
+ * The gradient of the sum of the targets, each weighted by its seed. `seeds`, or any one of them,
+ * may be NULL for ones. For each source, `gradients` gets a tensor, or NULL if no target depends on
+ * it. A variable's handle as a source stands for every read of the variable.
+ *
+ * With `indices`, a gradient may be sparse. Then its place there is not NULL, and row i of the
+ * gradient adds to row indices[i] of zeros. An op that has no rule gives RO_UNIMPLEMENTED.
+ *
+ * This one adds nodes to `graph`, with names that start with `prefix` ("gradients" if NULL), and
+ * takes `stops` as constants. Unlike other graph tensors, its results are yours to release.
+ */
+ro_status ro_graph_gradients(ro_graph *graph, const char *prefix, ro_tensor *const *targets,
+                             ro_tensor *const *seeds, int32_t num_targets,
+                             ro_tensor *const *sources, int32_t num_sources,
+                             ro_tensor *const *stops, int32_t num_stops, ro_tensor **gradients,
+                             ro_tensor **indices);
+
+/*
+ * Between its begin and its end, a tape records the ops of one thread that depend on what it
+ * watches. With a graph, it records the nodes added to that instead. One thread at a time uses it.
+ */
+ro_tape *ro_tape_new(ro_graph *graph);
+ro_status ro_tape_begin(ro_tape *tape);
+ro_status ro_tape_end(ro_tape *tape);
+ro_status ro_tape_watch(ro_tape *tape, ro_tensor *tensor);
+
+/* Forgets what was watched and recorded, which frees the values. */
+ro_status ro_tape_reset(ro_tape *tape);
+
+/* As ro_graph_gradients. `where` is the context that runs the ops, or the graph that gets them. */
+ro_status ro_tape_gradient(ro_tape *tape, void *where, ro_tensor *const *targets,
+                           ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,
+                           int32_t num_sources, ro_tensor **gradients, ro_tensor **indices);
+
+/*
+ * A gradient rule of the host's. It runs ops in `context`, or if that is NULL adds them to `graph`.
+ * A NULL in `output_gradients` is zero. It hands over a tensor, or leaves NULL, for each input.
+ */
+typedef ro_status (*ro_gradient_fn)(void *user, const ro_call *call, ro_context *context,
+                                    ro_graph *graph, ro_tensor *const *inputs, int32_t num_inputs,
+                                    ro_tensor *const *outputs, ro_tensor *const *output_gradients,
+                                    int32_t num_outputs, ro_tensor **input_gradients);
+
+/* Gives a rule to an op that has none. */
+ro_status ro_register_gradient(const char *op_name, ro_gradient_fn rule, void *user);
+
+/*
+ * Tells this thread's tapes that the outputs came from the inputs, by a step whose gradient is
+ * `rule`, which gets no call. Once no tape needs it, even after a failure, `release` gets `user`.
+ */
+ro_status ro_record_step(ro_tensor *const *inputs, int32_t num_inputs, ro_tensor *const *outputs,
+                         int32_t num_outputs, ro_gradient_fn rule, void *user,
+                         void (*release)(void *user));
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -159,8 +159,7 @@ static ro_status plan_while(const ro_op *op, const ro_attr *attrs, const bool *w
 
 /* ---- Runs ----------------------------------------------------------------------------------- */
 
-/* As in TensorFlow, a scalar is true unless it is zero, and any other tensor unless it is empty. */
-static bool is_true(const ro_tensor *predicate) {
+bool ro_is_true(const ro_tensor *predicate) {
     if (predicate->shape.rank != 0)
         return predicate->size > 0;
     if (predicate->dtype == RO_BOOL)
@@ -192,7 +191,7 @@ static ro_status run_call(ro_run *run, const ro_program *const *bodies) {
 static ro_status run_if(ro_run *run, const ro_program *const *bodies) {
     if (!ro_dtype_in(run->in[0]->dtype, RO_PLAIN))
         return ro_invalid("cond must be a number or a boolean");
-    return run_function(run, bodies[is_true(run->in[0]) ? THEN : ELSE], 1);
+    return run_function(run, bodies[ro_is_true(run->in[0]) ? THEN : ELSE], 1);
 }
 
 static ro_status test_condition(ro_frame *frame, ro_job *job, ro_tensor *const *state, bool *go) {
@@ -205,7 +204,7 @@ static ro_status test_condition(ro_frame *frame, ro_job *job, ro_tensor *const *
     RO_TRY(ro_frame_run(frame, job));
 
     ro_result result = program->results[0];
-    *go = is_true(frame->slots[result.slot]);
+    *go = ro_is_true(frame->slots[result.slot]);
     if (result.moves)
         ro_frame_drop(frame, result.slot, ro_frame_result(frame, 0));
     return RO_OK;
@@ -277,9 +276,9 @@ const ro_control *ro_control_of(const ro_op *op) {
     return op->spec.kernel == run_eagerly ? op->spec.details : NULL;
 }
 
-static const ro_control call_control = {plan_call, run_call};
-static const ro_control if_control = {plan_if, run_if};
-static const ro_control while_control = {plan_while, run_while};
+static const ro_control call_control = {RO_CALL, plan_call, run_call};
+static const ro_control if_control = {RO_BRANCH, plan_if, run_if};
+static const ro_control while_control = {RO_LOOP, plan_while, run_while};
 
 #define CONTROL_OP(rule, control, state)                                                           \
     .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES | (state), .shape = (rule),                       \

@@ -20,17 +20,25 @@ static ro_graph *outer_of(ro_graph *graph) {
     return outer;
 }
 
+static bool mirrors(const ro_graph *graph, const ro_graph *other) {
+    return graph->mirror && graph->mirror->forward == other;
+}
+
+static bool sees(const ro_graph *graph, const ro_graph *other) {
+    return graph == other || mirrors(graph, other);
+}
+
 /* How many steps outward lead from `graph` to `wanted`, which may be NULL; or -1. */
 static int32_t steps_out(ro_graph *graph, const ro_graph *wanted) {
     int32_t steps = 0;
 
-    for (ro_ref(graph); graph && graph != wanted; steps++) {
+    for (ro_ref(graph); graph && !sees(graph, wanted); steps++) {
         ro_graph *outer = outer_of(graph);
         ro_unref(graph);
         graph = outer;
     }
 
-    bool arrived = graph == wanted;
+    bool arrived = graph || !wanted;
     ro_unref(graph);
     return arrived ? steps : -1;
 }
@@ -88,11 +96,14 @@ ro_tensor *ro_function_add_parameter(ro_graph *function, const char *name, ro_dt
     if (open_function(function))
         return NULL;
 
-    ro_tensor *parameter = NULL;
-    if (ro_own_parameters(function) < function->parameters.count)
-        ro_error_format(RO_FAILED_PRECONDITION, "parameters must come before any capture");
-    else
-        parameter = add_parameter(function, name, dtype, (ro_shape){rank, dims});
+    int32_t place = ro_own_parameters(function);
+    ro_tensor *parameter = add_parameter(function, name, dtype, (ro_shape){rank, dims});
+    if (parameter) {
+        ro_tensor **items = function->parameters.items;
+        memmove(items + place + 1, items + place,
+                (function->parameters.count - 1 - place) * sizeof parameter);
+        items[place] = parameter;
+    }
     ro_unlock(&function->mutex);
     return parameter;
 }
@@ -168,6 +179,8 @@ ro_tensor *ro_graph_capture(ro_graph *graph, ro_tensor *tensor) {
     if (ro_as_symbol(tensor)) {
         if (ro_graph_of(tensor) == graph)
             return tensor;
+        if (mirrors(graph, ro_graph_of(tensor)))
+            return graph->mirror->recall(graph->mirror, tensor);
         if (steps_out(graph, ro_graph_of(tensor)) < 0) {
             refuse_foreign(tensor);
             return NULL;

@@ -18,11 +18,14 @@ ro_status ro_nodes_push(ro_nodes *nodes, ro_node *node) {
     return RO_OK;
 }
 
+void ro_edge_free(ro_tensor *edge) {
+    ro_symbol_clear(ro_as_symbol(edge));
+    ro_free(edge);
+}
+
 static void free_node(ro_node *node) {
-    for (int32_t i = 0; i < node->outputs.count; i++) {
-        ro_symbol_clear(ro_as_symbol(node->outputs.items[i]));
-        ro_free(node->outputs.items[i]);
-    }
+    for (int32_t i = 0; i < node->outputs.count; i++)
+        ro_edge_free(node->outputs.items[i]);
     ro_free(node->outputs.items);
     ro_free(node->inputs.items);
     ro_free(node->controls.items);
@@ -147,18 +150,25 @@ static ro_status choose_name(ro_node *node, const char *wanted) {
     return RO_OK;
 }
 
-ro_status ro_node_add_output(ro_node *node, ro_dtype dtype) {
+ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype) {
     ro_edge *edge = ro_alloc(sizeof *edge);
-    if (!edge || ro_tensors_push(&node->outputs, &edge->symbol.tensor)) {
-        ro_free(edge);
-        return ro_failure();
-    }
+    if (!edge)
+        return NULL;
 
     ro_symbol_init(&edge->symbol, &ro_edge_class, dtype);
     edge->node = node;
-    edge->index = node->outputs.count - 1;
+    edge->index = index;
     edge->id = node->graph->num_edges++;
-    return RO_OK;
+    return &edge->symbol.tensor;
+}
+
+static ro_status add_output(ro_node *node, ro_dtype dtype) {
+    ro_tensor *edge = ro_edge_new(node, node->outputs.count, dtype);
+    if (edge && ro_tensors_push(&node->outputs, edge) == RO_OK)
+        return RO_OK;
+
+    ro_free(edge);
+    return ro_failure();
 }
 
 static ro_status bind_node(ro_node *node, const ro_call *call, ro_tensor *const *inputs,
@@ -177,7 +187,7 @@ static ro_status bind_node(ro_node *node, const ro_call *call, ro_tensor *const 
     const ro_op *op = call->op;
     for (const ro_arg_def *arg = op->outputs; arg < op->outputs + op->num_outputs; arg++) {
         for (int32_t item = 0; item < ro_arg_length(op, node->call->attrs, arg); item++)
-            RO_TRY(ro_node_add_output(node, ro_arg_dtype(op, node->call->attrs, arg, item)));
+            RO_TRY(add_output(node, ro_arg_dtype(op, node->call->attrs, arg, item)));
     }
     return RO_OK;
 }

@@ -51,7 +51,7 @@ struct ro_graph {
     ro_object object;
     ro_mutex mutex;
     ro_nodes nodes;
-    int32_t num_edges;
+    atomic_int num_edges;
     ro_table by_name, by_captured;
     int32_t depth; /* How deep the functions that its nodes call are nested. */
 
@@ -60,10 +60,17 @@ struct ro_graph {
     ro_graph *outer; /* Until it is finished. */
     ro_tensors parameters, results;
     ro_nodes targets;
+    struct ro_mirror *mirror; /* While it is built as the gradient of another. */
     bool keeps_effects, is_stateful;
     atomic_bool finished;
     _Atomic(struct ro_program *) programs; /* Those made so far; see program.h. */
 };
+
+/* Lets a function use the tensors of another that runs at some earlier time. */
+typedef struct ro_mirror {
+    const ro_graph *forward;
+    ro_tensor *(*recall)(struct ro_mirror *mirror, ro_tensor *tensor);
+} ro_mirror;
 
 extern const ro_class ro_graph_class, ro_node_class, ro_edge_class;
 
@@ -96,8 +103,19 @@ ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32
 /* How many parameters of an unfinished function are not captures. */
 int32_t ro_own_parameters(const ro_graph *function);
 
-/* Gives a node of an open graph one more output, of which only the dtype is known. */
-ro_status ro_node_add_output(ro_node *node, ro_dtype dtype);
+/* An output, of which only the dtype is known, that its node does not list yet. */
+ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype);
+void ro_edge_free(ro_tensor *edge);
+
+/* An unfinished copy of a finished function. */
+ro_graph *ro_function_copy(const ro_graph *function);
+
+/*
+ * Gives a node another call, with more inputs and outputs after its own, and takes over those
+ * outputs. Programs that were made before keep the old call, which still gives the same values.
+ */
+ro_status ro_node_extend(ro_node *node, ro_call *call, const ro_tensors *inputs,
+                         ro_tensors *outputs);
 
 /* Runs a node's shape rule, and works out those of its values that are small and certain. */
 ro_status ro_infer(ro_node *node);

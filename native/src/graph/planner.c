@@ -32,6 +32,10 @@ static bool is_wanted(const ro_request *request, int32_t fetch) {
     return !request->wanted || request->wanted[fetch];
 }
 
+static bool is_plain(const planner *plan) {
+    return plan->request->passing == RO_PASS_PLAIN;
+}
+
 static bool uses_input(const planner *plan, const ro_node *node, int32_t input) {
     return !plan->nodes[node->id].uses || plan->nodes[node->id].uses[input];
 }
@@ -79,7 +83,7 @@ static ro_status plan_bodies(planner *plan, const ro_node *node, const ro_contro
 }
 
 static ro_status need_inputs(planner *plan, const ro_node *node) {
-    const ro_control *control = ro_control_of(node->call->op);
+    const ro_control *control = is_plain(plan) ? NULL : ro_control_of(node->call->op);
 
     plan->nodes[node->id].is_stale = false;
     RO_TRY(control ? plan_bodies(plan, node, control) : RO_OK);
@@ -219,7 +223,7 @@ static ro_status place(planner *plan, const ro_node *node) {
         return ro_blame(node);
     }
 
-    if (spec->shape == ro_identity_rule && !spec->kernel) {
+    if (spec->shape == ro_identity_rule && !spec->kernel && !is_plain(plan)) {
         edge_notes *output = notes_of(plan, node->outputs.items[0]);
         output->slot = output->is_fed ? output->slot : notes_of(plan, node->inputs.items[0])->slot;
         return RO_OK;
@@ -264,7 +268,7 @@ static void place_parameters(planner *plan) {
     for (int32_t i = 0; i < request->num_feeds; i++) {
         edge_notes *feed = notes_of(plan, request->feeds[i]);
         if (feed->is_needed)
-            feed->slot = new_slot(plan, request->passing != RO_PASS_BORROWED);
+            feed->slot = new_slot(plan, request->passing != RO_PASS_BORROWED && !is_plain(plan));
         plan->program->parameters[i] = feed->slot;
     }
 }

@@ -29,6 +29,7 @@ typedef struct ro_step {
 typedef enum ro_passing {
     RO_PASS_BORROWED,
     RO_PASS_OWNED, /* So that it can update a list or a buffer in place. */
+    RO_PASS_PLAIN, /* Borrowed, and each node is a step with all of its inputs, as a tape needs. */
     RO_PASS_LOOPED /* Owned, but one that comes back as the result of its number is borrowed. */
 } ro_passing;
 
@@ -75,6 +76,8 @@ const ro_program *ro_function_program(const ro_graph *function, const bool *want
 
 /* The `details` of an op that runs functions. */
 typedef struct ro_control {
+    enum { RO_CALL, RO_BRANCH, RO_LOOP } kind;
+
     /* Picks the bodies for the wanted outputs, and marks the inputs that those need. To plan for
      * every output, both are NULL. */
     ro_status (*plan)(const ro_op *op, const ro_attr *attrs, const bool *wanted,
@@ -83,6 +86,9 @@ typedef struct ro_control {
     /* Runs them. An input that is not needed may be NULL, and so may an output not wanted. */
     ro_status (*run)(ro_run *run, const ro_program *const *bodies);
 } ro_control;
+
+/* As in TensorFlow, a scalar is true unless it is zero, and any other tensor unless it is empty. */
+bool ro_is_true(const ro_tensor *predicate);
 
 /* NULL for any other op. */
 const ro_control *ro_control_of(const ro_op *op);

@@ -2,6 +2,9 @@
 #include "ops/run.h"
 #include "resources/context.h"
 
+_Thread_local ro_status (*ro_recorder)(ro_run *run);
+atomic_int ro_recording_tapes;
+
 static ro_status check_call(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs,
                             bool allows_symbols) {
     RO_TRY(ro_expect(call, &ro_call_class, "call"));
@@ -50,7 +53,7 @@ static ro_status run_bound(ro_context *context, const ro_binding *binding, ro_te
         .num_outputs = num_outputs,
         .threads = ro_threads_of(context),
     };
-    return ro_run_op(&run);
+    return ro_is_recording() ? ro_recorder(&run) : ro_run_op(&run);
 }
 
 ro_status ro_execute(ro_context *context, const ro_call *call, ro_tensor *const *inputs,
@@ -89,4 +92,35 @@ ro_tensor *ro_operate(ro_context *context, const ro_call *call, ro_tensor *x, ro
     ro_unref(reads[0]);
     ro_unref(reads[1]);
     return result;
+}
+
+ro_tensor *ro_recorded_read(ro_tensor *handle) {
+    ro_dtype dtype = ro_variable_dtype(handle);
+    ro_call *call = dtype ? ro_call_new("ReadVariableOp") : NULL;
+    ro_tensor *value = NULL;
+
+    if (call && ro_call_set_int(call, "dtype", dtype) == RO_OK)
+        value = ro_apply(ro_stateless_context(), call, &handle, 1);
+    ro_unref(call);
+    return value;
+}
+
+ro_tensor *ro_recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
+    bool is_handle = tensor->dtype == RO_RESOURCE;
+    ro_call *call = ro_call_new(is_handle ? "ResourceStridedSlice" : "StridedSlice");
+    ro_tensor *inputs[4] = {(ro_tensor *)tensor}, *value = NULL;
+    const int64_t bounds[] = {row, row + 1, 1}, length = 1;
+
+    for (int32_t i = 0; i < RO_COUNT(bounds); i++)
+        inputs[i + 1] = ro_tensor_from_data(RO_INT64, &length, 1, &bounds[i], sizeof row);
+
+    if (call && inputs[1] && inputs[2] && inputs[3] &&
+        !ro_call_set_int(call, "shrink_axis_mask", 1) &&
+        !(is_handle && ro_call_set_int(call, "T", ro_variable_dtype(tensor))))
+        value = ro_apply(context, call, inputs, RO_COUNT(inputs));
+
+    for (int32_t i = 1; i < RO_COUNT(inputs); i++)
+        ro_unref(inputs[i]);
+    ro_unref(call);
+    return value;
 }

@@ -155,8 +155,7 @@ ro_tensor *ro_emit_zeros(ro_backward *g, ro_tensor *x) {
     if (x->dtype == RO_VARIANT)
         return ro_emit(g, "ZerosLike", x);
 
-    ro_dtype dtype = x->dtype == RO_RESOURCE ? ro_tensor_element_dtype(x) : x->dtype;
-    ro_tensor *zero = ro_emit_constant(g, ro_tensor_new(dtype, NULL, 0));
+    ro_tensor *zero = ro_emit_constant(g, ro_tensor_new(ro_gradient_dtype(x), NULL, 0));
     return ro_emit(g, "Fill", ro_emit_shape(g, x), zero);
 }
 

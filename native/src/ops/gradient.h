@@ -14,6 +14,10 @@
 /* The dtypes that a gradient can flow through. That of a handle is that of its variable's value. */
 enum { RO_DIFFERENTIABLE = RO_FLOATS | 1 << RO_RESOURCE | 1 << RO_VARIANT };
 
+static inline ro_dtype ro_gradient_dtype(const ro_tensor *x) {
+    return x->dtype == RO_RESOURCE ? ro_tensor_element_dtype(x) : x->dtype;
+}
+
 typedef struct ro_builder {
     /* Runs a call or adds it as a node. The outputs are owned. */
     ro_status (*apply)(struct ro_builder *builder, const ro_call *call, ro_tensor *const *inputs,
@@ -21,7 +25,8 @@ typedef struct ro_builder {
 
     ro_context *context; /* One of these two is NULL. */
     ro_graph *graph;
-    const char *prefix, *origin; /* For the names and the origins of nodes. */
+    const char *prefix;    /* For the names of nodes. */
+    const ro_node *source; /* The node that is being differentiated, or NULL. */
 
     ro_status status;
     struct ro_held *held;

@@ -87,8 +87,9 @@ struct ro_op {
     ro_arg_def *inputs, *outputs;
     ro_attr_def *attrs;
     int32_t num_inputs, num_outputs, num_attrs;
-    bool has_lists; /* Whether an input or an output is a list. */
-    void *storage;  /* NULL, or a block that the spec points into and that dies with the op. */
+    _Atomic(void *) host_rule; /* The counted object that ro_register_gradient made, or NULL. */
+    bool has_lists;            /* Whether an input or an output is a list. */
+    void *storage; /* NULL, or a block that the spec points into and that dies with the op. */
 };
 
 extern const ro_class ro_op_class;

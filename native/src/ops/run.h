@@ -33,6 +33,22 @@ struct ro_run {
 /* Runs the shape rule and the kernel. `out` starts as NULLs, and does again after a failure. */
 ro_status ro_run_op(ro_run *run);
 
+/* While a tape records on this thread, eager ops go through this in place of ro_run_op. */
+extern _Thread_local ro_status (*ro_recorder)(ro_run *run);
+
+/* The tapes that record in the process. It is cheaper to read than a thread's own variable. */
+extern atomic_int ro_recording_tapes;
+
+static inline bool ro_is_recording(void) {
+    return atomic_load_explicit(&ro_recording_tapes, memory_order_relaxed) > 0 && ro_recorder;
+}
+
+/* What a shortcut does in its own place while a tape records: `tensor[row]` as an op. */
+ro_tensor *ro_recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row);
+
+/* The same for reading a whole variable. */
+ro_tensor *ro_recorded_read(ro_tensor *handle);
+
 static inline bool ro_is_building(const ro_run *run) {
     return run->context == NULL;
 }

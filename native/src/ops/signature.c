@@ -24,6 +24,7 @@ static void destroy_op(void *object) {
         ro_free(def->name);
         ro_free(def->text);
     }
+    ro_unref(atomic_load(&op->host_rule));
     ro_free(op->attrs);
     free_args(op->inputs, op->num_inputs);
     free_args(op->outputs, op->num_outputs);

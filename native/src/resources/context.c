@@ -33,7 +33,7 @@ ro_context *ro_context_new(void) {
 }
 
 ro_context *ro_stateless_context(void) {
-    static ro_context stand_in;
+    static ro_context stand_in = {.object.type = &ro_context_class, .threads = 1};
     return &stand_in;
 }
 

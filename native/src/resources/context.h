@@ -29,7 +29,7 @@ ro_tensor *ro_context_variable(ro_context *context, ro_dtype dtype, const char *
 /* Leaves each of its variables uninitialized. */
 void ro_context_clear(ro_context *context);
 
-/* A stand-in for running a stateless op, whose kernel never looks into its context. */
+/* A stand-in for running an op whose kernel never looks into its context. */
 ro_context *ro_stateless_context(void);
 
 /*

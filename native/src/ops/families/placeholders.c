@@ -1,5 +1,5 @@
 /* Where values enter a graph. */
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 static ro_status placeholder_rule(ro_run *run) {
     return ro_output(run, 0, ro_attr_shape(run, "shape"));
@@ -34,6 +34,7 @@ const ro_op_spec ro_placeholder_ops[] = {
         .attrs = "dtype: type; shape: shape",
         .flags = RO_OP_OBJECTS,
         .shape = with_default_rule,
+        .gradient = ro_identity_gradient,
     },
     {0},
 };

@@ -257,6 +257,8 @@ ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int6
 
     if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(tensor, "tensor"))
         return NULL;
+    if (ro_is_recording())
+        return ro_recorded_row(context, tensor, row);
     if (ro_read_row(tensor, row, ro_threads_of(context), &value))
         ro_error_prepend("StridedSlice: ");
     return value;

@@ -1,7 +1,7 @@
 /* Ops on whole variables, and the public shortcuts to the busiest of them. */
 #include "kernels/arithmetic.h"
 #include "kernels/region.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 #include "resources/context.h"
 
 /* What TensorFlow's own clients pass for a variable that has no name. */
@@ -143,9 +143,10 @@ const ro_op_spec ro_variable_ops[] = {
         .inputs = "resource: resource",
         .outputs = "value: dtype",
         .attrs = "dtype: type",
-        .flags = RO_OP_KERNEL_SHAPES,
+        .flags = RO_OP_KERNEL_SHAPES | RO_OP_TAKES_SPARSE,
         .shape = read_rule,
         .kernel = read_variable,
+        .gradient = ro_identity_gradient,
     },
     {
         .name = "AssignVariableOp",
@@ -250,6 +251,8 @@ ro_dtype ro_variable_dtype(const ro_tensor *handle) {
 ro_tensor *ro_variable_read(ro_tensor *handle) {
     ro_tensor *value = NULL;
 
+    if (ro_is_recording())
+        return ro_recorded_read(handle);
     if (ro_expect_tensor(handle, "handle") == RO_OK)
         named("ReadVariableOp", ro_variable_snapshot(handle, RO_NO_DTYPE, &value));
     return value;
@@ -289,6 +292,8 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
 
     if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(handle, "handle"))
         return NULL;
+    if (ro_is_recording())
+        return ro_recorded_row(context, handle, row);
 
     ro_status status = ro_variable_open(handle, RO_NO_DTYPE, &variable);
     if (status == RO_OK) {

@@ -1,0 +1,340 @@
+"""Gradients: of what a tape recorded, and of a graph."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import rawops
+from rawops import Tensor
+from rawops._runtime import (
+    Operand,
+    RawGradient,
+    TapeCore,
+    TensorLike,
+    convert,
+    graph_for,
+    graph_gradients,
+    mode,
+)
+
+from . import nest
+from ._bodies import watching
+from ._ops.tensors import IndexedSlices
+from ._variable import Variable
+
+__all__ = ["GradientTape", "UnconnectedGradients", "gradients", "stop_gradient"]
+
+
+class UnconnectedGradients(enum.Enum):
+    """What a source gets when no target depends on it."""
+
+    NONE = "none"
+    ZERO = "zero"
+
+
+def stop_gradient(input: TensorLike, name: str | None = None) -> Tensor:
+    """The same value, which gradients treat as a constant."""
+    return rawops.stop_gradient(input, name=name)
+
+
+def densified(gradient: Any) -> Any:
+    """A gradient as a tensor. None stays None."""
+    return None if gradient is None else convert(gradient)
+
+
+def _source_tensor(source: Any) -> Tensor:
+    if isinstance(source, Variable):
+        return source._root()._handle  # type: ignore[no-any-return]
+    if not isinstance(source, Tensor):
+        raise TypeError(f"a source must be a tensor or a variable, but it is {source!r:.80}")
+    return source
+
+
+def _seeds(given: Any, targets: Sequence[Tensor]) -> list[Tensor | None]:
+    if given is None:
+        return [None] * len(targets)
+    if len(given) != len(targets):
+        raise ValueError(f"there are {len(targets)} targets, but {len(given)} gradients for them")
+
+    pairs = zip(given, targets, strict=True)
+    return [None if seed is None else convert(seed, target.dtype) for seed, target in pairs]
+
+
+def _finished(raw: RawGradient, source: Operand, unconnected: Any) -> Any:
+    values, indices = raw
+    if values is None:
+        wants_zeros = UnconnectedGradients(unconnected) is UnconnectedGradients.ZERO
+        return rawops.zeros_like(source) if wants_zeros else None
+
+    graph = mode.current_graph()
+    if graph is not None and graph._scopes.controls:
+        values = rawops.identity(values)
+    if indices is None:
+        return values
+
+    measure = rawops.variable_shape if isinstance(source, Variable) else rawops.shape
+    return IndexedSlices(values, indices, measure(source))
+
+
+def gradients(
+    ys: Any,
+    xs: Any,
+    grad_ys: Any = None,
+    name: str = "gradients",
+    gate_gradients: bool = False,
+    aggregation_method: Any = None,
+    stop_gradients: Any = None,
+    unconnected_gradients: Any = UnconnectedGradients.NONE,
+) -> list[Any]:
+    """In a graph, the gradient of the sum of `ys` for each of `xs`, which may be variables.
+
+    `grad_ys` weights `ys`, and `stop_gradients` are taken as constants. Nodes run in order, so the
+    two options on scheduling change nothing.
+    """
+    UnconnectedGradients(unconnected_gradients)
+    targets, sources = list(map(convert, _listed(ys))), _listed(xs)
+    graph = graph_for(targets)
+    if graph is None:
+        raise RuntimeError("`gradients` needs a graph: in eager mode, use a `GradientTape`")
+
+    if grad_ys is not None:
+        grad_ys = (
+            _listed(grad_ys) if isinstance(ys, list | tuple) or _holds_one(grad_ys) else [grad_ys]
+        )
+    stops = [] if stop_gradients is None else list(map(_source_tensor, _listed(stop_gradients)))
+
+    with graph.as_default():
+        seeds, tensors = _seeds(grad_ys, targets), list(map(_source_tensor, sources))
+        found = graph_gradients(graph, name or "gradients", targets, seeds, tensors, stops)
+        return [
+            _finished(*pair, unconnected_gradients) for pair in zip(found, sources, strict=True)
+        ]
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _holds_one(seeds: Any) -> bool:
+    """Whether this is a list around one target's seed, and not that seed's own elements."""
+    return (
+        isinstance(seeds, list | tuple)
+        and len(seeds) == 1
+        and not isinstance(seeds[0], int | float | list)
+    )
+
+
+class GradientTape:
+    """Records ops inside `with`, so that their gradients can be computed.
+
+    It watches the trainable variables that are used, unless `watch_accessed_variables` is False,
+    and whatever `watch` is given. Unless it is `persistent`, it gives one gradient and then frees
+    what it holds. Tapes nest, for higher derivatives.
+    """
+
+    def __init__(self, persistent: bool = False, watch_accessed_variables: bool = True) -> None:
+        self._persistent = persistent
+        self._watches_accessed = watch_accessed_variables
+        self._core: TapeCore | None = None
+        self._variables: dict[int, Variable] = {}
+        self._recording: contextlib.AbstractContextManager[None] | None = None
+        self._is_spent = False
+
+    def __enter__(self) -> GradientTape:
+        if self._recording is not None:
+            raise ValueError("the tape is already recording")
+        if self._core is None:
+            self._core, self._is_spent = TapeCore(mode.current_graph()), False
+
+        self._core.begin()
+        self._recording = watching(self)
+        self._recording.__enter__()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        if self._recording is not None and self._core is not None:
+            recording, self._recording = self._recording, None
+            recording.__exit__(None, None, None)
+            self._core.end()
+
+    def _open_core(self) -> TapeCore:
+        if self._is_spent:
+            raise RuntimeError("this tape has given its gradient: for more, use persistent=True")
+        if self._core is None:
+            raise RuntimeError("the tape has recorded nothing: use it in a `with` statement")
+        return self._core
+
+    def _saw(self, variable: Variable) -> None:
+        """A variable is being used on this thread."""
+        if self._watches_accessed and variable.trainable and id(variable) not in self._variables:
+            assert self._core
+            if self._core.graph is not None or variable._eager is not None:
+                self.watch(variable)
+
+    def _watches(self, variable: Variable) -> bool:
+        is_automatic = self._watches_accessed and variable.trainable
+        return (is_automatic and variable.dtype.is_floating) or id(variable) in self._variables
+
+    def watch(self, tensor: Any) -> None:
+        """Record what depends on these tensors or variables, from now on."""
+        core = self._open_core()
+
+        for item in nest.flatten(tensor):
+            if isinstance(item, Variable):
+                self._variables[id(item._root())] = item._root()
+            elif not isinstance(item, Tensor) and not hasattr(item, "_components"):
+                raise ValueError(f"only tensors and variables can be watched, not {item!r:.80}")
+
+            for part in item._components() if hasattr(item, "_components") else [item]:
+                core.watch(_source_tensor(part))
+
+    def watched_variables(self) -> tuple[Variable, ...]:
+        """The variables that are watched, in the order of their first use."""
+        return tuple(self._variables.values())
+
+    @contextlib.contextmanager
+    def stop_recording(self) -> Iterator[None]:
+        """A context whose ops this tape does not record."""
+        if self._recording is None:
+            raise RuntimeError("the tape is not recording")
+
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
+    def reset(self) -> None:
+        """Forget what was watched and recorded."""
+        self._open_core().reset()
+        self._variables.clear()
+
+    @contextlib.contextmanager
+    def _answering(self) -> Iterator[None]:
+        self._open_core()
+        if self._persistent:
+            yield
+            return
+
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self._core, self._is_spent = None, True
+
+    def _gradient(
+        self, targets: Sequence[Tensor], seeds: Any, sources: Sequence[Any], unconnected: Any
+    ) -> list[Any]:
+        tensors = list(map(_source_tensor, sources))
+        found = self._open_core().gradient(targets, _seeds(seeds, targets), tensors)
+        return [_finished(*pair, unconnected) for pair in zip(found, sources, strict=True)]
+
+    def _target(self, target: Any) -> Tensor:
+        if target is None:
+            raise TypeError("a target must be a tensor, but it is None")
+        if isinstance(target, Variable) and self._recording is None:
+            with self:  # Its read has to be on the tape.
+                return convert(target)
+        return convert(target)
+
+    def gradient(
+        self,
+        target: Any,
+        sources: Any,
+        output_gradients: Any = None,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+    ) -> Any:
+        """The gradient of the sum of the targets for each source, in the structure of `sources`.
+
+        `output_gradients` weights the targets. A source that only had rows gathered from it gets
+        `IndexedSlices`, and one that no target depends on gets None.
+        """
+        unconnected = UnconnectedGradients(unconnected_gradients)
+        self._open_core()
+
+        targets = list(map(self._target, nest.flatten(target)))
+        if output_gradients is not None:
+            is_list = nest.is_nested(target) or _holds_one(output_gradients)
+            output_gradients = nest.flatten(output_gradients) if is_list else [output_gradients]
+
+        with self._answering():
+            found = self._gradient(targets, output_gradients, nest.flatten(sources), unconnected)
+        return nest.pack_sequence_as(sources, found)
+
+    def _rows(
+        self, target: Tensor, seed_shape: Sequence[int], sources: Sequence[Any], unconnected: Any
+    ) -> list[Tensor | None]:
+        """For each source, its gradients stacked: one for each one-hot seed of `seed_shape`."""
+        count, shape = math.prod(seed_shape), rawops.shape(target)
+        one, zero = convert(1, target.dtype), convert(0, target.dtype)
+        rows = []
+
+        for index in range(max(count, 1)):
+            hot = rawops.reshape(rawops.one_hot(index, count, one, zero), list(seed_shape))
+            found = self._gradient(
+                [target], [rawops.broadcast_to(hot, shape)], sources, unconnected
+            )
+            rows.append(list(map(densified, found)))
+
+        columns = zip(*rows, strict=True)
+        return [None if parts[0] is None else rawops.pack(parts)[:count] for parts in columns]
+
+    def jacobian(
+        self,
+        target: TensorLike,
+        sources: Any,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Any:
+        """The derivative of each element of `target`, of shape `target.shape + source.shape`.
+
+        It takes one gradient for each element, so in a graph the target's shape must be known.
+        """
+        target, flat = self._target(target), nest.flatten(sources)
+        dims = _known_dims(target.shape)
+
+        with self._answering():
+            results = [
+                None if rows is None else _reshaped(rows, dims, rawops.shape(rows)[1:])
+                for rows in self._rows(target, dims, flat, unconnected_gradients)
+            ]
+        return nest.pack_sequence_as(sources, results)
+
+    def batch_jacobian(
+        self,
+        target: TensorLike,
+        source: Any,
+        unconnected_gradients: Any = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Tensor:
+        """The Jacobian of each `target[i]` for `source[i]`, where those depend on no other rows."""
+        target = self._target(target)
+        for shape in (target.shape, source.shape):
+            shape.with_rank_at_least(2)
+        target.shape[:1].assert_is_compatible_with(source.shape[:1])
+
+        dims = _known_dims(target.shape[1:])
+        with self._answering():
+            (rows,) = self._rows(target, dims, [source], UnconnectedGradients.ZERO)
+
+        order = [1, 0, *range(2, len(source.shape) + 1)]
+        outer = rawops.shape(target)
+        return _reshaped(rawops.transpose(rows, order), outer, rawops.shape(source)[1:])
+
+
+def _known_dims(shape: rawops.TensorShape) -> list[int]:
+    if not shape.is_fully_defined():
+        raise ValueError(
+            f"a Jacobian needs the target's shape, which is {shape}: use `ensure_shape`"
+        )
+    return shape.as_list()
+
+
+def _reshaped(rows: Tensor, outer: TensorLike, inner: Tensor) -> Tensor:
+    return rawops.reshape(rows, rawops.concat_v2([outer, inner], 0))

@@ -1,0 +1,164 @@
+#include "autodiff/bodies.h"
+
+#include "core/memory.h"
+
+void *ro_emit_checked(ro_backward *g, void *result) {
+    return ro_emit_check(g, result ? RO_OK : ro_failure()) ? result : NULL;
+}
+
+ro_tensor *ro_source_of(ro_tensor *tensor) {
+    while (ro_node_is(ro_edge_of(tensor)->node, "Identity"))
+        tensor = ro_edge_of(tensor)->node->inputs.items[0];
+    return tensor;
+}
+
+int32_t ro_place_among(const ro_tensors *tensors, const ro_tensor *tensor) {
+    for (int32_t i = 0; i < tensors->count; i++) {
+        if (tensors->items[i] == tensor)
+            return i;
+    }
+    return -1;
+}
+
+ro_gradient ro_no_rows(ro_backward *g, ro_tensor *x, ro_dtype index_dtype) {
+    ro_tensor *none = ro_emit_constant(g, ro_tensor_alloc(index_dtype, RO_VECTOR(0)));
+    ro_tensor *values =
+        x->dtype == RO_RESOURCE
+            ? ro_emit_with(g, "ResourceGather", RO_WITH({"dtype", {ro_gradient_dtype(x)}}), x, none)
+            : ro_emit(g, "GatherV2", x, none, ro_emit_int(g, 0));
+    return (ro_gradient){values, none, NULL};
+}
+
+/* ---- Extending the forward node ------------------------------------------------------------- */
+
+static ro_call *forward_call(ro_backward *g) {
+    return ro_builder_hold(g->builder, ro_call_with(g->forward.op, g->forward.attrs));
+}
+
+bool ro_extension_begin(ro_extension *extension, ro_backward *outer) {
+    const ro_call *call = forward_call(outer);
+
+    *extension = (ro_extension){.outer = outer, .mark = outer->builder->num_held};
+    for (int32_t i = 0; call && i < RO_COUNT(extension->functions) && ro_function_in(call, i); i++)
+        extension->functions[i] =
+            ro_builder_hold(outer->builder, ro_function_copy(ro_function_in(call, i)));
+    return outer->builder->status == RO_OK;
+}
+
+ro_tensor *ro_extension_output(ro_extension *extension, const ro_tensor *like) {
+    const ro_backward *g = extension->outer;
+
+    ro_tensor *output =
+        ro_edge_new(g->node, g->forward.num_outputs + extension->outputs.count, like->dtype);
+    if (!output || ro_tensors_push(&extension->outputs, output)) {
+        ro_free(output);
+        return NULL;
+    }
+    return ro_symbol_copy_shapes(ro_as_symbol(output), like) ? NULL : output;
+}
+
+static ro_status commit(ro_extension *extension, ro_call *call) {
+    const ro_op *op = call->op;
+    const char *output_types = op->attrs[op->outputs[0].type_attr].name;
+
+    for (int32_t i = 0, which = 0; i < op->num_attrs; i++) {
+        if (op->attrs[i].kind == RO_ATTR_FUNCTION) {
+            ro_graph *function = extension->functions[which++];
+            RO_TRY(ro_function_finish(function));
+            RO_TRY(ro_call_set_function(call, op->attrs[i].name, function));
+        } else if (op->attrs[i].kind == RO_ATTR_SHAPE) {
+            RO_TRY(ro_call_set_list(call, op->attrs[i].name)); /* It would be too short now. */
+        }
+    }
+
+    for (int32_t i = 0; i < extension->outputs.count; i++)
+        RO_TRY(ro_call_set_int(call, output_types, extension->outputs.items[i]->dtype));
+    return ro_node_extend(extension->outer->node, call, &extension->inputs, &extension->outputs);
+}
+
+void ro_extension_end(ro_extension *extension) {
+    ro_backward *g = extension->outer;
+    ro_call *call = extension->outputs.count > 0 ? forward_call(g) : NULL;
+
+    if (call)
+        ro_emit_check(g, commit(extension, call));
+
+    /* After a failure, the functions that captured these outputs must go before them. */
+    if (extension->outputs.count > 0)
+        ro_builder_release(g->builder, extension->mark);
+    for (int32_t i = 0; i < extension->outputs.count; i++)
+        ro_edge_free(extension->outputs.items[i]);
+    ro_free(extension->outputs.items);
+    ro_free(extension->inputs.items);
+}
+
+/* ---- Reversing a function ------------------------------------------------------------------- */
+
+static ro_tensor *recall_once(ro_mirror *mirror, ro_tensor *tensor) {
+    ro_reversal *reversal = (ro_reversal *)mirror;
+    ro_tensors *recalled = &reversal->recalled;
+
+    tensor = ro_source_of(tensor);
+    const ro_edge *edge = ro_edge_of(tensor);
+    if (ro_reserve(&recalled->items, &recalled->capacity, edge->id + 1LL, sizeof tensor))
+        return NULL;
+
+    if (!recalled->items[edge->id]) {
+        ro_tensor *value = ro_node_is(edge->node, "Const")
+                               ? ro_pick(ro_emit_call(&reversal->g, edge->node->call, NULL, 0), 0)
+                               : reversal->recall(reversal, tensor);
+        recalled->items[edge->id] = value;
+    }
+    return recalled->items[edge->id];
+}
+
+bool ro_reversal_begin(ro_reversal *reversal, ro_extension *extension, ro_graph *forward,
+                       ro_tensor *(*recall)(ro_reversal *reversal, ro_tensor *tensor)) {
+    ro_builder *outer = extension->outer->builder;
+    ro_graph *backward = ro_builder_hold(outer, ro_function_new(outer->graph, "gradient", false));
+
+    *reversal = (ro_reversal){
+        .mirror = {forward, recall_once},
+        .extension = extension,
+        .forward = forward,
+        .backward = backward,
+        .builder = ro_graph_builder(backward, NULL),
+        .g.builder = &reversal->builder,
+        .recall = recall,
+    };
+    reversal->builder.status = outer->status;
+    if (backward)
+        backward->mirror = &reversal->mirror;
+    return backward != NULL;
+}
+
+ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds,
+                               const bool *wanted) {
+    ro_backward *g = &reversal->g;
+    const ro_run *node = &reversal->extension->outer->forward;
+    int32_t num_parameters = node->num_inputs - ro_has_attr(node, "Tcond"), num_records;
+
+    const ro_record *records = ro_records_of(g->builder, reversal->forward, &num_records);
+    ro_tensor **targets = ro_emit_scratch(g, node->num_outputs, sizeof(ro_tensor *));
+    ro_tensor **sources = ro_emit_scratch(g, num_parameters, sizeof(ro_tensor *));
+    ro_gradient *results = ro_emit_scratch(g, num_parameters, sizeof *results);
+    if (!results)
+        return NULL;
+
+    for (int32_t i = 0; i < node->num_outputs; i++)
+        targets[i] = seeds[i].values ? reversal->forward->results.items[i] : NULL;
+    for (int32_t i = 0; i < num_parameters; i++)
+        sources[i] = wanted[i] ? reversal->forward->parameters.items[i] : NULL;
+
+    ro_query query = {targets, seeds, sources, NULL, node->num_outputs, num_parameters, 0};
+    ro_backpropagate(g->builder, records, num_records, &query, results);
+    return g->builder->status == RO_OK ? results : NULL;
+}
+
+void ro_reversal_end(ro_reversal *reversal) {
+    if (reversal->backward)
+        reversal->backward->mirror = NULL;
+
+    ro_free(reversal->recalled.items);
+    ro_emit_check(reversal->extension->outer, ro_builder_finish(&reversal->builder));
+}

@@ -1,0 +1,294 @@
+#include "autodiff/engine.h"
+
+#include "core/memory.h"
+#include "graph/program.h"
+
+/* A tensor that depends on a source, and the gradient that has reached it so far. */
+typedef struct flow {
+    const void *identity;
+    ro_gradient dense, sparse; /* Owned. Apart, so that neither has to be converted early. */
+    bool is_source, is_stop;
+} flow;
+
+typedef struct sweep {
+    ro_backward g; /* For ops that belong to no rule. */
+    ro_table by_identity;
+    flow *flows;
+    int64_t num_flows;
+} sweep;
+
+static flow *find_flow(const sweep *state, ro_tensor *const *place) {
+    return *place ? ro_table_get(&state->by_identity, ro_identity_at(place), sizeof(void *)) : NULL;
+}
+
+static flow *add_flow(sweep *state, ro_tensor *const *place) {
+    flow *found = find_flow(state, place);
+    if (found)
+        return found;
+
+    found = &state->flows[state->num_flows++];
+    memcpy(&found->identity, ro_identity_at(place), sizeof(void *));
+    ro_emit_check(&state->g,
+                  ro_table_put(&state->by_identity, &found->identity, sizeof(void *), found));
+    return found;
+}
+
+/* ---- Sums of gradients ---------------------------------------------------------------------- */
+
+static ro_tensor *joined(ro_backward *g, ro_tensor *a, ro_tensor *b) {
+    if (a && b && a->dtype != b->dtype) {
+        a = ro_emit_cast(g, a, RO_INT64);
+        b = ro_emit_cast(g, b, RO_INT64);
+    }
+    return ro_emit(g, "ConcatV2", a, b, ro_emit_int(g, 0));
+}
+
+ro_gradient ro_gradient_add(ro_backward *g, ro_gradient a, ro_gradient b) {
+    if (!a.values || !b.values)
+        return a.values ? a : b;
+    if (a.indices && b.indices)
+        return (ro_gradient){joined(g, a.values, b.values), joined(g, a.indices, b.indices),
+                             a.dense_shape};
+
+    ro_tensor *left = ro_emit_dense(g, a), *right = ro_emit_dense(g, b);
+    return (ro_gradient){
+        .values = ro_emit(g, a.values->dtype == RO_VARIANT ? "AddN" : "AddV2", left, right)};
+}
+
+static void replace(ro_gradient *owned, ro_gradient gradient) {
+    ro_gradient old = *owned;
+
+    *owned = (ro_gradient){ro_ref(gradient.values), ro_ref(gradient.indices),
+                           ro_ref(gradient.dense_shape)};
+    ro_unref(old.values);
+    ro_unref(old.indices);
+    ro_unref(old.dense_shape);
+}
+
+static void accumulate(ro_backward *g, flow *into, ro_gradient gradient) {
+    ro_gradient *part = gradient.indices ? &into->sparse : &into->dense;
+    replace(part, ro_gradient_add(g, *part, gradient));
+}
+
+/* As in TensorFlow, a source that has any sparse gradient gets a sparse one. */
+static ro_gradient result_of(ro_backward *g, const flow *source) {
+    ro_gradient total = source->sparse.values ? source->sparse : source->dense;
+
+    if (source->sparse.values && source->dense.values) {
+        ro_tensor *zero = ro_emit_int(g, 0);
+        ro_tensor *rows =
+            ro_emit(g, "GatherV2", ro_emit_shape(g, source->dense.values), zero, zero);
+        ro_tensor *all = ro_emit(g, "Range", zero, rows, ro_emit_int(g, 1));
+        total = ro_gradient_add(g, total, (ro_gradient){source->dense.values, all, NULL});
+    }
+
+    ro_tensor *parts[] = {total.values, total.indices, total.dense_shape};
+    for (int32_t i = 0; i < RO_COUNT(parts); i++) {
+        if (parts[i])
+            ro_builder_hold(g->builder, ro_ref(parts[i]));
+    }
+    return total;
+}
+
+/* ---- One step ------------------------------------------------------------------------------- */
+
+static const ro_host_rule *host_rule_of(const ro_record *record) {
+    return record->rule ? record->rule : atomic_load(&((ro_op *)record->call->op)->host_rule);
+}
+
+static bool takes_sparse(const ro_record *record) {
+    return record->call &&
+           (record->call->op->spec.flags & RO_OP_TAKES_SPARSE || ro_control_of(record->call->op));
+}
+
+static void apply_rule(const ro_record *record, ro_backward *g) {
+    const ro_host_rule *host_rule = host_rule_of(record);
+
+    if (host_rule)
+        ro_host_rule_apply(host_rule, record->call, g);
+    else if (ro_control_of(record->call->op))
+        ro_control_gradient(g);
+    else if (record->call->op->spec.gradient)
+        record->call->op->spec.gradient(g);
+    else
+        ro_emit_check(g, ro_fail(RO_UNIMPLEMENTED, "the op has no gradient rule: register one, "
+                                                   "or cut the flow with stop_gradient"));
+}
+
+static bool has_gradient(const flow *output) {
+    return output && !output->is_stop && (output->dense.values || output->sparse.values);
+}
+
+static bool is_reached(const sweep *state, const ro_record *record) {
+    bool has_dy = false, wants_dx = false;
+
+    for (int32_t i = 0; i < record->num_outputs && !has_dy; i++)
+        has_dy = ro_carries_gradient(record->outputs[i]) &&
+                 has_gradient(find_flow(state, &record->outputs[i]));
+    for (int32_t i = 0; has_dy && i < record->num_inputs && !wants_dx; i++)
+        wants_dx = find_flow(state, &record->inputs[i]) != NULL;
+    return wants_dx;
+}
+
+static void give_to_input(sweep *state, const ro_record *record, ro_backward *g, int32_t input) {
+    ro_gradient dx = g->dx[input] ? (ro_gradient){.values = g->dx[input]} : g->sparse_dx[input];
+    ro_tensor *x = record->inputs[input];
+    ro_dtype dtype = ro_gradient_dtype(x);
+
+    if (!dx.values)
+        return;
+    if (dx.values->dtype != dtype && dtype != RO_NO_DTYPE) {
+        ro_emit_check(g, ro_invalid("the gradient of input %d must be %s, but it is %s", input,
+                                    ro_dtype_name(dtype), ro_dtype_name(dx.values->dtype)));
+        return;
+    }
+
+    if (record->call && record->call->op->spec.flags & RO_OP_ELEMENTWISE && record->num_inputs > 1)
+        dx = (ro_gradient){.values = ro_emit_unbroadcast(g, ro_emit_dense(g, dx), x)};
+    accumulate(g, find_flow(state, &record->inputs[input]), dx);
+}
+
+static void differentiate(sweep *state, const ro_record *record) {
+    int32_t inputs = record->num_inputs, outputs = record->num_outputs;
+    ro_backward step = {
+        .builder = state->g.builder,
+        .forward = {.op = record->call ? record->call->op : NULL,
+                    .attrs = record->call ? record->call->attrs : NULL,
+                    .context = state->g.builder->context,
+                    .in = record->inputs,
+                    .out = (ro_tensor **)record->outputs,
+                    .num_inputs = inputs,
+                    .num_outputs = outputs},
+        .node = record->node,
+        .x = record->inputs,
+        .y = record->outputs,
+    };
+    ro_backward *g = &step;
+
+    ro_gradient *sparse = ro_emit_scratch(g, (int64_t)inputs + outputs, sizeof *sparse);
+    ro_tensor **dense = ro_emit_scratch(g, (int64_t)inputs + outputs, sizeof(ro_tensor *));
+    bool *wants = ro_emit_scratch(g, inputs, sizeof *wants);
+    if (!wants)
+        return;
+
+    g->wants = wants;
+    g->dx = dense;
+    g->dy = dense + inputs;
+    g->sparse_dx = sparse;
+    g->sparse_dy = sparse + inputs;
+
+    for (int32_t i = 0; i < inputs; i++)
+        wants[i] = find_flow(state, &record->inputs[i]) != NULL;
+    for (int32_t i = 0; i < outputs; i++) {
+        const flow *output = find_flow(state, &record->outputs[i]);
+        if (ro_carries_gradient(record->outputs[i]) && has_gradient(output))
+            sparse[inputs + i] = ro_gradient_add(g, output->dense, output->sparse);
+        if (!takes_sparse(record))
+            g->dy[i] = ro_emit_dense(g, sparse[inputs + i]);
+    }
+
+    if (g->builder->status == RO_OK)
+        apply_rule(record, g);
+    for (int32_t i = 0; i < inputs && g->builder->status == RO_OK; i++) {
+        if (wants[i])
+            give_to_input(state, record, g, i);
+    }
+}
+
+/* ---- The sweep ------------------------------------------------------------------------------ */
+
+static void mark_dependents(sweep *state, const ro_record *record) {
+    bool depends = false;
+
+    if (record->call && record->call->op->spec.gradient == ro_no_gradient)
+        return;
+
+    for (int32_t i = 0; i < record->num_inputs && !depends; i++)
+        depends = find_flow(state, &record->inputs[i]) != NULL;
+    for (int32_t i = 0; depends && i < record->num_outputs; i++) {
+        if (ro_carries_gradient(record->outputs[i]))
+            add_flow(state, &record->outputs[i]);
+    }
+}
+
+static void plant_seeds(sweep *state, const ro_query *query) {
+    ro_backward *g = &state->g;
+
+    for (int32_t i = 0; i < query->num_targets; i++) {
+        flow *target = find_flow(state, &query->targets[i]);
+        ro_gradient seed = query->seeds[i];
+
+        if (target && !seed.values) {
+            ro_tensor *one =
+                ro_emit_constant(g, ro_tensor_from_float(ro_gradient_dtype(query->targets[i]), 1));
+            bool is_scalar =
+                query->targets[i]->shape.rank == 0 && query->targets[i]->dtype != RO_RESOURCE;
+            seed.values =
+                is_scalar ? one : ro_emit(g, "Fill", ro_emit_shape(g, query->targets[i]), one);
+        }
+        if (target)
+            accumulate(g, target, seed);
+    }
+}
+
+static void step_back(sweep *state, const ro_record *record) {
+    ro_builder *builder = state->g.builder;
+    int32_t mark = builder->num_held;
+
+    builder->source = record->node;
+    differentiate(state, record);
+    builder->source = NULL;
+    ro_builder_release(builder, mark);
+
+    if (builder->status != RO_OK && record->call && !ro_control_of(record->call->op))
+        ro_error_prepend("the gradient of %s: ", record->call->op->spec.name);
+    if (builder->status != RO_OK && record->node)
+        ro_blame(record->node);
+
+    for (int32_t i = 0; i < record->num_outputs; i++) {
+        flow *done = find_flow(state, &record->outputs[i]);
+        if (done && !done->is_source) {
+            replace(&done->dense, (ro_gradient){0});
+            replace(&done->sparse, (ro_gradient){0});
+        }
+    }
+}
+
+void ro_backpropagate(ro_builder *builder, const ro_record *records, int32_t num_records,
+                      const ro_query *query, ro_gradient *results) {
+    sweep state = {.g.builder = builder};
+    int64_t most_flows = query->num_sources;
+
+    for (int32_t i = 0; i < num_records; i++)
+        most_flows += records[i].num_outputs;
+    if (!(state.flows = ro_emit_scratch(&state.g, most_flows, sizeof(flow))))
+        return;
+
+    for (int32_t i = 0; i < query->num_sources; i++) {
+        if (query->sources[i] && ro_dtype_in(query->sources[i]->dtype, RO_DIFFERENTIABLE))
+            add_flow(&state, &query->sources[i])->is_source = true;
+    }
+    for (int32_t i = 0; i < num_records && builder->status == RO_OK; i++)
+        mark_dependents(&state, &records[i]);
+    for (int32_t i = 0; i < query->num_stops; i++) {
+        flow *stop = find_flow(&state, &query->stops[i]);
+        if (stop)
+            stop->is_stop = true;
+    }
+
+    plant_seeds(&state, query);
+    for (int32_t i = num_records - 1; i >= 0 && builder->status == RO_OK; i--) {
+        if (is_reached(&state, &records[i]))
+            step_back(&state, &records[i]);
+    }
+
+    for (int32_t i = 0; i < query->num_sources; i++) {
+        const flow *source = find_flow(&state, &query->sources[i]);
+        results[i] = source ? result_of(&state.g, source) : (ro_gradient){0};
+    }
+    for (int64_t i = 0; i < state.num_flows; i++) {
+        replace(&state.flows[i].dense, (ro_gradient){0});
+        replace(&state.flows[i].sparse, (ro_gradient){0});
+    }
+    ro_table_clear(&state.by_identity);
+}

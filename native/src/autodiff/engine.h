@@ -1,0 +1,85 @@
+/* Reverse-mode differentiation. Tapes and graphs differ only in where the records come from. */
+#ifndef RO_AUTODIFF_ENGINE_H
+#define RO_AUTODIFF_ENGINE_H
+
+#include "graph/graph.h"
+#include "ops/gradient.h"
+
+/* A rule that the host gave. */
+typedef struct ro_host_rule {
+    ro_object object;
+    ro_gradient_fn function;
+    void *user;
+    void (*release)(void *user);
+} ro_host_rule;
+
+/* It calls `release` even if it fails. */
+ro_host_rule *ro_host_rule_new(ro_gradient_fn function, void *user, void (*release)(void *user));
+void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backward *g);
+
+/* One step of the forward computation. It borrows everything. */
+typedef struct ro_record {
+    const ro_call *call; /* With every attr set; or NULL, if there is a `rule`. */
+    const ro_host_rule *rule;
+    ro_node *node; /* NULL in eager mode. */
+    ro_tensor *const *inputs, *const *outputs;
+    int32_t num_inputs, num_outputs;
+} ro_record;
+
+typedef struct ro_query {
+    ro_tensor *const *targets;
+    const ro_gradient *seeds;  /* One whose values are NULL is ones. */
+    ro_tensor *const *sources; /* A NULL one gets no gradient. */
+    ro_tensor *const *stops;
+    int32_t num_targets, num_sources, num_stops;
+} ro_query;
+
+/* Whether a gradient can flow out of a step through this output. */
+static inline bool ro_carries_gradient(const ro_tensor *output) {
+    return ro_dtype_in(output->dtype, RO_DIFFERENTIABLE) &&
+           (output->dtype != RO_RESOURCE || ro_as_symbol(output));
+}
+
+/* Where the pointer that identifies a tensor is stored. All of a variable's handles are one. */
+static inline const void *ro_identity_at(ro_tensor *const *place) {
+    const ro_tensor *tensor = *place;
+    bool is_handle = tensor->dtype == RO_RESOURCE && !ro_as_symbol(tensor) && tensor->size == 1;
+    return is_handle ? tensor->data : (const void *)place;
+}
+
+/* Gives a gradient for each source, which the builder holds. A failure is the builder's status. */
+void ro_backpropagate(ro_builder *builder, const ro_record *records, int32_t num_records,
+                      const ro_query *query, ro_gradient *results);
+
+/* The sum of two gradients, which is sparse if both are. */
+ro_gradient ro_gradient_add(ro_backward *g, ro_gradient a, ro_gradient b);
+
+/* ---- Builders ------------------------------------------------------------------------------- */
+
+ro_builder ro_eager_builder(ro_context *context);
+ro_builder ro_graph_builder(ro_graph *graph, const char *prefix);
+
+/* Drops all that a builder holds, and gives its status. */
+ro_status ro_builder_finish(ro_builder *builder);
+
+/* A record of each node of a graph, by id, as it is now. The builder holds them. */
+ro_record *ro_records_of(ro_builder *builder, ro_graph *graph, int32_t *count);
+
+/* Checks the arrays of a public call, and makes its query. `home` is NULL in eager mode. */
+void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tensor *const *targets,
+                   ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,
+                   int32_t num_sources);
+
+/* Answers the query of a public call, and finishes the builder. */
+ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t num_records,
+                          const ro_query *query, ro_tensor **gradients, ro_tensor **indices);
+
+/* ---- Ops that run functions ----------------------------------------------------------------- */
+
+/* The rule of a call, a branch or a loop in a graph. It takes sparse gradients. */
+void ro_control_gradient(ro_backward *g);
+
+/* Runs such an op eagerly, step by step, so that tapes see each. */
+ro_status ro_replay(ro_run *run);
+
+#endif

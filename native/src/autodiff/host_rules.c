@@ -1,0 +1,68 @@
+/* Gradient rules that are functions of the host's. */
+#include "autodiff/engine.h"
+#include "core/memory.h"
+#include "graph/program.h"
+
+static void destroy_rule(void *object) {
+    ro_host_rule *rule = object;
+
+    if (rule->release)
+        rule->release(rule->user);
+    ro_free(rule);
+}
+
+static const ro_class rule_class = {.name = "a gradient rule", .destroy = destroy_rule};
+
+ro_host_rule *ro_host_rule_new(ro_gradient_fn function, void *user, void (*release)(void *user)) {
+    ro_host_rule *rule = function ? ro_object_new(&rule_class, sizeof *rule) : NULL;
+    if (!rule) {
+        if (release)
+            release(user);
+        if (!function)
+            ro_error_format(RO_INVALID_ARGUMENT, "rule must not be NULL");
+        return NULL;
+    }
+
+    rule->function = function;
+    rule->user = user;
+    rule->release = release;
+    return rule;
+}
+
+static ro_status check_result(const ro_backward *g, int32_t input) {
+    const ro_tensor *x = g->x[input], *dx = g->dx[input];
+
+    RO_TRY(g->builder->graph ? ro_expect_any_tensor(dx, "a gradient")
+                             : ro_expect_tensor(dx, "a gradient"));
+    if (g->wants[input] && x->dtype != RO_RESOURCE && !ro_shape_compatible(dx->shape, x->shape))
+        return ro_invalid("the gradient of input %d must have the shape %s, but its shape is %s",
+                          input, ro_shape_text(x->shape), ro_shape_text(dx->shape));
+    return RO_OK;
+}
+
+void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backward *g) {
+    ro_builder *builder = g->builder;
+
+    ro_emit_check(g, rule->function(rule->user, call, builder->context, builder->graph, g->x,
+                                    g->forward.num_inputs, g->y, g->dy, g->forward.num_outputs,
+                                    g->dx));
+    for (int32_t i = 0; i < g->forward.num_inputs; i++) {
+        if (g->dx[i] && (g->dx[i] = ro_builder_hold(builder, g->dx[i])))
+            ro_emit_check(g, check_result(g, i));
+    }
+}
+
+ro_status ro_register_gradient(const char *op_name, ro_gradient_fn rule, void *user) {
+    ro_op *op = (ro_op *)ro_op_find(op_name);
+    ro_host_rule *host_rule = op ? ro_host_rule_new(rule, user, NULL) : NULL;
+    if (!host_rule)
+        return ro_failure();
+
+    void *none = NULL;
+    if (!op->spec.gradient && !ro_control_of(op) &&
+        atomic_compare_exchange_strong(&op->host_rule, &none, host_rule))
+        return RO_OK;
+
+    ro_unref(host_rule);
+    return ro_fail(RO_ALREADY_EXISTS, "%s already has a gradient rule", op_name);
+}

@@ -1,0 +1,270 @@
+/*
+ * The gradient of a loop is a loop that counts down. The forward loop gains a counter, and a list
+ * for each value that the backward one needs of every iteration.
+ */
+#include "autodiff/bodies.h"
+#include "core/memory.h"
+
+enum { CONDITION, BODY };
+
+typedef struct loop {
+    ro_reversal reversal;
+    ro_extension extension;
+    ro_tensor *iteration;        /* In the backward body: the forward iteration that it undoes. */
+    ro_tensors initial, results; /* Of the backward loop's variables. */
+} loop;
+
+static bool is_invariant(const ro_graph *body, int32_t variable) {
+    return ro_source_of(body->results.items[variable]) == body->parameters.items[variable];
+}
+
+static ro_tensor *parameter_like(ro_backward *g, ro_graph *function, const ro_tensor *like,
+                                 ro_shape shape) {
+    if (g->builder->status != RO_OK)
+        return NULL;
+
+    ro_tensor *parameter = ro_emit_checked(
+        g, ro_function_add_parameter(function, "carried", like->dtype, shape.dims, shape.rank));
+    if (parameter && like->dtype == RO_VARIANT)
+        ro_emit_check(g, ro_symbol_copy_shapes(ro_as_symbol(parameter), like));
+    return parameter;
+}
+
+/* ---- Extending the forward loop ------------------------------------------------------------- */
+
+/* Adds a variable that counts the iterations or, given a tensor, lists its value in each. */
+static ro_tensor *add_forward_variable(loop *state, ro_tensor *listed) {
+    ro_extension *extension = &state->extension;
+    ro_graph *body = extension->functions[BODY];
+    ro_builder builder = ro_graph_builder(extension->outer->node->graph, NULL);
+    ro_backward *g = &(ro_backward){.builder = &builder};
+
+    ro_tensor *initial =
+        listed ? ro_emit_with(g, "EmptyTensorList", RO_WITH({"element_dtype", {listed->dtype}}),
+                              ro_emit_int(g, -1), ro_emit_int(g, -1))
+               : ro_emit_int(g, 0);
+    parameter_like(g, extension->functions[CONDITION], initial, RO_SCALAR);
+    ro_tensor *before = parameter_like(g, body, initial, RO_SCALAR);
+
+    builder.graph = body;
+    ro_tensor *after = listed ? ro_emit(g, "TensorListPushBack", before, listed)
+                              : ro_emit(g, "AddV2", before, ro_emit_int(g, 1));
+
+    ro_tensor *last = NULL;
+    if (after && ro_emit_check(g, ro_tensors_push(&body->results, after)) &&
+        ro_emit_check(g, ro_tensors_push(&extension->inputs, initial)))
+        last = ro_emit_checked(g, ro_extension_output(extension, before));
+    return ro_builder_finish(&builder) ? NULL : last;
+}
+
+static ro_tensor *recall_from_loop(ro_reversal *reversal, ro_tensor *tensor) {
+    loop *state = (loop *)reversal;
+    const ro_backward *outer = state->extension.outer;
+    ro_backward *g = &reversal->g;
+
+    int32_t variable = ro_place_among(&reversal->forward->parameters, tensor);
+    if (variable >= 0 && variable < outer->forward.num_inputs &&
+        is_invariant(reversal->forward, variable))
+        return ro_graph_capture(reversal->backward, outer->x[variable]);
+
+    ro_tensor *list = ro_emit_checked(g, add_forward_variable(state, tensor));
+    ro_tensor *value =
+        ro_emit_with(g, "TensorListGetItem", RO_WITH({"element_dtype", {tensor->dtype}}), list,
+                     state->iteration, ro_emit_int(g, -1));
+    return value && ro_symbol_copy_shapes(ro_as_symbol(value), tensor) == RO_OK ? value : NULL;
+}
+
+/* ---- Which variables have a gradient -------------------------------------------------------- */
+
+static bool *mark_of(bool *marks, const ro_tensor *tensor) {
+    return &marks[ro_edge_of(tensor)->id];
+}
+
+static bool any_marked(bool *marks, const ro_tensors *tensors) {
+    for (int32_t i = 0; i < tensors->count; i++) {
+        if (*mark_of(marks, tensors->items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Spreads `flags` from variable to variable, with or against the flow of values. */
+static void spread(ro_backward *g, const ro_graph *body, bool with_flow, bool *flags) {
+    const ro_tensors *starts = with_flow ? &body->parameters : &body->results;
+    const ro_tensors *ends = with_flow ? &body->results : &body->parameters;
+    bool *marks = ro_emit_scratch(g, body->num_edges, sizeof *marks);
+
+    for (bool grew = marks != NULL; grew;) {
+        for (int32_t i = 0; i < starts->count; i++)
+            *mark_of(marks, starts->items[i]) |= flags[i];
+
+        for (int32_t i = 0; i < body->nodes.count; i++) {
+            const ro_node *node = body->nodes.items[with_flow ? i : body->nodes.count - 1 - i];
+            const ro_tensors *to = with_flow ? &node->outputs : &node->inputs;
+
+            if (node->call->op->spec.gradient == ro_no_gradient ||
+                !any_marked(marks, with_flow ? &node->inputs : &node->outputs))
+                continue;
+            for (int32_t k = 0; k < to->count; k++)
+                *mark_of(marks, to->items[k]) |=
+                    ro_dtype_in(to->items[k]->dtype, RO_DIFFERENTIABLE);
+        }
+
+        grew = false;
+        for (int32_t i = 0; i < ends->count; i++) {
+            grew |= !flags[i] && *mark_of(marks, ends->items[i]);
+            flags[i] |= *mark_of(marks, ends->items[i]);
+        }
+    }
+}
+
+/* Those that depend on a wanted input, and on which an output with a gradient depends. */
+static bool *active_variables(ro_backward *g, const ro_graph *body) {
+    int32_t count = g->forward.num_inputs;
+    bool *depends = ro_emit_scratch(g, 2LL * count, sizeof *depends);
+    if (!depends)
+        return NULL;
+
+    bool *matters = depends + count;
+    for (int32_t i = 0; i < count; i++) {
+        depends[i] = g->wants[i];
+        matters[i] = g->sparse_dy[i].values != NULL;
+    }
+
+    spread(g, body, true, depends);
+    spread(g, body, false, matters);
+    for (int32_t i = 0; i < count; i++)
+        depends[i] &= matters[i];
+    return depends;
+}
+
+/* ---- The backward loop ---------------------------------------------------------------------- */
+
+/* Adds a variable to the backward loop, whose result comes later. `*place` gets its number. */
+static ro_tensor *add_variable(loop *state, ro_tensor *initial, ro_shape shape, int32_t *place) {
+    ro_backward *g = &state->reversal.g;
+
+    *place = state->initial.count;
+    ro_emit_check(g, state->extension.outer->builder->status);
+    ro_emit_check(g, ro_tensors_push(&state->initial, initial));
+    ro_emit_check(g, ro_tensors_push(&state->results, NULL));
+    return parameter_like(g, state->reversal.backward, initial, shape);
+}
+
+static void set_result(loop *state, int32_t place, ro_tensor *result) {
+    if (state->reversal.builder.status == RO_OK)
+        state->results.items[place] = result;
+}
+
+/* Which variables of the backward loop hold the gradient of a forward one. 0 is none. */
+typedef struct places {
+    int32_t values, indices;
+} places;
+
+/* The gradient of a variable that never changes is the sum over the iterations. */
+static void add_total(loop *state, ro_tensor *x, ro_gradient gradient, places *at) {
+    ro_backward *outer = state->extension.outer;
+    ro_gradient total = {0};
+
+    if (gradient.indices) {
+        ro_gradient none = ro_no_rows(outer, x, gradient.indices->dtype);
+        total.values = add_variable(state, none.values, RO_ANY_SHAPE, &at->values);
+        total.indices = add_variable(state, none.indices, RO_VECTOR(RO_UNKNOWN), &at->indices);
+    } else {
+        ro_tensor *zeros = ro_emit_zeros(outer, x);
+        total.values = add_variable(state, zeros, zeros ? zeros->shape : RO_ANY_SHAPE, &at->values);
+    }
+
+    total = ro_gradient_add(&state->reversal.g, total, gradient);
+    set_result(state, at->values, total.values);
+    if (gradient.indices)
+        set_result(state, at->indices, total.indices);
+}
+
+static void build_body(loop *state, const bool *active, places *at) {
+    ro_backward *outer = state->extension.outer, *g = &state->reversal.g;
+    const ro_graph *body = state->reversal.forward;
+    int32_t count = outer->forward.num_inputs, counter;
+
+    ro_tensor *iterations = ro_emit_checked(g, add_forward_variable(state, NULL));
+    ro_tensor *left = add_variable(state, iterations, RO_SCALAR, &counter);
+    state->iteration = ro_emit(g, "Sub", left, ro_emit_int(g, 1));
+    set_result(state, counter, state->iteration);
+
+    ro_gradient *seeds = ro_emit_scratch(g, count, sizeof *seeds);
+    for (int32_t i = 0; seeds && i < count; i++) {
+        if (active[i] && !is_invariant(body, i)) {
+            ro_tensor *dy = outer->sparse_dy[i].values ? ro_emit_dense(outer, outer->sparse_dy[i])
+                                                       : ro_emit_zeros(outer, outer->y[i]);
+            seeds[i].values =
+                add_variable(state, dy, body->parameters.items[i]->shape, &at[i].values);
+        }
+    }
+
+    const ro_gradient *gradients =
+        seeds ? ro_reversal_sweep(&state->reversal, seeds, active) : NULL;
+    for (int32_t i = 0; gradients && i < count; i++) {
+        if (seeds[i].values)
+            set_result(state, at[i].values,
+                       gradients[i].values ? ro_emit_dense(g, gradients[i])
+                                           : ro_emit_zeros(g, body->parameters.items[i]));
+        else if (gradients[i].values)
+            add_total(state, outer->x[i], gradients[i], &at[i]);
+    }
+
+    if (g->builder->status == RO_OK)
+        ro_emit_check(g, ro_function_set_results(state->reversal.backward, state->results.items,
+                                                 state->results.count));
+}
+
+static ro_node *add_backward_loop(ro_backward *outer, const loop *state) {
+    ro_graph *graph = outer->builder->graph, *body = state->reversal.backward;
+    ro_graph *condition =
+        ro_builder_hold(outer->builder, ro_function_new(graph, "condition", false));
+    if (!condition)
+        return NULL;
+
+    ro_builder builder = ro_graph_builder(condition, NULL);
+    ro_backward *g = &(ro_backward){.builder = &builder};
+    for (int32_t i = 0; i < state->initial.count; i++)
+        parameter_like(g, condition, body->parameters.items[i], body->parameters.items[i]->shape);
+
+    ro_tensor *goes_on =
+        builder.status ? NULL
+                       : ro_emit(g, "Greater", condition->parameters.items[0], ro_emit_int(g, 0));
+    if (goes_on)
+        ro_emit_check(g, ro_function_set_results(condition, &goes_on, 1));
+    if (!ro_emit_check(outer, ro_builder_finish(&builder)))
+        return NULL;
+
+    return ro_emit_checked(outer, ro_graph_add_while(graph, "gradients/while", condition, body,
+                                                     state->initial.items, state->initial.count));
+}
+
+void ro_loop_gradient(ro_backward *g) {
+    loop state = {0};
+    places *at = ro_emit_scratch(g, g->forward.num_inputs, sizeof *at);
+    const ro_graph *original = ro_attr_named(&g->forward, "body").object;
+    const bool *active = active_variables(g, original);
+
+    if (!at || !active || !ro_extension_begin(&state.extension, g))
+        return;
+
+    if (ro_reversal_begin(&state.reversal, &state.extension, state.extension.functions[BODY],
+                          recall_from_loop))
+        build_body(&state, active, at);
+    ro_reversal_end(&state.reversal);
+    ro_extension_end(&state.extension);
+
+    ro_node *node = g->builder->status == RO_OK ? add_backward_loop(g, &state) : NULL;
+    for (int32_t i = 0; node && i < g->forward.num_inputs; i++) {
+        ro_gradient dx = {.values = at[i].values ? ro_node_output(node, at[i].values) : NULL};
+
+        if (at[i].indices)
+            dx = (ro_gradient){dx.values, ro_node_output(node, at[i].indices),
+                               ro_emit_shape(g, g->x[i])};
+        g->sparse_dx[i] = is_invariant(original, i) ? ro_gradient_add(g, dx, g->sparse_dy[i]) : dx;
+    }
+    ro_free(state.initial.items);
+    ro_free(state.results.items);
+}

@@ -1,0 +1,109 @@
+/* Asking for gradients through the public API. */
+#include "autodiff/engine.h"
+
+static ro_status check_array(ro_tensor *const *tensors, int32_t count, const char *name) {
+    if (count < 0 || (!tensors && count > 0))
+        return ro_invalid("%s must be an array, with a count of 0 or more", name);
+    return RO_OK;
+}
+
+/* A tensor as the forward computation knows it. */
+static ro_tensor *at_home(ro_backward *g, ro_graph *home, ro_tensor *tensor, const char *name) {
+    if (!home)
+        return ro_emit_check(g, ro_expect_tensor(tensor, name)) ? tensor : NULL;
+
+    ro_tensor *own = g->builder->status == RO_OK ? ro_graph_capture(home, tensor) : NULL;
+    ro_emit_check(g, own ? RO_OK : ro_failure());
+    return own;
+}
+
+static ro_tensor **all_at_home(ro_backward *g, ro_graph *home, ro_tensor *const *tensors,
+                               int32_t count, const char *name) {
+    ro_emit_check(g, check_array(tensors, count, name));
+
+    ro_tensor **own = ro_emit_scratch(g, count, sizeof(ro_tensor *));
+    for (int32_t i = 0; own && i < count; i++)
+        own[i] = at_home(g, home, tensors[i], name);
+    return own;
+}
+
+static ro_status check_seed(const ro_tensor *seed, const ro_tensor *target) {
+    bool fits = target->dtype == RO_RESOURCE || ro_shape_compatible(seed->shape, target->shape);
+
+    if (fits && seed->dtype == ro_gradient_dtype(target))
+        return RO_OK;
+    return ro_invalid("a target is %s of shape %s, but its gradient is %s of shape %s",
+                      ro_dtype_name(target->dtype), ro_shape_text(target->shape),
+                      ro_dtype_name(seed->dtype), ro_shape_text(seed->shape));
+}
+
+void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tensor *const *targets,
+                   ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,
+                   int32_t num_sources) {
+    ro_backward g = {.builder = builder};
+
+    *query = (ro_query){.num_targets = num_targets, .num_sources = num_sources};
+    query->targets = all_at_home(&g, home, targets, num_targets, "targets");
+    query->sources = all_at_home(&g, home, sources, num_sources, "sources");
+
+    ro_gradient *own_seeds = ro_emit_scratch(&g, num_targets, sizeof *own_seeds);
+    for (int32_t i = 0; seeds && i < num_targets && builder->status == RO_OK; i++) {
+        if (seeds[i] && (own_seeds[i].values = at_home(&g, builder->graph, seeds[i], "seeds")))
+            ro_emit_check(&g, check_seed(own_seeds[i].values, query->targets[i]));
+    }
+    query->seeds = own_seeds;
+}
+
+/* A rule may pass on a tensor of a graph around the one that gets the gradient. */
+static ro_tensor *as_result(ro_backward *g, ro_tensor *tensor) {
+    if (tensor && g->builder->graph)
+        return at_home(g, g->builder->graph, tensor, "a gradient");
+    return tensor;
+}
+
+ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t num_records,
+                          const ro_query *query, ro_tensor **gradients, ro_tensor **indices) {
+    ro_backward g = {.builder = builder};
+
+    ro_emit_check(&g, check_array(gradients, query->num_sources, "gradients"));
+    ro_gradient *results = ro_emit_scratch(&g, query->num_sources, sizeof *results);
+    if (!results)
+        return ro_builder_finish(builder);
+
+    ro_backpropagate(builder, records, num_records, query, results);
+    for (int32_t i = 0; i < query->num_sources && builder->status == RO_OK; i++) {
+        if (!indices)
+            results[i] = (ro_gradient){.values = ro_emit_dense(&g, results[i])};
+        results[i].values = as_result(&g, results[i].values);
+        results[i].indices = as_result(&g, results[i].indices);
+    }
+
+    for (int32_t i = 0; i < query->num_sources && builder->status == RO_OK; i++) {
+        gradients[i] = ro_ref(results[i].values);
+        if (indices)
+            indices[i] = ro_ref(results[i].indices);
+    }
+    return ro_builder_finish(builder);
+}
+
+ro_status ro_graph_gradients(ro_graph *graph, const char *prefix, ro_tensor *const *targets,
+                             ro_tensor *const *seeds, int32_t num_targets,
+                             ro_tensor *const *sources, int32_t num_sources,
+                             ro_tensor *const *stops, int32_t num_stops, ro_tensor **gradients,
+                             ro_tensor **indices) {
+    RO_TRY(ro_expect(graph, &ro_graph_class, "graph"));
+
+    /* A branch or a loop's body may ask for the gradient of something outside it. */
+    bool has_home = targets && num_targets > 0 && ro_is(targets[0], &ro_edge_class);
+    ro_graph *home = has_home ? ro_graph_of(targets[0]) : graph;
+
+    ro_builder builder = ro_graph_builder(graph, prefix);
+    ro_query query;
+    ro_query_init(&builder, &query, home, targets, seeds, num_targets, sources, num_sources);
+    query.stops = all_at_home(&(ro_backward){.builder = &builder}, home, stops, num_stops, "stops");
+    query.num_stops = num_stops;
+
+    int32_t count;
+    const ro_record *records = ro_records_of(&builder, home, &count);
+    return ro_query_answer(&builder, records, count, &query, gradients, indices);
+}

@@ -1,0 +1,292 @@
+"""The machinery of gradients: tapes, bodies, sparse flows and rules in Python."""
+
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+import highlevel as tf
+
+X, W = np.float64([0.3, -0.7, 1.1]), np.float64([0.9, 0.4, -0.5])
+
+
+def dense(gradient):
+    return None if gradient is None else tf.convert_to_tensor(gradient)
+
+
+def on_tape(f, order):
+    def derivative(x, w):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = f(x, w) if order == 1 else sum(map(tf.reduce_sum, on_tape(f, order - 1)(x, w)))
+        return list(map(dense, tape.gradient(y, [x, w], unconnected_gradients="zero")))
+
+    return derivative
+
+
+def in_graph(f, order):
+    def derivative(x, w):
+        y = f(x, w) if order == 1 else sum(map(tf.reduce_sum, in_graph(f, order - 1)(x, w)))
+        return list(map(dense, tf.gradients(y, [x, w], unconnected_gradients="zero")))
+
+    return derivative
+
+
+def eagerly(derivative):
+    return [g.numpy() for g in derivative(tf.constant(X), tf.Variable(W))]
+
+
+def in_session(derivative):
+    with tf.Graph().as_default(), tf.Session() as session:
+        x, w = tf.placeholder(tf.float64, [None]), tf.Variable(W)
+        results = derivative(x, w)
+        session.run(w.initializer)
+        return session.run(results, {x: X})
+
+
+WAYS = {
+    "tape": lambda f, order: eagerly(on_tape(f, order)),
+    "tape around function": lambda f, order: eagerly(on_tape(tf.function(f), order)),
+    "tape inside function": lambda f, order: eagerly(tf.function(on_tape(f, order))),
+    "tape between functions": lambda f, n: eagerly(tf.function(on_tape(tf.function(f), n))),
+    "gradients": lambda f, order: in_session(in_graph(f, order)),
+    "gradients of function": lambda f, order: in_session(in_graph(tf.function(f), order)),
+}
+
+
+def loop(x, w):
+    return tf.while_loop(lambda i, h: i < 4, lambda i, h: (i + 1, tf.sin(h * w + x)), [0, x])[1]
+
+
+def empty_loop(x, w):
+    return tf.while_loop(lambda h: False, lambda h: h * w, [x * x])[0]
+
+
+def branches(x, w):
+    first = tf.cond(x[0] > 0, lambda: tf.exp(x * w), lambda: x)
+    return tf.cond(x[1] > 0, lambda: first, lambda: tf.sin(first) * w)
+
+
+def nested(x, w):
+    def outer(i, h):
+        def inner(j, k):
+            return j + 1, tf.cond(j % 2 == 0, lambda: tf.tanh(k * w), lambda: k * h + x)
+
+        return i + 1, tf.while_loop(lambda j, _: j <= i, inner, [0, h])[1]
+
+    return tf.while_loop(lambda i, _: i < 3, outer, [0, x])[1]
+
+
+def loop_in_branch(x, w):
+    return tf.cond(x[0] > 0, lambda: loop(x, w), lambda: x)
+
+
+def swapped(x, w):
+    step = lambda i, a, b, c: (i + 1, b * w, c, tf.cos(a))
+    return tf.while_loop(lambda i, *_: i < 4, step, [0, x, x * 0, x * 0 + 1])[1]
+
+
+def gathers(x, w):
+    def step(i, total):
+        picked = tf.cond(i > 0, lambda: tf.gather(w, [i, 0]), lambda: x[:2])
+        return i + 1, total * tf.reduce_sum(picked * picked) + tf.gather(w, i)
+
+    return tf.while_loop(lambda i, _: i < 3, step, [0, x[0]])[1]
+
+
+def growing(x, w):
+    step = lambda h: tf.concat([h * w[0], x], 0)
+    shapes = [tf.TensorShape([None])]
+    return tf.while_loop(lambda h: True, step, [x], shapes, maximum_iterations=2)[0] ** 2
+
+
+@tf.custom_gradient
+def softplus(x):
+    e = tf.exp(x)
+    return tf.math.log1p(e), lambda dy: dy * e / (1 + e)
+
+
+def custom_in_loop(x, w):
+    return tf.while_loop(lambda i, _: i < 2, lambda i, h: (i + 1, softplus(h * w)), [0, x])[1]
+
+
+PROGRAMS = [loop, empty_loop, branches, nested, loop_in_branch, swapped, gathers, growing]
+
+
+def finite_differences(f, order, step=1e-4):
+    def total(x, w, order):
+        if order == 0:
+            return np.sum(f(tf.constant(x), tf.Variable(w)).numpy())
+        return np.sum(slopes(x, w, order))
+
+    def slopes(x, w, order):
+        nudges = np.eye(6).reshape(6, 2, 3) * step
+        rises = [
+            total(x + dx, w + dw, order - 1) - total(x - dx, w - dw, order - 1) for dx, dw in nudges
+        ]
+        return np.reshape(rises, (2, 3)) / (2 * step)
+
+    return slopes(X, W, order)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("f", PROGRAMS)
+def test_every_way_agrees_with_finite_differences(f, order):
+    expected = finite_differences(f, order)
+    for name, way in WAYS.items():
+        np.testing.assert_allclose(way(f, order), expected, 1e-4, 1e-5, err_msg=name)
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_custom_gradient_in_a_loop(way):
+    np.testing.assert_allclose(way(custom_in_loop, 1), finite_differences(custom_in_loop, 1), 1e-6)
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_custom_gradient_replaces_the_true_one(way):
+    def f(x, w):
+        @tf.custom_gradient
+        def scaled(x):
+            return x * w, lambda dy, variables: (dy * 5, [dy * 7])
+
+        return scaled(x)
+
+    np.testing.assert_array_equal(way(f, 1), [[5, 5, 5], [7, 7, 7]])
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_each_read_is_differentiated_at_the_value_it_saw(way):
+    def f(x, w):
+        def step(i, total):
+            product = total + x * w * w
+            with tf.control_dependencies([product]), tf.control_dependencies([w.assign(w * 2)]):
+                return i + 1, tf.identity(product)
+
+        return tf.while_loop(lambda i, _: i < 2, step, [0, x * 0])[1]
+
+    np.testing.assert_allclose(way(f, 1), [5 * W * W, 6 * X * W])
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, tf.function])
+@pytest.mark.parametrize("outer", [lambda f: f, tf.function])
+def test_gathers_give_sparse_gradients_through_bodies(outer, wrap):
+    table = tf.Variable(tf.ones([1000, 2]))
+
+    @wrap
+    def loss():
+        def step(i, total):
+            rows = tf.cond(i > 0, lambda: tf.gather(table, [i, 7]), lambda: tf.zeros([2, 2]))
+            return i + 1, total + tf.reduce_sum(rows)
+
+        return tf.while_loop(lambda i, _: i < 3, step, [0, 0.0])[1]
+
+    @outer
+    def gradient():
+        with tf.GradientTape() as tape:
+            value = loss()
+        return tape.gradient(value, table)
+
+    result = gradient()
+    assert sorted(result.indices.numpy()) == [1, 2, 7, 7]
+    assert result.values.numpy().tolist() == [[1, 1]] * 4
+    assert result.dense_shape.numpy().tolist() == [1000, 2]
+
+
+def test_a_forward_run_still_works_after_differentiating():
+    with tf.Graph().as_default(), tf.Session() as session:
+        x, w = tf.constant(X), tf.Variable(W)
+        y = loop(x, w)
+        session.run(w.initializer)
+        before = session.run(y)
+
+        first, second = tf.gradients(y, w)[0], tf.gradients(y, w)[0]
+        np.testing.assert_array_equal(session.run([y, y + 0]), [before, before])
+        np.testing.assert_array_equal(*session.run([first, second]))
+
+
+def test_what_a_tape_watches():
+    trained, frozen, x = tf.Variable(2.0), tf.Variable(3.0, trainable=False), tf.constant(5.0)
+
+    with tf.GradientTape(persistent=True) as tape:
+        y = trained * frozen * x
+        with tape.stop_recording():
+            unseen = trained * trained
+        cut = tf.stop_gradient(y) * trained
+
+    gradients = tape.gradient(y, {"trained": trained, "rest": [frozen, x]})
+    assert float(gradients["trained"]) == 15 and gradients["rest"] == [None, None]
+    assert tape.gradient(unseen, trained) is None
+    assert float(tape.gradient(cut, trained)) == 30
+    assert float(tape.gradient(trained, trained)) == 1
+    assert [v is trained for v in tape.watched_variables()] == [True]
+
+    with tf.GradientTape(watch_accessed_variables=False) as tape:
+        tape.watch(frozen)
+        y = trained * frozen
+    of_trained, of_frozen = tape.gradient(y, [trained, frozen], output_gradients=10.0)
+    assert of_trained is None and float(of_frozen) == 20
+
+    with pytest.raises(RuntimeError, match="persistent=True"):
+        tape.gradient(y, frozen)
+
+
+def test_jacobians():
+    x = tf.constant([[1.0, 2.0], [3.0, 4.0]])
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(x)
+        y = x * x
+
+    diagonal = np.diag([2.0, 4.0, 6.0, 8.0])
+    np.testing.assert_array_equal(tape.jacobian(y, x), diagonal.reshape(2, 2, 2, 2))
+    np.testing.assert_array_equal(tape.batch_jacobian(y, x), [diagonal[:2, :2], diagonal[2:, 2:]])
+
+
+def test_augmented_assignment_is_refused_under_a_tape():
+    v, counter = tf.Variable(1.0), tf.Variable(0.0, trainable=False)
+    with tf.GradientTape():
+        counter += 1
+        with pytest.raises(RuntimeError, match=r"assign_add.*v = v \+ x"):
+            v += 1
+    assert (float(v), float(counter)) == (1, 1)
+
+
+def test_an_op_without_a_rule_is_an_error_that_names_it():
+    x = tf.constant([1.0])
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = tf.raw_ops.Bitcast(input=x, type=tf.float16)
+    with pytest.raises(LookupError, match="Bitcast"):
+        tape.gradient(y, x)
+
+
+def test_a_rule_that_raises_or_misfits_is_reported():
+    def gradient_by(rule):
+        x = tf.constant([1.0, 2.0])
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = tf.custom_gradient(lambda x: (x, rule))(x)
+        return tape.gradient(y, x)
+
+    with pytest.raises(ZeroDivisionError):
+        gradient_by(lambda dy: 1 / 0)
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"shape \[2\]"):
+        gradient_by(lambda dy: tf.ones([3]))
+    with pytest.raises(ValueError, match="1 gradients"):
+        gradient_by(lambda dy: (dy, dy))
+
+
+def test_a_tape_frees_its_rules():
+    class Rule:
+        def __call__(self, dy):
+            return dy
+
+    rule, x = Rule(), tf.Variable(1.0)
+    watcher = weakref.ref(rule)
+    with tf.GradientTape() as tape:
+        y = tf.custom_gradient(lambda x: (x * 1, watcher()))(x)
+    del rule
+
+    assert float(tape.gradient(y, x)) == 1
+    gc.collect()
+    assert watcher() is None
