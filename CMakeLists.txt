@@ -16,7 +16,12 @@ target_link_libraries(_native PRIVATE rawops Python::Module)
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030A0000)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX ".abi3.so" INSTALL_RPATH "$ORIGIN")
 
-# A wheel cannot hold links, so the library goes in under its soname alone.
 install(TARGETS _native DESTINATION rawops COMPONENT python)
-install(PROGRAMS $<TARGET_FILE:rawops> RENAME librawops.so.0 DESTINATION rawops COMPONENT python)
 install(DIRECTORY native/include DESTINATION rawops COMPONENT python)
+
+# A wheel cannot hold links, so each library goes in under its soname alone.
+get_property(libraries GLOBAL PROPERTY RAWOPS_SHARED_LIBRARIES)
+foreach(library ${libraries})
+  install(PROGRAMS $<TARGET_FILE:${library}> RENAME lib${library}.so.0
+    DESTINATION rawops COMPONENT python)
+endforeach()

@@ -14,12 +14,17 @@ endif()
 find_package(Threads REQUIRED)
 include(cmake/options.cmake)
 include(cmake/sources.cmake)
+include(cmake/install.cmake)
 
 add_library(rawops SHARED ${rawops_objects})
-add_library(rawops::rawops ALIAS rawops)
-set_target_properties(rawops PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_include_directories(rawops PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(rawops PRIVATE rawops_options Threads::Threads m ${CMAKE_DL_LIBS})
+add_library(rawops_static STATIC ${rawops_objects})
+set_target_properties(rawops_static PROPERTIES OUTPUT_NAME rawops)
+
+foreach(target rawops rawops_static)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:rawops_options>
+    Threads::Threads m ${CMAKE_DL_LIBS} $<$<BOOL:${RAWOPS_CBLAS}>:BLAS::BLAS>)
+  ship_library(${target})
+endforeach()
 
 if(RAWOPS_TESTS)
   enable_testing()

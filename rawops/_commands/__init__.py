@@ -13,10 +13,11 @@ from collections.abc import Sequence
 
 import rawops
 
-from . import build_op, ops
+from . import build_op, config, ops
 
 _COMMANDS = {
     "build-op": build_op,
+    "config": config,
     "ops": ops,
 }
 

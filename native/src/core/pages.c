@@ -101,10 +101,10 @@ void ro_pages_free(void *block, size_t bytes) {
     ro_unlock(&cache.mutex);
 }
 
-__attribute__((constructor)) static void open_cache(void) {
+RO_ON_LOAD static void open_cache(void) {
     ro_mutex_init(&cache.mutex, RO_RANK_MEMORY);
 }
 
-__attribute__((destructor)) static void close_cache(void) {
+RO_ON_UNLOAD static void close_cache(void) {
     empty_cache();
 }

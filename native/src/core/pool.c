@@ -189,14 +189,14 @@ static void forget_workers(void) {
     atomic_store(&pool.busy, false);
 }
 
-__attribute__((constructor)) static void open_pool(void) {
+RO_ON_LOAD static void open_pool(void) {
     ro_mutex_init(&pool.mutex, RO_RANK_POOL);
     forget_workers();
     pthread_atfork(NULL, NULL, forget_workers);
 }
 
 /* No worker may outlive the library's code. The pool stays busy, so later jobs run alone. */
-__attribute__((destructor)) static void close_pool(void) {
+RO_ON_UNLOAD static void close_pool(void) {
     if (atomic_exchange(&pool.busy, true))
         return; /* The process is exiting while another thread is in a job. */
 

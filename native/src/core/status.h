@@ -12,6 +12,10 @@
 #define RO_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define RO_COUNT(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
 
+/* Around the host's own constructors and destructors, even when it links us statically. */
+#define RO_ON_LOAD __attribute__((constructor(101)))
+#define RO_ON_UNLOAD __attribute__((destructor(101)))
+
 /* Returns from the calling function if `call` fails. */
 #define RO_TRY(call)                                                                               \
     do {                                                                                           \

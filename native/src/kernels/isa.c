@@ -21,7 +21,7 @@ static ro_isa best_isa(void) {
 #endif
 }
 
-__attribute__((constructor)) static void choose_isa(void) {
+RO_ON_LOAD static void choose_isa(void) {
     const char *forced = getenv("RAWOPS_ISA");
 
     ro_active_isa = best_isa();

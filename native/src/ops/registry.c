@@ -112,12 +112,12 @@ const ro_op *ro_op_find(const char *name) {
     return op;
 }
 
-__attribute__((constructor)) static void make_registry(void) {
+RO_ON_LOAD static void make_registry(void) {
     ro_mutex_init(&registry.mutex, RO_RANK_REGISTRY);
 }
 
 /* This runs on unloading, but also at exit, when other threads may still be running ops. */
-__attribute__((destructor)) static void free_registry(void) {
+RO_ON_UNLOAD static void free_registry(void) {
     if (ro_contexts_alive())
         return;
 
