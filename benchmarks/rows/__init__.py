@@ -1,5 +1,5 @@
 """The workloads, a module for each part of the table."""
 
-from . import eager, graphs
+from . import eager, graphs, training
 
-ROWS = [*eager.ROWS, *graphs.ROWS]
+ROWS = [*eager.ROWS, *graphs.ROWS, *training.ROWS]

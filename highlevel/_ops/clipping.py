@@ -73,7 +73,7 @@ def clip_by_global_norm(
         use_norm = global_norm(t_list)
 
     norm, limit = operands(use_norm, clip_norm)
-    scale = limit * rawops.minimum(1 / norm, 1 / limit) + (norm - norm)
+    scale = rawops.minimum(limit / norm, 1) + (norm - norm)
     clipped = [
         None if t is None else with_values(t, rawops.mul(values_of(t), scale, name=name))
         for t in t_list

@@ -128,7 +128,7 @@ class RMSprop(Optimizer):
     def update_step(self, gradient: Any, variable: Variable, learning_rate: Tensor) -> Any:
         """Step one variable. In a graph, return the op that does."""
         place = self._get_variable_index(variable)
-        attrs = {"centered": bool(self.centered), "use_momentum": bool(self.momentum > 0)}
+        attrs: dict[str, Any] = {"centered": bool(self.centered), "use_momentum": bool(self.momentum > 0)}
         mean = self._average_gradients[place] if attrs["centered"] else variable
         velocity = self._momentums[place] if attrs["use_momentum"] else variable
 
@@ -137,7 +137,8 @@ class RMSprop(Optimizer):
         if isinstance(gradient, IndexedSlices):
             inputs += [gradient.values, gradient.indices]
             return rawops.resource_sparse_apply_keras_rms_prop(*inputs, **attrs)
-        return rawops.resource_apply_keras_rms_prop(*inputs, gradient, **attrs)
+        inputs.append(gradient)
+        return rawops.resource_apply_keras_rms_prop(*inputs, **attrs)
 
 
 class Adam(Optimizer):
@@ -186,4 +187,5 @@ class Adam(Optimizer):
         if isinstance(gradient, IndexedSlices):
             inputs += [gradient.values, gradient.indices]
             return rawops.resource_sparse_apply_keras_adam(*inputs, amsgrad=amsgrad)
-        return rawops.resource_apply_keras_adam(*inputs, gradient, amsgrad=amsgrad)
+        inputs.append(gradient)
+        return rawops.resource_apply_keras_adam(*inputs, amsgrad=amsgrad)

@@ -7,7 +7,7 @@ from highlevel import _unsupported
 from highlevel.train import *
 
 from ._optimizers import *
-from ._training import *  # type: ignore[assignment]
+from ._training import *
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)
