@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import rawops
-from rawops import Tensor
-from rawops._runtime import DTypeLike, TensorLike, convert
+from rawops import DType, Tensor
+from rawops._runtime import TensorLike, convert
 
 from ._graph import init_scope, name_scope
 from ._ops.clipping import values_of, with_values
-from ._ops.elementwise import cast
 from ._ops.tensors import IndexedSlices
 from ._variable import Variable
 
@@ -48,9 +47,10 @@ def new_slot(
         return kind(value, trainable=False, name=name, validate_shape=is_fixed)
 
 
-def as_scalar(value: TensorLike, dtype: DTypeLike) -> Tensor:
+def as_scalar(value: TensorLike, dtype: DType) -> Tensor:
     """A hyperparameter as a tensor of a variable's dtype."""
-    return cast(convert(value, rawops.as_dtype(dtype)), dtype)
+    tensor = convert(value, dtype)
+    return tensor if tensor.dtype is dtype else rawops.cast(tensor, DstT=dtype)
 
 
 def checked_gradient(gradient: Any, variable: Variable) -> Any:
@@ -63,18 +63,22 @@ def checked_gradient(gradient: Any, variable: Variable) -> Any:
         raise ValueError(
             f"only floats can be trained, but {variable.name} is {variable.dtype.name}"
         )
-    if not (
+
+    fits = (
         expected[1:].is_compatible_with(shape[1:])
         if is_sparse
         else expected.is_compatible_with(shape)
-    ):
+    )
+    if not fits:
         raise ValueError(f"{variable.name} has the shape {expected}, but its gradient has {shape}")
     return IndexedSlices(values, convert(gradient.indices)) if is_sparse else values
 
 
 def cast_gradient(gradient: Any, variable: Variable) -> Any:
     """A gradient in the variable's dtype."""
-    return with_values(gradient, cast(values_of(gradient), variable.dtype))
+    if gradient.dtype is variable.dtype:
+        return gradient
+    return with_values(gradient, rawops.cast(values_of(gradient), DstT=variable.dtype))
 
 
 def densified(gradient: Any, variable: Variable) -> Any:
