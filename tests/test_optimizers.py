@@ -1,5 +1,6 @@
 """Optimizers in every mode, and the promises that their steps keep."""
 
+import pickle
 import sys
 import threading
 import warnings
@@ -106,6 +107,16 @@ def test_a_function_follows_a_new_learning_rate():
     optimizer.learning_rate = 0.25
     step()
     assert (variable.numpy(), optimizer.iterations.numpy()) == (-1.25, 2)
+
+
+def test_a_pickled_optimizer_carries_on():
+    variable, optimizer = hl.Variable(0.0), optimizers.Adam(0.5)
+    optimizer.apply([1.0], [variable])
+    twin, twin_optimizer = pickle.loads(pickle.dumps((variable, optimizer)))
+
+    optimizer.apply([-3.0])
+    twin_optimizer.apply([-3.0], [twin])
+    assert twin.numpy() == variable.numpy()
 
 
 def test_weight_decay_spares_what_is_excluded():

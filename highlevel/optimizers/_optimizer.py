@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import os
 import re
 import threading
 import warnings
@@ -12,7 +13,7 @@ from typing import Any
 from rawops import Tensor
 from rawops._runtime import TensorLike
 
-from .._graph import control_dependencies, init_scope, name_scope
+from .._graph import control_dependencies, name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm, values_of, with_values
 from .._ops.elementwise import clip_by_value
 from .._slots import as_scalar, cast_gradient, checked_gradient, constrain, descend, new_slot
@@ -31,6 +32,9 @@ _LEFT_OUT = {
 
 # Threads that take their first steps together must end up with one set of slots.
 _building = threading.RLock()
+os.register_at_fork(
+    before=_building.acquire, after_in_parent=_building.release, after_in_child=_building.release
+)
 
 
 class Optimizer:
@@ -77,7 +81,7 @@ class Optimizer:
         self.global_clipnorm = global_clipnorm
         self.built = False
 
-        with init_scope(), name_scope(self.name):
+        with name_scope(self.name):
             self._iterations = Variable(0, False, dtype=int64, name="iteration")
             self._variables = [self._iterations]
             if not callable(learning_rate):
@@ -86,7 +90,7 @@ class Optimizer:
         self._learning_rate: Any = learning_rate
 
         self._trainable_variables: list[Variable] = []
-        self._places: dict[int, int] = {}
+        self._places: dict[Variable, int] = {}
         self._is_exempt: Callable[[Variable], bool] | None = None
         self._is_ready = False
 
@@ -127,7 +131,7 @@ class Optimizer:
             return
 
         self._trainable_variables[:] = variables
-        self._places = {id(variable): i for i, variable in enumerate(self._trainable_variables)}
+        self._places = {variable: i for i, variable in enumerate(self._trainable_variables)}
         self._make_slots()
         self.built = True
         if self._on_new_state:
@@ -153,7 +157,7 @@ class Optimizer:
         return [self.add_variable_from_reference(v, name, fill) for v in self._trainable_variables]
 
     def _get_variable_index(self, variable: Variable) -> int:
-        return self._places[id(variable)]
+        return self._places[variable]
 
     def _checkpoint_children(self) -> dict[str, object]:
         children: dict[str, object] = {
@@ -244,7 +248,7 @@ class Optimizer:
         gradients, variables, missing = [], [], []
 
         for gradient, variable in pairs:
-            if id(variable) not in self._places:
+            if variable not in self._places:
                 raise ValueError(
                     f"this optimizer was built for other variables than {variable!r:.80}: call "
                     "`build` with all of them before the first step, or make another optimizer"

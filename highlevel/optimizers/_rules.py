@@ -128,7 +128,10 @@ class RMSprop(Optimizer):
     def update_step(self, gradient: Any, variable: Variable, learning_rate: Tensor) -> Any:
         """Step one variable. In a graph, return the op that does."""
         place = self._get_variable_index(variable)
-        attrs: dict[str, Any] = {"centered": bool(self.centered), "use_momentum": bool(self.momentum > 0)}
+        attrs: dict[str, Any] = {
+            "centered": bool(self.centered),
+            "use_momentum": bool(self.momentum > 0),
+        }
         mean = self._average_gradients[place] if attrs["centered"] else variable
         velocity = self._momentums[place] if attrs["use_momentum"] else variable
 
