@@ -95,8 +95,11 @@ def test_minimize_counts_steps_in_both_modes(make):
         for _ in range(3):
             session.run(train)
 
-        assert v1.train.global_step(session, v1.train.get_global_step()) == count.numpy() == 3
-        np.testing.assert_allclose(session.run(twins[0]), variables[0].numpy(), 1e-6)
+        assert v1.train.global_step(session, v1.train.get_global_step()) == 3
+        table = session.run(twins[0])
+
+    assert count.numpy() == 3
+    np.testing.assert_allclose(table, variables[0].numpy(), 1e-6)
 
 
 def test_a_function_follows_a_new_learning_rate():

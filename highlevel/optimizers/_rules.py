@@ -89,7 +89,8 @@ class Adagrad(Optimizer):
         if isinstance(gradient, IndexedSlices):
             inputs += [gradient.values, gradient.indices]
             return rawops.resource_sparse_apply_keras_adagrad(*inputs)
-        return rawops.resource_apply_keras_adagrad(*inputs, gradient)
+        inputs.append(gradient)
+        return rawops.resource_apply_keras_adagrad(*inputs)
 
 
 class RMSprop(Optimizer):
