@@ -122,6 +122,23 @@ def test_a_pickled_optimizer_carries_on():
     assert twin.numpy() == variable.numpy()
 
 
+def test_a_subclass_brings_its_own_rule_and_slots():
+    class Averaging(optimizers.Optimizer):
+        def build(self, variables):
+            super().build(variables)
+            self.lasts = [self.add_variable_from_reference(v, "last") for v in variables]
+
+        def update_step(self, gradient, variable, learning_rate):
+            last = self.lasts[self._get_variable_index(variable)]
+            variable.assign_sub(learning_rate * (last + gradient) / 2)
+            last.assign(gradient)
+
+    variable, optimizer = hl.Variable(0.0), Averaging(1.0, clipvalue=4.0)
+    for gradient in [2.0, 100.0]:
+        optimizer.apply([gradient], [variable])
+    assert variable.numpy() == -4
+
+
 def test_weight_decay_spares_what_is_excluded():
     variables = [hl.Variable(1.0, name=name) for name in ["kernel", "bias", "scale"]]
     optimizer = optimizers.SGD(0.5, weight_decay=0.5)

@@ -241,6 +241,8 @@ class Optimizer:
         with _building:
             if not self.built:
                 self.build(variables)
+            if self._on_new_state:  # A subclass's `build` may make slots after ours returns.
+                self._on_new_state()
             self.built = self._is_ready = True
 
     def _usable(self, pairs: list[tuple[Any, Variable]]) -> tuple[list[Any], list[Variable]]:
