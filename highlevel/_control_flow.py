@@ -11,6 +11,7 @@ from rawops._runtime import GraphCore, TensorLike, convert, graph_for
 
 from . import nest
 from ._bodies import Body, Layout, is_composite
+from ._graph import executing_eagerly
 
 _Branch = Callable[[], Any]
 
@@ -62,16 +63,28 @@ def case(
     pred_fn_pairs: Sequence[tuple[TensorLike, _Branch]],
     default: _Branch | None = None,
     exclusive: bool = False,
+    strict: bool = False,
     name: str = "case",
 ) -> Any:
-    """The function of the first predicate that holds, or else `default`, or else the last one."""
+    """The function of the first predicate that holds, or else `default`, or else the last one.
+
+    Unless `strict`, a list of one result is unpacked in eager mode.
+    """
     if exclusive:
         raise NotImplementedError("exclusive=True is not supported: assert it with `debugging`")
 
-    (predicate, function), *rest = pred_fn_pairs
+    result = _first_that_holds(pred_fn_pairs, default, name)
+    is_single = isinstance(result, list | tuple) and len(result) == 1
+    return result[0] if is_single and not strict and executing_eagerly() else result
+
+
+def _first_that_holds(
+    pairs: Sequence[tuple[TensorLike, _Branch]], default: _Branch | None, name: str
+) -> Any:
+    (predicate, function), *rest = pairs
     if not rest:
         return cond(predicate, function, default, name) if default else function()
-    return cond(predicate, function, lambda: case(rest, default), name)
+    return cond(predicate, function, lambda: _first_that_holds(rest, default, "case"), name)
 
 
 def switch_case(
@@ -85,7 +98,7 @@ def switch_case(
         branch_fns = dict(enumerate(branch_fns) if callable(branch_fns[0]) else branch_fns)
 
     pairs = [(rawops.equal(branch_index, i), branch_fns[i]) for i in sorted(branch_fns)]
-    return case(pairs, default, name=name)
+    return _first_that_holds(pairs, default, name)
 
 
 def while_loop(

@@ -11,12 +11,20 @@ from rawops._runtime import Operation, graph_for
 from . import nest
 from ._bodies import Layout
 from ._graph import control_dependencies, init_scope
+from ._unsupported import refuse
 
 
 class CriticalSection:
     """A lock that eager code, functions and sessions can hold. One `shared_name` is one lock."""
 
-    def __init__(self, name: str | None = None, shared_name: str | None = None) -> None:
+    def __init__(
+        self,
+        name: str | None = None,
+        shared_name: str | None = None,
+        critical_section_def: None = None,
+        import_scope: None = None,
+    ) -> None:
+        refuse(critical_section_def=critical_section_def, import_scope=import_scope)
         self.name = name or "CriticalSection"
         with init_scope():
             self._handle = rawops.mutex_v2(shared_name=shared_name or "", name=self.name)

@@ -122,13 +122,15 @@ def _attach_in(graph: GraphCore, rule: _Rule, values: list[Tensor]) -> list[Tens
         )
 
 
-def custom_gradient(f: Callable[..., Any]) -> Callable[..., Any]:
+def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
     """A decorator for a function that gives `(result, grad_fn)`, to use `grad_fn` as its gradient.
 
     `grad_fn` takes a gradient for each tensor of the result, and gives one for each argument that
     was passed by position. If the function uses trainable variables, `grad_fn` also takes them as
     `variables`, and gives a pair: those gradients, and a list with one for each variable.
     """
+    if f is None:
+        return custom_gradient
 
     @functools.wraps(f)
     def decorated(*args: Any, **kwargs: Any) -> Any:

@@ -20,6 +20,13 @@ _OUT_OF_SCOPE = {
 }
 
 
+def refuse(**options: object) -> None:
+    """Fail if one of TensorFlow's options that have no counterpart here was given."""
+    for name, value in options.items():
+        if value is not None:
+            raise NotImplementedError(f"{name} is not supported, but it is {value!r:.80}")
+
+
 def missing(module: str, name: str) -> NoReturn:
     """Fail for a name that a module lacks."""
     for feature, names in _OUT_OF_SCOPE.items():

@@ -61,6 +61,11 @@ def Assert(
     )
 
 
+def _opening(message: Any, text: str) -> list[Any]:
+    """What a failure shows first. TensorFlow 1's checks give a list of things as the message."""
+    return [text, *message] if isinstance(message, list) else [_problem(message, text)]
+
+
 def _assert_all(
     holds: Tensor,
     claim: str,
@@ -69,7 +74,7 @@ def _assert_all(
     summarize: int | None,
     name: str | None,
 ) -> Any:
-    data: list[Any] = [f"{message}: " * bool(message) + f"{claim} does not hold everywhere"]
+    data = _opening(message, f"{claim} does not hold everywhere")
     for label, value in values.items():
         data += [f"{label} =", value]
 
@@ -111,7 +116,6 @@ def _sign_check(function_name: str, sign: str, compare: Callable[..., Any]) -> C
 
 
 assert_equal = _comparison("assert_equal", "==", rawops.equal)
-assert_none_equal = _comparison("assert_none_equal", "!=", rawops.not_equal)
 assert_less = _comparison("assert_less", "<", operator.lt)
 assert_less_equal = _comparison("assert_less_equal", "<=", operator.le)
 assert_greater = _comparison("assert_greater", ">", operator.gt)
@@ -121,6 +125,18 @@ assert_positive = _sign_check("assert_positive", ">", operator.gt)
 assert_negative = _sign_check("assert_negative", "<", operator.lt)
 assert_non_negative = _sign_check("assert_non_negative", ">=", operator.ge)
 assert_non_positive = _sign_check("assert_non_positive", "<=", operator.le)
+
+
+def assert_none_equal(
+    x: TensorLike,
+    y: TensorLike,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    """Fail unless `x != y` holds for every element."""
+    x, y = operands(x, y)
+    return _assert_all(rawops.not_equal(x, y), "x != y", {"x": x, "y": y}, message, summarize, name)
 
 
 def assert_near(
@@ -171,7 +187,12 @@ def _assert_rank(
 
     if x.shape.rank is None or any(rank is None for rank in known):
         holds = rawops.any(compare(rawops.rank(x), rawops.pack(wanted)), 0)
-        data = [_problem(message, f"x must have {claim}"), *wanted, "its shape is", rawops.shape(x)]
+        data = [
+            *_opening(message, f"x must have {claim}"),
+            *wanted,
+            "its shape is",
+            rawops.shape(x),
+        ]
         return Assert(holds, data, -1, name)
 
     if not any(compare(x.shape.rank, rank) for rank in known):

@@ -14,6 +14,7 @@ from rawops._runtime import DTypeLike, ShapeLike, TensorLike, dtypes
 
 from . import random
 from ._ops import making, tensors
+from ._unsupported import refuse
 
 __all__ = ["Initializer", "Zeros", "Ones", "Constant", "RandomUniform", "RandomNormal"]
 __all__ += ["TruncatedNormal", "GlorotUniform", "zeros", "ones", "constant", "random_uniform"]
@@ -57,7 +58,7 @@ class Ones(Initializer):
 class Constant(Initializer):
     """Gives one value everywhere, or else the given values in row-major order."""
 
-    def __init__(self, value: TensorLike = 0) -> None:
+    def __init__(self, value: TensorLike = 0, support_partition: bool = False) -> None:
         self.value = value
 
     def _make(self, shape: ShapeLike, dtype: DType) -> Tensor:
@@ -123,7 +124,10 @@ class GlorotUniform(Initializer):
     The fans are the last two dimensions, each multiplied by all those before them.
     """
 
-    def __init__(self, seed: int | None = None) -> None:
+    def __init__(
+        self, seed: int | None = None, input_axes: None = None, output_axes: None = None
+    ) -> None:
+        refuse(input_axes=input_axes, output_axes=output_axes)
         self.seed = seed
 
     def _make(self, shape: ShapeLike, dtype: DType) -> Tensor:

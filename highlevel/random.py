@@ -139,6 +139,11 @@ def shuffle(value: TensorLike, seed: int | None = None, name: str | None = None)
     return rawops.random_shuffle(value, **_seeds(seed), name=name)
 
 
+def _check_algorithm(alg: str) -> None:
+    if alg != "auto_select":
+        raise NotImplementedError(f"alg must be 'auto_select', but it is {alg!r}")
+
+
 def stateless_uniform(
     shape: TensorLike,
     seed: TensorLike,
@@ -146,8 +151,10 @@ def stateless_uniform(
     maxval: TensorLike = None,
     dtype: DTypeLike = dtypes.float32,
     name: str | None = None,
+    alg: str = "auto_select",
 ) -> Tensor:
     """As `uniform`, but the result depends on nothing but the arguments. `seed` is two integers."""
+    _check_algorithm(alg)
     floats = partial(rawops.stateless_random_uniform, shape, seed)
     integers = partial(rawops.stateless_random_uniform_int, shape, seed)
     name = name or "stateless_random_uniform"
@@ -161,8 +168,10 @@ def stateless_normal(
     stddev: TensorLike = 1.0,
     dtype: DTypeLike = dtypes.float32,
     name: str | None = None,
+    alg: str = "auto_select",
 ) -> Tensor:
     """As `normal`, but the result depends on nothing but the arguments. `seed` is two integers."""
+    _check_algorithm(alg)
     draw = partial(rawops.stateless_random_normal, shape, seed)
     return _scaled(draw, as_dtype(dtype), stddev, mean, name or "stateless_random_normal")
 
@@ -174,7 +183,9 @@ def stateless_truncated_normal(
     stddev: TensorLike = 1.0,
     dtype: DTypeLike = dtypes.float32,
     name: str | None = None,
+    alg: str = "auto_select",
 ) -> Tensor:
     """As `truncated_normal`, with a result that depends on the two integers in `seed`."""
+    _check_algorithm(alg)
     draw = partial(rawops.stateless_truncated_normal, shape, seed)
     return _scaled(draw, as_dtype(dtype), stddev, mean, name or "stateless_truncated_normal")

@@ -94,3 +94,9 @@ def test_a_child_of_fork_does_not_wait_for_its_parent():
     done.set()
     holder.join()
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+
+
+def test_tensorflow_1_checks_show_their_data():
+    v1.assert_positive([1], ["unseen"])
+    with pytest.raises(v1.errors.InvalidArgumentError, match=r"(?s)too big.*the limit.*77"):
+        v1.assert_less(2, 1, ["the limit", v1.constant(77)], message="too big")

@@ -8,6 +8,7 @@ import rawops
 from rawops import DType, Tensor, as_dtype
 from rawops._runtime import DTypeLike, Operand, TensorLike, convert, dtypes, operands
 
+from .._unsupported import refuse
 from . import shapes
 
 __all__ = ["zeros", "ones", "zeros_like", "ones_like", "fill", "range", "linspace", "eye"]
@@ -21,8 +22,11 @@ def _as(tensor: Tensor, dtype: DType) -> Tensor:
     return tensor if tensor.dtype is dtype else rawops.cast(tensor, DstT=dtype)
 
 
-def fill(dims: TensorLike, value: TensorLike, name: str | None = None) -> Tensor:
+def fill(
+    dims: TensorLike, value: TensorLike, name: str | None = None, layout: None = None
+) -> Tensor:
     """A tensor of the shape `dims`, with the scalar `value` everywhere."""
+    refuse(layout=layout)
     return rawops.fill(dims, value, name=name)
 
 
@@ -30,25 +34,43 @@ def _filled(shape: TensorLike, value: int, dtype: DTypeLike, name: str) -> Tenso
     return rawops.fill(shape, convert(value, as_dtype(dtype)), name=name)
 
 
-def zeros(shape: TensorLike, dtype: DTypeLike = dtypes.float32, name: str | None = None) -> Tensor:
+def zeros(
+    shape: TensorLike,
+    dtype: DTypeLike = dtypes.float32,
+    name: str | None = None,
+    layout: None = None,
+) -> Tensor:
     """A tensor of zeros."""
+    refuse(layout=layout)
     return _filled(shape, 0, dtype, name or "zeros")
 
 
-def ones(shape: TensorLike, dtype: DTypeLike = dtypes.float32, name: str | None = None) -> Tensor:
+def ones(
+    shape: TensorLike,
+    dtype: DTypeLike = dtypes.float32,
+    name: str | None = None,
+    layout: None = None,
+) -> Tensor:
     """A tensor of ones."""
+    refuse(layout=layout)
     return _filled(shape, 1, dtype, name or "ones")
 
 
-def zeros_like(input: TensorLike, dtype: DTypeLike = None, name: str | None = None) -> Tensor:
+def zeros_like(
+    input: TensorLike, dtype: DTypeLike = None, name: str | None = None, layout: None = None
+) -> Tensor:
     """Zeros with the shape of `input`, and by default its dtype."""
+    refuse(layout=layout)
     if dtype is None:
         return rawops.zeros_like(input, name=name or "zeros_like")
     return _filled(shapes.shape(input, dtypes.int64), 0, dtype, name or "zeros_like")
 
 
-def ones_like(input: TensorLike, dtype: DTypeLike = None, name: str | None = None) -> Tensor:
+def ones_like(
+    input: TensorLike, dtype: DTypeLike = None, name: str | None = None, layout: None = None
+) -> Tensor:
     """Ones with the shape of `input`, and by default its dtype."""
+    refuse(layout=layout)
     if dtype is None:
         return rawops.ones_like(input, name=name or "ones_like")
     return _filled(shapes.shape(input, dtypes.int64), 1, dtype, name or "ones_like")

@@ -162,7 +162,7 @@ def dropout(
         if not 0 <= rate < 1:
             raise ValueError(f"rate must be in [0, 1), but it is {rate}")
         if rate == 0:
-            return x
+            return convert(x)
         scaled = x * (1 / (1 - rate))
     else:
         rate = convert(rate, x.dtype)

@@ -80,8 +80,10 @@ def is_tensor(x: object) -> bool:
     return isinstance(x, Operand | IndexedSlices)
 
 
-def get_static_value(tensor: TensorLike) -> Any:
+def get_static_value(tensor: TensorLike, partial: bool = False) -> Any:
     """A tensor's value as NumPy has it, or None if that is not known until a graph runs."""
+    if partial:
+        raise NotImplementedError("partial=True is not supported: a value is known whole or not")
     if isinstance(tensor, Tensor):
         return static_value(tensor)
     return None if isinstance(tensor, Operand) else tensor

@@ -172,7 +172,7 @@ CASES = [
         for case in softmaxes(shape, WIDE)
     ),
     *softmaxes((2, 5000), ("float64",)),
-    *(case for axis in (0, 1, 2, -2) for case in softmaxes_along(axis)),
+    *(case for axis in (0, 1, 2, -1) for case in softmaxes_along(axis)),
     Case(
         "softmax-extremes",
         nn("softmax"),
@@ -255,6 +255,7 @@ CASES = [
         (MATRIX,),
         lambda x: x * (1 + np.vectorize(math.erf)(x / math.sqrt(2))) / 2,
         FLOATS,
+        tf_dtypes=("float32", "float16", "bfloat16"),  # It takes sqrt(2) as a float32.
     ),
     Case(
         "gelu-approximate",

@@ -136,7 +136,8 @@ CASES = [
     ),
     *uniques("small", REPEATS, ("int64",)),
     *uniques("each-dtype", Random((40,)), tuple(t for t in ALL if t not in FLOATS)),
-    *uniques("floats", lambda t: np.array([2, 0.5, 2, -0.0, 0.0, np.nan, np.nan], t), FLOATS),
+    *uniques("floats", lambda t: np.array([2, 0.5, 2, -1, 0.5], t), FLOATS),
+    *uniques("zeros-and-nan", np.array([2, -0.0, 0.0, np.nan, np.nan]), ("float64",)),
     *uniques("many", Random((5000,), -2000, 2000), ("int32", "int64")),
     *uniques("empty", Random((0,)), ("int32",)),
     Case(

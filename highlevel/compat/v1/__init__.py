@@ -14,7 +14,9 @@ from ._spellings import *  # type: ignore[assignment]
 from ._variables import *  # type: ignore[assignment]
 
 # `from . import nn` would only find the name that came from v2.
+debugging = _importlib.import_module(".debugging", __name__)
 initializers = _importlib.import_module(".initializers", __name__)
+linalg = _importlib.import_module(".linalg", __name__)
 logging = _importlib.import_module(".logging", __name__)
 losses = _importlib.import_module(".losses", __name__)
 math = _importlib.import_module(".math", __name__)
@@ -25,6 +27,9 @@ train = _importlib.import_module(".train", __name__)
 
 # TensorFlow 1 has all of `math` at the top.
 globals().update({k: v for k, v in vars(math).items() if k[0] != "_" and k not in globals()})
+
+# And nearly all of the checks.
+globals().update({k: v for k, v in vars(debugging).items() if k.startswith("assert_")})
 
 where_v2 = _highlevel.where
 div_no_nan = math.divide_no_nan

@@ -1,6 +1,7 @@
 """TensorFlow 1's switches between the modes."""
 
 import highlevel
+from highlevel._unsupported import refuse
 
 __all__ = [
     "control_flow_v2_enabled",
@@ -21,8 +22,11 @@ def disable_eager_execution() -> None:
     highlevel.set_execution_mode(highlevel.GRAPH_MODE)
 
 
-def enable_eager_execution() -> None:
+def enable_eager_execution(
+    config: None = None, device_policy: None = None, execution_mode: None = None
+) -> None:
     """Switch the process to eager mode."""
+    refuse(config=config, device_policy=device_policy, execution_mode=execution_mode)
     highlevel.set_execution_mode(highlevel.EAGER_MODE)
 
 

@@ -46,7 +46,11 @@ class Optimizer:
 
     _on_new_state: Callable[[], None] | None = None
 
-    def __init__(self, use_locking: bool, name: str) -> None:
+    def __init__(
+        self, use_locking: bool, name: str, use_own_namescope_for_non_slot_vars: bool = False
+    ) -> None:
+        if use_own_namescope_for_non_slot_vars:
+            raise NotImplementedError("use_own_namescope_for_non_slot_vars=True is not supported")
         if not name:
             raise ValueError("an optimizer needs a name")
 
@@ -321,8 +325,9 @@ class AdamOptimizer(Optimizer):
         epsilon: Any = 1e-8,
         use_locking: bool = False,
         name: str = "Adam",
+        use_own_namescope_for_non_slot_vars: bool = False,
     ) -> None:
-        super().__init__(use_locking, name)
+        super().__init__(use_locking, name, use_own_namescope_for_non_slot_vars)
         self._hyperparameters = [learning_rate, beta1, beta2, epsilon]
         self._betas = {"beta1_power": beta1, "beta2_power": beta2}
         self._slot_fills = {"m": 0, "v": 0}

@@ -21,10 +21,12 @@ __all__ = [
     "constant",
     "convert_to_tensor",
     "count_nonzero",
+    "device",
     "div",
     "expand_dims",
     "gather",
     "gather_nd",
+    "gradients",
     "norm",
     "ones_like",
     "pad",
@@ -325,3 +327,24 @@ def while_loop(
 
     leaves = highlevel.nest.flatten(result)
     return leaves[0] if len(leaves) == 1 and not return_same_structure else result
+
+
+def device(device_name_or_function: Any) -> Any:
+    """A context that changes nothing, since all runs on the CPU. Any other device is refused."""
+    return highlevel.device(device_name_or_function)
+
+
+def gradients(
+    ys: Any,
+    xs: Any,
+    grad_ys: Any = None,
+    name: str = "gradients",
+    colocate_gradients_with_ops: bool = False,
+    gate_gradients: bool = False,
+    aggregation_method: Any = None,
+    stop_gradients: Any = None,
+    unconnected_gradients: Any = highlevel.UnconnectedGradients.NONE,
+) -> list[Any]:
+    """The gradient of the sum of `ys` for each of `xs`. With one device, all ops are colocated."""
+    options = (gate_gradients, aggregation_method, stop_gradients, unconnected_gradients)
+    return highlevel.gradients(ys, xs, grad_ys, name, *options)

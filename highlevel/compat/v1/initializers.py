@@ -82,9 +82,9 @@ class _GlorotUniform(_Typed, _modern.GlorotUniform):
         self.seed, self.dtype = seed, dtype
 
 
-zeros, ones, constant = _Zeros, _Ones, _Constant
+zeros, ones, constant = _Zeros, _Ones, _Constant  # type: ignore[assignment]
 random_uniform, random_normal = _RandomUniform, _RandomNormal
-truncated_normal, glorot_uniform = _TruncatedNormal, _GlorotUniform
+truncated_normal, glorot_uniform = _TruncatedNormal, _GlorotUniform  # type: ignore[assignment]
 
 variables = highlevel.variables_initializer
 global_variables = highlevel.global_variables_initializer

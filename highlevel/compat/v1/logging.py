@@ -5,7 +5,12 @@ from logging import DEBUG, ERROR, FATAL, INFO, WARN
 
 _logger = _logging.getLogger("rawops")
 
-set_verbosity, get_verbosity = _logger.setLevel, _logger.getEffectiveLevel
+get_verbosity = _logger.getEffectiveLevel
 debug, info, error, fatal = _logger.debug, _logger.info, _logger.error, _logger.critical
 warn = warning = _logger.warning
 log = _logger.log
+
+
+def set_verbosity(v: int | str) -> None:
+    """Log only the messages of this level and above."""
+    _logger.setLevel(v)

@@ -330,7 +330,7 @@ static void free_table(numbering table) {
 static ro_status make_room(numbering *table, int64_t count) {
     numbering old = *table;
     int32_t bits = bit_length(count) + 1;
-    if (bits <= old.bits)
+    if (old.slots && bits <= old.bits)
         return RO_OK;
 
     *table = (numbering){ro_buffer_alloc(sizeof(entry) << bits), bits};

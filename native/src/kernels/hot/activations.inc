@@ -41,9 +41,15 @@ RO_INLINE W TYPED(selu_grad)(W gradient, W y) {
     return gradient * (y < 0 ? y + (W)SELU_DEPTH : (W)SELU_SCALE);
 }
 
+/* For s up to 1, the series log(1 + s) = 2 (t + t^3 / 3 + ...) with t = s / (2 + s) is short. */
 RO_INLINE W TYPED(softplus)(W x) {
-    W small = RO_ELEMENTARY(ro_exp, -fabs(x));
-    return TYPED(relu)(x) + RO_ELEMENTARY(ro_log1p, small);
+    W s = RO_ELEMENTARY(ro_exp, -fabs(x));
+    W twice = s / (1 + s / 2), square = twice * twice / 4, sum = 0;
+
+#pragma GCC unroll 16
+    for (int32_t power = sizeof(W) == 8 ? 31 : 13; power > 0; power -= 2)
+        sum = RO_BY_TYPE(ro_mul_add, x)(sum, square, (W)1 / (W)power);
+    return TYPED(relu)(x) + twice * sum;
 }
 
 RO_INLINE W TYPED(softplus_grad)(W gradient, W x) {

@@ -18,7 +18,7 @@ static ro_status identity_n_rule(ro_run *run) {
 
 static void refuse_gradient(ro_backward *g) {
     const char *reason = ro_attr_string(&g->forward, "message");
-    ro_emit_check(g, ro_fail(RO_UNIMPLEMENTED, "the gradient is prevented on purpose: %s", reason));
+    ro_emit_check(g, ro_fail(RO_UNIMPLEMENTED, "it is refused on purpose: %s", reason));
 }
 
 /*

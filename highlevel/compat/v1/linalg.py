@@ -1,0 +1,12 @@
+"""TensorFlow 1's `linalg` namespace."""
+
+import functools as _functools
+import typing as _typing
+
+from highlevel import _unsupported
+from highlevel.linalg import *
+
+from ._spellings import norm
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)
