@@ -37,6 +37,7 @@ from ._function import function
 from ._functional import *
 from ._gradients import *
 from ._graph import *
+from ._module import Module
 from ._ops.clipping import *
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
@@ -49,6 +50,7 @@ from ._ops.reducing import *
 from ._ops.reducing import histogram_fixed_width, norm
 from ._ops.shapes import *
 from ._ops.tensors import *
+from ._saving import load, save
 from ._session import *
 from ._tensor_array import TensorArray
 from ._variable import Variable

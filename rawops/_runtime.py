@@ -1,11 +1,13 @@
 """What `highlevel` uses of this package besides its public names. It is not for users."""
 
 from . import _dtypes as dtypes
+from . import _files as files
 from . import _mode as mode
 from ._autodiff import RawGradient, Step, TapeCore, graph_gradients, record_step, register_rule
 from ._convert import convert, convert_near, is_python_value, operands, placed
 from ._dispatch import run_prepared
 from ._dtypes import DTypeLike, casts_within_kind
+from ._file_paths import STATE_FILE, CheckpointState, PathLike, is_bundle, read_state, state_text
 from ._graph import BodyCore, FunctionView, GraphCore, graph_for, user_line
 from ._indexing import SliceSpec, boolean_mask, known_index, slice_spec, slice_variable
 from ._nodes import GraphTensor, Operation, certain_shape, session_or_default, static_value

@@ -1,5 +1,5 @@
 """The workloads, a module for each part of the table."""
 
-from . import eager, graphs, training
+from . import eager, files, graphs, training
 
-ROWS = [*eager.ROWS, *graphs.ROWS, *training.ROWS]
+ROWS = [*eager.ROWS, *graphs.ROWS, *training.ROWS, *files.ROWS]

@@ -5,8 +5,25 @@ import typing as _typing
 
 from .. import _unsupported
 from ._averages import ExponentialMovingAverage
+from ._checkpoint import Checkpoint, CheckpointManager
+from ._reading import (
+    get_checkpoint_state,
+    latest_checkpoint,
+    list_variables,
+    load_checkpoint,
+    load_variable,
+)
 
-__all__ = ["ExponentialMovingAverage"]
+__all__ = [
+    "Checkpoint",
+    "CheckpointManager",
+    "ExponentialMovingAverage",
+    "get_checkpoint_state",
+    "latest_checkpoint",
+    "list_variables",
+    "load_checkpoint",
+    "load_variable",
+]
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

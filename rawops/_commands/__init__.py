@@ -13,11 +13,13 @@ from collections.abc import Sequence
 
 import rawops
 
-from . import build_op, config, ops
+from . import build_op, config, convert, inspect, ops
 
 _COMMANDS = {
     "build-op": build_op,
     "config": config,
+    "convert": convert,
+    "inspect": inspect,
     "ops": ops,
 }
 

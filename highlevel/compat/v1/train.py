@@ -7,6 +7,7 @@ from highlevel import _unsupported
 from highlevel.train import *
 
 from ._optimizers import *
+from ._saver import *
 from ._training import *
 
 if not _typing.TYPE_CHECKING:

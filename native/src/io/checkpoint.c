@@ -80,7 +80,11 @@ ro_status ro_read_record(const ro_checkpoint *checkpoint, const ro_record *recor
     uint32_t crc = 0;
     RO_TRY(ro_source_read(&checkpoint->shards[record->shard], record->offset, data, record->size,
                           record->has_crc ? &crc : NULL, threads));
-    return ro_check_crc(record, crc);
+    if (ro_check_crc(record, crc) == RO_OK)
+        return RO_OK;
+
+    ro_explain_foreign(&checkpoint->shards[record->shard]);
+    return ro_failure();
 }
 
 /* ---- Opening -------------------------------------------------------------------------------- */

@@ -1,0 +1,166 @@
+"""`Module`, `Checkpoint`, `CheckpointManager` and `Saver`."""
+
+import copy
+import os
+
+import pytest
+
+import highlevel as hl
+from highlevel import errors
+from highlevel.compat import v1, v2
+from highlevel.train import Checkpoint, CheckpointManager
+
+
+def module(**attributes):
+    result = hl.Module()
+    for name, value in attributes.items():
+        setattr(result, name, value)
+    return result
+
+
+def test_a_module_finds_each_variable_once_and_in_order():
+    v = [hl.Variable(i, trainable=i > 0) for i in range(5)]
+    inner = module(w=v[4], again=v[0])
+    outer = module(z=v[3], inner=inner, a=[v[0], {"y": v[2], "x": (v[1],)}], text="text")
+    inner.parent = outer
+
+    assert [int(each) for each in outer.variables] == [0, 1, 2, 3, 4]
+    assert (len(outer.trainable_variables), len(outer.non_trainable_variables)) == (4, 1)
+    assert outer.submodules == (inner,)
+
+
+def test_a_module_names_its_variables():
+    class MyMLPLayer(hl.Module):
+        @hl.Module.with_name_scope
+        def build(self):
+            return v2.Variable(0, name="w")
+
+    with hl.name_scope("outer"):
+        layer = MyMLPLayer()
+    assert (layer.name, layer.build().name) == ("my_mlp_layer", "outer/my_mlp_layer/w:0")
+    with pytest.raises(ValueError, match="identifier"):
+        hl.Module("a b")
+
+
+def test_variables_that_come_later_are_restored(tmp_path):
+    old = module(w=hl.Variable(1), layers=[module(b=hl.Variable(2))], by={"k": [hl.Variable(3)]})
+    path = Checkpoint(model=old).save(tmp_path / "c")
+
+    checkpoint = Checkpoint()
+    status = checkpoint.restore(path).assert_existing_objects_matched()
+    with pytest.raises(AssertionError, match="nothing"):
+        status.assert_nontrivial_match()
+
+    new = checkpoint.model = module(layers=[], by={})
+    new.w = hl.Variable(0)
+    new.layers.append(module())
+    new.layers[0].b = hl.Variable(0)
+    with pytest.raises(AssertionError, match="model/by/k/0"):
+        status.assert_consumed()
+
+    twin = copy.deepcopy(new)
+    twin.by["k"] = [hl.Variable(0)]
+    new.by["k"] = []
+    new.by["k"].append(hl.Variable(0))
+    status.assert_consumed()
+    assert [int(v) for v in (*new.variables, twin.by["k"][0])] == [3, 1, 2, 0]
+
+    new.w = hl.Variable(7)
+    assert int(new.w) == 7
+    with pytest.raises(AssertionError, match="model/w"):
+        status.assert_existing_objects_matched()
+
+
+def test_a_failed_restore_changes_nothing(tmp_path):
+    path = Checkpoint(a=hl.Variable(1), b=hl.Variable([2])).save(tmp_path / "c")
+    checkpoint = Checkpoint(a=hl.Variable(0), b=hl.Variable([0, 0]))
+    with pytest.raises(ValueError, match="incompatible"):
+        checkpoint.restore(path)
+    assert (int(checkpoint.a), int(checkpoint.save_counter)) == (0, 0)
+
+
+def test_a_root_and_a_file_without_objects(tmp_path):
+    model = module(w=v2.Variable(1, name="weight"))
+    by_path = Checkpoint(model).save(tmp_path / "c")
+    by_name = v1.train.Saver(model.variables).save(None, tmp_path / "s")
+    assert hl.train.load_variable(by_path, "w/.ATTRIBUTES/VARIABLE_VALUE") == 1
+
+    for path in (by_path, by_name):
+        model.w.assign(0)
+        Checkpoint(model).restore(path).assert_consumed()
+        assert int(model.w) == 1
+
+
+def test_what_cannot_be_saved_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="step must be"):
+        Checkpoint(step=3)
+
+    checkpoint = Checkpoint(table={1: hl.Variable(0)})
+    with pytest.raises(ValueError, match="strings"):
+        checkpoint.save(tmp_path / "c")
+    assert int(checkpoint.save_counter) == 0 and os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("kind", [hl.optimizers.Adam, v1.train.AdamOptimizer])
+def test_training_resumes_with_a_new_optimizer(kind, tmp_path):
+    def train(checkpoint):
+        for gradient in (1.0, -3.0):
+            checkpoint.optimizer.apply_gradients([(hl.constant([gradient]), checkpoint.w)])
+        return checkpoint.w.numpy().tolist()
+
+    old, new = (Checkpoint(w=hl.Variable([1.0]), optimizer=kind(0.1)) for _ in range(2))
+    train(old)
+    status = new.restore(old.save(tmp_path / "c"))
+    assert train(new) == train(old)
+    status.assert_consumed()
+
+
+def test_a_manager_keeps_the_latest_across_restarts(tmp_path):
+    for run in range(2):
+        step = hl.Variable(0)
+        options = {"step_counter": step, "checkpoint_interval": 2}
+        manager = CheckpointManager(Checkpoint(step=step), tmp_path, 2, **options)
+        assert (manager.restore_or_initialize() is None) == (run == 0)
+        for _ in range(3):
+            step.assign_add(1)
+            manager.save()
+
+    assert manager.checkpoints == [str(tmp_path / "ckpt-2"), str(tmp_path / "ckpt-3")]
+    assert len(os.listdir(tmp_path)) == 5
+    assert hl.train.load_variable(tmp_path, "step/.ATTRIBUTES/VARIABLE_VALUE") == 5
+
+
+def test_a_manager_spares_a_checkpoint_now_and_then(tmp_path):
+    manager = CheckpointManager(Checkpoint(v=hl.Variable(0)), tmp_path, 1, 1e-12)
+    first, second = manager.save(), manager.save(7)
+    assert manager.checkpoints == [second] and v1.train.checkpoint_exists(first)
+
+
+def test_sessions_save_and_restore_without_new_nodes(tmp_path):
+    with hl.Graph().as_default() as graph:
+        a, b = v1.Variable([1.0], name="a"), v1.Variable(2, name="b")
+        saver, checkpoint = v1.train.Saver(max_to_keep=1), Checkpoint(a=a, b=b)
+        with hl.Session() as session:
+            session.run([a.initializer, b.initializer])
+            by_path = checkpoint.save(tmp_path / "objects" / "c")
+            nodes = len(graph.get_operations())
+            saver.save(session, tmp_path / "s")
+            by_name = saver.save(session, tmp_path / "s", global_step=b)
+
+        assert saver.last_checkpoints == [by_name] == [str(tmp_path / "s-2")]
+        for restore in (
+            lambda session: saver.restore(session, by_name),
+            lambda session: checkpoint.restore(by_path).assert_consumed().run_restore_ops(),
+        ):
+            with hl.Session() as session:
+                restore(session)
+                assert session.run([a, b]) == [[1.0], 2]
+        assert len(graph.get_operations()) == nodes
+
+        with hl.Session() as session:
+            checkpoint.restore(None).initialize_or_restore()
+            assert session.run(b) == 2
+            with pytest.raises(errors.InvalidArgumentError, match="'b'"):
+                v1.train.Saver({"b": a}).restore(session, by_name)
+            with pytest.raises(ValueError, match="not a valid checkpoint"):
+                saver.restore(session, tmp_path / "s")
