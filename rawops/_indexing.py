@@ -195,8 +195,10 @@ def boolean_mask(
             f"a mask of shape {mask.shape} does not match the shape {shape} at axis {first}"
         )
 
-    # In a graph, this reshape is also what checks the lengths.
-    if depth > 1 or tensor._eager is None or mask._eager is None:
+    # This reshape also keeps the gradient dense, and in a graph it checks the lengths.
+    if depth == 1 and tensor._eager is not None and mask._eager is not None:
+        tensor = rawops.reshape(tensor, shape.as_list())
+    else:
         dims, length = rawops.shape(tensor), rawops.pack([rawops.size(mask)])
         merged = rawops.concat_v2([dims[:first], length, dims[first + depth :]], 0)
         tensor, mask = rawops.reshape(tensor, merged), rawops.reshape(mask, [-1])

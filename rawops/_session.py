@@ -92,7 +92,8 @@ def _reader(dtype: DType) -> Any:
             return adopt(tensor).numpy()
 
         dims = ffi.unpack(lib.ro_tensor_dims(tensor), rank)
-        data = ffi.gc(data, lambda _: lib.ro_release(tensor))
+        release = lib.ro_release  # The array may outlive this module.
+        data = ffi.gc(data, lambda _: release(tensor))
         return np.frombuffer(ffi.buffer(data, size), array_dtype).reshape(dims)
 
     return read

@@ -130,6 +130,34 @@ static bool is_reached(const sweep *state, const ro_record *record) {
     return wants_dx;
 }
 
+/* Whether broadcasting against `other` could repeat x, as far as static shapes tell. */
+static bool may_stretch(const ro_tensor *other, const ro_tensor *x) {
+    int32_t extra = x->shape.rank - other->shape.rank;
+
+    if (other == x || other->shape.rank == 0)
+        return false;
+    if (other->shape.rank == RO_UNKNOWN || extra < 0)
+        return true;
+
+    for (int32_t axis = 0; axis < other->shape.rank; axis++) {
+        int64_t dim = x->shape.dims[extra + axis];
+        if ((dim == 1 || dim == RO_UNKNOWN) && other->shape.dims[axis] != 1)
+            return true;
+    }
+    return false;
+}
+
+static bool may_be_broadcast(const ro_record *record, const ro_tensor *x) {
+    if (!record->call || !(record->call->op->spec.flags & RO_OP_ELEMENTWISE))
+        return false;
+
+    for (int32_t i = 0; i < record->num_inputs; i++) {
+        if (may_stretch(record->inputs[i], x))
+            return true;
+    }
+    return false;
+}
+
 static void give_to_input(sweep *state, const ro_record *record, ro_backward *g, int32_t input) {
     ro_gradient dx = g->dx[input] ? (ro_gradient){.values = g->dx[input]} : g->sparse_dx[input];
     ro_tensor *x = record->inputs[input];
@@ -143,7 +171,7 @@ static void give_to_input(sweep *state, const ro_record *record, ro_backward *g,
         return;
     }
 
-    if (record->call && record->call->op->spec.flags & RO_OP_ELEMENTWISE && record->num_inputs > 1)
+    if (may_be_broadcast(record, x))
         dx = (ro_gradient){.values = ro_emit_unbroadcast(g, ro_emit_dense(g, dx), x)};
     accumulate(g, find_flow(state, &record->inputs[input]), dx);
 }

@@ -55,3 +55,7 @@ ro_status ro_input_length(const ro_run *run, int32_t index, int64_t *length) {
     *length = run->in[index]->size;
     return RO_OK;
 }
+
+ro_tensor *ro_emit_resized(ro_backward *g, ro_tensor *gradient) {
+    return ro_emit(g, "TensorListResize", gradient, ro_emit(g, "TensorListLength", g->x[0]));
+}

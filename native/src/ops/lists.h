@@ -2,7 +2,7 @@
 #ifndef RO_OPS_LISTS_H
 #define RO_OPS_LISTS_H
 
-#include "ops/run.h"
+#include "ops/gradient.h"
 #include "resources/tensor_list.h"
 
 /* The list in an input, borrowed. It must hold `dtype`; RO_NO_DTYPE accepts any. */
@@ -24,5 +24,13 @@ ro_status ro_output_joined(ro_run *run, ro_dims *item);
 
 /* The length of an input that must be a vector, or RO_UNKNOWN. */
 ro_status ro_input_length(const ro_run *run, int32_t index, int64_t *length);
+
+/*
+ * The gradient of a list is a list of the same length. Its unset items are zeros, so the rule that
+ * reads one says its shape, and a step of a loop costs the same whatever the length.
+ */
+
+/* Brings a gradient to the length of the list in the first input. */
+ro_tensor *ro_emit_resized(ro_backward *g, ro_tensor *gradient);
 
 #endif

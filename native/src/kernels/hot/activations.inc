@@ -30,7 +30,7 @@ RO_INLINE W TYPED(elu)(W x) {
 }
 
 RO_INLINE W TYPED(elu_grad)(W gradient, W y) {
-    return gradient * (y < 0 ? y + 1 : 1);
+    return gradient * (y >= 0 ? 1 : y + 1);
 }
 
 RO_INLINE W TYPED(selu)(W x) {
@@ -38,7 +38,7 @@ RO_INLINE W TYPED(selu)(W x) {
 }
 
 RO_INLINE W TYPED(selu_grad)(W gradient, W y) {
-    return gradient * (y < 0 ? y + (W)SELU_DEPTH : (W)SELU_SCALE);
+    return gradient * (y >= 0 ? (W)SELU_SCALE : y + (W)SELU_DEPTH);
 }
 
 /* For s up to 1, the series log(1 + s) = 2 (t + t^3 / 3 + ...) with t = s / (2 + s) is short. */

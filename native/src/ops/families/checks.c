@@ -1,7 +1,7 @@
 /* Ops that stop a run when a value is not as it should be. */
 #include <math.h>
 
-#include "ops/run.h"
+#include "ops/gradient.h"
 
 static void append_element(const ro_tensor *tensor, int64_t index) {
     ro_dtype dtype = tensor->dtype;
@@ -75,6 +75,16 @@ static ro_status check_numerics(ro_run *run) {
                       has_nan ? "NaN" : "");
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void check_numerics_gradient(ro_backward *g) {
+    const char *text = "the gradient is not finite";
+    ro_string *message = ro_builder_hold(g->builder, ro_string_new(text, strlen(text)));
+
+    g->dx[0] =
+        ro_emit_with(g, "CheckNumerics", RO_WITH({"message", {.string = message}}), g->dy[0]);
+}
+
 const ro_op_spec ro_check_ops[] = {
     {
         .name = "Assert",
@@ -93,6 +103,7 @@ const ro_op_spec ro_check_ops[] = {
         .flags = RO_OP_STATEFUL,
         .shape = ro_identity_rule,
         .kernel = check_numerics,
+        .gradient = check_numerics_gradient,
     },
     {0},
 };

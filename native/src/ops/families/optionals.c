@@ -68,6 +68,31 @@ static ro_status get_value(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static void from_value_gradient(ro_backward *g) {
+    ro_call *call = ro_builder_hold(g->builder, ro_call_new("OptionalGetValue"));
+
+    for (int32_t i = 0; call && i < g->forward.num_inputs; i++) {
+        ro_attr shape = {0};
+
+        ro_emit_check(g, ro_attr_from_shape(g->x[i]->shape, &shape));
+        ro_emit_check(g, ro_call_set(call, "output_shapes", RO_ATTR_SHAPE, shape));
+        ro_emit_check(g,
+                      ro_call_set(call, "output_types", RO_ATTR_TYPE, (ro_attr){g->x[i]->dtype}));
+        ro_unref(shape.list);
+    }
+
+    ro_tensor **components = ro_emit_call(g, call, g->dy, 1);
+    for (int32_t i = 0; i < g->forward.num_inputs; i++)
+        g->dx[i] = ro_pick(components, i);
+}
+
+static void get_value_gradient(ro_backward *g) {
+    g->dx[0] = ro_pick(
+        ro_emit_list(g, "OptionalFromValue", NULL, ro_every_dy(g), g->forward.num_outputs), 0);
+}
+
 const ro_op_spec ro_optional_ops[] = {
     {
         .name = "OptionalFromValue",
@@ -78,6 +103,7 @@ const ro_op_spec ro_optional_ops[] = {
         .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES,
         .shape = ro_scalar_rule,
         .kernel = from_value,
+        .gradient = from_value_gradient,
     },
     {
         .name = "OptionalNone",
@@ -104,6 +130,7 @@ const ro_op_spec ro_optional_ops[] = {
         .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES,
         .shape = get_value_rule,
         .kernel = get_value,
+        .gradient = get_value_gradient,
     },
     {0},
 };

@@ -213,13 +213,29 @@ static void partition_gradient(ro_backward *g) {
     g->dx[0] = ro_emit_reshape_like(g, rows, g->x[0]);
 }
 
-/* As in TensorFlow, a row that a later one replaces still gets the gradient of its place. */
+/* Stitching the numbers of the rows shows which of them won each place. */
 static void stitch_gradient(ro_backward *g) {
     int32_t count = g->forward.num_inputs / 2;
+    ro_tensor **flat = ro_emit_scratch(g, count, sizeof(ro_tensor *));
+    ro_tensor **lengths = ro_emit_scratch(g, count, sizeof(ro_tensor *));
+    ro_tensor *zero = ro_emit_int(g, 0), *one = ro_emit_int(g, 1);
+
+    for (int32_t i = 0; lengths && i < count; i++) {
+        flat[i] = ro_emit(g, "Reshape", g->x[i], RO_EMIT_INTS(g, -1));
+        lengths[i] = ro_emit_shape(g, flat[i]);
+    }
+
+    /* They count from 1, since a place that no row fills gets 0. */
+    ro_tensor *places = ro_emit_concat(g, flat, count, zero), *shape = ro_emit_shape(g, places);
+    ro_tensor *numbers = ro_emit(g, "AddV2", ro_emit_positions(g, shape), one);
+    ro_tensor *winners = ro_emit(g, "Sub", ro_emit(g, "DynamicStitch", places, numbers), one);
+    ro_tensor *rows = ro_emit(g, "UnsortedSegmentSum", g->dy[0], winners, ro_emit_size(g, shape));
+    ro_tensor **pieces = ro_emit_all(g, "SplitV", RO_WITH({"num_split", {count}}), rows,
+                                     ro_emit_concat(g, lengths, count, zero), zero);
 
     for (int32_t i = 0; i < count; i++) {
         if (g->wants[count + i])
-            g->dx[count + i] = ro_emit(g, "Gather", g->dy[0], g->x[i]);
+            g->dx[count + i] = ro_emit_reshape_like(g, ro_pick(pieces, i), g->x[count + i]);
     }
 }
 

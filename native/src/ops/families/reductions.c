@@ -198,7 +198,8 @@ static ro_tensor *count_terms(ro_backward *g, ro_dtype dtype) {
 /* A 16-bit float cannot hold the count. */
 static void mean_gradient(ro_backward *g) {
     ro_dtype dtype = g->x[0]->dtype, wide = dtype == RO_FLOAT64 ? RO_FLOAT64 : RO_FLOAT32;
-    ro_tensor *share = ro_emit(g, "RealDiv", ro_emit_cast(g, g->dy[0], wide), count_terms(g, wide));
+    ro_tensor *share =
+        ro_emit(g, "DivNoNan", ro_emit_cast(g, g->dy[0], wide), count_terms(g, wide));
 
     spread(g, ro_emit_cast(g, share, dtype));
 }
@@ -207,8 +208,9 @@ static void mean_gradient(ro_backward *g) {
 static void extreme_gradient(ro_backward *g) {
     ro_tensor *winners = ro_emit_matches(g, g->x[0], line_up(g, g->y[0]));
     ro_tensor *count = ro_emit_with(g, "Sum", ro_same_attrs, winners, g->x[1]);
+    ro_tensor *shares = ro_emit(g, "RealDiv", winners, line_up(g, count));
 
-    g->dx[0] = ro_emit(g, "Mul", winners, line_up(g, ro_emit(g, "RealDiv", g->dy[0], count)));
+    g->dx[0] = ro_emit(g, "Mul", shares, line_up(g, g->dy[0]));
 }
 
 /* For each element, the product of the others along an axis. Dividing would fail at zeros. */

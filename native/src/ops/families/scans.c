@@ -41,10 +41,20 @@ static void cumsum_gradient(ro_backward *g) {
     g->dx[0] = sum_backwards(g, g->dy[0]);
 }
 
-/* As in TensorFlow, an element that is 0 gets 0. */
+/* Dividing by an element leaves it out of the products, except that a first 0 has to become 1. */
 static void cumprod_gradient(ro_backward *g) {
+    const ro_setting *forwards = RO_WITH({"reverse", {ro_attr_bool(&g->forward, "reverse")}});
+    ro_tensor *x = g->x[0], *one = ro_emit_number(g, x, 1);
+    ro_tensor *zeros = ro_emit_matches(g, x, ro_emit_number(g, x, 0));
+    ro_tensor *counts = ro_emit_with(g, "Cumsum", forwards, zeros, g->x[1]);
+    ro_tensor *is_first = ro_emit(g, "Equal", ro_emit(g, "Mul", counts, zeros), one);
+
+    ro_tensor *mended = ro_emit(g, "SelectV2", is_first, one, x);
+    ro_tensor *products = ro_emit_with(g, "Cumprod", ro_same_attrs, mended, g->x[1]);
+    ro_tensor *at_first = sum_backwards(g, ro_emit(g, "Mul", products, g->dy[0]));
     ro_tensor *sums = sum_backwards(g, ro_emit(g, "Mul", g->y[0], g->dy[0]));
-    g->dx[0] = ro_emit(g, "DivNoNan", sums, g->x[0]);
+
+    g->dx[0] = ro_emit(g, "SelectV2", is_first, at_first, ro_emit(g, "DivNoNan", sums, x));
 }
 
 #define SCAN                                                                                       \

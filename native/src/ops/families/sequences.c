@@ -111,6 +111,17 @@ static ro_status lin_space(ro_run *run) {
     return ro_store_float(output->dtype, output->data, 0, start);
 }
 
+static void lin_space_gradient(ro_backward *g) {
+    ro_tensor *zero = ro_emit_number(g, g->x[0], 0), *one = ro_emit_number(g, g->x[0], 1);
+    ro_tensor *rising = ro_emit(g, "LinSpace", zero, one, g->x[2]);
+    ro_tensor *shares[] = {ro_emit(g, "Sub", one, rising), rising};
+
+    for (int32_t i = 0; i < RO_COUNT(shares); i++) {
+        if (g->wants[i])
+            g->dx[i] = ro_emit(g, "Sum", ro_emit(g, "Mul", g->dy[0], shares[i]), ro_emit_int(g, 0));
+    }
+}
+
 const ro_op_spec ro_sequence_ops[] = {
     {
         .name = "Range",
@@ -131,7 +142,7 @@ const ro_op_spec ro_sequence_ops[] = {
         .attrs = "T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32",
         .shape = lin_space_rule,
         .kernel = lin_space,
-        .gradient = ro_no_gradient,
+        .gradient = lin_space_gradient,
     },
     {0},
 };

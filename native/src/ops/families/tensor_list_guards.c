@@ -53,6 +53,13 @@ static ro_status guard_read(ro_run *run) {
     return run->job ? ro_output_take(run, 0, ro_ref(run->in[0])) : ro_identity_rule(run);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+/* A write to a dynamic array makes room for itself. */
+static void guard_write_gradient(ro_backward *g) {
+    g->dx[0] = g->forward.attrs[DYNAMIC_SIZE].i ? ro_emit_resized(g, g->dy[0]) : g->dy[0];
+}
+
 const ro_op_spec ro_tensor_list_guard_ops[] = {
     {
         .name = "TensorListGuardWrite",
@@ -63,6 +70,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .flags = RO_OP_OWN | RO_OP_KERNEL_SHAPES,
         .shape = ro_same_list_rule,
         .kernel = guard_write,
+        .gradient = guard_write_gradient,
     },
     {
         .name = "TensorListGuardFill",
@@ -73,6 +81,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .flags = RO_OP_OWN | RO_OP_KERNEL_SHAPES,
         .shape = ro_same_list_rule,
         .kernel = guard_fill,
+        .gradient = ro_identity_gradient,
     },
     {
         .name = "TensorListGuardRead",
@@ -83,6 +92,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .flags = RO_OP_OWN | RO_OP_KERNEL_SHAPES | RO_OP_STATEFUL,
         .shape = ro_same_list_rule,
         .kernel = guard_read,
+        .gradient = ro_identity_gradient,
     },
     {
         .name = "TensorListGuardReadAll",
@@ -92,6 +102,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .flags = RO_OP_OWN | RO_OP_KERNEL_SHAPES | RO_OP_STATEFUL,
         .shape = ro_same_list_rule,
         .kernel = guard_read,
+        .gradient = ro_identity_gradient,
     },
     {0},
 };

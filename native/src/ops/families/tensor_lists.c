@@ -278,6 +278,105 @@ static ro_status concat(ro_run *run) {
     return ro_tensor_list_concat(list, ro_shape_of(&hint), leading, run->out);
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------- */
+
+static ro_tensor *any_shape(ro_backward *g) {
+    return ro_emit_int(g, -1);
+}
+
+static ro_tensor *shape_of_rows(ro_backward *g, ro_tensor *rows) {
+    return ro_emit_subshape(g, rows, 1, RO_MAX_RANK);
+}
+
+static ro_tensor *zeros_like_list(ro_backward *g, ro_tensor *list) {
+    return ro_emit_with(g, "TensorListReserve",
+                        RO_WITH({"element_dtype", {item_dtype(&g->forward)}}), any_shape(g),
+                        ro_emit(g, "TensorListLength", list));
+}
+
+/* Runs an op that reads dy, with the forward op's element_dtype. */
+#define read_dy(g, op_name, ...)                                                                   \
+    ro_emit_all(g, op_name, RO_WITH({"element_dtype", {item_dtype(&(g)->forward)}}), (g)->dy[0],   \
+                __VA_ARGS__)
+
+static void from_tensor_gradient(ro_backward *g) {
+    ro_tensor **rows = read_dy(g, "TensorListStack", shape_of_rows(g, g->x[0]));
+    g->dx[0] = ro_emit_reshape_like(g, ro_pick(rows, 0), g->x[0]);
+}
+
+/* As in TensorFlow, a row that a later one replaces still gets the gradient of its place. */
+static ro_tensor *gather_dy(ro_backward *g, ro_tensor *rows, ro_tensor *indices) {
+    return ro_pick(read_dy(g, "TensorListGather", indices, shape_of_rows(g, rows)), 0);
+}
+
+static void scatter_new_gradient(ro_backward *g) {
+    g->dx[0] = gather_dy(g, g->x[0], g->x[1]);
+}
+
+static void split_gradient(ro_backward *g) {
+    ro_tensor *parts[] = {RO_EMIT_INTS(g, -1), shape_of_rows(g, g->x[0])};
+    ro_tensor *shape = ro_emit_concat(g, parts, 2, ro_emit_int(g, 0));
+
+    g->dx[0] = ro_pick(read_dy(g, "TensorListConcatV2", shape, g->x[2]), 0);
+}
+
+static void push_back_gradient(ro_backward *g) {
+    ro_tensor **popped = read_dy(g, "TensorListPopBack", ro_emit_shape(g, g->x[1]));
+
+    g->dx[0] = ro_pick(popped, 0);
+    g->dx[1] = ro_pick(popped, 1);
+}
+
+static void pop_back_gradient(ro_backward *g) {
+    ro_tensor *rest = g->dy[0] ? g->dy[0] : zeros_like_list(g, g->y[0]);
+    g->dx[0] = ro_emit(g, "TensorListPushBack", rest, ro_dy_or_zeros(g, 1));
+}
+
+static void set_item_gradient(ro_backward *g) {
+    if (g->wants[2])
+        g->dx[2] = ro_pick(read_dy(g, "TensorListGetItem", g->x[1], ro_emit_shape(g, g->x[2])), 0);
+    if (!g->wants[0])
+        return;
+
+    g->dx[0] = ro_emit(g, "TensorListSetItem", g->dy[0], g->x[1], ro_emit_zeros(g, g->x[2]));
+    if (g->forward.attrs[RESIZE_IF_OUT_OF_BOUNDS].i)
+        g->dx[0] = ro_emit_resized(g, g->dx[0]);
+}
+
+static void scatter_into_gradient(ro_backward *g) {
+    if (g->wants[0])
+        g->dx[0] = ro_emit_resized(g, ro_emit(g, "TensorListScatterIntoExistingList", g->dy[0],
+                                              ro_emit_zeros(g, g->x[1]), g->x[2]));
+    if (g->wants[1])
+        g->dx[1] = gather_dy(g, g->x[1], g->x[2]);
+}
+
+static void resize_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit_resized(g, g->dy[0]);
+}
+
+static void get_item_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit(g, "TensorListSetItem", zeros_like_list(g, g->x[0]), g->x[1], g->dy[0]);
+}
+
+static void stack_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit(g, "TensorListFromTensor", g->dy[0], any_shape(g));
+}
+
+/* An item that was read twice gets the sum. */
+static void gather_gradient(ro_backward *g) {
+    ro_tensor **unique = ro_emit_all(g, "Unique", NULL, g->x[1]), *indices = ro_pick(unique, 0);
+    ro_tensor *sums =
+        ro_emit(g, "UnsortedSegmentSum", g->dy[0], ro_pick(unique, 1), ro_emit(g, "Size", indices));
+
+    g->dx[0] = ro_emit(g, "TensorListScatterV2", sums, indices, any_shape(g),
+                       ro_emit(g, "TensorListLength", g->x[0]));
+}
+
+static void concat_gradient(ro_backward *g) {
+    g->dx[0] = ro_emit(g, "TensorListSplit", g->dy[0], any_shape(g), g->y[1]);
+}
+
 #define LIST_OP(rule, function)                                                                    \
     .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES, .shape = (rule), .kernel = (function)
 
@@ -309,6 +408,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .attrs = "element_dtype: type; shape_type: {int32, int64}",
         LIST_OP(new_list_rule, from_tensor),
         .variant = 1,
+        .gradient = from_tensor_gradient,
     },
     {
         .name = "TensorListScatter",
@@ -318,6 +418,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .attrs = "element_dtype: type; shape_type: {int32, int64}",
         LIST_OP(new_list_rule, scatter_new),
         .variant = 2,
+        .gradient = scatter_new_gradient,
     },
     {
         .name = "TensorListScatterV2",
@@ -328,6 +429,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .attrs = "element_dtype: type; shape_type: {int32, int64}",
         LIST_OP(new_list_rule, scatter_new),
         .variant = 2,
+        .gradient = scatter_new_gradient,
     },
     {
         .name = "TensorListSplit",
@@ -337,6 +439,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .attrs = "element_dtype: type; shape_type: {int32, int64}",
         LIST_OP(new_list_rule, split),
         .variant = 1,
+        .gradient = split_gradient,
     },
     {
         .name = "TensorListPushBack",
@@ -345,6 +448,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "output_handle: variant",
         .attrs = "element_dtype: type",
         LIST_OP(ro_same_list_rule, push_back),
+        .gradient = push_back_gradient,
     },
     {
         .name = "TensorListPopBack",
@@ -353,6 +457,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "output_handle: variant; tensor: element_dtype",
         .attrs = "element_dtype: type",
         LIST_OP(pop_back_rule, pop_back),
+        .gradient = pop_back_gradient,
     },
     {
         .name = "TensorListSetItem",
@@ -361,6 +466,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "output_handle: variant",
         .attrs = "element_dtype: type; resize_if_index_out_of_bounds: bool = false",
         LIST_OP(ro_same_list_rule, set_item),
+        .gradient = set_item_gradient,
     },
     {
         .name = "TensorListScatterIntoExistingList",
@@ -369,6 +475,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "output_handle: variant",
         .attrs = "element_dtype: type",
         LIST_OP(ro_same_list_rule, scatter_into),
+        .gradient = scatter_into_gradient,
     },
     {
         .name = "TensorListResize",
@@ -376,6 +483,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .inputs = "input_handle: variant; size: int32",
         .outputs = "output_handle: variant",
         LIST_OP(ro_same_list_rule, resize),
+        .gradient = resize_gradient,
     },
     {
         .name = "TensorListGetItem",
@@ -384,6 +492,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "item: element_dtype",
         .attrs = "element_dtype: type; Tshape: {int32, int64} = DT_INT32",
         LIST_OP(get_item_rule, get_item),
+        .gradient = get_item_gradient,
     },
     {
         .name = "TensorListLength",
@@ -408,6 +517,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "tensor: element_dtype",
         .attrs = "element_dtype: type; num_elements: int = -1",
         LIST_OP(stack_rule, stack),
+        .gradient = stack_gradient,
     },
     {
         .name = "TensorListGather",
@@ -416,6 +526,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "values: element_dtype",
         .attrs = "element_dtype: type",
         LIST_OP(gather_rule, gather),
+        .gradient = gather_gradient,
     },
     {
         .name = "TensorListConcat",
@@ -424,6 +535,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "tensor: element_dtype; lengths: int64",
         .attrs = "element_dtype: type; element_shape: shape = { unknown_rank: true }",
         LIST_OP(concat_rule, concat),
+        .gradient = concat_gradient,
     },
     {
         .name = "TensorListConcatV2",
@@ -432,6 +544,7 @@ const ro_op_spec ro_tensor_list_ops[] = {
         .outputs = "tensor: element_dtype; lengths: int64",
         .attrs = "element_dtype: type; shape_type: {int32, int64}",
         LIST_OP(concat_rule, concat),
+        .gradient = concat_gradient,
     },
     {0},
 };
