@@ -3,6 +3,7 @@
 A case is a function of `tf` and some inputs, so that it runs on rawops and on TensorFlow alike.
 """
 
+import re
 import runpy
 import zlib
 from dataclasses import dataclass
@@ -22,6 +23,17 @@ ALL = (*NUMBERS, "bool")
 LENGTHS = (0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 33, 63, 65, 259)
 
 TOLERANCE = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-2}
+
+# How much of each input's shape a graph is told.
+KNOWLEDGE = {
+    "shapes": lambda array: array.shape,
+    "ranks": lambda array: [None] * array.ndim,
+    "nothing": lambda array: None,
+}
+
+# What has to know more than that while it is built, and says so.
+NEEDS_SHAPES = re.compile(r"-(unstack.*None|zeros$)")
+NEEDS_RANKS = re.compile(r"mask|batch_scatter|tensordot|einsum.*\.\.\.")
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,10 @@ class Case:
     slack: float = 1  # Multiplies the tolerance, for long sums.
     tf_dtypes: tuple = None  # Those that TensorFlow has kernels for, if it lacks some.
     differs: str = None  # Why TensorFlow is no oracle for this case.
+    gradient_differs: str = None  # Why it is none for the derivatives alone.
+    second_differs: str = None  # Why it is none for the second derivative alone.
+    no_gradient: str = None  # Why asking for a gradient is an error.
+    no_differences: str = None  # Why finite differences are none.
 
     def arrays(self, dtype):
         rng = np.random.default_rng(zlib.crc32(self.name.encode()))
@@ -90,6 +106,13 @@ def as_arrays(result):
 
 def widened(array):
     return array.astype(np.float32) if array.dtype.name in ("float16", "bfloat16") else array
+
+
+def needs_more_knowledge(name, known, error):
+    """Whether a case was right to refuse a graph that knows only this much."""
+    lacks_shapes = known != "shapes" and NEEDS_SHAPES.search(name)
+    lacks_ranks = known == "nothing" and NEEDS_RANKS.search(name)
+    return (lacks_shapes or lacks_ranks) and re.search("know|defined", str(error))
 
 
 def all_cases():

@@ -1,10 +1,8 @@
 """Every case of the table, in eager mode and in a graph, against NumPy."""
 
-import re
-
 import numpy as np
 import pytest
-from case_table import all_cases, as_list, widened
+from case_table import KNOWLEDGE, all_cases, as_list, needs_more_knowledge, widened
 
 import highlevel
 import highlevel.compat.v2 as tf
@@ -31,17 +29,6 @@ def test_case(case):
         for tensor, array in zip(tensors, arrays, strict=True):
             assert np.asarray(tensor).tobytes() == array.tobytes(), "an input changed"
 
-
-# How much of each input's shape a graph is told.
-KNOWLEDGE = {
-    "shapes": lambda array: array.shape,
-    "ranks": lambda array: [None] * array.ndim,
-    "nothing": lambda array: None,
-}
-
-# What has to know more than that while it is built, and says so.
-NEEDS_SHAPES = re.compile(r"-(unstack.*None|zeros$)")
-NEEDS_RANKS = re.compile(r"mask|batch_scatter|tensordot|einsum.*\.\.\.")
 
 # A proto is made from a value, which a graph lacks.
 GRAPH_CASES = [name for name in CASES if "proto" not in name]
@@ -79,9 +66,7 @@ def test_case_in_a_graph(name):
         try:
             values = run_in_graph(case, arrays, known)
         except ValueError as error:
-            lacks_shapes = known != "shapes" and NEEDS_SHAPES.search(name)
-            lacks_ranks = known == "nothing" and NEEDS_RANKS.search(name)
-            if not (lacks_shapes or lacks_ranks) or not re.search("know|defined", str(error)):
+            if not needs_more_knowledge(name, known, error):
                 raise
             continue
 

@@ -9,6 +9,7 @@ WIDE = ("float32", "float64")
 WIDE_INTEGERS = ("int32", "int64")
 SPECIAL = [0.0, -0.0, 1, -1, 0.5, -0.5, 1.5, 2.5, -2, 3, np.inf, -np.inf, np.nan]
 UNDEFINED = "TensorFlow leaves it to the processor"
+NO_RULE = dict.fromkeys(["Mod", "TruncateMod"], "TensorFlow has no rule for it")
 
 
 def function(name):
@@ -222,7 +223,14 @@ CASES = [
         for x, y in PAIRS + (MORE_PAIRS if name in ("subtract", "less") else [])
     ),
     *(
-        Case(f"{name}{x}{y}", function(name), (Random(x, -50, 50), nonzero(y)), model, dtypes)
+        Case(
+            f"{name}{x}{y}",
+            function(name),
+            (Random(x, -50, 50), nonzero(y)),
+            model,
+            dtypes,
+            gradient_differs=NO_RULE.get(name),
+        )
         for name, model, dtypes in DIVISIONS
         for x, y in PAIRS
     ),
@@ -233,6 +241,7 @@ CASES = [
             (values(np.c_[SPECIAL]), values(SPECIAL)),
             model,
             WIDE,
+            gradient_differs=NO_RULE.get(name),
         )
         for name, model, dtypes in [*BINARY, *DIVISIONS, ("pow", np.power, FLOATS)]
         if "float32" in dtypes and name != "divide_no_nan"
@@ -357,6 +366,7 @@ CASES = [
             (Random(shape, 0, 100),),
             lambda x: [x.astype(dtype) for dtype in ALL],
             ALL,
+            no_differences="a narrow float does not feel the step",
         )
         for shape in SHAPES
     ),

@@ -4,6 +4,7 @@ from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random
 S = np.s_
 REFUSED = "InvalidArgumentError"
 OURS = "TensorFlow has no such update"
+RULE_FAILS = "TensorFlow's rule fails on it"
 COMMON = ("float32", "float64", "int32", "int64")
 CUBE = Random((4, 5, 6))
 TABLE = Random((5, 3))
@@ -222,6 +223,7 @@ GATHERS = [
             (CUBE, indices),
             lambda x, i: x[tuple(np.moveaxis(i, -1, 0))],
             ALL,
+            gradient_differs=RULE_FAILS if indices.ndim == 1 else None,
         )
     ),
     Case(
@@ -229,6 +231,7 @@ GATHERS = [
         lambda tf, x, i: tf.gather_nd(x, i),
         (TABLE, np.zeros((2, 0), np.int32)),
         lambda x, _: np.stack([x, x]),
+        gradient_differs=RULE_FAILS,
     ),
     *twins(
         "gather_nd batches",
@@ -241,6 +244,7 @@ GATHERS = [
         lambda tf, x: tf.gather_nd(x, [[5], [1], [-1]], bad_indices_policy="IGNORE"),
         (TABLE,),
         lambda x: x[[1, 1, 1]] * [[0], [1], [0]],
+        gradient_differs=RULE_FAILS,
     ),
     refusal("gather_nd past the end", lambda tf, x: tf.gather_nd(x, [[0, 3]]), r"3 is not in"),
     refusal("gather_nd too deep", lambda tf, x: tf.gather_nd(x, [[0, 0, 0]]), "at most 2"),
@@ -305,6 +309,7 @@ SCATTERS = [
             in_turn(combine, coordinates=True),
             dtypes,
             slack=4,
+            no_differences="a replaced update gets a gradient too" if kind == "update" else None,
         )
         for kind, combine, dtypes in [
             ("update", replace, ALL),

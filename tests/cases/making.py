@@ -89,6 +89,8 @@ FILLING = [
     diagonals("LEFT_LEFT", [-1, 0], 3, -1, [[1, 9], [3, 2], [9, 4]]),
 ]
 
+CUT = "no gradient flows through it, as in TensorFlow"
+
 COUNTING = [
     Case(
         "range",
@@ -96,6 +98,7 @@ COUNTING = [
         (number(2), number(40), number(3)),
         np.arange,
         (*FLOATS, "int32", "int64"),
+        no_differences=CUT,
     ),
     *(
         made("range", np.arange(*args), *args)
@@ -150,6 +153,7 @@ MARKING = [
         (number(1), number(0)),
         lambda *_: np.eye(3)[[2, 0]],
         ALL,
+        no_differences=CUT,
     ),
     Case(
         "one_hot indices",
@@ -169,9 +173,12 @@ MARKING = [
     refused("sequence_mask", [1], [2], match="scalar", raises="ValueError"),
 ]
 
+PROTO = "a proto is made from a value, outside any graph"
 PROTOS = [
     *(
-        Case(f"proto{shape}", through_proto(), (Random(shape),), lambda x: x, ALL)
+        Case(
+            f"proto{shape}", through_proto(), (Random(shape),), lambda x: x, ALL, no_gradient=PROTO
+        )
         for shape in [(), (0,), (2, 3)]
     ),
     Case(
@@ -180,6 +187,7 @@ PROTOS = [
         (Random((2,)),),
         lambda x: x[[[0, 1], [1, 1]],],
         ("float32", "int64"),
+        no_gradient=PROTO,
     ),
     Case("proto is too small", through_proto(shape=[1]), (Random((2,)),), raises="ValueError"),
     Case(
@@ -195,6 +203,7 @@ PROTOS = [
         lambda x: x,
         ALL,
         differs="it takes no message as a value",
+        no_gradient=PROTO,
     ),
 ]
 

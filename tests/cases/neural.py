@@ -4,6 +4,8 @@ import numpy as np
 from case_table import FLOATS, LENGTHS, NUMBERS, Case, Random
 
 REFUSED = "InvalidArgumentError"
+LABELS = "its rule for backprop disagrees with finite differences"
+RULE_FAILS = "its rule fails on it"
 WIDE = ("float32", "float64")
 EDGES = (0.0, -0.0, 1e-20, -1e-20, 6, 30, -30, 200, -200, 1e4, -1e4, np.inf, -np.inf, np.nan)
 SELU_SCALE, SELU_DEPTH = 1.0507009873554805, 1.7580993408473768
@@ -93,7 +95,9 @@ def softmaxes(shape, dtypes):
     logits, (run, model) = Random(shape), dense_loss()
     yield Case(f"softmax{shape}", nn("softmax"), (logits,), softmax, dtypes)
     yield Case(f"log_softmax{shape}", nn("log_softmax"), (logits,), log_softmax, dtypes, slack=2)
-    yield Case(f"dense-loss{shape}", run, (logits, logits), model, dtypes, slack=4)
+    yield Case(
+        f"dense-loss{shape}", run, (logits, logits), model, dtypes, slack=4, second_differs=LABELS
+    )
     yield Case(
         f"sparse-loss{shape}",
         nn("sparse_softmax_cross_entropy_with_logits"),
@@ -110,7 +114,16 @@ def softmaxes_along(axis):
     yield Case(
         f"log_softmax-{axis}", nn("log_softmax", axis), (logits,), lambda x: log_softmax(x, axis)
     )
-    yield Case(f"dense-loss-{axis}", run, (logits, logits), model, WIDE, slack=2)
+    yield Case(
+        f"dense-loss-{axis}",
+        run,
+        (logits, logits),
+        model,
+        WIDE,
+        slack=2,
+        second_differs=LABELS,
+        gradient_differs=RULE_FAILS if axis == -2 else None,
+    )
 
 
 def biases(shape, layout):
@@ -179,10 +192,31 @@ CASES = [
         (np.array([[-np.inf, 0], [1e30, -1e30], [-np.inf, -np.inf], [np.nan, 1]], "float32"),),
         softmax,
     ),
-    Case("softmax-no-classes", nn("softmax"), (Random((2, 0)),), softmax),
-    Case("dense-loss-no-classes", dense_loss()[0], (Random((2, 0)),) * 2, dense_loss()[1]),
-    Case("raw-dense-loss", raw_dense_loss, (MATRIX, MATRIX), raw_dense_model, WIDE),
-    Case("raw-dense-loss-broadcast", raw_dense_loss, (Random((1, 4)), MATRIX), raw_dense_model),
+    Case(
+        "softmax-no-classes", nn("softmax"), (Random((2, 0)),), softmax, gradient_differs=RULE_FAILS
+    ),
+    Case(
+        "dense-loss-no-classes",
+        dense_loss()[0],
+        (Random((2, 0)),) * 2,
+        dense_loss()[1],
+        gradient_differs=RULE_FAILS,
+    ),
+    Case(
+        "raw-dense-loss",
+        raw_dense_loss,
+        (MATRIX, MATRIX),
+        raw_dense_model,
+        WIDE,
+        gradient_differs=LABELS,
+    ),
+    Case(
+        "raw-dense-loss-broadcast",
+        raw_dense_loss,
+        (Random((1, 4)), MATRIX),
+        raw_dense_model,
+        gradient_differs=RULE_FAILS,
+    ),
     Case(
         "raw-sparse-loss",
         lambda tf, y, x: tf.raw_ops.SparseSoftmaxCrossEntropyWithLogits(features=x, labels=y),
@@ -262,6 +296,7 @@ CASES = [
         nn("gelu", True),
         (MATRIX,),
         lambda x: x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2,
+        tf_dtypes=("float32",),  # It takes its constants as float32.
     ),
     Case("silu", nn("silu"), (MATRIX,), lambda x: x * sigmoid(x), FLOATS),
     Case("swish", nn("swish", 1.5), (MATRIX,), lambda x: x * sigmoid(1.5 * x), WIDE),

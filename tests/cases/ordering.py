@@ -3,6 +3,7 @@ from case_table import ALL, FLOATS, INTEGERS, NUMBERS, Case, Random
 
 REFUSED = "InvalidArgumentError"
 COMMON = ("float32", "float64", "int32", "int64")
+NO_RULE = "it has no rule, as in TensorFlow"
 NAN_ORDER = "TensorFlow's order is undefined once there is a NaN"
 ODD = np.array([1, np.nan, -0.0, 0.0, -np.inf, np.inf, -np.nan, -1, 1e-40], "float32")
 
@@ -76,7 +77,12 @@ def distinct(x):
 
 def uniques(name, values, dtypes):
     yield Case(
-        f"unique-{name}", lambda tf, x: tf.unique(x), (values,), lambda x: distinct(x)[:2], dtypes
+        f"unique-{name}",
+        lambda tf, x: tf.unique(x),
+        (values,),
+        lambda x: distinct(x)[:2],
+        dtypes,
+        no_gradient=NO_RULE,
     )
     yield Case(
         f"unique_with_counts-{name}",
@@ -84,6 +90,7 @@ def uniques(name, values, dtypes):
         (values,),
         distinct,
         dtypes,
+        no_gradient=NO_RULE,
     )
 
 
@@ -122,7 +129,7 @@ CASES = [
     ),
     *sorts("vector", Random((70,), -50, 50), -1, NUMBERS, tf_dtypes=(*COMMON, "float16", "uint8")),
     *(case for axis in (0, 1, -1) for case in sorts("cube", Random((3, 4, 5)), axis, COMMON)),
-    *sorts("empty", Random((0,)), 0, ("float32",)),
+    *sorts("empty", Random((0,)), 0, ("float32",), gradient_differs="its rule fails on it"),
     *sorts("extremes", extremes, 0, INTEGERS, tf_dtypes=("int32", "int64")),
     *sorts("nan", ODD, 0, ("float32",), differs=NAN_ORDER),
     *searches((), 13, NUMBERS),

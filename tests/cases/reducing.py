@@ -5,6 +5,7 @@ import numpy as np
 from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random
 
 REFUSED = "InvalidArgumentError"
+NO_RULE = "it has no rule, as in TensorFlow"
 WIDE = ("float32", "float64")
 COMMON = (*WIDE, "int32", "int64")
 NAN, INF = np.nan, np.inf
@@ -340,6 +341,7 @@ CASES = [
         (COUNTED, Random((2, 3))),
         lambda x, weights: np.bincount(x.ravel(), weights.ravel(), 8),
         COMMON,
+        no_gradient=NO_RULE,
     ),
     Case(
         "bincount-rows",
@@ -347,6 +349,7 @@ CASES = [
         (COUNTED.astype(np.int64), floats([1, 2, 3], [4, 5, 6])),
         lambda *_: np.array([[0, 4, 0, 0], [4, 0, 0, 11]]),
         COMMON,
+        no_gradient=NO_RULE,
     ),
     Case(
         "bincount-binary",
@@ -360,6 +363,7 @@ CASES = [
         (COUNTED, Random((0,))),
         lambda *_: np.array([1, 2, 0, 2]),
         COMMON,
+        no_gradient=NO_RULE,
     ),
     refusal("bincount-negative", call("bincount"), IDS, match="negative"),
     refusal("bincount-weights-shape", call("bincount"), COUNTED, Random((4,)), match="weights"),
