@@ -89,9 +89,10 @@ NEURAL = names(
     "nn.",
 )
 
-TRAINING = names("train.ExponentialMovingAverage")
+TRAINING = names("Module train.ExponentialMovingAverage")
 
-FILES = names("load_op_library")
+FILES = names("""train.Checkpoint train.CheckpointManager train.latest_checkpoint
+    train.list_variables train.load_variable load_op_library""")
 
 EVERYWHERE = [
     *(DTYPES + ERRORS + TYPES + MAKING + SHAPES + INDEXING + OTHER_NUMERICS),
@@ -113,7 +114,7 @@ VERSION_1 = [
     *family("scatter_", "update add sub mul div min max nd_update nd_add nd_sub"),
     *family("train.", "GradientDescent Momentum Adagrad RMSProp Adam", "Optimizer"),
     *family("train.", "get get_or_create create", "_global_step"),
-    *names("global_step exponential_decay piecewise_constant", "train."),
+    *names("Saver global_step exponential_decay piecewise_constant", "train."),
     *names(
         """mean_squared_error huber_loss softmax_cross_entropy sparse_softmax_cross_entropy add_loss
         get_total_loss""",
@@ -122,7 +123,7 @@ VERSION_1 = [
 ]
 
 SURFACE = {
-    "highlevel": EVERYWHERE + OPTIMIZERS + SESSIONS + names("ExecutionContext"),
+    "highlevel": EVERYWHERE + OPTIMIZERS + SESSIONS + names("save load ExecutionContext"),
     "highlevel.compat.v2": EVERYWHERE + OPTIMIZERS,
     "highlevel.compat.v1": EVERYWHERE + SESSIONS + VERSION_1,
 }

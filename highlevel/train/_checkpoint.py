@@ -144,6 +144,7 @@ class CheckpointManager:
         step_counter: A variable that `checkpoint_interval` watches.
         checkpoint_interval: `save` does nothing until this many steps have passed.
         init_fn: What `restore_or_initialize` calls when there is no checkpoint.
+        last_checkpoint_step: The step that the first interval counts from.
     """
 
     def __init__(
@@ -156,6 +157,7 @@ class CheckpointManager:
         step_counter: Variable | None = None,
         checkpoint_interval: int | None = None,
         init_fn: Callable[[], Any] | None = None,
+        last_checkpoint_step: int | None = None,
     ) -> None:
         if max_to_keep is not None and max_to_keep <= 0:
             raise ValueError(f"max_to_keep must be positive or None, but it is {max_to_keep}")
@@ -169,7 +171,7 @@ class CheckpointManager:
 
         self._prefix = os.path.join(self.directory, checkpoint_name)
         self._step_counter = step_counter
-        self._last_step: int | None = None
+        self._last_step = last_checkpoint_step
         self._init_fn = init_fn
         self._history = History(max_to_keep, keep_checkpoint_every_n_hours, managed=True)
         self._take_over()
