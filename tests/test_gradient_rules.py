@@ -32,7 +32,8 @@ UNREACHED = {
         TensorArrayConcatV3 TensorArrayGatherV3 TensorArrayGradV3 TensorArrayReadV3
         TensorArrayScatterV3 TensorArraySplitV3 TensorArrayWriteV3""",
     "They take functions, so whole programs test them": """
-        CustomGradient If PartitionedCall StatefulPartitionedCall StatelessIf StatelessWhile While""",
+        CustomGradient If PartitionedCall StatefulPartitionedCall
+        StatelessIf StatelessWhile While""",
     "It is random, and cuts the flow": "RandomShuffle",
 }
 

@@ -116,7 +116,7 @@ ro_tensor *ro_emit_number(ro_backward *g, const ro_tensor *like, double value) {
 
 static ro_tensor *emit_integers(ro_backward *g, const int64_t *values, ro_shape shape) {
     ro_dtype dtype = RO_INT32;
-    int64_t count = ro_shape_size(shape);
+    int64_t count = shape.rank == 0 ? 1 : shape.dims[0];
 
     if (has_failed(g))
         return NULL;
