@@ -59,7 +59,7 @@ def _reporting(base: type, *methods: str) -> Any:
     return type(base.__name__, (base,), members)
 
 
-_REPORTING = {
+_REPORTING: dict[type, Any] = {
     list: _reporting(list, "append", "extend", "insert", "__setitem__", "__iadd__"),
     dict: _reporting(dict, "update", "setdefault", "__setitem__", "__ior__"),
 }
@@ -73,7 +73,7 @@ def _watch(module: Module, path: _Path, waiting: _Waiting) -> None:
             return
 
         base: Any = list if isinstance(holder, list) else dict
-        key = int(name) if base is list else name
+        key: Any = int(name) if base is list else name
         if type(holder[key]) in _REPORTING:
             container = _REPORTING[type(holder[key])](holder[key])
             container.report = waiting
