@@ -34,6 +34,7 @@ typedef struct ro_graph ro_graph;
 typedef struct ro_node ro_node;
 typedef struct ro_op ro_op;
 typedef struct ro_plan ro_plan;
+typedef struct ro_profile ro_profile;
 typedef struct ro_session ro_session;
 typedef struct ro_tape ro_tape;
 typedef struct ro_tensor ro_tensor;
@@ -593,6 +594,18 @@ ro_status ro_register_gradient(const char *op_name, ro_gradient_fn rule, void *u
 ro_status ro_record_step(ro_tensor *const *inputs, int32_t num_inputs, ro_tensor *const *outputs,
                          int32_t num_outputs, ro_gradient_fn rule, void *user,
                          void (*release)(void *user));
+
+/* ---- Profiles ------------------------------------------------------------------------------- */
+
+/* Times every op that the process runs, until ro_profile_end. Only one profile is open at once. */
+ro_profile *ro_profile_begin(void);
+ro_status ro_profile_end(ro_profile *profile);
+
+/*
+ * An ended profile as JSON, in a string tensor. "traceEvents" has the first 200,000 runs of ops in
+ * the Trace Event Format, and "ops" has the count, time and allocated bytes of all, by op.
+ */
+ro_tensor *ro_profile_json(const ro_profile *profile);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -5,9 +5,9 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <time.h>
 
 #include "core/lock.h"
+#include "core/profile.h"
 
 /* A worker stays awake this long after a job, because jobs come in bursts. */
 enum { SPIN_NANOSECONDS = 200000, CHUNKS_PER_THREAD = 8 };
@@ -46,12 +46,6 @@ static void relax(void) {
 #endif
 }
 
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 /* Does this thread's share, and then what is left of the others'. */
 static void work(int32_t seat) {
     for (int32_t i = 0; i < pool.threads; i++) {
@@ -68,7 +62,7 @@ static bool has_news(unsigned seen) {
 }
 
 static void wait_for_news(unsigned seen, bool spin) {
-    for (int64_t deadline = nanoseconds() + SPIN_NANOSECONDS; spin && nanoseconds() < deadline;) {
+    for (int64_t deadline = ro_nanoseconds() + SPIN_NANOSECONDS; spin && ro_nanoseconds() < deadline;) {
         for (int32_t i = 0; i < 64; i++) {
             if (has_news(seen))
                 return;

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
+#include "core/profile.h"
 
 enum { CACHE_LINE = 64, ALIGNED_FROM_BYTES = 256 };
 
@@ -69,6 +70,8 @@ ro_tensor *ro_tensor_alloc(ro_dtype dtype, ro_shape shape) {
         return NULL;
 
     ro_tensor *tensor = new_block(dtype, shape, size, size * ro_sizeof(dtype));
+    if (tensor && ro_is_profiling())
+        ro_profile_allocation(ro_tensor_bytes(tensor));
     if (tensor && ro_dtype_in(dtype, RO_OBJECTS))
         memset(tensor->data, 0, ro_tensor_bytes(tensor));
     return tensor;

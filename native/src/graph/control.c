@@ -229,7 +229,7 @@ static ro_status run_iteration(ro_frame *frame, ro_job *job, ro_tensor **state) 
             state[i] = ro_frame_result(frame, i);
         }
     }
-    return ro_job_tick(job, 0);
+    return ro_job_tick(job, 256LL * program->num_steps);
 }
 
 /* The loop's variables live in its outputs. */

@@ -1,8 +1,8 @@
 #include "graph/executor.h"
 
-#include <time.h>
-
 #include "core/memory.h"
+#include "core/profile.h"
+#include "kernels/pack.h"
 
 enum { POLL_MILLISECONDS = 50 };
 
@@ -13,14 +13,11 @@ void ro_set_interrupt_hook(ro_interrupt_fn hook) {
 }
 
 ro_status ro_job_poll(ro_job *job) {
-    struct timespec time;
-
     job->effort = 0;
     if (job->cancelled && atomic_load(job->cancelled))
         return ro_fail(RO_CANCELLED, "the session was closed during the run");
 
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+    int64_t now = ro_nanoseconds() / 1000000;
     if (now < job->next_poll)
         return RO_OK;
 
@@ -55,7 +52,9 @@ void ro_frame_close(ro_frame *frame, bool failed) {
     if (!frame)
         return;
 
-    for (int32_t slot = 0; failed && slot < frame->program->num_slots; slot++) {
+    bool holds_values = failed || frame->program->keeps_values;
+    frame->is_warm = false;
+    for (int32_t slot = 0; holds_values && slot < frame->program->num_slots; slot++) {
         if (frame->program->owns[slot]) {
             ro_unref(frame->slots[slot]);
             frame->slots[slot] = NULL;
@@ -113,24 +112,116 @@ static ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
         elements += step->num_outputs > 0 && status == RO_OK ? run->out[0]->size : 0;
     }
 
-    for (uint32_t donated = step->donated; donated; donated &= donated - 1) {
-        int32_t input = __builtin_ctz(donated), slot = step->inputs[input];
-        slots[slot] = NULL;
-        ro_frame_drop(frame, slot, inputs[input]);
-    }
-    for (int32_t i = 0; i < step->num_dying; i++) {
-        ro_frame_drop(frame, step->dying[i], slots[step->dying[i]]);
-        slots[step->dying[i]] = NULL;
-    }
+    /* A body may have taken what was donated. */
+    for (uint32_t donated = step->bodies[0] ? step->donated : 0; donated; donated &= donated - 1)
+        slots[step->inputs[__builtin_ctz(donated)]] = inputs[__builtin_ctz(donated)];
+
+    ro_drop_dead(frame, step);
     return status == RO_OK ? ro_job_tick(run->job, elements) : ro_blame_step(step->node);
 }
 
-ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
-    const ro_program *program = frame->program;
-    ro_run run = {
-        .context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
+/* The input whose shape an elementwise step's result has, if the others have it or are scalars. */
+static const ro_tensor *model_input(const ro_frame *frame, const ro_step *step) {
+    const ro_tensor *model = frame->slots[step->inputs[0]];
 
-    for (int32_t i = 0; i < program->num_steps; i++)
-        RO_TRY(run_step(frame, &program->steps[i], &run));
+    for (int32_t i = 1; i < step->num_inputs; i++) {
+        const ro_tensor *input = frame->slots[step->inputs[i]];
+
+        if (model->shape.rank == 0)
+            model = input;
+        else if (input->shape.rank != 0 && !ro_shape_equal(input->shape, model->shape))
+            return NULL;
+    }
+    return model;
+}
+
+/* A tensor for the result: a donated input, which leaves its slot, or the spare, or a new one. */
+static ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
+    for (uint32_t donated = step->donated; donated; donated &= donated - 1) {
+        ro_tensor **slot = &frame->slots[step->inputs[__builtin_ctz(donated)]], *input = *slot;
+
+        if (input->dtype == step->dtype && input->shape.rank == model->shape.rank &&
+            ro_tensor_is_writable(input)) {
+            *slot = NULL;
+            return input;
+        }
+    }
+
+    ro_tensor *spare = frame->spares[step->first_output];
+    if (!spare || !ro_shape_equal(spare->shape, model->shape))
+        return ro_tensor_alloc(step->dtype, model->shape);
+
+    frame->spares[step->first_output] = NULL;
+    return spare;
+}
+
+/* For small tensors, the way through the rule and the kernel costs more than the loop does. */
+static ro_status run_loop(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
+    char *data[RO_MAX_OPERANDS];
+    int64_t steps[RO_MAX_OPERANDS];
+
+    for (int32_t i = 0; i < step->num_inputs; i++) {
+        const ro_tensor *input = frame->slots[step->inputs[i]];
+        data[i + 1] = input->data;
+        steps[i + 1] = input->size == model->size ? ro_sizeof(input->dtype) : 0;
+    }
+
+    ro_tensor *result = result_tensor(frame, step, model);
+    if (!result)
+        return ro_blame_step(step->node);
+
+    data[0] = result->data;
+    steps[0] = ro_sizeof(step->dtype);
+    step->loop(data, steps, result->size);
+
+    frame->slots[step->first_output] = result;
+    ro_drop_dead(frame, step);
+    return RO_OK;
+}
+
+/* Runs the step at `*next`, perhaps with some after it, and moves `*next` on. */
+RO_INLINE ro_status run_next(ro_frame *frame, ro_run *run, const ro_step **next) {
+    enum { LEAST_FUSED = 8192 };
+    const ro_step *step = *next;
+    const ro_tensor *model = step->loop ? model_input(frame, step) : NULL;
+
+    if (model && model->size >= LEAST_FUSED) {
+        RO_TRY(ro_run_chain(frame, run->job, model, next));
+        if (*next != step)
+            return RO_OK;
+        model = NULL;
+    }
+
+    *next = step + 1;
+    if (model)
+        return run_loop(frame, step, model);
+    return step->runs_once && frame->is_warm ? RO_OK : run_step(frame, step, run);
+}
+
+/* A step with bodies is left out, because those show up themselves. */
+static ro_status run_next_timed(ro_frame *frame, ro_run *run, const ro_step **next) {
+    const ro_step *step = *next;
+    bool is_timed = !step->bodies[0] && !(step->runs_once && frame->is_warm);
+    ro_timing timing = ro_timing_begin();
+
+    RO_TRY(run_next(frame, run, next));
+    if (is_timed)
+        ro_timing_end(timing, *next == step + 1 ? step->call->op->spec.name : "(fused)",
+                      step->node->name);
+    return RO_OK;
+}
+
+ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
+    const ro_step *next = frame->program->steps, *end = next + frame->program->num_steps;
+    ro_run run = {.context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
+
+    if (ro_is_profiling()) {
+        while (next < end)
+            RO_TRY(run_next_timed(frame, &run, &next));
+    }
+    while (next < end)
+        RO_TRY(run_next(frame, &run, &next));
+
+    frame->is_warm = true;
     return RO_OK;
 }

@@ -28,6 +28,7 @@ typedef struct ro_frame {
     const ro_program *program;
     ro_tensor **spares; /* By slot: a small tensor that died there, for its step to fill again. */
     ro_tensor **inputs;
+    bool is_warm; /* The steps that run once have run. */
     ro_tensor *slots[];
 } ro_frame;
 
@@ -61,6 +62,27 @@ static inline void ro_frame_drop(ro_frame *frame, int32_t slot, ro_tensor *value
     else
         ro_unref(value);
 }
+
+/* Empties the slots that a step was the last to use. */
+static inline void ro_drop_dead(ro_frame *frame, const ro_step *step) {
+    ro_tensor **slots = frame->slots;
+
+    for (uint32_t donated = step->donated; donated; donated &= donated - 1) {
+        int32_t slot = step->inputs[__builtin_ctz(donated)];
+        ro_frame_drop(frame, slot, slots[slot]);
+        slots[slot] = NULL;
+    }
+    for (int32_t i = 0; i < step->num_dying; i++) {
+        ro_frame_drop(frame, step->dying[i], slots[step->dying[i]]);
+        slots[step->dying[i]] = NULL;
+    }
+}
+
+/*
+ * Runs as one the elementwise steps from `*next` on whose results have the shape of `model`, and
+ * moves `*next` past them. It may take none.
+ */
+ro_status ro_run_chain(ro_frame *frame, ro_job *job, const ro_tensor *model, const ro_step **next);
 
 /* An owned input of a step that has bodies. A donated one is taken from the caller. */
 ro_tensor *ro_input_take(ro_run *run, int32_t index);

@@ -117,6 +117,9 @@ ro_graph *ro_function_copy(const ro_graph *function);
 ro_status ro_node_extend(ro_node *node, ro_call *call, const ro_tensors *inputs,
                          ro_tensors *outputs);
 
+/* What a node's shape rule is given. */
+ro_run ro_run_of_node(const ro_node *node);
+
 /* Runs a node's shape rule, and works out those of its values that are small and certain. */
 ro_status ro_infer(ro_node *node);
 

@@ -86,8 +86,8 @@ static void evaluate(const ro_run *building) {
         ro_unref(in[i]);
 }
 
-ro_status ro_infer(ro_node *node) {
-    ro_run run = {
+ro_run ro_run_of_node(const ro_node *node) {
+    return (ro_run){
         .op = node->call->op,
         .attrs = node->call->attrs,
         .in = node->inputs.items,
@@ -96,6 +96,10 @@ ro_status ro_infer(ro_node *node) {
         .num_outputs = node->outputs.count,
         .threads = 1,
     };
+}
+
+ro_status ro_infer(ro_node *node) {
+    ro_run run = ro_run_of_node(node);
 
     if (run.op->spec.shape)
         RO_TRY(run.op->spec.shape(&run));

@@ -301,6 +301,11 @@ static ro_status find_last_uses(ro_program *program) {
     if (!is_live)
         return ro_failure();
 
+    for (const ro_step *step = program->steps; step < program->steps + program->num_steps; step++) {
+        if (step->runs_once)
+            memset(is_live + step->first_output, true, step->num_outputs);
+    }
+
     for (int32_t i = program->num_results - 1; i >= 0; i--) {
         ro_result *result = &program->results[i];
         result->moves = program->owns[result->slot] && !is_live[result->slot];
@@ -358,6 +363,7 @@ static ro_status make_program(planner *plan) {
     place_parameters(plan);
     RO_TRY(place_all(plan));
     place_results(plan);
+    RO_TRY(is_plain(plan) ? RO_OK : ro_simplify(plan->program, request->passing));
     return find_last_uses(plan->program);
 }
 

@@ -8,6 +8,7 @@
 #define RO_GRAPH_PROGRAM_H
 
 #include "graph/graph.h"
+#include "kernels/loop.h"
 
 /* This slot always holds NULL. It stands for an input or a result that nothing needs. */
 enum { RO_NO_SLOT = 0 };
@@ -23,6 +24,12 @@ typedef struct ro_step {
     int32_t *inputs;
     int32_t *dying;              /* The other slots to empty after the step. */
     const ro_program *bodies[2]; /* Of a branch, loop or call, cut down to what is needed. */
+
+    /* What simplifying found out. */
+    enum { RO_STEP_OTHER, RO_STEP_READ, RO_STEP_UPDATE } role; /* On a whole variable. */
+    bool runs_once; /* Its outputs are the same in every iteration, so they are kept. */
+    ro_loop *loop;  /* If it is elementwise, and no value can make it fail. */
+    ro_dtype dtype; /* Of the output of such a step, or of a read. */
 } ro_step;
 
 /* How a program takes its parameters. */
@@ -47,6 +54,8 @@ struct ro_program {
     ro_tensor **constants; /* By slot, or NULL. */
     bool *owns;            /* By slot: whether a frame holds a count of what is there. */
 
+    bool keeps_values;     /* Whether any step runs once. */
+
     _Atomic(struct ro_frame *) idle_frame;
 
     /* A function keeps its programs on a list, with what each was made for. */
@@ -66,6 +75,9 @@ typedef struct ro_request {
 } ro_request;
 
 ro_program *ro_program_new(const ro_request *request);
+
+/* Folds constants, merges equal steps, and marks those that can run faster. */
+ro_status ro_simplify(ro_program *program, ro_passing passing);
 
 /* Frees a program and those after it on its list. */
 void ro_programs_free(ro_program *program);
