@@ -12,6 +12,7 @@ from rawops import (
     errors,
     from_dlpack,
     load_op_library,
+    profile,
 )
 
 from . import (

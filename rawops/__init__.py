@@ -8,6 +8,7 @@ from ._dtypes import DType, as_dtype
 from ._library import get_num_threads, instruction_set, reset_random_streams, set_num_threads
 from ._ops import *
 from ._plugins import get_include, load_op_library
+from ._profile import profile
 from ._registry import list_ops
 from ._shapes import TensorShape, TensorSpec
 from ._tensor import Tensor

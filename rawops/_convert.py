@@ -255,7 +255,7 @@ def convert(value: TensorLike, dtype: DType | None = None) -> Tensor:
         return value._as_tensor()
 
     tensor = _from_value(value, dtype)
-    if _mode.detours and type(tensor) is EagerTensor and _mode.current_graph():
+    if _mode.graphs and type(tensor) is EagerTensor and _mode.current_graph():
         return _literal(tensor)
     return tensor
 

@@ -11,13 +11,25 @@ from ._graph import graph_for
 from ._inputs import flatten, to_tensors
 from ._library import Pointer, check, context, ffi, last_error, lib
 from ._registry import OpDef, op_def
-from ._tensor import Tensor, adopt
+from ._tensor import EagerTensor, Tensor, adopt
+
+_apply = lib.ro_apply
 
 
 def run(op_name: str, inputs: Sequence[Any], attrs: tuple[Any, ...], name: str | None) -> Any:
     """Run an op, with a value for each input and for each of its `parameters`."""
     op = op_def(op_name)
-    return _run(op, op.call(attrs), inputs, attrs, name)
+    call = op.call(attrs) if attrs else op.plain_call
+
+    if op.is_plain and not _mode.graphs:
+        pointers = []
+        for value in inputs:
+            if type(value) is not EagerTensor:
+                break
+            pointers.append(value._eager)
+        else:
+            return adopt(_apply(context, call, pointers, len(pointers)))
+    return _run(op, call, inputs, attrs, name)
 
 
 def execute(op_name: str, inputs: Sequence[Any] = (), /, **attrs: Any) -> Any:
@@ -32,9 +44,11 @@ def execute(op_name: str, inputs: Sequence[Any] = (), /, **attrs: Any) -> Any:
         expected = ", ".join(arg.name for arg in op.inputs)
         raise TypeError(f"{op_name} takes the list of inputs [{expected}], not {inputs!r:.80}")
 
-    # For a shape, None means an unknown rank, and not the default.
-    shapes = {a.name: op.defaults.get(a.name) for a in op.parameters if a.kind == lib.RO_ATTR_SHAPE}
-    call = op.prepare(tuple(attrs.pop(attr.name, shapes.get(attr.name)) for attr in op.parameters))
+    values = tuple(map(attrs.pop, op.omitted, op.omitted.values()))
+    if not attrs:
+        return run(op_name, inputs, values, name)
+
+    call = op.prepare(values)
     for attr in op.attrs:
         if attr.name in attrs:
             set_attr(call, attr, attrs.pop(attr.name))
@@ -63,7 +77,7 @@ def _run(
         tensors = to_tensors(op, op.inputs, inputs)
 
     pointers = [tensor._eager for tensor in tensors]
-    if (_mode.detours or None in pointers) and (graph := graph_for(tensors)):
+    if (_mode.graphs or None in pointers) and (graph := graph_for(tensors)):
         node = graph._add(call, name or op.name, tensors)
         return _structured(op, call, lengths, node.outputs) if op.outputs else node
 
@@ -89,7 +103,7 @@ def _run_now(call: Pointer, pointers: list[Pointer], count: int) -> list[Tensor]
 def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int) -> list[Tensor]:
     """Run a call that has `count` outputs, or add it to a graph."""
     pointers = [tensor._eager for tensor in tensors]
-    if (_mode.detours or None in pointers) and (graph := graph_for(tensors)):
+    if (_mode.graphs or None in pointers) and (graph := graph_for(tensors)):
         return list(graph._add(call, name, tensors).outputs)
     return _run_now(call, pointers, count)
 

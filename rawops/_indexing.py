@@ -221,7 +221,7 @@ def slice_variable(variable: Operand, spec: SliceSpec) -> Tensor:
 
 
 def _getitem(self: Tensor, key: Any) -> Tensor:
-    is_fast = self._eager is not None and not _mode.detours
+    is_fast = self._eager is not None and not _mode.graphs
     spec = None
     if type(key) is not int:
         key = known_index(key)

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 # need not look at the state of its thread.
 detours = 0
 
+# Those of them that are graphs. An op on tensors alone minds no other kind.
+graphs = 0
+
 # The default graph while the process is in graph mode.
 _mode_graph: GraphCore | None = None
 
@@ -31,19 +34,22 @@ class _ThreadState(threading.local):
 thread = _ThreadState()
 
 
-def add_detour(count: int) -> None:
+def add_detour(count: int, is_graph: bool = False) -> None:
     """Count something on this thread that fast paths cannot handle, or with -1 stop counting it."""
-    global detours
+    global detours, graphs
     with _lock:
         detours += count
+        graphs += count * is_graph
         thread.detours += count
 
 
 def set_mode_graph(graph: GraphCore | None) -> None:
     """Put the process in graph mode with this default graph, or with None in eager mode."""
-    global _mode_graph, detours
+    global _mode_graph, detours, graphs
     with _lock:
-        detours += (graph is not None) - (_mode_graph is not None)
+        change = (graph is not None) - (_mode_graph is not None)
+        detours += change
+        graphs += change
         _mode_graph = graph
 
 
@@ -62,19 +68,20 @@ def current_graph() -> GraphCore | None:
 def scope(graph: Any) -> Iterator[Any]:
     """Send this thread's ops to a graph, or with None run them at once."""
     outer = thread.scopes
-    add_detour(1)
+    add_detour(1, is_graph=True)
     try:
         thread.scopes = (*outer, graph)
         yield graph
     finally:
         thread.scopes = outer
-        add_detour(-1)
+        add_detour(-1, is_graph=True)
 
 
 def _keep_this_thread() -> None:
-    global _lock, detours
+    global _lock, detours, graphs
     _lock = threading.RLock()
     detours = thread.detours + (_mode_graph is not None)
+    graphs = len(thread.scopes) + (_mode_graph is not None)
 
 
 os.register_at_fork(after_in_child=_keep_this_thread)

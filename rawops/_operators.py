@@ -9,7 +9,7 @@ from . import _dtypes, _mode
 from ._convert import operands, scalar
 from ._dispatch import execute
 from ._graph import graph_for
-from ._library import context, ffi, lib
+from ._library import context, ffi, lib, owned
 from ._operand import Operand, TensorLike
 from ._registry import op_def
 from ._tensor import EagerTensor, Tensor, adopt
@@ -30,35 +30,46 @@ def _op(op_name: str) -> _Binary:
 
 def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
     """An operator that first tries `op_name` in one C call. `general` handles all the rest."""
-    call = None
+    call = owned(lib.ro_call_new(op_name.encode()))
 
     def method(self: Operand, other: TensorLike) -> Tensor:
-        nonlocal call
-        x = self._eager
-        if x is not None and not _mode.detours:
-            given = scalar(other, self.dtype) if type(other) in _NUMBERS else other
-            if isinstance(given, Operand) and (y := given._eager) is not None:
-                if call is None:
-                    call = op_def(op_name).plain_call
+        given = other
+        if type(other) is not EagerTensor:
+            if type(other) in _NUMBERS and self._eager is not None:
+                given = scalar(other, self.dtype)
+            elif not isinstance(other, Operand):
+                return general(other, self) if reflected else general(self, other)
 
-                pointer = (
-                    _operate(context, call, y, x) if reflected else _operate(context, call, x, y)
-                )
-                if pointer:
-                    result = EagerTensor()
-                    result._eager = pointer
-                    return result
+        x, y = self._eager, given._eager
+        if x is not None and y is not None and not (_mode.detours and _needs_general(self, given)):
+            pointer = _operate(context, call, y, x) if reflected else _operate(context, call, x, y)
+            if pointer:
+                result = EagerTensor()
+                result._eager = pointer
+                return result
         return general(other, self) if reflected else general(self, other)
 
     return method
 
 
+def _needs_general(x: Operand, y: Operand) -> bool:
+    """Only a graph does. A tape sees the op in the C library, once it has heard of any variable."""
+    if _mode.graphs and _mode.current_graph():
+        return True
+
+    if type(x) is not EagerTensor:
+        x._as_handle()
+    if type(y) is not EagerTensor:
+        y._as_handle()
+    return False
+
+
 def _unary_method(op_name: str) -> Callable[[Operand], Tensor]:
     def method(self: Operand) -> Tensor:
-        if self._eager is None or _mode.detours:
+        if self._eager is None or (_mode.detours and _needs_general(self, self)):
             result: Tensor = execute(op_name, [self])
             return result
-        return adopt(_operate(context, op_def(op_name).call(()), self._eager, ffi.NULL))
+        return adopt(_operate(context, op_def(op_name).plain_call, self._eager, ffi.NULL))
 
     return method
 

@@ -59,6 +59,14 @@ class OpDef:
 
         self.list_inputs = [i for i, arg in enumerate(self.inputs) if arg.length_attr]
         self.has_one_output = len(self.outputs) == 1 and not self.outputs[0].length_attr
+        self.is_plain = self.has_one_output and not self.list_inputs
+
+        # What stands for a parameter that is left out. For a shape, None means an unknown rank.
+        self.omitted = {
+            attr.name: self.defaults.get(attr.name) if attr.kind == lib.RO_ATTR_SHAPE else None
+            for attr in self.parameters
+        }
+
         self.result_type: Any = None
         if len(self.outputs) > 1:
             names = [arg.name for arg in self.outputs]
@@ -107,9 +115,6 @@ class OpDef:
 
     def call(self, values: tuple[Any, ...]) -> Pointer:
         """The same as `prepare`, but shared: it must not be changed."""
-        if not self._can_cache:
-            return self.prepare(values)
-
         try:
             return self._calls[values]
         except KeyError:
@@ -119,7 +124,7 @@ class OpDef:
 
         if len(self._calls) >= _MOST_CALLS:
             self._calls.clear()
-        if all(map(_is_constant, values)):
+        if self._can_cache and all(map(_is_constant, values)):
             self._calls[values] = call
         return call
 

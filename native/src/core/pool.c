@@ -62,7 +62,8 @@ static bool has_news(unsigned seen) {
 }
 
 static void wait_for_news(unsigned seen, bool spin) {
-    for (int64_t deadline = ro_nanoseconds() + SPIN_NANOSECONDS; spin && ro_nanoseconds() < deadline;) {
+    for (int64_t deadline = ro_nanoseconds() + SPIN_NANOSECONDS;
+         spin && ro_nanoseconds() < deadline;) {
         for (int32_t i = 0; i < 64; i++) {
             if (has_news(seen))
                 return;

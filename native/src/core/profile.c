@@ -115,18 +115,18 @@ static void add_event(ro_profile *profile, const char *op, const char *node, int
     char plain[128] = "";
 
     for (size_t i = 0; node[i] && i + 1 < sizeof plain; i++)
-        plain[i] = (char)(node[i] < ' ' || node[i] > '~' || strchr("\"\\", node[i]) ? '?' : node[i]);
+        plain[i] =
+            (char)(node[i] < ' ' || node[i] > '~' || strchr("\"\\", node[i]) ? '?' : node[i]);
     if (!thread_number)
         thread_number = ++num_threads;
 
     start = ro_max(start - profile->start, 0);
-    profile->num_events +=
-        !append(&profile->events,
-                "%s{\"name\":\"%.100s\",\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64
-                ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"node\":\"%s\",\"bytes\":%" PRId64 "}}",
-                profile->num_events ? ",\n" : "", op, thread_number, start / 1000,
-                (int)(start % 1000), spent.nanoseconds / 1000, (int)(spent.nanoseconds % 1000),
-                plain, spent.bytes);
+    profile->num_events += !append(
+        &profile->events,
+        "%s{\"name\":\"%.100s\",\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64
+        ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"node\":\"%s\",\"bytes\":%" PRId64 "}}",
+        profile->num_events ? ",\n" : "", op, thread_number, start / 1000, (int)(start % 1000),
+        spent.nanoseconds / 1000, (int)(spent.nanoseconds % 1000), plain, spent.bytes);
 }
 
 void ro_profile_allocation(int64_t bytes) {

@@ -194,42 +194,49 @@ static ro_status run_if(ro_run *run, const ro_program *const *bodies) {
     return run_function(run, bodies[ro_is_true(run->in[0]) ? THEN : ELSE], 1);
 }
 
-static ro_status test_condition(ro_frame *frame, ro_job *job, ro_tensor *const *state, bool *go) {
+/* Lends the loop's variables to a frame. One that the frame owns leaves `state`. */
+static void pass_variables(ro_frame *frame, ro_tensor **state, int32_t count) {
     const ro_program *program = frame->program;
 
-    for (int32_t i = 0; i < program->num_parameters; i++) {
-        if (uses(program, i))
-            frame->slots[program->parameters[i]] = state[i];
+    for (int32_t i = 0; i < count; i++) {
+        int32_t slot = program->parameters[i];
+
+        if (slot != RO_NO_SLOT) {
+            frame->slots[slot] = state[i];
+            state[i] = program->owns[slot] ? NULL : state[i];
+        }
     }
+}
+
+static ro_status test_condition(ro_frame *frame, ro_job *job, bool *go) {
     RO_TRY(ro_frame_run(frame, job));
 
-    ro_result result = program->results[0];
+    ro_result result = frame->program->results[0];
     *go = ro_is_true(frame->slots[result.slot]);
     if (result.moves)
         ro_frame_drop(frame, result.slot, ro_frame_result(frame, 0));
     return RO_OK;
 }
 
-static ro_status run_iteration(ro_frame *frame, ro_job *job, ro_tensor **state) {
-    const ro_program *program = frame->program;
-
-    for (int32_t i = 0; i < program->num_parameters; i++) {
-        int32_t slot = program->parameters[i];
-
-        if (slot != RO_NO_SLOT)
-            frame->slots[slot] = state[i];
-        if (program->owns[slot])
-            state[i] = NULL;
-    }
+static ro_status run_iteration(ro_frame *frame, ro_job *job, ro_tensor **state, int32_t count) {
     RO_TRY(ro_frame_run(frame, job));
 
-    for (int32_t i = 0; i < program->num_results; i++) {
-        if (program->results[i].slot != RO_NO_SLOT) {
+    for (int32_t i = 0; i < count; i++) {
+        if (frame->program->results[i].slot != RO_NO_SLOT) {
             ro_unref(state[i]);
             state[i] = ro_frame_result(frame, i);
         }
     }
-    return ro_job_tick(job, 256LL * program->num_steps);
+    return ro_job_tick(job, 256LL * frame->program->num_steps);
+}
+
+/* The variables after these never change, as captures do not, so they are passed only once. */
+static int32_t count_changing(const ro_program *body) {
+    int32_t count = body->num_results;
+
+    while (count > 0 && body->results[count - 1].slot == RO_NO_SLOT)
+        count--;
+    return count;
 }
 
 /* The loop's variables live in its outputs. */
@@ -241,10 +248,15 @@ static ro_status run_while(ro_run *run, const ro_program *const *bodies) {
     for (int32_t i = 0; i < run->num_inputs; i++)
         run->out[i] = ro_input_take(run, i);
 
-    while (status == RO_OK && go) {
-        status = test_condition(condition, run->job, run->out, &go);
-        if (status == RO_OK && go)
-            status = run_iteration(body, run->job, run->out);
+    int32_t changing = count_changing(bodies[BODY]);
+    for (int32_t count = run->num_inputs; status == RO_OK && go; count = changing) {
+        pass_variables(condition, run->out, count);
+        status = test_condition(condition, run->job, &go);
+
+        if (status == RO_OK && go) {
+            pass_variables(body, run->out, count);
+            status = run_iteration(body, run->job, run->out, changing);
+        }
     }
 
     ro_frame_close(condition, status != RO_OK);

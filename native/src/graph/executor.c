@@ -121,7 +121,7 @@ static ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
 }
 
 /* The input whose shape an elementwise step's result has, if the others have it or are scalars. */
-static const ro_tensor *model_input(const ro_frame *frame, const ro_step *step) {
+RO_INLINE const ro_tensor *model_input(const ro_frame *frame, const ro_step *step) {
     const ro_tensor *model = frame->slots[step->inputs[0]];
 
     for (int32_t i = 1; i < step->num_inputs; i++) {
@@ -136,7 +136,7 @@ static const ro_tensor *model_input(const ro_frame *frame, const ro_step *step) 
 }
 
 /* A tensor for the result: a donated input, which leaves its slot, or the spare, or a new one. */
-static ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
+RO_INLINE ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
     for (uint32_t donated = step->donated; donated; donated &= donated - 1) {
         ro_tensor **slot = &frame->slots[step->inputs[__builtin_ctz(donated)]], *input = *slot;
 
@@ -156,7 +156,7 @@ static ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, const ro_t
 }
 
 /* For small tensors, the way through the rule and the kernel costs more than the loop does. */
-static ro_status run_loop(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
+RO_INLINE ro_status run_loop(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
     char *data[RO_MAX_OPERANDS];
     int64_t steps[RO_MAX_OPERANDS];
 
@@ -199,7 +199,8 @@ RO_INLINE ro_status run_next(ro_frame *frame, ro_run *run, const ro_step **next)
 }
 
 /* A step with bodies is left out, because those show up themselves. */
-static ro_status run_next_timed(ro_frame *frame, ro_run *run, const ro_step **next) {
+__attribute__((noinline)) static ro_status run_next_timed(ro_frame *frame, ro_run *run,
+                                                          const ro_step **next) {
     const ro_step *step = *next;
     bool is_timed = !step->bodies[0] && !(step->runs_once && frame->is_warm);
     ro_timing timing = ro_timing_begin();
@@ -213,7 +214,8 @@ static ro_status run_next_timed(ro_frame *frame, ro_run *run, const ro_step **ne
 
 ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
     const ro_step *next = frame->program->steps, *end = next + frame->program->num_steps;
-    ro_run run = {.context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
+    ro_run run = {
+        .context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
 
     if (ro_is_profiling()) {
         while (next < end)

@@ -64,7 +64,7 @@ static inline void ro_frame_drop(ro_frame *frame, int32_t slot, ro_tensor *value
 }
 
 /* Empties the slots that a step was the last to use. */
-static inline void ro_drop_dead(ro_frame *frame, const ro_step *step) {
+RO_INLINE void ro_drop_dead(ro_frame *frame, const ro_step *step) {
     ro_tensor **slots = frame->slots;
 
     for (uint32_t donated = step->donated; donated; donated &= donated - 1) {

@@ -17,9 +17,9 @@ enum { MOST_LINKS = 16, MOST_BUFFERS = 6, BLOCK_BYTES = 4096 };
 
 /* Where a loop finds an operand: in a whole tensor, or in a block's buffer. */
 typedef struct place {
-    char *data;     /* NULL for a buffer. */
+    char *data; /* NULL for a buffer. */
     int32_t buffer;
-    int64_t step;   /* In bytes; 0 for a scalar. */
+    int64_t step; /* In bytes; 0 for a scalar. */
 } place;
 
 typedef struct link {
@@ -50,8 +50,8 @@ static void run_blocks(void *argument, int64_t begin, int64_t end) {
 
             for (int32_t i = 0; i < one->num_operands; i++) {
                 const place *operand = &one->operands[i];
-                data[i] = operand->data ? operand->data + at * operand->step
-                                        : buffers[operand->buffer];
+                data[i] =
+                    operand->data ? operand->data + at * operand->step : buffers[operand->buffer];
                 steps[i] = operand->step;
             }
             one->loop(data, steps, ro_min(block, end - at));

@@ -54,7 +54,7 @@ struct ro_program {
     ro_tensor **constants; /* By slot, or NULL. */
     bool *owns;            /* By slot: whether a frame holds a count of what is there. */
 
-    bool keeps_values;     /* Whether any step runs once. */
+    bool keeps_values; /* Whether any step runs once. */
 
     _Atomic(struct ro_frame *) idle_frame;
 

@@ -120,16 +120,6 @@ ro_status ro_expect_element_dtype(const ro_run *run, ro_dtype dtype) {
 
 /* ---- Outputs -------------------------------------------------------------------------------- */
 
-ro_dtype ro_output_dtype(const ro_run *run, int32_t index) {
-    const ro_op *op = run->op;
-
-    if (!op->has_lists)
-        return ro_arg_dtype(op, run->attrs, &op->outputs[index], 0);
-
-    const ro_arg_def *arg = ro_arg_at(op, run->attrs, op->outputs, &index);
-    return ro_arg_dtype(op, run->attrs, arg, index);
-}
-
 ro_status ro_output_take(ro_run *run, int32_t index, ro_tensor *tensor) {
     if (!tensor)
         return ro_failure();

@@ -133,7 +133,15 @@ ro_status ro_expect_element_dtype(const ro_run *run, ro_dtype dtype);
 /* Fails if an output has not been declared. */
 ro_status ro_check_outputs(const ro_run *run);
 
-ro_dtype ro_output_dtype(const ro_run *run, int32_t index);
+static inline ro_dtype ro_output_dtype(const ro_run *run, int32_t index) {
+    const ro_op *op = run->op;
+
+    if (!op->has_lists)
+        return ro_arg_dtype(op, run->attrs, &op->outputs[index], 0);
+
+    const ro_arg_def *arg = ro_arg_at(op, run->attrs, op->outputs, &index);
+    return ro_arg_dtype(op, run->attrs, arg, index);
+}
 
 /* Declares an output. Its dtype comes from the signature, and its elements start as garbage. */
 ro_status ro_output(ro_run *run, int32_t index, ro_shape shape);

@@ -1,4 +1,5 @@
 /* Ops that read the parts of a tensor or a variable that indices pick. */
+#include "core/pool.h"
 #include "kernels/rows.h"
 #include "ops/gradient.h"
 #include "ops/whole.h"
@@ -50,14 +51,41 @@ static ro_status gathered_shape(ro_shape params, ro_shape indices, int32_t batch
     return ro_dims_extend(shape, ro_subshape(params, axis + 1, params.rank));
 }
 
+/* It is the first attr of those ops that have it. */
+static int64_t batch_dims_of(const ro_run *run) {
+    return run->op->attrs[0].kind == RO_ATTR_INT ? run->attrs[0].i : 0;
+}
+
+/* A loop picks one short row in each step. Any doubt leaves the case to the general way. */
+static bool picks_one_row(const ro_run *run, const ro_whole *whole, int64_t *row) {
+    const ro_tensor *indices = run->in[1], *axis = run->num_inputs > 2 ? run->in[2] : NULL;
+
+    if (!whole->value || indices->shape.rank != 0 || whole->shape.rank == 0 ||
+        (axis && (axis->shape.rank != 0 || ro_int_at(axis, 0) != 0)))
+        return false;
+
+    *row = ro_int_at(indices, 0);
+    return *row >= 0 && *row < whole->shape.dims[0];
+}
+
+static ro_status copy_row(ro_run *run, const ro_whole *whole, int64_t row) {
+    RO_TRY(ro_output(run, 0, ro_subshape(whole->shape, 1, whole->shape.rank)));
+
+    int64_t bytes = ro_tensor_bytes(run->out[0]);
+    ro_parallel_copy(run->threads, run->out[0]->data, (char *)whole->value->data + row * bytes,
+                     bytes);
+    return RO_OK;
+}
+
 /* Without an input for it, the axis is the first after the batch dimensions. */
 static ro_status gather(ro_run *run, ro_whole *whole) {
     ro_shape params = whole->shape, indices = run->in[1]->shape;
-    int64_t batch_dims = ro_has_attr(run, "batch_dims") ? ro_attr_int(run, "batch_dims") : 0;
-    int64_t given_axis = 0;
+    int64_t batch_dims = batch_dims_of(run), given_axis = 0, row;
     int32_t axis;
     ro_dims shape;
 
+    if (batch_dims == 0 && picks_one_row(run, whole, &row))
+        return copy_row(run, whole, row);
     if (run->num_inputs > 2)
         RO_TRY(ro_input_int(run, 2, &given_axis));
     if (params.rank == 0)
@@ -122,7 +150,7 @@ static void give_rows(ro_backward *g, ro_tensor *indices, bool is_flat) {
 
 static void gather_gradient(ro_backward *g) {
     const ro_run *run = &g->forward;
-    int64_t batch_dims = ro_has_attr(run, "batch_dims") ? ro_attr_int(run, "batch_dims") : 0;
+    int64_t batch_dims = batch_dims_of(run);
     ro_tensor *indices = g->x[1], *axis = run->num_inputs > 2 ? g->x[2] : NULL;
     int64_t known_axis = axis ? ro_known_int(axis, 0) : batch_dims;
 
