@@ -11,13 +11,14 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import mode
+from rawops._runtime import mode, signatures_of
 
 from . import nest
 from ._bodies import Layout
 from ._graph import inside_function, outermost_graph
 from ._tracing import Arguments, ConcreteFunction, PythonControlFlow, conformed
 
+_MOST_QUICK_TRACES = 256
 _runs_eagerly = False
 
 
@@ -37,6 +38,7 @@ class Function:
         self._name = getattr(python_function, "__name__", type(python_function).__name__)
         self._signature = inspect.signature(python_function)
         self._traces: dict[Hashable, ConcreteFunction] = {}
+        self._quick_traces: dict[Hashable, ConcreteFunction] = {}  # For eager tensors alone.
         self._tracing_count = 0
         self._lock = threading.RLock()
         self._methods: dict[int, Function] = {}
@@ -50,6 +52,11 @@ class Function:
         self._arity = len(kinds) if is_simple else None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        quick_key = None if kwargs or mode.detours or _runs_eagerly else signatures_of(args)
+        concrete = self._quick_traces.get(quick_key)
+        if concrete is not None:
+            return concrete._run_now(args)
+
         arguments, tensors = self._arguments(args, kwargs)
         if self._fallback is None and not _runs_eagerly:
             concrete = None if mode.detours else self._traces.get(arguments.key)
@@ -57,7 +64,11 @@ class Function:
                 concrete = concrete or self._concrete(arguments, tensors)
             except PythonControlFlow as reason:
                 self._fallback = reason.with_traceback(None)
+                self._quick_traces.clear()
             else:
+                is_quick = quick_key is not None and len(tensors) == len(args)
+                if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES:
+                    self._quick_traces[quick_key] = concrete
                 return concrete._run(tensors)
         return self._call_python(arguments, tensors)
 

@@ -18,6 +18,7 @@ from rawops._runtime import (
     convert,
     mode,
     op_def,
+    run_now,
     run_prepared,
     signature_of,
     user_line,
@@ -181,6 +182,14 @@ class ConcreteFunction:
                 return node  # A session needs something to run.
             outputs = list(node.outputs)
 
+        return self._result(outputs)
+
+    def _run_now(self, tensors: tuple[Tensor, ...]) -> Any:
+        """`_run` for eager tensors, while nothing is being built or watched."""
+        pointers = [tensor._eager for tensor in (*tensors, *self.captured_inputs)]
+        return self._result(run_now(self._call, pointers, len(self.outputs)))
+
+    def _result(self, outputs: list[Tensor]) -> Any:
         if self._gives_one_tensor:
             return outputs[0]
         return None if self.structured_outputs is None else self._layout.rebuilt(outputs)

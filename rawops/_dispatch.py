@@ -88,10 +88,11 @@ def _run(
     if count < 0:
         raise last_error()
 
-    return _structured(op, call, lengths, _run_now(call, pointers, count))
+    return _structured(op, call, lengths, run_now(call, pointers, count))
 
 
-def _run_now(call: Pointer, pointers: list[Pointer], count: int) -> list[Tensor]:
+def run_now(call: Pointer, pointers: list[Pointer], count: int) -> list[Tensor]:
+    """Run a call that has `count` outputs on C tensors."""
     if count == 1:
         return [adopt(lib.ro_apply(context, call, pointers, len(pointers)))]
 
@@ -105,7 +106,7 @@ def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int
     pointers = [tensor._eager for tensor in tensors]
     if (_mode.graphs or None in pointers) and (graph := graph_for(tensors)):
         return list(graph._add(call, name, tensors).outputs)
-    return _run_now(call, pointers, count)
+    return run_now(call, pointers, count)
 
 
 def _set_lengths(op: OpDef, call: Pointer, args: Sequence[Any], tensors: list[Tensor]) -> None:

@@ -5,7 +5,7 @@ from . import _files as files
 from . import _mode as mode
 from ._autodiff import RawGradient, Step, TapeCore, graph_gradients, record_step, register_rule
 from ._convert import convert, convert_near, is_python_value, operands, placed
-from ._dispatch import run_prepared
+from ._dispatch import run_now, run_prepared
 from ._dtypes import DTypeLike, casts_within_kind
 from ._file_paths import STATE_FILE, CheckpointState, PathLike, is_bundle, read_state, state_text
 from ._graph import BodyCore, FunctionView, GraphCore, graph_for, user_line
@@ -18,4 +18,4 @@ from ._registry import op_def
 from ._resource import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
 from ._session import Plan, SessionCore, read_variable, temporary_variable
 from ._shapes import ShapeLike
-from ._tensor import EagerTensor, element_dtype, from_text, signature_of
+from ._tensor import EagerTensor, element_dtype, from_text, signature_of, signatures_of

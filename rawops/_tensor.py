@@ -176,3 +176,13 @@ def signature_of(tensor: EagerTensor) -> tuple[int, ...]:
     if rank == 0:
         return (lib.ro_tensor_dtype(pointer),)
     return (lib.ro_tensor_dtype(pointer), *ffi.unpack(lib.ro_tensor_dims(pointer), rank))
+
+
+def signatures_of(values: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """A quick key for the dtypes and shapes of some values, if they are all eager tensors."""
+    key = []
+    for value in values:
+        if type(value) is not EagerTensor:
+            return None
+        key.append(signature_of(value))
+    return tuple(key)
