@@ -9,7 +9,7 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from . import footprint, report
+from . import footprint, limits, page, report
 from .libraries import TITLES
 from .measure import measure_rows
 from .rows import ROWS
@@ -40,13 +40,17 @@ def main() -> None:
         parser.error("no row matches. The rows are:\n  " + "\n  ".join(names))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
+    names, tables = [row.name for row in rows], []
+    seconds = {library: in_new_process(library, names) for library in arguments.libraries if rows}
     if rows:
-        names = [row.name for row in rows]
-        seconds = {library: in_new_process(library, names) for library in arguments.libraries}
-        print(f"\n{report.speed_table(rows, seconds)}", flush=True)
+        tables.append(report.speed_table(rows, seconds, limits.measure(rows)))
     if chosen(footprint.NAME):
         found = {library: footprint.measure(library) for library in arguments.libraries}
-        print(f"\n{report.footprint_table(found)}")
+        tables.append(report.footprint_table(found))
+
+    print("", *tables, sep="\n\n")
+    if not arguments.rows and set(arguments.libraries) == set(TITLES):
+        page.write(rows, seconds, tables)
 
 
 if __name__ == "__main__":

@@ -49,10 +49,12 @@ def ratio_cells(ours: float | None, theirs: float | None, goal: float | None) ->
     return [f"{figure(ratio)}x", f"{goal:g}x {verdict(ratio >= goal)}" if goal else ""]
 
 
-def speed_table(rows: list[Row], seconds: dict[str, dict[str, float]]) -> str:
+def speed_table(
+    rows: list[Row], seconds: dict[str, dict[str, float]], limits: dict[str, tuple[float, str]]
+) -> str:
     """Each row's times by library, and its ratios: the peer's time divided by ours."""
     titles = [TITLES[library] for library in seconds]
-    lines = [["Workload", *titles, "vs TensorFlow", "Goal", "vs best other", "Goal"]]
+    lines = [["Workload", *titles, "vs TensorFlow", "Goal", "vs best other", "Goal", "Over limit"]]
 
     for row in rows:
         times = {library: found.get(row.name) for library, found in seconds.items()}
@@ -61,7 +63,9 @@ def speed_table(rows: list[Row], seconds: dict[str, dict[str, float]]) -> str:
         ours, tensorflow = times.pop("rawops", None), times.pop("tensorflow", None)
         best = min(filter(None, times.values()), default=None)
         line += ratio_cells(ours, tensorflow, row.goals[0]) + ratio_cells(ours, best, row.goals[1])
-        lines.append(line)
+
+        least, cause = limits.get(row.name, (None, ""))
+        lines.append([*line, f"{ours / least:.1f}x {cause}" if ours and least else ""])
     return table(lines)
 
 

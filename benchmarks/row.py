@@ -20,6 +20,15 @@ class Code:
 
 
 @dataclass(frozen=True)
+class Work:
+    """The least that a workload must do, from which its limit follows."""
+
+    calls: int = 0  # From Python into C.
+    footprint: int = 0  # The bytes that it reads or writes at least once.
+    flops: int = 0
+
+
+@dataclass(frozen=True)
 class Row:
     """One workload.
 
@@ -31,6 +40,7 @@ class Row:
         inputs: The arrays that the code sees, each as a tensor of its library. A name that starts
             with `v` is a variable, and one that starts with `np_` stays a NumPy array.
         expected: NumPy code that leaves the result of the statement's first run in `out` or `v`.
+        work: What bounds its time, where that is known.
     """
 
     name: str
@@ -38,6 +48,7 @@ class Row:
     code: Mapping[str, str | Code | Callable[[], float]]
     inputs: Mapping[str, MakeArray] = field(default_factory=dict)
     expected: str = ""
+    work: Work | None = None
 
     def code_for(self, library: str) -> Code | Callable[[], float] | None:
         """What a library runs, if it takes part."""

@@ -22,7 +22,8 @@ def test_a_wrong_result_fails():
 def test_ratios_are_the_peers_time_over_ours():
     row = dataclasses.replace(ROWS[0], goals=(100, 2))
     times = {"rawops": 1e-6, "tensorflow": 2e-4, "numpy": 1.5e-6, "torch": 3e-6}
-    table = report.speed_table([row], {name: {row.name: time} for name, time in times.items()})
+    seconds = {name: {row.name: time} for name, time in times.items()}
+    table = report.speed_table([row], seconds, {row.name: (2.5e-7, "calls")})
 
     cells = [cell.strip() for cell in table.splitlines()[-1].split("|")]
-    assert cells[-5:-1] == ["200x", "100x met", "1.5x", "2x MISSED"]
+    assert cells[-6:-1] == ["200x", "100x met", "1.5x", "2x MISSED", "4.0x calls"]

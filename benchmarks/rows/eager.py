@@ -1,6 +1,8 @@
 """Eager ops, each written as an expert in the library would."""
 
-from ..row import Row, floats, indices, jax_result, jax_update
+import math
+
+from ..row import Row, Work, floats, indices, jax_result, jax_update
 
 TABLE_ROWS = 1_000_000
 
@@ -12,6 +14,7 @@ def assign_add(name: str, goals: tuple[float, float], *shape: int) -> Row:
         goals,
         inputs={"v": floats(*shape), "t": floats(*shape)},
         expected="out = v + t",
+        work=Work(calls=1, footprint=8 * math.prod(shape)),
         code={
             "tf": "v.assign_add(t)",
             "numpy": "v += t",
@@ -32,6 +35,7 @@ def scatter_add(name: str, goals: tuple[float, float], count: int) -> Row:
             "t": floats(count, 64),
         },
         expected="for k, row in zip(i, t): v[k] += row",
+        work=Work(calls=1, footprint=2 * 256 * count),
         code={
             "rawops": "v.scatter_add(i, t)",
             "tensorflow": "v.scatter_add(tf.IndexedSlices(t, i))",
@@ -49,6 +53,7 @@ ROWS = [
         goals=(100, 2),
         inputs={"v": floats()},
         expected="out = v + 1",
+        work=Work(calls=1),
         code={
             "tf": "v.assign_add(1.0)",
             "numpy": "v += 1.0",
@@ -61,6 +66,7 @@ ROWS = [
         goals=(50, 0.4),
         inputs={"v": floats(16), "a": floats(16), "b": floats(16)},
         expected="out = v * a + b",
+        work=Work(calls=4),  # Each result is also released.
         code={
             "tf": "out = v * a + b",
             "numpy": "out = v * a + b",
@@ -73,6 +79,7 @@ ROWS = [
         goals=(300, 0.35),
         inputs={"v": floats(1000, 64), "row": floats(64)},
         expected="v[7] = v[7] + row",
+        work=Work(calls=3),  # The slice is a snapshot, which is read and released.
         code={
             "rawops": "v[7].assign_add(row)",
             "tensorflow": "v[7].assign(v[7] + row)",  # Its slices have no assign_add.
@@ -89,6 +96,7 @@ ROWS = [
         goals=(1.2, 1),
         inputs={"v": floats(TABLE_ROWS, 64), "i": indices(100_000, TABLE_ROWS)},
         expected="out = v[i]",
+        work=Work(calls=2, footprint=2 * 256 * 100_000),
         code={
             "tf": "out = tf.gather(v, i)",
             "numpy": "out = v.take(i, axis=0)",
@@ -101,6 +109,7 @@ ROWS = [
         goals=(0.85, 0.85),
         inputs={"a": floats(512, 512), "b": floats(512, 512)},
         expected="out = a.astype(float) @ b",
+        work=Work(calls=2, flops=2 * 512**3),
         code={
             "tf": "out = tf.matmul(a, b)",
             "numpy": "out = a @ b",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..row import Code, MakeArray, Row, floats, indices
+from ..row import Code, MakeArray, Row, Work, floats, indices
 
 TF_ADAM = """
 slots = [tf.Variable(tf.zeros_like(v)) for _ in range(2)]
@@ -102,6 +102,7 @@ def sgd_step(goals: tuple[float, float], inputs: int, hidden: int, classes: int,
             "np_b2": layer(classes),
         },
         expected=NUMPY_SGD,
+        work=Work(calls=8, flops=2 * batch * hidden * (2 * inputs + 3 * classes)),
         code={
             "tf": Code("out = session.run(train, {x: np_x, y: np_y})", TF_SGD),
             "numpy": NUMPY_SGD,
@@ -117,6 +118,7 @@ ROWS = [
         goals=(1.3, 1),
         inputs={"v": floats(4 << 20), "g": lambda random: floats(4 << 20)(random) + 0.5},
         expected="out = v - 0.01",  # The first step of Adam is as long as its rate.
+        work=Work(calls=1, footprint=4 * 4 * (4 << 20)),
         code={
             "tf": Code("tf.raw_ops.ResourceApplyAdam(**inputs)", TF_ADAM),
             "torch": Code("optimizer.step()", TORCH_ADAM),

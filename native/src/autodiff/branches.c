@@ -41,10 +41,17 @@ static ro_tensor *recall_from_arm(ro_reversal *reversal, ro_tensor *tensor) {
                                 outer->x[first_argument(extension) + parameter]);
 
     ro_tensor *output = ro_extension_output(extension, tensor);
-    if (!output || ro_tensors_push(&arm->results, tensor) ||
-        (other && add_filler(other, tensor->dtype)))
+    if (!output || ro_tensors_push(&arm->results, tensor))
         return NULL;
-    return ro_graph_capture(reversal->backward, output);
+    if (!other)
+        return ro_graph_capture(reversal->backward, output);
+
+    /* The output may be the filler, so it has the tensor's shape only inside this arm. */
+    if (add_filler(other, tensor->dtype) || ro_symbol_set_shape(ro_as_symbol(output), RO_ANY_SHAPE))
+        return NULL;
+
+    ro_tensor *inner = ro_graph_capture(reversal->backward, output);
+    return inner && ro_symbol_set_shape(ro_as_symbol(inner), tensor->shape) == RO_OK ? inner : NULL;
 }
 
 /* The dtype of the indices if every arm's gradient for a parameter is sparse or none; else 0. */

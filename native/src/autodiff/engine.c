@@ -93,7 +93,7 @@ static ro_gradient result_of(ro_backward *g, const flow *source) {
 /* ---- One step ------------------------------------------------------------------------------- */
 
 static const ro_host_rule *host_rule_of(const ro_record *record) {
-    return record->rule ? record->rule : atomic_load(&((ro_op *)record->call->op)->host_rule);
+    return record->call ? atomic_load(&((ro_op *)record->call->op)->host_rule) : record->rule;
 }
 
 static bool takes_sparse(const ro_record *record) {
@@ -104,7 +104,7 @@ static bool takes_sparse(const ro_record *record) {
 static void apply_rule(const ro_record *record, ro_backward *g) {
     const ro_host_rule *host_rule = host_rule_of(record);
 
-    if (host_rule)
+    if (host_rule || !record->call)
         ro_host_rule_apply(host_rule, record->call, g);
     else if (ro_control_of(record->call->op))
         ro_control_gradient(g);

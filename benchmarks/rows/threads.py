@@ -1,0 +1,18 @@
+"""Threads that update variables of their own. Together they do the work of the 16M row."""
+
+from ..row import Code, Row, floats
+
+SETUP = """
+from concurrent.futures import ThreadPoolExecutor
+pool, other = ThreadPoolExecutor(2), tf.Variable(v)
+"""
+
+ROWS = [
+    Row(
+        "Two threads, each adding to its own 8M elements",
+        goals=(None, None),
+        inputs={"v": floats(8 << 20), "t": floats(8 << 20)},
+        expected="out = v + t",
+        code={"tf": Code("list(pool.map(lambda x, t=t: x.assign_add(t), [v, other]))", SETUP)},
+    )
+]

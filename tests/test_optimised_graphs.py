@@ -1,0 +1,163 @@
+"""Folding, merging, hoisting and fusing change no value and no error, on any number of threads.
+
+Eager mode runs each op as it comes, so it is the plain program.
+"""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+import highlevel as tf
+import rawops
+
+# The first is large enough to be fused and shared among threads, and is no whole number of blocks.
+SHAPES = [(131, 257), (3, 5)]
+
+UNARY = [tf.tanh, tf.abs, tf.negative, tf.sigmoid, tf.square, tf.floor, tf.identity]
+BINARY = [tf.add, tf.subtract, tf.multiply, tf.maximum, tf.math.squared_difference]
+
+
+def random_program(seed):
+    """A function of the inputs and three variables, which gives some of what it computed."""
+
+    def program(x, row, divisor, index, variables):
+        rng = np.random.default_rng(seed)
+        pick = lambda items: items[rng.integers(len(items))]
+
+        def operand(values):
+            constant = tf.exp(tf.constant(pick([0.5, -1.0]))) + 1.0
+            return pick([values[-1], values[-1], pick(values), pick(variables), constant, x, row])
+
+        def step(values):
+            kind, a, b = rng.integers(20), operand(values), operand(values)
+            if kind < 5:
+                return pick(UNARY)(values[-1])
+            if kind < 12:
+                return pick(BINARY)(values[-1], b)
+            if kind == 12:
+                return tf.where(a < b, values[-1], tf.cast(tf.cast(a, tf.float64) * 3, tf.float32))
+            if kind == 13:
+                return tf.cast(tf.cast(values[-1], tf.int32) // pick([divisor, 3]), tf.float32)
+            if kind == 14:
+                return values[-1] + tf.gather(x, index)
+            if kind == 15:
+                return tf.sin(x * x) * tf.sin(x * x) + values[-1]
+
+            variable = pick(variables)
+            update = pick([variable.assign, variable.assign_add, variable.assign_sub])
+            update(pick(UNARY)(values[-1] * 0.5 + variable))
+            return values[-1]
+
+        def run(values, count):
+            for _ in range(count):
+                values.append(step(values))
+            return values
+
+        values = run([x], 12)
+
+        # Each iteration draws the same steps, as the one trace of a graph does.
+        body_seed = rng.integers(1 << 30)
+
+        def body(i, carried):
+            nonlocal rng
+            rng = np.random.default_rng(body_seed)
+            return i + 1, run([values[3], carried], 8)[-1]
+
+        last = tf.while_loop(lambda i, _: i < 3, body, [0, values[-1]])[1]
+        return [values[2], values[7], last]
+
+    return program
+
+
+def outcome(wrap, program, shape, fault):
+    rng = np.random.default_rng(0)
+    x, *starts = rng.normal(size=(4, *shape)).astype(np.float32)
+    variables = [tf.Variable(start) for start in starts]
+    held = variables[0].read_value()
+
+    row = np.ones(shape[1] + (fault == "shape"), np.float32)
+    inputs = [x, row, np.int32(0 if fault == "divisor" else 2), np.int32(-(fault == "index"))]
+    try:
+        results = wrap(lambda *a: program(*a, variables))(*map(tf.constant, inputs))
+        results = [result.numpy().tobytes() for result in results]
+    except tf.errors.InvalidArgumentError as error:
+        results = re.sub(r"^StatefulPartitionedCall: |\n.*", "", error.message)
+
+    assert held.numpy().tobytes() == starts[0].tobytes(), "a snapshot changed"
+    return results, [variable.numpy().tobytes() for variable in variables]
+
+
+def traced(f):
+    """With the row's length unknown, a wrong one is found by the run and not by the trace."""
+    specs = [tf.TensorSpec(None), tf.TensorSpec([None]), *[tf.TensorSpec([], tf.int32)] * 2]
+    return tf.function(f, input_signature=specs)
+
+
+@pytest.fixture
+def set_threads():
+    yield rawops.set_num_threads
+    rawops.set_num_threads(0)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_graphs_give_the_values_and_errors_of_plain_programs(seed, set_threads):
+    shape = SHAPES[seed % 4 == 3]
+    program = random_program(seed)
+
+    for fault in (None, ["divisor", "index", "shape"][seed % 3]):
+        set_threads(1)
+        expected = outcome(lambda f: f, program, shape, fault)
+
+        for threads in (1, 3):
+            set_threads(threads)
+            assert outcome(traced, program, shape, fault) == expected
+
+
+def runs_by_op(f, *inputs):
+    f = tf.function(f)
+    f(*inputs)
+    with tf.profile() as profile:
+        f(*inputs)
+    return {total.op: total for total in profile.ops}
+
+
+def test_constants_are_folded_and_equal_steps_merged():
+    ops = runs_by_op(lambda x: tf.sin(x) * tf.exp(2.0) + tf.sin(x), tf.ones([4]))
+    assert {op: total.runs for op, total in ops.items()} == {"Sin": 1, "Mul": 1, "AddV2": 1}
+
+
+def test_what_a_loop_does_not_change_is_computed_once():
+    def f(x):
+        return tf.while_loop(lambda i, _: i < 5, lambda i, h: (i + 1, h * tf.sin(x)), [0, x])
+
+    ops = runs_by_op(f, tf.ones([4]))
+    assert (ops["Sin"].runs, ops["Mul"].runs) == (1, 5)
+
+
+def test_a_chain_ends_in_the_variables_own_buffer():
+    v, a = tf.Variable(np.ones(50_000, np.float32)), tf.ones([50_000])
+
+    def f():
+        v.assign(0.9 * v + 0.1 * tf.tanh(a * a + a))
+
+    ops = runs_by_op(f)
+    assert set(ops) == {"ReadVariableOp", "(fused)"} and ops["(fused)"].bytes == 0
+
+
+def test_a_profile_gives_a_table_and_a_trace(tmp_path):
+    v, x = tf.Variable(np.zeros(1000, np.float32)), tf.ones([1000])
+    with tf.profile() as profile:
+        for _ in range(3):
+            v.assign_add(x * x)
+        with pytest.raises(tf.errors.FailedPreconditionError, match="another profile"):
+            tf.profile().__enter__()
+    x * x
+
+    assert re.search(r"Mul +3 +[\d.]+ +[\d.]+% +12,000", str(profile))
+    profile.save(tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert [event["name"] for event in events] == ["Mul", "AssignAddVariableOp"] * 3
+    assert all(event["ph"] == "X" and event["dur"] >= 0 for event in events)
+    assert [event["ts"] for event in events] == sorted(event["ts"] for event in events)
