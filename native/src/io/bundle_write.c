@@ -44,7 +44,7 @@ static ro_status write_strings(const ro_draft *draft, ro_item *item) {
     if (!status) {
         item->size = bytes.size;
         item->crc = ro_crc32c(crc, bytes.data + lengths_end, bytes.size - lengths_end);
-        status = ro_draft_write(draft, item->offset, ro_written(&bytes), NULL, 1);
+        status = ro_draft_write(draft, item->offset, ro_written(&bytes), NULL);
     }
     ro_free(bytes.data);
     return status;
@@ -62,7 +62,7 @@ static ro_status write_data(const ro_saving *saving, const char *path, ro_draft 
         if (item->value->dtype == RO_STRING)
             RO_TRY(write_strings(draft, item));
         else
-            RO_TRY(ro_draft_write(draft, offset, bytes, &item->crc, saving->threads));
+            RO_TRY(ro_draft_write(draft, offset, bytes, &item->crc));
         offset += item->size;
     }
     return ro_draft_finish(draft);

@@ -70,7 +70,7 @@ typedef struct ro_item {
 typedef struct ro_saving {
     const char *path;
     ro_item *items;
-    int32_t count, threads;
+    int32_t count;
     bool syncs, sums;
 } ro_saving;
 

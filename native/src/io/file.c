@@ -14,8 +14,11 @@
 #include "core/pool.h"
 #include "io/crc32c.h"
 
-/* A chunk is summed while it is still in the cache. A thread's share is whole huge pages. */
-enum { CHUNK_BYTES = 256 << 10, SHARE_BYTES = 4 << 20 };
+/*
+ * A chunk is summed while it is still in the cache. Chunks end at multiples of their size in the
+ * file, so that the system can cache it in large pages. A thread's share is whole huge pages.
+ */
+enum { READ_BYTES = 256 << 10, WRITE_BYTES = 2 << 20, SHARE_BYTES = 4 << 20 };
 
 /* Stands among the values of errno for a file that ends too soon. */
 enum { ENDED = -1 };
@@ -87,9 +90,10 @@ static int move_chunk(const transfer *job, int64_t at, int64_t end) {
 static void move_range(void *argument, int64_t begin, int64_t end) {
     transfer *job = argument;
     uint32_t crc = 0;
+    int64_t chunk = job->writes ? WRITE_BYTES : READ_BYTES;
 
-    for (int64_t at = begin; at < end && !job->error; at += CHUNK_BYTES) {
-        int64_t size = ro_min(CHUNK_BYTES, end - at);
+    for (int64_t at = begin, size; at < end && !job->error; at += size) {
+        size = ro_min(chunk - (job->offset + at) % chunk, end - at);
         int error = move_chunk(job, at, at + size);
 
         if (error)
@@ -229,11 +233,16 @@ ro_status ro_draft_link(ro_draft *draft, const char *path, bool syncs, const cha
     return start(draft, path, syncs, existing);
 }
 
-ro_status ro_draft_write(const ro_draft *draft, int64_t offset, ro_bytes bytes, uint32_t *crc,
-                         int32_t threads) {
+ro_status ro_draft_write(const ro_draft *draft, int64_t offset, ro_bytes bytes, uint32_t *crc) {
     transfer job = {draft->descriptor, .writes = true, .data = (uint8_t *)bytes.data,
                     .offset = offset, .size = bytes.size};
-    return move(&job, crc, threads);
+
+#ifdef __linux__
+    /* This spares finding room for each page. If the disk is full, the writes will say so. */
+    if (bytes.size >= WRITE_BYTES)
+        (void)fallocate(draft->descriptor, 0, offset, bytes.size);
+#endif
+    return move(&job, crc, 1); /* Writes to one file take turns anyway. */
 }
 
 static ro_status sync_to_disk(const ro_draft *draft, int descriptor) {
@@ -292,7 +301,7 @@ ro_status ro_replace(const char *path, ro_bytes bytes, bool syncs) {
 
     ro_status status = ro_draft_open(&draft, path, syncs);
     if (!status)
-        status = ro_draft_write(&draft, 0, bytes, NULL, 1);
+        status = ro_draft_write(&draft, 0, bytes, NULL);
     if (!status)
         status = ro_draft_commit(&draft, path);
 

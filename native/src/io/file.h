@@ -55,8 +55,7 @@ ro_status ro_draft_open(ro_draft *draft, const char *path, bool syncs);
 ro_status ro_draft_link(ro_draft *draft, const char *path, bool syncs, const char *existing);
 
 /* Writes bytes, and gives their checksum if `crc` is not NULL. */
-ro_status ro_draft_write(const ro_draft *draft, int64_t offset, ro_bytes bytes, uint32_t *crc,
-                         int32_t threads);
+ro_status ro_draft_write(const ro_draft *draft, int64_t offset, ro_bytes bytes, uint32_t *crc);
 
 /* Puts what was written on the disk. Committing does so too. */
 ro_status ro_draft_finish(ro_draft *draft);

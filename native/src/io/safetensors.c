@@ -11,7 +11,7 @@
 #define VERSION "1"
 #define CRC_KEY "rawops.crc32c." /* A tensor's name follows. */
 
-enum { LENGTH_BYTES = 8, CRC_DIGITS = 8, DATA_ALIGNMENT = 64, MOST_HEADER_BYTES = 100000000 };
+enum { LENGTH_BYTES = 8, CRC_DIGITS = 8, MOST_HEADER_BYTES = 100000000 };
 
 static const char *const dtype_names[RO_DTYPE_LIMIT] = {
     [RO_BOOL] = "BOOL",     [RO_INT8] = "I8",     [RO_INT16] = "I16",   [RO_INT32] = "I32",
@@ -68,10 +68,7 @@ static ro_status make_header(const ro_saving *saving, ro_writer *header) {
         put_entry(header, &saving->items[i]);
     }
     ro_put_text(header, "}");
-
-    /* Tensors are aligned like this in memory. Some CPUs copy slowly if the two sides differ. */
-    while (header->status == RO_OK && header->size % DATA_ALIGNMENT != 0)
-        ro_put_text(header, " ");
+    ro_put(header, "       ", -header->size & 7);
     RO_TRY(header->status);
 
     int64_t length = header->size - LENGTH_BYTES;
@@ -89,11 +86,11 @@ static ro_status write_file(const ro_saving *saving, ro_draft *draft, ro_writer 
     for (ro_item *item = saving->items; item < saving->items + saving->count; item++) {
         ro_bytes bytes = {item->value->data, item->size};
         RO_TRY(ro_draft_write(draft, header->size + item->offset, bytes,
-                              saving->sums ? &item->crc : NULL, saving->threads));
+                              saving->sums ? &item->crc : NULL));
     }
 
     RO_TRY(make_header(saving, header));
-    RO_TRY(ro_draft_write(draft, 0, ro_written(header), NULL, 1));
+    RO_TRY(ro_draft_write(draft, 0, ro_written(header), NULL));
     return ro_draft_commit(draft, saving->path);
 }
 

@@ -46,13 +46,12 @@ ro_status ro_save(ro_context *context, const char *path, int32_t how, const char
     ro_saving saving = {
         .path = path,
         .count = count,
-        .threads = ro_context_threads(context),
         .syncs = !(how & RO_SAVE_WITHOUT_SYNC),
         .sums = !(how & RO_SAVE_WITHOUT_CHECKSUMS),
     };
     int32_t format = how & ~(RO_SAVE_WITHOUT_SYNC | RO_SAVE_WITHOUT_CHECKSUMS);
 
-    if (saving.threads < 0)
+    if (ro_context_threads(context) < 0)
         return ro_failure();
     if (!path || !*path)
         return ro_invalid("cannot save: the path is empty");
