@@ -12,8 +12,9 @@ import rawops
 from ._convert import convert
 from ._dtypes import BY_CODE, DType, as_dtype
 from ._library import Pointer, check, checked, ffi, lib
+from ._operand import Operand
 from ._shapes import shape_from_c, shape_to_c
-from ._tensor import adopt
+from ._tensor import Tensor, adopt
 
 
 class AttrDef(NamedTuple):
@@ -61,13 +62,20 @@ def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
         case lib.RO_ATTR_SHAPE:
             return lib.ro_call_set_shape(call, name, *shape_to_c(value))
         case lib.RO_ATTR_TENSOR:
-            tensor = convert(value)
+            tensor = _value_now(value)
             if tensor._eager is None:
                 raise TypeError("a graph tensor has no value yet: make it an input of the op")
             return lib.ro_call_set_tensor(call, name, tensor.to_ptr())
         case lib.RO_ATTR_FUNCTION if isinstance(value, rawops._graph.GraphCore):
             return lib.ro_call_set_function(call, name, value._pointer)
     raise TypeError(f"it cannot be {value!r:.80}")
+
+
+def _value_now(value: Any) -> Tensor:
+    """An eager variable is read at once, even while ops are going into a graph."""
+    if isinstance(value, Operand) and not isinstance(value, Tensor) and value._eager is not None:
+        return adopt(lib.ro_variable_read(value._eager))
+    return convert(value)
 
 
 def has_value(call: Pointer, attr: AttrDef) -> bool:

@@ -39,6 +39,7 @@ def plugin(source):
 scaling = plugin(EXAMPLES / "scale_by.c")
 averaging = plugin(EXAMPLES / "moving_average.c")
 careless = plugin(PLUGINS / "careless.c")
+cubes = plugin(PLUGINS / "cubes.c")
 
 
 @pytest.fixture(scope="session")
@@ -130,6 +131,106 @@ def test_attrs_of_every_kind(careless):
     assert careless.echo([7], hl.float64, 0.5, []).numpy().tolist() == [7, 2, 0.5, 0]
     with pytest.raises(errors.OutOfRangeError):
         careless.echo([])
+
+
+def test_an_eager_variable_as_an_attr_gives_its_value_when_the_node_is_built(scaling):
+    factors = hl.Variable(2.0)
+    traced = hl.function(lambda x: scaling.scale_by(x, factors))
+    assert float(traced(hl.constant(3.0))) == 6
+
+    with hl.Graph().as_default() as graph:
+        node = scaling.scale_by(3.0, factors)
+        with pytest.raises(TypeError, match="make it an input"):
+            scaling.scale_by(3.0, hl.Variable(2.0))
+
+    factors.assign(5.0)
+    assert float(traced(hl.constant(3.0))) == hl.Session(graph=graph).run(node) == 6
+
+
+# ---- Gradients ----
+
+
+@pytest.fixture(scope="session", params=["C", "Python"])
+def cube(request, cubes):
+    if request.param == "C":
+        return cubes.cube_with_own_rule
+
+    hl.RegisterGradient("CubeWithHostRule")(lambda op, dy: dy * 3 * op.inputs[0] ** 2)
+    return cubes.cube_with_host_rule
+
+
+def on_tape(f, x):
+    with hl.GradientTape() as tape:
+        x = hl.convert_to_tensor(x)
+        tape.watch(x)
+        y = f(x)
+    return tape.gradient(y, x)
+
+
+def in_graph(f, x):
+    with hl.Graph().as_default(), hl.Session() as session:
+        fed = hl.placeholder(hl.float32)
+        return session.run(hl.gradients(f(fed), fed)[0], {fed: x})
+
+
+def through_function(f, x):
+    return on_tape(hl.function(f), x)
+
+
+def inside_function(f, x):
+    return hl.function(lambda x: on_tape(f, x))(hl.constant(x))
+
+
+every_gradient = pytest.mark.parametrize(
+    "gradient", [on_tape, in_graph, through_function, inside_function]
+)
+
+
+@every_gradient
+def test_gradient_rules(cube, gradient):
+    def twice(x):
+        step = lambda i, y: (i + 1, cube(y))
+        return hl.while_loop(lambda i, y: i < 2, step, (0, x), (hl.TensorShape([]), None))[1]
+
+    x = [1.0, 2.0]
+    assert np.array(gradient(cube, x)).tolist() == [3, 12]
+    assert np.array(gradient(twice, x)).tolist() == [9, 9 * 2**8]
+    assert np.array(gradient(lambda x: on_tape(cube, x), x)).tolist() == [6, 12]
+
+
+@every_gradient
+def test_a_rule_sets_and_copies_attrs(scaling, cubes, gradient):
+    assert np.array(gradient(lambda x: scaling.scale_by(x, FACTORS), FACTORS)).tolist() == FACTORS
+
+    for attrs, slope in [("alpha", -6), ("alpha = 0.5; T = DT_FLOAT", -1.5)]:
+        assert gradient(lambda x: -cubes.cube_with_own_rule(x, "LeakyRelu", attrs), 1.0) == slope
+
+
+@pytest.mark.parametrize(
+    ("step", "attrs", "error", "message"),
+    [
+        ("declare", "", errors.InternalError, "cannot declare"),
+        ("index", "", errors.OutOfRangeError, "no output 1"),
+        ("null", "", errors.InvalidArgumentError, "it is NULL"),
+        ("Absent", "", errors.NotFoundError, "Absent"),
+        ("Unique", "", errors.InvalidArgumentError, "2 outputs"),
+        ("Neg", "beta = 1", errors.InvalidArgumentError, "column 1"),
+        ("Cast", "DstT", errors.InvalidArgumentError, "cannot take the value"),
+        ("Cast", "DstT = DT_DOUBLE", errors.InvalidArgumentError, "must be float32"),
+        ("Squeeze", "squeeze_dims", errors.InvalidArgumentError, "no such attr"),
+        ("Squeeze", "squeeze_dims = [0]", errors.InvalidArgumentError, "must have the shape"),
+    ],
+)
+def test_mistakes_in_a_rule(cubes, step, attrs, error, message):
+    with pytest.raises(error, match=message):
+        on_tape(lambda x: cubes.cube_with_own_rule(x, step, attrs), [1.0])
+
+
+def test_an_op_has_one_rule_or_says_that_it_has_none(cubes):
+    with pytest.raises(KeyError, match="already"):
+        hl.RegisterGradient("CubeWithOwnRule")(lambda op, dy: dy)
+    with pytest.raises(LookupError, match="CubeWithoutRule"):
+        on_tape(cubes.cube_without_rule, 1.0)
 
 
 # ---- Careless kernels ----

@@ -64,6 +64,14 @@ static ro_status scale_by_kernel(const ro_plugin_api *api, ro_plugin_run *run) {
     return api->parallel_for(run, job.x.size, 1 << 15, scale_range, &job);
 }
 
+/* The op is linear, so its gradient is the same op, with the same factors. */
+static ro_status scale_by_gradient(const ro_plugin_api *api, ro_plugin_run *run) {
+    ro_tensor *dy = api->output_gradient(run, 0), *dx;
+
+    RO_PLUGIN_TRY(api->emit(run, "ScaleBy", "factors", &dy, 1, &dx, 1));
+    return api->set_gradient(run, 0, dx);
+}
+
 static const ro_plugin_op scale_by = {
     .name = "ScaleBy",
     .summary = "Multiplies x by factors, which has one element or the shape of x.",
@@ -72,6 +80,7 @@ static const ro_plugin_op scale_by = {
     .attrs = "factors: tensor = { dtype: DT_FLOAT float_val: 1 }",
     .shape = scale_by_shape,
     .kernel = scale_by_kernel,
+    .gradient = scale_by_gradient,
 };
 
 RO_PLUGIN(api, plugin) {

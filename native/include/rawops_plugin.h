@@ -2,10 +2,10 @@
  * Custom ops. A plugin is a shared library that links against nothing: it reaches rawops only
  * through the table that its entry point is handed. From rawops.h it takes types and constants.
  *
- * Errors.  The first function of the table that fails also fails the load, shape rule or kernel
+ * Errors.  The first function of the table that fails also fails the load, rule or kernel
  * that called it, whatever that goes on to return. Later calls then fail too.
  *
- * Lifetimes.  Whatever a shape rule or kernel is given is valid until it returns.
+ * Lifetimes.  Whatever a rule or kernel is given is valid until it returns.
  *
  * Threads.  Several threads may be in one kernel at once, each with a run of its own. Only the
  * thread that was given a run may pass it to the table.
@@ -27,12 +27,12 @@ extern "C" {
 #endif
 
 typedef struct ro_plugin ro_plugin;         /* A plugin that is being loaded. */
-typedef struct ro_plugin_run ro_plugin_run; /* One run of a shape rule or a kernel. */
+typedef struct ro_plugin_run ro_plugin_run; /* One run of a rule or a kernel. */
 typedef struct ro_plugin_api ro_plugin_api;
 
 /*
- * A tensor to read, in row-major order. In a shape rule the rank, any dimension and the size may
- * be RO_UNKNOWN, and an input's data is NULL. A variable's handle never has data.
+ * A tensor to read, in row-major order. In a shape or gradient rule the rank, any dimension and
+ * the size may be RO_UNKNOWN, and an input's data is NULL. A variable's handle never has data.
  */
 typedef struct ro_plugin_tensor {
     ro_dtype dtype;
@@ -66,6 +66,9 @@ typedef struct ro_plugin_op {
     /* Optional. It runs when a node is added to a graph, and before each run of the kernel. */
     ro_plugin_fn *shape;
     ro_plugin_fn *kernel;
+
+    /* Optional. It emits the ops that give the gradients of the inputs. */
+    ro_plugin_fn *gradient;
 } ro_plugin_op;
 
 /* How a kernel writes to a variable. */
@@ -130,6 +133,33 @@ struct ro_plugin_api {
     /* Shares `count` items among the pool's threads, about `grain` or more at a time, and waits. */
     ro_status (*parallel_for)(ro_plugin_run *run, int64_t count, int64_t grain,
                               ro_plugin_task *task, void *argument);
+
+    /*
+     * The rest is for gradient rules. Their tensors are values or parts of a graph, and a rule
+     * need not know which. It releases none of them. NULL is a failure.
+     */
+    ro_tensor *(*forward_input)(ro_plugin_run *run, int32_t index);
+    ro_tensor *(*forward_output)(ro_plugin_run *run, int32_t index);
+
+    /* Zeros if nothing depends on that output. */
+    ro_tensor *(*output_gradient)(ro_plugin_run *run, int32_t index);
+
+    /* 0 if the rule may leave that input out. */
+    int32_t (*wants_gradient)(ro_plugin_run *run, int32_t index);
+
+    /* A tensor that holds a copy of `value`. */
+    ro_tensor *(*constant)(ro_plugin_run *run, const ro_plugin_tensor *value);
+
+    /*
+     * Runs any op, or adds it to the graph. `attrs` is NULL, or such as "keep_dims = true; mode",
+     * with values written as a signature's defaults are. A bare name copies the forward op's attr.
+     */
+    ro_status (*emit)(ro_plugin_run *run, const char *op_name, const char *attrs,
+                      ro_tensor *const *inputs, int32_t num_inputs, ro_tensor **outputs,
+                      int32_t num_outputs);
+
+    /* Gives an input its gradient. One that gets none has none. */
+    ro_status (*set_gradient)(ro_plugin_run *run, int32_t index, ro_tensor *gradient);
 };
 
 #ifdef __GNUC__

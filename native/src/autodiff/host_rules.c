@@ -29,17 +29,6 @@ ro_host_rule *ro_host_rule_new(ro_gradient_fn function, void *user, void (*relea
     return rule;
 }
 
-static ro_status check_result(const ro_backward *g, int32_t input) {
-    const ro_tensor *x = g->x[input], *dx = g->dx[input];
-
-    RO_TRY(g->builder->graph ? ro_expect_any_tensor(dx, "a gradient")
-                             : ro_expect_tensor(dx, "a gradient"));
-    if (g->wants[input] && x->dtype != RO_RESOURCE && !ro_shape_compatible(dx->shape, x->shape))
-        return ro_invalid("the gradient of input %d must have the shape %s, but its shape is %s",
-                          input, ro_shape_text(x->shape), ro_shape_text(dx->shape));
-    return RO_OK;
-}
-
 void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backward *g) {
     ro_builder *builder = g->builder;
 
@@ -48,7 +37,7 @@ void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backwa
                                     g->dx));
     for (int32_t i = 0; i < g->forward.num_inputs; i++) {
         if (g->dx[i] && (g->dx[i] = ro_builder_hold(builder, g->dx[i])))
-            ro_emit_check(g, check_result(g, i));
+            ro_emit_check(g, ro_check_gradient(g, i, g->dx[i]));
     }
 }
 

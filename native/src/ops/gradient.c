@@ -53,6 +53,17 @@ void *ro_emit_scratch(ro_backward *g, int64_t count, size_t item_bytes) {
     return has_failed(g) ? NULL : hold(g->builder, (ro_held){ro_calloc(count, item_bytes), false});
 }
 
+ro_status ro_check_gradient(const ro_backward *g, int32_t input, const ro_tensor *dx) {
+    const ro_tensor *x = g->x[input];
+
+    if (!g->builder->graph || !dx || !dx->object.type->is_symbol)
+        RO_TRY(ro_expect_tensor(dx, "a gradient"));
+    if (g->wants[input] && x->dtype != RO_RESOURCE && !ro_shape_compatible(dx->shape, x->shape))
+        return ro_invalid("the gradient of input %d must have the shape %s, but its shape is %s",
+                          input, ro_shape_text(x->shape), ro_shape_text(dx->shape));
+    return RO_OK;
+}
+
 /* ---- Emitting ops --------------------------------------------------------------------------- */
 
 const ro_setting ro_same_attrs[] = {{0}};

@@ -189,6 +189,9 @@ void *ro_builder_hold(ro_builder *builder, void *object);
 /* Drops what was held after `num_held` had the value `mark`. */
 void ro_builder_release(ro_builder *builder, int32_t mark);
 
+/* Checks what a rule from outside the library gives as the gradient of an input. */
+ro_status ro_check_gradient(const ro_backward *g, int32_t input, const ro_tensor *dx);
+
 /* ro_emit_list for a call that is ready. */
 ro_tensor **ro_emit_call(ro_backward *g, const ro_call *call, ro_tensor *const *inputs,
                          int32_t num_inputs);

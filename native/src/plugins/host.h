@@ -9,7 +9,7 @@
 typedef struct ro_plugin_details {
     void *library;
     const char *path;
-    ro_plugin_fn *shape, *kernel;
+    ro_plugin_fn *shape, *kernel, *gradient;
     char text[]; /* Room for the path, and for the op's name and summary. */
 } ro_plugin_details;
 
@@ -17,9 +17,10 @@ extern const ro_plugin_api ro_plugin_table;
 
 ro_status ro_plugin_add_op(ro_plugin *plugin, const ro_plugin_op *declared);
 
-/* The shape rule and the kernel of every plugin's op. They call the plugin's own. */
+/* The shape rule, kernel and gradient rule of a plugin's op. They call the plugin's own. */
 ro_status ro_plugin_shape_rule(ro_run *run);
 ro_status ro_plugin_kernel(ro_run *run);
+void ro_plugin_gradient(ro_backward *g);
 
 /* A plugin may give any number as a code. */
 static inline ro_status ro_plugin_failure_code(ro_status code) {

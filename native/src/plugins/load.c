@@ -77,6 +77,7 @@ static ro_status attach_details(ro_op *op, const ro_plugin *plugin, const ro_plu
     details->path = append_text(&end, plugin->path);
     details->shape = declared->shape;
     details->kernel = declared->kernel;
+    details->gradient = declared->gradient;
 
     op->spec.name = append_text(&end, declared->name);
     op->spec.summary = append_text(&end, summary);
@@ -97,6 +98,7 @@ static ro_status add_op(ro_plugin *plugin, const ro_plugin_op *declared) {
         .flags = RO_OP_OWN | RO_OP_KERNEL_SHAPES,
         .shape = ro_plugin_shape_rule,
         .kernel = ro_plugin_kernel,
+        .gradient = declared->gradient ? ro_plugin_gradient : NULL,
     });
     if (!op)
         return ro_failure();

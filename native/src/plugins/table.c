@@ -5,28 +5,16 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
-#include "plugins/host.h"
+#include "plugins/run.h"
 #include "resources/variable.h"
 
 /* A locked variable that the kernel may write to. */
-typedef struct edit {
+typedef struct ro_plugin_edit {
     ro_variable *variable;
     ro_tensor *before; /* The value to go back to, or NULL if it is edited in place. */
 } edit;
 
-struct ro_plugin_run {
-    ro_run *host;
-    bool in_kernel;
-    ro_status status; /* The first failure. */
-    ro_variable **locked;
-    edit *edits;
-    int32_t num_locked, num_edits;
-};
-
-/* Makes a call unless the run has failed, and remembers its failure. */
-#define ATTEMPT(run, call) ((run)->status != RO_OK ? (run)->status : ((run)->status = (call)))
-
-RO_PRINTF(3) static ro_status fail(ro_plugin_run *run, ro_status code, const char *format, ...) {
+ro_status ro_plugin_fail(ro_plugin_run *run, ro_status code, const char *format, ...) {
     char message[1024];
     va_list arguments;
 
@@ -36,21 +24,8 @@ RO_PRINTF(3) static ro_status fail(ro_plugin_run *run, ro_status code, const cha
     return ATTEMPT(run, ro_error_set(ro_plugin_failure_code(code), message));
 }
 
-/* The host's own failures. As with ro_fail, a macro shows the compiler that it is not RO_OK. */
-#define REFUSE(run, code, ...) (fail(run, code, __VA_ARGS__), (ro_status)(code))
-
-static ro_status require(ro_plugin_run *run, bool condition, const char *rule) {
-    return condition ? run->status : REFUSE(run, RO_INTERNAL, "%s", rule);
-}
-
 static ro_status require_place(ro_plugin_run *run, bool given) {
     return require(run, given, "the place for a result must not be NULL");
-}
-
-static ro_status require_index(ro_plugin_run *run, const char *what, int32_t index, int32_t count) {
-    if (index >= 0 && index < count)
-        return run->status;
-    return REFUSE(run, RO_OUT_OF_RANGE, "there is no %s %d among its %d", what, index, count);
 }
 
 static ro_plugin_tensor describe(const ro_tensor *tensor, bool with_data) {
@@ -108,6 +83,7 @@ static ro_status make_output(ro_plugin_run *run, int32_t index, ro_shape shape) 
 static ro_status declare_output(ro_plugin_run *run, int32_t index, const int64_t *dims,
                                 int32_t rank) {
     RO_TRY(require_index(run, "output", index, num_outputs(run)));
+    RO_TRY(require(run, !run->backward, "a gradient rule cannot declare an output"));
     RO_TRY(require(run, dims || rank <= 0, "an output's dims must not be NULL"));
     return ATTEMPT(run, make_output(run, index, (ro_shape){rank, dims}));
 }
@@ -311,6 +287,7 @@ static void *edit_variable(ro_plugin_run *run, int32_t index, int32_t how) {
 
 static ro_status parallel_for(ro_plugin_run *run, int64_t count, int64_t grain,
                               ro_plugin_task *task, void *argument) {
+    RO_TRY(require(run, !run->backward, "a gradient rule has no elements to work on"));
     RO_TRY(require(run, task && count >= 0, "parallel_for needs a task and a count of at least 0"));
 
     ro_parallel_for(run->host->threads, count, grain, task, argument);
@@ -320,7 +297,7 @@ static ro_status parallel_for(ro_plugin_run *run, int64_t count, int64_t grain,
 const ro_plugin_api ro_plugin_table = {
     .version = RO_PLUGIN_ABI_VERSION,
     .add_op = ro_plugin_add_op,
-    .fail = fail,
+    .fail = ro_plugin_fail,
     .num_inputs = num_inputs,
     .num_outputs = num_outputs,
     .input = input,
@@ -335,16 +312,24 @@ const ro_plugin_api ro_plugin_table = {
     .lock_variable = lock_variable,
     .edit_variable = edit_variable,
     .parallel_for = parallel_for,
+    .forward_input = ro_plugin_forward_input,
+    .forward_output = ro_plugin_forward_output,
+    .output_gradient = ro_plugin_output_gradient,
+    .wants_gradient = ro_plugin_wants_gradient,
+    .constant = ro_plugin_constant,
+    .emit = ro_plugin_emit,
+    .set_gradient = ro_plugin_set_gradient,
 };
 
-static ro_status call_plugin(ro_plugin_run *run, ro_plugin_fn *function) {
+ro_status ro_plugin_call(ro_plugin_run *run, ro_plugin_fn *function) {
     ro_status code = function ? function(&ro_plugin_table, run) : RO_OK;
-    return code == RO_OK ? run->status : fail(run, code, "it returned %d with no message", code);
+    return code == RO_OK ? run->status
+                         : ro_plugin_fail(run, code, "it returned %d with no message", code);
 }
 
 ro_status ro_plugin_shape_rule(ro_run *run) {
     const ro_plugin_details *details = run->op->spec.details;
-    return call_plugin(&(ro_plugin_run){.host = run}, details->shape);
+    return ro_plugin_call(&(ro_plugin_run){.host = run}, details->shape);
 }
 
 ro_status ro_plugin_kernel(ro_run *run) {
@@ -352,7 +337,7 @@ ro_status ro_plugin_kernel(ro_run *run) {
     ro_plugin_run kernel = {.host = run, .in_kernel = true};
 
     RO_TRY(ro_plugin_shape_rule(run));
-    if (call_plugin(&kernel, details->kernel) == RO_OK)
+    if (ro_plugin_call(&kernel, details->kernel) == RO_OK)
         kernel.status = ro_check_outputs(run);
 
     unlock_all(&kernel);
