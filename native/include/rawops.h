@@ -1,18 +1,28 @@
 /*
  * rawops: variables, ops, graphs and gradients in a small C library.
  *
- * Handles.  Every `ro_` struct is opaque and counted. Arguments are borrowed. A handle that a
- * function returns or stores through a pointer is yours: drop it with ro_release. A `const`
- * pointer that comes back is borrowed, and lives as long as the handle that it came from.
+ * Ownership.  Every `ro_` struct is an opaque, counted handle. Arguments are borrowed, arrays and
+ * strings too: the library retains or copies what it keeps. A handle that a function returns, or
+ * stores through a pointer, is yours: drop it with ro_release, in any order. The exceptions are
+ * parts of something larger, which come back borrowed and live as long as that does:
  *
- * Errors.  A function returns an ro_status, or else NULL or a negative count, when it fails. It
- * has then changed nothing, and ro_error_code and ro_error_message describe the failure until
- * the same thread's next one. NULL or a handle of the wrong kind is such a failure. Nothing
- * aborts, exits or prints.
+ *     an op                                  the library
+ *     a node or a graph tensor               its graph; retaining one retains the graph
+ *     a result that is marked "Borrowed"     the handle that it came from
+ *     a `const` pointer to text or numbers   the same
  *
- * Threads.  Any thread may use or release any handle at any time, with two exceptions: finish
- * filling a new tensor, and setting the attrs of a call, before you share it. A child of fork
- * may go on using every handle.
+ * Errors.  A function fails by giving a status that is not RO_OK, NULL, RO_NO_DTYPE or a negative
+ * number. It has then changed nothing and given you nothing to release, and ro_error_code and
+ * ro_error_message describe the failure until the same thread's next one. NULL or a handle of the
+ * wrong kind is such a failure, unless a comment allows it. An empty array may be NULL, and so may
+ * the name for a new node, function or parameter. Where a result can also mean "none", call
+ * ro_error_set(RO_OK, NULL) first, and the code tells which. Nothing aborts, exits or prints.
+ *
+ * Threads.  Any thread may use or release any handle at any time, with three exceptions: finish
+ * filling a new tensor, and setting the attrs of a call, before you share it, and use a tape from
+ * one thread at a time. A child of fork may go on using every handle.
+ *
+ * Versions.  Functions and constants are only ever added, so a program runs on every later release.
  */
 #ifndef RAWOPS_H
 #define RAWOPS_H
@@ -39,6 +49,8 @@ typedef struct ro_session ro_session;
 typedef struct ro_tape ro_tape;
 typedef struct ro_tensor ro_tensor;
 
+struct DLManagedTensorVersioned; /* From dlpack.h. */
+
 /* ---- The library ---------------------------------------------------------------------------- */
 
 /* The version, as "major.minor.patch". */
@@ -47,7 +59,7 @@ const char *ro_version(void);
 /* The instruction set in use: "baseline", "avx2" or "avx512". RAWOPS_ISA names a lower one. */
 const char *ro_instruction_set(void);
 
-/* Counts one more owner of any handle, and returns it. */
+/* Counts one more owner of any handle, and returns it. NULL gives NULL. */
 void *ro_retain(void *handle);
 
 /* Drops one owner of any handle. NULL is ignored. */
@@ -167,8 +179,19 @@ void *ro_tensor_mutable_data(ro_tensor *tensor);
 /* Copies the elements out. `bytes` must be their exact size. */
 ro_status ro_tensor_copy_to(const ro_tensor *tensor, void *destination, int64_t bytes);
 
+/* Element `index`, in row-major order. As an int, only a bool or an integer that fits is given. */
+ro_status ro_tensor_get_int(const ro_tensor *tensor, int64_t index, int64_t *value);
+ro_status ro_tensor_get_float(const ro_tensor *tensor, int64_t index, double *value);
+
 /* Element `index` of a string tensor. It ends in a NUL that `*bytes`, if given, does not count. */
 const char *ro_tensor_string(const ro_tensor *tensor, int64_t index, int64_t *bytes);
+
+/*
+ * DLPack 1, on the CPU. Both of these copy, and any strides will do. You call the deleter: that of
+ * a source at any time after the call, and that of a result while the library is still loaded.
+ */
+ro_tensor *ro_tensor_from_dlpack(const struct DLManagedTensorVersioned *source);
+struct DLManagedTensorVersioned *ro_tensor_to_dlpack(const ro_tensor *tensor);
 
 /* ---- Contexts ------------------------------------------------------------------------------- */
 
@@ -184,7 +207,7 @@ ro_status ro_context_reset_random(ro_context *context);
 
 /* ---- The op registry ------------------------------------------------------------------------ */
 
-/* Ops are not counted: they live as long as the library. */
+/* Every op, built in or loaded, has a number below the count. */
 int32_t ro_op_count(void);
 const ro_op *ro_op_at(int32_t index);
 const ro_op *ro_op_find(const char *name);
@@ -403,8 +426,6 @@ ro_status ro_object_graph_decode(const ro_tensor *graph, ro_tensor **names, ro_t
 
 /*
  * A node's output is a graph tensor: an ro_tensor with a dtype and a static shape, but no value.
- * Nodes and graph tensors are parts of their graph. They come back borrowed, and stay valid while
- * the graph lives. Retaining one retains the graph.
  */
 ro_graph *ro_graph_new(void);
 
@@ -457,7 +478,7 @@ ro_status ro_tensor_static_shape(const ro_tensor *tensor, int64_t *dims, int32_t
 /* Adds to what is known of a graph tensor's shape. It is a hint: nothing checks it in a run. */
 ro_status ro_tensor_refine_shape(ro_tensor *tensor, const int64_t *dims, int32_t rank);
 
-/* The value of a graph tensor that is a constant, or is small and follows from static shapes. */
+/* A new tensor: the value of a graph tensor that is constant, or follows from static shapes. */
 ro_tensor *ro_tensor_static_value(const ro_tensor *tensor);
 
 /* What the variable or list behind a tensor holds. RO_NO_DTYPE says that this is unknown. */
@@ -488,7 +509,7 @@ ro_status ro_function_set_results(ro_graph *function, ro_tensor *const *results,
 /* Makes a node run in every call, as `keeps_effects` does for updates. */
 ro_status ro_function_add_target(ro_graph *function, ro_node *node);
 
-/* What a parameter captured, borrowed, or NULL. Finishing forgets it, so retain it before. */
+/* What a parameter captured, or NULL. Borrowed until the function is finished. */
 ro_tensor *ro_function_captured(const ro_graph *function, int32_t parameter);
 
 /* Ends all change. The function can then be an attr, such as `f` of StatefulPartitionedCall. */
@@ -560,7 +581,7 @@ ro_status ro_graph_gradients(ro_graph *graph, const char *prefix, ro_tensor *con
 
 /*
  * Between its begin and its end, a tape records the ops of one thread that depend on what it
- * watches. With a graph, it records the nodes added to that instead. One thread at a time uses it.
+ * watches. With a graph, it records the nodes added to that instead; `graph` may be NULL.
  */
 ro_tape *ro_tape_new(ro_graph *graph);
 ro_status ro_tape_begin(ro_tape *tape);

@@ -266,6 +266,34 @@ ro_status ro_tensor_copy_to(const ro_tensor *tensor, void *destination, int64_t 
     return RO_OK;
 }
 
+static ro_status check_element(const ro_tensor *tensor, int64_t index, const void *value) {
+    RO_TRY(ro_expect_tensor(tensor, "tensor"));
+    RO_TRY(check_plain(tensor->dtype));
+
+    if (index < 0 || index >= tensor->size)
+        return ro_fail(RO_OUT_OF_RANGE, "a tensor of shape %s has no element %" PRId64,
+                       ro_shape_text(tensor->shape), index);
+    return value ? RO_OK : ro_invalid("value must not be NULL");
+}
+
+ro_status ro_tensor_get_int(const ro_tensor *tensor, int64_t index, int64_t *value) {
+    RO_TRY(check_element(tensor, index, value));
+    if (ro_dtype_in(tensor->dtype, RO_FLOATS))
+        return ro_invalid("expected integers or bools, but got %s", ro_dtype_name(tensor->dtype));
+    if (tensor->dtype == RO_UINT64 && ((const uint64_t *)tensor->data)[index] > INT64_MAX)
+        return ro_fail(RO_OUT_OF_RANGE, "element %" PRId64 " does not fit in an int64", index);
+
+    *value = ro_int_at(tensor, index);
+    return RO_OK;
+}
+
+ro_status ro_tensor_get_float(const ro_tensor *tensor, int64_t index, double *value) {
+    RO_TRY(check_element(tensor, index, value));
+
+    *value = ro_load_float(tensor->dtype, tensor->data, index);
+    return RO_OK;
+}
+
 const char *ro_tensor_string(const ro_tensor *tensor, int64_t index, int64_t *bytes) {
     if (ro_expect_tensor(tensor, "tensor"))
         return NULL;

@@ -1,0 +1,265 @@
+"""Every function of rawops.h, found from the header, meets NULL and each wrong kind of handle."""
+
+import ctypes
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+from rawops._commands import main
+from rawops._library import ffi, lib, owned, text
+from rawops._tensor import adopt
+
+HEADER = (Path(__file__).parent.parent / "native/include/rawops.h").read_text()
+CODE = re.sub(r"/\*.*?\*/|^#[^\n]*|^typedef[^;]*;", "", HEADER, flags=re.DOTALL | re.MULTILINE)
+PARAMETERS = {
+    name: re.findall(r"(\w+)(?:\)\(.*?\))?(?:,|$)", " ".join(parameters.split()))
+    for name, parameters in re.findall(r"\b(ro_\w+)\(([^;]*)\);", CODE)
+    if parameters != "void"
+}
+KINDS = re.findall(r"^typedef struct ro_(\w+) ", HEADER, re.MULTILINE)
+
+# The pointers that the header lets be NULL, or hold NULL.
+OPTIONAL = set(
+    """
+    ro_retain.handle ro_release.handle ro_error_set.message ro_set_interrupt_hook.hook
+    ro_tensor_borrow.release ro_tensor_string.bytes ro_call_get_string.bytes ro_operate.y
+    ro_variable_new.shared_name ro_graph_add.name ro_graph_add_if.name ro_graph_add_while.name
+    ro_function_new.name ro_function_add_parameter.name
+    ro_function_new.outer ro_tape_new.graph ro_record_step.release ro_graph_gradients.prefix
+    ro_graph_gradients.seeds ro_graph_gradients.indices
+    ro_tape_gradient.seeds ro_tape_gradient.indices
+    """.split()
+)
+
+
+def kind_of(c_type):
+    """The kind of handle that a type is, or None."""
+    match = re.fullmatch(r"(?:struct )?ro_(\w+) \*", c_type.cname)
+    return match and match[1]
+
+
+class Arguments:
+    """A handle of each kind, and good arguments for any function."""
+
+    def __init__(self, name, folder):
+        self.name = name
+        self.path = bytes(folder / "saved")
+        context, graph = owned(lib.ro_context_new()), owned(lib.ro_graph_new())
+        call = owned(lib.ro_call_new(b"Neg"))
+        self.value = owned(lib.ro_tensor_from_data(lib.RO_FLOAT32, [1], 1, bytes(4), 4))
+        self.variable = owned(lib.ro_variable_new(context, lib.RO_FLOAT32, ffi.NULL))
+        assert lib.ro_variable_assign(context, self.variable, self.value, 0) == 0
+        assert lib.ro_save(context, self.path, 256, [ffi.new("char[]", b"x")], [self.value], 1) == 0
+
+        node = lib.ro_graph_add(graph, call, b"x", [self.value], 1)
+        self.edge = lib.ro_node_output(node, 0)
+        session = owned(lib.ro_session_new(graph))
+        profile = owned(lib.ro_profile_begin())
+        lib.ro_profile_end(profile)
+        self.handles = {
+            "call": call,
+            "checkpoint": owned(lib.ro_checkpoint_open(self.path)),
+            "context": context,
+            "graph": graph,
+            "node": node,
+            "op": lib.ro_call_op(call),
+            "plan": owned(lib.ro_session_plan(session, [self.edge], 1, [self.edge], 1, [node], 1)),
+            "profile": profile,
+            "session": session,
+            "tape": owned(lib.ro_tape_new(ffi.NULL)),
+            "tensor": self.value,
+        }
+        self.types = dict(zip(PARAMETERS[name], ffi.typeof(getattr(lib, name)).args, strict=True))
+        self.text = ffi.new("char[]", b"x")
+
+    def handle(self, parameter, kind):
+        if kind == "tensor" and parameter in ("handle", "variables"):
+            return self.variable
+        in_graph = re.search(
+            "graph_grad|session|_node$|_index|consumer|static|refine|set_el", self.name
+        )
+        if kind == "tensor" and in_graph and parameter != "values":
+            return self.edge
+        if kind == "graph" and parameter != "graph":
+            return self.function(parameter)
+        return self.handles[kind]
+
+    def function(self, role):
+        function = owned(lib.ro_function_new(self.handles["graph"], b"f", 0))
+        if role in ("condition", "body"):
+            lib.ro_function_add_parameter(function, b"x", lib.RO_FLOAT32, [1], 1)
+        if self.name.startswith("ro_graph_add"):
+            result = owned(lib.ro_tensor_from_int(lib.RO_BOOL, 0))
+            lib.ro_function_set_results(
+                function, [result if role == "condition" else self.value], 1
+            )
+        if self.name == "ro_call_set_function":
+            lib.ro_function_finish(function)
+        return function
+
+    def good(self, parameter):
+        c_type = self.types[parameter]
+        if kind_of(c_type):
+            return self.handle(parameter, kind_of(c_type))
+        if c_type.kind == "primitive":
+            is_zero = re.search("index|item|part|row|format|parameter|^id", parameter)
+            return 4 if parameter == "bytes" else 0 if is_zero else 1
+        if c_type.kind == "function":
+            return ffi.callback(c_type, lambda *_: None if c_type.result.kind == "void" else 0)
+        if c_type.cname == "char *":
+            return {"path": self.path, "op_name": b"Neg", "attr": b"T"}.get(parameter, b"x")
+        if c_type.cname == "char * *":
+            return [self.text]
+        if kind_of(c_type.item):
+            return ffi.new(f"{c_type.item.cname}[]", [self.handle(parameter, kind_of(c_type.item))])
+        if parameter == "where":
+            return self.handles["context"]
+        return ffi.cast(c_type, self.room)
+
+    def bad(self, parameter):
+        """Each bad value, and a word that its error must have."""
+        c_type = self.types[parameter]
+        is_optional = f"{self.name}.{parameter}" in OPTIONAL or parameter == "user"
+        if c_type.kind == "primitive":
+            return
+        if not is_optional:
+            yield ffi.NULL, ""
+
+        is_array = c_type.kind == "pointer" and self.takes_array(parameter)
+        if is_array and not is_optional:
+            yield [ffi.NULL], "NULL" if kind_of(c_type.item) else ""
+
+        item = c_type.item if is_array else c_type
+        right = ["context", "graph"] if parameter == "where" else [kind_of(item)]
+        for kind, handle in self.handles.items():
+            if right != [None] and kind not in right:
+                wrong = ffi.cast(item, handle)
+                yield [wrong] if is_array else wrong, kind
+
+    def takes_array(self, parameter):
+        declaration = re.search(rf"\b{self.name}\([^;]*", CODE)[0]
+        return bool(re.search(rf"\*const \*{parameter}\b", declaration))
+
+    def refuses(self, parameter, value, word):
+        self.room = ffi.new("int64_t[]", [1] * 64)
+        values = [value if other == parameter else self.good(other) for other in self.types]
+
+        lib.ro_error_set(lib.RO_OK, ffi.NULL)
+        result = getattr(lib, self.name)(*values)
+        failures = (ffi.NULL, lib.ro_error_code(), -1, lib.RO_NO_DTYPE, -(2**63))
+        if re.search(rf"ro_status {self.name}\(", CODE):
+            failures = (lib.ro_error_code(),)
+
+        is_explained = word in text(lib.ro_error_message())
+        return (
+            lib.ro_error_code() in (lib.RO_INVALID_ARGUMENT, lib.RO_NOT_FOUND)
+            and result in failures
+            and is_explained
+        )
+
+
+def test_the_header_is_read_whole(tmp_path):
+    functions = {name for name in dir(lib) if name.startswith("ro_")}
+    assert set(PARAMETERS) == {name for name in functions if ffi.typeof(getattr(lib, name)).args}
+    assert sorted(Arguments("ro_retain", tmp_path).handles) == sorted(KINDS)
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_null_and_wrong_handles_are_refused(name, tmp_path):
+    arguments = Arguments(name, tmp_path)
+    missed = [
+        f"{parameter} = {word or 'NULL'}: {text(lib.ro_error_message())}"
+        for parameter in PARAMETERS[name]
+        for value, word in arguments.bad(parameter)
+        if not arguments.refuses(parameter, value, word)
+    ]
+    assert not missed, "\n".join(missed)
+
+
+# ---- DLPack, against NumPy's ----
+
+NAME = b"dltensor_versioned"
+pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+new_capsule = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
+)(("PyCapsule_New", ctypes.pythonapi))
+versioned = pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="this NumPy has no DLPack 1"
+)
+
+
+def from_numpy(array):
+    capsule = array.__dlpack__(max_version=(1, 0))
+    return adopt(lib.ro_tensor_from_dlpack(ffi.cast("void *", pointer_in(capsule, NAME))))
+
+
+class Exported:
+    def __init__(self, tensor):
+        self.tensor = tensor
+
+    def __dlpack__(self, **options):
+        managed = lib.ro_tensor_to_dlpack(self.tensor.to_ptr())
+        return new_capsule(int(ffi.cast("uintptr_t", managed)), NAME, None)
+
+
+@versioned
+@pytest.mark.parametrize("dtype", "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split())
+def test_dlpack_crosses_by_copy(dtype):
+    whole = np.arange(24).reshape(2, 3, 4).astype(dtype)
+    for array in (
+        whole,
+        whole.T,
+        whole[::-1, 1:],
+        whole[..., ::-2],
+        whole[:0],
+        whole[1, 1, 1, ...],
+    ):
+        tensor = from_numpy(array)
+        back = np.from_dlpack(Exported(tensor))
+        np.testing.assert_array_equal(back, array, strict=True)
+
+        back[...] = 0
+        np.testing.assert_array_equal(tensor.numpy(), array, strict=True)
+
+
+@versioned
+def test_dlpack_refuses_other_dtypes():
+    with pytest.raises(hl.errors.UnimplementedError, match="code 5"):
+        from_numpy(np.zeros(2, np.complex64))
+    assert not lib.ro_tensor_to_dlpack(hl.Variable(1.0).to_ptr())
+
+
+def test_single_elements():
+    whole, real = ffi.new("int64_t *"), ffi.new("double *")
+    halves, large = hl.constant([0, 1.5], hl.bfloat16), hl.constant([7, 2**63], hl.uint64)
+
+    assert lib.ro_tensor_get_float(halves.to_ptr(), 1, real) == 0 and real[0] == 1.5
+    assert lib.ro_tensor_get_int(large.to_ptr(), 0, whole) == 0 and whole[0] == 7
+    assert lib.ro_tensor_get_int(large.to_ptr(), 1, whole) == lib.RO_OUT_OF_RANGE
+    assert lib.ro_tensor_get_float(large.to_ptr(), 2, real) == lib.RO_OUT_OF_RANGE
+    assert lib.ro_tensor_get_int(halves.to_ptr(), 0, whole) == lib.RO_INVALID_ARGUMENT
+
+
+# ---- C code in a Python process ----
+
+
+def test_c_code_updates_a_variable_of_pythons(tmp_path, capsys):
+    assert main(["config", "--cflags", "--libs"]) == main(["config", "--library"]) == 0
+    flags, library = capsys.readouterr().out.splitlines()
+    assert library in Path("/proc/self/maps").read_text()
+    assert main(["config"]) == 1
+
+    source, built = Path(__file__).parent / "plugins/in_python.c", tmp_path / "in_python.so"
+    subprocess.run(["cc", "-shared", "-fPIC", source, *shlex.split(flags), "-o", built], check=True)
+
+    v = hl.Variable([1.0, 2.0])
+    address = ctypes.c_void_p(int(ffi.cast("uintptr_t", v.to_ptr())))
+    assert ctypes.CDLL(built).add_ten(address) == lib.RO_OK
+    assert v.numpy().tolist() == [11, 12]
