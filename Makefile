@@ -27,7 +27,7 @@ endef
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help venv build link generate demo bench test test-slow test-peers test-asan test-tsan \
-	test-wheel dist format lint lint-python lint-c size clean
+	test-embed test-wheel dist format lint lint-python lint-c size clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -85,6 +85,9 @@ test-tsan: ## Run the C tests under ThreadSanitizer
 test-asan test-tsan: test-%: venv
 	$(call compile,native,build/$*,-DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=$(SANITIZE))
 	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
+
+test-embed: build ## Install the C library, and run the examples in C, C++, Ruby and LuaJIT on it
+	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
 
 test-wheel: dist ## Install the wheel, and the git URL, and run them outside the checkout
 	sh tools/test_wheel.sh $(PYTHON) dist/*-abi3-*.whl
