@@ -11,7 +11,7 @@
 #define VERSION "1"
 #define CRC_KEY "rawops.crc32c." /* A tensor's name follows. */
 
-enum { LENGTH_BYTES = 8, CRC_DIGITS = 8, MOST_HEADER_BYTES = 100000000 };
+enum { LENGTH_BYTES = 8, CRC_DIGITS = 8, DATA_ALIGNMENT = 64, MOST_HEADER_BYTES = 100000000 };
 
 static const char *const dtype_names[RO_DTYPE_LIMIT] = {
     [RO_BOOL] = "BOOL",     [RO_INT8] = "I8",     [RO_INT16] = "I16",   [RO_INT32] = "I32",
@@ -68,7 +68,10 @@ static ro_status make_header(const ro_saving *saving, ro_writer *header) {
         put_entry(header, &saving->items[i]);
     }
     ro_put_text(header, "}");
-    ro_put(header, "       ", -header->size & 7);
+
+    /* Tensors are aligned like this in memory. AMD's CPUs copy slowly when just a little off. */
+    while (header->status == RO_OK && header->size % DATA_ALIGNMENT != 0)
+        ro_put_text(header, " ");
     RO_TRY(header->status);
 
     int64_t length = header->size - LENGTH_BYTES;
