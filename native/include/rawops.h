@@ -41,6 +41,7 @@ typedef struct ro_call ro_call;
 typedef struct ro_checkpoint ro_checkpoint;
 typedef struct ro_context ro_context;
 typedef struct ro_graph ro_graph;
+typedef struct ro_graph_def ro_graph_def;
 typedef struct ro_node ro_node;
 typedef struct ro_op ro_op;
 typedef struct ro_plan ro_plan;
@@ -627,6 +628,55 @@ ro_status ro_profile_end(ro_profile *profile);
  * the Trace Event Format, and "ops" has the count, time and allocated bytes of all, by op.
  */
 ro_tensor *ro_profile_json(const ro_profile *profile);
+
+/* ---- TensorFlow's protocol buffers ---------------------------------------------------------- */
+
+/*
+ * A graph as a GraphDef. Like every message here, it comes as a scalar of dtype string. Ops that
+ * TensorFlow lacks become ops that it has, and each function's name gets a suffix that depends on
+ * its contents. A function can be the graph: its results are then the nodes output_0, output_1 and
+ * so on, which run all of its updates, as does the node `updates`.
+ */
+ro_tensor *ro_graph_export(const ro_graph *graph);
+
+/* A FunctionDef, a NodeDef, an AttrValue and an OpDef. In these, functions keep their names. */
+ro_tensor *ro_function_export(const ro_graph *function);
+ro_tensor *ro_node_export(const ro_node *node);
+ro_tensor *ro_call_export_attr(const ro_call *call, const char *attr);
+ro_tensor *ro_op_export(const ro_op *op);
+
+/* These read a FunctionDef and an AttrValue. A function that they name is one of `functions`. */
+ro_graph *ro_function_import(const void *data, int64_t bytes, ro_graph *const *functions,
+                             int32_t num_functions);
+ro_status ro_call_import_attr(ro_call *call, const char *attr, const void *data, int64_t bytes,
+                              ro_graph *const *functions, int32_t num_functions);
+
+/* Reads a copy of a GraphDef, whatever ops it has. Its nodes are numbered as they are listed. */
+ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes);
+int32_t ro_graph_def_num_nodes(const ro_graph_def *def);
+
+/* The number of the node of a name, or -1. */
+int32_t ro_graph_def_find(const ro_graph_def *def, const char *name);
+
+/* A vector of strings: the node's name, its op, and then its inputs, such as "x:1" or "^init". */
+ro_tensor *ro_graph_def_node(const ro_graph_def *def, int32_t index);
+
+/* The value of a Const node. */
+ro_tensor *ro_graph_def_constant(const ro_graph_def *def, int32_t index);
+
+/*
+ * Adds all the nodes of a GraphDef to a graph or an unfinished function, or none. `nodes`, unless
+ * it is NULL, has room for each, and gets the node that was made for it.
+ *
+ * Names start with `prefix` and a slash, if there is a prefix. One that is taken gets a suffix with
+ * `unique_names`, and is an error without. An input that is spelled as one of `mapped_names` is
+ * replaced: "x" or "x:1" by a tensor, and "^x" by a node. Whenever a new node runs, so do
+ * `controls`.
+ */
+ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *prefix,
+                          int32_t unique_names, const char *const *mapped_names,
+                          void *const *replacements, int32_t num_mapped, ro_node *const *controls,
+                          int32_t num_controls, ro_node **nodes);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

@@ -16,6 +16,9 @@
 #define RO_ON_LOAD __attribute__((constructor(101)))
 #define RO_ON_UNLOAD __attribute__((destructor(101)))
 
+/* How deep functions, and the structures in a file, may nest. */
+enum { RO_MAX_NESTING = 100 };
+
 /* Returns from the calling function if `call` fails. */
 #define RO_TRY(call)                                                                               \
     do {                                                                                           \

@@ -2,13 +2,13 @@
 #include "core/memory.h"
 #include "graph/graph.h"
 
-static ro_status expect_function(const ro_graph *function) {
+ro_status ro_expect_function(const ro_graph *function) {
     RO_TRY(ro_expect(function, &ro_graph_class, "function"));
     return function->name ? RO_OK : ro_invalid("expected a function, but got a plain graph");
 }
 
 static ro_status open_function(ro_graph *function) {
-    RO_TRY(expect_function(function));
+    RO_TRY(ro_expect_function(function));
     return ro_graph_open(function);
 }
 
@@ -202,7 +202,7 @@ ro_tensor *ro_graph_capture(ro_graph *graph, ro_tensor *tensor) {
 
 ro_status ro_function_set_results(ro_graph *function, ro_tensor *const *results, int32_t count) {
     ro_tensors own = {0};
-    RO_TRY(expect_function(function));
+    RO_TRY(ro_expect_function(function));
 
     ro_status status = ro_graph_capture_all(function, results, count, &own);
     if (status == RO_OK && (status = ro_graph_open(function)) == RO_OK) {
@@ -269,7 +269,7 @@ ro_status ro_function_finish(ro_graph *function) {
 }
 
 ro_status ro_call_set_function(ro_call *call, const char *attr, ro_graph *function) {
-    RO_TRY(expect_function(function));
+    RO_TRY(ro_expect_function(function));
     if (!atomic_load(&function->finished))
         return ro_fail(RO_FAILED_PRECONDITION, "the function '%s' is not finished", function->name);
     return ro_call_set(call, attr, RO_ATTR_FUNCTION, (ro_attr){.object = function});

@@ -250,6 +250,17 @@ ro_node *ro_graph_add_locked(ro_graph *graph, const ro_call *call, const char *n
     return NULL;
 }
 
+void ro_graph_truncate(ro_graph *graph, int32_t count) {
+    while (graph->nodes.count > count) {
+        ro_node *node = graph->nodes.items[--graph->nodes.count];
+
+        ro_table_remove(&graph->by_name, node->name, strlen(node->name));
+        free_node(node);
+    }
+    for (int32_t id = 0; id < count; id++)
+        graph->nodes.items[id]->last_suffix = 0;
+}
+
 ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count,
                                ro_tensors *own) {
     if (count < 0 || (!tensors && count > 0))

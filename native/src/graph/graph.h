@@ -11,8 +11,6 @@
 #include "core/table.h"
 #include "ops/run.h"
 
-enum { RO_MAX_NESTING = 100 };
-
 /* A growing array of pointers. A zeroed one is empty. */
 typedef struct ro_tensors {
     ro_tensor **items;
@@ -89,12 +87,17 @@ static inline bool ro_node_is(const ro_node *node, const char *op_name) {
 /* A tensor with a value, or a graph tensor. */
 ro_status ro_expect_any_tensor(const void *handle, const char *name);
 
+ro_status ro_expect_function(const ro_graph *function);
+
 /* Locks a graph that may still change. */
 ro_status ro_graph_open(ro_graph *graph);
 
 /* ro_graph_add in an open graph, for inputs that are its own. */
 ro_node *ro_graph_add_locked(ro_graph *graph, const ro_call *call, const char *name,
                              ro_tensor *const *inputs, int32_t num_inputs);
+
+/* Takes back the nodes after the first `count`, which were added since the graph was opened. */
+void ro_graph_truncate(ro_graph *graph, int32_t count);
 
 /* Appends to `own` what stands for each tensor in the graph. */
 ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count,
@@ -107,7 +110,7 @@ int32_t ro_own_parameters(const ro_graph *function);
 ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype);
 void ro_edge_free(ro_tensor *edge);
 
-/* An unfinished copy of a finished function. */
+/* An unfinished function that is a copy of any graph. */
 ro_graph *ro_function_copy(const ro_graph *function);
 
 /*

@@ -71,7 +71,14 @@ static ro_status fill_copy(ro_graph *copy, const ro_graph *function) {
 
 ro_graph *ro_function_copy(const ro_graph *function) {
     ro_graph *copy = ro_function_new(NULL, function->name, false);
-    if (copy && fill_copy(copy, function) == RO_OK)
+    if (!copy)
+        return NULL;
+
+    ro_mutex *mutex = &((ro_graph *)function)->mutex;
+    ro_lock(mutex);
+    ro_status status = fill_copy(copy, function);
+    ro_unlock(mutex);
+    if (status == RO_OK)
         return copy;
 
     ro_unref(copy);

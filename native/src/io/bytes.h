@@ -10,9 +10,6 @@
 #error "The file formats are little-endian, and are read and written as they lie in memory."
 #endif
 
-/* How deep the structures in a file may nest. */
-enum { RO_MAX_NESTING = 100 };
-
 #define ro_corrupt(...) ro_fail(RO_DATA_LOSS, __VA_ARGS__)
 
 /* Borrowed bytes. */

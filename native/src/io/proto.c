@@ -42,6 +42,30 @@ bool ro_next_field(ro_message *message, ro_field *field) {
            broken(message);
 }
 
+bool ro_next_field_of(ro_message *message, int32_t number, ro_field *field) {
+    while (ro_next_field(message, field)) {
+        if (field->number == number)
+            return true;
+    }
+    return false;
+}
+
+ro_status ro_last_field(ro_message message, int32_t number, ro_field *field) {
+    *field = (ro_field){.body.bytes = ro_bytes_of("")};
+
+    for (ro_field found; ro_next_field_of(&message, number, &found);)
+        *field = found;
+    return message.status;
+}
+
+bool ro_next_entry(ro_message *message, int32_t number, ro_field *key, ro_field *value) {
+    ro_field entry;
+
+    return ro_next_field_of(message, number, &entry) &&
+           (message->status = ro_last_field(entry.body, RO_MAP_KEY, key)) == RO_OK &&
+           (message->status = ro_last_field(entry.body, RO_MAP_VALUE, value)) == RO_OK;
+}
+
 bool ro_next_number(ro_message *message, ro_field *field, ro_wire wire, uint64_t *value) {
     if (field->wire == wire) {
         *value = field->value;

@@ -21,6 +21,9 @@ typedef enum ro_wire {
     RO_WIRE_FIXED32 = 5
 } ro_wire;
 
+/* The fields of an entry of a map. */
+enum { RO_MAP_KEY = 1, RO_MAP_VALUE = 2 };
+
 /* What is left to read of a message. Start with `{.bytes = bytes}`. */
 typedef struct ro_message {
     ro_bytes bytes;
@@ -38,6 +41,15 @@ typedef struct ro_field {
 /* False at the end, and for a message that is broken or nested too deep, which sets its status. */
 bool ro_next_field(ro_message *message, ro_field *field);
 
+/* The same, but it skips the fields of other numbers. */
+bool ro_next_field_of(ro_message *message, int32_t number, ro_field *field);
+
+/* The last field of a number. One that is absent has the number 0, and is 0 and empty. */
+ro_status ro_last_field(ro_message message, int32_t number, ro_field *field);
+
+/* The next entry of the map that has this number. */
+bool ro_next_entry(ro_message *message, int32_t number, ro_field *key, ro_field *value);
+
 /*
  * The next number in a repeated field of `message`, packed or not. `wire` is that of one number.
  * False at the end, and for a broken field, which sets the message's status.
@@ -49,6 +61,10 @@ void ro_put_bytes_field(ro_writer *writer, int32_t number, ro_bytes bytes);
 
 static inline void ro_put_int_field(ro_writer *writer, int32_t number, int64_t value) {
     ro_put_number_field(writer, number, RO_WIRE_VARINT, (uint64_t)value);
+}
+
+static inline void ro_put_text_field(ro_writer *writer, int32_t number, const char *text) {
+    ro_put_bytes_field(writer, number, ro_bytes_of(text));
 }
 
 /* What is written between these two is a nested message, or packed numbers. */

@@ -352,3 +352,13 @@ void ro_identity_gradient(ro_backward *g) {
 void ro_reshape_gradient(ro_backward *g) {
     g->dx[0] = ro_emit_reshape_like(g, g->dy[0], g->x[0]);
 }
+
+/* ---- Lowering ------------------------------------------------------------------------------- */
+
+void ro_lower_to_identity(ro_backward *g, ro_tensor **outputs) {
+    memcpy(outputs, g->x, g->forward.num_outputs * sizeof(ro_tensor *));
+}
+
+ro_tensor *ro_emit_read(ro_backward *g, ro_tensor *handle, ro_dtype dtype) {
+    return ro_emit_with(g, "ReadVariableOp", RO_WITH({"dtype", {dtype}}), handle);
+}

@@ -181,6 +181,17 @@ void ro_identity_gradient(ro_backward *g);
 /* The first input's gradient is the output's, reshaped. */
 void ro_reshape_gradient(ro_backward *g);
 
+/* ---- Lowering -------------------------------------------------------------------------------- */
+
+/*
+ * A lowering has only `forward` and `x` to go by, and cannot rest on static shapes. The stateful
+ * ops that it emits run in that order. In this one, each output is the input of its number.
+ */
+void ro_lower_to_identity(ro_backward *g, ro_tensor **outputs);
+
+/* The value of the variable behind a handle. */
+ro_tensor *ro_emit_read(ro_backward *g, ro_tensor *handle, ro_dtype dtype);
+
 /* ---- For the engine ------------------------------------------------------------------------- */
 
 /* Takes over a count of an object, and gives it back borrowed. NULL is the failure to make it. */

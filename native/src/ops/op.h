@@ -55,6 +55,9 @@ typedef struct ro_op_spec {
     /* See gradient.h. Without one, differentiating through the op is an error. */
     void (*gradient)(ro_backward *g);
 
+    /* For an op of our own: emits TensorFlow's ops to the same effect, as a gradient rule would. */
+    void (*lower)(ro_backward *g, ro_tensor **outputs);
+
     /* For ops that share a rule or a kernel, whatever tells them apart. */
     int32_t variant;
     const void *details;

@@ -115,6 +115,7 @@ const ro_op_spec ro_identity_ops[] = {
         .flags = RO_OP_OBJECTS | RO_OP_OWN,
         .shape = identity_n_rule,
         .gradient = custom_gradient,
+        .lower = ro_lower_to_identity,
     },
     {
         .name = "NoOp",

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "kernels/steps.h"
-#include "ops/run.h"
+#include "ops/gradient.h"
 #include "resources/variable.h"
 
 /* The roles of inputs, after those of the arrays in steps.h. The variables always come first. */
@@ -191,6 +191,126 @@ static ro_status step_kernel(ro_run *run) {
     return status;
 }
 
+/* ---- Keras's steps in TensorFlow's ops. `in` has the inputs by role. ------------------------- */
+
+static ro_tensor *emit_rounded(ro_backward *g, ro_tensor *x) {
+    return ro_emit_cast(g, x, ro_attr_dtype(&g->forward, "T"));
+}
+
+static ro_tensor *emit_complement(ro_backward *g, ro_tensor *x) {
+    return ro_emit(g, "Sub", ro_emit_number(g, x, 1), x);
+}
+
+static ro_tensor *emit_value(ro_backward *g, ro_tensor *handle) {
+    return ro_emit_read(g, handle, ro_attr_dtype(&g->forward, "T"));
+}
+
+static ro_tensor *emit_store(ro_backward *g, ro_tensor *handle, ro_tensor *value) {
+    ro_emit_all(g, "AssignVariableOp", NULL, handle, value);
+    return value;
+}
+
+/* Multiplies a slot by a decay, adds to it, and gives the new value. */
+static ro_tensor *emit_decay(ro_backward *g, ro_tensor *slot, ro_tensor *decay, ro_tensor *added) {
+    ro_tensor *kept = ro_emit(g, "Mul", emit_value(g, slot), emit_rounded(g, decay));
+    return emit_store(g, slot, ro_emit(g, "AddV2", kept, added));
+}
+
+static ro_tensor *emit_average(ro_backward *g, ro_tensor *slot, ro_tensor *decay, ro_tensor *x) {
+    ro_tensor *gain = emit_rounded(g, emit_complement(g, decay));
+    return emit_decay(g, slot, decay, ro_emit(g, "Mul", x, gain));
+}
+
+static ro_tensor *emit_scaled_gradient(ro_backward *g, ro_tensor *const *in, ro_tensor *spread) {
+    ro_tensor *padded = ro_emit(g, "AddV2", spread, emit_rounded(g, in[EPSILON_IN_ROOT]));
+    return ro_emit(g, "RealDiv", ro_emit(g, "Mul", in[RO_GRADIENT], in[RATE]),
+                   ro_emit(g, "Sqrt", padded));
+}
+
+static ro_tensor *emit_rmsprop(ro_backward *g, ro_tensor *const *in) {
+    ro_tensor *spread = emit_average(g, in[RO_SQUARE], in[SQUARE_DECAY], in[RO_GRADIENT_SQUARE]);
+
+    if (ro_attr_bool(&g->forward, "centered")) {
+        ro_tensor *mean = emit_average(g, in[RO_MEAN], in[SQUARE_DECAY], in[RO_GRADIENT]);
+        spread = ro_emit(g, "Sub", spread, ro_emit(g, "Square", mean));
+    }
+
+    ro_tensor *change = emit_scaled_gradient(g, in, spread);
+    if (ro_attr_bool(&g->forward, "use_momentum"))
+        return emit_decay(g, in[RO_VELOCITY], in[MOMENTUM], change);
+    return change;
+}
+
+/* 1 minus decay_power. */
+static ro_tensor *emit_correction(ro_backward *g, ro_tensor *decay, ro_tensor *iterations) {
+    ro_dtype dtype = ro_attr_dtype(&g->forward, "T") == RO_FLOAT64 ? RO_FLOAT64 : RO_FLOAT32;
+    ro_tensor *steps = ro_emit(g, "AddV2", iterations, ro_emit_number(g, iterations, 1));
+    ro_tensor *base = ro_emit_cast(g, ro_emit_cast(g, decay, RO_FLOAT32), dtype);
+
+    return emit_rounded(g,
+                        emit_complement(g, ro_emit(g, "Pow", base, ro_emit_cast(g, steps, dtype))));
+}
+
+static ro_tensor *emit_adam(ro_backward *g, ro_tensor *const *in) {
+    ro_tensor *mean = emit_average(g, in[RO_MEAN], in[MEAN_DECAY], in[RO_GRADIENT]);
+    ro_tensor *spread = emit_average(g, in[RO_SQUARE], in[SQUARE_DECAY], in[RO_GRADIENT_SQUARE]);
+
+    if (ro_attr_bool(&g->forward, "amsgrad"))
+        spread =
+            emit_store(g, in[RO_PEAK], ro_emit(g, "Maximum", emit_value(g, in[RO_PEAK]), spread));
+
+    ro_tensor *boost = ro_emit(g, "Sqrt", emit_correction(g, in[SQUARE_DECAY], in[ITERATIONS]));
+    ro_tensor *rate = ro_emit(g, "RealDiv", ro_emit(g, "Mul", in[RATE], boost),
+                              emit_correction(g, in[MEAN_DECAY], in[ITERATIONS]));
+    ro_tensor *root =
+        ro_emit(g, "AddV2", ro_emit(g, "Sqrt", spread), emit_rounded(g, in[EPSILON_AFTER_ROOT]));
+    return ro_emit(g, "RealDiv", ro_emit(g, "Mul", mean, rate), root);
+}
+
+static ro_tensor *emit_adagrad(ro_backward *g, ro_tensor *const *in) {
+    ro_emit_all(g, "AssignAddVariableOp", NULL, in[RO_SQUARE], in[RO_GRADIENT_SQUARE]);
+    return emit_scaled_gradient(g, in, emit_value(g, in[RO_SQUARE]));
+}
+
+static void emit_adagrad_on_rows(ro_backward *g, ro_tensor *const *in) {
+    const ro_setting *settings = RO_WITH({"dtype", ro_attr_named(&g->forward, "T")});
+
+    ro_emit_all(g, "ResourceScatterAdd", NULL, in[RO_SQUARE], in[INDICES], in[RO_GRADIENT_SQUARE]);
+    ro_tensor *totals = ro_emit_with(g, "ResourceGather", settings, in[RO_SQUARE], in[INDICES]);
+    ro_emit_all(g, "ResourceScatterSub", NULL, in[RO_WEIGHTS], in[INDICES],
+                emit_scaled_gradient(g, in, totals));
+}
+
+static void lower_step(ro_backward *g, ro_tensor **outputs) {
+    const uint8_t *roles = g->forward.op->spec.details;
+    const ro_step_rule rule = g->forward.op->spec.variant;
+    ro_tensor *in[ROLES] = {0};
+
+    (void)outputs;
+    for (int32_t i = 0; i < g->forward.num_inputs; i++)
+        in[roles[i]] = g->x[i];
+    in[RO_GRADIENT_SQUARE] = ro_emit(g, "Square", in[RO_GRADIENT]);
+
+    if (in[INDICES] && rule == RO_STEP_ADAGRAD) {
+        emit_adagrad_on_rows(g, in);
+        return;
+    }
+
+    if (in[INDICES]) {
+        ro_gradient rows = {NULL, in[INDICES], ro_emit(g, "VariableShape", in[RO_WEIGHTS])};
+
+        for (int32_t role = RO_GRADIENT; role <= RO_GRADIENT_SQUARE; role++) {
+            rows.values = in[role];
+            in[role] = ro_emit_dense(g, rows);
+        }
+    }
+
+    ro_tensor *change = rule == RO_STEP_ADAM      ? emit_adam(g, in)
+                        : rule == RO_STEP_RMSPROP ? emit_rmsprop(g, in)
+                                                  : emit_adagrad(g, in);
+    ro_emit_all(g, "AssignSubVariableOp", NULL, in[RO_WEIGHTS], change);
+}
+
 #define STEP_WITH(extra_flags, rule, ...)                                                          \
     .flags = RO_OP_WRITES | RO_OP_KERNEL_SHAPES | (extra_flags), .shape = step_rule,               \
     .kernel = step_kernel, .variant = (rule), .details = (const uint8_t[]) {                       \
@@ -199,7 +319,7 @@ static ro_status step_kernel(ro_run *run) {
 
 /* The rule, and the role of each input after `var`. */
 #define STEP(...) STEP_WITH(0, __VA_ARGS__)
-#define KERAS_STEP(...) STEP_WITH(RO_OP_OWN, __VA_ARGS__)
+#define KERAS_STEP(...) STEP_WITH(RO_OP_OWN, __VA_ARGS__), .lower = lower_step
 
 #define DENSE "T: numbertype; use_locking: bool = false"
 #define SPARSE "T: numbertype; Tindices: {int32, int64}; use_locking: bool = false"

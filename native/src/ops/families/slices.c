@@ -5,14 +5,17 @@
 #include "ops/whole.h"
 #include "resources/context.h"
 
+static const ro_attr *masks_of(const ro_run *run) {
+    const char *first_mask = "begin_mask";
+    return run->attrs + ro_op_attr_index(run->op, first_mask, strlen(first_mask));
+}
+
 /* The region that inputs 1 to 3 and the masks select. */
 static ro_status find_region(const ro_run *run, ro_shape shape, ro_region *part) {
-    const char *first_mask = "begin_mask";
-    const ro_attr *masks = run->attrs + ro_op_attr_index(run->op, first_mask, strlen(first_mask));
     ro_region whole;
 
     ro_region_init(&whole, shape);
-    return ro_slice_region(&whole, run->in + 1, masks, part);
+    return ro_slice_region(&whole, run->in + 1, masks_of(run), part);
 }
 
 static ro_status read_region(ro_run *run, const ro_whole *whole, const ro_region *region) {
@@ -89,9 +92,16 @@ static ro_status update_slice(ro_run *run, ro_whole *whole) {
     return update_region(run, whole, &region, run->op->spec.variant);
 }
 
+static ro_update nested_update(const ro_run *run) {
+    const char *how = ro_attr_string(run, "update");
+
+    if (strcmp(how, "assign") == 0)
+        return RO_UPDATE_ASSIGN;
+    return strcmp(how, "add") == 0 ? RO_UPDATE_ADD : RO_UPDATE_SUB;
+}
+
 static ro_status update_nested_slice(ro_run *run, ro_whole *whole) {
     const ro_list *masks = ro_attr_named(run, "masks").list;
-    const char *how = ro_attr_string(run, "update");
     int32_t num_bounds = run->num_inputs - 2;
     int64_t depth = num_bounds / RO_SLICE_BOUNDS;
     ro_region region, part;
@@ -107,10 +117,7 @@ static ro_status update_nested_slice(ro_run *run, ro_whole *whole) {
         region = part;
     }
 
-    ro_update update = strcmp(how, "add") == 0   ? RO_UPDATE_ADD
-                       : strcmp(how, "sub") == 0 ? RO_UPDATE_SUB
-                                                 : RO_UPDATE_ASSIGN;
-    return update_region(run, whole, &region, update);
+    return update_region(run, whole, &region, nested_update(run));
 }
 
 static ro_status strided_slice_grad(ro_run *run) {
@@ -169,6 +176,72 @@ static void update_slice_gradient(ro_backward *g) {
         g->dx[4] = ro_emit_unbroadcast(g, slice_of_dy(g), g->x[4]);
 }
 
+/* ---- Lowering ------------------------------------------------------------------------------- */
+
+/* An op on slice number `level` of an update. It takes `first`, the bounds, and `last` if given. */
+static ro_tensor **emit_on_slice(ro_backward *g, const char *op_name, const ro_attr *masks,
+                                 int64_t level, ro_tensor *first, ro_tensor *last) {
+    ro_tensor *inputs[RO_SLICE_BOUNDS + 2] = {first, [RO_SLICE_BOUNDS + 1] = last};
+
+    for (int32_t i = 1; i <= RO_SLICE_BOUNDS; i++)
+        inputs[i] = ro_emit_cast(g, g->x[level * RO_SLICE_BOUNDS + i], RO_INT64);
+
+    masks += level * RO_SLICE_MASKS;
+    const ro_setting *settings =
+        RO_WITH({"begin_mask", masks[0]}, {"end_mask", masks[1]}, {"ellipsis_mask", masks[2]},
+                {"new_axis_mask", masks[3]}, {"shrink_axis_mask", masks[4]});
+    return ro_emit_list(g, op_name, settings, inputs, RO_COUNT(inputs) - !last);
+}
+
+static ro_tensor *emit_long_shape(ro_backward *g, ro_tensor *x) {
+    return ro_emit_with(g, "Shape", RO_WITH({"out_type", {RO_INT64}}), x);
+}
+
+/* Adding a whole variable's worth of mostly zeros costs more than a store, but stays atomic. */
+static void emit_update(ro_backward *g, ro_update update, const ro_attr *masks) {
+    int32_t depth = (g->forward.num_inputs - 2) / RO_SLICE_BOUNDS;
+    ro_tensor *handle = g->x[0], *value = g->x[g->forward.num_inputs - 1];
+    ro_tensor **parts = ro_emit_scratch(g, depth + 1LL, sizeof(ro_tensor *));
+    if (!parts)
+        return;
+
+    parts[0] = ro_emit_read(g, handle, value->dtype);
+    for (int32_t i = 0; i < depth; i++)
+        parts[i + 1] = ro_pick(emit_on_slice(g, "StridedSlice", masks, i, parts[i], NULL), 0);
+    value = ro_emit(g, "BroadcastTo", value, emit_long_shape(g, parts[depth]));
+
+    if (update != RO_UPDATE_ASSIGN) {
+        for (int32_t i = depth - 1; i >= 0; i--) {
+            ro_tensor *shape = emit_long_shape(g, parts[i]);
+            value = ro_pick(emit_on_slice(g, "StridedSliceGrad", masks, i, shape, value), 0);
+        }
+        ro_emit_all(g, update == RO_UPDATE_ADD ? "AssignAddVariableOp" : "AssignSubVariableOp",
+                    NULL, handle, value);
+    } else if (depth > 0) {
+        for (int32_t i = depth - 1; i > 0; i--)
+            value =
+                ro_pick(emit_on_slice(g, "TensorStridedSliceUpdate", masks, i, parts[i], value), 0);
+        emit_on_slice(g, "ResourceStridedSliceAssign", masks, 0, handle, value);
+    } else {
+        ro_emit_all(g, "AssignVariableOp", NULL, handle, value);
+    }
+}
+
+static void lower_update(ro_backward *g, ro_tensor **outputs) {
+    (void)outputs;
+    emit_update(g, g->forward.op->spec.variant, masks_of(&g->forward));
+}
+
+static void lower_nested_update(ro_backward *g, ro_tensor **outputs) {
+    (void)outputs;
+    emit_update(g, nested_update(&g->forward), ro_attr_named(&g->forward, "masks").list->items);
+}
+
+static void lower_read(ro_backward *g, ro_tensor **outputs) {
+    ro_tensor *whole = ro_emit_read(g, g->x[0], ro_attr_dtype(&g->forward, "T"));
+    outputs[0] = ro_emit_with(g, "StridedSlice", ro_same_attrs, whole, g->x[1], g->x[2], g->x[3]);
+}
+
 #define BOUNDS "begin: Index; end: Index; strides: Index"
 #define SLICE_ATTRS(dtypes) "T: " dtypes "; Index: {int32, int64}; " RO_SLICE_MASK_ATTRS
 
@@ -203,6 +276,7 @@ const ro_op_spec ro_slice_ops[] = {
         .attrs = SLICE_ATTRS("type"),
         RO_PART_OP(strided_slice, RO_OP_OWN),
         .gradient = strided_slice_gradient,
+        .lower = lower_read,
     },
     {
         .name = "StridedSliceGrad",
@@ -234,11 +308,13 @@ const ro_op_spec ro_slice_ops[] = {
         .name = "ResourceStridedSliceAdd",
         .summary = "Adds a value, which is broadcast, to a slice of a variable.",
         UPDATE_OP(RO_UPDATE_ADD, "numbertype", RO_OP_OWN),
+        .lower = lower_update,
     },
     {
         .name = "ResourceStridedSliceSub",
         .summary = "Subtracts a value, which is broadcast, from a slice of a variable.",
         UPDATE_OP(RO_UPDATE_SUB, "numbertype", RO_OP_OWN),
+        .lower = lower_update,
     },
     {
         .name = "ResourceNestedSliceUpdate",
@@ -248,6 +324,7 @@ const ro_op_spec ro_slice_ops[] = {
         .attrs = "update: {'assign', 'add', 'sub'}; masks: list(int); T: type; "
                  "Tbounds: list({int32, int64})",
         RO_PART_OP(update_nested_slice, RO_OP_WRITES | RO_OP_OWN),
+        .lower = lower_nested_update,
     },
     {0},
 };

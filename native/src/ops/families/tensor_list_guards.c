@@ -2,6 +2,7 @@
  * The rules of highlevel's TensorArray, as ops beside the ones that move its values. Each gives the
  * list in its first input with the same items, so to a gradient or an exporter it is an Identity.
  */
+#include "ops/gradient.h"
 #include "ops/lists.h"
 
 enum { DYNAMIC_SIZE = 0, CLEAR_AFTER_READ = 1, CLEAR = 0 }; /* Places of attrs. */
@@ -71,6 +72,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .shape = ro_same_list_rule,
         .kernel = guard_write,
         .gradient = guard_write_gradient,
+        .lower = ro_lower_to_identity,
     },
     {
         .name = "TensorListGuardFill",
@@ -82,6 +84,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .shape = ro_same_list_rule,
         .kernel = guard_fill,
         .gradient = ro_identity_gradient,
+        .lower = ro_lower_to_identity,
     },
     {
         .name = "TensorListGuardRead",
@@ -93,6 +96,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .shape = ro_same_list_rule,
         .kernel = guard_read,
         .gradient = ro_identity_gradient,
+        .lower = ro_lower_to_identity,
     },
     {
         .name = "TensorListGuardReadAll",
@@ -103,6 +107,7 @@ const ro_op_spec ro_tensor_list_guard_ops[] = {
         .shape = ro_same_list_rule,
         .kernel = guard_read,
         .gradient = ro_identity_gradient,
+        .lower = ro_lower_to_identity,
     },
     {0},
 };

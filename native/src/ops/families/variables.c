@@ -121,6 +121,15 @@ static ro_status count_up_to(ro_run *run) {
     return status;
 }
 
+static void lower_update(ro_backward *g, ro_tensor **outputs) {
+    const char *op_name = g->forward.op->spec.variant == RO_UPDATE_MUL ? "Mul" : "Div";
+    ro_tensor *old = ro_emit_read(g, g->x[0], g->x[1]->dtype);
+    ro_tensor *value = ro_emit(g, "BroadcastTo", g->x[1], ro_emit(g, "Shape", old));
+
+    (void)outputs;
+    ro_emit_all(g, "AssignVariableOp", NULL, g->x[0], ro_emit(g, op_name, old, value));
+}
+
 #define UPDATE_OP(how, extra_flags)                                                                \
     .inputs = "resource: resource; value: dtype", .attrs = "dtype: type",                          \
     .flags = RO_OP_WRITES | RO_OP_KERNEL_SHAPES | (extra_flags), .shape = update_rule,             \
@@ -171,11 +180,13 @@ const ro_op_spec ro_variable_ops[] = {
         .name = "AssignMulVariableOp",
         .summary = "Multiplies a variable by a value, which is broadcast.",
         UPDATE_OP(RO_UPDATE_MUL, RO_OP_OWN),
+        .lower = lower_update,
     },
     {
         .name = "AssignDivVariableOp",
         .summary = "Divides a variable by a value, which is broadcast. Integers truncate.",
         UPDATE_OP(RO_UPDATE_DIV, RO_OP_OWN),
+        .lower = lower_update,
     },
     {
         .name = "VarIsInitializedOp",

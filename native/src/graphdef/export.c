@@ -1,0 +1,400 @@
+/* Writing GraphDef, FunctionDef and NodeDef. It recurses over functions, which nest only so deep.
+ */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "core/memory.h"
+#include "graph/program.h"
+#include "graphdef/messages.h"
+
+/* The version of the format in TensorFlow 2.22. */
+enum { PRODUCER = 2474 };
+
+enum { STEM_BYTES = 64, HASH_DIGITS = 16, LABEL_BYTES = 32 };
+
+/* A function of a GraphDef's library. Its name comes first, so that a table can give just that. */
+typedef struct named {
+    char name[STEM_BYTES + HASH_DIGITS + 2];
+    const ro_graph *function;
+} named;
+
+typedef struct library {
+    ro_writer functions;
+    ro_table by_address, by_name;
+} library;
+
+/* A graph or a function that is being written. */
+typedef struct body {
+    ro_graph *graph;
+    ro_nodes order;
+    const ro_table *names;
+    int32_t *parameter_of;  /* For a FunctionDef, by node: 1 more than its place, or 0. */
+    int32_t *last_user;     /* By node: 1 more than the id of the last that listed it. */
+    char stem[LABEL_BYTES]; /* No node's name starts with this, so the arguments' can. */
+} body;
+
+/* ---- Nodes ---------------------------------------------------------------------------------- */
+
+static void put_number(ro_writer *writer, const char *before, int32_t number) {
+    char digits[LABEL_BYTES];
+
+    snprintf(digits, sizeof digits, "%d", number);
+    ro_put_text(writer, before);
+    ro_put_text(writer, digits);
+}
+
+static void put_label(ro_writer *writer, int32_t number, const char *stem, int32_t index) {
+    int32_t begun = ro_begin_field(writer, number);
+
+    put_number(writer, stem, index);
+    ro_end_field(writer, begun);
+}
+
+static bool is_parameter(const body *from, const ro_node *node) {
+    return from->parameter_of && from->parameter_of[node->id];
+}
+
+static void put_tensor_name(ro_writer *writer, int32_t number, const body *from,
+                            const ro_tensor *tensor) {
+    const ro_node *node = ro_edge_of(tensor)->node;
+    int32_t index = ro_edge_of(tensor)->index;
+
+    if (is_parameter(from, node)) {
+        put_label(writer, number, from->stem, from->parameter_of[node->id] - 1);
+        return;
+    }
+
+    int32_t begun = ro_begin_field(writer, number);
+    ro_put_text(writer, node->name);
+    if (from->parameter_of) {
+        const ro_op *op = node->call->op;
+        ro_put_text(writer, ":");
+        ro_put_text(writer, ro_arg_at(op, node->call->attrs, op->outputs, &index)->name);
+    }
+    if (from->parameter_of || index > 0)
+        put_number(writer, ":", index);
+    ro_end_field(writer, begun);
+}
+
+/* Whether a user's list of control inputs needs this one. It says so once. */
+static bool lists(const body *from, int32_t user, const ro_node *node) {
+    if (!from->last_user)
+        return true;
+
+    bool is_new = from->last_user[node->id] != user + 1;
+    from->last_user[node->id] = user + 1;
+    return is_new && !is_parameter(from, node);
+}
+
+static void put_node(ro_writer *writer, const body *from, const ro_node *node) {
+    const ro_op *op = node->call->op;
+
+    ro_put_text_field(writer, NODE_NAME, node->name);
+    ro_put_text_field(writer, NODE_OP, op->spec.name);
+    for (int32_t i = 0; i < node->inputs.count; i++)
+        put_tensor_name(writer, NODE_INPUT, from, node->inputs.items[i]);
+
+    for (int32_t i = 0; i < node->controls.count; i++) {
+        if (lists(from, node->id, node->controls.items[i])) {
+            int32_t begun = ro_begin_field(writer, NODE_INPUT);
+            ro_put_text(writer, "^");
+            ro_put_text(writer, node->controls.items[i]->name);
+            ro_end_field(writer, begun);
+        }
+    }
+
+    for (int32_t i = 0; i < op->num_attrs; i++)
+        ro_put_attr_entry(writer, NODE_ATTR, &op->attrs[i], node->call->attrs[i], from->names);
+}
+
+/* A placeholder's attr may know less than its tensor, which a capture or set_shape refines. */
+static bool needs_hints(const ro_node *node) {
+    if (!ro_node_is(node, "Placeholder"))
+        return false;
+
+    const ro_tensor *output = node->outputs.items[0];
+    ro_run run = {.op = node->call->op, .attrs = node->call->attrs};
+    return ro_as_symbol(output)->element_dtype ||
+           !ro_shape_equal(output->shape, ro_attr_shape(&run, "shape"));
+}
+
+static ro_status put_nodes(ro_writer *writer, int32_t number, const body *from) {
+    for (int32_t i = 0; i < from->order.count; i++) {
+        const ro_node *node = from->order.items[i];
+        if (is_parameter(from, node))
+            continue;
+
+        int32_t begun = ro_begin_field(writer, number);
+        put_node(writer, from, node);
+        if (needs_hints(node))
+            ro_put_hints(writer, NODE_ATTR, node->outputs.items[0]);
+        ro_end_field(writer, begun);
+        if (writer->status)
+            return ro_blame(node);
+    }
+    return RO_OK;
+}
+
+ro_tensor *ro_node_export(const ro_node *node) {
+    ro_writer writer = {0};
+    if (ro_expect(node, &ro_node_class, "node"))
+        return NULL;
+
+    ro_lock(&node->graph->mutex);
+    put_node(&writer, &(body){0}, node);
+    ro_unlock(&node->graph->mutex);
+    return ro_message_tensor(&writer, RO_OK);
+}
+
+/* ---- Bodies --------------------------------------------------------------------------------- */
+
+static ro_status add_function(library *to, const ro_graph *function, uint32_t how);
+
+static void choose_stem(body *self) {
+    const ro_nodes *nodes = &self->graph->nodes;
+    int32_t attempt = 0;
+
+    snprintf(self->stem, sizeof self->stem, "arg_");
+    for (int32_t id = 0; id < nodes->count; id++) {
+        if (strncmp(nodes->items[id]->name, self->stem, strlen(self->stem)) == 0) {
+            snprintf(self->stem, sizeof self->stem, "arg%d_", ++attempt);
+            id = -1;
+        }
+    }
+}
+
+static ro_status number_parameters(body *self) {
+    const ro_tensors *parameters = &self->graph->parameters;
+
+    if (!(self->parameter_of = ro_calloc(self->graph->nodes.count, sizeof(int32_t))))
+        return ro_failure();
+    for (int32_t i = 0; i < parameters->count; i++)
+        self->parameter_of[ro_edge_of(parameters->items[i])->node->id] = i + 1;
+    choose_stem(self);
+    return RO_OK;
+}
+
+/* What `function` traced, and every body inside that, keeps program order. */
+static ro_status add_callees(library *to, const ro_node *node, uint32_t how) {
+    const ro_control *control = ro_control_of(node->call->op);
+    const ro_graph *function;
+
+    if (control && control->kind == RO_CALL)
+        how |= RO_IN_PROGRAM_ORDER;
+    for (int32_t i = 0; (function = ro_function_in(node->call, i)); i++)
+        RO_TRY(add_function(to, function, how));
+    return RO_OK;
+}
+
+/* With a library, it adds the functions that the body calls. Close the body in any case. */
+static ro_status open_body(body *self, const ro_graph *graph, uint32_t how, library *to) {
+    if (graph->keeps_effects)
+        how |= RO_IN_PROGRAM_ORDER;
+
+    *self = (body){.names = to ? &to->by_address : NULL};
+    if (!(self->graph = ro_lower_graph(graph, how, &self->order)) ||
+        !(self->last_user = ro_calloc(self->graph->nodes.count, sizeof(int32_t))))
+        return ro_failure();
+
+    for (int32_t i = 0; to && i < self->order.count; i++) {
+        if (add_callees(to, self->order.items[i], how))
+            return ro_blame(self->order.items[i]);
+    }
+    return how & RO_AS_FUNCTION ? number_parameters(self) : RO_OK;
+}
+
+static void close_body(body *self) {
+    ro_unref(self->graph);
+    ro_free(self->order.items);
+    ro_free(self->parameter_of);
+    ro_free(self->last_user);
+}
+
+/* ---- Functions ------------------------------------------------------------------------------ */
+
+/* Results are numbered after the parameters, so that all have different names. */
+static void put_args(ro_writer *writer, int32_t number, const body *from, const ro_tensors *tensors,
+                     int32_t first) {
+    for (int32_t i = 0; i < tensors->count; i++) {
+        int32_t begun = ro_begin_field(writer, number);
+        put_label(writer, ARG_NAME, from->stem, first + i);
+        ro_put_int_field(writer, ARG_TYPE, tensors->items[i]->dtype);
+        ro_end_field(writer, begun);
+    }
+}
+
+/* Everything but the name: the signature's fields go to `signature`, and the others to `rest`. */
+static ro_status put_parts(ro_writer *signature, ro_writer *rest, const body *from) {
+    const ro_graph *function = from->graph;
+    const ro_tensors *parameters = &function->parameters;
+
+    put_args(signature, OP_INPUT, from, parameters, 0);
+    put_args(signature, OP_OUTPUT, from, &function->results, parameters->count);
+    if (function->is_stateful)
+        ro_put_int_field(signature, OP_IS_STATEFUL, true);
+    RO_TRY(put_nodes(rest, FUNCTION_NODE, from));
+
+    for (int32_t i = 0; i < function->results.count; i++) {
+        int32_t entry = ro_begin_field(rest, FUNCTION_RESULT);
+        put_label(rest, RO_MAP_KEY, from->stem, parameters->count + i);
+        put_tensor_name(rest, RO_MAP_VALUE, from, function->results.items[i]);
+        ro_end_field(rest, entry);
+    }
+
+    for (int32_t i = 0; i < function->targets.count; i++) {
+        const ro_node *target = function->targets.items[i];
+        if (!lists(from, function->nodes.count, target))
+            continue;
+
+        int32_t entry = ro_begin_field(rest, FUNCTION_TARGET);
+        ro_put_text_field(rest, RO_MAP_KEY, target->name);
+        ro_put_text_field(rest, RO_MAP_VALUE, target->name);
+        ro_end_field(rest, entry);
+        ro_put_text_field(signature, OP_CONTROL_OUTPUT, target->name);
+    }
+
+    for (int32_t i = 0; i < parameters->count; i++) {
+        int32_t entry = ro_begin_field(rest, FUNCTION_ARG_ATTRS);
+        ro_put_int_field(rest, RO_MAP_KEY, i);
+
+        int32_t attrs = ro_begin_field(rest, RO_MAP_VALUE);
+        ro_put_hints(rest, ARG_ATTRS_ATTR, parameters->items[i]);
+        ro_end_field(rest, attrs);
+        ro_end_field(rest, entry);
+    }
+    return signature->status ? signature->status : rest->status;
+}
+
+typedef struct parts {
+    ro_writer signature, rest;
+} parts;
+
+static ro_status make_parts(parts *self, const ro_graph *function, uint32_t how, library *to) {
+    body from;
+    ro_status status = open_body(&from, function, how | RO_AS_FUNCTION, to);
+
+    if (status == RO_OK)
+        status = put_parts(&self->signature, &self->rest, &from);
+    close_body(&from);
+    return status;
+}
+
+static void put_function(ro_writer *writer, const char *name, const parts *from) {
+    int32_t begun = ro_begin_field(writer, FUNCTION_SIGNATURE);
+
+    ro_put_text_field(writer, OP_NAME, name);
+    ro_put(writer, from->signature.data, from->signature.size);
+    ro_end_field(writer, begun);
+    ro_put(writer, from->rest.data, from->rest.size);
+}
+
+static void free_parts(parts *self) {
+    ro_free(self->signature.data);
+    ro_free(self->rest.data);
+}
+
+ro_tensor *ro_function_export(const ro_graph *function) {
+    ro_writer writer = {0};
+    parts made = {0};
+
+    if (ro_expect_function(function))
+        return NULL;
+
+    ro_status status = make_parts(&made, function, 0, NULL);
+    put_function(&writer, function->name, &made);
+    free_parts(&made);
+    return ro_message_tensor(&writer, status);
+}
+
+/*
+ * TensorFlow refuses two functions of one name, even if they come from different GraphDefs. So the
+ * name ends in a hash of the contents, which replaces that of an earlier export.
+ */
+static void choose_name(named *self, const parts *contents) {
+    const char *wanted = self->function->name, *last = strrchr(wanted, '_');
+    bool has_hash = last && strlen(last + 1) == HASH_DIGITS &&
+                    strspn(last + 1, "0123456789abcdef") == HASH_DIGITS;
+    int64_t length = ro_min(has_hash ? last - wanted : (int64_t)strlen(wanted), STEM_BYTES);
+
+    for (int64_t i = 0; i < length; i++) {
+        unsigned char letter = wanted[i];
+        self->name[i] = (char)(letter < 0x80 && isalnum(letter) ? letter : '_');
+    }
+
+    uint64_t hashes[] = {ro_hash(contents->signature.data, contents->signature.size),
+                         ro_hash(contents->rest.data, contents->rest.size)};
+    snprintf(self->name + length, HASH_DIGITS + 2, "_%016" PRIx64, ro_hash(hashes, sizeof hashes));
+}
+
+static ro_status shelve(library *to, const ro_graph *function, const parts *contents) {
+    named *entry = ro_calloc(1, sizeof *entry);
+    if (!entry)
+        return ro_failure();
+
+    entry->function = function;
+    choose_name(entry, contents);
+    if (ro_table_put(&to->by_address, &entry->function, sizeof function, entry)) {
+        ro_free(entry);
+        return ro_failure();
+    }
+
+    ro_ref(function);
+    if (ro_table_get(&to->by_name, entry->name, strlen(entry->name)))
+        return RO_OK;
+
+    int32_t begun = ro_begin_field(&to->functions, LIBRARY_FUNCTION);
+    put_function(&to->functions, entry->name, contents);
+    ro_end_field(&to->functions, begun);
+    RO_TRY(to->functions.status);
+    return ro_table_put(&to->by_name, entry->name, strlen(entry->name), entry);
+}
+
+static ro_status add_function(library *to, const ro_graph *function, uint32_t how) {
+    parts made = {0};
+    if (ro_table_get(&to->by_address, &function, sizeof function))
+        return RO_OK;
+
+    ro_status status = make_parts(&made, function, how, to);
+    if (status == RO_OK)
+        status = shelve(to, function, &made);
+    free_parts(&made);
+    return status;
+}
+
+static void close_library(library *self) {
+    for (int64_t i = 0; i < self->by_address.capacity; i++) {
+        if (self->by_address.entries[i].key) {
+            named *entry = self->by_address.entries[i].value;
+            ro_unref(entry->function);
+            ro_free(entry);
+        }
+    }
+    ro_table_clear(&self->by_address);
+    ro_table_clear(&self->by_name);
+    ro_free(self->functions.data);
+}
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+
+ro_tensor *ro_graph_export(const ro_graph *graph) {
+    ro_writer writer = {0};
+    library functions = {0};
+    body from;
+
+    if (ro_expect(graph, &ro_graph_class, "graph"))
+        return NULL;
+
+    ro_status status = open_body(&from, graph, 0, &functions);
+    if (status == RO_OK && (status = put_nodes(&writer, GRAPH_NODE, &from)) == RO_OK) {
+        if (functions.functions.size > 0)
+            ro_put_bytes_field(&writer, GRAPH_LIBRARY, ro_written(&functions.functions));
+
+        int32_t versions = ro_begin_field(&writer, GRAPH_VERSIONS);
+        ro_put_int_field(&writer, VERSIONS_PRODUCER, PRODUCER);
+        ro_end_field(&writer, versions);
+    }
+
+    close_body(&from);
+    close_library(&functions);
+    return ro_message_tensor(&writer, status);
+}

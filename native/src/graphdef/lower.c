@@ -1,0 +1,248 @@
+/*
+ * Making a graph fit for TensorFlow, which lacks our own ops, runs nodes in any order that the
+ * edges allow, and may run a function's every stateful node. The work is done on a private copy.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "autodiff/engine.h"
+#include "core/memory.h"
+#include "graph/program.h"
+#include "graphdef/messages.h"
+
+static bool has_flag(const ro_node *node, uint32_t flag) {
+    return node->call->op->spec.flags & flag;
+}
+
+/* Gives a node another call for the same outputs. It takes over `call`. */
+static ro_status replace_call(ro_node *node, ro_call *call) {
+    if (!call)
+        return ro_failure();
+
+    ro_unref(node->call);
+    node->call = call;
+    return RO_OK;
+}
+
+/* ---- Our own ops ---------------------------------------------------------------------------- */
+
+/* The node keeps its name and its consumers, and only passes on what others now work out. */
+static ro_status pass_on(ro_node *node, ro_tensor *const *values) {
+    int32_t count = node->outputs.count;
+    ro_call *call = ro_call_new(count == 0 ? "NoOp" : count == 1 ? "Identity" : "IdentityN");
+
+    RO_TRY(replace_call(node, call));
+    node->inputs.count = 0;
+    for (int32_t i = 0; i < count; i++) {
+        RO_TRY(ro_tensors_push(&node->inputs, values[i]));
+        RO_TRY(ro_call_set_int(call, "T", values[i]->dtype));
+    }
+    return RO_OK;
+}
+
+/* Chains the stateful nodes from `first` on, after the node's control inputs and before it. */
+static ro_status chain_effects(ro_node *node, int32_t first) {
+    const ro_nodes *nodes = &node->graph->nodes;
+
+    for (int32_t id = first; id < nodes->count; id++) {
+        ro_node *added = nodes->items[id];
+
+        if (has_flag(added, RO_OP_STATEFUL)) {
+            added->controls = node->controls;
+            node->controls = (ro_nodes){0};
+            RO_TRY(ro_nodes_push(&node->controls, added));
+        }
+    }
+    return RO_OK;
+}
+
+static ro_status lower_node(ro_node *node) {
+    ro_builder builder = ro_graph_builder(node->graph, node->name);
+    int32_t first = node->graph->nodes.count;
+    ro_backward g = {
+        .builder = &builder,
+        .x = node->inputs.items,
+        .forward = {.op = node->call->op,
+                    .attrs = node->call->attrs,
+                    .num_inputs = node->inputs.count,
+                    .num_outputs = node->outputs.count},
+    };
+
+    ro_tensor **values = ro_emit_scratch(&g, node->outputs.count, sizeof(ro_tensor *));
+    if (values)
+        node->call->op->spec.lower(&g, values);
+    if (builder.status == RO_OK && ro_emit_check(&g, chain_effects(node, first)))
+        ro_emit_check(&g, pass_on(node, values));
+    return ro_builder_finish(&builder);
+}
+
+/* Without these, TensorFlow assumes that a loop's variables keep their first shapes. */
+static ro_status declare_shapes(ro_node *node) {
+    RO_TRY(replace_call(node, ro_call_with(node->call->op, node->call->attrs)));
+    RO_TRY(ro_call_set_list(node->call, "output_shapes"));
+
+    for (int32_t i = 0; i < node->outputs.count; i++) {
+        ro_shape shape = node->outputs.items[i]->shape;
+        RO_TRY(ro_call_set_shape(node->call, "output_shapes", shape.dims, shape.rank));
+    }
+    return RO_OK;
+}
+
+/* A plugin's op has no lowering. It goes out as it is, for a reader that has the plugin. */
+static ro_status adapt(ro_node *node) {
+    const ro_control *control = ro_control_of(node->call->op);
+
+    if (ro_node_is(node, "Const") && node->outputs.items[0]->dtype == RO_RESOURCE)
+        return ro_invalid("the graph uses a variable that was made in eager mode, whose state a "
+                          "GraphDef cannot hold: make the variable inside the graph");
+    if (control && control->kind != RO_CALL)
+        return declare_shapes(node);
+    return node->call->op->spec.lower ? lower_node(node) : RO_OK;
+}
+
+/* ---- Order ---------------------------------------------------------------------------------- */
+
+static int32_t source_of(const void *graph, int32_t id, int32_t index) {
+    const ro_node *node = ((const ro_graph *)graph)->nodes.items[id];
+
+    if (index < node->inputs.count)
+        return ro_edge_of(node->inputs.items[index])->node->id;
+    index -= node->inputs.count;
+    return index < node->controls.count ? node->controls.items[index]->id : -1;
+}
+
+/* Puts `nodes` in the order that they run in, and adds all that they need. */
+static ro_status close_over(const ro_graph *graph, ro_nodes *nodes) {
+    ro_sorter sorter = {.source = source_of, .graph = graph};
+    ro_status status = RO_OK;
+
+    RO_TRY(ro_sorter_init(&sorter, graph->nodes.count));
+    for (int32_t i = 0; status == RO_OK && i < nodes->count; i++) {
+        if (!ro_sorter_place(&sorter, nodes->items[i]->id))
+            status = ro_fail(RO_INTERNAL, "the graph has a cycle");
+    }
+
+    nodes->count = 0;
+    for (int32_t i = 0; status == RO_OK && i < sorter.count; i++)
+        status = ro_nodes_push(nodes, graph->nodes.items[sorter.order[i]]);
+    ro_sorter_clear(&sorter);
+    return status;
+}
+
+static ro_status push_all(ro_nodes *nodes, const ro_nodes *more) {
+    for (int32_t i = 0; i < more->count; i++)
+        RO_TRY(ro_nodes_push(nodes, more->items[i]));
+    return RO_OK;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return (*(ro_node *const *)a)->id - (*(ro_node *const *)b)->id;
+}
+
+static ro_status choose_nodes(const ro_graph *graph, bool only_needed, ro_nodes *nodes) {
+    RO_TRY(push_all(nodes, only_needed ? &graph->targets : &graph->nodes));
+
+    if (only_needed) {
+        for (int32_t i = 0; i < graph->results.count; i++)
+            RO_TRY(ro_nodes_push(nodes, ro_edge_of(graph->results.items[i])->node));
+        RO_TRY(close_over(graph, nodes));
+        if (nodes->count > 0)
+            qsort(nodes->items, nodes->count, sizeof(ro_node *), compare_ids);
+    }
+    return close_over(graph, nodes);
+}
+
+static bool touches_resource(const ro_node *node) {
+    for (int32_t i = 0; has_flag(node, RO_OP_STATEFUL) && i < node->inputs.count; i++) {
+        if (node->inputs.items[i]->dtype == RO_RESOURCE)
+            return true;
+    }
+    return false;
+}
+
+/* A body may update a variable for the sake of a result, and so without a target. */
+static bool may_write(const ro_node *node) {
+    return ro_has_effects(node) ||
+           (ro_control_of(node->call->op) && has_flag(node, RO_OP_STATEFUL));
+}
+
+/* Any two handles may be one variable. So writes form one chain, with the reads in between. */
+static ro_status add_order_edges(const ro_nodes *order, ro_nodes *reads) {
+    ro_node *last_write = NULL;
+
+    for (int32_t i = 0; i < order->count; i++) {
+        ro_node *node = order->items[i];
+        if (!may_write(node) && !touches_resource(node))
+            continue;
+
+        if (last_write)
+            RO_TRY(ro_nodes_push(&node->controls, last_write));
+        if (may_write(node)) {
+            RO_TRY(push_all(&node->controls, reads));
+            reads->count = 0;
+            last_write = node;
+        } else {
+            RO_TRY(ro_nodes_push(reads, node));
+        }
+    }
+    return RO_OK;
+}
+
+/* ---- Functions as graphs -------------------------------------------------------------------- */
+
+static ro_node *add_plain(ro_graph *graph, const char *op_name, const char *name,
+                          ro_tensor *input) {
+    if (ro_table_get(&graph->by_name, name, strlen(name))) {
+        ro_error_format(RO_INVALID_ARGUMENT, "export needs the name '%s': rename that node", name);
+        return NULL;
+    }
+
+    ro_call *call = ro_call_new(op_name);
+    ro_node *node = call ? ro_graph_add(graph, call, name, &input, input != NULL) : NULL;
+    ro_unref(call);
+    return node;
+}
+
+static ro_status add_outputs(ro_graph *function) {
+    ro_node *updates = add_plain(function, "NoOp", "updates", NULL);
+    RO_TRY(updates ? push_all(&updates->controls, &function->targets) : ro_failure());
+
+    for (int32_t i = 0; i < function->results.count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "output_%d", i);
+
+        ro_node *output = add_plain(function, "Identity", name, function->results.items[i]);
+        RO_TRY(output ? ro_nodes_push(&output->controls, updates) : ro_failure());
+    }
+    return RO_OK;
+}
+
+/* ---- The whole ------------------------------------------------------------------------------ */
+
+static ro_status prepare(ro_graph *copy, uint32_t how, ro_nodes *order) {
+    RO_TRY(choose_nodes(copy, how & RO_AS_FUNCTION, order));
+
+    if (how & RO_IN_PROGRAM_ORDER) {
+        ro_nodes reads = {0};
+        ro_status status = add_order_edges(order, &reads);
+        ro_free(reads.items);
+        RO_TRY(status);
+    }
+
+    for (int32_t i = 0; i < order->count; i++) {
+        if (adapt(order->items[i]))
+            return ro_blame(order->items[i]);
+    }
+    return close_over(copy, order);
+}
+
+ro_graph *ro_lower_graph(const ro_graph *graph, uint32_t how, ro_nodes *order) {
+    ro_graph *copy = ro_function_copy(graph);
+    bool needs_outputs = graph->name && !(how & RO_AS_FUNCTION);
+
+    if (copy && !(needs_outputs && add_outputs(copy)) && !prepare(copy, how, order))
+        return copy;
+
+    ro_unref(copy);
+    return NULL;
+}
