@@ -9,7 +9,7 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from . import footprint, limits, page, report
+from . import c_programs, footprint, limits, page, report
 from .libraries import TITLES
 from .measure import measure_rows
 from .rows import ROWS
@@ -35,8 +35,8 @@ def main() -> None:
         parser.error(f"--rows is not a regular expression: {error}")
 
     rows = [row for row in ROWS if chosen(row.name)]
-    if not rows and not chosen(footprint.NAME):
-        names = [*(row.name for row in ROWS), footprint.NAME]
+    if not rows and not chosen(footprint.NAME) and not chosen(c_programs.NAME):
+        names = [*(row.name for row in ROWS), footprint.NAME, c_programs.NAME]
         parser.error("no row matches. The rows are:\n  " + "\n  ".join(names))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
@@ -47,6 +47,11 @@ def main() -> None:
     if chosen(footprint.NAME):
         found = {library: footprint.measure(library) for library in arguments.libraries}
         tables.append(report.footprint_table(found))
+    if chosen(c_programs.NAME):
+        in_c = [library for library in arguments.libraries if library in c_programs.LIBRARIES]
+        found = {library: c_programs.first_result(library) for library in in_c}
+        sizes = {library: c_programs.stripped_megabytes(library) for library in in_c}
+        tables.append(report.c_footprint_table(found, sizes))
 
     print("", *tables, sep="\n\n")
     if not arguments.rows and set(arguments.libraries) == set(TITLES):

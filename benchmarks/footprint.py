@@ -30,10 +30,8 @@ class Footprint(NamedTuple):
     megabytes: float
 
 
-def run_once(library: str) -> Footprint:
-    """Start one process."""
-    command = [sys.executable, "-c", f"{PROGRAMS[library]}; {PRINT_PEAK}"]
-
+def run_once(command: list[str]) -> Footprint:
+    """Start one process, which prints its peak memory in kB."""
     # pip compiles a package to bytecode. For the checkout, the first run has to.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
 
@@ -42,9 +40,14 @@ def run_once(library: str) -> Footprint:
     return Footprint(time.perf_counter() - start, int(done.stdout) * 1024 / 1e6)
 
 
-def measure(library: str) -> Footprint:
+def best_of(command: list[str]) -> Footprint:
     """The best of several runs, or of two slow ones."""
-    runs = [run_once(library) for _ in range(2)]
+    runs = [run_once(command) for _ in range(2)]
     while len(runs) < 10 and sum(run.seconds for run in runs) < 3:
-        runs.append(run_once(library))
+        runs.append(run_once(command))
     return min(runs)
+
+
+def measure(library: str) -> Footprint:
+    """A Python process that imports one library."""
+    return best_of([sys.executable, "-c", f"{PROGRAMS[library]}; {PRINT_PEAK}"])

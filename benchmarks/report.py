@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import footprint
+from . import c_programs, footprint
 from .libraries import TITLES
 from .row import Row
 
@@ -87,3 +87,19 @@ def footprint_table(found: dict[str, footprint.Footprint]) -> str:
         time += [f"{ratio:.2f}x", f"{most_ratio}x {verdict(ratio <= most_ratio)}"]
         memory += [f"{extra:+.1f} MB", f"+{most_extra} MB {verdict(extra <= most_extra)}"]
     return table([head, time, memory])
+
+
+def c_footprint_table(found: dict[str, footprint.Footprint], sizes: dict[str, float]) -> str:
+    """The cost of a C program's first result, and the size of its library."""
+    head = ["A C program's first result", *(TITLES[library] for library in found)]
+    time = ["Time", *(duration(each.seconds) for each in found.values())]
+    memory = ["Peak memory", *(f"{figure(each.megabytes)} MB" for each in found.values())]
+    size = ["The library, stripped", *(f"{figure(each)} MB" for each in sizes.values())]
+
+    if ours := found.get("rawops"):
+        goals, most = c_programs.GOALS, c_programs.MOST_LIBRARY_MEGABYTES
+        head.append("Goal")
+        time.append(f"{duration(goals.seconds)} {verdict(ours.seconds <= goals.seconds)}")
+        memory.append(f"{goals.megabytes} MB {verdict(ours.megabytes <= goals.megabytes)}")
+        size.append(f"{most} MB {verdict(sizes['rawops'] <= most)}")
+    return table([head, time, memory, size])

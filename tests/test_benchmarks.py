@@ -27,3 +27,9 @@ def test_ratios_are_the_peers_time_over_ours():
 
     cells = [cell.strip() for cell in table.splitlines()[-1].split("|")]
     assert cells[-6:-1] == ["200x", "100x met", "1.5x", "2x MISSED", "4.0x calls"]
+
+
+def test_the_c_programs_run(run_python):
+    arguments = ["--rows", "rawops.h|C program", "--libraries", "rawops"]
+    output = run_python("-m", "benchmarks", *arguments).stdout
+    assert "through rawops.h" in output and "The library, stripped" in output

@@ -1,5 +1,13 @@
 """The workloads, a module for each part of the table."""
 
-from . import eager, files, graphs, programs, threads, training
+from . import eager, files, from_c, graphs, programs, threads, training
 
-ROWS = [*eager.ROWS, *graphs.ROWS, *training.ROWS, *threads.ROWS, *files.ROWS, *programs.ROWS]
+ROWS = [
+    *eager.ROWS,
+    *graphs.ROWS,
+    *training.ROWS,
+    *from_c.ROWS,
+    *threads.ROWS,
+    *files.ROWS,
+    *programs.ROWS,
+]

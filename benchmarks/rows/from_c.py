@@ -1,0 +1,14 @@
+"""Updates from a C program. TensorFlow's column is `TFE_Execute`, its only eager way in."""
+
+from functools import partial
+
+from ..c_programs import LIBRARIES, update_seconds
+from ..row import Row
+
+ROWS = [
+    Row(
+        "From C: scalar assign-add through rawops.h",
+        goals=(100, None),
+        code={library: partial(update_seconds, library) for library in LIBRARIES},
+    ),
+]
