@@ -24,8 +24,7 @@ PARAMETERS = {
 KINDS = re.findall(r"^typedef struct ro_(\w+) ", HEADER, re.MULTILINE)
 
 # The pointers that the header lets be NULL, or hold NULL.
-OPTIONAL = set(
-    """
+OPTIONAL = """
     ro_retain.handle ro_release.handle ro_error_set.message ro_set_interrupt_hook.hook
     ro_tensor_borrow.release ro_tensor_string.bytes ro_call_get_string.bytes ro_operate.y
     ro_variable_new.shared_name ro_graph_add.name ro_graph_add_if.name ro_graph_add_while.name
@@ -33,8 +32,7 @@ OPTIONAL = set(
     ro_function_new.outer ro_tape_new.graph ro_record_step.release ro_graph_gradients.prefix
     ro_graph_gradients.seeds ro_graph_gradients.indices
     ro_tape_gradient.seeds ro_tape_gradient.indices
-    """.split()
-)
+"""
 
 
 def kind_of(c_type):
@@ -124,7 +122,7 @@ class Arguments:
     def bad(self, parameter):
         """Each bad value, and a word that its error must have."""
         c_type = self.types[parameter]
-        is_optional = f"{self.name}.{parameter}" in OPTIONAL or parameter == "user"
+        is_optional = f"{self.name}.{parameter}" in OPTIONAL.split() or parameter == "user"
         if c_type.kind == "primitive":
             return
         if not is_optional:
@@ -210,7 +208,7 @@ class Exported:
 
 
 @versioned
-@pytest.mark.parametrize("dtype", "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8".split())
+@pytest.mark.parametrize("dtype", "?bhiqBHIQefd")
 def test_dlpack_crosses_by_copy(dtype):
     whole = np.arange(24).reshape(2, 3, 4).astype(dtype)
     for array in (

@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # Makes a library part of the install and of the package, as rawops::TARGET. A shared one also gets
-# a versioned soname, finds its siblings beside itself, and goes into the wheel.
+# a versioned soname, and goes into the wheel. A library built on rawops finds that beside itself.
 function(ship_library target)
   add_library(rawops::${target} ALIAS ${target})
   target_include_directories(${target} PUBLIC
@@ -15,7 +15,10 @@ function(ship_library target)
   if(type STREQUAL SHARED_LIBRARY)
     set_target_properties(${target} PROPERTIES
       VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-      INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+      BUILD_WITH_INSTALL_RPATH ON)
+    if(NOT target STREQUAL "rawops")
+      set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN")
+    endif()
     set_property(GLOBAL APPEND PROPERTY RAWOPS_SHARED_LIBRARIES ${target})
   endif()
 endfunction()

@@ -3,9 +3,10 @@
 --     luajit variables.lua PREFIX/include/rawops.h PREFIX/lib/librawops.so.0
 local ffi = require("ffi")
 
-local header = assert(io.open(assert(arg[1], "usage: variables.lua HEADER LIBRARY"))):read("*a")
+assert(#arg == 2, "usage: variables.lua HEADER LIBRARY")
+local header = assert(io.open(arg[1])):read("*a")
 ffi.cdef((header:gsub("\n#ifdef .-\n#endif", ""):gsub("\n#[^\n]*", "")))
-local ro = ffi.load(arg[2] or "rawops")
+local ro = ffi.load(arg[2])
 
 local function check(failed)
   if failed then error(ffi.string(ro.ro_error_message()), 0) end

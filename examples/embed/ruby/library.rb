@@ -3,6 +3,8 @@
 require 'ffi'
 
 module RawOps
+  DTYPES = { float32: 1, float64: 2, int32: 3, int64: 9, bool: 10, resource: 20 }.freeze
+
   # A failure of the library. `code` is its status, such as 3 for an invalid argument.
   class Error < StandardError
     attr_reader :code

@@ -5,7 +5,6 @@ require_relative 'ops'
 
 # A small binding: tensors, variables, every raw op, and checkpoints.
 module RawOps
-  DTYPES = { float32: 1, float64: 2, int32: 3, int64: 9, bool: 10, resource: 20 }.freeze
   PACKING = { float32: 'f*', float64: 'd*', int32: 'l*', int64: 'q*', bool: 'C*' }.freeze
 
   # What tensors and variables share.
