@@ -26,8 +26,8 @@ endef
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help venv build link generate demo bench test test-slow test-peers test-asan test-tsan \
-	test-embed test-wheel dist format lint lint-python lint-c size clean
+.PHONY: help venv build link generate demo bench bench-sweep test test-slow test-peers test-asan \
+	test-tsan test-embed test-wheel dist format lint lint-python lint-c size clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -65,6 +65,9 @@ demo: link ## Show the API and train word vectors; TEXT=path names your own text
 
 bench: link needs-peers ## Time us beside the peers; ROWS=pattern picks rows
 	@$(PYTHON) -m benchmarks $(if $(ROWS),--rows '$(ROWS)')
+
+bench-sweep: link needs-peers ## Look for slow sizes, shapes and dtypes; ROWS=pattern picks cases
+	@$(PYTHON) -m benchmarks --sweep $(if $(ROWS),--rows '$(ROWS)')
 
 # ---- Tests ----
 

@@ -9,17 +9,33 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from . import c_programs, footprint, limits, page, report
+from . import c_programs, footprint, limits, page, report, sweep
 from .libraries import TITLES
-from .measure import measure_rows
+from .measure import BRISK, THOROUGH, Pace, measure_rows
+from .row import Row
 from .rows import ROWS
 
 
-def in_new_process(library: str, names: list[str]) -> dict[str, float]:
+def in_new_process(library: str, names: list[str], pace: Pace = THOROUGH) -> dict[str, float]:
     """Time the named rows on one library."""
     print(f"Timing {TITLES[library]}", file=sys.stderr)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(measure_rows, library, names).result()
+        return process.submit(measure_rows, library, names, pace).result()
+
+
+def run_sweep(rows: list[Row], libraries: list[str], shows_all: bool) -> None:
+    """Time many cases briefly. Those that miss get a second turn, in case the machine was busy."""
+    names = [row.name for row in rows]
+    seconds = {library: in_new_process(library, names, BRISK) for library in libraries}
+
+    if names := [row.name for row in report.misses(rows, seconds)]:
+        for library, best in seconds.items():
+            again = in_new_process(library, names, BRISK)
+            best.update({name: min(best[name], again[name]) for name in again})
+
+    print(f"\n{report.summary_table(rows, seconds)}")
+    if shown := rows if shows_all else report.misses(rows, seconds):
+        print(f"\n{report.speed_table(shown, seconds, limits={})}")
 
 
 def main() -> None:
@@ -27,6 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--rows", default="", help="a regular expression for the rows' names")
     parser.add_argument("--libraries", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument("--sweep", action="store_true", help="time the sweep's cases instead")
     arguments = parser.parse_args()
 
     try:
@@ -34,11 +51,19 @@ def main() -> None:
     except re.error as error:
         parser.error(f"--rows is not a regular expression: {error}")
 
-    rows = [row for row in ROWS if chosen(row.name)]
-    if not rows and not chosen(footprint.NAME) and not chosen(c_programs.NAME):
-        names = [*(row.name for row in ROWS), footprint.NAME, c_programs.NAME]
+    offered = sweep.ROWS if arguments.sweep else ROWS
+    rows = [row for row in offered if chosen(row.name)]
+    names = [row.name for row in offered]
+    if not arguments.sweep:
+        names += [footprint.NAME, c_programs.NAME]
+    if not any(map(chosen, names)):
         parser.error("no row matches. The rows are:\n  " + "\n  ".join(names))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+    if arguments.sweep:
+        libraries = [library for library in arguments.libraries if library in sweep.LIBRARIES]
+        run_sweep(rows, libraries, shows_all=bool(arguments.rows))
+        return
 
     names, tables = [row.name for row in rows], []
     seconds = {library: in_new_process(library, names) for library in arguments.libraries if rows}

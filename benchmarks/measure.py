@@ -4,16 +4,27 @@ from __future__ import annotations
 
 import textwrap
 import time
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from . import rows, sweep
 from .libraries import Library, load
 from .row import Code, Row
-from .rows import ROWS
 
-BATCHES = 7
-BATCH_SECONDS = 0.05
+
+@dataclass(frozen=True)
+class Pace:
+    """The least seconds for one batch and for all of a row's, and the fewest batches."""
+
+    batch_seconds: float
+    seconds: float
+    batches: int
+
+
+THOROUGH = Pace(batch_seconds=0.05, seconds=0.35, batches=7)
+BRISK = Pace(batch_seconds=0.001, seconds=0.03, batches=3)
 
 
 class Loop:
@@ -47,7 +58,7 @@ def result_in(names: dict[str, Any]) -> Any:
     return names["out" if "out" in names else "v"]
 
 
-def measure(row: Row, code: Code, library: Library) -> float:
+def measure(row: Row, code: Code, library: Library, pace: Pace = THOROUGH) -> float:
     """Check the first result, and give the seconds for one run in the best of several batches."""
     random = np.random.default_rng(0)
     arrays = {name: np.asarray(make(random)) for name, make in row.inputs.items()}
@@ -57,22 +68,28 @@ def measure(row: Row, code: Code, library: Library) -> float:
     arrays["np"] = np  # type: ignore[assignment]
     exec(row.expected, arrays)
     result, expected = np.array(np.asarray(result_in(loop.names))), result_in(arrays)
-    if result.shape != np.shape(expected) or not np.allclose(result, expected, 1e-4, 1e-5):
+    if result.shape != np.shape(expected) or not np.allclose(result, expected, row.tolerance, 1e-5):
         raise AssertionError(f"{row.name}: the result is wrong")
     del arrays, result, expected
 
     count = 1
-    while loop.run(count) < BATCH_SECONDS:
+    while loop.run(count) < pace.batch_seconds:
         count *= 2
-    return min(loop.run(count) for _ in range(BATCHES)) / count
+
+    times: list[float] = []
+    while len(times) < pace.batches or sum(times) < pace.seconds:
+        times.append(loop.run(count))
+    return min(times) / count
 
 
-def measure_rows(library_name: str, names: list[str]) -> dict[str, float]:
+def measure_rows(library_name: str, names: list[str], pace: Pace) -> dict[str, float]:
     """The seconds for each of the named rows in which the library takes part."""
     library = load(library_name)
 
     seconds = {}
-    for row in ROWS:
+    for row in [*rows.ROWS, *sweep.ROWS]:
         if row.name in names and (code := row.code_for(library_name)):
-            seconds[row.name] = measure(row, code, library) if isinstance(code, Code) else code()
+            seconds[row.name] = (
+                measure(row, code, library, pace) if isinstance(code, Code) else code()
+            )
     return seconds

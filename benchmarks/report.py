@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from statistics import median
+
 from . import c_programs, footprint
 from .libraries import TITLES
 from .row import Row
@@ -40,13 +42,29 @@ def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
-def ratio_cells(ours: float | None, theirs: float | None, goal: float | None) -> list[str]:
+def ratio_cells(ratio: float | None, goal: float | None) -> list[str]:
     """A ratio, and how it stands to its goal."""
-    if ours is None or theirs is None:
+    if ratio is None:
         return ["", ""]
+    return [f"{figure(ratio)}x", f"{figure(goal)}x {verdict(ratio >= goal)}" if goal else ""]
 
-    ratio = theirs / ours
-    return [f"{figure(ratio)}x", f"{goal:g}x {verdict(ratio >= goal)}" if goal else ""]
+
+def ratios(row: Row, seconds: dict[str, dict[str, float]]) -> list[float | None]:
+    """TensorFlow's time and the best other peer's, each divided by ours, where they were timed."""
+    times = {library: found.get(row.name) for library, found in seconds.items()}
+    ours, tensorflow = times.pop("rawops", None), times.pop("tensorflow", None)
+    best = min(filter(None, times.values()), default=None)
+    return [theirs / ours if ours and theirs else None for theirs in (tensorflow, best)]
+
+
+def misses(rows: list[Row], seconds: dict[str, dict[str, float]]) -> list[Row]:
+    """The rows that miss a goal, the worst first."""
+
+    def reach(row: Row) -> float:
+        pairs = zip(ratios(row, seconds), row.goals, strict=True)
+        return min((ratio / goal for ratio, goal in pairs if ratio and goal), default=1)
+
+    return [row for row in sorted(rows, key=reach) if reach(row) < 1]
 
 
 def speed_table(
@@ -54,18 +72,36 @@ def speed_table(
 ) -> str:
     """Each row's times by library, and its ratios: the peer's time divided by ours."""
     titles = [TITLES[library] for library in seconds]
-    lines = [["Workload", *titles, "vs TensorFlow", "Goal", "vs best other", "Goal", "Over limit"]]
+    lines = [["Workload", *titles, "vs TensorFlow", "Goal", "vs best other", "Goal"]]
+    if limits:
+        lines[0].append("Over limit")
 
     for row in rows:
-        times = {library: found.get(row.name) for library, found in seconds.items()}
-        line = [row.name, *map(duration, times.values())]
+        line = [row.name, *(duration(found.get(row.name)) for found in seconds.values())]
+        for ratio, goal in zip(ratios(row, seconds), row.goals, strict=True):
+            line += ratio_cells(ratio, goal)
 
-        ours, tensorflow = times.pop("rawops", None), times.pop("tensorflow", None)
-        best = min(filter(None, times.values()), default=None)
-        line += ratio_cells(ours, tensorflow, row.goals[0]) + ratio_cells(ours, best, row.goals[1])
+        if limits:
+            ours = seconds.get("rawops", {}).get(row.name)
+            least, cause = limits.get(row.name, (None, ""))
+            line.append(f"{ours / least:.1f}x {cause}" if ours and least else "")
+        lines.append(line)
+    return table(lines)
 
-        least, cause = limits.get(row.name, (None, ""))
-        lines.append([*line, f"{ours / least:.1f}x {cause}" if ours and least else ""])
+
+def summary_table(rows: list[Row], seconds: dict[str, dict[str, float]]) -> str:
+    """For the rows whose names start with the same word, the ratios that have goals."""
+    lines = [["Op", "Cases", "Missed", "vs TensorFlow", "Worst", "vs best other", "Worst"]]
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row.name.split()[0].rstrip(","), []).append(row)
+
+    for name, group in {**groups, "All (median ratios)": rows}.items():
+        line = [name, str(len(group)), str(len(misses(group, seconds)))]
+        for peer in range(2):
+            found = [r for row in group if row.goals[peer] and (r := ratios(row, seconds)[peer])]
+            line += [f"{figure(pick(found))}x" if found else "" for pick in (median, min)]
+        lines.append(line)
     return table(lines)
 
 

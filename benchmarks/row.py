@@ -41,6 +41,7 @@ class Row:
             with `v` is a variable, and one that starts with `np_` stays a NumPy array.
         expected: NumPy code that leaves the result of the statement's first run in `out` or `v`.
         work: What bounds its time, where that is known.
+        tolerance: The relative error that the result may have.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Row:
     inputs: Mapping[str, MakeArray] = field(default_factory=dict)
     expected: str = ""
     work: Work | None = None
+    tolerance: float = 1e-4
 
     def code_for(self, library: str) -> Code | Callable[[], float] | None:
         """What a library runs, if it takes part."""

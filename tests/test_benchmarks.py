@@ -33,3 +33,19 @@ def test_the_c_programs_run(run_python):
     arguments = ["--rows", "rawops.h|C program", "--libraries", "rawops"]
     output = run_python("-m", "benchmarks", *arguments).stdout
     assert "through rawops.h" in output and "The library, stripped" in output
+
+
+def test_the_sweep_runs(run_python):
+    arguments = ["--sweep", "--rows", "^max.* 100x100,", "--libraries", "rawops", "numpy"]
+    output = run_python("-m", "benchmarks", *arguments).stdout
+    assert "| max over axis 1, 100x100, float32 |" in output
+
+
+def test_the_worst_miss_comes_first():
+    rows = [dataclasses.replace(ROWS[0], name=name, goals=(1, 0.5)) for name in "abcd"]
+    seconds = {
+        "rawops": dict.fromkeys("abcd", 1.0),
+        "tensorflow": {"a": 2.0, "b": 0.9, "c": 2.0, "d": 2.0},
+        "numpy": {"a": 0.6, "b": 2.0, "c": 0.1},
+    }
+    assert [row.name for row in report.misses(rows, seconds)] == ["c", "b"]
