@@ -28,8 +28,10 @@ enum {
     STREAM_BYTES = 8 << 10, /* and how far. */
     DOT_DEPTH = 2048,
     THIN = 4,               /* The most rows or columns that count as a few vectors. */
+    DOT_ROWS = 12,          /* The most rows for which long dot products beat transposing b. */
     SMALL_BYTES = 16 << 10, /* An operand of this size is in cache however it is read. */
     THREAD_WORK = 1 << 18,  /* The multiplications that pay for another thread. */
+    PATCH_WORK = 1 << 24,   /* And those that pay for packing b again. */
     CACHE_LINE = 64
 };
 
@@ -51,7 +53,6 @@ typedef struct matmul_job {
 
     ro_product whole; /* The first of the batch. */
     ro_shape batch, a_batch, b_batch;
-    bool is_flipped; /* The product is one column, and `whole` is its transpose. */
 
     method method;
     bool packs_a;
@@ -195,15 +196,6 @@ static int64_t broadcast_index(ro_shape batch, ro_shape own, int64_t index) {
     return result;
 }
 
-static void finish_patch(const matmul_job *job, const ro_product *patch, int64_t first_column) {
-    ro_product p = job->is_flipped ? transposed_product(patch) : *patch;
-    ro_patch finished = {
-        p.c.data, job->dtype, p.rows, p.columns, p.c.row_stride, job->is_flipped ? 0 : first_column,
-    };
-
-    job->options->epilogue(job->options->argument, &finished);
-}
-
 static void multiply_patch(const matmul_job *job, int64_t index, char *scratch) {
     int64_t column = index % job->patches_across * job->patch_columns;
     int64_t row = index / job->patches_across % job->patches_down * job->patch_rows;
@@ -225,9 +217,6 @@ static void multiply_patch(const matmul_job *job, int64_t index, char *scratch) 
         p.accumulates = k > 0;
         multiply_slice(job, &p, scratch);
     } while ((k += job->slice) < job->whole.depth);
-
-    if (job->options->epilogue)
-        finish_patch(job, &p, column);
 }
 
 /* The pool's items are workers, each with its own scratch space. */
@@ -279,7 +268,6 @@ static void describe(matmul_job *job, ro_tensor *product, const ro_tensor *a, co
         *whole = transposed_product(whole);
         job->a_batch = job->b_batch;
         job->b_batch = a_batch;
-        job->is_flipped = true;
     }
 }
 
@@ -287,6 +275,7 @@ static void describe(matmul_job *job, ro_tensor *product, const ro_tensor *a, co
 static void choose_method(matmul_job *job) {
     const ro_product *p = &job->whole;
     bool is_deep = p->depth >= 2 * job->multiplier->tile_columns;
+    bool has_few_rows = p->rows <= THIN || (p->rows <= DOT_ROWS && p->depth >= SLICE_DEPTH);
     bool b_is_small = p->depth * p->columns * job->size <= SMALL_BYTES;
 
     job->method = PACKED;
@@ -297,7 +286,7 @@ static void choose_method(matmul_job *job) {
     if (is_deep && p->columns <= THIN && p->a.column_stride == 1) {
         job->method = DOTS;
         job->slice = DOT_DEPTH;
-    } else if (is_deep && p->rows <= THIN && p->b.row_stride == 1) {
+    } else if (is_deep && has_few_rows && p->b.row_stride == 1) {
         job->method = DOTS_TRANSPOSED;
         job->slice = DOT_DEPTH;
     } else if (p->b.column_stride == 1 && (b_is_small || p->rows <= 2 * RO_TILE_ROWS)) {
@@ -313,14 +302,28 @@ static void choose_method(matmul_job *job) {
     job->slice = ro_min(job->slice, ro_max(p->depth, 1));
 }
 
-/* Cuts the product into even patches, as many for each worker if they are few. */
+static double count_work(const matmul_job *job) {
+    const ro_product *p = &job->whole;
+
+    /* A thin product waits for memory, so it counts as one that is a little thicker. */
+    return (double)ro_shape_size(job->batch) * (double)(p->rows + THIN) *
+           (double)(p->depth + THIN) * (double)(p->columns + THIN);
+}
+
+/* Each worker should get as many patches, and several if they are large, in case one is slow. */
+static bool needs_more_patches(const matmul_job *job, int64_t patches, int64_t workers) {
+    if (workers == 1 || patches >= 4 * workers)
+        return false;
+    return patches % workers != 0 || count_work(job) >= (double)(patches + workers) * PATCH_WORK;
+}
+
 static void cut_patches(matmul_job *job, int64_t workers) {
     const ro_product *p = &job->whole;
     int64_t matrices = ro_shape_size(job->batch), width = job->multiplier->tile_columns;
     int64_t down = ro_ceil_div(p->rows, job->patch_rows);
     int64_t across = ro_ceil_div(p->columns, job->patch_columns);
 
-    while (matrices * down * across % workers != 0 && matrices * down * across < 4 * workers) {
+    while (needs_more_patches(job, matrices * down * across, workers)) {
         /* Cutting across the rows packs b again, so it must gain more. */
         if (p->columns / across >= 2 * width && 2 * p->columns / across >= p->rows / down)
             across++;
@@ -339,19 +342,15 @@ static void cut_patches(matmul_job *job, int64_t workers) {
 static void size_scratch(matmul_job *job) {
     int64_t columns = job->method == PACKED     ? job->patch_columns
                       : job->method == IN_PLACE ? job->multiplier->tile_columns
-                                                : THIN;
+                                                : DOT_ROWS;
     int64_t rows = job->packs_a ? PACKED_ROWS : 0;
 
     job->b_scratch_bytes = round_up(job->slice * columns * job->size, CACHE_LINE);
     job->scratch_bytes = job->b_scratch_bytes + round_up(job->slice * rows * job->size, CACHE_LINE);
 }
 
-/* A thin product waits for memory, so it counts as one that is a little thicker. */
 static int64_t count_workers(const matmul_job *job, int32_t threads) {
-    const ro_product *p = &job->whole;
-    double work = (double)ro_shape_size(job->batch) * (double)(p->rows + THIN) *
-                  (double)(p->depth + THIN) * (double)(p->columns + THIN);
-
+    double work = count_work(job);
     return work >= (double)threads * THREAD_WORK ? threads : ro_max((int64_t)work / THREAD_WORK, 1);
 }
 

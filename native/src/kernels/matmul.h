@@ -4,24 +4,8 @@
 
 #include "core/tensor.h"
 
-/* A finished rectangle of a product. */
-typedef struct ro_patch {
-    void *data;
-    ro_dtype dtype; /* What the sums were done in: float32, float64, int32 or int64. */
-    int64_t rows, columns;
-    int64_t stride;       /* From row to row, in elements. */
-    int64_t first_column; /* Its place in the product. */
-} ro_patch;
-
 typedef struct ro_matmul_options {
     bool transpose_a, transpose_b;
-
-    /*
-     * If set, it may change each patch while that is still in cache, as a bias or an activation
-     * would. Patches cover the product once, and any thread may bring one.
-     */
-    void (*epilogue)(const void *argument, const ro_patch *patch);
-    const void *argument;
 } ro_matmul_options;
 
 /*

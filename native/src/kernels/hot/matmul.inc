@@ -132,13 +132,39 @@ __attribute__((noinline)) static void TYPED(any_tile)(const ro_product *product,
     }
 }
 
+/* One row's tile has too few sums to keep the CPU busy, so this does several. Gives how far. */
+static int64_t TYPED(row_of_tiles)(const ro_product *product, const T *a, T *c,
+                                   int64_t panel_stride) {
+    enum { VECTORS = 8 };
+    int64_t a_across = product->a.column_stride, b_down = product->b.row_stride;
+    int64_t depth = product->depth, done = product->columns & -(VECTORS * LANES);
+    bool accumulates = product->accumulates;
+
+    for (int64_t column = 0; column < done; column += VECTORS * LANES) {
+        const T *b = (const T *)product->b.data + column / TILE_COLUMNS * panel_stride;
+        VECTOR sums[VECTORS] = {0}, *to = (VECTOR *)(c + column);
+
+        for (int64_t k = 0; k < depth; k++, b += b_down) {
+            UNROLLED
+            for (int j = 0; j < VECTORS; j++)
+                sums[j] += a[k * a_across] * ((const VECTOR *)(b + j / 2 * panel_stride))[j % 2];
+        }
+
+        UNROLLED
+        for (int j = 0; j < VECTORS; j++)
+            to[j] = accumulates ? to[j] + sums[j] : sums[j];
+    }
+    return done;
+}
+
 static void TYPED(by_tiles)(const ro_product *product, int64_t panel_stride) {
     for (int64_t i = 0; i < product->rows; i += RO_TILE_ROWS) {
         const T *a = (const T *)product->a.data + i * product->a.row_stride;
         T *c = (T *)product->c.data + i * product->c.row_stride;
         int64_t rows = ro_min(RO_TILE_ROWS, product->rows - i);
+        int64_t done = rows == 1 ? TYPED(row_of_tiles)(product, a, c, panel_stride) : 0;
 
-        for (int64_t j = 0; j < product->columns; j += TILE_COLUMNS) {
+        for (int64_t j = done; j < product->columns; j += TILE_COLUMNS) {
             const T *b = (const T *)product->b.data + j / TILE_COLUMNS * panel_stride;
             TYPED(any_tile)(product, a, b, c + j, rows, ro_min(TILE_COLUMNS, product->columns - j));
         }
