@@ -69,6 +69,7 @@ static void wait_for_news(unsigned seen, bool spin) {
                 return;
             relax();
         }
+        sched_yield(); /* On a crowded machine, the thread with the next job may need this CPU. */
     }
 
     ro_lock(&pool.mutex);
