@@ -151,8 +151,8 @@ def test_each_lower_instruction_set():
 
     # The run on the next set down goes on to the one below that.
     for lower in INSTRUCTION_SETS[: INSTRUCTION_SETS.index(active)][-1:]:
-        table = Path(__file__).with_name("test_ops.py")
-        command = [sys.executable, "-m", "pytest", "-qx", "-pno:cacheprovider", __file__, table]
+        others = [Path(__file__).with_name(name) for name in ("test_ops.py", "test_kernels.py")]
+        command = [sys.executable, "-m", "pytest", "-qx", "-pno:cacheprovider", __file__, *others]
         environment = {**os.environ, "RAWOPS_ISA": lower}
         run = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
         assert run.returncode == 0, run.stdout[-4000:] + run.stderr[-4000:]

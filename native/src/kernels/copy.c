@@ -15,7 +15,11 @@ RO_INLINE void copy_elements(int64_t size, char *to, int64_t to_step, const char
     } else if (to_step == size && from_step == -size) {
         for (int64_t i = 0; i < count; i++)
             memcpy(to + i * size, from - i * size, size);
+    } else if (to_step == size && from_step == 2 * size) {
+        for (int64_t i = 0; i < count; i++)
+            memcpy(to + i * size, from + 2 * i * size, size);
     } else {
+#pragma GCC unroll 4
         for (int64_t i = 0; i < count; i++)
             memcpy(to + i * to_step, from + i * from_step, size);
     }

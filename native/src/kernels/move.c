@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/pool.h"
+#include "kernels/items.h"
 #include "kernels/transpose.h"
 #include "kernels/walk.h"
 
@@ -23,36 +24,23 @@ void ro_fill(ro_tensor *tensor, const void *value, int32_t threads) {
 
 /* ---- Lines of items ------------------------------------------------------------------------- */
 
-/* Moves each item as one word of `word` bytes, or as two that overlap. */
-RO_INLINE void copy_words(int64_t word, int64_t bytes, char *to, int64_t to_step, const char *from,
-                          int64_t from_step, int64_t count) {
-    for (int64_t i = 0; i < count; i++, to += to_step, from += from_step) {
-        memcpy(to, from, word);
-        if (bytes > word)
-            memcpy(to + bytes - word, from + bytes - word, word);
-    }
+typedef struct line {
+    char *to;
+    const char *from;
+    int64_t to_step, from_step, count;
+} line;
+
+RO_INLINE void copy_words(int64_t word, int64_t bytes, const void *argument) {
+    line rest = *(const line *)argument;
+
+#pragma GCC unroll 4
+    for (; rest.count > 0; rest.count--, rest.to += rest.to_step, rest.from += rest.from_step)
+        ro_copy_item(word, bytes, rest.to, rest.from);
 }
 
 static void copy_line(int64_t bytes, char *to, int64_t to_step, const char *from, int64_t from_step,
                       int64_t count) {
-    if (bytes > 64)
-        copy_words(bytes, bytes, to, to_step, from, from_step, count);
-    else if (bytes == 1)
-        copy_words(1, 1, to, to_step, from, from_step, count);
-    else if (bytes == 4)
-        copy_words(4, 4, to, to_step, from, from_step, count);
-    else if (bytes == 8)
-        copy_words(8, 8, to, to_step, from, from_step, count);
-    else if (bytes > 32)
-        copy_words(32, bytes, to, to_step, from, from_step, count);
-    else if (bytes >= 16)
-        copy_words(16, bytes, to, to_step, from, from_step, count);
-    else if (bytes > 8)
-        copy_words(8, bytes, to, to_step, from, from_step, count);
-    else if (bytes > 4)
-        copy_words(4, bytes, to, to_step, from, from_step, count);
-    else
-        copy_words(2, bytes, to, to_step, from, from_step, count);
+    ro_with_word_for(bytes, copy_words, &(line){to, from, to_step, from_step, count});
 }
 
 /* ---- Strided copies ------------------------------------------------------------------------- */
@@ -213,11 +201,11 @@ void ro_copy_strided(ro_dtype dtype, ro_shape shape, void *to, const int64_t *to
     int32_t last = walk.shape.rank - 1;
     const int64_t *steps = walk.steps[last];
     int64_t run_bytes = walk.shape.dims[last] * size;
-    bool dense = steps[TO] == size && llabs(steps[FROM]) <= size;
+    bool in_order = steps[TO] == size && densest_axis(&walk, last) == last;
 
-    if (last == 0 || (dense && run_bytes >= LONG_RUN_BYTES))
+    if (last == 0 || (in_order && run_bytes >= LONG_RUN_BYTES))
         ro_walk_run(&walk, ro_copy_loop(dtype), threads);
-    else if (dense && steps[FROM] == size)
+    else if (in_order && steps[FROM] == size)
         copy_in_tiles(&walk, last - 1, run_bytes, threads);
     else
         copy_in_tiles(&walk, last, size, threads);

@@ -1,6 +1,7 @@
 #include "kernels/region.h"
 
 #include "core/pool.h"
+#include "kernels/move.h"
 #include "kernels/walk.h"
 
 void ro_region_init(ro_region *region, ro_shape shape) {
@@ -70,11 +71,9 @@ ro_tensor *ro_region_read(const ro_region *region, const ro_tensor *array, int32
         return result;
     }
 
-    ro_walk walk;
-    ro_walk_begin(&walk, shape);
-    ro_walk_add_tensor(&walk, result);
-    ro_walk_add(&walk, first, array->dtype, region->strides);
-    ro_walk_run(&walk, ro_copy_loop(array->dtype), threads);
+    int64_t strides[RO_MAX_RANK];
+    ro_shape_strides(shape, strides);
+    ro_copy_strided(array->dtype, shape, result->data, strides, first, region->strides, threads);
     return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
+#include "kernels/items.h"
 
 /* ---- Checking indices ----------------------------------------------------------------------- */
 
@@ -90,32 +91,39 @@ typedef struct gather_job {
     int64_t share;
 } gather_job;
 
-RO_INLINE void copy_rows(int64_t bytes, char *to, const char *table, ro_picks picks, int64_t begin,
-                         int64_t end) {
-    for (int64_t i = begin; i < end; i++, to += bytes) {
-        int64_t row = ro_picked_row(&picks, i);
+/* Picks `begin` up to `end`, from one table. */
+typedef struct gather_part {
+    char *to;
+    const char *table;
+    ro_picks picks;
+    int64_t begin, end;
+} gather_part;
 
-        if (bytes > 16 && i + RO_ROWS_AHEAD < end)
-            ro_prefetch_row(table + ro_max(ro_picked_row(&picks, i + RO_ROWS_AHEAD), 0) * bytes,
-                            bytes);
-        if (row == RO_NO_ROW)
-            memset(to, 0, bytes);
+RO_INLINE void copy_rows(int64_t word, int64_t bytes, bool wide, gather_part part) {
+    part.picks.wide = wide; /* As a constant, it leaves the loop. */
+
+#pragma GCC unroll 4
+    for (int64_t i = part.begin; i < part.end; i++, part.to += bytes) {
+        int64_t row = ro_picked_row(&part.picks, i);
+
+        if (word > 16 && i + RO_ROWS_AHEAD < part.end) {
+            int64_t later = ro_max(ro_picked_row(&part.picks, i + RO_ROWS_AHEAD), 0);
+            ro_prefetch_row(part.table + later * bytes, bytes);
+        }
+        if (__builtin_expect(row == RO_NO_ROW, 0))
+            memset(part.to, 0, bytes);
         else
-            memcpy(to, table + row * bytes, bytes);
+            ro_copy_item(word, bytes, part.to, part.table + row * bytes);
     }
 }
 
-/* A constant length turns each copy into one move. */
-static void copy_from_table(int64_t bytes, char *to, const char *table, const ro_picks *picks,
-                            int64_t begin, int64_t end) {
-    switch (bytes) {
-    case 1: copy_rows(1, to, table, *picks, begin, end); break;
-    case 2: copy_rows(2, to, table, *picks, begin, end); break;
-    case 4: copy_rows(4, to, table, *picks, begin, end); break;
-    case 8: copy_rows(8, to, table, *picks, begin, end); break;
-    case 16: copy_rows(16, to, table, *picks, begin, end); break;
-    default: copy_rows(bytes, to, table, *picks, begin, end); break;
-    }
+RO_INLINE void copy_part(int64_t word, int64_t bytes, const void *argument) {
+    const gather_part *part = argument;
+
+    if (part->picks.wide)
+        copy_rows(word, bytes, true, *part);
+    else
+        copy_rows(word, bytes, false, *part);
 }
 
 /* Fills rows `begin` up to `end` of the result. */
@@ -128,10 +136,11 @@ static void gather_range(void *argument, int64_t begin, int64_t end) {
         int64_t batch = layout->batches > 1 ? table / layout->tables : 0;
         int64_t skipped = begin - table * job->share, first = batch * job->share + skipped;
         int64_t count = ro_min(job->share - skipped, end - begin);
+        gather_part part = {job->result + begin * layout->row_bytes,
+                            job->source + table * layout->height * layout->row_bytes, job->picks,
+                            first, first + count};
 
-        copy_from_table(layout->row_bytes, job->result + begin * layout->row_bytes,
-                        job->source + table * layout->height * layout->row_bytes, &job->picks,
-                        first, first + count);
+        ro_with_word_for(layout->row_bytes, copy_part, &part);
         begin += count;
     }
 }

@@ -7,6 +7,9 @@
 /* Lines that lie side by side advance together, a strip at a time, if they can fill a vector. */
 enum { LEAST_WIDTH = 8, STRIP_WIDTH = 512 };
 
+/* Each step of a line waits for the one before, so other lines are taken this many at once. */
+enum { ABREAST = 4 };
+
 typedef struct scan_job {
     const ro_scan_options *options;
     ro_loop *combine;

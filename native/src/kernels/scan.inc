@@ -1,32 +1,47 @@
-/* Each step is rounded to the dtype, as it is when whole rows are scanned. */
-RO_INLINE void TYPED(scan_line)(bool multiplies, int64_t lag, T *out, const T *x, int64_t length,
-                                int64_t stride) {
-    T total = STORE((W)multiplies);
+/*
+ * Scans a constant number of lines, `gap` elements apart. Each step is rounded to the dtype, as it
+ * is when whole rows are scanned.
+ */
+RO_INLINE void TYPED(scan_abreast)(bool multiplies, int lines, const scan_job *job, int64_t start,
+                                   int64_t gap) {
+    int64_t lag = job->options->exclusive, stride = job->stride;
+    T *out = (T *)job->out + start, totals[ABREAST];
+    const T *x = (const T *)job->in + start;
+
+#pragma GCC unroll 4
+    for (int line = 0; line < lines; line++)
+        out[line * gap] = totals[line] = STORE((W)multiplies);
 
     /* An exclusive scan writes each total one place later. */
-    out[0] = total;
-    for (int64_t i = 0; i + lag < length; i++) {
-        W before = LOAD(total), next = LOAD(x[i * stride]);
-
-        total = STORE((W)(multiplies ? before * next : before + next));
-        out[(i + lag) * stride] = total;
+    out += lag * stride;
+    for (int64_t left = job->lines.length - lag; left > 0; left--, x += stride, out += stride) {
+#pragma GCC unroll 4
+        for (int line = 0; line < lines; line++) {
+            W before = LOAD(totals[line]), next = LOAD(x[line * gap]);
+            out[line * gap] = totals[line] = STORE((W)(multiplies ? before * next : before + next));
+        }
     }
 }
 
-/* Scans the lines of slabs `begin` up to `end`, one line at a time. */
+RO_INLINE void TYPED(scan_slabs)(bool multiplies, const scan_job *job, int64_t slab, int64_t end) {
+    int64_t inner = job->lines.inner, gap = job->lines.length * inner;
+
+    for (; slab + ABREAST <= end; slab += ABREAST) {
+        for (int64_t j = 0; j < inner; j++)
+            TYPED(scan_abreast)(multiplies, ABREAST, job, slab * gap + j, gap);
+    }
+    for (; slab < end; slab++) {
+        for (int64_t j = 0; j < inner; j++)
+            TYPED(scan_abreast)(multiplies, 1, job, slab * gap + j, gap);
+    }
+}
+
+/* Scans the lines of slabs `begin` up to `end`. */
 static void TYPED(scan_lines)(void *argument, int64_t begin, int64_t end) {
     const scan_job *job = argument;
-    int64_t length = job->lines.length, inner = job->lines.inner, lag = job->options->exclusive;
 
-    for (int64_t slab = begin; slab < end; slab++) {
-        T *out = (T *)job->out + slab * length * inner;
-        const T *x = (const T *)job->in + slab * length * inner;
-
-        for (int64_t j = 0; j < inner; j++) {
-            if (job->options->multiplies)
-                TYPED(scan_line)(true, lag, out + j, x + j, length, job->stride);
-            else
-                TYPED(scan_line)(false, lag, out + j, x + j, length, job->stride);
-        }
-    }
+    if (job->options->multiplies)
+        TYPED(scan_slabs)(true, job, begin, end);
+    else
+        TYPED(scan_slabs)(false, job, begin, end);
 }

@@ -1,6 +1,7 @@
 #include "kernels/hot/reduce.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Goes before a loop over the lanes of one vector, which must be vectorised and not unrolled. */
 #if defined(__clang__)

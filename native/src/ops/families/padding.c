@@ -80,6 +80,7 @@ static void write_border(const ro_run *run, const padded *done, int32_t axis, in
 }
 
 static ro_status pad(ro_run *run) {
+    enum { SHORT_ROW_BYTES = 512 };
     const ro_tensor *input = run->in[0], *paddings = run->in[1];
     int64_t size = ro_sizeof(input->dtype), input_strides[RO_MAX_RANK];
     int64_t gap = run->op->spec.variant == MIRROR ? mirror_gap(run) : 0;
@@ -91,11 +92,17 @@ static ro_status pad(ro_run *run) {
     for (int64_t axis = 0; axis < input->shape.rank; axis++)
         done.corner += ro_int_at(paddings, 2 * axis) * done.strides[axis] * size;
 
+    /* Beside short rows, one fill of everything is faster than visiting each thin border. */
+    bool fills_first = run->op->spec.variant != MIRROR && input->shape.rank > 0 &&
+                       input->shape.dims[input->shape.rank - 1] < SHORT_ROW_BYTES / size;
+    if (fills_first)
+        ro_fill(run->out[0], run->num_inputs > 2 ? run->in[2]->data : NULL, run->threads);
+
     ro_shape_strides(input->shape, input_strides);
     ro_copy_strided(input->dtype, input->shape, done.corner, done.strides, input->data,
                     input_strides, run->threads);
 
-    for (int32_t axis = input->shape.rank - 1; axis >= 0; axis--) {
+    for (int32_t axis = input->shape.rank - 1; axis >= 0 && !fills_first; axis--) {
         int64_t before = ro_int_at(paddings, 2 * (int64_t)axis), length = done.box.dims[axis];
         int64_t after = run->out[0]->shape.dims[axis] - before - length;
 

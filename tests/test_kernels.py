@@ -1,0 +1,100 @@
+"""Shapes at which the kernels change method give NumPy's results, on any number of threads."""
+
+import numpy as np
+import pytest
+
+import highlevel as tf
+import rawops
+
+DTYPES = ["float32", "float64", "int32", "int8", "float16"]
+
+
+def on_any_threads(compute):
+    """The result, which must have the same bits for each number of threads."""
+    results = []
+    try:
+        for threads in (1, 2, 3, 7):
+            rawops.set_num_threads(threads)
+            results.append(compute().numpy())
+    finally:
+        rawops.set_num_threads(0)
+
+    assert len({result.tobytes() for result in results}) == 1
+    return results[0]
+
+
+def numbers(shape, dtype, limit=100):
+    """Small whole numbers, so that there are ties."""
+    return np.random.default_rng(0).integers(-limit, limit, shape).astype(dtype)
+
+
+def check(compute, expected):
+    np.testing.assert_array_equal(on_any_threads(compute), expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "bfloat16"])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_nan_in_any_place_wins_max_and_min(dtype, axis):
+    x = numbers((150, 150), "float32")
+    x[range(149), range(149)] = np.nan
+
+    for ours, theirs in ((tf.reduce_max, np.max), (tf.reduce_min, np.min)):
+        found = tf.cast(ours(tf.cast(x, dtype), axis), "float32")
+        np.testing.assert_array_equal(found.numpy(), theirs(x, axis))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(301, 1001), (50_001, 3), (9000, 17), (3, 263, 15), (2, 70_001)])
+def test_extremes_and_their_first_places(shape, dtype):
+    x = numbers(shape, dtype)
+    for axis in range(x.ndim):
+        check(lambda axis=axis: tf.reduce_max(x, axis), x.max(axis))
+        check(lambda axis=axis: tf.argmax(x, axis), x.argmax(axis))
+        check(lambda axis=axis: tf.argmin(x, axis), x.argmin(axis))
+
+
+@pytest.mark.parametrize("columns", [1, 3, 20])
+@pytest.mark.parametrize("place", [1, 255, 256, 4096, 170_000, 200_002])
+def test_a_search_passes_over_nans(place, columns):
+    x = np.zeros((200_003, columns), np.float32)
+    x[::2] = np.nan
+    x[[place, -1]] = 1
+    assert tf.argmax(x, 0).numpy().tolist() == [place] * columns
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(30_003, 3), (7, 1), (1003, 33, 2)])
+def test_scans_of_many_lines(shape, dtype):
+    x = numbers(shape, dtype, limit=9)
+    backwards = np.flip(np.flip(x, 1).cumsum(1, dtype), 1)
+
+    check(lambda: tf.cumsum(x, 1), x.cumsum(1, dtype))
+    check(lambda: tf.cumsum(x, 1, exclusive=True, reverse=True), backwards - x)
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 128, 129, 600])
+@pytest.mark.parametrize("dtype", ["int8", "float32"])
+def test_rows_of_every_width_are_moved(width, dtype):
+    x = numbers((max(100_000 // width, 2001), width), dtype)
+    rows = np.random.default_rng(1).integers(len(x), size=20_001)
+    tensor, widths = tf.constant(x), [[1, 2], [3, 1]]
+
+    check(lambda: tf.gather(tensor, rows), x[rows])
+    check(lambda: tf.gather(tensor, rows.astype(np.int32)), x[rows])
+    check(lambda: tf.pad(tensor, widths, constant_values=7), np.pad(x, widths, constant_values=7))
+    for key in (np.s_[::-1, ::2], np.s_[1:, 1:], np.s_[::3, ::-3], np.s_[::2], np.s_[:, 0]):
+        check(lambda key=key: tensor[key], x[key])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("flips", ["", "a", "b", "ab"])
+@pytest.mark.parametrize(
+    "sizes", [(1, 701, 1003), (1003, 701, 1), (11, 2100, 203), (13, 300, 999), (433, 431, 435)]
+)
+def test_products(sizes, flips, dtype):
+    random = np.random.default_rng(0)
+    a, b = random.random(sizes[:2], dtype), random.random(sizes[1:], dtype)
+    left, right = a.T.copy() if "a" in flips else a, b.T.copy() if "b" in flips else b
+
+    found = on_any_threads(lambda: tf.matmul(left, right, "a" in flips, "b" in flips))
+    np.testing.assert_allclose(found, a @ b, rtol=100 * np.finfo(dtype).eps)
