@@ -8,7 +8,7 @@ JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD := build/dev
 MOST_LIBRARY_BYTES := 3000000
 
-C_FILES = $(shell find native examples benchmarks -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
+C_FILES = $(shell find native examples benchmarks tests/embed -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
 CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	$(if $(shell command -v ninja),-G Ninja) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
@@ -47,8 +47,9 @@ build: needs-build ## Build the library and the extension into the tree
 link: build
 	@sh tools/setup.sh link
 
-generate: build ## Write the op functions and the op reference from the registry
+generate: build ## Write the op functions, the op reference and the list of exported symbols
 	$(PYTHON) tools/generate.py
+	$(PYTHON) tools/symbols.py
 
 dist: needs-dist ## Make the sdist, and from it the wheel, in dist/
 	@rm -rf dist && mkdir -p build
@@ -113,6 +114,7 @@ lint-python: build needs-lint needs-test
 
 # A user's newer compiler may warn of more, so warnings fail here and not in `make build`.
 lint-c: build
+	@$(PYTHON) tools/symbols.py --check
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(CMAKE) --build $(BUILD) --clean-first --parallel $(JOBS) >$(BUILD)/log 2>&1
 	@! grep -A 4 'warning:' $(BUILD)/log

@@ -31,8 +31,12 @@ OPTIONAL = """
     ro_function_new.name ro_function_add_parameter.name
     ro_function_new.outer ro_tape_new.graph ro_record_step.release ro_graph_gradients.prefix
     ro_graph_gradients.seeds ro_graph_gradients.indices
+    ro_graph_import.prefix ro_graph_import.nodes
     ro_tape_gradient.seeds ro_tape_gradient.indices
 """
+
+# The `void *` parameters that take one of a few kinds of handle.
+UNTYPED = {"where": ["context", "graph"], "replacements": ["tensor", "node"]}
 
 
 def kind_of(c_type):
@@ -41,11 +45,17 @@ def kind_of(c_type):
     return match and match[1]
 
 
+def message_in(tensor):
+    tensor, length = owned(tensor), ffi.new("int64_t *")
+    return ffi.unpack(lib.ro_tensor_string(tensor, 0, length), length[0])
+
+
 class Arguments:
     """A handle of each kind, and good arguments for any function."""
 
     def __init__(self, name, folder):
         self.name = name
+        self.functions = []
         self.path = bytes(folder / "saved")
         context, graph = owned(lib.ro_context_new()), owned(lib.ro_graph_new())
         call = owned(lib.ro_call_new(b"Neg"))
@@ -59,11 +69,13 @@ class Arguments:
         session = owned(lib.ro_session_new(graph))
         profile = owned(lib.ro_profile_begin())
         lib.ro_profile_end(profile)
+        message = message_in(lib.ro_graph_export(graph))
         self.handles = {
             "call": call,
             "checkpoint": owned(lib.ro_checkpoint_open(self.path)),
             "context": context,
             "graph": graph,
+            "graph_def": owned(lib.ro_graph_def_parse(message, len(message))),
             "node": node,
             "op": lib.ro_call_op(call),
             "plan": owned(lib.ro_session_plan(session, [self.edge], 1, [self.edge], 1, [node], 1)),
@@ -96,8 +108,9 @@ class Arguments:
             lib.ro_function_set_results(
                 function, [result if role == "condition" else self.value], 1
             )
-        if self.name == "ro_call_set_function":
+        if self.name == "ro_call_set_function" or role == "functions":
             lib.ro_function_finish(function)
+        self.functions.append(function)  # An array of pointers would not keep it alive.
         return function
 
     def good(self, parameter):
@@ -115,6 +128,8 @@ class Arguments:
             return [self.text]
         if kind_of(c_type.item):
             return ffi.new(f"{c_type.item.cname}[]", [self.handle(parameter, kind_of(c_type.item))])
+        if parameter == "replacements":
+            return [self.edge]
         if parameter == "where":
             return self.handles["context"]
         return ffi.cast(c_type, self.room)
@@ -133,7 +148,7 @@ class Arguments:
             yield [ffi.NULL], "NULL" if kind_of(c_type.item) else ""
 
         item = c_type.item if is_array else c_type
-        right = ["context", "graph"] if parameter == "where" else [kind_of(item)]
+        right = UNTYPED.get(parameter, [kind_of(item)])
         for kind, handle in self.handles.items():
             if right != [None] and kind not in right:
                 wrong = ffi.cast(item, handle)
@@ -153,7 +168,7 @@ class Arguments:
         if re.search(rf"ro_status {self.name}\(", CODE):
             failures = (lib.ro_error_code(),)
 
-        is_explained = word in text(lib.ro_error_message())
+        is_explained = word.replace("_", "").lower() in text(lib.ro_error_message()).lower()
         return (
             lib.ro_error_code() in (lib.RO_INVALID_ARGUMENT, lib.RO_NOT_FOUND)
             and result in failures

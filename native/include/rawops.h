@@ -9,7 +9,7 @@
  *     an op                                  the library
  *     a node or a graph tensor               its graph; retaining one retains the graph
  *     a result that is marked "Borrowed"     the handle that it came from
- *     a `const` pointer to text or numbers   the same
+ *     a `const` pointer to text or numbers   the same; for an attr, until you set it again
  *
  * Errors.  A function fails by giving a status that is not RO_OK, NULL, RO_NO_DTYPE or a negative
  * number. It has then changed nothing and given you nothing to release, and ro_error_code and
