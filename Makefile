@@ -97,6 +97,13 @@ test-wheel: dist ## Install the wheel, and the git URL, and run them outside the
 	sh tools/test_wheel.sh $(PYTHON) dist/*-abi3-*.whl
 	sh tools/test_wheel.sh $(PYTHON) "git+file://$(CURDIR)"
 
+fuzz: SECONDS := 15
+fuzz: SANITIZE := address,undefined
+fuzz: venv ## Fuzz under ASan and UBSan, with clang; SECONDS=600 for each, TARGETS=ops for one
+	$(call compile,native,build/fuzz,-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER=clang \
+		-DRAWOPS_TESTS=OFF -DRAWOPS_FUZZ=ON -DRAWOPS_SANITIZE=$(SANITIZE))
+	@sh tools/fuzz.sh build/fuzz $(SECONDS) $(TARGETS)
+
 # ---- Checks ----
 
 format: needs-lint ## Format the C and the Python

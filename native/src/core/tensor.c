@@ -6,7 +6,12 @@
 #include "core/pool.h"
 #include "core/profile.h"
 
+/* Padding would hide a small overrun from a sanitizer. */
+#ifdef RO_SANITIZED
+enum { CACHE_LINE = 64, ALIGNED_FROM_BYTES = 1 << 20 };
+#else
 enum { CACHE_LINE = 64, ALIGNED_FROM_BYTES = 256 };
+#endif
 
 /* A block is the struct, the dimensions, and then any elements. Only large ones get aligned. */
 static size_t block_bytes(int32_t rank, int64_t data_bytes) {

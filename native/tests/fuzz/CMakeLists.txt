@@ -1,0 +1,28 @@
+# Each fuzz_*.c is a libFuzzer target. It needs clang, and RAWOPS_SANITIZE to find anything.
+file(GLOB targets CONFIGURE_DEPENDS fuzz_*.c)
+
+# The hot loops are checked but not traced, since their branches would only slow the search.
+# Comparisons are traced only in the parsers, which look for exact bytes.
+target_compile_options(rawops_common PRIVATE
+  -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth)
+file(GLOB parsers ${PROJECT_SOURCE_DIR}/src/io/*.c ${PROJECT_SOURCE_DIR}/src/ops/scanner.c)
+set_source_files_properties(${parsers} TARGET_DIRECTORY rawops_common
+  PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-cmp)
+
+add_library(fuzzing STATIC harness.c draw.c)
+target_link_libraries(fuzzing PUBLIC rawops_static rawops_options Threads::Threads m)
+target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
+
+foreach(source ${targets})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE fuzzing)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer -Wl,--wrap=clock_gettime)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+  file(STRINGS ${source} is_parser REGEX "\"samples.h\"")
+  if(is_parser)
+    target_sources(${name} PRIVATE samples.c)
+    target_link_options(${name} PRIVATE -Wl,--wrap=ro_crc32c)
+  endif()
+endforeach()

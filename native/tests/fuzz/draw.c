@@ -1,0 +1,415 @@
+#include "draw.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 4 };
+
+static struct {
+    ro_dtype dtype;
+    shape shape;
+} theme;
+
+static struct {
+    ro_tensor *tensors[MOST_OFFERS];
+    ro_graph *functions[MOST_OFFERS];
+    int32_t num_tensors, num_functions;
+} offers;
+
+void offer(ro_tensor *tensor) {
+    if (tensor && offers.num_tensors < MOST_OFFERS)
+        offers.tensors[offers.num_tensors++] = tensor;
+}
+
+void offer_function(ro_graph *function) {
+    if (function && offers.num_functions < MOST_OFFERS)
+        offers.functions[offers.num_functions++] = function;
+}
+
+int32_t num_offered(void) {
+    return offers.num_tensors;
+}
+
+void withdraw(int32_t mark) {
+    offers.num_tensors = mark;
+}
+
+/* ---- Numbers, dtypes and shapes ------------------------------------------------------------- */
+
+int64_t draw_int(void) {
+    static const int64_t small[] = {0, 1, 2, -1, 0, 1, 3, -2, 0, 1, 2, -1, 4, 5, -3};
+    static const int64_t edges[] = {
+        31,        32,        33,           127,       128,       255,       256,
+        -128,      32767,     65536,        1 << 30,   INT32_MAX, INT32_MIN, INT32_MIN + 1,
+        1LL << 31, 1LL << 32, -(1LL << 32), 1LL << 62, INT64_MAX, INT64_MIN, INT64_MIN + 1,
+    };
+    return one_in(12) ? DRAW_FROM(edges) : DRAW_FROM(small);
+}
+
+static double draw_float(void) {
+    static const double edges[] = {0.5,    -0.0,     1e-40,     1e-300, 1e38,
+                                   -1e300, INFINITY, -INFINITY, NAN};
+    return one_in(6) ? DRAW_FROM(edges) : (double)draw_int();
+}
+
+static const char *draw_text(void) {
+    static const char *const texts[] = {"", "", "a", "b", "IGNORE", "ERROR", "%s%n", "a/b:0"};
+    return DRAW_FROM(texts);
+}
+
+static ro_dtype draw_any_dtype(void) {
+    static const ro_dtype dtypes[] = {
+        RO_FLOAT32,  RO_INT32,  RO_FLOAT32, RO_INT64,    RO_FLOAT64, RO_FLOAT32, RO_FLOAT16,
+        RO_BFLOAT16, RO_BOOL,   RO_INT8,    RO_UINT8,    RO_INT16,   RO_UINT16,  RO_UINT32,
+        RO_UINT64,   RO_STRING, RO_VARIANT, RO_RESOURCE, RO_FLOAT32, RO_INT32,
+    };
+    return DRAW_FROM(dtypes);
+}
+
+ro_dtype draw_dtype(uint32_t allowed) {
+    ro_dtype dtype = one_in(8) ? draw_any_dtype() : theme.dtype;
+    if (allowed && !(allowed >> dtype & 1))
+        dtype = draw_any_dtype();
+
+    while (allowed && !(allowed >> dtype & 1))
+        dtype = (dtype + 1) % 32;
+    return dtype;
+}
+
+static int64_t draw_dim(void) {
+    static const int64_t dims[] = {2, 3, 1, 2, 3, 1, 4, 0, 2, 3, 5, 1, 2, 17, 33, 70};
+    return DRAW_FROM(dims);
+}
+
+static shape draw_any_shape(void) {
+    shape drawn = {.rank = (2 + draw(5)) % 5};
+    for (int32_t i = 0; i < drawn.rank; i++)
+        drawn.dims[i] = i < 2 ? draw_dim() : draw_dim() % 6;
+
+    /* A high rank, a long vector, and a huge dimension beside an empty one all cost little. */
+    int32_t oddity = draw(32);
+    if (oddity == 31) {
+        for (int32_t rank = RO_MAX_RANK - draw(2); drawn.rank < rank;)
+            drawn.dims[drawn.rank++] = 1;
+    } else if (oddity == 30) {
+        drawn = (shape){1, {draw(5000)}};
+    } else if (oddity >= 28 && drawn.rank >= 2) {
+        drawn.dims[draw(drawn.rank)] = (1LL << (28 + draw(33))) - draw(2);
+        drawn.dims[draw(drawn.rank)] = 0;
+    }
+    return drawn;
+}
+
+shape draw_shape(void) {
+    shape drawn = theme.shape;
+    int32_t rank = drawn.rank;
+
+    switch (draw(12)) {
+    case 1:
+    case 2: return (shape){0};
+    case 3: return (shape){1, {rank}};
+    case 4: return (shape){1, {draw(4)}};
+    case 5: return one_in(2) ? (shape){2, {rank, 2}} : (shape){2, {draw(4), draw(3)}};
+    case 6: drawn.rank = draw(rank + 1); return drawn;
+    case 7:
+        drawn.rank = draw(rank + 1);
+        memcpy(drawn.dims, theme.shape.dims + rank - drawn.rank, drawn.rank * sizeof(int64_t));
+        return drawn;
+    case 8: drawn.dims[draw(rank + !rank)] = draw_dim(); return drawn;
+    case 9: return draw_any_shape();
+    default: return drawn;
+    }
+}
+
+shape blur(shape known) {
+    if (one_in(4))
+        known.rank = RO_UNKNOWN;
+    for (int32_t i = 0; i < known.rank; i++)
+        known.dims[i] = one_in(3) ? RO_UNKNOWN : known.dims[i];
+    return known;
+}
+
+shape shape_of(const ro_tensor *tensor) {
+    shape found;
+    if (ro_tensor_static_shape(tensor, found.dims, &found.rank))
+        found.rank = RO_UNKNOWN;
+    return found;
+}
+
+void draw_theme(void) {
+    offers.num_tensors = offers.num_functions = 0;
+    theme.dtype = draw_any_dtype();
+    theme.shape = draw_any_shape();
+}
+
+/* ---- Tensors -------------------------------------------------------------------------------- */
+
+static void store(ro_dtype dtype, void *element, int64_t integer, double real) {
+    float single = (float)real;
+    int32_t size = ro_dtype_size(dtype);
+
+    if (dtype == RO_FLOAT64)
+        memcpy(element, &real, size);
+    else if (dtype == RO_FLOAT32)
+        memcpy(element, &single, size);
+    else if (dtype == RO_FLOAT16 || dtype == RO_BFLOAT16)
+        memcpy(element, (char *)&single + size, size);
+    else
+        memcpy(element, &(int64_t){dtype == RO_BOOL ? integer & 1 : integer}, size);
+}
+
+/* The first few elements are drawn, or are the theme's dimensions, or count up. Then they repeat.
+ */
+static ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
+    enum { DRAWN = 8, ARE_DIMS = 4, ARE_COUNTING = 5, ARE_EQUAL = 6 };
+    ro_tensor *tensor = keep(ro_tensor_new(dtype, dims.dims, dims.rank));
+    if (!tensor)
+        return NULL;
+
+    char *data = ro_tensor_mutable_data(tensor);
+    int64_t size = ro_dtype_size(dtype), count = ro_tensor_size(tensor);
+    int32_t kind = draw(7), period = kind == ARE_EQUAL ? 1 : DRAWN;
+
+    for (int64_t i = 0; i < count; i++) {
+        if (kind == ARE_COUNTING)
+            store(dtype, data + i * size, i, (double)i);
+        else if (kind == ARE_DIMS && i < theme.shape.rank)
+            store(dtype, data + i * size, theme.shape.dims[i], 1);
+        else if (i < period)
+            store(dtype, data + i * size, draw_int(), draw_float());
+        else
+            memcpy(data + i * size, data + (i - period) * size, size);
+    }
+    return tensor;
+}
+
+static ro_dtype draw_plain_dtype(void) {
+    return draw_dtype(~(1U << RO_RESOURCE | 1U << RO_VARIANT | 1U << RO_STRING));
+}
+
+/* The first output of an op. `attr` is a dtype attr that it may have. */
+static ro_tensor *make(const char *op, const char *attr, ro_tensor *x, ro_tensor *y) {
+    step maker = {keep(ro_call_new(op)), {x, y}, .num_inputs = !!x + !!y};
+    ro_tensor *outputs[MOST_OUTPUTS];
+
+    if (attr)
+        ro_call_set_int(maker.call, attr, draw_plain_dtype());
+    return execute(&maker, outputs) > 0 ? outputs[0] : NULL;
+}
+
+static ro_tensor *int_scalar(int64_t value) {
+    return keep(ro_tensor_from_int(RO_INT32, value));
+}
+
+static ro_tensor *draw_resource(void) {
+    if (one_in(8))
+        return make("TensorArrayV3", "dtype", int_scalar(draw(4)), NULL);
+
+    ro_dtype dtype = draw_plain_dtype();
+    ro_tensor *variable = keep(ro_variable_new(context, dtype, one_in(8) ? draw_text() : NULL));
+    ro_tensor *value = draw_numbers(dtype, one_in(8) ? draw_shape() : theme.shape);
+
+    trace_tensor("a variable of", value);
+    if (!one_in(16))
+        ro_variable_assign(context, variable, value, 0);
+    return variable;
+}
+
+static ro_tensor *draw_variant(void) {
+    ro_tensor *value = draw_numbers(draw_plain_dtype(), one_in(4) ? draw_shape() : theme.shape);
+
+    if (one_in(8))
+        return make("OptionalFromValue", NULL, value, NULL);
+    if (one_in(3) || ro_tensor_rank(value) == 0)
+        return make("TensorListReserve", "element_dtype", int_scalar(-1), int_scalar(draw(4)));
+    return make("TensorListFromTensor", NULL, value, int_scalar(-1));
+}
+
+ro_tensor *draw_value(ro_dtype dtype) {
+    if (dtype == RO_RESOURCE)
+        return draw_resource();
+    if (dtype == RO_VARIANT)
+        return draw_variant();
+    if (dtype != RO_STRING)
+        return draw_numbers(dtype, draw_shape());
+
+    const char *text = draw_text();
+    return keep(ro_tensor_from_string(text, (int64_t)strlen(text)));
+}
+
+/* Zero is the newest. */
+static ro_tensor *offered(int32_t age) {
+    return offers.tensors[offers.num_tensors - 1 - age % offers.num_tensors];
+}
+
+ro_tensor *draw_offered(void) {
+    return offers.num_tensors ? offered(draw(one_in(2) ? 256 : 3)) : draw_value(draw_dtype(0));
+}
+
+ro_tensor *draw_tensor(ro_dtype dtype) {
+    int32_t start = one_in(3) ? offers.num_tensors : draw(8);
+
+    for (int32_t age = start; age < offers.num_tensors; age++) {
+        if (ro_tensor_dtype(offered(age)) == dtype)
+            return offered(age);
+    }
+    return draw_value(dtype);
+}
+
+ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims) {
+    ro_call *call = keep(ro_call_new("Placeholder"));
+    if (ro_call_set_int(call, "dtype", dtype) ||
+        ro_call_set_shape(call, "shape", dims.dims, dims.rank))
+        return NULL;
+    return ro_node_output(ro_graph_add(graph, call, NULL, NULL, 0), 0);
+}
+
+/* ---- Calls ---------------------------------------------------------------------------------- */
+
+/* An offered function, or one that gives some of its parameters. */
+static ro_graph *draw_function(void) {
+    if (offers.num_functions > 0 && !one_in(4))
+        return offers.functions[draw(offers.num_functions)];
+
+    ro_graph *function = keep(ro_function_new(NULL, "f", 0));
+    ro_tensor *parameters[2];
+    int32_t count = (1 + draw(3)) % 3;
+
+    for (int32_t i = 0; i < count; i++)
+        parameters[i] = ro_function_add_parameter(function, "x", draw_dtype(0), NULL, RO_UNKNOWN);
+    ro_function_set_results(function, parameters, count - draw(count + 1));
+    ro_function_finish(function);
+    return function;
+}
+
+static const char *draw_choice(const ro_op *op, int32_t attr) {
+    int32_t count = 0;
+    while (ro_op_attr_choice(op, attr, count))
+        count++;
+    return count > 0 ? ro_op_attr_choice(op, attr, draw(count)) : draw_text();
+}
+
+/* Sets an attr or appends an item. It gives the value of an int or a dtype. */
+static int64_t draw_attr_item(ro_call *call, int32_t attr) {
+    const ro_op *op = ro_call_op(call);
+    const char *name = ro_op_part_name(op, RO_ATTRS, attr);
+    int32_t kind = ro_op_attr_kind(op, attr);
+    int64_t value = 0;
+
+    if (kind == RO_ATTR_FLOAT) {
+        ro_call_set_float(call, name, draw_float());
+    } else if (kind == RO_ATTR_STRING) {
+        const char *text = draw_choice(op, attr);
+        trace("  %s = '%s'", name, text);
+        ro_call_set_string(call, name, text, (int64_t)strlen(text));
+    } else if (kind == RO_ATTR_SHAPE) {
+        shape dims = blur(draw_shape());
+        ro_call_set_shape(call, name, dims.dims, dims.rank);
+    } else if (kind == RO_ATTR_TENSOR) {
+        ro_call_set_tensor(call, name, draw_tensor(draw_dtype(0)));
+    } else if (kind == RO_ATTR_FUNCTION) {
+        ro_call_set_function(call, name, draw_function());
+    } else {
+        int64_t least = ro_op_attr_is_list(op, attr) ? INT64_MIN : ro_op_attr_minimum(op, attr);
+        value = kind == RO_ATTR_TYPE   ? draw_dtype(ro_op_attr_dtypes(op, attr))
+                : kind == RO_ATTR_BOOL ? draw(2)
+                : least == INT64_MIN   ? draw_int()
+                                       : least + draw(3);
+        trace("  %s = %" PRId64, name, value);
+        ro_call_set_int(call, name, value);
+    }
+    return value;
+}
+
+typedef struct attr_values {
+    int64_t items[MOST_ITEMS];
+    int32_t count;
+} attr_values;
+
+static attr_values draw_attr(ro_call *call, int32_t attr) {
+    const ro_op *op = ro_call_op(call);
+    const char *name = ro_op_part_name(op, RO_ATTRS, attr);
+    attr_values values = {.count = 1};
+
+    bool has_default = ro_call_attr_length(call, name) >= 0;
+    if (has_default && ro_op_attr_kind(op, attr) != RO_ATTR_TYPE && !one_in(2))
+        return values;
+
+    if (ro_op_attr_is_list(op, attr)) {
+        ro_call_set_list(call, name);
+        values.count = (1 + draw(MOST_ITEMS)) % MOST_ITEMS;
+    }
+    for (int32_t i = 0; i < values.count; i++)
+        values.items[i] = draw_attr_item(call, attr);
+    return values;
+}
+
+static void draw_argument(step *drawn, int32_t index, const attr_values *attrs) {
+    const ro_op *op = ro_call_op(drawn->call);
+    int32_t types = ro_op_arg_type_attr(op, RO_INPUTS, index);
+    int32_t length = ro_op_arg_count_attr(op, RO_INPUTS, index);
+    int64_t count = length >= 0 ? attrs[length].items[0] : types >= 0 ? attrs[types].count : 1;
+
+    for (int32_t i = 0; i < count && drawn->num_inputs < MOST_INPUTS; i++) {
+        ro_dtype dtype = types < 0 ? ro_op_arg_dtype(op, RO_INPUTS, index)
+                                   : (ro_dtype)attrs[types].items[length >= 0 ? 0 : i];
+
+        drawn->names[drawn->num_inputs] = ro_op_part_name(op, RO_INPUTS, index);
+        drawn->inputs[drawn->num_inputs++] = draw_tensor(dtype);
+    }
+}
+
+step draw_step(void) {
+    const ro_op *op = ro_op_at(draw(ro_op_count()));
+    step drawn = {.call = keep(ro_call_new(ro_op_name(op)))};
+    attr_values attrs[MOST_ATTRS];
+
+    trace("%s", ro_op_name(op));
+    if (!drawn.call)
+        return drawn;
+
+    for (int32_t i = 0; i < ro_op_part_count(op, RO_ATTRS); i++)
+        attrs[i] = draw_attr(drawn.call, i);
+    for (int32_t i = 0; i < ro_op_part_count(op, RO_INPUTS); i++)
+        draw_argument(&drawn, i, attrs);
+    return drawn;
+}
+
+bool mend(step *failed) {
+    if (failed->num_inputs == 0)
+        return false;
+
+    int32_t blamed = draw(failed->num_inputs);
+    const char *reason = strstr(ro_error_message(), ": ");
+    for (int32_t i = 0, start = blamed; reason && i < failed->num_inputs; i++) {
+        int32_t input = (start + i) % failed->num_inputs;
+        size_t length = strlen(failed->names[input]);
+
+        if (strncmp(reason + 2, failed->names[input], length) == 0 &&
+            strchr(" [", reason[2 + length]))
+            blamed = input;
+    }
+
+    ro_dtype dtype = ro_tensor_dtype(failed->inputs[blamed]);
+    bool is_object = dtype == RO_RESOURCE || dtype == RO_VARIANT || dtype == RO_STRING;
+    bool wants_scalar = strstr(ro_error_message(), "rank 0") && !is_object;
+    failed->inputs[blamed] = wants_scalar ? draw_numbers(dtype, (shape){0}) : draw_value(dtype);
+    return true;
+}
+
+int32_t execute(const step *drawn, ro_tensor **outputs) {
+    trace(" running %s", ro_op_name(ro_call_op(drawn->call)));
+    for (int32_t i = 0; i < drawn->num_inputs; i++)
+        trace_tensor("input", drawn->inputs[i]);
+
+    int32_t count = ro_call_num_outputs(drawn->call, drawn->inputs, drawn->num_inputs);
+    if (count < 0 || count > MOST_OUTPUTS ||
+        ro_execute(context, drawn->call, drawn->inputs, drawn->num_inputs, outputs, count)) {
+        trace("  refused: %s", ro_error_message());
+        return -1;
+    }
+
+    for (int32_t i = 0; i < count; i++)
+        trace_tensor("output", keep(outputs[i]));
+    return count;
+}

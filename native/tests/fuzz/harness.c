@@ -1,0 +1,181 @@
+#include "harness.h"
+
+#include <inttypes.h>
+#include <sanitizer/allocator_interface.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* Huge sizes must fail at once, and not fill the machine. */
+enum { MOST_BLOCK_BYTES = 1 << 20, MOST_BYTES = 16 << 20 };
+
+static struct {
+    uint64_t live_bytes, lasting_bytes;
+    int64_t until_failure; /* The request that takes it to 0 fails. */
+} heap;
+
+static struct {
+    const uint8_t *at, *end;
+    uint64_t state;
+} choices;
+
+static struct {
+    void **handles;
+    size_t count, capacity;
+} kept;
+
+static bool is_tracing;
+
+ro_context *context;
+
+void fuzz_fail(const char *text, const char *file, int line) {
+    fprintf(stderr, "%s:%d: failed: %s\nlast error: %s\n", file, line, text, ro_error_message());
+    abort();
+}
+
+/* ---- Memory --------------------------------------------------------------------------------- */
+
+static void *allocate(void *user, uint64_t bytes) {
+    (void)user;
+    if (--heap.until_failure == 0 || bytes > MOST_BLOCK_BYTES ||
+        heap.live_bytes + bytes > MOST_BYTES)
+        return NULL;
+
+    heap.live_bytes += bytes;
+    return malloc(bytes);
+}
+
+static void release(void *user, void *block) {
+    (void)user;
+    heap.live_bytes -= __sanitizer_get_allocated_size(block);
+    free(block);
+}
+
+void fail_allocation(int64_t requests) {
+    trace("allocation %" PRId64 " from here fails", requests);
+    heap.until_failure = requests;
+}
+
+void *keep(void *handle) {
+    if (kept.count == kept.capacity) {
+        kept.capacity = 2 * kept.capacity + 1024;
+        kept.handles = realloc(kept.handles, kept.capacity * sizeof(void *));
+        EXPECT(kept.handles != NULL);
+    }
+    return kept.handles[kept.count++] = handle;
+}
+
+/* ---- Tracing -------------------------------------------------------------------------------- */
+
+void trace(const char *format, ...) {
+    if (!is_tracing)
+        return;
+
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+}
+
+void trace_tensor(const char *role, const ro_tensor *tensor) {
+    int64_t dims[RO_MAX_RANK];
+    int32_t rank;
+    if (!is_tracing || !tensor || ro_tensor_static_shape(tensor, dims, &rank))
+        return;
+
+    ro_dtype dtype = ro_tensor_dtype(tensor);
+    fprintf(stderr, "  %s: %s [%s", role, ro_dtype_name(dtype), rank < 0 ? "..." : "");
+    for (int32_t i = 0; i < rank; i++)
+        fprintf(stderr, "%s%" PRId64, i ? "," : "", dims[i]);
+    fputc(']', stderr);
+
+    const ro_node *node = ro_tensor_node(tensor);
+    if (node)
+        fprintf(stderr, " from %s", ro_node_name(node));
+
+    const void *data = dtype == RO_INT32 || dtype == RO_INT64 ? ro_tensor_data(tensor) : NULL;
+    for (int64_t i = 0; data && i < ro_tensor_size(tensor) && i < 12; i++)
+        fprintf(stderr, " %" PRId64,
+                dtype == RO_INT32 ? ((const int32_t *)data)[i] : ((const int64_t *)data)[i]);
+    fputc('\n', stderr);
+}
+
+/* ---- Choices -------------------------------------------------------------------------------- */
+
+bool has_bytes(void) {
+    return choices.at < choices.end;
+}
+
+static int32_t next_byte(void) {
+    if (has_bytes())
+        return *choices.at++;
+
+    choices.state = choices.state * 6364136223846793005U + 1442695040888963407U;
+    return (int32_t)(choices.state >> 56);
+}
+
+int32_t draw(int32_t bound) {
+    int32_t number = next_byte();
+    return (bound > 256 ? number | next_byte() << 8 : number) % bound;
+}
+
+/* ---- Time ----------------------------------------------------------------------------------- */
+
+/* The library's clock, by the linker's doing. It races, so a long run meets the hook at once. */
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
+    static time_t seconds;
+    (void)clock;
+    *time = (struct timespec){.tv_sec = ++seconds};
+    return 0;
+}
+
+static int32_t end_long_run(void) {
+    return 1;
+}
+
+/* ---- Inputs --------------------------------------------------------------------------------- */
+
+void begin_input(const uint8_t *data, size_t size) {
+    choices.at = data;
+    choices.end = data + size;
+    choices.state = 0;
+    memcpy(&choices.state, data, size < sizeof choices.state ? size : sizeof choices.state);
+
+    heap.lasting_bytes = heap.live_bytes;
+    heap.until_failure = 0;
+    context = keep(ro_context_new());
+}
+
+void end_input(void) {
+    while (kept.count > 0)
+        ro_release(kept.handles[--kept.count]);
+    EXPECT(heap.live_bytes == heap.lasting_bytes);
+}
+
+/* ---- libFuzzer's entry points --------------------------------------------------------------- */
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void)argc;
+    (void)argv;
+    is_tracing = getenv("FUZZ_TRACE") != NULL;
+
+    EXPECT(setenv("RAWOPS_NUM_THREADS", "1", 1) == 0);
+    EXPECT(ro_set_allocator(allocate, release, NULL) == RO_OK);
+    EXPECT(ro_op_count() > 0); /* This fills the registry, which stays. */
+    ro_set_interrupt_hook(end_long_run);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    begin_input(data, size);
+    fuzz_one(data, size);
+    end_input();
+    return 0;
+}
