@@ -70,6 +70,9 @@ bench: link needs-peers ## Time us beside the peers; ROWS=pattern picks rows
 bench-sweep: link needs-peers ## Look for slow sizes, shapes and dtypes; ROWS=pattern picks cases
 	@$(PYTHON) -m benchmarks --sweep $(if $(ROWS),--rows '$(ROWS)')
 
+scaling: link ## Check that ten times the size costs about ten times
+	@$(PYTHON) -m benchmarks.scaling
+
 # ---- Tests ----
 
 test: link needs-test ## Run the C and Python tests
