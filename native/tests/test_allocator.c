@@ -36,7 +36,7 @@ static void release(void *user, void *block) {
 /* Every job starts with v and w full of 1 and 2, and with a read of each that is still held. */
 static struct {
     ro_context *context;
-    ro_tensor *v, *w;
+    ro_tensor *v, *w, *ones;
     int32_t format;
 
     void *handles[MOST_HANDLES];
@@ -130,6 +130,7 @@ static ro_tensor *add_power(ro_graph *graph) {
     passed(ro_function_set_results(condition, &goes_on, 1) == RO_OK);
 
     ro_tensor *value = loop_parameters(body, "AddV2", 1, &next[0]);
+    value = apply(body, "Mul", value, job.ones); /* A capture that has a shape to copy. */
     next[1] = apply(body, "Mul", value, apply(body, "ReadVariableOp", job.w, NULL));
     if (!passed(ro_function_set_results(body, next, 2) == RO_OK))
         return NULL;
@@ -215,10 +216,11 @@ static bool run_failing(void (*work)(void), void (*check)(float v, float w), int
     CHECK_OK(ro_context_set_threads(job.context, 1));
     job.v = keep(variable_of(job.context, filled_vector(1, SIZE)));
     job.w = keep(variable_of(job.context, filled_vector(2, SIZE)));
+    job.ones = keep(ro_variable_read(job.v));
 
-    ro_tensor *v = keep(ro_variable_read(job.v)), *w = keep(ro_variable_read(job.w));
+    ro_tensor *twos = keep(ro_variable_read(job.w));
     if (work == save || work == load)
-        CHECK_OK(save_as(w, v));
+        CHECK_OK(save_as(twos, job.ones));
 
     books = (ledger){books.live, 0, request, lasts ? INT64_MAX : request};
     work();
@@ -226,7 +228,7 @@ static bool run_failing(void (*work)(void), void (*check)(float v, float w), int
     books.last_failure = 0;
 
     CHECK(job.failure == RO_OK || (was_met && job.failure == RO_RESOURCE_EXHAUSTED));
-    CHECK(float_at(v, SIZE - 1) == 1 && float_at(w, SIZE - 1) == 2);
+    CHECK(float_at(job.ones, SIZE - 1) == 1 && float_at(twos, SIZE - 1) == 2);
     check(uniform_value(job.v), uniform_value(job.w));
     remove_files();
 

@@ -19,6 +19,24 @@ static ro_tensor *captured_by(const ro_graph *function, int32_t parameter) {
     return ro_edge_of(function->parameters.items[parameter])->node->captured;
 }
 
+/* Puts the captures of a function in the order of those of `model`, or changes nothing. */
+static ro_status order_like(ro_graph *function, const ro_graph *model, int32_t own) {
+    ro_tensors ordered = {0};
+    ro_status status = function->parameters.count == model->parameters.count
+                           ? RO_OK
+                           : ro_invalid("neither function may be inside the other");
+
+    for (int32_t i = own; i < model->parameters.count && status == RO_OK; i++) {
+        ro_tensor *captured = captured_by(model, i);
+        status = ro_graph_capture_all(function, &captured, 1, &ordered);
+    }
+    for (int32_t i = 0; i < ordered.count && status == RO_OK; i++)
+        function->parameters.items[own + i] = ordered.items[i];
+
+    ro_free(ordered.items);
+    return status;
+}
+
 /* Gives both functions the same captures in the same order, and appends those to `inputs`. */
 static ro_status share_captures(ro_graph *graph, ro_graph *first, ro_graph *second, int32_t own,
                                 ro_tensors *inputs) {
@@ -34,9 +52,7 @@ static ro_status share_captures(ro_graph *graph, ro_graph *first, ro_graph *seco
         ro_tensor *captured = captured_by(first, i);
         RO_TRY(ro_graph_capture_all(graph, &captured, 1, inputs));
     }
-    for (int32_t i = own; i < first->parameters.count; i++)
-        second->parameters.items[i] = ro_graph_capture(second, captured_by(first, i));
-    return RO_OK;
+    return order_like(second, first, own);
 }
 
 static ro_status set_functions(ro_call *call, const char *first_attr, ro_graph *first,
