@@ -9,7 +9,7 @@ file(GLOB parsers ${PROJECT_SOURCE_DIR}/src/io/*.c ${PROJECT_SOURCE_DIR}/src/ops
 set_source_files_properties(${parsers} TARGET_DIRECTORY rawops_common
   PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-cmp)
 
-add_library(fuzzing STATIC harness.c draw.c)
+add_library(fuzzing STATIC harness.c draw.c program.c)
 target_link_libraries(fuzzing PUBLIC rawops_static rawops_options Threads::Threads m)
 target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
 
