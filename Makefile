@@ -27,7 +27,7 @@ endef
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help venv build link generate demo bench bench-sweep test test-slow test-peers test-asan \
-	test-tsan test-embed test-wheel dist format lint lint-python lint-c size clean
+	test-tsan test-embed test-wheel fuzz scaling dist format lint lint-python lint-c size clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
