@@ -6,7 +6,9 @@
 /* A tensor that depends on a source, and the gradient that has reached it so far. */
 typedef struct flow {
     const void *identity;
-    ro_gradient dense, sparse; /* Owned. Apart, so that neither has to be converted early. */
+    ro_tensor *dense;    /* It owns this, and the parts. */
+    ro_gradient *sparse; /* They are joined at the end, so that each is copied once. */
+    int32_t num_sparse, sparse_capacity;
     bool is_source, is_stop;
 } flow;
 
@@ -35,52 +37,68 @@ static flow *add_flow(sweep *state, ro_tensor *const *place) {
 
 /* ---- Sums of gradients ---------------------------------------------------------------------- */
 
-static ro_tensor *joined(ro_backward *g, ro_tensor *a, ro_tensor *b) {
-    if (a && b && a->dtype != b->dtype) {
-        a = ro_emit_cast(g, a, RO_INT64);
-        b = ro_emit_cast(g, b, RO_INT64);
+static ro_gradient joined(ro_backward *g, const ro_gradient *parts, int32_t count) {
+    ro_tensor **values = ro_emit_scratch(g, 2LL * count, sizeof(ro_tensor *));
+    if (!values)
+        return (ro_gradient){0};
+
+    ro_tensor **indices = values + count, *axis = ro_emit_int(g, 0);
+    ro_dtype dtype = parts[0].indices->dtype;
+
+    for (int32_t i = 0; i < count; i++)
+        dtype = parts[i].indices->dtype == dtype ? dtype : RO_INT64;
+    for (int32_t i = 0; i < count; i++) {
+        values[i] = parts[i].values;
+        indices[i] = ro_emit_cast(g, parts[i].indices, dtype);
     }
-    return ro_emit(g, "ConcatV2", a, b, ro_emit_int(g, 0));
+    return (ro_gradient){ro_emit_concat(g, values, count, axis),
+                         ro_emit_concat(g, indices, count, axis), parts[0].dense_shape};
 }
 
 ro_gradient ro_gradient_add(ro_backward *g, ro_gradient a, ro_gradient b) {
     if (!a.values || !b.values)
         return a.values ? a : b;
     if (a.indices && b.indices)
-        return (ro_gradient){joined(g, a.values, b.values), joined(g, a.indices, b.indices),
-                             a.dense_shape};
+        return joined(g, (ro_gradient[]){a, b}, 2);
 
     ro_tensor *left = ro_emit_dense(g, a), *right = ro_emit_dense(g, b);
     return (ro_gradient){
         .values = ro_emit(g, a.values->dtype == RO_VARIANT ? "AddN" : "AddV2", left, right)};
 }
 
-static void replace(ro_gradient *owned, ro_gradient gradient) {
-    ro_gradient old = *owned;
-
-    *owned = (ro_gradient){ro_ref(gradient.values), ro_ref(gradient.indices),
-                           ro_ref(gradient.dense_shape)};
-    ro_unref(old.values);
-    ro_unref(old.indices);
-    ro_unref(old.dense_shape);
-}
-
 static void accumulate(ro_backward *g, flow *into, ro_gradient gradient) {
-    ro_gradient *part = gradient.indices ? &into->sparse : &into->dense;
-    replace(part, ro_gradient_add(g, *part, gradient));
+    if (!gradient.indices) {
+        ro_tensor *old = into->dense;
+        into->dense = ro_ref(ro_gradient_add(g, (ro_gradient){.values = old}, gradient).values);
+        ro_unref(old);
+    } else if (ro_emit_check(g, ro_reserve(&into->sparse, &into->sparse_capacity,
+                                           into->num_sparse + 1LL, sizeof gradient))) {
+        into->sparse[into->num_sparse++] = (ro_gradient){
+            ro_ref(gradient.values), ro_ref(gradient.indices), ro_ref(gradient.dense_shape)};
+    }
 }
 
-/* As in TensorFlow, a source that has any sparse gradient gets a sparse one. */
-static ro_gradient result_of(ro_backward *g, const flow *source) {
-    ro_gradient total = source->sparse.values ? source->sparse : source->dense;
+static ro_gradient total_of(ro_backward *g, const flow *from) {
+    ro_gradient sparse = from->num_sparse == 0   ? (ro_gradient){0}
+                         : from->num_sparse == 1 ? from->sparse[0]
+                                                 : joined(g, from->sparse, from->num_sparse);
+    return ro_gradient_add(g, (ro_gradient){.values = from->dense}, sparse);
+}
 
-    if (source->sparse.values && source->dense.values) {
-        ro_tensor *zero = ro_emit_int(g, 0);
-        ro_tensor *rows =
-            ro_emit(g, "GatherV2", ro_emit_shape(g, source->dense.values), zero, zero);
-        ro_tensor *all = ro_emit(g, "Range", zero, rows, ro_emit_int(g, 1));
-        total = ro_gradient_add(g, total, (ro_gradient){source->dense.values, all, NULL});
+static void drain(flow *done) {
+    for (int32_t i = 0; i < done->num_sparse; i++) {
+        ro_unref(done->sparse[i].values);
+        ro_unref(done->sparse[i].indices);
+        ro_unref(done->sparse[i].dense_shape);
     }
+    ro_free(done->sparse);
+    ro_unref(done->dense);
+    *done = (flow){.identity = done->identity};
+}
+
+/* The builder holds it. */
+static ro_gradient result_of(ro_backward *g, const flow *source) {
+    ro_gradient total = total_of(g, source);
 
     ro_tensor *parts[] = {total.values, total.indices, total.dense_shape};
     for (int32_t i = 0; i < RO_COUNT(parts); i++) {
@@ -116,7 +134,7 @@ static void apply_rule(const ro_record *record, ro_backward *g) {
 }
 
 static bool has_gradient(const flow *output) {
-    return output && !output->is_stop && (output->dense.values || output->sparse.values);
+    return output && !output->is_stop && (output->dense || output->num_sparse > 0);
 }
 
 static bool is_reached(const sweep *state, const ro_record *record) {
@@ -210,7 +228,7 @@ static void differentiate(sweep *state, const ro_record *record) {
     for (int32_t i = 0; i < outputs; i++) {
         const flow *output = find_flow(state, &record->outputs[i]);
         if (ro_carries_gradient(record->outputs[i]) && has_gradient(output))
-            sparse[inputs + i] = ro_gradient_add(g, output->dense, output->sparse);
+            sparse[inputs + i] = total_of(g, output);
         if (!takes_sparse(record))
             g->dy[i] = ro_emit_dense(g, sparse[inputs + i]);
     }
@@ -275,10 +293,8 @@ static void step_back(sweep *state, const ro_record *record) {
 
     for (int32_t i = 0; i < record->num_outputs; i++) {
         flow *done = find_flow(state, &record->outputs[i]);
-        if (done && !done->is_source) {
-            replace(&done->dense, (ro_gradient){0});
-            replace(&done->sparse, (ro_gradient){0});
-        }
+        if (done && !done->is_source)
+            drain(done);
     }
 }
 
@@ -314,9 +330,7 @@ void ro_backpropagate(ro_builder *builder, const ro_record *records, int32_t num
         const flow *source = find_flow(&state, &query->sources[i]);
         results[i] = source ? result_of(&state.g, source) : (ro_gradient){0};
     }
-    for (int64_t i = 0; i < state.num_flows; i++) {
-        replace(&state.flows[i].dense, (ro_gradient){0});
-        replace(&state.flows[i].sparse, (ro_gradient){0});
-    }
+    for (int64_t i = 0; i < state.num_flows; i++)
+        drain(&state.flows[i]);
     ro_table_clear(&state.by_identity);
 }

@@ -20,7 +20,7 @@ static bool is_invariant(const ro_graph *body, int32_t variable) {
 
 static ro_tensor *parameter_like(ro_backward *g, ro_graph *function, const ro_tensor *like,
                                  ro_shape shape) {
-    if (g->builder->status != RO_OK)
+    if (!like || g->builder->status != RO_OK)
         return NULL;
 
     ro_tensor *parameter = ro_emit_checked(
@@ -28,6 +28,11 @@ static ro_tensor *parameter_like(ro_backward *g, ro_graph *function, const ro_te
     if (parameter && like->dtype == RO_VARIANT)
         ro_emit_check(g, ro_symbol_copy_shapes(ro_as_symbol(parameter), like));
     return parameter;
+}
+
+static ro_tensor *empty_list(ro_backward *g, ro_dtype dtype) {
+    return ro_emit_with(g, "EmptyTensorList", RO_WITH({"element_dtype", {dtype}}),
+                        ro_emit_int(g, -1), ro_emit_int(g, -1));
 }
 
 /* ---- Extending the forward loop ------------------------------------------------------------- */
@@ -39,10 +44,7 @@ static ro_tensor *add_forward_variable(loop *state, ro_tensor *listed) {
     ro_builder builder = ro_graph_builder(extension->outer->node->graph, NULL);
     ro_backward *g = &(ro_backward){.builder = &builder};
 
-    ro_tensor *initial =
-        listed ? ro_emit_with(g, "EmptyTensorList", RO_WITH({"element_dtype", {listed->dtype}}),
-                              ro_emit_int(g, -1), ro_emit_int(g, -1))
-               : ro_emit_int(g, 0);
+    ro_tensor *initial = listed ? empty_list(g, listed->dtype) : ro_emit_int(g, 0);
     parameter_like(g, extension->functions[CONDITION], initial, RO_SCALAR);
     ro_tensor *before = parameter_like(g, body, initial, RO_SCALAR);
 
@@ -159,26 +161,43 @@ static void set_result(loop *state, int32_t place, ro_tensor *result) {
 /* Which variables of the backward loop hold the gradient of a forward one. 0 is none. */
 typedef struct places {
     int32_t values, indices;
+    ro_dtype index_dtype;
 } places;
 
-/* The gradient of a variable that never changes is the sum over the iterations. */
+/* Adds a list that starts with `first`, and gains `item` in each iteration. */
+static void add_list(loop *state, ro_tensor *first, ro_tensor *item, int32_t *place) {
+    ro_backward *outer = state->extension.outer;
+
+    ro_tensor *start = ro_emit(outer, "TensorListPushBack", empty_list(outer, item->dtype), first);
+    ro_tensor *list = add_variable(state, start, RO_SCALAR, place);
+    set_result(state, *place, ro_emit(&state->reversal.g, "TensorListPushBack", list, item));
+}
+
+static ro_tensor *concatenated(ro_backward *g, ro_tensor *list, ro_dtype dtype) {
+    ro_tensor *no_lengths = ro_emit_constant(g, ro_tensor_alloc(RO_INT64, RO_VECTOR(0)));
+    return ro_emit_with(g, "TensorListConcatV2", RO_WITH({"element_dtype", {dtype}}), list,
+                        ro_emit_int(g, -1), no_lengths);
+}
+
+/*
+ * The gradient of a variable that never changes is the sum over the iterations. Sparse ones are
+ * joined after the loop, so that each is copied once.
+ */
 static void add_total(loop *state, ro_tensor *x, ro_gradient gradient, places *at) {
     ro_backward *outer = state->extension.outer;
-    ro_gradient total = {0};
 
     if (gradient.indices) {
         ro_gradient none = ro_no_rows(outer, x, gradient.indices->dtype);
-        total.values = add_variable(state, none.values, RO_ANY_SHAPE, &at->values);
-        total.indices = add_variable(state, none.indices, RO_VECTOR(RO_UNKNOWN), &at->indices);
-    } else {
-        ro_tensor *zeros = ro_emit_zeros(outer, x);
-        total.values = add_variable(state, zeros, zeros ? zeros->shape : RO_ANY_SHAPE, &at->values);
+        add_list(state, none.values, gradient.values, &at->values);
+        add_list(state, none.indices, gradient.indices, &at->indices);
+        at->index_dtype = gradient.indices->dtype;
+        return;
     }
 
-    total = ro_gradient_add(&state->reversal.g, total, gradient);
-    set_result(state, at->values, total.values);
-    if (gradient.indices)
-        set_result(state, at->indices, total.indices);
+    ro_tensor *zeros = ro_emit_zeros(outer, x);
+    ro_gradient total = {
+        .values = add_variable(state, zeros, zeros ? zeros->shape : RO_ANY_SHAPE, &at->values)};
+    set_result(state, at->values, ro_gradient_add(&state->reversal.g, total, gradient).values);
 }
 
 static void build_body(loop *state, const bool *active, places *at) {
@@ -260,9 +279,13 @@ void ro_loop_gradient(ro_backward *g) {
     for (int32_t i = 0; node && i < g->forward.num_inputs; i++) {
         ro_gradient dx = {.values = at[i].values ? ro_node_output(node, at[i].values) : NULL};
 
-        if (at[i].indices)
-            dx = (ro_gradient){dx.values, ro_node_output(node, at[i].indices),
+        if (at[i].indices) {
+            ro_tensor *indices =
+                concatenated(g, ro_node_output(node, at[i].indices), at[i].index_dtype);
+            dx = (ro_gradient){concatenated(g, dx.values, ro_gradient_dtype(g->x[i])),
+                               ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1)),
                                ro_emit_shape(g, g->x[i])};
+        }
         g->sparse_dx[i] = is_invariant(original, i) ? ro_gradient_add(g, dx, g->sparse_dy[i]) : dx;
     }
     ro_free(state.initial.items);

@@ -1,0 +1,225 @@
+/* Tapes and graph gradients: their answers, with threads and `fork`, and with no memory left. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check.h"
+
+enum { THREADS = 4, ROUNDS = 100 };
+
+static atomic_llong live;          /* Blocks that the library holds. */
+static atomic_llong until_failure; /* The request that takes it to 0 fails. */
+
+static void *allocate(void *user, uint64_t bytes) {
+    (void)user;
+    if (--until_failure == 0)
+        return NULL;
+
+    live++;
+    return malloc(bytes);
+}
+
+static void release(void *user, void *block) {
+    (void)user;
+    live--;
+    free(block);
+}
+
+static ro_tensor *scalar(float value) {
+    ro_tensor *tensor = ro_tensor_from_data(RO_FLOAT32, NULL, 0, &value, sizeof value);
+    CHECK(tensor != NULL);
+    return tensor;
+}
+
+static void release_all(void *const *handles, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ro_release(handles[i]);
+}
+
+#define RELEASE(...)                                                                               \
+    release_all((void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
+
+/* ---- Tapes ---------------------------------------------------------------------------------- */
+
+/* The second derivative of v * v * v, by nested tapes; or NULL. A failure skips the rest. */
+static ro_tensor *curvature(ro_context *context, ro_tensor *v) {
+    ro_call *mul = ro_call_new("Mul");
+    ro_tape *outer = mul ? ro_tape_new(NULL) : NULL, *inner = outer ? ro_tape_new(NULL) : NULL;
+    ro_tensor *slope = NULL, *result = NULL;
+
+    if (!inner) {
+        RELEASE(outer, mul);
+        return NULL;
+    }
+
+    CHECK_OK(ro_tape_begin(outer));
+    CHECK_OK(ro_tape_begin(inner));
+    bool watched = !ro_tape_watch(outer, v) && !ro_tape_watch(inner, v);
+    ro_tensor *square = watched ? ro_operate(context, mul, v, v) : NULL;
+    ro_tensor *cube = square ? ro_operate(context, mul, square, v) : NULL;
+    CHECK_OK(ro_tape_end(inner));
+
+    if (cube)
+        ro_tape_gradient(inner, context, &cube, NULL, 1, &v, 1, &slope, NULL);
+    CHECK_OK(ro_tape_end(outer));
+    if (slope)
+        ro_tape_gradient(outer, context, &slope, NULL, 1, &v, 1, &result, NULL);
+
+    RELEASE(outer, slope, cube, square, inner, mul);
+    return result;
+}
+
+static bool tape_job(int64_t failing_request) {
+    ro_context *context = ro_context_new();
+    ro_tensor *v = variable_of(context, scalar(2));
+
+    until_failure = failing_request;
+    ro_tensor *result = curvature(context, v);
+    until_failure = 0;
+
+    bool finished = result != NULL;
+    CHECK(finished ? take_float(result) == 12 : ro_error_code() == RO_RESOURCE_EXHAUSTED);
+    RELEASE(v, context);
+    return finished;
+}
+
+typedef struct {
+    ro_context *context;
+    ro_tensor *v;
+    ro_tape *others;
+} shared_state;
+
+static void *differentiate(void *argument) {
+    const shared_state *shared = argument;
+
+    CHECK_REFUSED(ro_tape_end(shared->others), RO_FAILED_PRECONDITION, "this thread");
+    for (int i = 0; i < ROUNDS; i++)
+        CHECK(take_float(curvature(shared->context, shared->v)) == 12);
+    return NULL;
+}
+
+/* An open tape is untouched by other threads, and goes on in both halves of a fork. */
+static void test_threads_and_fork(void) {
+    ro_context *context = ro_context_new();
+    ro_call *mul = ro_call_new("Mul");
+    ro_tensor *v = variable_of(context, scalar(2)), *slope = NULL;
+    shared_state shared = {context, v, ro_tape_new(NULL)};
+    pthread_t threads[THREADS];
+
+    CHECK_OK(ro_tape_begin(shared.others));
+    CHECK_OK(ro_tape_watch(shared.others, v));
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, differentiate, &shared) == 0);
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+
+    pid_t child = fork();
+    ro_tensor *square = ro_operate(context, mul, v, v);
+    CHECK_OK(ro_tape_end(shared.others));
+    CHECK_OK(ro_tape_gradient(shared.others, context, &square, NULL, 1, &v, 1, &slope, NULL));
+    CHECK(take_float(slope) == 4);
+    if (child == 0)
+        _exit(EXIT_SUCCESS);
+
+    int status;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    RELEASE(square, shared.others, v, mul, context);
+}
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+
+static ro_tensor *apply(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
+    ro_call *call = ro_call_new(op);
+    ro_node *node = ro_graph_add(graph, call, NULL, (ro_tensor *[]){x, y}, y ? 2 : 1);
+
+    CHECK(node != NULL);
+    ro_release(call);
+    return ro_node_output(node, 0);
+}
+
+static ro_graph *giving(ro_graph *function, ro_tensor *result) {
+    CHECK_OK(ro_function_set_results(function, &result, 1));
+    return function;
+}
+
+/* h = x; while h < 10: h = h < 3 ? h * h : h * x. Near x = 2, that is x to the 4th. */
+static ro_tensor *branch_in_loop(ro_graph *graph, ro_tensor *x) {
+    ro_tensor *three = scalar(3), *ten = scalar(10);
+
+    ro_graph *condition = ro_function_new(graph, "condition", 0);
+    ro_tensor *h = ro_function_add_parameter(condition, "h", RO_FLOAT32, NULL, 0);
+    giving(condition, apply(condition, "Less", h, ten));
+
+    ro_graph *body = ro_function_new(graph, "body", 0);
+    h = ro_function_add_parameter(body, "h", RO_FLOAT32, NULL, 0);
+    ro_tensor *is_small = apply(body, "Less", h, three);
+
+    ro_graph *then = ro_function_new(body, "then", 0), *other = ro_function_new(body, "else", 0);
+    ro_node *branch =
+        ro_graph_add_if(body, "branch", is_small, giving(then, apply(then, "Mul", h, h)),
+                        giving(other, apply(other, "Mul", h, x)));
+    CHECK(branch != NULL);
+
+    ro_node *loop = ro_graph_add_while(graph, "loop", condition,
+                                       giving(body, ro_node_output(branch, 0)), &x, 1);
+    CHECK(loop != NULL);
+    RELEASE(other, then, body, condition, ten, three);
+    return ro_node_output(loop, 0);
+}
+
+static float fetched(ro_graph *graph, ro_tensor *fetch) {
+    ro_session *session = ro_session_new(graph);
+    ro_tensor *output = NULL;
+
+    CHECK_OK(ro_session_run(session, NULL, NULL, 0, &fetch, &output, 1, NULL, 0));
+    ro_release(session);
+    return take_float(output);
+}
+
+static ro_tensor *derivative(ro_graph *graph, ro_tensor *y, ro_tensor *x) {
+    ro_tensor *result = NULL;
+    ro_graph_gradients(graph, NULL, &y, NULL, 1, &x, 1, NULL, 0, &result, NULL);
+    return result;
+}
+
+/* After a gradient has failed half way, the graph still runs and can be differentiated. */
+static bool graph_job(int64_t failing_request) {
+    ro_graph *graph = ro_graph_new();
+    ro_tensor *two = scalar(2);
+    ro_tensor *x = apply(graph, "Abs", two, NULL), *y = branch_in_loop(graph, x);
+
+    until_failure = failing_request;
+    ro_tensor *slope = derivative(graph, y, x);
+    until_failure = 0;
+
+    bool finished = slope != NULL;
+    CHECK(finished || ro_error_code() == RO_RESOURCE_EXHAUSTED);
+    slope = finished ? slope : derivative(graph, y, x);
+    CHECK(fetched(graph, y) == 16 && fetched(graph, slope) == 32);
+
+    ro_tensor *second = finished ? derivative(graph, slope, x) : NULL;
+    CHECK(!finished || fetched(graph, second) == 48);
+    RELEASE(second, slope, two, graph);
+    return finished;
+}
+
+static void fail_each_request(bool (*job)(int64_t failing_request)) {
+    CHECK(job(0)); /* It fills the registry, which stays. */
+
+    int64_t kept = live, request = 0;
+    for (bool finished = false; !finished;) {
+        finished = job(++request);
+        CHECK(live == kept);
+    }
+    CHECK(request > 20);
+}
+
+int main(void) {
+    CHECK_OK(ro_set_allocator(allocate, release, NULL));
+
+    fail_each_request(tape_job);
+    fail_each_request(graph_job);
+    test_threads_and_fork();
+    return 0;
+}
