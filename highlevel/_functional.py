@@ -7,23 +7,40 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, TensorSpec
-from rawops._runtime import TensorLike, convert
+from rawops._runtime import EagerTensor, TensorLike, convert, graph_for
 
 from . import nest
+from ._bodies import Layout
 from ._control_flow import while_loop
 from ._tensor_array import PlainArray
 
 __all__ = ["foldl", "foldr", "map_fn", "scan"]
 
 
+class _Column(PlainArray):
+    """What an eager loop needs of an array, on Python's containers. It is written in place."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._items: dict[int, Tensor] = {}
+
+    def write(self, index: TensorLike, value: TensorLike, name: str | None = None) -> _Column:
+        item = self._items[index] = self._converted(value)
+        self._element_shape = self._shape_after(item.shape)
+        return self
+
+    def stack(self, name: str | None = None) -> Tensor:
+        return rawops.pack([self._items[index] for index in range(len(self._items))])
+
+
 class _Rows:
     """The rows of a nest of tensors that are all as long."""
 
-    def __init__(self, fn: Any, elems: Any) -> None:
+    def __init__(self, fn: Any, elems: Any, back_prop: bool) -> None:
         if not callable(fn):
             raise TypeError(f"fn must be a function, but it is {fn!r:.80}")
 
-        self._structure = elems
+        self._structure, self._back_prop = elems, back_prop
         self.tensors = [convert(leaf) for leaf in nest.flatten(elems)]
         if not self.tensors or any(tensor.shape.rank == 0 for tensor in self.tensors):
             raise ValueError("elems must hold tensors of rank 1 or more; a list is a nest of them")
@@ -33,21 +50,27 @@ class _Rows:
             raise ValueError(f"elems must all have as many rows, but they have {sorted(lengths)}")
         self.count: Any = lengths.pop() if lengths else rawops.shape(self.tensors[0])[0]
 
-        self._arrays = [
-            PlainArray(tensor.dtype, self.count).unstack(tensor).identity()
-            for tensor in self.tensors
-        ]
+        self._is_in_python = graph_for(self.tensors) is None and back_prop and self.count > 0
+        self._readers = list(map(self._reader, self.tensors))
+
+    def _reader(self, tensor: Tensor) -> Callable[[Any], Tensor]:
+        if self._is_in_python:
+            return rawops.unpack(tensor, num=self.count).__getitem__
+        return PlainArray(tensor.dtype, self.count).unstack(tensor).identity().read
 
     def at(self, index: TensorLike) -> Any:
         """One row of each tensor, in their nest."""
-        return nest.pack_sequence_as(self._structure, [array.read(index) for array in self._arrays])
+        if not nest.is_nested(self._structure):
+            return self._readers[0](index)
+        return nest.pack_sequence_as(self._structure, [read(index) for read in self._readers])
 
     def arrays_for(self, specs: Any, infer_shape: bool) -> list[PlainArray]:
         """An array with a place for each row, for each dtype or `TensorSpec` in a nest."""
+        kind = _Column if self._is_in_python else PlainArray
         return [
-            PlainArray(spec.dtype, self.count, infer_shape=infer_shape, element_shape=spec.shape)
+            kind(spec.dtype, self.count, infer_shape=infer_shape, element_shape=spec.shape)
             if isinstance(spec, TensorSpec)
-            else PlainArray(spec, self.count, infer_shape=infer_shape)
+            else kind(spec, self.count, infer_shape=infer_shape)
             for spec in nest.flatten(specs)
         ]
 
@@ -58,22 +81,31 @@ class _Rows:
         return 0, nest.map_structure(convert, initializer)
 
     def loop(
-        self,
-        step: Callable[[Tensor, Any], Any],
-        state: Any,
-        skipped: int,
-        reverse: bool,
-        back_prop: bool,
-        name: str,
+        self, step: Callable[[Any, Any], Any], state: Any, skipped: int, reverse: bool, name: str
     ) -> Any:
         """Repeat `state = step(index, state)` over the rows."""
 
-        def body(i: Tensor, state: Any) -> tuple[Tensor, Any]:
+        def body(i: Any, state: Any) -> tuple[Any, Any]:
             return i + 1, step(self.count - 1 - i if reverse else i, state)
 
-        return while_loop(
-            lambda i, _: i < self.count, body, (skipped, state), back_prop=back_prop, name=name
-        )[1]
+        if self._is_in_python:
+            for i in range(skipped, self.count):
+                _, state = body(i, state)
+            return state
+
+        options: dict[str, Any] = {"back_prop": self._back_prop, "name": name}
+        return while_loop(lambda i, _: i < self.count, body, (skipped, state), **options)[1]
+
+
+def _carried(first: Any, accumulator: Any) -> Any:
+    """An accumulator's next value, in the structure and the dtypes of its first."""
+    if type(accumulator) is type(first) is EagerTensor and accumulator.dtype is first.dtype:
+        return accumulator
+
+    start = Layout(first)
+    later = Layout(accumulator, like=start.tensors)
+    start.check_same(later, "the first accumulator and the result of fn")
+    return later.rebuilt(later.tensors, start)
 
 
 def _recorded(arrays: list[PlainArray], index: TensorLike, values: Any) -> list[PlainArray]:
@@ -101,7 +133,7 @@ def map_fn(
     If `fn` gives another structure or other dtypes than it takes, `fn_output_signature` (or its
     older name `dtype`) is that structure, made of dtypes or `TensorSpec`s.
     """
-    rows = _Rows(fn, elems)
+    rows = _Rows(fn, elems, back_prop)
     signature = dtype if fn_output_signature is None else fn_output_signature
     if signature is None:
         signature = nest.pack_sequence_as(elems, [tensor.dtype for tensor in rows.tensors])
@@ -115,7 +147,7 @@ def map_fn(
         return _recorded(arrays, index, result)
 
     arrays = rows.arrays_for(signature, infer_shape)
-    return _stacked(signature, rows.loop(step, arrays, 0, False, back_prop, name or "map"))
+    return _stacked(signature, rows.loop(step, arrays, 0, False, name or "map"))
 
 
 def scan(
@@ -134,7 +166,7 @@ def scan(
     The accumulator starts as `initializer`, or else as the first row. With `reverse` the rows are
     taken from the last to the first, and each result keeps the place of its row.
     """
-    rows = _Rows(fn, elems)
+    rows = _Rows(fn, elems, back_prop)
     skipped, first = rows.start(initializer, reverse)
 
     arrays = rows.arrays_for([tensor.dtype for tensor in nest.flatten(first)], infer_shape)
@@ -142,18 +174,21 @@ def scan(
         arrays = _recorded(arrays, rows.count - 1 if reverse else 0, first)
 
     def step(index: Tensor, state: Any) -> Any:
-        accumulator = fn(state[0], rows.at(index))
-        nest.assert_same_structure(first, accumulator, check_types=False)
+        accumulator = _carried(first, fn(state[0], rows.at(index)))
         return accumulator, _recorded(state[1], index, accumulator)
 
-    _, arrays = rows.loop(step, (first, arrays), skipped, reverse, back_prop, name or "scan")
+    _, arrays = rows.loop(step, (first, arrays), skipped, reverse, name or "scan")
     return _stacked(first, arrays)
 
 
 def _fold(fn: Any, elems: Any, initializer: Any, reverse: bool, back_prop: bool, name: str) -> Any:
-    rows = _Rows(fn, elems)
+    rows = _Rows(fn, elems, back_prop)
     skipped, first = rows.start(initializer, reverse)
-    return rows.loop(lambda i, last: fn(last, rows.at(i)), first, skipped, reverse, back_prop, name)
+
+    def step(index: Tensor, last: Any) -> Any:
+        return _carried(first, fn(last, rows.at(index)))
+
+    return rows.loop(step, first, skipped, reverse, name)
 
 
 def foldl(
