@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Sequence
@@ -15,15 +14,14 @@ from rawops._runtime import (
     Operand,
     Step,
     convert,
+    convert_near,
     graph_for,
-    mode,
     record_step,
     register_rule,
 )
 
 from . import nest
 from ._bodies import Body, UsedVariables, watching
-from ._gradients import GradientTape, densified
 from ._variable import Variable
 
 __all__ = ["RegisterGradient", "custom_gradient"]
@@ -34,14 +32,18 @@ def _filled(gradients: Sequence[Tensor | None], outputs: Sequence[Tensor]) -> li
     return [rawops.zeros_like(output) if given is None else given for given, output in pairs]
 
 
-def _one_each(results: Any, count: int, what: str) -> list[Tensor | None]:
+def _one_each(results: Any, sources: Sequence[Any], what: str) -> list[Tensor | None]:
+    count = len(sources)
     flat = list(results) if isinstance(results, list | tuple) else [results]
     flat = flat if len(flat) == count else nest.flatten(flat)
     if len(flat) != count:
         raise ValueError(
             f"the rule must give {count} gradients, one for each {what}, not {len(flat)}"
         )
-    return list(map(densified, flat))
+
+    dtypes = [source.dtype if isinstance(source, Operand) else None for source in sources]
+    pairs = zip(flat, dtypes, strict=True)
+    return [None if result is None else convert_near(result, dtype) for result, dtype in pairs]
 
 
 class RegisterGradient:
@@ -57,7 +59,7 @@ class RegisterGradient:
     def __call__(self, f: Callable[..., Any]) -> Callable[..., Any]:
         def rule(step: Step, gradients: list[Tensor | None]) -> list[Tensor | None]:
             results = f(step, *_filled(gradients, step.outputs))
-            return _one_each(results, len(step.inputs), "input")
+            return _one_each(results, step.inputs, "input")
 
         try:
             register_rule(self._op_type, rule)
@@ -66,21 +68,22 @@ class RegisterGradient:
         return f
 
 
+def _takes_variables(grad_fn: Any) -> bool:
+    parameters = inspect.signature(grad_fn).parameters.values()
+    return any(p.name == "variables" or p.kind is p.VAR_KEYWORD for p in parameters)
+
+
 class _Rule:
     """A function's own gradient, which goes to its arguments and the variables that it used."""
 
     def __init__(self, grad_fn: Any, arguments: list[Any], variables: list[Variable]) -> None:
-        parameters = inspect.signature(grad_fn).parameters.values()
-        self._takes_variables = any(
-            p.name == "variables" or p.kind is p.VAR_KEYWORD for p in parameters
-        )
-        if variables and not self._takes_variables:
+        if variables and not _takes_variables(grad_fn):
             names = [variable.name for variable in variables]
             raise TypeError(f"the function uses {names}, so its gradient must take `variables`")
 
         self._grad_fn = grad_fn
         self._variables = variables
-        self._is_source = [isinstance(argument, Operand) for argument in arguments]
+        self._arguments = arguments
         self.sources = [
             value._as_handle() for value in arguments + variables if isinstance(value, Operand)
         ]
@@ -93,9 +96,10 @@ class _Rule:
         else:
             results = self._grad_fn(*gradients)
 
-        of_arguments = _one_each(results, len(self._is_source), "argument")
-        kept = [result for result, keep in zip(of_arguments, self._is_source, strict=True) if keep]
-        return kept + _one_each(of_variables, len(self._variables), "variable")
+        of_arguments = _one_each(results, self._arguments, "argument")
+        pairs = zip(of_arguments, self._arguments, strict=True)
+        kept = [result for result, argument in pairs if isinstance(argument, Operand)]
+        return kept + _one_each(of_variables, self._variables, "variable")
 
 
 def _attach_now(rule: _Rule, values: list[Tensor]) -> list[Tensor]:
@@ -122,6 +126,11 @@ def _attach_in(graph: GraphCore, rule: _Rule, values: list[Tensor]) -> list[Tens
         )
 
 
+def _is_method_of(f: Callable[..., Any], value: Any) -> bool:
+    owner = getattr(f, "__qualname__", "").rpartition(".")[0]
+    return any(kind.__qualname__ == owner for kind in type(value).__mro__)
+
+
 def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
     """A decorator for a function that gives `(result, grad_fn)`, to use `grad_fn` as its gradient.
 
@@ -134,18 +143,13 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
 
     @functools.wraps(f)
     def decorated(*args: Any, **kwargs: Any) -> Any:
-        is_method = bool(args) and hasattr(type(args[0]), getattr(f, "__name__", ""))
-        is_method = is_method and not isinstance(args[0], Operand | int | float | list | tuple)
-        arguments = nest.flatten(args[is_method:])
+        arguments = nest.flatten(args[1:] if args and _is_method_of(f, args[0]) else args)
 
+        # Tapes record the forward ops too, since the rule's own derivative may lead through them.
         used = UsedVariables()
-        with contextlib.ExitStack() as stack:
-            for watcher in mode.thread.watchers:
-                if isinstance(watcher, GradientTape) and mode.current_graph() is None:
-                    stack.enter_context(watcher.stop_recording())
-            with watching(used):
-                result, grad_fn = f(*args, **kwargs)
-                values = list(map(convert, nest.flatten(result)))
+        with watching(used):
+            result, grad_fn = f(*args, **kwargs)
+            values = list(map(convert, nest.flatten(result)))
 
         given = set(map(id, arguments))
         variables = [v for v in used.found.values() if v.trainable and id(v) not in given]

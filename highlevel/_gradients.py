@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import enum
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 import rawops
 from rawops import Tensor
@@ -23,10 +24,26 @@ from rawops._runtime import (
 
 from . import nest
 from ._bodies import watching
-from ._ops.tensors import IndexedSlices
+from ._functional import map_fn
+from ._ops.shapes import ensure_shape
+from ._ops.tensors import IndexedSlices, constant, values_of, with_values
 from ._variable import Variable
 
-__all__ = ["GradientTape", "UnconnectedGradients", "gradients", "stop_gradient"]
+__all__ = [
+    "AggregationMethod",
+    "GradientTape",
+    "UnconnectedGradients",
+    "gradients",
+    "stop_gradient",
+]
+
+
+class AggregationMethod:
+    """The ways that TensorFlow offers to add gradients up. Here they are all one."""
+
+    ADD_N = DEFAULT = 0
+    EXPERIMENTAL_TREE = 1
+    EXPERIMENTAL_ACCUMULATE_N = 2
 
 
 class UnconnectedGradients(enum.Enum):
@@ -38,12 +55,8 @@ class UnconnectedGradients(enum.Enum):
 
 def stop_gradient(input: TensorLike, name: str | None = None) -> Tensor:
     """The same value, which gradients treat as a constant."""
-    return rawops.stop_gradient(input, name=name)
-
-
-def densified(gradient: Any) -> Any:
-    """A gradient as a tensor. None stays None."""
-    return None if gradient is None else convert(gradient)
+    stopped = rawops.stop_gradient(values_of(input), name=name)
+    return with_values(input, stopped)  # type: ignore[no-any-return]
 
 
 def _source_tensor(source: Any) -> Tensor:
@@ -76,6 +89,9 @@ def _finished(raw: RawGradient, source: Operand, unconnected: Any) -> Any:
     if indices is None:
         return values
 
+    if source.shape.is_fully_defined():
+        return IndexedSlices(values, indices, constant(source.shape))
+
     measure = rawops.variable_shape if isinstance(source, Variable) else rawops.shape
     return IndexedSlices(values, indices, measure(source))
 
@@ -102,9 +118,8 @@ def gradients(
         raise RuntimeError("`gradients` needs a graph: in eager mode, use a `GradientTape`")
 
     if grad_ys is not None:
-        grad_ys = (
-            _listed(grad_ys) if isinstance(ys, list | tuple) or _holds_one(grad_ys) else [grad_ys]
-        )
+        is_list = isinstance(ys, list | tuple) or _holds_one(grad_ys, targets[0])
+        grad_ys = _listed(grad_ys) if is_list else [grad_ys]
     stops = [] if stop_gradients is None else list(map(_source_tensor, _listed(stop_gradients)))
 
     with graph.as_default():
@@ -119,13 +134,19 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _holds_one(seeds: Any) -> bool:
+def _holds_one(seeds: Any, target: Tensor) -> bool:
     """Whether this is a list around one target's seed, and not that seed's own elements."""
-    return (
-        isinstance(seeds, list | tuple)
-        and len(seeds) == 1
-        and not isinstance(seeds[0], int | float | list)
-    )
+    if not isinstance(seeds, list | tuple) or len(seeds) != 1:
+        return False
+    return not isinstance(seeds[0], int | float | list) or np.ndim(seeds) != target.shape.rank
+
+
+def _leaves(seeds: Any, targets: Sequence[Tensor]) -> list[Any]:
+    """The seeds in a nest. In a list with one for each target, any inner list is a seed."""
+    if isinstance(seeds, list | tuple) and len(seeds) == len(targets):
+        leaves = nest.flatten(seeds)
+        return leaves if len(leaves) == len(targets) else list(seeds)
+    return nest.flatten(seeds)
 
 
 class GradientTape:
@@ -149,6 +170,7 @@ class GradientTape:
             raise ValueError("the tape is already recording")
         if self._core is None:
             self._core, self._is_spent = TapeCore(mode.current_graph()), False
+            self._variables.clear()
 
         self._core.begin()
         self._recording = watching(self)
@@ -157,9 +179,9 @@ class GradientTape:
 
     def __exit__(self, *exception: Any) -> None:
         if self._recording is not None and self._core is not None:
+            self._core.end()  # First, since it refuses any thread but the one that began.
             recording, self._recording = self._recording, None
             recording.__exit__(None, None, None)
-            self._core.end()
 
     def _open_core(self) -> TapeCore:
         if self._is_spent:
@@ -258,30 +280,34 @@ class GradientTape:
 
         targets = list(map(self._target, nest.flatten(target)))
         if output_gradients is not None:
-            is_list = nest.is_nested(target) or _holds_one(output_gradients)
-            output_gradients = nest.flatten(output_gradients) if is_list else [output_gradients]
+            is_list = nest.is_nested(target) or _holds_one(output_gradients, targets[0])
+            output_gradients = _leaves(output_gradients, targets) if is_list else [output_gradients]
 
         with self._answering():
             found = self._gradient(targets, output_gradients, nest.flatten(sources), unconnected)
         return nest.pack_sequence_as(sources, found)
 
     def _rows(
-        self, target: Tensor, seed_shape: Sequence[int], sources: Sequence[Any], unconnected: Any
+        self, target: Tensor, seed_shape: Tensor, sources: Sequence[Any], unconnected: Any
     ) -> list[Tensor | None]:
         """For each source, its gradients stacked: one for each one-hot seed of `seed_shape`."""
-        count, shape = math.prod(seed_shape), rawops.shape(target)
+        count, shape = rawops.prod(seed_shape, 0), rawops.shape(target)
         one, zero = convert(1, target.dtype), convert(0, target.dtype)
-        rows = []
+        found: list[Any] = []
 
-        for index in range(max(count, 1)):
-            hot = rawops.reshape(rawops.one_hot(index, count, one, zero), list(seed_shape))
-            found = self._gradient(
-                [target], [rawops.broadcast_to(hot, shape)], sources, unconnected
-            )
-            rows.append(list(map(densified, found)))
+        def row(index: Tensor) -> list[Tensor]:
+            hot = rawops.reshape(rawops.one_hot(index, count, one, zero), seed_shape)
+            seed = rawops.broadcast_to(hot, shape)
+            found[:] = self._gradient([target], [seed], sources, unconnected)
 
-        columns = zip(*rows, strict=True)
-        return [None if parts[0] is None else rawops.pack(parts)[:count] for parts in columns]
+            pairs = zip(found, sources, strict=True)
+            return [convert(0 if part is None else part, source.dtype) for part, source in pairs]
+
+        # An empty target takes one gradient too, which shows the shapes.
+        indices = rawops.range(0, rawops.maximum(count, 1), 1)
+        stacks = map_fn(row, indices, [source.dtype for source in sources], name="jacobian")
+        pairs = zip(found, stacks, strict=True)
+        return [None if part is None else stack[:count] for part, stack in pairs]
 
     def jacobian(
         self,
@@ -293,16 +319,16 @@ class GradientTape:
     ) -> Any:
         """The derivative of each element of `target`, of shape `target.shape + source.shape`.
 
-        It takes one gradient for each element, so in a graph the target's shape must be known.
+        It takes one gradient for each element. In a graph, a loop does that.
         """
         target, flat = self._target(target), nest.flatten(sources)
-        dims = _known_dims(target.shape)
-
         with self._answering():
-            results = [
-                None if rows is None else _reshaped(rows, dims, rawops.shape(rows)[1:])
-                for rows in self._rows(target, dims, flat, unconnected_gradients)
-            ]
+            stacks = self._rows(target, rawops.shape(target), flat, unconnected_gradients)
+
+        results = [
+            None if rows is None else _unflattened(rows, target, source, 0)
+            for rows, source in zip(stacks, flat, strict=True)
+        ]
         return nest.pack_sequence_as(sources, results)
 
     def batch_jacobian(
@@ -319,22 +345,15 @@ class GradientTape:
             shape.with_rank_at_least(2)
         target.shape[:1].assert_is_compatible_with(source.shape[:1])
 
-        dims = _known_dims(target.shape[1:])
         with self._answering():
-            (rows,) = self._rows(target, dims, [source], UnconnectedGradients.ZERO)
+            (rows,) = self._rows(target, rawops.shape(target)[1:], [source], "zero")
 
-        order = [1, 0, *range(2, len(source.shape) + 1)]
-        outer = rawops.shape(target)
-        return _reshaped(rawops.transpose(rows, order), outer, rawops.shape(source)[1:])
-
-
-def _known_dims(shape: rawops.TensorShape) -> list[int]:
-    if not shape.is_fully_defined():
-        raise ValueError(
-            f"a Jacobian needs the target's shape, which is {shape}: use `ensure_shape`"
-        )
-    return shape.as_list()
+        order = rawops.concat_v2([[1, 0], rawops.range(2, rawops.rank(rows), 1)], 0)
+        return _unflattened(rawops.transpose(rows, order), target, source, 1)
 
 
-def _reshaped(rows: Tensor, outer: TensorLike, inner: Tensor) -> Tensor:
-    return rawops.reshape(rows, rawops.concat_v2([outer, inner], 0))
+def _unflattened(rows: Tensor, target: Tensor, source: Any, batch_axes: int) -> Tensor:
+    """A Jacobian with the axes of the target, and then those of the source after its batch."""
+    dims = rawops.concat_v2([rawops.shape(target), rawops.shape(rows)[1 + batch_axes :]], 0)
+    shape = target.shape.concatenate(source.shape[batch_axes:])
+    return ensure_shape(rawops.reshape(rows, dims), shape)

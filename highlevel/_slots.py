@@ -11,7 +11,7 @@ from rawops import DType, Tensor
 from rawops._runtime import TensorLike, convert
 
 from ._graph import init_scope, name_scope
-from ._ops.clipping import values_of, with_values
+from ._ops.elementwise import cast
 from ._ops.tensors import IndexedSlices
 from ._variable import Variable
 
@@ -54,31 +54,28 @@ def as_scalar(value: TensorLike, dtype: DType) -> Tensor:
 
 
 def checked_gradient(gradient: Any, variable: Variable) -> Any:
-    """A gradient as a tensor, or `IndexedSlices` of tensors, whose shape suits the variable."""
-    is_sparse = isinstance(gradient, IndexedSlices)
-    values = convert(gradient.values if is_sparse else gradient, variable.dtype)
+    """A gradient as a tensor, or `IndexedSlices` of tensors, that suits the variable."""
+    dtype, is_sparse = variable.dtype, isinstance(gradient, IndexedSlices)
+    if not dtype.is_floating:
+        raise ValueError(f"only floats can be trained, but {variable.name} is {dtype.name}")
+
+    values = convert(gradient.values if is_sparse else gradient, dtype)
     expected, shape = variable.shape, values.shape
-
-    if not variable.dtype.is_floating:
-        raise ValueError(
-            f"only floats can be trained, but {variable.name} is {variable.dtype.name}"
-        )
-
     fits = (
         expected[1:].is_compatible_with(shape[1:])
         if is_sparse
-        else expected.is_compatible_with(shape)
+        else expected._dims == shape._dims or expected.is_compatible_with(shape)
     )
     if not fits:
         raise ValueError(f"{variable.name} has the shape {expected}, but its gradient has {shape}")
-    return IndexedSlices(values, convert(gradient.indices)) if is_sparse else values
+    if is_sparse:
+        return IndexedSlices(values, convert(gradient.indices), gradient.dense_shape)
+    return values
 
 
 def cast_gradient(gradient: Any, variable: Variable) -> Any:
     """A gradient in the variable's dtype."""
-    if gradient.dtype is variable.dtype:
-        return gradient
-    return with_values(gradient, rawops.cast(values_of(gradient), DstT=variable.dtype))
+    return gradient if gradient.dtype is variable.dtype else cast(gradient, variable.dtype)
 
 
 def densified(gradient: Any, variable: Variable) -> Any:

@@ -209,7 +209,7 @@ def _from_foreign(value: Any, dtype: DType | None) -> EagerTensor:
 
 def _from_sequence(value: Any, dtype: DType | None) -> Tensor:
     types = _leaf_types(value)
-    if not any(issubclass(kind, Operand) for kind in types):
+    if not any(issubclass(kind, Operand) or hasattr(kind, "_to_dense") for kind in types):
         if Dimension in set(map(type, value if isinstance(value, list | tuple) else ())):
             value = list(map(int, value))
         return _from_python(value, dtype, types)

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -290,3 +291,122 @@ def test_a_tape_frees_its_rules():
     assert float(tape.gradient(y, x)) == 1
     gc.collect()
     assert watcher() is None
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_a_custom_gradient_differentiates_again_through_what_it_kept(way):
+    def f(x, w):
+        return softplus(x * w)
+
+    np.testing.assert_allclose(way(f, 2), finite_differences(f, 2), 1e-4)
+
+
+def test_custom_gradient_tells_a_method_from_a_function_of_the_same_name():
+    @tf.custom_gradient
+    def clip(limits, x):  # An array has a method `clip` too.
+        return tf.minimum(x, limits), lambda dy: (None, dy * 2)
+
+    class Layer:
+        @tf.custom_gradient
+        def clip(self, x):
+            return x, lambda dy: dy * 3
+
+    x = tf.Variable(1.0)
+    with tf.GradientTape() as tape:
+        y = Layer().clip(clip(np.zeros((), np.float32), x))
+    assert float(tape.gradient(y, x)) == 6
+
+
+def test_a_spent_tape_can_record_again():
+    x, tape = tf.Variable(3.0), tf.GradientTape()
+    for _ in range(2):
+        with tape:
+            y = x * x
+        assert float(tape.gradient(y, x)) == 6
+
+
+def test_a_tape_belongs_to_the_thread_that_entered_it():
+    x = tf.Variable(3.0)
+    with ThreadPoolExecutor(1) as pool:
+        with tf.GradientTape() as tape:
+            y = x * pool.submit(lambda: x * 1).result()
+            with pytest.raises(tf.errors.FailedPreconditionError, match="thread"):
+                pool.submit(tape.gradient, y, x).result()
+            y = y * x
+        assert float(pool.submit(tape.gradient, y, x).result()) == 18
+
+
+@pytest.mark.parametrize(
+    ("seeds", "listed"),
+    [([2.0, 3.0], False), ([[2.0, 3.0]], False), ([[2.0, 3.0]], True), (np.float64([2, 3]), False)],
+)
+def test_seeds_come_alone_or_in_a_list(seeds, listed):
+    x = tf.Variable([1.0, 1.0])
+    with tf.GradientTape(persistent=True) as tape:
+        y, total = x * 2, tf.reduce_sum(x)
+
+    assert tape.gradient([y] if listed else y, x, seeds).numpy().tolist() == [4, 6]
+    assert tape.gradient(total, x, [5.0]).numpy().tolist() == [5, 5]
+
+
+@pytest.mark.parametrize("f", PROGRAMS)
+def test_a_jacobian_in_a_graph_is_one_loop_for_any_shape(f):
+    w, unused = tf.Variable(W), tf.Variable(1.0)
+
+    def jacobians(x):
+        with tf.GradientTape() as outer:
+            with tf.GradientTape() as tape:
+                tape.watch(x)
+                y = f(x, w)
+            of_x, of_w, of_unused = tape.jacobian(y, [x, w, unused], "none")
+            total = sum(tf.reduce_sum(part**2) for part in (of_x, of_w) if part is not None)
+        assert of_unused is None
+        return of_x, dense(outer.gradient(total, w, unconnected_gradients="zero"))
+
+    traced = tf.function(
+        lambda x: jacobians(tf.ensure_shape(x, [3])), [tf.TensorSpec(None, "float64")]
+    )
+    for have, want in zip(traced(X), jacobians(tf.constant(X)), strict=True):
+        np.testing.assert_allclose(have, want, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [None, [None, 2]])
+@pytest.mark.parametrize("rows", [0, 3])
+def test_jacobians_of_shapes_that_only_a_run_knows(shape, rows):
+    @tf.function(input_signature=[tf.TensorSpec(shape)])
+    def jacobians(x):
+        with tf.GradientTape(persistent=True) as tape:
+            tape.watch(x)
+            y = x * 2
+        return tape.jacobian(y, x), tape.batch_jacobian(y, x)
+
+    whole, batch = jacobians(tf.ones([rows, 2]))
+    np.testing.assert_array_equal(whole, 2 * np.eye(rows * 2).reshape(rows, 2, rows, 2))
+    np.testing.assert_array_equal(batch, np.tile(2 * np.eye(2), [rows, 1, 1]))
+
+
+def test_sparse_gradients_join_unless_one_is_dense():
+    table = tf.Variable(tf.ones([4]))
+    with tf.GradientTape(persistent=True) as tape:
+        rows = [tf.gather(table, kind([i, 3])) for i, kind in enumerate([np.int32, np.int64] * 2)]
+        whole = table * 2
+
+    sparse, mixed = tape.gradient(rows, table), tape.gradient([rows, whole], table)
+    assert sorted(sparse.indices.numpy()) == [0, 1, 2, 3, 3, 3, 3, 3] and sparse.shape == [4]
+    assert isinstance(mixed, tf.Tensor) and mixed.numpy().tolist() == [3, 3, 3, 7]
+
+
+def test_functions_take_indexed_slices():
+    rows = tf.IndexedSlices(tf.constant([2.0, 4.0]), tf.constant([1, 1]), tf.constant([3]))
+    kept = [tf.identity(rows), tf.stop_gradient(rows), tf.cast(rows, tf.float64)]
+    kept += [tf.scalar_mul(2, rows), tf.clip_by_value(rows, 0, 3)]
+
+    assert [x.values.numpy().tolist() for x in kept] == [[2, 4]] * 3 + [[4, 8], [2, 3]]
+    assert tf.add_n([rows, rows]).numpy().tolist() == [0, 12, 0]
+    assert tf.stack([rows, rows]).numpy().tolist() == [[0, 6, 0]] * 2
+
+
+@pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)
+def test_a_rule_may_give_python_and_numpy_values(way):
+    product = tf.custom_gradient(lambda a, b: (a * b, lambda dy: ([1, 2, 3], np.ones(3, "f"))))
+    np.testing.assert_array_equal(way(lambda x, w: product(x, w * 1), 1), [[1, 2, 3], [1, 1, 1]])

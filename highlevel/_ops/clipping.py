@@ -7,24 +7,12 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import TensorLike, convert, operands
+from rawops._runtime import TensorLike, operands
 
 from .reducing import reduce_sum
-from .tensors import IndexedSlices
+from .tensors import values_of, with_values
 
 __all__ = ["clip_by_global_norm", "clip_by_norm", "global_norm"]
-
-
-def values_of(gradient: Any) -> Tensor:
-    """A gradient's elements: for `IndexedSlices`, those of the rows that it has."""
-    return convert(gradient.values if isinstance(gradient, IndexedSlices) else gradient)
-
-
-def with_values(gradient: Any, values: Tensor) -> Any:
-    """A gradient of the same kind, with other elements."""
-    if isinstance(gradient, IndexedSlices):
-        return IndexedSlices(values, gradient.indices, gradient.dense_shape)
-    return values
 
 
 def _listed(t_list: Sequence[Any]) -> list[Any]:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 import rawops
 from rawops import Tensor, as_dtype
 from rawops._runtime import DTypeLike, TensorLike, convert, operands, truediv
+
+from .tensors import IndexedSlices, values_of, with_values
 
 # The names that `math` has too.
 __all__ = ["abs", "add", "add_n", "ceil", "cos", "divide", "divide_no_nan", "equal", "erf"]
@@ -14,12 +17,15 @@ __all__ += ["erfc", "exp", "expm1", "floor", "floordiv", "floormod", "greater", 
 __all__ += ["is_finite", "is_inf", "is_nan", "less", "less_equal", "log", "log1p", "logical_and"]
 __all__ += ["logical_not", "logical_or", "logical_xor", "maximum", "minimum", "mod", "multiply"]
 __all__ += ["multiply_no_nan", "negative", "not_equal", "pow", "reciprocal", "rint", "round"]
-__all__ += ["rsqrt", "sigmoid", "sign", "sin", "sqrt", "square", "squared_difference", "subtract"]
-__all__ += ["tanh", "truediv"]
+__all__ += ["rsqrt", "scalar_mul", "sigmoid", "sign", "sin", "sqrt", "square"]
+__all__ += ["squared_difference", "subtract", "tanh", "truediv"]
 
 
 def cast(x: TensorLike, dtype: DTypeLike, name: str | None = None) -> Tensor:
     """x as another dtype. A float becomes the nearest integer toward 0 that fits, and NaN is 0."""
+    if isinstance(x, IndexedSlices):
+        return with_values(x, cast(x.values, dtype, name))  # type: ignore[no-any-return]
+
     tensor, dtype = convert(x), as_dtype(dtype)
     return tensor if tensor.dtype is dtype else rawops.cast(tensor, DstT=dtype, name=name)
 
@@ -37,6 +43,14 @@ def subtract(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
 def multiply(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """x * y."""
     return rawops.mul(*operands(x, y), name=name)
+
+
+def scalar_mul(scalar: TensorLike, x: TensorLike, name: str | None = None) -> Any:
+    """scalar * x, which keeps `IndexedSlices` sparse."""
+    values, factor = operands(values_of(x), scalar)
+    if factor.shape.rank:
+        raise ValueError(f"scalar must have rank 0, but its shape is {factor.shape}")
+    return with_values(x, rawops.mul(factor, values, name=name))
 
 
 def multiply_no_nan(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
@@ -99,6 +113,10 @@ def clip_by_value(
     t: TensorLike, clip_value_min: TensorLike, clip_value_max: TensorLike, name: str | None = None
 ) -> Tensor:
     """t limited to a range. The bounds are broadcast to t's shape, and the lower one wins."""
+    if isinstance(t, IndexedSlices):
+        values = clip_by_value(t.values, clip_value_min, clip_value_max, name)
+        return with_values(t, values)  # type: ignore[no-any-return]
+
     t = convert(t)
     _, least, most = operands(t, clip_value_min, clip_value_max)
     if least.shape.rank == most.shape.rank == 0:

@@ -26,6 +26,27 @@ class IndexedSlices:
         """The dtype of the values."""
         return convert(self.values).dtype
 
+    @property
+    def shape(self) -> TensorShape:
+        """The shape of the larger tensor, as far as it is known."""
+        dims = None if self.dense_shape is None else static_value(convert(self.dense_shape))
+        return TensorShape(None if dims is None else dims.tolist())
+
+    @property
+    def graph(self) -> Any:
+        """The graph of the values."""
+        return self.values.graph
+
+    @property
+    def op(self) -> Any:
+        """The op that gives the values."""
+        return self.values.op
+
+    @property
+    def name(self) -> str:
+        """The name of the values."""
+        return str(self.values.name)
+
     def _to_dense(self) -> Tensor:
         if self.dense_shape is None:
             raise ValueError("IndexedSlices without a dense_shape cannot become a tensor")
@@ -51,6 +72,18 @@ class IndexedSlices:
         )
 
 
+def values_of(gradient: Any) -> Tensor:
+    """A gradient's elements: for `IndexedSlices`, those of the rows that it has."""
+    return convert(gradient.values if isinstance(gradient, IndexedSlices) else gradient)
+
+
+def with_values(gradient: Any, values: Tensor) -> Any:
+    """A gradient of the same kind, with other elements."""
+    if isinstance(gradient, IndexedSlices):
+        return IndexedSlices(values, gradient.indices, gradient.dense_shape)
+    return values
+
+
 def constant(
     value: TensorLike, dtype: DTypeLike = None, shape: ShapeLike = None, name: str | None = "Const"
 ) -> Tensor:
@@ -72,6 +105,8 @@ def constant(
 
 def identity(input: TensorLike, name: str | None = None) -> Tensor:
     """The same value as a new tensor. For a variable, that is a snapshot."""
+    if isinstance(input, IndexedSlices):
+        return with_values(input, identity(input.values, name))  # type: ignore[no-any-return]
     return rawops.identity(input, name=name)
 
 

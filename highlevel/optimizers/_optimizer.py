@@ -14,7 +14,7 @@ from rawops import Tensor
 from rawops._runtime import TensorLike
 
 from .._graph import control_dependencies, name_scope
-from .._ops.clipping import clip_by_global_norm, clip_by_norm, values_of, with_values
+from .._ops.clipping import clip_by_global_norm, clip_by_norm
 from .._ops.elementwise import clip_by_value
 from .._slots import as_scalar, cast_gradient, checked_gradient, constrain, descend, new_slot
 from .._variable import Variable
@@ -273,7 +273,7 @@ class Optimizer:
         if self.global_clipnorm and self.global_clipnorm > 0:
             return clip_by_global_norm(gradients, self.global_clipnorm)[0]
         if (limit := self.clipvalue) and limit > 0:
-            return [with_values(g, clip_by_value(values_of(g), -limit, limit)) for g in gradients]
+            return [clip_by_value(gradient, -limit, limit) for gradient in gradients]
         return gradients
 
     def _step(self, gradient: Any, variable: Variable, rate: Tensor) -> list[Any]:
