@@ -20,7 +20,9 @@ from . import (
     config,
     debugging,
     dtypes,
+    graph_util,
     initializers,
+    io,
     linalg,
     math,
     nest,
@@ -38,6 +40,7 @@ from ._function import function
 from ._functional import *
 from ._gradients import *
 from ._graph import *
+from ._graph_def import import_graph_def
 from ._module import Module
 from ._ops.clipping import *
 from ._ops.elementwise import *

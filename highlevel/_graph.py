@@ -13,11 +13,13 @@ from rawops import Tensor, errors
 from rawops._runtime import (
     DTypeLike,
     GraphCore,
+    GraphDef,
     GraphTensor,
     Operand,
     Operation,
     ShapeLike,
     TensorLike,
+    export_graph,
     graph_for,
     mode,
 )
@@ -30,6 +32,7 @@ __all__ = [
     "EAGER_MODE",
     "GRAPH_MODE",
     "Graph",
+    "GraphDef",
     "Operation",
     "add_to_collection",
     "add_to_collections",
@@ -100,6 +103,12 @@ class Graph(GraphCore, ExecutionContext):
     def device(self, device_name: str | None) -> contextlib.AbstractContextManager[None]:
         """The same as the function `device`."""
         return device(device_name)
+
+    def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> GraphDef:
+        """The graph in TensorFlow's format and ops, with the functions that it calls."""
+        if from_version is not None or add_shapes:
+            raise NotImplementedError("from_version and add_shapes are not supported")
+        return export_graph(self)
 
     def to_dot(self) -> str:
         """The graph as Graphviz's DOT text, which a notebook shows as a picture."""

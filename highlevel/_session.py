@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import rawops
 from rawops import Tensor, errors
 from rawops._runtime import (
+    GraphDef,
     GraphTensor,
     Operand,
     Operation,
@@ -200,6 +201,11 @@ class Session:
         self._runners: dict[Any, _Runner] = {}
         self._closed_at: str | None = None
         self._open: list[contextlib.ExitStack] = []
+
+    @property
+    def graph_def(self) -> GraphDef:
+        """The session's graph, as `Graph.as_graph_def` gives it."""
+        return self.graph.as_graph_def()
 
     def run(
         self,

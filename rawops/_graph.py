@@ -187,9 +187,12 @@ class GraphCore:
 
         for earlier in self._scopes.controls:
             check(lib.ro_node_add_control_input(node, earlier._pointer))
+        self._note_origin(node)
+        return self._operation(node)
+
+    def _note_origin(self, node: Pointer) -> None:
         file, line = user_line()
         check(lib.ro_node_set_origin(node, os.fsencode(f"{file}:{line}")))
-        return self._operation(node)
 
     def _input_pointers(self, tensors: Sequence[Tensor]) -> list[Pointer]:
         """A literal becomes a constant. The C library captures any other outside tensor."""

@@ -9,6 +9,7 @@ from ._dispatch import run_now, run_prepared
 from ._dtypes import DTypeLike, casts_within_kind
 from ._file_paths import STATE_FILE, CheckpointState, PathLike, is_bundle, read_state, state_text
 from ._graph import BodyCore, FunctionView, GraphCore, graph_for, user_line
+from ._graph_def import GraphDef, export_graph, import_graph
 from ._indexing import SliceSpec, boolean_mask, known_index, slice_spec, slice_variable
 from ._nodes import GraphTensor, Operation, certain_shape, session_or_default, static_value
 from ._operand import Operand, TensorLike

@@ -70,7 +70,7 @@ INITIALIZERS = family(
 )
 
 GRAPHS = names("""Graph Operation control_dependencies group no_op name_scope device
-    executing_eagerly""")
+    executing_eagerly Graph.as_graph_def import_graph_def io.write_graph""")
 
 CONTROL = names("cond while_loop map_fn scan TensorArray function CriticalSection") + family(
     "debugging.assert_",

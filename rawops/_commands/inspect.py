@@ -1,13 +1,16 @@
-"""List and verify the tensors of a checkpoint, or print one."""
+"""List the tensors of a checkpoint or the nodes of a GraphDef, or print one tensor."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import math
+import os
 from typing import Any
 
 from .. import _dtypes, _files, _ops, errors
+from .._graph_def import GraphDef
+from .._tensor import EagerTensor
 from ._progress import Progress, stored_bytes
 
 _FORMATS = {_files.SAFETENSORS: "safetensors", _files.TENSOR_BUNDLE: "tensor bundle"}
@@ -25,8 +28,7 @@ def _describe(reader: _files.Reader, name: str) -> dict[str, Any]:
     return {"name": name, "dtype": dtype, "shape": shape, "bytes": stored_bytes(reader, name)}
 
 
-def _value(reader: _files.Reader, name: str) -> Any:
-    tensor = reader.read(name)
+def _value(tensor: EagerTensor) -> Any:
     if tensor.dtype.name == "string":
         return [text.decode(errors="backslashreplace") for text in _files.strings_of(tensor)]
     if tensor.dtype is _dtypes.bfloat16:  # NumPy may lack it.
@@ -41,32 +43,76 @@ def _as_json(value: Any) -> Any:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _print_tensor(reader: _files.Reader, name: str, as_json: bool) -> None:
-    facts, value = _describe(reader, name), _value(reader, name)
+def _print_tensor(facts: dict[str, Any], tensor: EagerTensor, as_json: bool) -> None:
+    value = _value(tensor)
     if as_json:
         items = value if isinstance(value, list) else value.tolist()
         print(json.dumps(facts | {"value": _as_json(items)}))
     else:
-        print(f"{name}: {facts['dtype']} {facts['shape']}\n{value}")
+        print(f"{facts['name']}: {facts['dtype']} {facts['shape']}\n{value}")
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)
 
 
 def _print_table(tensors: list[dict[str, Any]]) -> None:
     rows = [["Name", "Dtype", "Shape", "Bytes"]]
     for tensor in tensors:
         name, size = tensor["name"], "" if tensor["bytes"] is None else f"{tensor['bytes']:,}"
-        name = name if name.isprintable() else repr(name)
-        rows.append([name, tensor["dtype"], str(tensor["shape"]), size])
+        rows.append([_printable(name), tensor["dtype"], str(tensor["shape"]), size])
 
     *widths, last = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join([*map(str.ljust, row, widths), row[-1].rjust(last)]).rstrip())
 
 
+def _graph_at(path: str) -> GraphDef | None:
+    """The GraphDef in a file that is no checkpoint, if it holds one. It starts with a node."""
+    if not os.path.isfile(path):
+        return None
+
+    with open(path, "rb") as file:
+        start = file.peek(1)
+        return GraphDef.FromString(file.read()) if start.startswith((b"\n", b"node {")) else None
+
+
+def _print_graph(graph: GraphDef, path: str, as_json: bool) -> None:
+    if as_json:
+        nodes = [node._asdict() for node in graph.node]
+        print(json.dumps({"path": path, "format": "GraphDef", "nodes": nodes}))
+        return
+
+    rows = [["Name", "Op", "Inputs"]]
+    rows += [[*map(_printable, (name, op, ", ".join(inputs)))] for name, op, inputs in graph.node]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+
+    print(f"{path}: GraphDef, {len(graph.node)} nodes, {graph.ByteSize():,} bytes\n")
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _inspect_graph(graph: GraphDef, arguments: argparse.Namespace) -> int:
+    if arguments.name is None:
+        _print_graph(graph, arguments.path, arguments.json)
+    else:
+        tensor = graph._constant(arguments.name)
+        facts = {"name": arguments.name, "dtype": tensor.dtype.name, "shape": list(tensor.shape)}
+        _print_tensor(facts, tensor, arguments.json)
+    return 0
+
+
 def run(arguments: argparse.Namespace) -> int:
     """Print the table, and fail after it if a tensor is damaged."""
-    reader = _files.Reader(arguments.path)
-    if arguments.name is not None:
-        _print_tensor(reader, arguments.name, arguments.json)
+    try:
+        reader = _files.Reader(arguments.path)
+    except errors.OpError:
+        if graph := _graph_at(arguments.path):
+            return _inspect_graph(graph, arguments)
+        raise
+
+    if (name := arguments.name) is not None:
+        _print_tensor(_describe(reader, name), reader.read(name), arguments.json)
         return 0
 
     tensors, damage = [], []

@@ -4,6 +4,7 @@ import functools as _functools
 import typing as _typing
 
 from highlevel import _unsupported
+from highlevel.io import *
 from highlevel.train import *
 
 from ._optimizers import *

@@ -1,0 +1,96 @@
+"""Importing graphs, and writing them to files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rawops import Tensor
+from rawops._runtime import GraphDef, Operation, PathLike, convert, files, import_graph
+
+from ._graph import get_default_graph
+
+
+def _as_graph_def(source: Any) -> GraphDef:
+    if isinstance(source, GraphDef):
+        return source
+    if getattr(getattr(source, "DESCRIPTOR", None), "name", None) == "GraphDef":
+        source = source.SerializeToString()
+    if not isinstance(source, bytes | bytearray | memoryview):
+        raise TypeError(f"expected a GraphDef or its bytes, but got {type(source).__name__}")
+    return GraphDef.FromString(bytes(source))
+
+
+def _name(name: Any, argument: str) -> str:
+    if not isinstance(name, str | bytes):
+        raise TypeError(f"{argument} must hold names, but it has {name!r:.80}")
+    return name if isinstance(name, str) else name.decode()
+
+
+def _replacement(name: str, value: Any) -> Tensor | Operation:
+    if not name.startswith("^"):
+        return convert(value)
+    if not isinstance(node := getattr(value, "op", value), Operation):
+        raise TypeError(f"the control input {name!r} needs an operation, but got {value!r:.80}")
+    return node
+
+
+def _place(graph_def: GraphDef, name: str) -> tuple[int, int | None]:
+    """The number of the node that a name means, and that of the output if it means one."""
+    node, colon, output = name.partition(":")
+    if colon and not output.isdecimal():
+        raise ValueError(f"a tensor's name is like '{node}:0', but this one is {name!r}")
+    return graph_def._find(node), int(output) if colon else None
+
+
+def _element(node: Operation, output: int | None) -> Any:
+    if output is not None and output >= len(node.outputs):
+        raise ValueError(f"{node.name!r} has {len(node.outputs)} outputs, so none is {output}")
+    return node if output is None else node.outputs[output]
+
+
+def import_graph_def(
+    graph_def: Any,
+    input_map: Mapping[str, Any] | None = None,
+    return_elements: Iterable[str] | None = None,
+    name: str | None = None,
+    op_dict: Any = None,
+    producer_op_list: Any = None,
+) -> list[Any] | None:
+    """Add the nodes of a `GraphDef`, ours or TensorFlow's, or of its bytes, to the default graph.
+
+    `input_map` replaces tensors, by names such as "x:0". The tensors and operations that
+    `return_elements` names are returned. New names start with `name`, by default "import".
+    """
+    if op_dict is not None or producer_op_list is not None:
+        raise NotImplementedError("op_dict and producer_op_list are not supported")
+    if not isinstance(input_map, Mapping | None):
+        raise TypeError(f"input_map must be a dict, but it is {input_map!r:.80}")
+    if isinstance(return_elements, str | bytes):
+        raise TypeError(f"return_elements must be a list of names, but it is {return_elements!r}")
+
+    graph, graph_def = get_default_graph(), _as_graph_def(graph_def)
+    places = [_place(graph_def, _name(n, "return_elements")) for n in return_elements or ()]
+    given = {_name(key, "input_map"): value for key, value in (input_map or {}).items()}
+
+    with graph.as_default(), graph.name_scope("import" if name is None else name) as prefix:
+        mapped = {key: _replacement(key, value) for key, value in given.items()}
+        nodes = import_graph(graph, graph_def, prefix, mapped)
+
+    elements = [_element(nodes[index], output) for index, output in places]
+    return None if return_elements is None else elements
+
+
+def write_graph(graph_or_graph_def: Any, logdir: PathLike, name: str, as_text: bool = True) -> str:
+    """Write a graph to the file `name` in a folder, and give its path. Pass `as_text=False`."""
+    if as_text:
+        raise NotImplementedError("the text format is not supported: pass as_text=False")
+
+    source = graph_or_graph_def
+    graph_def = _as_graph_def(source.as_graph_def() if hasattr(source, "as_graph_def") else source)
+    path = os.path.join(os.fsdecode(logdir), name)
+
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    files.replace_file(path, graph_def.SerializeToString())
+    return path

@@ -1,0 +1,143 @@
+"""Graphs that one library builds and the other runs."""
+
+import itertools
+
+import numpy as np
+import pytest
+import tensorflow.compat.v1 as theirs
+import tensorflow.compat.v2
+from case_table import all_cases, as_list
+from graph_programs import OWN_PROGRAMS, PROGRAMS, X, assert_same, build, run_imported
+from tensorflow.core.framework.op_def_pb2 import OpDef
+from tensorflow.python.framework import op_def_registry
+
+import highlevel.compat.v1 as ours
+import highlevel.compat.v2
+import rawops
+from rawops._library import ffi, lib
+
+V2 = {ours: highlevel.compat.v2, theirs: tensorflow.compat.v2}
+
+CASES = {
+    name: case
+    for name, case in all_cases().items()
+    if not (case.differs or case.raises or case.tf_dtypes == () or "proto" in name)
+}
+
+
+@pytest.mark.parametrize("program", PROGRAMS + OWN_PROGRAMS)
+def test_ours_runs_there(program):
+    data, names, expected = build(ours, program)
+    assert_same(run_imported(theirs, data, names), expected)
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_theirs_runs_here_and_goes_back(program):
+    data, names, expected = build(theirs, program)
+    assert_same(run_imported(ours, data, names), expected)
+
+    with ours.Graph().as_default() as graph:
+        ours.import_graph_def(data, name="")
+    assert_same(run_imported(theirs, graph.as_graph_def().SerializeToString(), names), expected)
+
+
+def case_as_graph(tf, case, arrays):
+    """A case's graph with its nodes chained, so that updates run as they do in eager mode."""
+    with tf.Graph().as_default() as graph:
+        inputs = [tf.placeholder(array.dtype, array.shape) for array in arrays]
+        outputs = [tf.convert_to_tensor(y) for y in as_list(case.run(V2[tf], *inputs))]
+        tf.no_op(name="end")
+
+    graph_def = theirs.GraphDef.FromString(graph.as_graph_def().SerializeToString())
+    for before, node in itertools.pairwise(graph_def.node):
+        node.input.append(f"^{before.name}")
+
+    feeds = {tensor.name: array for tensor, array in zip(inputs, arrays, strict=True)}
+    return graph_def, feeds, [output.name for output in outputs]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case_both_ways(name):
+    case = CASES[name]
+    arrays = case.arrays((case.tf_dtypes or case.dtypes)[0])
+    expected = case.run(V2[ours], *map(ours.constant, arrays))
+
+    for writer, reader in (ours, theirs), (theirs, ours):
+        graph_def, feeds, names = case_as_graph(writer, case, arrays)
+        with reader.Graph().as_default(), reader.Session() as session:
+            reader.import_graph_def(graph_def, name="")
+            case.check(session.run([names, "end"], feeds)[0], expected)
+
+
+def test_concrete_functions_cross_both_ways():
+    def cube(x):
+        return x * x * x
+
+    graph = theirs.function(cube).get_concrete_function(theirs.TensorSpec(None)).graph
+
+    @ours.function
+    def imported(x):
+        return ours.import_graph_def(graph.as_graph_def(), {"x": x}, ["Identity:0"])[0]
+
+    np.testing.assert_allclose(imported(X), X**3)
+
+    graph = ours.function(cube).get_concrete_function(ours.TensorSpec(None, name="x")).graph
+    graph_def = theirs.GraphDef.FromString(graph.as_graph_def().SerializeToString())
+    back = theirs.function(lambda x: theirs.import_graph_def(graph_def, {"x": x}, ["output_0:0"]))
+    np.testing.assert_allclose(back(X)[0], X**3)
+
+
+def test_an_imported_loop_can_be_differentiated():
+    def program(tf, x):
+        v = tf.Variable(2.0, name="v")
+        y = tf.while_loop(lambda i, y: i < 3, lambda i, y: (i + 1, tf.sin(y) * v), (0, x))[1]
+        return [y, *tf.gradients(y, x)]
+
+    data, names, expected = build(theirs, program)
+    with ours.Graph().as_default(), ours.Session() as session:
+        x, y, start = ours.import_graph_def(data, return_elements=["x:0", names[0], "start"])
+        session.run(start)
+        assert_same(session.run(ours.gradients(y, x), {x: X}), expected[1:2])
+
+
+def test_two_of_our_graphs_share_one_of_theirs():
+    with theirs.Graph().as_default() as graph:
+        for program in PROGRAMS:
+            theirs.import_graph_def(theirs.GraphDef.FromString(build(ours, program)[0]))
+    assert sum(op.name.endswith("/start") for op in graph.get_operations()) == len(PROGRAMS)
+
+
+def test_every_missing_op_is_named():
+    with theirs.Graph().as_default() as graph:
+        x = theirs.placeholder(theirs.complex64)
+        theirs.signal.fft(x)
+        theirs.cond(theirs.constant(True), lambda: theirs.linalg.cholesky(x), lambda: x)
+        theirs.raw_ops.Merge(inputs=theirs.raw_ops.Switch(data=x, pred=True))
+
+    with ours.Graph().as_default() as target, pytest.raises(ours.errors.NotFoundError) as caught:
+        ours.import_graph_def(graph.as_graph_def())
+    assert "FFT, Switch, Merge, Cholesky" in caught.value.message
+    assert "enable_control_flow_v2" in caught.value.message
+    assert not target.get_operations()
+
+
+def test_op_defs_are_tensorflows():
+    supported = {dtype for dtype in range(1, 24) if lib.ro_dtype_size(dtype)}
+
+    def plain(op_def):
+        op_def = OpDef.FromString(op_def)
+        for attr in op_def.attr:
+            if allowed := attr.allowed_values.list.type:
+                allowed[:] = sorted(supported.intersection(allowed))
+            if attr.default_value.HasField("tensor"):
+                attr.default_value.s = theirs.make_ndarray(attr.default_value.tensor).tobytes()
+        for arg in op_def.output_arg:
+            arg.ClearField("experimental_full_type")
+        return op_def
+
+    for name in rawops.list_ops():
+        if expected := op_def_registry.get(name):
+            message = ffi.gc(lib.ro_op_export(lib.ro_op_find(name.encode())), lib.ro_release)
+            size = ffi.new("int64_t *")
+            data = ffi.unpack(lib.ro_tensor_string(message, 0, size), size[0])
+            assert plain(data) == plain(expected.SerializeToString()), name
