@@ -107,6 +107,7 @@ __all__ = [
     "lower_bound",
     "mat_mul",
     "matrix_diag_v3",
+    "matrix_set_diag_v3",
     "max",
     "maximum",
     "mean",
@@ -130,6 +131,7 @@ __all__ = [
     "pack",
     "pad",
     "pad_v2",
+    "parallel_dynamic_stitch",
     "partitioned_call",
     "placeholder",
     "placeholder_with_default",
@@ -1807,6 +1809,24 @@ def matrix_diag_v3(
     return _run("MatrixDiagV3", (diagonal, k, num_rows, num_cols, padding_value), (align,), name)
 
 
+def matrix_set_diag_v3(
+    input: TensorLike,
+    diagonal: TensorLike,
+    k: TensorLike,
+    *,
+    align: str = 'RIGHT_LEFT',
+    name: str | None = None,
+) -> Tensor:
+    """Replaces some diagonals of a copy of matrices.
+
+    This is the op MatrixSetDiagV3.
+    Inputs: input: T; diagonal: T; k: int32
+    Outputs: output: T
+    Attrs: T: type; align: {'LEFT_RIGHT', 'RIGHT_LEFT', 'LEFT_LEFT', 'RIGHT_RIGHT'} = 'RIGHT_LEFT'
+    """
+    return _run("MatrixSetDiagV3", (input, diagonal, k), (align,), name)
+
+
 def max(
     input: TensorLike,
     axis: TensorLike,
@@ -2166,6 +2186,22 @@ def pad_v2(
     Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32
     """
     return _run("PadV2", (input, paddings, constant_values), (), name)
+
+
+def parallel_dynamic_stitch(
+    indices: Sequence[TensorLike],
+    data: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """The same as DynamicStitch.
+
+    This is the op ParallelDynamicStitch.
+    Inputs: indices: N * int32; data: N * T
+    Outputs: merged: T
+    Attrs: N: int >= 1; T: type
+    """
+    return _run("ParallelDynamicStitch", (indices, data), (), name)
 
 
 def partitioned_call(

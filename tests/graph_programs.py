@@ -5,6 +5,8 @@ Each is a function of `tf.compat.v1` and the placeholder x, and gives the tensor
 
 import numpy as np
 
+from highlevel import IndexedSlices, TensorArray, optimizers
+
 X = np.array([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]], np.float32)
 
 
@@ -172,8 +174,6 @@ def slice_updates(tf, x):
 
 
 def optimizer_steps(tf, x):
-    from highlevel import IndexedSlices, optimizers
-
     variables, steps = [], []
     for make, options in [
         (optimizers.Adagrad, {}),
@@ -190,4 +190,9 @@ def optimizer_steps(tf, x):
         return [v.read_value() for v in variables]
 
 
-OWN_PROGRAMS = [slice_updates, optimizer_steps]
+def guarded_arrays(tf, x):
+    rows = TensorArray(tf.float32, 2).unstack(x)
+    return [TensorArray(tf.float32, 1).write(0, rows.read(1)).stack()]
+
+
+OWN_PROGRAMS = [slice_updates, optimizer_steps, guarded_arrays]

@@ -31,6 +31,7 @@ def fill(
 
 
 def _filled(shape: TensorLike, value: int, dtype: DTypeLike, name: str) -> Tensor:
+    shape = [shape] if isinstance(shape, int) else shape  # TensorFlow's graphs need a vector.
     return rawops.fill(shape, convert(value, as_dtype(dtype)), name=name)
 
 

@@ -1,6 +1,7 @@
 """Graphs that one library builds and the other runs."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -18,10 +19,20 @@ from rawops._library import ffi, lib
 
 V2 = {ours: highlevel.compat.v2, theirs: tensorflow.compat.v2}
 
+# A proto needs a value, and TensorFlow's graphs take no matrix as NCHW.
+EAGER_ONLY = re.compile(r"proto|\(\d+, \d+\)-NCHW")
+
+# We lack the op Einsum, and TensorFlow cannot build the other case as a graph.
+ONE_WAY = re.compile(r"einsum|Python and NumPy values take")
+
+# TensorFlow's optimizer cuts a slice's bounds to 32 bits.
+CONFIGS = {ours: None, theirs: theirs.ConfigProto()}
+CONFIGS[theirs].graph_options.rewrite_options.disable_meta_optimizer = True
+
 CASES = {
     name: case
     for name, case in all_cases().items()
-    if not (case.differs or case.raises or case.tf_dtypes == () or "proto" in name)
+    if not (case.differs or case.raises or case.tf_dtypes == () or EAGER_ONLY.search(name))
 }
 
 
@@ -62,9 +73,9 @@ def test_case_both_ways(name):
     arrays = case.arrays((case.tf_dtypes or case.dtypes)[0])
     expected = case.run(V2[ours], *map(ours.constant, arrays))
 
-    for writer, reader in (ours, theirs), (theirs, ours):
+    for writer, reader in [(ours, theirs), (theirs, ours)][: 1 if ONE_WAY.search(name) else 2]:
         graph_def, feeds, names = case_as_graph(writer, case, arrays)
-        with reader.Graph().as_default(), reader.Session() as session:
+        with reader.Graph().as_default(), reader.Session(config=CONFIGS[reader]) as session:
             reader.import_graph_def(graph_def, name="")
             case.check(session.run([names, "end"], feeds)[0], expected)
 
@@ -122,7 +133,7 @@ def test_every_missing_op_is_named():
 
 
 def test_op_defs_are_tensorflows():
-    supported = {dtype for dtype in range(1, 24) if lib.ro_dtype_size(dtype)}
+    supported = {dtype for dtype in range(1, 24) if lib.ro_dtype_size(dtype)} - {lib.RO_STRING}
 
     def plain(op_def):
         op_def = OpDef.FromString(op_def)
@@ -135,9 +146,30 @@ def test_op_defs_are_tensorflows():
             arg.ClearField("experimental_full_type")
         return op_def
 
+    different = []
     for name in rawops.list_ops():
         if expected := op_def_registry.get(name):
             message = ffi.gc(lib.ro_op_export(lib.ro_op_find(name.encode())), lib.ro_release)
             size = ffi.new("int64_t *")
             data = ffi.unpack(lib.ro_tensor_string(message, 0, size), size[0])
-            assert plain(data) == plain(expected.SerializeToString()), name
+            different += [name] * (plain(data) != plain(expected.SerializeToString()))
+    assert different == []
+
+
+def test_every_op_of_our_own_is_exported_as_tensorflows():
+    built = set()
+    for program in PROGRAMS + OWN_PROGRAMS:
+        with ours.Graph().as_default() as graph:
+            program(ours, ours.placeholder(ours.float32, [None, 3]))
+        built |= set(op_types(graph))
+
+    own = {name for name in rawops.list_ops() if not op_def_registry.get(name)}
+    plugins = {name for name in own if lib.ro_op_library(lib.ro_op_find(name.encode()))[0] != b"\0"}
+    assert own - plugins <= built  # So test_ours_runs_there covers each.
+
+
+def op_types(graph):
+    for op in graph.get_operations():
+        yield op.type
+        for attr in {"While": ["body"], "StatefulPartitionedCall": ["f"]}.get(op.type, ()):
+            yield from op_types(op.get_attr(attr))

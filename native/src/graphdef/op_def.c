@@ -3,7 +3,7 @@
 
 #include "graphdef/messages.h"
 
-enum { OP_ATTR = 4, OP_IS_AGGREGATE = 16, OP_IS_COMMUTATIVE = 18 };
+enum { OP_ATTR = 4, OP_IS_AGGREGATE = 16, OP_IS_COMMUTATIVE = 18, OP_IS_DISTRIBUTED = 21 };
 enum { ARG_TYPE_ATTR = 4, ARG_NUMBER_ATTR = 5, ARG_TYPE_LIST_ATTR = 6 };
 
 enum {
@@ -17,6 +17,7 @@ enum {
 
 /* TensorFlow's marks, which are not quite arithmetic's: Add and Maximum have none. */
 static const char *const aggregates[] = {"AddN", "AddV2", NULL};
+static const char *const distributed[] = {"StatefulPartitionedCall", NULL};
 static const char *const commutatives[] = {
     "AddN",       "AddV2",     "BitwiseAnd", "BitwiseOr", "BitwiseXor",        "Equal",
     "LogicalAnd", "LogicalOr", "Mul",        "NotEqual",  "SquaredDifference", NULL,
@@ -99,5 +100,6 @@ ro_tensor *ro_op_export(const ro_op *op) {
     if (op->spec.flags & RO_OP_STATEFUL)
         ro_put_int_field(&writer, OP_IS_STATEFUL, true);
     put_mark(&writer, OP_IS_COMMUTATIVE, op, commutatives);
+    put_mark(&writer, OP_IS_DISTRIBUTED, op, distributed);
     return ro_message_tensor(&writer, RO_OK);
 }

@@ -239,6 +239,11 @@ static void stitch_gradient(ro_backward *g) {
     }
 }
 
+#define STITCH_OP                                                                                  \
+    .inputs = "indices: N * int32; data: N * T", .outputs = "merged: T",                           \
+    .attrs = "N: int >= 1; T: type", .flags = RO_OP_KERNEL_SHAPES, .shape = stitch,                \
+    .kernel = stitch, .gradient = stitch_gradient
+
 const ro_op_spec ro_partition_ops[] = {
     {
         .name = "Where",
@@ -264,13 +269,12 @@ const ro_op_spec ro_partition_ops[] = {
     {
         .name = "DynamicStitch",
         .summary = "Puts rows at their indices. The last one wins, and missing ones are zeros.",
-        .inputs = "indices: N * int32; data: N * T",
-        .outputs = "merged: T",
-        .attrs = "N: int >= 1; T: type",
-        .flags = RO_OP_KERNEL_SHAPES,
-        .shape = stitch,
-        .kernel = stitch,
-        .gradient = stitch_gradient,
+        STITCH_OP,
+    },
+    {
+        .name = "ParallelDynamicStitch",
+        .summary = "The same as DynamicStitch.",
+        STITCH_OP,
     },
     {0},
 };
