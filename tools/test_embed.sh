@@ -71,3 +71,9 @@ echo "Ruby and LuaJIT"
 ruby "$root/tests/embed/binding.rb"
 prints "predictions: 2.0 5.0 32.0" ruby "$examples/ruby/predict.rb" line.safetensors
 prints "v * v + v: 6 12 20" luajit "$examples/luajit/variables.lua" "$prefix/include/rawops.h" "$library"
+
+echo "From Python through C to Ruby"
+"$python" "$examples/export_graph.py" line.pb
+cc -std=c99 -pedantic "${strict[@]}" "$examples/c/run_graph.c" "${flags[@]}" -o run_graph
+prints "step 200: loss 0.000000" "${valgrind[@]}" ./run_graph line.pb graph.safetensors
+prints "predictions: 2.0 5.0 32.0" ruby "$examples/ruby/predict.rb" graph.safetensors
