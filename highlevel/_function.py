@@ -15,9 +15,10 @@ from rawops._runtime import mode, signatures_of
 
 from . import nest
 from ._bodies import Layout
-from ._graph import inside_function, outermost_graph
-from ._tracing import Arguments, ConcreteFunction, PythonControlFlow, conformed
+from ._graph import outermost_graph
+from ._tracing import Arguments, ConcreteFunction, PythonControlFlow, abandon_open_traces, conformed
 
+_ADVICE = "branch with `cond` and loop with `while_loop`"
 _MOST_QUICK_TRACES = 256
 _runs_eagerly = False
 
@@ -45,6 +46,7 @@ class Function:
 
         # Once it is set, this function runs eagerly, and so does any that encloses it.
         self._fallback: PythonControlFlow | None = None
+        self._explained: set[tuple[str, int]] = set()  # The lines that have had their warning.
 
         # With this many arguments by position, there is nothing to bind.
         kinds = [parameter.kind for parameter in self._signature.parameters.values()]
@@ -121,9 +123,8 @@ class Function:
 
     def _call_python(self, arguments: Arguments, tensors: list[Tensor]) -> Any:
         reason = self._fallback
-        if reason is not None and inside_function():
-            raise reason
         if reason is not None:
+            abandon_open_traces(reason)
             self._explain(reason)
 
         args, kwargs = arguments.with_tensors(tensors)
@@ -131,16 +132,16 @@ class Function:
         return layout.rebuilt(layout.tensors)
 
     def _explain(self, reason: PythonControlFlow) -> None:
-        problem = f"{reason.use} at {reason.file}:{reason.line} needs the value of a tensor"
-        advice = "branch with `cond` and loop with `while_loop`"
-
         if mode.current_graph() is not None:
             raise errors.OperatorNotAllowedInGraphError(
-                f"{problem}; in a session's graph, {advice}"
+                f"{reason}; in a session's graph, {_ADVICE}"
             )
-        if not reason.is_explained:
+
+        line = reason.file, reason.line
+        if not reason.is_explained and line not in self._explained:
             reason.is_explained = True
-            message = f"{problem}, so {self._name} runs eagerly from now on; for a graph, {advice}"
+            self._explained.add(line)
+            message = f"{reason}, so {self._name} runs eagerly from now on; for a graph, {_ADVICE}"
             warnings.warn_explicit(message, RuntimeWarning, reason.file, reason.line)
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> ConcreteFunction:
@@ -153,8 +154,7 @@ class Function:
             concrete = self._concrete(arguments, tensors)
         except PythonControlFlow as reason:
             raise errors.OperatorNotAllowedInGraphError(
-                f"{reason.use} at {reason.file}:{reason.line} needs the value of a tensor, so "
-                f"{self._name} has no graph: branch with `cond` and loop with `while_loop`"
+                f"{reason}, so {self._name} has no graph: {_ADVICE}"
             ) from None
 
         concrete._bind = functools.partial(self._tensors_for, arguments)
@@ -199,7 +199,10 @@ class Function:
 
         method.__name__, method.__doc__ = self._name, unbound.__doc__
         method.__signature__ = inspect.signature(functools.partial(unbound, None))  # type: ignore[attr-defined]
-        return Function(method, self.input_signature)
+
+        bound = Function(method, self.input_signature)
+        bound._explained = self._explained
+        return bound
 
 
 class _BoundMethod:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import weakref
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -110,17 +110,51 @@ class PythonControlFlow(BaseException):
         self.file, self.line = user_line()
         self.is_explained = False
 
+    def __str__(self) -> str:
+        return f"{self.use} at {self.file}:{self.line} needs the value of a tensor"
+
 
 class Trace(Body):
     """The body of a `function`, while it is traced."""
 
     def __init__(self, outer: GraphCore | None, name: str) -> None:
         super().__init__(outer, re.sub(r"\W", "", name, flags=re.ASCII), keeps_effects=True)
+        self._ended_by: PythonControlFlow | None = None
 
     def _on_python_control_flow(self, use: str) -> None:
         current = mode.current_graph()
         if current is not None and self in current._enclosing():
-            raise PythonControlFlow(use)
+            self._abandon(PythonControlFlow(use))
+
+    def _abandon(self, reason: PythonControlFlow) -> NoReturn:
+        """End this trace and those around it, even if a bare `except` catches the exception."""
+        for graph in self._enclosing():
+            if isinstance(graph, Trace):
+                graph._ended_by = graph._ended_by or reason
+        raise reason
+
+    def _record(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Layout:
+        """Call the function, and make what it returns the results."""
+        try:
+            layout = Layout(function(*args, **kwargs))
+            self._set_results(layout.tensors)
+        except Exception:
+            if self._ended_by is None:
+                raise
+        finally:
+            self._is_over = True
+
+        if self._ended_by is not None:
+            raise self._ended_by
+        return layout
+
+
+def abandon_open_traces(reason: PythonControlFlow) -> None:
+    """If this thread is tracing, end that."""
+    current = mode.current_graph()
+    for graph in current._enclosing() if current else ():
+        if isinstance(graph, Trace):
+            graph._abandon(reason)
 
 
 class ConcreteFunction:
@@ -140,8 +174,7 @@ class ConcreteFunction:
                     graph.arguments[parameter] = value
 
             args, kwargs = arguments.with_tensors(parameters)
-            self._layout = Layout(function(*args, **kwargs))
-            graph._set_results(self._layout.tensors)
+            self._layout = graph._record(function, args, kwargs)
 
         self.variables = tuple(used.found.values())
         self.inputs = parameters

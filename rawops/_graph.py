@@ -52,6 +52,9 @@ class GraphCore:
     # Whether this is inside `function`, where every update runs.
     _keeps_effects = False
 
+    # Whether this is a body that was finished or abandoned, so that no new node would ever run.
+    _is_over = False
+
     def __init__(self, pointer: Pointer = None) -> None:
         self._pointer = owned(lib.ro_graph_new() if pointer is None else pointer)
         self._operations: dict[int, Operation] = {}
@@ -298,6 +301,7 @@ class BodyCore(GraphCore):
         return graph_at(lib.ro_node_graph(node))._tensor(pointer)
 
     def _finish(self) -> None:
+        self._is_over = True
         check(lib.ro_function_finish(self._pointer))
 
 
@@ -342,6 +346,15 @@ def build_error() -> BaseException:
     return ValueError(error.message) if isinstance(error, errors.InvalidArgumentError) else error
 
 
+def _refuse_if_leaked(tensor: GraphTensor) -> None:
+    """Fail for a tensor that Python kept from a body that is no longer being built."""
+    if any(graph._is_over for graph in tensor.graph._enclosing()):
+        raise TypeError(
+            "a tensor that was made inside a `function`, branch or loop has no value outside it: "
+            f"return it, or assign it to a variable. This one comes from {tensor.op._describe()}"
+        )
+
+
 def graph_for(tensors: Iterable[Any]) -> GraphCore | None:
     """The innermost open graph, else that of a graph tensor here, else the default for the mode."""
     scopes = _mode.thread.scopes
@@ -350,5 +363,8 @@ def graph_for(tensors: Iterable[Any]) -> GraphCore | None:
 
     for tensor in tensors:
         if type(tensor) is GraphTensor:
-            return tensor.op.graph
+            graph = tensor.op.graph
+            if graph.building_function:
+                _refuse_if_leaked(tensor)
+            return graph
     return _mode.current_graph()

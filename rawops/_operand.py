@@ -154,7 +154,9 @@ class Operand:
             raise TypeError("a scalar has no length, and cannot be iterated over")
 
         length: int | None = shape[0]
-        return int(rawops.shape(self)[0]) if length is None else length
+        if length is None:
+            length = int(rawops.shape(self)[0]._item("len"))
+        return length
 
     def __iter__(self) -> Iterator[Tensor]:
         value = self._as_tensor()

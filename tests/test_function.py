@@ -115,3 +115,57 @@ def test_the_global_seed_reaches_traces_and_they_do_not_collide():
         assert first == draws() and len(set(first)) == 5
     finally:
         hl.random.set_seed(None)
+
+
+@pytest.mark.filterwarnings("ignore:Python's `if`")
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("handler", [lambda: 0, lambda: 1 / 0])
+def test_a_bare_except_does_not_hide_the_fallback(handler, nested):
+    count = hl.Variable(0)
+
+    def sign(x):
+        return 1 if x > 0 else -1
+
+    def guarded(x):
+        count.assign_add(1)
+        try:
+            return inner(x)
+        except BaseException:
+            return handler()
+
+    inner = hl.function(sign) if nested else sign
+    for calls in (1, 2):  # The second time, `inner` has fallen back already.
+        assert int(hl.function(guarded)(hl.constant(-3))) == -1
+        assert count.value == calls
+
+
+def test_a_method_warns_once_for_all_instances():
+    class Sign:
+        @hl.function
+        def of(self, x):
+            return 1 if x > 0 else -1
+
+    with pytest.warns(RuntimeWarning) as caught:
+        assert [int(Sign().of(hl.constant(x))) for x in (2, -2, 2)] == [1, -1, 1]
+    assert len(caught) == 1
+
+
+def test_the_warning_names_len():
+    with pytest.warns(RuntimeWarning, match=r"len\(\)"):
+        assert int(hl.function(lambda x: len(x), [hl.TensorSpec([None])])([1, 2])) == 2
+
+
+@pytest.mark.filterwarnings("ignore:Python's `if`")
+@pytest.mark.parametrize("falls_back", [False, True])
+def test_a_tensor_kept_from_a_trace_is_refused(falls_back):
+    v, kept = hl.Variable(0), []
+
+    @hl.function
+    def keep(x):
+        kept.append(x * 2)
+        return falls_back and bool(x > 0)
+
+    keep(hl.constant(1))
+    for use in (v.assign_add, v.__iadd__, hl.square, hl.function(hl.square)):
+        with pytest.raises(TypeError, match="no value outside it.*test_function.py"):
+            use(kept[0])
