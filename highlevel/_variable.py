@@ -35,18 +35,12 @@ from ._bodies import lifted, note_new_variable
 from ._context import ExecutionContext, GraphKeys, eager_context
 from ._control_flow import cond
 from ._graph import Graph, control_dependencies, init_scope, scoped_name
+from ._variable_in_place import InPlace
+from ._variable_nodes import Nodes, Update
 from ._variable_scatter import Scattering
 from ._variable_slice import Slicing
 
 Self = TypeVar("Self", bound="Variable")
-
-_IN_PLACE = {
-    ADD: ("+", "ResourceStridedSliceAdd"),
-    SUB: ("-", "ResourceStridedSliceSub"),
-    MUL: ("*", "AssignMulVariableOp"),
-    DIV: ("/", "AssignDivVariableOp"),
-}
-
 
 _HERE = contextlib.nullcontext()
 
@@ -56,15 +50,7 @@ def _outside_bodies() -> contextlib.AbstractContextManager[None]:
     return init_scope()
 
 
-class _Update(NamedTuple):
-    """What the result of an update in a session's graph knows of that update."""
-
-    variable: Variable
-    op: Operation
-    value: Tensor  # The value just after it.
-
-
-class Variable(Slicing, Scattering):
+class Variable(Slicing, Scattering, InPlace, Nodes):
     """A tensor that changes. Each update is atomic, and each read is a snapshot.
 
     Args:
@@ -96,15 +82,16 @@ class Variable(Slicing, Scattering):
     ) -> None:
         if constraint is not None and not callable(constraint):
             raise ValueError(f"constraint must be a function, but it is {constraint!r}")
+        if isinstance(collections, str):
+            raise ValueError(f"collections must be a list of names, but it is {collections!r}")
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"name must be a string, but it is {name!r:.80}")
         if initial_value is None and dtype is None:
             raise ValueError("a variable needs an initial value, or else a dtype")
 
         self._trainable = trainable is None or bool(trainable)
         self._constraint = constraint
         self._shared_name = shared_name
-
-        self._initializer: Operation | None = None
-        self._updated: _Update | None = None
 
         with _outside_bodies() if mode.detours else _HERE:
             dtype = None if dtype is None else as_dtype(dtype)
@@ -126,7 +113,7 @@ class Variable(Slicing, Scattering):
 
     def _create_now(self, name: str, value: Tensor | None) -> None:
         self._take_name(name)
-        self._handle: Any = new_handle(self._dtype, self._shared_name)
+        self._handle = new_handle(self._dtype, self._shared_name)
         self._eager = self._handle._eager
         if value is not None:
             self._initialize(value)
@@ -182,9 +169,6 @@ class Variable(Slicing, Scattering):
         self._name = self._claim.name
 
     def _join(self, context: ExecutionContext, collections: Sequence[str] | None) -> None:
-        if isinstance(collections, str):
-            raise ValueError(f"collections must be a list of names, but it is {collections!r}")
-
         names = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
         if self._trainable:
             names.append(GraphKeys.TRAINABLE_VARIABLES)
@@ -255,64 +239,6 @@ class Variable(Slicing, Scattering):
     def to_ptr(self) -> Any:
         """The handle's `ro_tensor *`, borrowed from this object, as a cffi pointer."""
         return self._handle.to_ptr()
-
-    @property
-    def initializer(self) -> Any:
-        """In a graph, the op that assigns the initial value. In eager mode, None."""
-        return self._initializer
-
-    def _graph_handle(self, member: str) -> GraphTensor:
-        if self._eager is not None:
-            raise errors.UnavailableError(f"only a variable in a graph has `{member}`")
-        handle: GraphTensor = self._handle
-        return handle
-
-    @property
-    def consumers(self) -> list[Operation]:
-        """In a graph, the ops that take the handle."""
-        return self._graph_handle("consumers").consumers()
-
-    @property
-    def outputs(self) -> list[Tensor]:
-        """In a graph, `[value_handle]`."""
-        self._graph_handle("outputs")
-        return [self.value_handle]
-
-    @property
-    def graph(self) -> Any:
-        """In a graph, that graph."""
-        return self._graph_handle("graph").graph
-
-    @property
-    def op(self) -> Operation:
-        """In a graph, the op that gives the handle; for the result of an update, that update."""
-        return self._updated.op if self._updated else self._graph_handle("op").op
-
-    @property
-    def initial_value(self) -> Tensor | None:
-        """In a graph, the tensor that the initializer assigns."""
-        self._graph_handle("initial_value")
-        return self._initial_value
-
-    def initialized_value(self) -> Tensor:
-        """The value, or the initial value while there is none. It suits another's initializer."""
-        if self._eager is not None or self._initial_value is None:
-            return self._as_tensor()
-
-        value: Tensor = cond(self.is_initialized(), self.read_value, lambda: self._initial_value)
-        return value
-
-    def eval(self, session: Any = None, feed_dict: Any = None) -> Any:
-        """The value in a session, by default the current one."""
-        self._graph_handle("eval")
-        return session_or_default(session).run(self, feed_dict)
-
-    def load(self, value: TensorLike, session: Any = None) -> None:
-        """Give the variable a value now. In a graph that takes a session, and adds no node."""
-        if self._eager is None:
-            session_or_default(session).run(self._initializer, {self._initial_value: value})
-        else:
-            self.assign(value)
 
     def is_initialized(self, name: str | None = None) -> Tensor:
         """Whether the variable has a value, as a boolean tensor."""
@@ -396,7 +322,7 @@ class Variable(Slicing, Scattering):
         after._dtype, after._eager, after._has_fixed_shape = self._dtype, None, False
         with update.graph.as_default(), update.graph.control_dependencies([update]):
             after._handle = rawops.identity(self.handle)
-            after._updated = _Update(self, update, after._read())
+            after._updated = Update(self, update, after._read())
         return after
 
     def _runs_every_update(self) -> bool:
@@ -447,40 +373,6 @@ class Variable(Slicing, Scattering):
         if update is None:
             self._has_fixed_shape = self._shared_name is None and self.shape.is_fully_defined()
         return update
-
-    def _update_in_place(self: Self, how: int, value: TensorLike) -> Self:
-        if how == DIV and not self._dtype.is_floating:
-            raise TypeError(f"`/=` gives floats, but the variable holds {self._dtype.name}")
-
-        value = self._operand(value)
-        if self._eager is not None and value._eager is not None and not mode.detours:
-            self._broadcast_update(how, value)
-            return self
-
-        sign, op_name = _IN_PLACE[how]
-        if any(watcher._watches(self._root()) for watcher in mode.thread.watchers):
-            raise RuntimeError(
-                f"a tape watches this variable, and no gradient flows through `v {sign}= x`: to "
-                f"update it use `v.assign_add(x)` and its kin, and to compute use `v = v {sign} x`"
-            )
-        self._check_statement(
-            f"`v {sign}= x`", f"`v.assign_add(x)` and its kin, or `v = v {sign} x`"
-        )
-        whole: list[Any] = [[], [], []] if how in (ADD, SUB) else []
-        rawops.execute(op_name, [self, *whole, value])
-        return self
-
-    def __iadd__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
-        return self._update_in_place(ADD, value)
-
-    def __isub__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
-        return self._update_in_place(SUB, value)
-
-    def __imul__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
-        return self._update_in_place(MUL, value)
-
-    def __itruediv__(self: Self, value: TensorLike) -> Self:  # type: ignore[override]
-        return self._update_in_place(DIV, value)
 
     def count_up_to(self, limit: int) -> Tensor:
         """Add one to an integer scalar and give its old value, or fail once it is at `limit`."""

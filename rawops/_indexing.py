@@ -145,6 +145,9 @@ def _encode(items: tuple[Any, ...]) -> SliceSpec:
             end[i] = 0 if item.stop is None else item.stop
             strides[i] = 1 if item.step is None else item.step
         else:
+            if type(item) is int and abs(item) >= FARTHEST:
+                raise rawops.errors.InvalidArgumentError(f"the index {item} is out of bounds")
+
             masks[_SHRINK] |= 1 << i
             begin[i] = item
             end[i] = item + 1 if type(item) is int else 0

@@ -80,6 +80,11 @@ def _is_index(arg: ArgDef) -> bool:
 
 
 def _converted(op: OpDef, arg: ArgDef, value: TensorLike, dtype: DType | None) -> Tensor:
+    if dtype is _dtypes.resource:
+        raise TypeError(
+            f"{op.name}: {arg.name} must be a variable or another handle, but it is {value!r:.80}"
+        )
+
     try:
         if dtype is not None:
             return scalar(value, dtype) if type(value) in (int, float) else convert(value, dtype)

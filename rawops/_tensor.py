@@ -17,7 +17,8 @@ from ._shapes import ShapeLike, TensorShape, shape_from_c
 
 _UPDATES = (
     "assign assign_add assign_sub scatter_update scatter_add scatter_sub scatter_mul scatter_div "
-    "scatter_min scatter_max scatter_nd_update scatter_nd_add scatter_nd_sub"
+    "scatter_min scatter_max scatter_nd_update scatter_nd_add scatter_nd_sub scatter_nd_min "
+    "scatter_nd_max"
 )
 
 
@@ -68,7 +69,11 @@ def _update_method(name: str) -> property:
         try:
             return of_origin(self)
         except AttributeError:
-            pass
+            if hasattr(self, "_origin"):
+                raise AttributeError(
+                    f"a slice has `assign`, `assign_add` and `assign_sub`; `{name}` needs the "
+                    "whole variable"
+                ) from None
         refuse_update(f"`{name}`")
 
     return property(find, doc="Tensors are read-only, but a variable's slice can assign to it.")

@@ -168,3 +168,32 @@ def test_the_shape_follows_a_raw_op_or_a_shared_name():
 
     twin.assign([4], validate_shape=False)
     assert v.assign([5]).shape == [1]
+
+
+def test_raising_to_a_power_in_place_is_refused():
+    v = hl.Variable(2.0)
+    with pytest.raises(RuntimeError, match=r"v.assign\(v \*\* x\)"):
+        v **= 2
+
+
+@pytest.mark.parametrize("option", [{"collections": "mine"}, {"name": 3}])
+def test_a_refused_variable_leaves_shared_storage_alone(option):
+    v = hl.Variable(1, shared_name="left_alone")
+    with pytest.raises((TypeError, ValueError), match=f"{next(iter(option))} must be"):
+        hl.Variable(2, shared_name="left_alone", **option)
+    assert v.value == 1
+    rawops.destroy_resource_op(v)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "message"),
+    [
+        (lambda v: v[2**70], hl.errors.InvalidArgumentError, str(2**70)),
+        (lambda v: v[:1].scatter_add([0], [1]), AttributeError, "the whole variable"),
+        (lambda v: (v + 1).scatter_nd_max([[0]], [1]), AttributeError, "read-only"),
+        (lambda v: rawops.assign_variable_op([1, 2], v), TypeError, "must be a variable"),
+    ],
+)
+def test_a_message_names_the_cause(mistake, error, message):
+    with pytest.raises(error, match=message):
+        mistake(hl.Variable([1, 2]))
