@@ -87,19 +87,30 @@ class _Runner:
         self._fetched: list[GraphTensor] = []
         self._targets: list[Operation] = []
 
-        self._feeds = [f if isinstance(f, Variable) else self._element(f, False) for f in feeds]
+        self._feeds = list(map(self._feed, feeds))
         self._finishers = [self._add_fetch(fetch) for fetch in fetches]
 
-        fed = [self._element(f._handle) if isinstance(f, Variable) else f for f in self._feeds]
+        fed = [self._handle_of(f) if isinstance(f, Variable) else f for f in self._feeds]
         self._plan = session._core.plan(fed, self._fetched, self._targets)
         self._is_plain = not any(self._finishers)
 
-    def _element(self, thing: Any, allow_operation: bool = True) -> Any:
-        if isinstance(thing, Tensor) and thing._eager is not None:
+    def _feed(self, key: Any) -> Any:
+        feed = key if isinstance(key, Variable) else self._element(key)
+        if isinstance(feed, Operation):
+            raise TypeError(
+                f"only a tensor can be fed, such as '{feed.name}:0', but this is {feed._describe()}"
+            )
+        return feed
+
+    def _handle_of(self, variable: Variable) -> Any:
+        return self._element(variable._handle if variable._eager is None else variable)
+
+    def _element(self, thing: Any) -> Any:
+        if isinstance(thing, Operand) and thing._eager is not None:
             raise TypeError(
                 f"a session takes tensors of its graph, but this is eager: {thing!r:.80}"
             )
-        return self._graph.as_graph_element(thing, allow_operation=allow_operation)
+        return self._graph.as_graph_element(thing)
 
     def _add_fetch(self, fetch: Any) -> Callable[[Iterator[Any]], Any] | None:
         """Gives what makes the result from the fetched values, or None for the next as it is."""
@@ -110,7 +121,7 @@ class _Runner:
             return lambda values: fetch._finish(*(next(values) for _ in fetch._tensors))
 
         if isinstance(fetch, Variable) and not fetch._updated:
-            self._fetched.append(self._element(fetch._handle))
+            self._fetched.append(self._handle_of(fetch))
             return lambda values: _value_of(fetch, next(values))
 
         update = getattr(fetch, "_updated", None)
@@ -144,7 +155,12 @@ def _fed_value(feed: Any, value: Any) -> Tensor:
             raise TypeError(f"the value for {feed.name} must be data, not a tensor of a graph")
         value = value._snapshot() if isinstance(value, Variable) else value
 
-    tensor = convert(value, feed._dtype)
+    try:
+        tensor = convert(value, feed._dtype)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"the value for {feed.name}: {error}. That is {feed.op._describe()}") from None
+
     if type(feed) is GraphTensor:
         return tensor
 
@@ -246,6 +262,9 @@ class Session:
             raise RuntimeError(
                 f"the session was closed at {self._closed_at}, and cannot run {first}"
             )
+
+        if feeds and not isinstance(feeds, Mapping):
+            raise TypeError(f"feed_dict must be a dict, but it is {feeds!r:.80}")
 
         if len(self._runners) >= _MOST_RUNNERS:
             self._runners.clear()

@@ -414,3 +414,27 @@ for count in (1000, 10_000_000):
 """
     before, after = map(int, run_python("-c", program).stdout.split())
     assert after < before * 1.02
+
+
+@pytest.mark.parametrize(
+    ("feeds", "error", "message"),
+    [
+        ({"x:0": 300}, ValueError, "x:0: 300 does not fit in int8.*test_graphs.py"),
+        ({"x:0": None}, ValueError, "x:0: None"),
+        ({"x:0": "one"}, TypeError, "x:0: text"),
+        ({"x": 1}, TypeError, "such as 'x:0'"),
+        ([1], TypeError, "feed_dict must be a dict"),
+    ],
+)
+def test_a_bad_feed_is_named(feeds, error, message):
+    with hl.Graph().as_default(), hl.Session() as session, pytest.raises(error, match=message):
+        session.run(hl.placeholder(hl.int8, name="x"), feeds)
+
+
+def test_a_session_says_why_it_cannot_use_a_variable():
+    eager = hl.Variable(1)
+    with hl.Graph().as_default(), hl.Session() as session:
+        with pytest.raises(TypeError, match="this is eager: <Variable"):
+            session.run(eager)
+        with pytest.raises(ValueError, match="this variable has none"):
+            hl.Variable(dtype=hl.int32).load(1)
