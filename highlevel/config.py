@@ -9,6 +9,7 @@ import rawops
 from ._function import functions_run_eagerly, run_functions_eagerly
 
 __all__ = ["functions_run_eagerly", "list_physical_devices", "run_functions_eagerly", "threading"]
+__dir__ = __all__.copy
 
 
 class PhysicalDevice(NamedTuple):

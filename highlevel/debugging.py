@@ -41,6 +41,7 @@ __all__ = [
     "assert_type",
     "check_numerics",
 ]
+__dir__ = __all__.copy
 
 _EPSILONS = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float32": 2.0**-23, "float64": 2.0**-52}
 

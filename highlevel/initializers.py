@@ -19,6 +19,7 @@ from ._unsupported import refuse
 __all__ = ["Initializer", "Zeros", "Ones", "Constant", "RandomUniform", "RandomNormal"]
 __all__ += ["TruncatedNormal", "GlorotUniform", "zeros", "ones", "constant", "random_uniform"]
 __all__ += ["random_normal", "truncated_normal", "glorot_uniform"]
+__dir__ = __all__.copy
 
 
 class Initializer:

@@ -14,6 +14,7 @@ from typing import Any
 from ._ops.tensors import IndexedSlices
 
 __all__ = ["assert_same_structure", "flatten", "is_nested", "map_structure", "pack_sequence_as"]
+__dir__ = __all__.copy
 
 _LEAF, _SEQUENCE, _NAMED_TUPLE, _MAPPING, _COMPOSITE = range(5)
 

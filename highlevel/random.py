@@ -19,6 +19,7 @@ from ._context import ExecutionContext, eager_context
 
 __all__ = ["normal", "set_seed", "shuffle", "truncated_normal", "uniform"]
 __all__ += ["stateless_normal", "stateless_truncated_normal", "stateless_uniform"]
+__dir__ = __all__.copy
 
 # Users' seeds are reduced below this, and so never meet the ones that a context picks.
 _SEED_LIMIT = 2**31 - 1

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import typing  # Not `from typing import Any`: an op has that name.
+import typing as _typing
 
-import rawops
-from rawops._runtime import op_function
+import rawops as _rawops
+from rawops import _runtime
 
 
-def __getattr__(name: str) -> typing.Any:
-    if name not in rawops.list_ops():
+def __getattr__(name: str) -> _typing.Any:
+    if name not in _rawops.list_ops():
         raise AttributeError(f"the op {name} is not supported")
 
-    function = globals()[name] = op_function(name)
+    function = globals()[name] = _runtime.op_function(name)
     return function
 
 
 def __dir__() -> list[str]:
-    return rawops.list_ops()
+    return _rawops.list_ops()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any as _Any
 
 OK = 0
 CANCELLED = 1
@@ -28,7 +28,7 @@ class OpError(Exception):
 
     error_code = UNKNOWN
 
-    def __init__(self, node_def: Any = None, op: Any = None, message: str | None = None) -> None:
+    def __init__(self, node_def: _Any = None, op: _Any = None, message: str | None = None) -> None:
         if message is None:
             node_def, message = None, str(node_def or "")
         super().__init__(message)

@@ -11,6 +11,7 @@ from rawops._runtime import TensorLike, convert, operands
 from .._slots import as_scalar
 
 __all__ = ["ExponentialDecay", "LearningRateSchedule", "PiecewiseConstantDecay"]
+__dir__ = __all__.copy
 
 
 class LearningRateSchedule:

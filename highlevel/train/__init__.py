@@ -13,11 +13,13 @@ from ._reading import (
     load_checkpoint,
     load_variable,
 )
+from ._saver import Saver
 
 __all__ = [
     "Checkpoint",
     "CheckpointManager",
     "ExponentialMovingAverage",
+    "Saver",
     "get_checkpoint_state",
     "latest_checkpoint",
     "list_variables",

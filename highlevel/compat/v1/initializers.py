@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+import typing as _typing
 
-import highlevel
-from highlevel import Tensor, float32
+import highlevel as _highlevel
 from highlevel import initializers as _modern
 from highlevel.initializers import *
-from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 
-from . import _spellings
-from ._variables import local_variables_initializer
+from . import _spellings, _variables
+
+if _typing.TYPE_CHECKING:
+    from typing import Any
+
+    from rawops import Tensor
+    from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 
 
 class _Typed(_modern.Initializer):
-    def __init__(self, dtype: DTypeLike = float32) -> None:
+    def __init__(self, dtype: DTypeLike = _highlevel.float32) -> None:
         self.dtype = dtype
 
     def __call__(
@@ -37,7 +40,7 @@ class _Constant(_Typed, _modern.Constant):
     """Gives one value everywhere, or else the given values in row-major order."""
 
     def __init__(
-        self, value: TensorLike = 0, dtype: DTypeLike = float32, verify_shape: bool = False
+        self, value: TensorLike = 0, dtype: DTypeLike = _highlevel.float32, verify_shape: bool = False
     ) -> None:
         self.value, self.dtype, self.verify_shape = value, dtype, verify_shape
 
@@ -53,7 +56,7 @@ class _RandomUniform(_Typed, _modern.RandomUniform):
         minval: TensorLike = 0,
         maxval: TensorLike = None,
         seed: int | None = None,
-        dtype: DTypeLike = float32,
+        dtype: DTypeLike = _highlevel.float32,
     ) -> None:
         self.minval, self.maxval, self.seed, self.dtype = minval, maxval, seed, dtype
 
@@ -66,7 +69,7 @@ class _RandomNormal(_Typed, _modern.RandomNormal):
         mean: TensorLike = 0.0,
         stddev: TensorLike = 1.0,
         seed: int | None = None,
-        dtype: DTypeLike = float32,
+        dtype: DTypeLike = _highlevel.float32,
     ) -> None:
         self.mean, self.stddev, self.seed, self.dtype = mean, stddev, seed, dtype
 
@@ -78,7 +81,7 @@ class _TruncatedNormal(_RandomNormal, _modern.TruncatedNormal):
 class _GlorotUniform(_Typed, _modern.GlorotUniform):
     """Draws evenly within `sqrt(6 / (fan_in + fan_out))` of 0."""
 
-    def __init__(self, seed: int | None = None, dtype: DTypeLike = float32) -> None:
+    def __init__(self, seed: int | None = None, dtype: DTypeLike = _highlevel.float32) -> None:
         self.seed, self.dtype = seed, dtype
 
 
@@ -86,6 +89,6 @@ zeros, ones, constant = _Zeros, _Ones, _Constant  # type: ignore[assignment]
 random_uniform, random_normal = _RandomUniform, _RandomNormal
 truncated_normal, glorot_uniform = _TruncatedNormal, _GlorotUniform  # type: ignore[assignment]
 
-variables = highlevel.variables_initializer
-global_variables = highlevel.global_variables_initializer
-local_variables = local_variables_initializer
+variables = _highlevel.variables_initializer
+global_variables = _highlevel.global_variables_initializer
+local_variables = _variables.local_variables_initializer

@@ -26,6 +26,7 @@ __all__ = [
     "softmax_cross_entropy",
     "sparse_softmax_cross_entropy",
 ]
+__dir__ = __all__.copy
 
 
 class Reduction:

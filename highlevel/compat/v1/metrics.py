@@ -18,6 +18,7 @@ from ._variables import Variable
 from ._weights import broadcast_weights, squeezed_to
 
 __all__ = ["accuracy", "mean"]
+__dir__ = __all__.copy
 
 _STATE = [GraphKeys.LOCAL_VARIABLES, GraphKeys.METRIC_VARIABLES]
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+import typing as _typing
 
 import rawops as _rawops
 from highlevel import nn as _nn
 from highlevel._ops.indexing import lookup_in_shards as _lookup_in_shards
 from highlevel.nn import *
-from rawops import Tensor
 from rawops._runtime import Operand as _Operand
-from rawops._runtime import TensorLike
 
 from ._spellings import either as _either
+
+if _typing.TYPE_CHECKING:
+    from typing import Any
+
+    from rawops import Tensor
+    from rawops._runtime import TensorLike
 
 
 def embedding_lookup(  # type: ignore[no-redef]

@@ -7,8 +7,8 @@ from highlevel import _unsupported
 from highlevel.io import *
 from highlevel.train import *
 
+from ._checkpoints import *
 from ._optimizers import *
-from ._saver import *
 from ._training import *
 
 if not _typing.TYPE_CHECKING:

@@ -6,20 +6,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import highlevel
-from highlevel import errors
-from highlevel._saving import by_own_names, restore, stored
-from highlevel.train._checkpoint import number_in
-from highlevel.train._history import History
-from highlevel.train._reading import CheckpointReader as NewCheckpointReader
+from rawops import errors
 from rawops._runtime import STATE_FILE, PathLike, files, is_bundle
 
-__all__ = ["NewCheckpointReader", "Saver", "checkpoint_exists"]
-
-
-def checkpoint_exists(checkpoint_prefix: PathLike) -> bool:
-    """Whether a checkpoint has this prefix."""
-    return is_bundle(os.fsdecode(checkpoint_prefix))
+from .._graph import executing_eagerly, global_variables
+from .._saving import by_own_names, restore, stored
+from ._checkpoint import number_in
+from ._history import History
 
 
 class Saver:
@@ -53,9 +46,9 @@ class Saver:
                 "reshape, saver_def, builder, defer_build and write_version=1 are not supported"
             )
         if var_list is None:
-            if highlevel.executing_eagerly():
+            if executing_eagerly():
                 raise RuntimeError("in eager mode a Saver needs a var_list")
-            var_list = highlevel.global_variables()
+            var_list = global_variables()
 
         if isinstance(var_list, Mapping):
             self._variables = dict(var_list)
