@@ -137,15 +137,15 @@ class Trace(Body):
         """Call the function, and make what it returns the results."""
         try:
             layout = Layout(function(*args, **kwargs))
-            self._set_results(layout.tensors)
-        except Exception:
-            if self._ended_by is None:
-                raise
-        finally:
+            if self._ended_by is not None:
+                raise self._ended_by
+        except BaseException as error:
             self._is_over = True
+            if self._ended_by is not None and isinstance(error, Exception):
+                raise self._ended_by from None
+            raise
 
-        if self._ended_by is not None:
-            raise self._ended_by
+        self._set_results(layout.tensors)
         return layout
 
 

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype, errors
 from rawops._runtime import (
     ADD,
     ASSIGN,
-    DIV,
-    MUL,
-    SUB,
     DTypeLike,
-    GraphTensor,
     Operand,
-    Operation,
     ShapeLike,
     TensorLike,
     casts_within_kind,
@@ -28,12 +23,10 @@ from rawops._runtime import (
     mode,
     new_handle,
     placed,
-    session_or_default,
 )
 
 from ._bodies import lifted, note_new_variable
 from ._context import ExecutionContext, GraphKeys, eager_context
-from ._control_flow import cond
 from ._graph import Graph, control_dependencies, init_scope, scoped_name
 from ._variable_in_place import InPlace
 from ._variable_nodes import Nodes, Update

@@ -36,7 +36,7 @@ class OpError(Exception):
         self.op = op
         self.message = message
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[_Any, ...]:
         return type(self), (self.message,)
 
 

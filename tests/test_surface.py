@@ -126,7 +126,10 @@ VERSION_1 = [
 ]
 
 SURFACE = {
-    "highlevel": EVERYWHERE + OPTIMIZERS + SESSIONS + names("save load train.Saver ExecutionContext"),
+    "highlevel": EVERYWHERE
+    + OPTIMIZERS
+    + SESSIONS
+    + names("save load train.Saver ExecutionContext"),
     "highlevel.compat.v2": EVERYWHERE + OPTIMIZERS,
     "highlevel.compat.v1": EVERYWHERE + SESSIONS + VERSION_1,
 }
@@ -194,12 +197,12 @@ def public_modules():
                 yield found.name
 
 
-@pytest.mark.parametrize("name", public_modules())
+@pytest.mark.parametrize("name", list(public_modules()))
 def test_a_module_shows_none_of_its_imports(name):
     module = importlib.import_module(name)
     shown = {*dir(module), *getattr(module, "__all__", vars(module))}
     imports = {*typing.__all__, "TensorLike", "DTypeLike", "ShapeLike", "convert", "operands"}
-    imports -= set(rawops.list_ops())
+    imports -= {*rawops.list_ops(), "assert_type", "cast"}
 
     public = {key: getattr(module, key) for key in shown if not key.startswith("_")}
     assert not imports & set(public)

@@ -40,11 +40,14 @@ class _Constant(_Typed, _modern.Constant):
     """Gives one value everywhere, or else the given values in row-major order."""
 
     def __init__(
-        self, value: TensorLike = 0, dtype: DTypeLike = _highlevel.float32, verify_shape: bool = False
+        self,
+        value: TensorLike = 0,
+        dtype: DTypeLike = _highlevel.float32,
+        verify_shape: bool = False,
     ) -> None:
         self.value, self.dtype, self.verify_shape = value, dtype, verify_shape
 
-    def _make(self, shape: ShapeLike, dtype: highlevel.DType) -> Tensor:
+    def _make(self, shape: ShapeLike, dtype: _highlevel.DType) -> Tensor:
         return _spellings.constant(self.value, dtype, shape, verify_shape=self.verify_shape)
 
 
