@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from rawops import Tensor, errors
 from rawops._runtime import PathLike, convert, files, session_or_default
 
 from ._graph import inside_function
-from ._object_graph import ObjectGraph, children
+from ._object_graph import ObjectGraph, children, is_container
 from ._variable import Variable
 
 
@@ -81,6 +83,17 @@ def _by_paths(root: Any, *prefix: str) -> list[tuple[str, Variable]]:
     return [(".".join((*prefix, *path)), v) for path, v in pairs if isinstance(v, Variable)]
 
 
+def _refuse_left_out(value: Any, path: str, seen: set[int]) -> None:
+    """A walk by paths finds only variables, so a number or an array beside them would be lost."""
+    if isinstance(value, Tensor | np.ndarray | np.generic | int | float):
+        raise TypeError(f"{path!r} is not a variable, so it needs a name of its own in the dict")
+
+    if is_container(value) and id(value) not in seen:
+        seen.add(id(value))
+        for name, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            _refuse_left_out(item, f"{path}.{name}", seen)
+
+
 def _named(things: Any, argument: str) -> dict[str, Any]:
     if isinstance(things, Variable | list | tuple):
         return by_own_names([things] if isinstance(things, Variable) else things)
@@ -91,6 +104,8 @@ def _named(things: Any, argument: str) -> dict[str, Any]:
             if not isinstance(name, str):
                 raise TypeError(f"the keys of {argument} must be strings, but one is {name!r:.80}")
             inside = _by_paths(value, name) if children(value) else []
+            if inside:
+                _refuse_left_out(value, name, set())
             pairs += inside or [(name, value)]
     elif hasattr(things, "_checkpoint_children"):
         pairs += _by_paths(things)

@@ -164,3 +164,23 @@ def test_sessions_save_and_restore_without_new_nodes(tmp_path):
                 v1.train.Saver({"b": a}).restore(session, by_name)
             with pytest.raises(ValueError, match="not a valid checkpoint"):
                 saver.restore(session, tmp_path / "s")
+
+
+def test_a_file_without_an_object_graph_is_matched_by_paths(tmp_path):
+    saved = module(layers=[hl.Variable(7)])
+    converted = hl.load(Checkpoint(saved).write(tmp_path / "bundle"))
+
+    for contents in (saved, converted):
+        hl.save(tmp_path / "flat", contents)
+        fresh = module(layers=[hl.Variable(0)])
+        Checkpoint(fresh).restore(tmp_path / "flat").assert_consumed()
+        assert fresh.layers[0].value == 7
+
+        with pytest.raises(errors.NotFoundError, match="no tensor in it has the path or the name"):
+            Checkpoint(other=fresh).restore(tmp_path / "flat")
+
+
+@pytest.mark.parametrize("beside", [3, [0.5], hl.constant(1)])
+def test_a_save_drops_no_value_that_lies_beside_a_variable(tmp_path, beside):
+    with pytest.raises(TypeError, match="'state.step.*needs a name of its own"):
+        hl.save(tmp_path / "file", {"state": {"w": hl.Variable(1), "step": beside}})

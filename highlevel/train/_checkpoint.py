@@ -31,6 +31,23 @@ def _refuse(options: Any) -> None:
         raise NotImplementedError("checkpoint options are not supported")
 
 
+def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str, Variable]]:
+    """Each variable that a file has under its checkpoint key, its path or its own name."""
+    paths = {id(v): ".".join(path) for v, path in zip(graph.objects, graph.paths, strict=False)}
+    pairs = []
+
+    for key, variable in graph.variables.items():
+        names = key, paths.get(id(variable), key), variable.name.removesuffix(":0")
+        pairs += [(name, variable) for name in names if name in reader][:1]
+
+    if not pairs:
+        raise errors.NotFoundError(
+            f"'{reader.path}' has no object graph, and no tensor in it has the path or the name "
+            "of a variable here: use `load(path, into=...)` with a dict that names each"
+        )
+    return pairs
+
+
 class Checkpoint(Trackable):
     """Saves and restores, in TensorFlow's format, the variables that some objects reach.
 
@@ -105,7 +122,8 @@ class Checkpoint(Trackable):
     def read(self, save_path: PathLike | None, options: Any = None) -> RestoreStatus:
         """Restore what `write` saved. All of the matched variables change, or none does.
 
-        A file without an object graph, such as a `Saver`'s, is matched by the variables' names.
+        A file without an object graph, such as one from `save`, `rawops convert` or a `Saver`, is
+        matched by the variables' paths or else their names, and at least one must match.
         In a graph, the status's `run_restore_ops` does the work.
         """
         _refuse(options)
@@ -119,8 +137,7 @@ class Checkpoint(Trackable):
             roots = [self, vars(self).get("root", self)]
             restoration.match([(0, root, None, ()) for root in roots])
         elif restoration:
-            named = [(v.name.removesuffix(":0"), v) for v in self._graph().variables.values()]
-            restoration.assign([pair for pair in named if pair[0] in restoration.reader])
+            restoration.assign(_matches_by_name(self._graph(), restoration.reader))
         return RestoreStatus(restoration, self._graph, vars(self).get("save_counter"))
 
     def restore(self, save_path: PathLike | None, options: Any = None) -> RestoreStatus:
