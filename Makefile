@@ -96,6 +96,14 @@ test-asan test-tsan: test-%: venv
 test-embed: build ## Install the C library, and run the examples in C, C++, Ruby and LuaJIT on it
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
 
+test-clang: PLATFORM := -DCMAKE_C_COMPILER=clang
+test-arm: PLATFORM := --toolchain $(CURDIR)/native/cmake/aarch64.cmake
+test-clang: ## Run the C tests, built by clang
+test-arm: ## Run the C tests on 64-bit Arm, under qemu
+test-clang test-arm: test-%: venv
+	$(call compile,native,build/$*,$(PLATFORM))
+	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
+
 test-wheel: dist ## Install the wheel, and the git URL, and run them outside the checkout
 	sh tools/test_wheel.sh $(PYTHON) dist/*-abi3-*.whl
 	sh tools/test_wheel.sh $(PYTHON) "git+file://$(CURDIR)"

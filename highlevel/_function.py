@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import os
 import threading
 import warnings
 import weakref
@@ -41,7 +42,7 @@ class Function:
         self._traces: dict[Hashable, ConcreteFunction] = {}
         self._quick_traces: dict[Hashable, ConcreteFunction] = {}  # For eager tensors alone.
         self._tracing_count = 0
-        self._lock = threading.RLock()
+        self._locks: dict[int, threading.RLock] = {}  # By process: a child of fork needs its own.
         self._methods: dict[int, Function] = {}
 
         # Once it is set, this function runs eagerly, and so does any that encloses it.
@@ -99,7 +100,7 @@ class Function:
         root = outermost_graph() if mode.detours else None
         key = arguments.key if root is None else (arguments.key, root)
 
-        with self._lock:
+        with self._locks.setdefault(os.getpid(), threading.RLock()):
             concrete = self._traces.get(key)
             if concrete is None or not concrete._works_here():
                 concrete = self._trace(arguments, tensors)

@@ -254,7 +254,9 @@ def convert(value: TensorLike, dtype: DType | None = None) -> Tensor:
     if isinstance(value, Operand):
         return value._as_tensor()
 
-    tensor = _from_value(value, dtype)
+    own = BY_NUMPY.get(value.dtype) if type(value) is np.ndarray else None
+    is_exact = dtype is None or dtype is own
+    tensor = from_array(value, own) if own and is_exact else _from_value(value, dtype)
     if _mode.graphs and type(tensor) is EagerTensor and _mode.current_graph():
         return _literal(tensor)
     return tensor

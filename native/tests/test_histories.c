@@ -1,0 +1,158 @@
+/*
+ * Threads record when each of their updates and reads began and ended, on one logical clock. The
+ * history must be one that some order of whole updates explains.
+ *
+ * Writer k adds 1 to every element of column k. So a read tells how many updates of each writer it
+ * holds, and a read that is torn has rows that disagree.
+ */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "check.h"
+
+enum { WRITERS = 4, READERS = 2, ROWS = 300, UPDATES = 400, READS = 600 };
+
+typedef struct span {
+    int64_t began, ended;
+} span;
+
+typedef struct reading {
+    span time;
+    int32_t seen[WRITERS];
+} reading;
+
+static ro_context *context;
+static ro_tensor *variable;
+static _Atomic int64_t clock_ticks;
+static span updates[WRITERS][UPDATES];
+static reading readings[READERS][READS];
+
+static int64_t tick(void) {
+    return atomic_fetch_add(&clock_ticks, 1);
+}
+
+static ro_tensor *int_tensor(const int64_t *dims, int32_t rank, int32_t **data) {
+    ro_tensor *tensor = ro_tensor_new(RO_INT32, dims, rank);
+    CHECK(tensor && (*data = ro_tensor_mutable_data(tensor)));
+    return tensor;
+}
+
+/* Each writer has another way: whole, broadcast, scatter of rows, or scatter of elements. */
+static void *write_column(void *history) {
+    int32_t writer = (int32_t)((span(*)[UPDATES])history - updates), *data;
+    const int64_t shape[] = {ROWS, WRITERS}, pairs[] = {ROWS, 2};
+
+    ro_tensor *whole = int_tensor(shape, 2, &data);
+    for (int32_t row = 0; row < ROWS; row++)
+        data[row * WRITERS + writer] = 1;
+    ro_tensor *one_row = int_tensor(shape + 1, 1, &data);
+    data[writer] = 1;
+    ro_tensor *ones = int_tensor(shape, 1, &data);
+    for (int32_t row = 0; row < ROWS; row++)
+        data[row] = 1;
+    ro_tensor *rows = int_tensor(shape, 1, &data);
+    for (int32_t row = 0; row < ROWS; row++)
+        data[row] = row;
+    ro_tensor *cells = int_tensor(pairs, 2, &data);
+    for (int32_t i = 0; i < 2 * ROWS; i++)
+        data[i] = i % 2 ? writer : i / 2;
+
+    ro_call *scatter = ro_call_new(writer == 2 ? "ResourceScatterAdd" : "ResourceScatterNdAdd");
+    ro_tensor *inputs[] = {variable, writer == 2 ? rows : cells, writer == 2 ? whole : ones};
+
+    for (span *update = history; update < (span *)history + UPDATES; update++) {
+        update->began = tick();
+        CHECK_OK(writer == 0   ? ro_variable_assign_add(context, variable, whole)
+                 : writer == 1 ? ro_variable_update(context, variable, RO_UPDATE_ADD, one_row)
+                               : ro_execute(context, scatter, inputs, 3, NULL, 0));
+        update->ended = tick();
+    }
+
+    void *owned[] = {whole, one_row, ones, rows, cells, scatter};
+    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
+        ro_release(owned[i]);
+    return NULL;
+}
+
+static void *read_all(void *history) {
+    for (reading *read = history; read < (reading *)history + READS; read++) {
+        read->time.began = tick();
+        ro_tensor *value = ro_variable_read(variable);
+        read->time.ended = tick();
+
+        const int32_t *data = ro_tensor_data(value);
+        CHECK(data != NULL);
+        memcpy(read->seen, data, sizeof read->seen);
+        for (int32_t row = 1; row < ROWS; row++)
+            CHECK(memcmp(data + row * WRITERS, read->seen, sizeof read->seen) == 0);
+        ro_release(value);
+    }
+    return NULL;
+}
+
+/* It holds every update that ended before it began, and none that began after it ended. */
+static bool is_timely(const reading *read) {
+    for (int32_t writer = 0; writer < WRITERS; writer++) {
+        int32_t seen = read->seen[writer];
+
+        if (seen < 0 || seen > UPDATES ||
+            (seen < UPDATES && updates[writer][seen].ended < read->time.began) ||
+            (seen > 0 && updates[writer][seen - 1].began > read->time.ended))
+            return false;
+    }
+    return true;
+}
+
+static bool holds_all_of(const reading *a, const reading *b) {
+    for (int32_t writer = 0; writer < WRITERS; writer++) {
+        if (a->seen[writer] < b->seen[writer])
+            return false;
+    }
+    return true;
+}
+
+/* Any two reads agree on the order of updates, and a later one never goes back. */
+static bool agree(const reading *a, const reading *b) {
+    if (a->time.ended < b->time.began)
+        return holds_all_of(b, a);
+    return holds_all_of(a, b) || holds_all_of(b, a);
+}
+
+static void check_history(void) {
+    const reading *all = &readings[0][0];
+
+    for (int32_t i = 0; i < READERS * READS; i++) {
+        CHECK(is_timely(&all[i]));
+        for (int32_t k = 0; k < READERS * READS; k++)
+            CHECK(agree(&all[i], &all[k]));
+    }
+
+    /* The check itself: a read that misses a finished update must not pass. */
+    reading stale = {{tick(), tick()}, {UPDATES, UPDATES, UPDATES - 1, UPDATES}};
+    CHECK(!is_timely(&stale));
+}
+
+int main(void) {
+    pthread_t threads[WRITERS + READERS];
+    int32_t *data;
+
+    context = ro_context_new();
+    variable = ro_variable_new(context, RO_INT32, NULL);
+    ro_tensor *zeros = int_tensor((const int64_t[]){ROWS, WRITERS}, 2, &data);
+    CHECK_OK(ro_variable_assign(context, variable, zeros, true));
+    ro_release(zeros);
+
+    for (int32_t i = 0; i < WRITERS + READERS; i++)
+        CHECK(i < READERS ? !pthread_create(&threads[i], NULL, read_all, readings[i])
+                          : !pthread_create(&threads[i], NULL, write_column, updates[i - READERS]));
+    for (int32_t i = 0; i < WRITERS + READERS; i++)
+        pthread_join(threads[i], NULL);
+    check_history();
+
+    read_all(readings[0]);
+    CHECK(is_timely(&readings[0][0]));
+
+    ro_release(variable);
+    ro_release(context);
+    return 0;
+}

@@ -1,0 +1,150 @@
+"""Promise 7: the library is a good guest in its process."""
+
+import signal
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+PRELUDE = """
+import multiprocessing, os, signal, threading, time, warnings
+import numpy as np
+import highlevel as hl
+
+warnings.simplefilter("ignore", DeprecationWarning)  # Python warns of any fork among threads.
+
+def forever(action):
+    def loop():
+        while True:
+            action()
+
+    threading.Thread(target=loop, daemon=True).start()
+"""
+
+
+@pytest.fixture
+def run_script(run_python, tmp_path):
+    def run(source, *arguments, **environment):
+        (tmp_path / "script.py").write_text(PRELUDE + textwrap.dedent(source))
+        return run_python("script.py", *arguments, **environment)
+
+    return run
+
+
+def test_a_child_of_fork_works_while_other_threads_were_busy(run_script):
+    run_script("""
+        v, ones = hl.Variable(np.zeros(300_000, np.int32)), hl.ones([300_000], hl.int32)
+        doubled = hl.function(lambda x, k: time.sleep(0.002) or x * 2)
+        with hl.Graph().as_default():
+            counter = hl.Variable(0)
+            bump, session = counter.assign_add(1), hl.Session()
+            session.run(counter.initializer)
+
+        def record():
+            with hl.GradientTape():
+                hl.Variable(1.0) * 2
+
+        forever(lambda: v.assign_add(ones))
+        forever(lambda: session.run(bump))
+        forever(lambda: doubled(ones, time.time()))
+        forever(record)
+
+        for _ in range(15):
+            child = os.fork()
+            if child == 0:
+                signal.alarm(100)
+                before = v.numpy()
+                v.assign_add(ones)
+                is_whole = before.min() == before.max() and (v.numpy() == before + 1).all()
+                counts = session.run(bump) + 1 == session.run(bump)
+                traces = int(doubled(hl.Variable(4), None)) == 8
+                os._exit(0 if is_whole and counts and traces else 1)
+            assert os.waitpid(child, 0)[1] == 0
+    """)
+
+
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_multiprocessing(method, run_script):
+    run_script(
+        """
+        import sys
+
+        def work(v):
+            return v.assign_add(hl.ones(v.shape))
+
+        if __name__ == "__main__":
+            v = work(hl.Variable(np.zeros(500_000, np.float32)))  # This starts the thread pool.
+            with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+                results = pool.map(work, [v] * 3, chunksize=1)
+            assert all((result.numpy() == 2).all() for result in results)
+            assert (v.numpy() == 1).all()
+        """,
+        method,
+    )
+
+
+@pytest.mark.parametrize("attempt", range(3))
+def test_exit_with_live_handles_and_daemon_threads(attempt, run_script):
+    done = run_script("""
+        v, x = hl.Variable(np.zeros((300, 300), np.float32)), hl.ones([300, 300])
+        with hl.Graph().as_default():
+            endless, session = hl.while_loop(lambda i: True, lambda i: i + 1, [0]), hl.Session()
+            fetched = session.run(hl.zeros([100_000]) + 1)
+
+        tape = hl.GradientTape().__enter__()
+        kept = hl.custom_gradient(lambda y: (y * 1, lambda dy: dy))(v * 2)
+
+        forever(lambda: v.assign_add(x @ x))
+        forever(lambda: hl.Variable(1.0))
+        forever(lambda: session.run(endless))
+        time.sleep(0.15)
+    """)
+    assert done.stdout + done.stderr == ""
+
+
+def test_one_configured_thread_starts_none(run_script):
+    run_script(
+        """
+        before = len(os.listdir("/proc/self/task"))
+        x = hl.ones([700, 700])
+        hl.function(lambda: hl.reduce_sum(hl.tanh(x @ x) + x))()
+        hl.save("x.safetensors", [hl.Variable(x)])
+        assert len(os.listdir("/proc/self/task")) == before
+        """,
+        RAWOPS_NUM_THREADS="1",
+    )
+
+
+ENDLESS = """
+with hl.Graph().as_default():
+    steps = hl.Variable(0, dtype=hl.int64)
+    loop = hl.while_loop(lambda _: True, lambda _: steps.assign_add(1), [steps])
+    session = hl.Session()
+    session.run(steps.initializer)
+
+def announce():
+    while session.run(steps) == 0:
+        time.sleep(0.01)
+    print("running", flush=True)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=announce).start()
+try:
+    session.run(loop)
+except KeyboardInterrupt:
+    print("stopped", session.run(steps) == session.run(steps) > 0)
+"""
+
+
+def test_ctrl_c_from_outside_stops_a_loop_and_leaves_the_session_usable():
+    command, root = [sys.executable, "-c", PRELUDE + ENDLESS], Path(__file__).parent.parent
+
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "running\n"
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=60)[0] == "stopped True\n"
+        finally:
+            process.kill()
