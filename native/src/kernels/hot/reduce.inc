@@ -51,10 +51,11 @@ RO_INLINE W TYPED(minimum)(W x, W y) {
 #if IS_FLOAT
 /* Setting every bit makes a NaN, and costs less than choosing between vectors does. */
 RO_INLINE W TYPED(nan_if)(bool condition, W x) {
-    __typeof__(_Generic(x, float : UINT32_MAX, double : UINT64_MAX)) bits;
+    typedef __typeof__(_Generic(x, float : UINT32_MAX, double : UINT64_MAX)) word;
+    word bits;
 
     memcpy(&bits, &x, sizeof x);
-    bits |= condition ? ~(__typeof__(bits))0 : 0;
+    bits |= condition ? ~(word)0 : 0;
     memcpy(&x, &bits, sizeof x);
     return x;
 }
