@@ -20,6 +20,7 @@ from ._shapes import Dimension, TensorShape
 from ._tensor import EagerTensor, Tensor, adopt, from_array
 
 _NUMBERS = frozenset({bool, int, float})
+_INTEGERS = (int, np.integer)
 _SEQUENCES = (list, tuple, range, TensorShape)
 _MOST_SCALARS = 1024
 
@@ -163,7 +164,7 @@ def _from_python(value: Any, dtype: DType | None, types: set[type] | None = None
 
     if array.dtype.kind == "O":
         _refuse_objects(array)
-    elif array.dtype.kind == "f" and types <= {int, bool} and array.size:
+    elif array.dtype.kind == "f" and array.size and all(issubclass(t, _INTEGERS) for t in types):
         array = np.array(value, object)  # NumPy gives up on integers that span both 64-bit types.
     else:
         integral = array.dtype.kind in "biu"
@@ -204,6 +205,8 @@ def _from_foreign(value: Any, dtype: DType | None) -> EagerTensor:
     own = BY_NUMPY.get(array.dtype) or as_dtype(array.dtype)
     if dtype is not None and dtype is not own and dtype.is_integer and own.is_integer:
         _check_fit(array, dtype)
+    elif dtype is not None and dtype.is_integer and own.is_floating:
+        return cast_now(_store(array, own), dtype)  # What NumPy makes of NaN depends on the CPU.
     return _store(array, dtype or own)
 
 

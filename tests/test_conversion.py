@@ -127,3 +127,15 @@ def test_a_raw_op_gives_python_values_the_variables_dtype_and_never_casts():
 def test_equal_numbers_stay_apart():
     one = hl.constant(1.0)
     assert [float(one / zero) for zero in (0.0, -0.0, 0)] == [np.inf, -np.inf, np.inf]
+
+
+def test_floats_that_are_asked_to_be_integers_saturate():
+    values = hl.constant(np.array([np.nan, 1e30, -1e30, -1.5]), hl.int32)
+    assert values.numpy().tolist() == [0, 2**31 - 1, -(2**31), -1]
+
+
+def test_a_list_of_mixed_integers_keeps_every_bit():
+    large = 2**62 + 1
+    assert hl.constant([np.uint64(large), -1]).numpy().tolist() == [large, -1]
+    with pytest.raises(ValueError, match="-1 does not fit"):
+        hl.constant([np.uint64(2**63), -1])
