@@ -106,7 +106,10 @@ class Function:
                 concrete = self._trace(arguments, tensors)
                 if root is None and concrete._homes:
                     return concrete  # It is good only inside the trace that is open.
-                self._traces[key] = concrete
+
+                traces = self._traces
+                traces[key] = concrete
+                concrete._expire_with(arguments, lambda _: traces.pop(key, None))
         return concrete
 
     def _trace(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:

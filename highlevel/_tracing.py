@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import weakref
 from collections.abc import Callable, Hashable, Sequence
@@ -114,6 +115,11 @@ class PythonControlFlow(BaseException):
         return f"{self.use} at {self.file}:{self.line} needs the value of a tensor"
 
 
+def _read_if_variable(leaf: Any) -> Any:
+    """A result without any hold on a variable, which may be an argument."""
+    return leaf._as_tensor() if isinstance(leaf, Operand) and leaf._eager is not None else leaf
+
+
 class Trace(Body):
     """The body of a `function`, while it is traced."""
 
@@ -136,7 +142,7 @@ class Trace(Body):
     def _record(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Layout:
         """Call the function, and make what it returns the results."""
         try:
-            layout = Layout(function(*args, **kwargs))
+            layout = Layout(nest.map_structure(_read_if_variable, function(*args, **kwargs)))
             if self._ended_by is not None:
                 raise self._ended_by
         except BaseException as error:
@@ -176,7 +182,12 @@ class ConcreteFunction:
             args, kwargs = arguments.with_tensors(parameters)
             self._layout = graph._record(function, args, kwargs)
 
-        self.variables = tuple(used.found.values())
+        # A variable that is an argument belongs to the caller. The trace keeps the others alive.
+        passed = set(map(id, nest.flatten(arguments.values)))
+        self._captured = [v for v in used.found.values() if id(v) not in passed]
+        self._variables = [weakref.ref(variable) for variable in used.found.values()]
+        self._watches: list[Any] = []
+
         self.inputs = parameters
         self.outputs = self._layout.tensors
         self.structured_outputs = self._layout.rebuilt(self.outputs)
@@ -192,6 +203,19 @@ class ConcreteFunction:
         # The graphs that it has taken something from. It can be called only inside all of them.
         taken = [*self.captured_inputs, *graph.outer_controls]
         self._homes = {part.graph for part in taken if hasattr(part, "graph")}
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        """The variables that the function uses."""
+        return tuple(variable for get in self._variables if (variable := get()) is not None)
+
+    def _expire_with(self, arguments: Arguments, forget: Callable[[Any], Any]) -> None:
+        """Have `forget` called once an argument that counts by identity has died."""
+        for leaf in nest.flatten(arguments.values):
+            is_passed = is_composite(leaf) or isinstance(leaf, (Tensor, TensorSpec, *_ARRAYS))
+            if not is_passed and isinstance(_identity_or_value(leaf), _Identity):
+                with contextlib.suppress(TypeError):
+                    self._watches.append(weakref.ref(leaf, forget))
 
     def _works_here(self) -> bool:
         graph = mode.current_graph()

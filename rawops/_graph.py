@@ -304,6 +304,12 @@ class BodyCore(GraphCore):
         self._is_over = True
         check(lib.ro_function_finish(self._pointer))
 
+        # A slice can update nothing from now on, so it lets go of its variable.
+        for operation in self._operations.values():
+            for output in operation._outputs:
+                if hasattr(output, "_origin"):
+                    del output._origin
+
 
 class FunctionView(GraphCore):
     """A function that the C library gave, such as a node's attr."""

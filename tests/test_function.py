@@ -169,3 +169,22 @@ def test_a_tensor_kept_from_a_trace_is_refused(falls_back):
     for use in (v.assign_add, v.__iadd__, hl.square, hl.function(hl.square)):
         with pytest.raises(TypeError, match="no value outside it.*test_function.py"):
             use(kept[0])
+
+
+@pytest.mark.parametrize("use", [lambda v: v.assign_add([1]), lambda v: {"first": v[0]}])
+@pytest.mark.parametrize("in_module", [False, True])
+def test_a_trace_dies_with_an_argument(use, in_module):
+    step = hl.function(lambda given: use(given.v if in_module else given))
+    holder = hl.Module()
+    holder.v = hl.Variable([1])
+
+    for _ in range(2):
+        step(holder if in_module else holder.v)
+    assert step.experimental_get_tracing_count() == 1
+
+    alive = weakref.ref(holder.v), weakref.ref(holder.v.handle)
+    del holder
+    gc.collect()
+    gc.collect()  # The trace goes only once the argument has.
+    assert [get() is None for get in alive] == [True, True]
+    assert not step._traces
