@@ -175,6 +175,11 @@ ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes) {
                                           "supported: write it with as_text=False");
         return NULL;
     }
+    if (ro_take_prefix(&message.bytes, "version https://git-lfs")) {
+        ro_error_format(RO_DATA_LOSS, "this is not a GraphDef but a Git LFS pointer: fetch the "
+                                      "real file with `git lfs pull`");
+        return NULL;
+    }
 
     ro_graph_def *def = ro_object_new(&ro_graph_def_class, sizeof *def);
     if (def && (def->data = ro_copy_text((const char *)message.bytes.data, bytes))) {
