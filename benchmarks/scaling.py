@@ -40,7 +40,8 @@ def row_updates(count: int) -> None:
 
 def taped_ops(count: int) -> None:
     """Differentiate a chain of eager ops."""
-    y = x = hl.Variable(1.0)
+    x = hl.Variable(1.0)
+    y: hl.Variable | hl.Tensor = x
     with hl.GradientTape() as tape:
         for _ in range(count):
             y = y + x
