@@ -168,8 +168,3 @@ def test_convert_and_inspect(tmp_path, capsys):
 
     first.write_bytes(first.read_bytes()[:-1] + b"\0")
     assert "checksum" in output("inspect", first, status=1)
-
-
-def test_a_graph_def_that_is_a_git_lfs_pointer_says_so():
-    with pytest.raises(hl.errors.DataLossError, match="git lfs pull"):
-        hl.GraphDef.FromString(b"version https://git-lfs.github.com/spec/v1\n")

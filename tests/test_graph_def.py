@@ -151,6 +151,7 @@ def test_an_eager_variable_cannot_be_exported():
         (calling_chain("f1", "f0"), "calls itself"),
         (calling_chain(*(f"f{i + 1}" for i in range(100)), "NoOp"), "100 deep"),
         (b'node {\n  name: "a"\n}', "text format"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
