@@ -26,7 +26,7 @@ STEP = 1e-6
 # The ops that no case differentiates, by the reason.
 UNREACHED = {
     "They have no rule, as in TensorFlow": """
-        Bincount Bitcast DenseBincount MutexLock PreventGradient
+        Bincount Bitcast DenseBincount IgammaGradA MutexLock PreventGradient
         Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2""",
     "They have no rule: TensorArray is made of the list ops": """
         TensorArrayConcatV3 TensorArrayGatherV3 TensorArrayGradV3 TensorArrayReadV3

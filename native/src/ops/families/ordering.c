@@ -15,6 +15,15 @@ static ro_status expect_room(const ro_run *run, const char *attr, int64_t greate
     return RO_OK;
 }
 
+/* k is the last input, except in the older ops, where it is an attr. */
+static ro_status find_k(const ro_run *run, int64_t *k) {
+    if (!ro_has_attr(run, "k"))
+        return ro_input_int(run, run->num_inputs - 1, k);
+
+    *k = ro_attr_int(run, "k");
+    return RO_OK;
+}
+
 /* ---- TopKV2 --------------------------------------------------------------------------------- */
 
 static ro_status top_k_rule(ro_run *run) {
@@ -22,7 +31,7 @@ static ro_status top_k_rule(ro_run *run) {
     int64_t k;
 
     RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
-    RO_TRY(ro_input_int(run, 1, &k));
+    RO_TRY(find_k(run, &k));
     if (k < 0 && k != RO_UNKNOWN_INT)
         return ro_invalid("k must not be negative, but it is %" PRId64, k);
 
@@ -34,7 +43,10 @@ static ro_status top_k_rule(ro_run *run) {
             return ro_invalid("k must be at most %" PRId64 ", the length of input's last axis, but "
                               "it is %" PRId64,
                               *length, k);
-        RO_TRY(expect_room(run, "index_type", *length - 1));
+        if (ro_has_attr(run, "index_type"))
+            RO_TRY(expect_room(run, "index_type", *length - 1));
+        else if (*length > INT32_MAX)
+            return ro_invalid("input's last axis is too long for int32 indices: use TopKV2");
         *length = k == RO_UNKNOWN_INT ? RO_UNKNOWN : k;
     }
 
@@ -59,7 +71,9 @@ static void top_k_gradient(ro_backward *g) {
 
     ro_tensor *indices = ro_emit_cast(g, ro_emit(g, "Reshape", g->y[1], flat), RO_INT64);
     ro_tensor *numbers = ro_emit(g, "Range", zero, ro_emit_with(g, "Size", as_int64, indices), one);
-    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, g->x[1], RO_INT64));
+    ro_tensor *k =
+        g->forward.num_inputs > 1 ? g->x[1] : ro_emit_int(g, ro_attr_int(&g->forward, "k"));
+    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, k, RO_INT64));
     ro_tensor *places = ro_emit(g, "AddV2", ro_emit(g, "Mul", rows, length), indices);
 
     ro_tensor *spread = ro_emit(g, "UnsortedSegmentSum", ro_emit(g, "Reshape", g->dy[0], flat),
@@ -70,8 +84,10 @@ static void top_k_gradient(ro_backward *g) {
 /* ---- InTopKV2 ------------------------------------------------------------------------------- */
 
 static ro_status in_top_k_rule(ro_run *run) {
+    int64_t k;
+
     RO_TRY(ro_expect_rank(run, 0, 2));
-    RO_TRY(ro_expect_rank(run, 2, 0));
+    RO_TRY(find_k(run, &k));
 
     int64_t rows = ro_dim(run->in[0]->shape, 0);
     RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(rows)));
@@ -95,9 +111,10 @@ static bool is_among_best(const float *scores, int64_t classes, int64_t target, 
 static void rank_targets(void *argument, int64_t begin, int64_t end) {
     const ro_run *run = argument;
     const float *scores = run->in[0]->data;
-    int64_t classes = run->in[0]->shape.dims[1], k = ro_int_at(run->in[2], 0);
+    int64_t classes = run->in[0]->shape.dims[1], k = 0;
     uint8_t *results = run->out[0]->data;
 
+    find_k(run, &k);
     for (int64_t row = begin; row < end; row++)
         results[row] =
             is_among_best(scores + row * classes, classes, ro_int_at(run->in[1], row), k);
@@ -203,6 +220,25 @@ const ro_op_spec ro_ordering_ops[] = {
         .shape = top_k_rule,
         .kernel = top_k,
         .gradient = top_k_gradient,
+    },
+    {
+        .name = "TopK",
+        .summary = "Does what TopKV2 does, with k as an attr.",
+        .inputs = "input: T",
+        .outputs = "values: T; indices: int32",
+        .attrs = "k: int >= 0; sorted: bool = true; T: numbertype",
+        .shape = top_k_rule,
+        .kernel = top_k,
+        .gradient = top_k_gradient,
+    },
+    {
+        .name = "InTopK",
+        .summary = "Does what InTopKV2 does, with k as an attr.",
+        .inputs = "predictions: float; targets: T",
+        .outputs = "precision: bool",
+        .attrs = "k: int; T: {int32, int64} = DT_INT32",
+        .shape = in_top_k_rule,
+        .kernel = in_top_k,
     },
     {
         .name = "InTopKV2",

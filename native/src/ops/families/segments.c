@@ -99,6 +99,79 @@ static ro_status combine_segments(ro_run *run) {
     return RO_OK;
 }
 
+/* ---- Sorted segments ------------------------------------------------------------------------ */
+
+/* A mean is a sum that is then divided. */
+enum { MEAN = RO_UPDATE_DIV };
+
+static ro_status count_sorted(const ro_tensor *ids, int64_t *count) {
+    int64_t last = 0;
+
+    for (int64_t i = 0; i < ids->size; last = ro_int_at(ids, i++)) {
+        if (ro_int_at(ids, i) < last || ro_int_at(ids, i) == INT64_MAX)
+            return ro_invalid("segment_ids must be sorted and not negative, but its element "
+                              "%" PRId64 " is %" PRId64,
+                              i, ro_int_at(ids, i));
+    }
+    *count = ids->size > 0 ? last + 1 : 0;
+    return RO_OK;
+}
+
+static ro_status sorted_rule(ro_run *run) {
+    int64_t count = RO_UNKNOWN;
+    ro_dims shape;
+
+    RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
+    RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(ro_dim(run->in[0]->shape, 0))));
+    if (!ro_is_building(run))
+        RO_TRY(count_sorted(run->in[1], &count));
+
+    ro_dims_set(&shape, run->in[0]->shape);
+    shape.dims[0] = count;
+    return ro_output(run, 0, ro_shape_of(&shape));
+}
+
+static ro_status fold_sorted(ro_tensor *output, const ro_tensor *data, const ro_tensor *ids,
+                             int32_t how) {
+    int64_t width = output->size / output->shape.dims[0], bytes = ro_sizeof(data->dtype);
+    uint64_t number;
+    ro_loop *fold;
+
+    RO_TRY(ro_update_loop(how == MEAN ? RO_UPDATE_ADD : how, data, &fold));
+    RO_TRY(ro_store_int(data->dtype, &number, 0, how == RO_UPDATE_MUL));
+    ro_fill(output, &number, 1);
+
+    for (int64_t first = 0, end; first < ids->size; first = end) {
+        int64_t id = ro_int_at(ids, first);
+        char *row = (char *)output->data + id * width * bytes, *rows = data->data;
+
+        memcpy(row, rows + first * width * bytes, width * bytes);
+        for (end = first + 1; end < ids->size && ro_int_at(ids, end) == id; end++)
+            fold((char *[]){row, row, rows + end * width * bytes},
+                 (int64_t[]){bytes, bytes, bytes}, width);
+
+        if (how == MEAN) {
+            RO_TRY(ro_store_int(data->dtype, &number, 0, end - first));
+            ro_loop_for(&ro_div_loops, data->dtype)((char *[]){row, row, (char *)&number},
+                                                       (int64_t[]){bytes, bytes, 0}, width);
+        }
+    }
+    return RO_OK;
+}
+
+static ro_status combine_sorted(ro_run *run) {
+    ro_dtype working = ro_working_dtype(run->in[0]->dtype);
+    ro_tensor *output = ro_stand_in(run->out[0], working);
+    if (!output)
+        return ro_failure();
+
+    ro_tensor *data = ro_converted(run->in[0], working, run->threads);
+    ro_status status =
+        data ? fold_sorted(output, data, run->in[1], run->op->spec.variant) : ro_failure();
+    ro_unref(data);
+    return ro_hand_back(status, run->out[0], output, run->threads);
+}
+
 /* ---- Counting integers ---------------------------------------------------------------------- */
 
 enum { ALL_TOGETHER, ROW_BY_ROW };
@@ -214,8 +287,19 @@ static ro_tensor *look_up(ro_backward *g, ro_tensor *table, ro_tensor *ids) {
                         coordinates);
 }
 
+static ro_tensor *num_segments(ro_backward *g) {
+    if (g->forward.num_inputs > 2)
+        return g->x[2];
+    return ro_emit_size(g, ro_emit_subshape(g, g->y[0], 0, 1));
+}
+
 static ro_tensor *sum_segments(ro_backward *g, ro_tensor *data) {
-    return ro_emit(g, "UnsortedSegmentSum", data, g->x[1], g->x[2]);
+    return ro_emit(g, "UnsortedSegmentSum", data, g->x[1], num_segments(g));
+}
+
+static void segment_mean_gradient(ro_backward *g) {
+    ro_tensor *counts = sum_segments(g, ro_emit(g, "OnesLike", g->x[0]));
+    g->dx[0] = look_up(g, ro_emit(g, "DivNoNan", g->dy[0], counts), g->x[1]);
 }
 
 static void segment_sum_gradient(ro_backward *g) {
@@ -234,7 +318,7 @@ static void segment_extreme_gradient(ro_backward *g) {
 static void segment_prod_gradient(ro_backward *g) {
     ro_tensor *x = g->x[0], *ids = g->x[1], *zeros = ro_emit_matches(g, x, ro_emit_number(g, x, 0));
     ro_tensor *nonzero = ro_emit(g, "AddV2", x, zeros);
-    ro_tensor *without_zeros = ro_emit(g, "UnsortedSegmentProd", nonzero, ids, g->x[2]);
+    ro_tensor *without_zeros = ro_emit(g, "UnsortedSegmentProd", nonzero, ids, num_segments(g));
     ro_tensor *has_one_zero = ro_emit(g, "Equal", sum_segments(g, zeros), ro_emit_number(g, x, 1));
 
     ro_tensor *at_zero = ro_emit_where(g, has_one_zero, ro_emit(g, "Mul", g->dy[0], without_zeros));
@@ -250,7 +334,42 @@ static void segment_prod_gradient(ro_backward *g) {
     .attrs = "T: numbertype; Tindices: " index_dtypes "; Tnumsegments: {int32, int64} = DT_INT32", \
     .shape = segment_rule, .kernel = combine_segments, .variant = (update)
 
+#define SORTED_OP(how)                                                                             \
+    .inputs = "data: T; segment_ids: Tindices", .outputs = "output: T",                            \
+    .attrs = "T: numbertype; Tindices: {int32, int64}", .shape = sorted_rule,                      \
+    .kernel = combine_sorted, .variant = (how)
+
 const ro_op_spec ro_segment_ops[] = {
+    {
+        .name = "SegmentSum",
+        .summary = "Adds up the rows of data in each segment. The ids are sorted.",
+        SORTED_OP(RO_UPDATE_ADD),
+        .gradient = segment_sum_gradient,
+    },
+    {
+        .name = "SegmentProd",
+        .summary = "Multiplies the rows of data in each segment. The ids are sorted.",
+        SORTED_OP(RO_UPDATE_MUL),
+        .gradient = segment_prod_gradient,
+    },
+    {
+        .name = "SegmentMean",
+        .summary = "Gives each segment's mean, or 0 if it is empty. The ids are sorted.",
+        SORTED_OP(MEAN),
+        .gradient = segment_mean_gradient,
+    },
+    {
+        .name = "SegmentMax",
+        .summary = "Gives each segment's maximum, or 0 if it is empty. The ids are sorted.",
+        SORTED_OP(RO_UPDATE_MAX),
+        .gradient = segment_extreme_gradient,
+    },
+    {
+        .name = "SegmentMin",
+        .summary = "Gives each segment's minimum, or 0 if it is empty. The ids are sorted.",
+        SORTED_OP(RO_UPDATE_MIN),
+        .gradient = segment_extreme_gradient,
+    },
     {
         .name = "UnsortedSegmentSum",
         .summary = "Adds up the rows of data in each segment. A negative id drops its row.",

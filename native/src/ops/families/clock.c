@@ -1,0 +1,24 @@
+/* The time of day. */
+#include <time.h>
+
+#include "ops/run.h"
+
+static ro_status timestamp(ro_run *run) {
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    *(double *)run->out[0]->data = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return RO_OK;
+}
+
+const ro_op_spec ro_clock_ops[] = {
+    {
+        .name = "Timestamp",
+        .summary = "Gives the seconds since the start of 1970, in UTC.",
+        .outputs = "ts: double",
+        .flags = RO_OP_STATEFUL,
+        .shape = ro_scalar_rule,
+        .kernel = timestamp,
+    },
+    {0},
+};
