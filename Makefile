@@ -136,7 +136,7 @@ lint-c: build
 	@clang-format --dry-run --Werror $(C_FILES)
 	@$(CMAKE) --build $(BUILD) --clean-first --parallel $(JOBS) >$(BUILD)/log 2>&1
 	@! grep -A 4 'warning:' $(BUILD)/log
-	@find native/src -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+	@find native/src native/tf_abi -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
 		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
 
 size: build ## Check that the stripped library is within 3 MB

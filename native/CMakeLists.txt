@@ -27,6 +27,8 @@ foreach(target rawops rawops_static)
   ship_library(${target})
 endforeach()
 
+add_subdirectory(tf_abi)
+
 if(RAWOPS_TESTS)
   enable_testing()
   add_subdirectory(tests)

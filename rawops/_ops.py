@@ -16,6 +16,8 @@ from ._tensor import Tensor
 
 __all__ = [
     "abs",
+    "acos",
+    "acosh",
     "add",
     "add_n",
     "add_v2",
@@ -23,15 +25,23 @@ __all__ = [
     "any",
     "arg_max",
     "arg_min",
+    "asin",
+    "asinh",
     "assert_",
     "assign_add_variable_op",
     "assign_div_variable_op",
     "assign_mul_variable_op",
     "assign_sub_variable_op",
     "assign_variable_op",
+    "atan",
+    "atan2",
+    "atanh",
     "batch_mat_mul",
     "batch_mat_mul_v2",
     "batch_mat_mul_v3",
+    "bessel_i0e",
+    "bessel_i1e",
+    "betainc",
     "bias_add",
     "bias_add_grad",
     "bincount",
@@ -52,11 +62,13 @@ __all__ = [
     "const",
     "consume_mutex_lock",
     "cos",
+    "cosh",
     "cumprod",
     "cumsum",
     "custom_gradient",
     "dense_bincount",
     "destroy_resource_op",
+    "digamma",
     "div",
     "div_no_nan",
     "dynamic_partition",
@@ -84,6 +96,10 @@ __all__ = [
     "identity",
     "identity_n",
     "if_",
+    "igamma",
+    "igamma_grad_a",
+    "igammac",
+    "in_top_k",
     "in_top_kv2",
     "inv",
     "inv_grad",
@@ -97,6 +113,7 @@ __all__ = [
     "leaky_relu_grad",
     "less",
     "less_equal",
+    "lgamma",
     "lin_space",
     "log",
     "log1p",
@@ -135,6 +152,7 @@ __all__ = [
     "partitioned_call",
     "placeholder",
     "placeholder_with_default",
+    "polygamma",
     "pow",
     "prevent_gradient",
     "prod",
@@ -201,6 +219,11 @@ __all__ = [
     "rsqrt",
     "rsqrt_grad",
     "scatter_nd",
+    "segment_max",
+    "segment_mean",
+    "segment_min",
+    "segment_prod",
+    "segment_sum",
     "select",
     "select_v2",
     "selu",
@@ -211,6 +234,7 @@ __all__ = [
     "sigmoid_grad",
     "sign",
     "sin",
+    "sinh",
     "size",
     "slice",
     "snapshot",
@@ -240,6 +264,7 @@ __all__ = [
     "strided_slice_grad",
     "sub",
     "sum",
+    "tan",
     "tanh",
     "tanh_grad",
     "tensor_array_close_v3",
@@ -280,6 +305,8 @@ __all__ = [
     "tensor_scatter_update",
     "tensor_strided_slice_update",
     "tile",
+    "timestamp",
+    "top_k",
     "top_kv2",
     "transpose",
     "truncate_div",
@@ -300,7 +327,10 @@ __all__ = [
     "variable_shape",
     "where",
     "while_",
+    "xdivy",
+    "xlogy",
     "zeros_like",
+    "zeta",
 ]
 
 
@@ -317,6 +347,36 @@ def abs(
     Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
     """
     return _run("Abs", (x,), (), name)
+
+
+def acos(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse cosine of x.
+
+    This is the op Acos.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Acos", (x,), (), name)
+
+
+def acosh(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse hyperbolic cosine of x.
+
+    This is the op Acosh.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Acosh", (x,), (), name)
 
 
 def add(
@@ -436,6 +496,36 @@ def arg_min(
     return _run("ArgMin", (input, dimension), (output_type,), name)
 
 
+def asin(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse sine of x.
+
+    This is the op Asin.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Asin", (x,), (), name)
+
+
+def asinh(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse hyperbolic sine of x.
+
+    This is the op Asinh.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Asinh", (x,), (), name)
+
+
 def assert_(
     condition: TensorLike,
     data: Sequence[TensorLike],
@@ -528,6 +618,52 @@ def assign_variable_op(
     return _run("AssignVariableOp", (resource, value), (validate_shape,), name)
 
 
+def atan(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse tangent of x.
+
+    This is the op Atan.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Atan", (x,), (), name)
+
+
+def atan2(
+    y: TensorLike,
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the angle of the point (x, y), from -pi to pi.
+
+    This is the op Atan2.
+    Inputs: y: T; x: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Atan2", (y, x), (), name)
+
+
+def atanh(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse hyperbolic tangent of x.
+
+    This is the op Atanh.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Atanh", (x,), (), name)
+
+
 def batch_mat_mul(
     x: TensorLike,
     y: TensorLike,
@@ -592,6 +728,53 @@ def batch_mat_mul_v3(
         false; grad_y: bool = false
     """
     return _run("BatchMatMulV3", (x, y), (Tout, adj_x, adj_y, grad_x, grad_y), name)
+
+
+def bessel_i0e(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the modified Bessel function of order 0, times exp(-abs(x)).
+
+    This is the op BesselI0e.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("BesselI0e", (x,), (), name)
+
+
+def bessel_i1e(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the modified Bessel function of order 1, times exp(-abs(x)).
+
+    This is the op BesselI1e.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("BesselI1e", (x,), (), name)
+
+
+def betainc(
+    a: TensorLike,
+    b: TensorLike,
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the regularized incomplete beta function.
+
+    This is the op Betainc.
+    Inputs: a: T; b: T; x: T
+    Outputs: z: T
+    Attrs: T: {float, double}
+    """
+    return _run("Betainc", (a, b, x), (), name)
 
 
 def bias_add(
@@ -912,6 +1095,21 @@ def cos(
     return _run("Cos", (x,), (), name)
 
 
+def cosh(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the hyperbolic cosine of x.
+
+    This is the op Cosh.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Cosh", (x,), (), name)
+
+
 def cumprod(
     x: TensorLike,
     axis: TensorLike,
@@ -1001,6 +1199,21 @@ def destroy_resource_op(
     Attrs: ignore_lookup_error: bool = true
     """
     return _run("DestroyResourceOp", (resource,), (ignore_lookup_error,), name)
+
+
+def digamma(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the derivative of Lgamma.
+
+    This is the op Digamma.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Digamma", (x,), (), name)
 
 
 def div(
@@ -1442,6 +1655,71 @@ def if_(
     return _run("If", (cond, input), (Tout, then_branch, else_branch, output_shapes), name)
 
 
+def igamma(
+    a: TensorLike,
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the lower regularized incomplete gamma function.
+
+    This is the op Igamma.
+    Inputs: a: T; x: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Igamma", (a, x), (), name)
+
+
+def igamma_grad_a(
+    a: TensorLike,
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the derivative of Igamma by a.
+
+    This is the op IgammaGradA.
+    Inputs: a: T; x: T
+    Outputs: z: T
+    Attrs: T: {float, double}
+    """
+    return _run("IgammaGradA", (a, x), (), name)
+
+
+def igammac(
+    a: TensorLike,
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1 - Igamma, accurately for large x.
+
+    This is the op Igammac.
+    Inputs: a: T; x: T
+    Outputs: z: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Igammac", (a, x), (), name)
+
+
+def in_top_k(
+    predictions: TensorLike,
+    targets: TensorLike,
+    *,
+    k: int,
+    name: str | None = None,
+) -> Tensor:
+    """Does what InTopKV2 does, with k as an attr.
+
+    This is the op InTopK.
+    Inputs: predictions: float; targets: T
+    Outputs: precision: bool
+    Attrs: k: int; T: {int32, int64} = DT_INT32
+    """
+    return _run("InTopK", (predictions, targets), (k,), name)
+
+
 def in_top_kv2(
     predictions: TensorLike,
     targets: TensorLike,
@@ -1643,6 +1921,21 @@ def less_equal(
     Attrs: T: numbertype
     """
     return _run("LessEqual", (x, y), (), name)
+
+
+def lgamma(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the logarithm of the absolute value of the gamma function.
+
+    This is the op Lgamma.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Lgamma", (x,), (), name)
 
 
 def lin_space(
@@ -2254,6 +2547,22 @@ def placeholder_with_default(
     Attrs: dtype: type; shape: shape
     """
     return _run("PlaceholderWithDefault", (input,), (shape,), name)
+
+
+def polygamma(
+    a: TensorLike,
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives derivative number a of Digamma.
+
+    This is the op Polygamma.
+    Inputs: a: T; x: T
+    Outputs: z: T
+    Attrs: T: {float, double}
+    """
+    return _run("Polygamma", (a, x), (), name)
 
 
 def pow(
@@ -3517,6 +3826,86 @@ def scatter_nd(
     return _run("ScatterNd", (indices, updates, shape), (bad_indices_policy,), name)
 
 
+def segment_max(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each segment's maximum, or 0 if it is empty. The ids are sorted.
+
+    This is the op SegmentMax.
+    Inputs: data: T; segment_ids: Tindices
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}
+    """
+    return _run("SegmentMax", (data, segment_ids), (), name)
+
+
+def segment_mean(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each segment's mean, or 0 if it is empty. The ids are sorted.
+
+    This is the op SegmentMean.
+    Inputs: data: T; segment_ids: Tindices
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}
+    """
+    return _run("SegmentMean", (data, segment_ids), (), name)
+
+
+def segment_min(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each segment's minimum, or 0 if it is empty. The ids are sorted.
+
+    This is the op SegmentMin.
+    Inputs: data: T; segment_ids: Tindices
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}
+    """
+    return _run("SegmentMin", (data, segment_ids), (), name)
+
+
+def segment_prod(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies the rows of data in each segment. The ids are sorted.
+
+    This is the op SegmentProd.
+    Inputs: data: T; segment_ids: Tindices
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}
+    """
+    return _run("SegmentProd", (data, segment_ids), (), name)
+
+
+def segment_sum(
+    data: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds up the rows of data in each segment. The ids are sorted.
+
+    This is the op SegmentSum.
+    Inputs: data: T; segment_ids: Tindices
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}
+    """
+    return _run("SegmentSum", (data, segment_ids), (), name)
+
+
 def select(
     condition: TensorLike,
     x: TensorLike,
@@ -3673,6 +4062,21 @@ def sin(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Sin", (x,), (), name)
+
+
+def sinh(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the hyperbolic sine of x.
+
+    This is the op Sinh.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Sinh", (x,), (), name)
 
 
 def size(
@@ -4174,6 +4578,21 @@ def sum(
     Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
     """
     return _run("Sum", (input, axis), (keep_dims,), name)
+
+
+def tan(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the tangent of x, in radians.
+
+    This is the op Tan.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Tan", (x,), (), name)
 
 
 def tanh(
@@ -4869,6 +5288,35 @@ def tile(
     return _run("Tile", (input, multiples), (), name)
 
 
+def timestamp(
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the seconds since the start of 1970, in UTC.
+
+    This is the op Timestamp.
+    Outputs: ts: double
+    """
+    return _run("Timestamp", (), (), name)
+
+
+def top_k(
+    input: TensorLike,
+    *,
+    k: int,
+    sorted: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Does what TopKV2 does, with k as an attr.
+
+    This is the op TopK.
+    Inputs: input: T
+    Outputs: values: T; indices: int32
+    Attrs: k: int >= 0; sorted: bool = true; T: numbertype
+    """
+    return _run("TopK", (input,), (k, sorted), name)
+
+
 def top_kv2(
     input: TensorLike,
     k: TensorLike,
@@ -5207,6 +5655,38 @@ def while_(
     return _run("While", (input,), (cond, body, output_shapes, parallel_iterations), name)
 
 
+def xdivy(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives x / y, and 0 where x is 0.
+
+    This is the op Xdivy.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Xdivy", (x, y), (), name)
+
+
+def xlogy(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives x * log(y), and 0 where x is 0.
+
+    This is the op Xlogy.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Xlogy", (x, y), (), name)
+
+
 def zeros_like(
     x: TensorLike,
     *,
@@ -5220,3 +5700,19 @@ def zeros_like(
     Attrs: T: type
     """
     return _run("ZerosLike", (x,), (), name)
+
+
+def zeta(
+    x: TensorLike,
+    q: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives Hurwitz's zeta function: the sum of (q + n) ^ -x for n from 0 up.
+
+    This is the op Zeta.
+    Inputs: x: T; q: T
+    Outputs: z: T
+    Attrs: T: {float, double}
+    """
+    return _run("Zeta", (x, q), (), name)

@@ -32,6 +32,7 @@ OPTIONAL = """
     ro_function_new.outer ro_tape_new.graph ro_record_step.release ro_graph_gradients.prefix
     ro_graph_gradients.seeds ro_graph_gradients.indices
     ro_graph_import.prefix ro_graph_import.nodes
+    ro_op_declare.inputs ro_op_declare.outputs ro_op_declare.attrs
     ro_tape_gradient.seeds ro_tape_gradient.indices
 """
 

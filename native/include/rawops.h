@@ -266,6 +266,13 @@ const char *ro_op_attr_choice(const ro_op *op, int32_t index, int32_t choice);
  */
 int32_t ro_load_op_library(const char *path, const ro_op **ops, int32_t capacity);
 
+/*
+ * Registers a signature, in the notation of rawops_plugin.h, as an op with no kernel. A graph can
+ * hold it and be exported, or have its outputs fed. Running it gives RO_NOT_FOUND.
+ */
+ro_status ro_op_declare(const char *name, const char *inputs, const char *outputs,
+                        const char *attrs);
+
 /* The path of the plugin that an op came from, or "" for a built-in op. */
 const char *ro_op_library(const ro_op *op);
 
@@ -650,6 +657,13 @@ ro_graph *ro_function_import(const void *data, int64_t bytes, ro_graph *const *f
                              int32_t num_functions);
 ro_status ro_call_import_attr(ro_call *call, const char *attr, const void *data, int64_t bytes,
                               ro_graph *const *functions, int32_t num_functions);
+
+/*
+ * One field of any message, such as a ConfigProto: an integer, which is 0 if absent, or occurrence
+ * `index` of a string or a nested message.
+ */
+ro_status ro_message_get_int(const void *data, int64_t bytes, int32_t number, int64_t *value);
+ro_tensor *ro_message_get_bytes(const void *data, int64_t bytes, int32_t number, int32_t index);
 
 /* Reads a copy of a GraphDef, whatever ops it has. Its nodes are numbered as they are listed. */
 ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes);

@@ -18,3 +18,11 @@ foreach(name scale_by moving_average)
   target_compile_definitions(test_plugins PRIVATE ${macro}_PATH="$<TARGET_FILE:${name}>")
   add_dependencies(test_plugins ${name})
 endforeach()
+
+# It prints what calls to TensorFlow's C ABI give. The peer tests run it on TensorFlow too.
+file(GLOB probe_sources CONFIGURE_DEPENDS tf_abi/*.c)
+add_executable(tf_abi_probe ${probe_sources})
+target_include_directories(tf_abi_probe PRIVATE ${PROJECT_SOURCE_DIR}/tf_abi)
+target_link_libraries(tf_abi_probe PRIVATE rawops_tf rawops_options)
+add_test(NAME test_tf_abi COMMAND sh -c "\"$0\" >probed.txt && diff \"$1\" probed.txt"
+  $<TARGET_FILE:tf_abi_probe> ${CMAKE_CURRENT_SOURCE_DIR}/tf_abi/expected.txt)

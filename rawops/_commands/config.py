@@ -21,6 +21,10 @@ _ANSWERS = {
         shlex.join([f"-L{_FOLDER}", f"-l:{_LIBRARY}", f"-Wl,-rpath,{_FOLDER}"]),
     ),
     "--library": ("the path of the library, for an FFI", os.path.join(_FOLDER, _LIBRARY)),
+    "--tf-library": (
+        "the path of the library that has TensorFlow's C ABI",
+        os.path.join(_FOLDER, "librawops_tf.so.0"),
+    ),
 }
 
 

@@ -22,11 +22,19 @@ static bool is_op_name(const char *name) {
     return *name >= 'A' && *name <= 'Z' && name[strspn(name, allowed)] == '\0';
 }
 
-static ro_status check_declaration(const ro_plugin_op *declared) {
-    if (!declared || !declared->name)
+static ro_status check_name(const char *name) {
+    if (!name)
         return ro_invalid("an op and its name must not be NULL");
-    if (!is_op_name(declared->name))
-        return ro_invalid("an op's name must be in CamelCase, but it is '%s'", declared->name);
+    if (!is_op_name(name))
+        return ro_invalid("an op's name must be in CamelCase, but it is '%s'", name);
+    return RO_OK;
+}
+
+static ro_status check_declaration(const ro_plugin_op *declared) {
+    if (!declared)
+        return check_name(NULL);
+
+    RO_TRY(check_name(declared->name));
     if (!declared->kernel)
         return ro_invalid("%s has no kernel", declared->name);
     if (declared->flags & ~(uint32_t)(RO_PLUGIN_STATEFUL | RO_PLUGIN_READS_ONLY))
@@ -118,6 +126,34 @@ ro_status ro_plugin_add_op(ro_plugin *plugin, const ro_plugin_op *declared) {
     if (plugin->status == RO_OK)
         plugin->status = add_op(plugin, declared);
     return plugin->status;
+}
+
+static ro_status no_kernel(ro_run *run) {
+    (void)run;
+    return ro_fail(RO_NOT_FOUND, "the op was declared without a kernel");
+}
+
+ro_status ro_op_declare(const char *name, const char *inputs, const char *outputs,
+                        const char *attrs) {
+    RO_TRY(check_name(name));
+
+    ro_op *op = ro_op_parse(&(ro_op_spec){
+        .name = name,
+        .summary = "Has a signature, but no kernel.",
+        .inputs = inputs,
+        .outputs = outputs,
+        .attrs = attrs,
+        .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES,
+        .kernel = no_kernel,
+    });
+    if (!op)
+        return ro_failure();
+
+    op->spec.inputs = op->spec.outputs = op->spec.attrs = NULL;
+    op->spec.name = op->storage = ro_copy_text(name, strlen(name));
+    ro_status status = op->storage ? ro_register_ops(&op, 1) : ro_failure();
+    ro_unref(op);
+    return status;
 }
 
 /* ---- Loading -------------------------------------------------------------------------------- */

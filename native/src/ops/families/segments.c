@@ -147,13 +147,13 @@ static ro_status fold_sorted(ro_tensor *output, const ro_tensor *data, const ro_
 
         memcpy(row, rows + first * width * bytes, width * bytes);
         for (end = first + 1; end < ids->size && ro_int_at(ids, end) == id; end++)
-            fold((char *[]){row, row, rows + end * width * bytes},
-                 (int64_t[]){bytes, bytes, bytes}, width);
+            fold((char *[]){row, row, rows + end * width * bytes}, (int64_t[]){bytes, bytes, bytes},
+                 width);
 
         if (how == MEAN) {
             RO_TRY(ro_store_int(data->dtype, &number, 0, end - first));
             ro_loop_for(&ro_div_loops, data->dtype)((char *[]){row, row, (char *)&number},
-                                                       (int64_t[]){bytes, bytes, 0}, width);
+                                                    (int64_t[]){bytes, bytes, 0}, width);
         }
     }
     return RO_OK;

@@ -172,7 +172,9 @@ static void bessel_i1e_gradient(ro_backward *g) {
 
 #define FUNCTION(arguments, result, dtypes, loop)                                                  \
     .inputs = (arguments), .outputs = (result), .attrs = (dtypes), .shape = ro_broadcast_rule,     \
-    .kernel = through_doubles, .details = (ro_loop *const[]){loop}
+    .kernel = through_doubles, .details = (ro_loop *const[]) {                                     \
+        loop                                                                                       \
+    }
 
 #define OF_ONE(loop) FUNCTION("x: T", "y: T", RO_T_FLOAT, loop)
 #define OF_SEVERAL(arguments, dtypes, loop) FUNCTION(arguments, "z: T", dtypes, loop)

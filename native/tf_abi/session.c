@@ -1,0 +1,140 @@
+/* Sessions and their options. */
+#include "graph.h"
+
+struct TF_SessionOptions {
+    int32_t threads;
+    bool is_remote;
+};
+
+struct TF_Session {
+    ro_session *session;
+    TF_Graph *graph;
+};
+
+TF_SessionOptions *TF_NewSessionOptions(void) {
+    return tf_alloc(1, sizeof(TF_SessionOptions));
+}
+
+void TF_DeleteSessionOptions(TF_SessionOptions *options) {
+    free(options);
+}
+
+void TF_SetTarget(TF_SessionOptions *options, const char *target) {
+    if (options)
+        options->is_remote = target && *target;
+}
+
+void TF_SetConfig(TF_SessionOptions *options, const void *proto, size_t bytes, TF_Status *status) {
+    if (tf_report(status, tf_need(options, "options")))
+        tf_report(status, tf_read_config(proto, bytes, &options->threads));
+}
+
+static ro_status open_session(TF_Session *session, TF_Graph *graph,
+                              const TF_SessionOptions *options) {
+    TF_TRY(tf_made(session));
+    TF_TRY(tf_need(graph, "the graph"));
+    TF_TRY(tf_need(options, "options"));
+    if (options->is_remote)
+        return tf_unsupported("sessions with a target");
+
+    atomic_fetch_add(&graph->owners, 1);
+    session->graph = graph;
+    TF_TRY(tf_made(session->session = ro_session_new(graph->graph)));
+    return ro_context_set_threads(ro_session_context(session->session), options->threads);
+}
+
+TF_Session *TF_NewSession(TF_Graph *graph, const TF_SessionOptions *options, TF_Status *status) {
+    TF_Session *session = tf_alloc(1, sizeof *session);
+
+    if (tf_report(status, open_session(session, graph, options)))
+        return session;
+    TF_DeleteSession(session, NULL);
+    return NULL;
+}
+
+void TF_CloseSession(TF_Session *session, TF_Status *status) {
+    tf_report(status, ro_session_close(session ? session->session : NULL));
+}
+
+void TF_DeleteSession(TF_Session *session, TF_Status *status) {
+    if (session) {
+        ro_release(session->session);
+        TF_DeleteGraph(session->graph);
+    }
+    free(session);
+    tf_report(status, RO_OK);
+}
+
+TF_DeviceList *TF_SessionListDevices(TF_Session *session, TF_Status *status) {
+    return tf_list_devices(session, status);
+}
+
+/* ---- Running -------------------------------------------------------------------------------- */
+
+typedef struct request {
+    tf_list feeds, values, fetches, targets;
+} request;
+
+static ro_status run(TF_Session *session, request *asked, TF_Tensor *const *values,
+                     TF_Tensor **results) {
+    TF_TRY(tf_need_array(values, asked->feeds.count, "the array of fed values"));
+    if (asked->fetches.count == 0 && asked->targets.count == 0)
+        return tf_invalid("a run needs an output or a target");
+
+    for (int32_t i = 0; i < asked->feeds.count; i++) {
+        if (tf_contains(&asked->fetches, asked->feeds.items[i]))
+            return tf_invalid("input %d is both fed and fetched", i);
+        TF_TRY(tf_push_owned(&asked->values, tf_lend(values[i]), ro_release));
+    }
+
+    /* Each result takes the place of the value that it is made from. */
+    ro_tensor **outputs = (ro_tensor **)results;
+    TF_TRY(ro_session_run(session->session, tf_tensors(&asked->feeds), tf_tensors(&asked->values),
+                          asked->feeds.count, tf_tensors(&asked->fetches), outputs,
+                          asked->fetches.count, (ro_node **)asked->targets.items,
+                          asked->targets.count));
+
+    bool complete = true;
+    for (int32_t i = 0; i < asked->fetches.count; i++) {
+        results[i] = tf_tensor_of(outputs[i]);
+        complete &= results[i] != NULL;
+    }
+    for (int32_t i = 0; !complete && i < asked->fetches.count; i++) {
+        TF_DeleteTensor(results[i]);
+        results[i] = NULL;
+    }
+    return complete ? RO_OK : tf_fail(RO_RESOURCE_EXHAUSTED, "out of memory for a result");
+}
+
+static ro_status check_options(const TF_Buffer *options) {
+    enum { TIMEOUT_IN_MS = 2 };
+    int64_t timeout = 0;
+
+    if (options)
+        TF_TRY(tf_read_field(options->data, options->length, TIMEOUT_IN_MS, &timeout));
+    return timeout > 0 ? tf_unsupported("a timeout for a run") : RO_OK;
+}
+
+/* No trace is kept, so the metadata stays empty. */
+void TF_SessionRun(TF_Session *session, const TF_Buffer *options, const TF_Output *feeds,
+                   TF_Tensor *const *values, int num_feeds, const TF_Output *fetches,
+                   TF_Tensor **results, int num_fetches, const TF_Operation *const *targets,
+                   int num_targets, TF_Buffer *metadata, TF_Status *status) {
+    request asked = {0};
+
+    for (int i = 0; results && i < num_fetches; i++)
+        results[i] = NULL;
+
+    bool failed = tf_need(session, "the session") || check_options(options) ||
+                  (metadata && tf_need_empty(metadata)) ||
+                  tf_need_array(results, num_fetches, "the array for the results") ||
+                  tf_tensors_in(session->graph, feeds, num_feeds, &asked.feeds) ||
+                  tf_tensors_in(session->graph, fetches, num_fetches, &asked.fetches) ||
+                  tf_nodes_in(session->graph, targets, num_targets, &asked.targets);
+    tf_report(status, failed ? tf_failure() : run(session, &asked, values, results));
+
+    tf_clear(&asked.feeds, NULL);
+    tf_clear(&asked.values, ro_release);
+    tf_clear(&asked.fetches, NULL);
+    tf_clear(&asked.targets, NULL);
+}
