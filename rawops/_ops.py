@@ -306,7 +306,6 @@ __all__ = [
     "tensor_strided_slice_update",
     "tile",
     "timestamp",
-    "top_k",
     "top_kv2",
     "transpose",
     "truncate_div",
@@ -5298,23 +5297,6 @@ def timestamp(
     Outputs: ts: double
     """
     return _run("Timestamp", (), (), name)
-
-
-def top_k(
-    input: TensorLike,
-    *,
-    k: int,
-    sorted: bool = True,
-    name: str | None = None,
-) -> Any:
-    """Does what TopKV2 does, with k as an attr.
-
-    This is the op TopK.
-    Inputs: input: T
-    Outputs: values: T; indices: int32
-    Attrs: k: int >= 0; sorted: bool = true; T: numbertype
-    """
-    return _run("TopK", (input,), (k, sorted), name)
 
 
 def top_kv2(

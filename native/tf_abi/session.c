@@ -78,6 +78,7 @@ typedef struct request {
 static ro_status run(TF_Session *session, request *asked, TF_Tensor *const *values,
                      TF_Tensor **results) {
     TF_TRY(tf_need_array(values, asked->feeds.count, "the array of fed values"));
+    TF_TRY(tf_need_array(results, asked->fetches.count, "the array for the results"));
     if (asked->fetches.count == 0 && asked->targets.count == 0)
         return tf_invalid("a run needs an output or a target");
 
@@ -127,7 +128,6 @@ void TF_SessionRun(TF_Session *session, const TF_Buffer *options, const TF_Outpu
 
     bool failed = tf_need(session, "the session") || check_options(options) ||
                   (metadata && tf_need_empty(metadata)) ||
-                  tf_need_array(results, num_fetches, "the array for the results") ||
                   tf_tensors_in(session->graph, feeds, num_feeds, &asked.feeds) ||
                   tf_tensors_in(session->graph, fetches, num_fetches, &asked.fetches) ||
                   tf_nodes_in(session->graph, targets, num_targets, &asked.targets);

@@ -207,14 +207,6 @@ CASES += [
     Case("negative_ids", segments("Max"), [Random((6,)), IDS - 2], raises=REFUSED, match="-1"),
     Case("too_few_ids", segments("Min"), [Random((7,)), IDS], raises=REFUSED, match="segment_ids"),
     Case(
-        "TopK",
-        raw("TopK", "input", k=2),
-        [Random((3, 5))],
-        lambda x: (-np.sort(-x)[:, :2], np.argsort(-x)[:, :2]),
-        WIDE,
-        gradient_differs="TensorFlow has retired the op from its graphs",
-    ),
-    Case(
         "InTopK",
         lambda tf, targets: tf.raw_ops.InTopK(predictions=SCORES, targets=targets, k=2),
         [IDS],

@@ -15,15 +15,6 @@ static ro_status expect_room(const ro_run *run, const char *attr, int64_t greate
     return RO_OK;
 }
 
-/* k is the last input, except in the older ops, where it is an attr. */
-static ro_status find_k(const ro_run *run, int64_t *k) {
-    if (!ro_has_attr(run, "k"))
-        return ro_input_int(run, run->num_inputs - 1, k);
-
-    *k = ro_attr_int(run, "k");
-    return RO_OK;
-}
-
 /* ---- TopKV2 --------------------------------------------------------------------------------- */
 
 static ro_status top_k_rule(ro_run *run) {
@@ -31,7 +22,7 @@ static ro_status top_k_rule(ro_run *run) {
     int64_t k;
 
     RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
-    RO_TRY(find_k(run, &k));
+    RO_TRY(ro_input_int(run, 1, &k));
     if (k < 0 && k != RO_UNKNOWN_INT)
         return ro_invalid("k must not be negative, but it is %" PRId64, k);
 
@@ -43,10 +34,7 @@ static ro_status top_k_rule(ro_run *run) {
             return ro_invalid("k must be at most %" PRId64 ", the length of input's last axis, but "
                               "it is %" PRId64,
                               *length, k);
-        if (ro_has_attr(run, "index_type"))
-            RO_TRY(expect_room(run, "index_type", *length - 1));
-        else if (*length > INT32_MAX)
-            return ro_invalid("input's last axis is too long for int32 indices: use TopKV2");
+        RO_TRY(expect_room(run, "index_type", *length - 1));
         *length = k == RO_UNKNOWN_INT ? RO_UNKNOWN : k;
     }
 
@@ -71,9 +59,7 @@ static void top_k_gradient(ro_backward *g) {
 
     ro_tensor *indices = ro_emit_cast(g, ro_emit(g, "Reshape", g->y[1], flat), RO_INT64);
     ro_tensor *numbers = ro_emit(g, "Range", zero, ro_emit_with(g, "Size", as_int64, indices), one);
-    ro_tensor *k =
-        g->forward.num_inputs > 1 ? g->x[1] : ro_emit_int(g, ro_attr_int(&g->forward, "k"));
-    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, k, RO_INT64));
+    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, g->x[1], RO_INT64));
     ro_tensor *places = ro_emit(g, "AddV2", ro_emit(g, "Mul", rows, length), indices);
 
     ro_tensor *spread = ro_emit(g, "UnsortedSegmentSum", ro_emit(g, "Reshape", g->dy[0], flat),
@@ -82,6 +68,15 @@ static void top_k_gradient(ro_backward *g) {
 }
 
 /* ---- InTopKV2 ------------------------------------------------------------------------------- */
+
+/* k is an input, except in the older op, where it is an attr. */
+static ro_status find_k(const ro_run *run, int64_t *k) {
+    if (run->num_inputs > 2)
+        return ro_input_int(run, 2, k);
+
+    *k = ro_attr_int(run, "k");
+    return RO_OK;
+}
 
 static ro_status in_top_k_rule(ro_run *run) {
     int64_t k;
@@ -217,16 +212,6 @@ const ro_op_spec ro_ordering_ops[] = {
         .outputs = "values: T; indices: index_type",
         .attrs = "sorted: bool = true; T: numbertype; Tk: {int16, int32, int64} = DT_INT32; "
                  "index_type: {int16, int32, int64} = DT_INT32",
-        .shape = top_k_rule,
-        .kernel = top_k,
-        .gradient = top_k_gradient,
-    },
-    {
-        .name = "TopK",
-        .summary = "Does what TopKV2 does, with k as an attr.",
-        .inputs = "input: T",
-        .outputs = "values: T; indices: int32",
-        .attrs = "k: int >= 0; sorted: bool = true; T: numbertype",
         .shape = top_k_rule,
         .kernel = top_k,
         .gradient = top_k_gradient,
