@@ -59,15 +59,22 @@ def _new_scalar(value: bool | int | float, dtype: DType) -> EagerTensor:
 
 
 def index_list(value: TensorLike, hint: DType) -> Tensor:
-    """A shape or a list of axes as an op's input. Loops pass the same ones again and again."""
-    is_short = isinstance(value, _SEQUENCES) and len(value) <= lib.RO_MAX_RANK
-    if is_short and set(map(type, value)) <= {int}:
-        return _recent_index_list(tuple(value), hint)
+    """A shape, axes or paddings as an op's input. Loops pass the same ones again and again."""
+    if isinstance(value, _SEQUENCES) and len(value) <= lib.RO_MAX_RANK:
+        types = set(map(type, value))
+        if types <= {int}:
+            return _recent_index_list(tuple(value), hint)
+        if types <= {list, tuple} and all(map(_is_int_pair, value)):
+            return _recent_index_list(tuple(map(tuple, value)), hint)
     return convert_near(value, hint)
 
 
+def _is_int_pair(items: Any) -> bool:
+    return len(items) == 2 and type(items[0]) is int and type(items[1]) is int
+
+
 @functools.lru_cache(maxsize=256)
-def _recent_index_list(values: tuple[int, ...], hint: DType) -> Tensor:
+def _recent_index_list(values: tuple[Any, ...], hint: DType) -> Tensor:
     return convert_near(values, hint)
 
 

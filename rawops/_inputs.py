@@ -64,19 +64,14 @@ def _needed_dtype(
     if attr is None or attr.is_list:
         return arg.dtype
 
-    for other, tensor in zip(args, tensors, strict=True):
-        if tensor is not None and other.type_attr is attr:
+    for i, other in enumerate(args):
+        if other.type_attr is attr and (tensor := tensors[i]) is not None:
             return tensor.dtype
 
     handle = tensors[0]
-    if args[0].dtype is _dtypes.resource and handle is not None and not _is_index(arg):
+    if args[0].dtype is _dtypes.resource and handle is not None and arg.index_dtype is None:
         return element_dtype(handle)
     return None
-
-
-def _is_index(arg: ArgDef) -> bool:
-    allowed = arg.type_attr.dtypes if arg.type_attr else ()
-    return bool(allowed) and all(dtype.is_integer for dtype in allowed)
 
 
 def _converted(op: OpDef, arg: ArgDef, value: TensorLike, dtype: DType | None) -> Tensor:
@@ -91,20 +86,11 @@ def _converted(op: OpDef, arg: ArgDef, value: TensorLike, dtype: DType | None) -
         if not is_python_value(value):
             return convert(value)
 
-        if _is_index(arg):
+        if preferred := arg.index_dtype:
             small = type(value) is int and -(2**31) <= value < 2**31
-            preferred = _preferred_index(op, arg)
             return scalar(value, preferred) if small else index_list(value, preferred)
         return convert(value)
     except (TypeError, ValueError) as error:
         if type(error) not in (TypeError, ValueError):
             raise
         raise type(error)(f"{op.name}: {arg.name}: {error}") from None
-
-
-def _preferred_index(op: OpDef, arg: ArgDef) -> DType:
-    assert arg.type_attr
-    allowed = arg.type_attr.dtypes
-    fallback = _dtypes.int32 if _dtypes.int32 in allowed else allowed[0]
-    preferred: DType = op.defaults.get(arg.type_attr.name, fallback)
-    return preferred

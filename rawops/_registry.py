@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._attrs import AttrDef, get_attr, has_value, set_attr
-from ._dtypes import BY_CODE, DType
+from ._dtypes import BY_CODE, DType, int32
 from ._library import Pointer, c_text, checked, lib, owned, text
 
 _MOST_CALLS = 256
@@ -34,6 +34,7 @@ class ArgDef(NamedTuple):
     dtype: DType | None
     type_attr: AttrDef | None
     length_attr: AttrDef | None  # For a list: N, or the list of its dtypes.
+    index_dtype: DType | None = None  # If it takes only integers: the dtype for Python's own.
 
 
 class OpDef:
@@ -52,6 +53,8 @@ class OpDef:
 
         blank = self._new_call()
         self.defaults = {a.name: get_attr(blank, a) for a in self.attrs if has_value(blank, a)}
+
+        self.inputs = [arg._replace(index_dtype=self._index_dtype(arg)) for arg in self.inputs]
 
         # The attrs that a caller gives, as opposed to those that the inputs decide.
         inferred = {attr for arg in self.inputs for attr in (arg.type_attr, arg.length_attr)}
@@ -75,6 +78,15 @@ class OpDef:
 
         self._calls: dict[tuple[Any, ...], Pointer] = {}
         self._can_cache = all(a.kind < lib.RO_ATTR_TENSOR for a in self.parameters)
+
+    def _index_dtype(self, arg: ArgDef) -> DType | None:
+        attr = arg.type_attr
+        if not attr or not attr.dtypes or not all(dtype.is_integer for dtype in attr.dtypes):
+            return None
+
+        usual = int32 if int32 in attr.dtypes else attr.dtypes[0]
+        default = self.defaults.get(attr.name)
+        return default if isinstance(default, DType) else usual
 
     @property
     def function_name(self) -> str:
