@@ -27,7 +27,8 @@ endef
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help venv build link generate demo bench bench-sweep test test-slow test-peers test-asan \
-	test-tsan test-embed test-wheel fuzz scaling dist format lint lint-python lint-c size clean
+	test-tsan test-embed test-wheel fuzz scaling dist format lint lint-python lint-c size clean \
+	test-ray bench-ray
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -73,6 +74,9 @@ bench-sweep: link needs-peers ## Look for slow sizes, shapes and dtypes; ROWS=pa
 scaling: link ## Check that ten times the size costs about ten times
 	@$(PYTHON) -m benchmarks.scaling
 
+bench-ray: link needs-ray ## Time sharded tables beside a plain Ray actor
+	@sh tools/isolated.sh $(PYTHON) -m benchmarks.sharding
+
 # ---- Tests ----
 
 test: link needs-test ## Run the C and Python tests
@@ -84,6 +88,9 @@ test-slow: link needs-test ## Run the Python tests that `make test` leaves out
 
 test-peers: link needs-test needs-peers ## Compare with TensorFlow and PyTorch
 	$(PYTHON) -m pytest -q tests/peers
+
+test-ray: link needs-test needs-ray ## Test sharded tables on Ray, in a network of their own
+	sh tools/isolated.sh $(PYTHON) -m pytest -q tests/cluster
 
 test-asan: SANITIZE := address,undefined
 test-tsan: SANITIZE := thread

@@ -1,6 +1,6 @@
 """Variables, tensors and the functions on them, under TensorFlow's names."""
 
-import functools as _functools
+import importlib as _importlib
 import typing as _typing
 
 from rawops import (
@@ -71,5 +71,11 @@ random_normal_initializer = initializers.RandomNormal
 truncated_normal_initializer = initializers.TruncatedNormal
 glorot_uniform_initializer = initializers.GlorotUniform
 
-if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+if _typing.TYPE_CHECKING:
+    from . import distribute
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "distribute":  # Few programs need it, so it waits to be asked for.
+            return _importlib.import_module(".distribute", __name__)
+        _unsupported.missing(__name__, name)

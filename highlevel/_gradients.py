@@ -25,8 +25,10 @@ from rawops._runtime import (
 from . import nest
 from ._bodies import watching
 from ._functional import map_fn
+from ._ops.making import zeros
 from ._ops.shapes import ensure_shape
 from ._ops.tensors import IndexedSlices, constant, values_of, with_values
+from ._remote import RemoteTable
 from ._variable import Variable
 
 __all__ = [
@@ -96,6 +98,22 @@ def _finished(raw: RawGradient, source: Operand, unconnected: Any) -> Any:
     return IndexedSlices(values, indices, measure(source))
 
 
+def _of_table(
+    table: RemoteTable, lookups: list[IndexedSlices], found: Iterator[Any], unconnected: Any
+) -> IndexedSlices | None:
+    """A table's gradient, from the next one in `found` for each of its lookups."""
+    pairs = zip(lookups, found, strict=False)
+    parts = [(convert(rows), lookup.indices) for lookup, rows in pairs if rows is not None]
+    if not parts:
+        if UnconnectedGradients(unconnected) is UnconnectedGradients.NONE:
+            return None
+        parts = [(zeros([0, *table.shape[1:]], table.dtype), zeros([0], "int64"))]
+
+    columns = zip(*parts, strict=True)
+    values, indices = (rawops.concat_v2(c, 0) if len(c) > 1 else c[0] for c in columns)
+    return IndexedSlices(values, indices, convert(table.shape))
+
+
 def gradients(
     ys: Any,
     xs: Any,
@@ -161,7 +179,8 @@ class GradientTape:
         self._persistent = persistent
         self._watches_accessed = watch_accessed_variables
         self._core: TapeCore | None = None
-        self._variables: dict[int, Variable] = {}
+        self._variables: dict[int, Any] = {}
+        self._lookups: dict[RemoteTable, list[IndexedSlices]] = {}
         self._recording: contextlib.AbstractContextManager[None] | None = None
         self._is_spent = False
 
@@ -197,6 +216,13 @@ class GradientTape:
             if self._core.graph is not None or variable._eager is not None:
                 self.watch(variable)
 
+    def _saw_rows(self, table: RemoteTable, indices: Tensor, rows: Tensor) -> None:
+        """A list of rows has come from other processes. They stand for the table on the tape."""
+        if self._watches_accessed or id(table) in self._variables:
+            self.watch([table, rows])
+            lookup = IndexedSlices(rows, rawops.reshape(indices, [-1]))
+            self._lookups.setdefault(table, []).append(lookup)
+
     def _watches(self, variable: Variable) -> bool:
         is_automatic = self._watches_accessed and variable.trainable
         return (is_automatic and variable.dtype.is_floating) or id(variable) in self._variables
@@ -206,6 +232,9 @@ class GradientTape:
         core = self._open_core()
 
         for item in nest.flatten(tensor):
+            if isinstance(item, RemoteTable):
+                self._variables[id(item)] = item
+                continue
             if isinstance(item, Variable):
                 self._variables[id(item._root())] = item._root()
             elif not isinstance(item, Tensor) and not hasattr(item, "_components"):
@@ -234,6 +263,7 @@ class GradientTape:
         """Forget what was watched and recorded."""
         self._open_core().reset()
         self._variables.clear()
+        self._lookups.clear()
 
     @contextlib.contextmanager
     def _answering(self) -> Iterator[None]:
@@ -247,13 +277,36 @@ class GradientTape:
             yield
         finally:
             self._core, self._is_spent = None, True
+            self._lookups.clear()
 
     def _gradient(
         self, targets: Sequence[Tensor], seeds: Any, sources: Sequence[Any], unconnected: Any
     ) -> list[Any]:
+        if any(isinstance(source, RemoteTable) for source in sources):
+            return self._gradient_with_tables(targets, seeds, sources, unconnected)
+
         tensors = list(map(_source_tensor, sources))
         found = self._open_core().gradient(targets, _seeds(seeds, targets), tensors)
         return [_finished(*pair, unconnected) for pair in zip(found, sources, strict=True)]
+
+    def _gradient_with_tables(
+        self, targets: Sequence[Tensor], seeds: Any, sources: Sequence[Any], unconnected: Any
+    ) -> list[Any]:
+        groups = [
+            [lookup.values for lookup in self._lookups.get(source, ())]
+            if isinstance(source, RemoteTable)
+            else [source]
+            for source in sources
+        ]
+        flat = [member for group in groups for member in group]
+        found = iter(self._gradient(targets, seeds, flat, unconnected))
+
+        return [
+            _of_table(source, self._lookups.get(source, []), found, unconnected)
+            if isinstance(source, RemoteTable)
+            else next(found)
+            for source in sources
+        ]
 
     def _target(self, target: Any) -> Tensor:
         if target is None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from . import _graph
+from ._remote import RemoteTable
 from ._variable import Variable
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -33,11 +34,12 @@ def _snake_case(name: str) -> str:
 
 def _members(value: Any, seen: set[int]) -> Iterator[Variable | Module]:
     """The variables and modules in a value and its containers that have not been seen."""
-    if not isinstance(value, Variable | Module | Mapping | list | tuple) or id(value) in seen:
+    is_member = isinstance(value, Variable | RemoteTable | Module)
+    if not (is_member or isinstance(value, Mapping | list | tuple)) or id(value) in seen:
         return
     seen.add(id(value))
 
-    if isinstance(value, Variable | Module):
+    if is_member:
         yield value
         return
 
@@ -98,7 +100,7 @@ class Module(Trackable):
     @property
     def variables(self) -> tuple[Variable, ...]:
         """The variables of this module and its submodules."""
-        return tuple(v for v in self._descendants({id(self)}) if isinstance(v, Variable))
+        return tuple(v for v in self._descendants({id(self)}) if not isinstance(v, Module))
 
     @property
     def trainable_variables(self) -> tuple[Variable, ...]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from rawops._runtime import files
 
+from ._remote import RemoteTable
 from ._variable import Variable
 
 VALUE_SUFFIX = "/.ATTRIBUTES/VARIABLE_VALUE"
@@ -18,7 +20,7 @@ def is_container(value: Any) -> bool:
 
 
 def _is_followed(value: Any) -> bool:
-    followed = isinstance(value, Variable | list | tuple | Mapping)
+    followed = isinstance(value, Variable | RemoteTable | list | tuple | Mapping)
     return followed or hasattr(type(value), "_checkpoint_children")
 
 
@@ -60,6 +62,10 @@ class ObjectGraph:
         for owner, value in enumerate(self.objects):
             found = children(value) | dict(extra or {}) if owner == 0 else children(value)
             for name, child in found.items():
+                if isinstance(child, RemoteTable):
+                    message = "this leaves out a sharded table: use its own `save` and `restore`"
+                    warnings.warn(message, stacklevel=2)
+                    continue
                 if not isinstance(name, str):
                     self._refuse_variables_in(child, name, owner)
                     continue

@@ -13,6 +13,7 @@ from rawops._runtime import TensorLike, convert
 from ._graph import init_scope, name_scope
 from ._ops.elementwise import cast
 from ._ops.tensors import IndexedSlices
+from ._remote import RemoteTable
 from ._variable import Variable
 
 
@@ -73,7 +74,7 @@ def checked_gradient(gradient: Any, variable: Variable) -> Any:
     return values
 
 
-def cast_gradient(gradient: Any, variable: Variable) -> Any:
+def cast_gradient(gradient: Any, variable: Variable | RemoteTable) -> Any:
     """A gradient in the variable's dtype."""
     return gradient if gradient.dtype is variable.dtype else cast(gradient, variable.dtype)
 

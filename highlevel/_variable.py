@@ -282,25 +282,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
     # Updating.
 
     def _cast(self, value: TensorLike) -> Tensor:
-        """An update's argument as the variable's dtype, where NumPy's `same_kind` rule allows."""
-        if is_python_value(value):
-            value = convert(value, self._dtype)
-        tensor = convert(value)
-
-        source, target = tensor.dtype, self._dtype
-        if source is target:
-            return tensor
-        if not casts_within_kind(source, target):
-            raise TypeError(
-                f"the variable holds {target.name}, and a value of {source.name} would lose its "
-                "kind in it: use `cast` if that is what you mean"
-            )
-        if not isinstance(value, Operand):
-            return convert(value, target)
-
-        if source.is_integer and target.is_integer and source.max > target.max:
-            return _narrowed(tensor, target)
-        return rawops.cast(tensor, DstT=target)
+        return cast_for_update(value, self._dtype)
 
     def _after(self: Self, update: Any, read_value: bool = True) -> Any:
         """What an update returns, given what its op returned."""
@@ -407,6 +389,28 @@ def _rebuild(kind: type[Variable], value: Tensor | None, options: dict[str, Any]
     variable = kind.__new__(kind)
     Variable.__init__(variable, value, **options)
     return variable
+
+
+def cast_for_update(value: TensorLike, dtype: DType) -> Tensor:
+    """An update's argument as a variable's dtype, where NumPy's `same_kind` rule allows."""
+    if is_python_value(value):
+        value = convert(value, dtype)
+    tensor = convert(value)
+
+    source = tensor.dtype
+    if source is dtype:
+        return tensor
+    if not casts_within_kind(source, dtype):
+        raise TypeError(
+            f"the variable holds {dtype.name}, and a value of {source.name} would lose its "
+            "kind in it: use `cast` if that is what you mean"
+        )
+    if not isinstance(value, Operand):
+        return convert(value, dtype)
+
+    if source.is_integer and dtype.is_integer and source.max > dtype.max:
+        return _narrowed(tensor, dtype)
+    return rawops.cast(tensor, DstT=dtype)
 
 
 def _narrowed(value: Tensor, dtype: DType) -> Tensor:

@@ -25,7 +25,7 @@ nothing, and the result is the variable.
 """
 
 
-def _indices_and_values(first: Any, second: Any) -> tuple[TensorLike, TensorLike]:
+def indices_and_values(first: Any, second: Any) -> tuple[TensorLike, TensorLike]:
     """After `IndexedSlices`, TensorFlow's second argument is `use_locking`."""
     if isinstance(first, IndexedSlices):
         if second is None or isinstance(second, bool):
@@ -50,7 +50,7 @@ def _row_update(op_name: str, summary: str) -> Callable[..., Any]:
                 raise TypeError("a scatter takes either indices or sparse_delta, but not both")
             indices = sparse_delta
         if values is None or not isinstance(indices, Tensor):
-            indices, values = _indices_and_values(indices, values)
+            indices, values = indices_and_values(indices, values)
         return _scatter(self, op_name, indices, values, name)
 
     scatter.__doc__ = summary + _BOTH_FORMS
@@ -116,7 +116,7 @@ class Scattering(VariableCore):
 
         It takes indices and values, or one `IndexedSlices`.
         """
-        indices, values = _indices_and_values(sparse_delta, values)
+        indices, values = indices_and_values(sparse_delta, values)
         indices = convert(indices)
 
         rank = indices.shape.rank

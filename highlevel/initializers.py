@@ -132,13 +132,17 @@ class GlorotUniform(Initializer):
         self.seed = seed
 
     def _make(self, shape: ShapeLike, dtype: DType) -> Tensor:
+        return self._as_uniform(shape, dtype)(shape, dtype)
+
+    def _as_uniform(self, shape: ShapeLike, dtype: DType) -> RandomUniform:
+        _floating(dtype)
         static = TensorShape(shape)
         static.assert_is_fully_defined()
 
         dims = static.as_list()
         fans = 2 * math.prod(dims) if len(dims) < 2 else sum(dims[-2:]) * math.prod(dims[:-2])
         limit = math.sqrt(6 / max(fans, 2))
-        return RandomUniform(-limit, limit, self.seed)(dims, _floating(dtype))
+        return RandomUniform(-limit, limit, self.seed)
 
 
 zeros, ones, constant = Zeros, Ones, Constant

@@ -19,4 +19,14 @@ from ._registry import op_def
 from ._resource import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
 from ._session import Plan, SessionCore, read_variable, temporary_variable
 from ._shapes import ShapeLike
-from ._tensor import EagerTensor, element_dtype, from_text, signature_of, signatures_of
+from ._tensor import (
+    Bits,
+    EagerTensor,
+    bits_of,
+    element_dtype,
+    from_array,
+    from_text,
+    lent,
+    signature_of,
+    signatures_of,
+)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ._dtypes import BY_CODE, DType, numpy_dtype
 from ._library import Pointer, check, checked, ffi, last_error, lib
 from ._operand import Operand, refuse_update
 from ._shapes import ShapeLike, TensorShape, shape_from_c
+
+# An array of unsigned integers with the bits of a tensor's elements, whose dtype NumPy may lack.
+Bits: TypeAlias = "np.ndarray[Any, Any]"
 
 _UPDATES = (
     "assign assign_add assign_sub scatter_update scatter_add scatter_sub scatter_mul scatter_div "
@@ -161,6 +164,23 @@ def from_array(array: np.ndarray[Any, Any], dtype: DType) -> EagerTensor:
 
     code, data = dtype.as_datatype_enum, _bytes_of(array)
     return adopt(lib.ro_tensor_from_data(code, array.shape, array.ndim, data, array.nbytes))
+
+
+def bits_of(tensor: Tensor) -> Bits:
+    """A read-only view of an eager tensor, which it keeps alive. Users must never get one."""
+    pointer, width = tensor._eager, tensor.dtype.size
+    data = ffi.gc(checked(lib.ro_tensor_data(pointer)), lambda _: tensor)
+    view = memoryview(ffi.buffer(data, lib.ro_tensor_size(pointer) * width)).toreadonly()
+    return np.frombuffer(view, f"u{width}").reshape(tensor.shape.as_list())
+
+
+def lent(array: Bits, dtype: DType) -> EagerTensor:
+    """As `from_array`, without the copy. The array must outlive all that shares the elements."""
+    if not (array.size and array.flags.c_contiguous and array.flags.aligned):
+        return from_array(array, dtype)
+
+    layout = dtype.as_datatype_enum, array.shape, array.ndim
+    return adopt(lib.ro_tensor_borrow(*layout, _bytes_of(array), array.nbytes, ffi.NULL, ffi.NULL))
 
 
 def from_text(value: str | bytes) -> EagerTensor:

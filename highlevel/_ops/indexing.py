@@ -19,6 +19,7 @@ from rawops._runtime import (
     operands,
 )
 
+from .._remote import RemoteTable
 from .._variable_slice import VariableSlice
 
 __all__ = [
@@ -105,6 +106,8 @@ def gather(
         return rawops.resource_gather(
             params, indices, dtype=params.dtype, batch_dims=batch_dims, name=name
         )
+    if isinstance(params, RemoteTable) and axis == batch_dims == 0:
+        return params.sparse_read(indices)
     return rawops.gather_v2(params, indices, axis, batch_dims=batch_dims, name=name)
 
 

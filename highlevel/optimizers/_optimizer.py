@@ -16,6 +16,7 @@ from rawops._runtime import TensorLike
 from .._graph import control_dependencies, name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm
 from .._ops.elementwise import clip_by_value
+from .._remote import RemoteTable
 from .._slots import as_scalar, cast_gradient, checked_gradient, constrain, descend, new_slot
 from .._variable import Variable
 from ..dtypes import float32, int64
@@ -148,8 +149,13 @@ class Optimizer:
         if not isinstance(fill, int | float):
             raise ValueError(f'initializer must be "zeros", "ones" or a number, not {fill!r}')
 
-        label = re.sub("[/:]", "_", reference_variable.name)
-        slot = new_slot(reference_variable, f"{self.name}/{label}_{name or 'var'}", fill)
+        slot: Variable
+        name = name or "var"
+        if isinstance(reference_variable, RemoteTable):
+            slot = reference_variable._new_slot(f"{self.name}/{name}", fill, self._variables)
+        else:
+            label = re.sub("[/:]", "_", reference_variable.name)
+            slot = new_slot(reference_variable, f"{self.name}/{label}_{name}", fill)
         self._variables.append(slot)
         return slot
 
@@ -235,7 +241,7 @@ class Optimizer:
 
     def _build_once(self, variables: list[Variable]) -> None:
         for variable in variables:
-            if not isinstance(variable, Variable):
+            if not isinstance(variable, Variable | RemoteTable):
                 raise TypeError(f"expected (gradient, variable) pairs, but got {variable!r:.80}")
 
         with _building:
@@ -278,9 +284,25 @@ class Optimizer:
 
     def _step(self, gradient: Any, variable: Variable, rate: Tensor) -> list[Any]:
         """All that happens to one variable. In a graph, the result has the ops."""
+        if isinstance(variable, RemoteTable):
+            variable._step(self, gradient, rate)
+            return []
+
         decay = None
-        if self.weight_decay is not None and not (self._is_exempt and self._is_exempt(variable)):
-            decay = descend(variable * as_scalar(self.weight_decay, variable.dtype), variable, rate)
+        if (share := self._weight_decay_of(variable)) is not None:
+            decay = descend(variable * as_scalar(share, variable.dtype), variable, rate)
 
         step = self.update_step(cast_gradient(gradient, variable), variable, rate)
         return [decay, step, constrain(variable)]
+
+    def _weight_decay_of(self, variable: Variable) -> float | None:
+        return None if self._is_exempt and self._is_exempt(variable) else self.weight_decay
+
+    def _visits_all_rows(self) -> bool:
+        """Whether `update_step` can change rows that a sparse gradient does not have."""
+        return True
+
+    def _state_for_step(self, variable: Variable, rate: Tensor) -> dict[str, Any]:
+        """The attributes of an optimizer that takes one variable's next step in another process."""
+        settled = {"_learning_rate": rate, "weight_decay": self._weight_decay_of(variable)}
+        return vars(self) | settled | {"_is_exempt": None, "_on_new_state": None, "_variables": []}

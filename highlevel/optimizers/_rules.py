@@ -42,6 +42,9 @@ class SGD(Optimizer):
     def _make_slots(self) -> None:
         self.momentums = self._slots_for_all("momentum") if self.momentum != 0 else []
 
+    def _visits_all_rows(self) -> bool:
+        return self.momentum != 0 or type(self).update_step is not SGD.update_step
+
     def update_step(self, gradient: Any, variable: Variable, learning_rate: Tensor) -> Any:
         """Step one variable. In a graph, return the op that does."""
         if self.momentum == 0:
@@ -80,6 +83,9 @@ class Adagrad(Optimizer):
         self._accumulators = self._slots_for_all(
             "accumulator", float(self.initial_accumulator_value)
         )
+
+    def _visits_all_rows(self) -> bool:
+        return type(self).update_step is not Adagrad.update_step
 
     def update_step(self, gradient: Any, variable: Variable, learning_rate: Tensor) -> Any:
         """Step one variable. In a graph, return the op that does."""

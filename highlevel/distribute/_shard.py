@@ -1,0 +1,145 @@
+"""What runs in a shard's actor. Ray gives it one call at a time, so each call is atomic.
+
+Tensors travel as arrays of their bits, which Ray moves through shared memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import rawops
+from rawops import Tensor, errors
+from rawops._runtime import Bits, bits_of, convert, dtypes, files, from_array, lent
+
+from .._ops.tensors import IndexedSlices
+from .._variable import Variable
+from ._checkpoints import SENDERS, Manifest
+from ._layout import TABLE, Layout, Part
+
+
+def substituted(value: Any, replace: Callable[[Any], Any]) -> Any:
+    """A copy of nested lists, tuples and dicts, with every other item and key replaced."""
+    if type(value) is dict:
+        return {replace(key): substituted(item, replace) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(substituted(item, replace) for item in value)
+    return replace(value)
+
+
+class Shard:
+    """Some rows of a table, and the same rows of its slots.
+
+    Ray runs `__init__` again when it restarts an actor. So that makes no rows, and the shard
+    refuses to answer until `initialize` or a restore has given it some.
+    """
+
+    def __init__(self, layout: Layout, number: int, label: str) -> None:
+        self._layout, self._number, self._label = layout, number, label
+        self._dims = layout.shard_dims(number)
+        self._variables: dict[Part, Variable] = {}
+        self._staged: dict[str, dict[Part, Variable]] = {}
+        self._latest: dict[int, int] = {}  # The serial number of each sender's last update.
+
+    def _variable(self, part: Part) -> Variable:
+        if not self._variables:
+            raise errors.UnavailableError(
+                f"{self._label} lost its rows when its actor restarted: restore the table"
+            )
+        if part not in self._variables:
+            self._variables[part] = self._filled(part)
+        return self._variables[part]
+
+    def _filled(self, part: Part) -> Variable:
+        return Variable(rawops.fill(self._dims, convert(part.fill or 0, self._layout.dtype)))
+
+    def _own(self, indices: Bits) -> Tensor:
+        """The table's indices as this shard's."""
+        own: Tensor = lent(indices, dtypes.int64) - self._layout.rows(self._number).start
+        return own
+
+    def initialize(self, make: Callable[[], Tensor]) -> None:
+        """Make the first rows."""
+        value = convert(make(), self._layout.dtype)
+        if value.dtype is not self._layout.dtype or value.shape != self._dims:
+            raise ValueError(
+                f"the initializer must give {self._layout.dtype.name} of shape {self._dims} for "
+                f"{self._label}, but it gave {value.dtype.name} of shape {value.shape}"
+            )
+        self._variables = {TABLE: Variable(value)}
+
+    def read(self, part: Part) -> Bits:
+        """All the rows."""
+        return bits_of(self._variable(part).read_value())
+
+    def gather(self, part: Part, indices: Bits) -> Bits:
+        """Some rows."""
+        return bits_of(self._variable(part).sparse_read(self._own(indices)))
+
+    # Updates.
+
+    def once(self, sender: int, serial: int, method: str, *arguments: Any) -> None:
+        """Do an update, unless it is one that Ray has sent again after losing the reply."""
+        if serial > self._latest.get(sender, 0):
+            getattr(self, method)(*arguments)
+            self._latest[sender] = serial
+
+    def assign(self, part: Part, value: Bits) -> None:
+        """Replace all the rows."""
+        self._variable(part).assign(from_array(value, self._layout.dtype))
+
+    def scatter(self, part: Part, op_name: str, indices: Bits, values: Bits) -> None:
+        """Update some rows."""
+        inputs = [self._variable(part), self._own(indices), lent(values, self._layout.dtype)]
+        rawops.execute(op_name, inputs)
+
+    def step(
+        self, kind: type[Any], state: dict[str, Any], indices: Bits | None, values: Bits
+    ) -> None:
+        """Take the step of an optimizer of this class and state, where parts stand for tables."""
+        optimizer = object.__new__(kind)
+        vars(optimizer).update(
+            substituted(state, lambda x: self._variable(x) if isinstance(x, Part) else x)
+        )
+
+        gradient: Any = from_array(values, self._layout.dtype)
+        if indices is not None:
+            gradient = IndexedSlices(gradient, self._own(indices), self._dims)
+        optimizer._step(gradient, self._variable(TABLE), optimizer._learning_rate)
+
+    # Checkpoints.
+
+    def save(self, path: str) -> list[Part]:
+        """Write the shard's file, and tell what it holds."""
+        self._variable(TABLE)
+        tensors = {str(part): variable.handle for part, variable in self._variables.items()}
+
+        # A retry may arrive after a restore that already has its update.
+        tensors[SENDERS] = convert(list(self._latest.items()), dtypes.int64)
+        files.write(path, files.SAFETENSORS, tensors)
+        return list(self._variables)
+
+    def stage(self, token: str, manifest: Manifest) -> None:
+        """Read this shard's rows from a checkpoint, and keep them aside."""
+        rows = self._layout.rows(self._number)
+        variables = {part: self._filled(part) for part in manifest.parts}
+
+        for reader, stored in manifest.files_with(rows):
+            for part, variable in variables.items():
+                manifest.copy(reader, stored, part, variable, rows)
+            for sender, serial in reader.read(SENDERS).numpy().tolist():
+                self._latest[sender] = max(serial, self._latest.get(sender, 0))
+        self._staged[token] = variables
+
+    def commit(self, token: str) -> None:
+        """Put what was staged in place. That also ends any other restore that got no further."""
+        if token not in self._staged:
+            raise errors.UnavailableError(
+                f"{self._label} was restarted or restored during this restore: restore it again"
+            )
+        self._variables = self._staged[token]
+        self._staged.clear()
+
+    def discard(self, token: str) -> None:
+        """Forget what was staged."""
+        self._staged.pop(token, None)
