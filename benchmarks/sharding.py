@@ -65,7 +65,8 @@ def measure(tables: dict[str, Any], size: int) -> dict[str, dict[str, float]]:
     rows = random.random((size, SHAPE[1]), "float32")
 
     columns = {}
-    for method, arguments in [("sparse_read", [indices]), ("scatter_add", [indices, rows])]:
+    workloads: dict[str, list[Any]] = {"sparse_read": [indices], "scatter_add": [indices, rows]}
+    for method, arguments in workloads.items():
         calls: dict[str, Callable[[], object]] = {
             name: functools.partial(getattr(table, method), *arguments)
             for name, table in tables.items()

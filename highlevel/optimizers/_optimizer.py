@@ -201,7 +201,7 @@ class Optimizer:
         """Step one variable. In a graph, return the op that does."""
         raise NotImplementedError(f"{type(self).__name__} must define update_step")
 
-    def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, Variable]]) -> Variable:
+    def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, Any]]) -> Variable:
         """Take a step, and return `iterations`. In a session, fetching that takes the step."""
         pairs = list(grads_and_vars)
         if not pairs:
@@ -223,9 +223,7 @@ class Optimizer:
         with control_dependencies(updates):
             return self._iterations.assign_add(1)
 
-    def apply(
-        self, grads: Sequence[Any], trainable_variables: Sequence[Variable] | None = None
-    ) -> Any:
+    def apply(self, grads: Sequence[Any], trainable_variables: Sequence[Any] | None = None) -> Any:
         """As `apply_gradients`, from two lists. By default the variables are those of `build`."""
         if len(grads) == 0:
             return None
