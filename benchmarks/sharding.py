@@ -15,8 +15,8 @@ import highlevel as hl
 from .local_cluster import local_cluster
 
 SHAPE = (1_000_000, 64)
-CALLS = {100_000: 2, 256: 30}  # For each number of rows, the calls in a batch.
-BATCHES = 9
+CALLS = {100_000: 1, 256: 20}  # For each number of rows, the calls in a batch.
+BATCHES = 7
 PEER = "Plain actor with NumPy"
 
 
