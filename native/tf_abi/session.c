@@ -77,9 +77,11 @@ typedef struct request {
 
 static ro_status run(TF_Session *session, request *asked, TF_Tensor *const *values,
                      TF_Tensor **results) {
+    const int32_t num_results = asked->fetches.count;
+
     TF_TRY(tf_need_array(values, asked->feeds.count, "the array of fed values"));
-    TF_TRY(tf_need_array(results, asked->fetches.count, "the array for the results"));
-    if (asked->fetches.count == 0 && asked->targets.count == 0)
+    TF_TRY(tf_need_array(results, num_results, "the array for the results"));
+    if (num_results == 0 && asked->targets.count == 0)
         return tf_invalid("a run needs an output or a target");
 
     for (int32_t i = 0; i < asked->feeds.count; i++) {
@@ -91,16 +93,15 @@ static ro_status run(TF_Session *session, request *asked, TF_Tensor *const *valu
     /* Each result takes the place of the value that it is made from. */
     ro_tensor **outputs = (ro_tensor **)results;
     TF_TRY(ro_session_run(session->session, tf_tensors(&asked->feeds), tf_tensors(&asked->values),
-                          asked->feeds.count, tf_tensors(&asked->fetches), outputs,
-                          asked->fetches.count, (ro_node **)asked->targets.items,
-                          asked->targets.count));
+                          asked->feeds.count, tf_tensors(&asked->fetches), outputs, num_results,
+                          (ro_node **)asked->targets.items, asked->targets.count));
 
     bool complete = true;
-    for (int32_t i = 0; i < asked->fetches.count; i++) {
+    for (int32_t i = 0; i < num_results; i++) {
         results[i] = tf_tensor_of(outputs[i]);
         complete &= results[i] != NULL;
     }
-    for (int32_t i = 0; !complete && i < asked->fetches.count; i++) {
+    for (int32_t i = 0; !complete && i < num_results; i++) {
         TF_DeleteTensor(results[i]);
         results[i] = NULL;
     }
