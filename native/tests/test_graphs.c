@@ -143,6 +143,27 @@ static void test_loop(void) {
     ro_release(graph);
 }
 
+/* These steps are too small to fuse, and no loop is there to count them. */
+static void test_interrupting_small_steps(void) {
+    enum { LENGTH = 100000 };
+    ro_graph *graph = ro_graph_new();
+    ro_tensor *x = source(graph, "Placeholder", "x");
+    ro_tensor *zeros = ro_tensor_new(RO_FLOAT32, (int64_t[]){8000}, 1);
+    ro_tensor *y = apply(graph, "AddV2", x, zeros);
+
+    for (int i = 0; i < LENGTH; i++)
+        y = apply(graph, "Cos", y, NULL);
+
+    ro_session *session = ro_session_new(graph);
+    ro_set_interrupt_hook(interrupt);
+    CHECK_REFUSED(!run(session, x, 1, y, NULL), RO_CANCELLED, "interrupted");
+    ro_set_interrupt_hook(NULL);
+
+    ro_release(session);
+    ro_release(zeros);
+    ro_release(graph);
+}
+
 static void test_long_chain(void) {
     enum { LENGTH = 200000 };
     ro_graph *graph = ro_graph_new();
@@ -161,6 +182,7 @@ static void test_long_chain(void) {
 int main(void) {
     test_variables();
     test_loop();
+    test_interrupting_small_steps();
     test_long_chain();
     return 0;
 }

@@ -227,7 +227,7 @@ static ro_status run_iteration(ro_frame *frame, ro_job *job, ro_tensor **state, 
             state[i] = ro_frame_result(frame, i);
         }
     }
-    return ro_job_tick(job, 256LL * frame->program->num_steps);
+    return ro_job_tick(job, 0); /* A body may have no step that would do it. */
 }
 
 /* The variables after these never change, as captures do not, so they are passed only once. */

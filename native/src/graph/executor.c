@@ -156,14 +156,15 @@ RO_INLINE ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, const r
 }
 
 /* For small tensors, the way through the rule and the kernel costs more than the loop does. */
-RO_INLINE ro_status run_loop(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
+RO_INLINE ro_status run_loop(ro_frame *frame, ro_job *job, const ro_step *step,
+                             const ro_tensor *model) {
     char *data[RO_MAX_OPERANDS];
-    int64_t steps[RO_MAX_OPERANDS];
+    int64_t steps[RO_MAX_OPERANDS], size = model->size;
 
     for (int32_t i = 0; i < step->num_inputs; i++) {
         const ro_tensor *input = frame->slots[step->inputs[i]];
         data[i + 1] = input->data;
-        steps[i + 1] = input->size == model->size ? ro_sizeof(input->dtype) : 0;
+        steps[i + 1] = input->size == size ? ro_sizeof(input->dtype) : 0;
     }
 
     ro_tensor *result = result_tensor(frame, step, model);
@@ -172,11 +173,11 @@ RO_INLINE ro_status run_loop(ro_frame *frame, const ro_step *step, const ro_tens
 
     data[0] = result->data;
     steps[0] = ro_sizeof(step->dtype);
-    step->loop(data, steps, result->size);
+    step->loop(data, steps, size);
 
     frame->slots[step->first_output] = result;
     ro_drop_dead(frame, step);
-    return RO_OK;
+    return ro_job_tick(job, size);
 }
 
 /* Runs the step at `*next`, perhaps with some after it, and moves `*next` on. */
@@ -194,7 +195,7 @@ RO_INLINE ro_status run_next(ro_frame *frame, ro_run *run, const ro_step **next)
 
     *next = step + 1;
     if (model)
-        return run_loop(frame, step, model);
+        return run_loop(frame, run->job, step, model);
     return step->runs_once && frame->is_warm ? RO_OK : run_step(frame, step, run);
 }
 
