@@ -9,6 +9,7 @@ import pytest
 
 import highlevel as hl
 from benchmarks.local_cluster import local_cluster
+from highlevel.distribute import _sharded_variable
 
 TOKEN = "0123456789abcdef"
 MANIFEST = {"format": "rawops sharded table 1", "token": TOKEN, "shape": [3], "dtype": "int32"}
@@ -84,3 +85,24 @@ def test_a_damaged_manifest_changes_nothing(folder, change):
     with pytest.raises((hl.errors.DataLossError, hl.errors.ResourceExhaustedError)):
         hl.distribute.load(folder, variable)
     assert variable.numpy().tolist() == [0, 0, 0]
+
+
+def test_a_save_that_fails_leaves_none_of_its_files(folder, monkeypatch):
+    class WithALostShard:
+        id = "table"
+
+        def __init__(self, layout, name):
+            pass
+
+        def call(self, method, messages):
+            if method == "save":
+                hl.save(*messages[0], {"table": np.int32([7, 8])})
+                raise hl.errors.UnavailableError("shard 1 is lost")
+
+    monkeypatch.setattr(_sharded_variable, "Actors", WithALostShard)
+    before = set(folder.glob("shard-*"))
+    with pytest.raises(hl.errors.UnavailableError):
+        hl.distribute.ShardedVariable([3], "int32", num_shards=2).save(folder)
+
+    assert set(folder.glob("shard-*")) == before
+    assert hl.distribute.load(folder).numpy().tolist() == [1, 2, 3]

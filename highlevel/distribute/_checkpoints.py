@@ -88,6 +88,12 @@ class Manifest(NamedTuple):
         shared = value[start - stored.start : stop - stored.start]
         variable[start - rows.start : stop - rows.start] = shared
 
+    def abandon(self) -> None:
+        """Remove the files of a save that will not be committed."""
+        for shard in range(self.layout.num_shards):
+            with contextlib.suppress(OSError):
+                os.remove(self.path(shard))
+
     def commit(self) -> None:
         """Make this the folder's checkpoint, and remove the files of all other saves."""
         for shard in range(self.layout.num_shards):

@@ -236,7 +236,11 @@ class ShardedVariable(RemoteTable):
         """
         with saving(folder, self._whole_layout()) as manifest:
             messages = {shard: [manifest.path(shard)] for shard in range(self.num_shards)}
-            written = self._actors.call("save", messages)
+            try:
+                written = self._actors.call("save", messages)
+            except BaseException:
+                manifest.abandon()
+                raise
             manifest._replace(parts=list(dict.fromkeys(itertools.chain(*written)))).commit()
 
     def restore(self, folder: PathLike) -> ShardedVariable:
