@@ -45,7 +45,8 @@ def _ray() -> Any:
 
 @functools.cache
 def _actor_class() -> Any:
-    return _ray().remote(num_cpus=0, max_restarts=-1, max_task_retries=_RETRIES)(Shard)
+    # Ray puts an actor that asks for nothing at all on a random node, so this asks for a byte.
+    return _ray().remote(num_cpus=0, memory=1, max_restarts=-1, max_task_retries=_RETRIES)(Shard)
 
 
 class Actors:

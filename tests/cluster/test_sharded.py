@@ -84,7 +84,7 @@ def test_shards_are_on_both_nodes_and_hold_only_their_rows(table):
         return ray.get_runtime_context().get_node_id(), variable.shape.as_list()
 
     nodes, shapes = zip(*(on_shard(table, shard, look) for shard in range(3)), strict=True)
-    assert len(set(nodes)) == 2
+    assert nodes[0] == nodes[2] != nodes[1]
     assert shapes == ([4, 4], [4, 4], [3, 4])
     assert (table.shape, table.dtype, table.num_shards) == (SHAPE, hl.float32, 3)
 
