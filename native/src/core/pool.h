@@ -7,7 +7,9 @@
 enum { RO_MAX_THREADS = 256 };
 
 /* About the least memory traffic that pays for handing work to another thread. */
-enum { RO_GRAIN_BYTES = 128 << 10 };
+#ifndef RO_GRAIN_BYTES
+#define RO_GRAIN_BYTES (128 << 10)
+#endif
 
 /* Does items `begin` up to `end`. Its results must not depend on where the ranges are cut. */
 typedef void ro_task(void *argument, int64_t begin, int64_t end);

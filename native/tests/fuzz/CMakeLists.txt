@@ -9,6 +9,9 @@ file(GLOB parsers ${PROJECT_SOURCE_DIR}/src/io/*.c ${PROJECT_SOURCE_DIR}/src/ops
 set_source_files_properties(${parsers} TARGET_DIRECTORY rawops_common
   PROPERTIES COMPILE_OPTIONS -fsanitize-coverage=trace-cmp)
 
+# Small tensors are cut for threads as large ones are.
+target_compile_definitions(rawops_common PRIVATE RO_GRAIN_BYTES=64)
+
 add_library(fuzzing STATIC harness.c draw.c program.c)
 target_link_libraries(fuzzing PUBLIC rawops_static rawops_options Threads::Threads m)
 target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
@@ -17,7 +20,8 @@ foreach(source ${targets})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE fuzzing)
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer -Wl,--wrap=clock_gettime)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer
+    -Wl,--wrap=clock_gettime,--wrap=pthread_create)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
   file(STRINGS ${source} is_parser REGEX "\"samples.h\"")

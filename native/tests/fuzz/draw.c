@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 4 };
+enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 5 };
 
 static struct {
     ro_dtype dtype;
@@ -329,6 +329,7 @@ typedef struct attr_values {
 static attr_values draw_attr(ro_call *call, int32_t attr) {
     const ro_op *op = ro_call_op(call);
     const char *name = ro_op_part_name(op, RO_ATTRS, attr);
+    static const int32_t lengths[] = {1, 2, 3, 0, 1, 3, MOST_ITEMS};
     attr_values values = {.count = 1};
 
     bool has_default = ro_call_attr_length(call, name) >= 0;
@@ -337,7 +338,7 @@ static attr_values draw_attr(ro_call *call, int32_t attr) {
 
     if (ro_op_attr_is_list(op, attr)) {
         ro_call_set_list(call, name);
-        values.count = (1 + draw(MOST_ITEMS)) % MOST_ITEMS;
+        values.count = DRAW_FROM(lengths);
     }
     for (int32_t i = 0; i < values.count; i++)
         values.items[i] = draw_attr_item(call, attr);

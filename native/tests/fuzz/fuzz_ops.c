@@ -2,7 +2,7 @@
  * Any registered op, with any attrs and inputs: run eagerly, as a node that knows only part of its
  * inputs' shapes, and through its gradient both ways. Outputs serve as the inputs of later ops.
  */
-#include "draw.h"
+#include "program.h"
 
 enum { MOST_STEPS = 4, MOST_TRIES = 6 };
 
@@ -72,7 +72,7 @@ static bool run(const staged *stage, ro_tensor *const *fetches, ro_tensor **resu
     return true;
 }
 
-/* Differentiates, runs the result, and does both once more. */
+/* Differentiates, runs the result, and does both again. A target is its own seed, to suit lists. */
 static void differentiate_node(const staged *stage, int32_t num_inputs, int32_t num_outputs) {
     ro_tensor *targets[MOST_INPUTS + MOST_OUTPUTS], *gradients[MOST_INPUTS], *results[MOST_INPUTS];
     int32_t count = num_outputs;
@@ -80,8 +80,8 @@ static void differentiate_node(const staged *stage, int32_t num_inputs, int32_t 
     memcpy(targets, stage->outputs, sizeof stage->outputs);
     for (int32_t order = 1; order <= 2 && count > 0; order++) {
         trace(" gradient %d of the node", order);
-        if (ro_graph_gradients(stage->graph, NULL, targets, NULL, count, stage->inputs, num_inputs,
-                               NULL, 0, gradients, NULL))
+        if (ro_graph_gradients(stage->graph, NULL, targets, targets, count, stage->inputs,
+                               num_inputs, NULL, 0, gradients, NULL))
             return;
 
         count = 0;
@@ -112,6 +112,7 @@ static void run_as_node(const step *drawn, ro_tensor *const *eager, int32_t coun
 
     trace(" as a node");
     stage.session = keep(ro_session_new(stage.graph));
+    ro_context_set_threads(ro_session_context(stage.session), 3); /* The eager run had one. */
     for (int32_t i = 0; i < drawn->num_inputs; i++) {
         stage.inputs[i] = stage_input(&stage, drawn->inputs[i]);
         trace_tensor("input", stage.inputs[i]);
@@ -131,6 +132,8 @@ static void run_as_node(const step *drawn, ro_tensor *const *eager, int32_t coun
                is_same(eager[i], results[i]));
     }
     differentiate_node(&stage, drawn->num_inputs, num_outputs);
+    if (one_in(8))
+        export_and_run(stage.graph);
 }
 
 /* ---- Eagerly -------------------------------------------------------------------------------- */
@@ -140,13 +143,14 @@ static void differentiate(ro_tape *tape, const step *drawn, ro_tensor *const *ou
     ro_tensor *gradients[MOST_INPUTS];
 
     trace(" gradient on a tape");
-    if (ro_tape_gradient(tape, context, outputs, NULL, count, drawn->inputs, drawn->num_inputs,
+    if (ro_tape_gradient(tape, context, outputs, outputs, count, drawn->inputs, drawn->num_inputs,
                          gradients, NULL))
         return;
 
+    bool is_callers = ro_call_attr_length(drawn->call, "backward") > 0; /* Of any shape. */
     for (int32_t i = 0; i < drawn->num_inputs; i++) {
         trace_tensor("gradient", keep(gradients[i]));
-        EXPECT(!gradients[i] || ro_tensor_dtype(drawn->inputs[i]) == RO_RESOURCE ||
+        EXPECT(!gradients[i] || is_callers || ro_tensor_dtype(drawn->inputs[i]) == RO_RESOURCE ||
                is_compatible(shape_of(gradients[i]), shape_of(drawn->inputs[i])));
     }
 }

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sanitizer/allocator_interface.h>
 #include <stdarg.h>
@@ -121,7 +122,7 @@ int32_t draw(int32_t bound) {
     return (bound > 256 ? number | next_byte() << 8 : number) % bound;
 }
 
-/* ---- Time ----------------------------------------------------------------------------------- */
+/* ---- Time and threads ----------------------------------------------------------------------- */
 
 /* The library's clock, by the linker's doing. It races, so a long run meets the hook at once. */
 int __wrap_clock_gettime(clockid_t clock, struct timespec *time);
@@ -131,6 +132,18 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
     (void)clock;
     *time = (struct timespec){.tv_sec = ++seconds};
     return 0;
+}
+
+/* No thread starts, so the caller does every share of the work, and an input always does the same.
+ */
+int __wrap_pthread_create(void *thread, const void *attributes, void *start, void *argument);
+
+int __wrap_pthread_create(void *thread, const void *attributes, void *start, void *argument) {
+    (void)thread;
+    (void)attributes;
+    (void)start;
+    (void)argument;
+    return EAGAIN;
 }
 
 static int32_t end_long_run(void) {

@@ -295,8 +295,9 @@ static void differentiate(void) {
     ro_tape *tape = world.tapes[draw(TAPES)];
 
     trace("gradients");
-    if (one_in(4))
-        trace_tensor("seed", seeds[0] = draw_tensor(ro_tensor_dtype(targets[0])));
+    if (one_in(2))
+        seeds[0] = one_in(2) ? draw_tensor(ro_tensor_dtype(targets[0])) : targets[0];
+    trace_tensor("seed", seeds[0]);
 
     void *where = world.graph ? (void *)world.graph : context;
     ro_status status =
@@ -362,4 +363,12 @@ void import_and_run(const void *data, int64_t bytes) {
         ro_session_run(session, NULL, NULL, 0, NULL, NULL, 0, &node, 1);
     }
     keep(ro_graph_export(graph));
+}
+
+void export_and_run(const ro_graph *graph) {
+    int64_t bytes;
+    const char *text = ro_tensor_string(keep(ro_graph_export(graph)), 0, &bytes);
+
+    if (text)
+        import_and_run(text, bytes);
 }
