@@ -22,7 +22,7 @@ static ro_tensor **all_at_home(ro_backward *g, ro_graph *home, ro_tensor *const 
     ro_emit_check(g, check_array(tensors, count, name));
 
     ro_tensor **own = ro_emit_scratch(g, count, sizeof(ro_tensor *));
-    for (int32_t i = 0; own && i < count; i++)
+    for (int32_t i = 0; own && tensors && i < count; i++)
         own[i] = at_home(g, home, tensors[i], name);
     return own;
 }

@@ -106,9 +106,11 @@ static ro_status append(ro_tape *tape, ro_record record) {
     for (int32_t i = 0; i < record.num_inputs; i++)
         kept[i] = ro_ref(record.inputs[i]);
     for (int32_t i = 0; i < record.num_outputs; i++) {
-        kept[record.num_inputs + i] = ro_ref(record.outputs[i]);
-        if (record.num_inputs == 0 || ro_carries_gradient(record.outputs[i]))
-            track(&tape->tracked, &kept[record.num_inputs + i]);
+        ro_tensor **place = &kept[record.num_inputs + i];
+
+        *place = ro_ref(record.outputs[i]);
+        if (*place && (record.num_inputs == 0 || ro_carries_gradient(*place)))
+            track(&tape->tracked, place);
     }
 
     record.inputs = kept;

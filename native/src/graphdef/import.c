@@ -312,7 +312,7 @@ ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *
     };
     ro_status status =
         import(&importer, mapped_names, replacements, num_mapped, controls, num_controls);
-    if (status == RO_OK && nodes)
+    if (status == RO_OK && nodes && importer.nodes)
         memcpy(nodes, importer.nodes, def->nodes.count * sizeof(ro_node *));
 
     ro_importer_close(&importer);

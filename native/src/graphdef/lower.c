@@ -71,7 +71,7 @@ static ro_status lower_node(ro_node *node) {
     ro_tensor **values = ro_emit_scratch(&g, node->outputs.count, sizeof(ro_tensor *));
     if (values)
         node->call->op->spec.lower(&g, values);
-    if (builder.status == RO_OK && ro_emit_check(&g, chain_effects(node, first)))
+    if (values && builder.status == RO_OK && ro_emit_check(&g, chain_effects(node, first)))
         ro_emit_check(&g, pass_on(node, values));
     return ro_builder_finish(&builder);
 }
