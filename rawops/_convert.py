@@ -219,7 +219,7 @@ def _from_foreign(value: Any, dtype: DType | None) -> EagerTensor:
 
 def _from_sequence(value: Any, dtype: DType | None) -> Tensor:
     types = _leaf_types(value)
-    if not any(issubclass(kind, Operand) or hasattr(kind, "_to_dense") for kind in types):
+    if not any(issubclass(kind, Operand) or hasattr(kind, "_as_dense_tensor") for kind in types):
         if Dimension in set(map(type, value if isinstance(value, list | tuple) else ())):
             value = list(map(int, value))
         return _from_python(value, dtype, types)
@@ -251,8 +251,8 @@ def _from_value(value: TensorLike, dtype: DType | None) -> Tensor:
         return _from_python(list(value), dtype or (None if len(value) else _dtypes.int32), {int})
     if isinstance(value, list | tuple):
         return _from_sequence(value, dtype)
-    if hasattr(value, "_to_dense"):
-        return value._to_dense()  # type: ignore[no-any-return]
+    if hasattr(value, "_as_dense_tensor"):
+        return value._as_dense_tensor()  # type: ignore[no-any-return]
     return _from_foreign(value, dtype)
 
 
@@ -280,7 +280,7 @@ def placed(tensor: Tensor, name: str | None = None) -> Tensor:
 
 def convert_near(value: TensorLike, hint: DType | None) -> Tensor:
     """As `convert`, but a value that would lose its kind as `hint` keeps its own dtype."""
-    if hint is None or isinstance(value, Operand) or hasattr(value, "_to_dense"):
+    if hint is None or isinstance(value, Operand) or hasattr(value, "_as_dense_tensor"):
         return convert(value)
 
     if not is_python_value(value):

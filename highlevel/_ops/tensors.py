@@ -47,7 +47,7 @@ class IndexedSlices:
         """The name of the values."""
         return str(self.values.name)
 
-    def _to_dense(self) -> Tensor:
+    def _as_dense_tensor(self) -> Tensor:
         if self.dense_shape is None:
             raise ValueError("IndexedSlices without a dense_shape cannot become a tensor")
         return rawops.unsorted_segment_sum(self.values, self.indices, convert(self.dense_shape)[0])

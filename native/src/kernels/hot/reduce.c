@@ -10,7 +10,8 @@
 #define EACH_LANE _Pragma("GCC unroll 1")
 #endif
 
-#define LANES ((int64_t)(RO_VECTOR_BYTES / sizeof(W)))
+/* Fewer lanes than fit in 32 bytes would make each one's sum long enough to drift. */
+#define LANES ((int64_t)((RO_VECTOR_BYTES > 32 ? RO_VECTOR_BYTES : 32) / sizeof(W)))
 
 #define RO_TEMPLATE "kernels/hot/reduce.inc"
 #include "kernels/each_number.inc"
