@@ -115,12 +115,17 @@ test-wheel: dist ## Install the wheel, and the git URL, and run them outside the
 	sh tools/test_wheel.sh $(PYTHON) dist/*-abi3-*.whl
 	sh tools/test_wheel.sh $(PYTHON) "git+file://$(CURDIR)"
 
-fuzz: SECONDS := 15
-fuzz: SANITIZE := address,undefined
-fuzz: venv ## Fuzz under ASan and UBSan, with clang; SECONDS=600 for each, TARGETS=ops for one
+build-fuzz: SANITIZE := address,undefined
+build-fuzz: venv
 	$(call compile,native,build/fuzz,-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER=clang \
 		-DRAWOPS_TESTS=OFF -DRAWOPS_FUZZ=ON -DRAWOPS_SANITIZE=$(SANITIZE))
+
+fuzz: SECONDS := 15
+fuzz: build-fuzz ## Fuzz under ASan and UBSan, with clang; SECONDS=600 for each, TARGETS=ops for one
 	@sh tools/fuzz.sh build/fuzz $(SECONDS) $(TARGETS)
+
+test-fuzz: build-fuzz ## Give each fuzz target the same seeded inputs on every run
+	$(PYTHON) tools/replay_fuzz.py build/fuzz
 
 # ---- Checks ----
 

@@ -44,7 +44,7 @@ def local_cluster(nodes: int, store_megabytes: int) -> Iterator[Any]:
     """Start a cluster, and join it. Child processes join with `ray.init(address="auto")`."""
     check_isolated()
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    os.environ["RAY_worker_niceness"] = "0"  # By default they starve on a busy machine.
+    os.environ.update(RAY_worker_niceness="0")  # By default they starve on a busy machine.
 
     import ray
     from ray.cluster_utils import Cluster

@@ -80,6 +80,12 @@ FILLING = [
         lambda x, band: np.array([[band[1, 0], band[0, 1]], [x[1, 0], band[1, 1]]]),
     ),
     Case(
+        "MatrixSetDiagV3 of another shape",
+        lambda tf, x, band: tf.raw_ops.MatrixSetDiagV3(input=x, diagonal=band, k=0),
+        (Random((3, 3)), Random((3,))),
+        lambda x, band: np.where(np.eye(3, dtype=bool), band, x),
+    ),
+    Case(
         "MatrixSetDiagV3 too long",
         lambda tf, x, band: tf.raw_ops.MatrixSetDiagV3(input=x, diagonal=band, k=0),
         (Random((2, 2)), Random((3,))),

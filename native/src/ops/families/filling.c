@@ -237,7 +237,9 @@ static void set_diag_gradient(ro_backward *g) {
         ro_emit_with(g, "MatrixSetDiagV3", ro_same_attrs, none, positions, g->x[2]);
 
     g->dx[0] = ro_emit_where(g, ro_emit(g, "Equal", sources, none), g->dy[0]);
-    g->dx[1] = ro_emit_moved_back(g, sources, shape);
+
+    ro_tensor *sums = ro_emit(g, "UnsortedSegmentSum", g->dy[0], sources, ro_emit_size(g, shape));
+    g->dx[1] = ro_emit_reshape_like(g, sums, g->x[1]);
 }
 
 #define BAND_ATTRS                                                                                 \
