@@ -65,7 +65,8 @@ def index_list(value: TensorLike, hint: DType) -> Tensor:
         if types <= {int}:
             return _recent_index_list(tuple(value), hint)
         if types <= {list, tuple} and all(map(_is_int_pair, value)):
-            return _recent_index_list(tuple(map(tuple, value)), hint)
+            pairs: Any = value
+            return _recent_index_list(tuple(map(tuple, pairs)), hint)
     return convert_near(value, hint)
 
 
