@@ -70,7 +70,7 @@ def main() -> None:
     if rows:
         tables.append(report.speed_table(rows, seconds, limits.measure(rows)))
     if chosen(footprint.NAME):
-        found = {library: footprint.measure(library) for library in arguments.libraries}
+        found = footprint.measure(arguments.libraries)
         tables.append(report.footprint_table(found))
     if chosen(c_programs.NAME):
         in_c = [library for library in arguments.libraries if library in c_programs.LIBRARIES]

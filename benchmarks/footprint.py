@@ -48,6 +48,18 @@ def best_of(command: list[str]) -> Footprint:
     return min(runs)
 
 
-def measure(library: str) -> Footprint:
-    """A Python process that imports one library."""
-    return best_of([sys.executable, "-c", f"{PROGRAMS[library]}; {PRINT_PEAK}"])
+def measure(libraries: list[str]) -> dict[str, Footprint]:
+    """For each library, a Python process that imports it.
+
+    The machine's speed drifts within seconds, so the two that a goal compares take turns.
+    """
+    commands = {
+        name: [sys.executable, "-c", f"{PROGRAMS[name]}; {PRINT_PEAK}"] for name in libraries
+    }
+    compared = [name for name in libraries if name in ("rawops", "numpy")]
+
+    turns = [{name: run_once(commands[name]) for name in compared} for _ in range(10)]
+    return {
+        name: min(turn[name] for turn in turns) if name in compared else best_of(command)
+        for name, command in commands.items()
+    }
