@@ -199,6 +199,12 @@ static ro_status combine_locked(ro_variable *variable, ro_loop *loop, const ro_t
     if (!ro_shape_equal(value->shape, old->shape)) {
         if (!broadcast || !ro_shape_broadcasts_to(value->shape, old->shape))
             return wrong_shape(variable, value, broadcast ? "broadcast to" : "have");
+    } else if (ro_tensor_bytes(old) <= COPY_UP_TO_BYTES && ro_tensor_is_writable(old)) {
+        /* For a counter, finding out how to walk it would cost more than the update. */
+        int64_t step = ro_sizeof(old->dtype);
+        loop((char *[]){old->data, old->data, value->data}, (const int64_t[]){step, step, step},
+             old->size);
+        return RO_OK;
     }
 
     /* Writing the result straight into a new buffer saves the pass that copies the old one. */
@@ -212,8 +218,9 @@ static ro_status combine_locked(ro_variable *variable, ro_loop *loop, const ro_t
     return RO_OK;
 }
 
-ro_status ro_variable_combine(const ro_tensor *handle, ro_update update, const ro_tensor *value,
-                              bool broadcast, int32_t threads) {
+__attribute__((flatten)) ro_status ro_variable_combine(const ro_tensor *handle, ro_update update,
+                                                       const ro_tensor *value, bool broadcast,
+                                                       int32_t threads) {
     ro_variable *variable;
     ro_loop *loop;
     RO_TRY(ro_update_loop(update, value, &loop));
