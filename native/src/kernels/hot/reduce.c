@@ -11,7 +11,11 @@
 #endif
 
 /* Fewer lanes than fit in 32 bytes would make each one's sum long enough to drift. */
-#define LANES ((int64_t)((RO_VECTOR_BYTES > 32 ? RO_VECTOR_BYTES : 32) / sizeof(W)))
+#if RO_VECTOR_BYTES < 32
+#define LANES ((int64_t)(32 / sizeof(W)))
+#else
+#define LANES ((int64_t)(RO_VECTOR_BYTES / sizeof(W)))
+#endif
 
 #define RO_TEMPLATE "kernels/hot/reduce.inc"
 #include "kernels/each_number.inc"
