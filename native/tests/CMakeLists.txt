@@ -24,5 +24,10 @@ file(GLOB probe_sources CONFIGURE_DEPENDS tf_abi/*.c)
 add_executable(tf_abi_probe ${probe_sources})
 target_include_directories(tf_abi_probe PRIVATE ${PROJECT_SOURCE_DIR}/tf_abi)
 target_link_libraries(tf_abi_probe PRIVATE rawops_tf rawops_options)
-add_test(NAME test_tf_abi COMMAND sh -c "\"$0\" >probed.txt && diff \"$1\" probed.txt"
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff \"$1\" probed.txt"
   $<TARGET_FILE:tf_abi_probe> ${CMAKE_CURRENT_SOURCE_DIR}/tf_abi/expected.txt)
+
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  target_compile_definitions(test_fork PRIVATE EMULATED)
+endif()

@@ -21,8 +21,8 @@ static void *keep_updating(void *unused) {
 static void be_the_child(void) {
     alarm(PATIENCE_SECONDS);
 
-#ifdef RO_SANITIZED
-    /* The sanitizers cannot follow threads that start in the child of a process with threads. */
+#if defined(RO_SANITIZED) || defined(EMULATED)
+    /* Sanitizers and qemu cannot follow threads that start in the child of a threaded process. */
     CHECK_OK(ro_context_set_threads(context, 1));
 #endif
 
