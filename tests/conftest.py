@@ -1,9 +1,12 @@
+import functools
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+import rawops
 
 ROOT = Path(__file__).parent.parent
 
@@ -25,3 +28,23 @@ def run_python(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def compiled(tmp_path_factory):
+    """Makes a shared library of a C file, and gives its path."""
+
+    @functools.cache
+    def build(source, *flags):
+        library = tmp_path_factory.mktemp("compiled") / f"{source.stem}.so"
+        subprocess.run(["cc", "-shared", "-fPIC", source, *flags, "-o", library], check=True)
+        return str(library)
+
+    return build
+
+
+@pytest.fixture(autouse=True)
+def default_threads():
+    """Any test may call `rawops.set_num_threads`."""
+    yield
+    rawops.set_num_threads(0)

@@ -35,6 +35,7 @@ def answers(path):
     try:
         assert receiver.poll(120), "the program did not finish"
         result = receiver.recv()  # EOFError means that it crashed.
+        child.join(120)
     finally:
         child.kill()
         child.join()

@@ -3,7 +3,6 @@
 import json
 import pickle
 import struct
-import subprocess
 import threading
 from pathlib import Path
 
@@ -14,20 +13,13 @@ import highlevel as hl
 from highlevel import errors
 from highlevel.compat import v1
 
-FILES = Path(__file__).parent / "files"
-
-
-@pytest.fixture(scope="module")
-def faults(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    command = ["cc", "-shared", "-fPIC", FILES / "faults.c", "-o", library, "-ldl"]
-    subprocess.run(command, check=True)
-    return str(library)
+FAULTS = Path(__file__).parent / "faults"
 
 
 @pytest.mark.parametrize("kind", ["safetensors", "bundle", "manager"])
-def test_a_save_cut_short_leaves_the_old_state_or_the_new(kind, faults, run_python):
-    assert int(run_python(FILES / "cut_short.py", kind, LD_PRELOAD=faults).stdout) > 24
+def test_a_save_cut_short_leaves_the_old_state_or_the_new(kind, compiled, run_python):
+    done = run_python(FAULTS / "cut_short.py", kind, LD_PRELOAD=compiled(FAULTS / "disk.c", "-ldl"))
+    assert int(done.stdout) > 24
 
 
 def saved(folder, name):

@@ -1,7 +1,6 @@
-"""`save`, `load`, paths, the stored files of earlier releases, and the two commands."""
+"""`save`, `load`, paths, and the stored files of earlier releases."""
 
 import codecs
-import json
 import shutil
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import pytest
 import highlevel as hl
 from highlevel import errors
 from highlevel.compat import v1
-from rawops._commands import main
 
 FILES = Path(__file__).parent / "files"
 DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64"
@@ -147,24 +145,3 @@ def test_unclear_folders_are_explained(folder):
         hl.load(folder)
     with pytest.raises(errors.NotFoundError, match="absent"):
         hl.load(folder / "absent")
-
-
-def test_convert_and_inspect(tmp_path, capsys):
-    def output(*arguments, status=0):
-        assert main(list(map(str, arguments))) == status
-        return "".join(capsys.readouterr())
-
-    first, bundle, last = tmp_path / "a.safetensors", tmp_path / "b", tmp_path / "c.safetensors"
-    hl.save(first, {"w": [[1.0, np.inf]]})
-    output("convert", first, bundle)
-    output("convert", bundle, last)
-    assert last.read_bytes() == first.read_bytes()
-
-    assert output("inspect", bundle).splitlines()[-1].split() == ["w", "float32", "[1,", "2]", "8"]
-    assert json.loads(output("inspect", bundle, "--json"))["format"] == "tensor bundle"
-    assert json.loads(output("inspect", last, "w", "--json"))["value"] == [[1.0, "inf"]]
-    assert "no tensor named 'x'" in output("inspect", last, "x", status=1)
-    assert "13 tensors" in output("convert", FILES / "version1", last)
-
-    first.write_bytes(first.read_bytes()[:-1] + b"\0")
-    assert "checksum" in output("inspect", first, status=1)

@@ -2,10 +2,8 @@
 
 import gc
 import inspect
-import os
 import re
 import shutil
-import signal
 import threading
 import weakref
 
@@ -253,27 +251,6 @@ def test_a_shape_changes_only_under_an_invariant(session):
     assert (grown.shape.as_list(), session.run(grown).shape) == ([None], (8,))
 
 
-def test_control_flow_nests_100_deep(session):
-    def nested(depth):
-        return hl.cond(True, lambda: nested(depth - 1) + 1, lambda: 0) if depth else hl.constant(0)
-
-    assert session.run(nested(100)) == 100
-    with pytest.raises(ValueError, match="100"):
-        nested(101)
-
-
-def test_ctrl_c_stops_a_loop(session):
-    loop = forever()
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
-            session.run(loop)
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    assert session.run(hl.constant(1) + 1) == 2
-
-
 def test_closing_stops_a_loop(session):
     loop = forever()
     threading.Timer(0.2, session.close).start()
@@ -395,25 +372,6 @@ def test_a_long_chain_builds_runs_and_is_freed(length):
     del graph, session, x, one
     gc.collect()
     assert alive() is None
-
-
-@pytest.mark.slow
-def test_ten_million_steps_hold_memory_flat(run_python):
-    program = """
-import resource, highlevel as hl
-hl.set_execution_mode(hl.GRAPH_MODE)
-steps, v = hl.placeholder(hl.int32, []), hl.Variable(hl.zeros([4], hl.int32))
-def body(i):
-    with hl.control_dependencies([v[1:3].assign_add(1)]):
-        return [i + 1]
-loop, session = hl.while_loop(lambda i: i < steps, body, [0]), hl.Session()
-for count in (1000, 10_000_000):
-    session.run(v.initializer)
-    assert session.run([loop, v], {steps: count})[1][1] == count
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
-    before, after = map(int, run_python("-c", program).stdout.split())
-    assert after < before * 1.02
 
 
 @pytest.mark.parametrize(

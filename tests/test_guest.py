@@ -1,10 +1,6 @@
 """Promise 7: the library is a good guest in its process."""
 
-import signal
-import subprocess
-import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
@@ -117,34 +113,41 @@ def test_one_configured_thread_starts_none(run_script):
     )
 
 
-ENDLESS = """
-with hl.Graph().as_default():
-    steps = hl.Variable(0, dtype=hl.int64)
-    loop = hl.while_loop(lambda _: True, lambda _: steps.assign_add(1), [steps])
-    session = hl.Session()
-    session.run(steps.initializer)
+@pytest.mark.parametrize("start", ["0.5", "hl.ones([200, 200])"], ids=["tiny steps", "large steps"])
+def test_ctrl_c_stops_a_loop_within_a_second_and_leaves_the_session_usable(start, run_script):
+    done = run_script(f"""
+        with hl.Graph().as_default():
+            steps = hl.Variable(0, dtype=hl.int64)
+            step = lambda _, x: (steps.assign_add(1), hl.tanh(x))
+            loop, session = hl.while_loop(lambda *_: True, step, [steps, {start}]), hl.Session()
+            session.run(steps.initializer)
 
-def announce():
-    while session.run(steps) == 0:
-        time.sleep(0.01)
-    print("running", flush=True)
+        def interrupt():
+            while session.run(steps) == 0:
+                time.sleep(0.01)
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
-threading.Thread(target=announce).start()
-try:
-    session.run(loop)
-except KeyboardInterrupt:
-    print("stopped", session.run(steps) == session.run(steps) > 0)
-"""
+            # This timer kills the process. It counts CPU time, so a busy machine does not matter.
+            signal.setitimer(signal.ITIMER_PROF, 1)
+            os.kill(os.getpid(), signal.SIGINT)
 
-
-def test_ctrl_c_from_outside_stops_a_loop_and_leaves_the_session_usable():
-    command, root = [sys.executable, "-c", PRELUDE + ENDLESS], Path(__file__).parent.parent
-
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as process:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=interrupt).start()
         try:
-            assert process.stdout.readline() == "running\n"
-            process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=60)[0] == "stopped True\n"
-        finally:
-            process.kill()
+            session.run(loop)
+        except KeyboardInterrupt:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            print("stopped", session.run(steps) == session.run(steps) > 0)
+    """)
+    assert done.stdout == "stopped True\n"
+
+
+def test_the_import_is_silent_and_brings_no_other_package(run_python):
+    code = """
+import sys, numpy
+before = set(sys.modules)
+import highlevel
+added = {name.split(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names
+assert added <= {"highlevel", "rawops", "numpy", "_cffi_backend"}, added
+"""
+    done = run_python("-c", code)
+    assert done.stdout + done.stderr == ""

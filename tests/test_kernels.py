@@ -12,12 +12,9 @@ DTYPES = ["float32", "float64", "int32", "int8", "float16"]
 def on_any_threads(compute):
     """The result, which must have the same bits for each number of threads."""
     results = []
-    try:
-        for threads in (1, 2, 3, 7):
-            rawops.set_num_threads(threads)
-            results.append(compute().numpy())
-    finally:
-        rawops.set_num_threads(0)
+    for threads in (1, 2, 3, 7):
+        rawops.set_num_threads(threads)
+        results.append(compute().numpy())
 
     assert len({result.tobytes() for result in results}) == 1
     return results[0]
@@ -30,6 +27,15 @@ def numbers(shape, dtype, limit=100):
 
 def check(compute, expected):
     np.testing.assert_array_equal(on_any_threads(compute), expected, strict=True)
+
+
+@pytest.mark.parametrize("shape", [(3,), (70_001, 1), (3, 1, 3), ()])
+def test_broadcasts(shape):
+    random = np.random.default_rng(0)
+    x, y = random.random((3, 70_001, 3), np.float32), random.random(shape, np.float32)
+
+    check(lambda: tf.subtract(x, y), x - y)
+    np.testing.assert_allclose(on_any_threads(lambda: tf.tanh(tf.pow(x, y))), np.tanh(x**y), 1e-5)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "bfloat16"])

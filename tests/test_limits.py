@@ -67,6 +67,8 @@ LIMITS = {
     "memory": """
         with pytest.raises(hl.errors.ResourceExhaustedError):
             hl.zeros([2**30])
+        with pytest.raises(hl.errors.ResourceExhaustedError):
+            hl.fill([2**24, 1], True) & hl.fill([2**24], True)
 
         v = hl.Variable(hl.zeros([40_000_000]))
         held = v.read_value()  # So an update needs a second buffer, which does not fit.
@@ -88,16 +90,18 @@ LIMITS = {
         for nest in branches, loops:
             with hl.Graph().as_default(), hl.Session() as session:
                 assert session.run(nest(hl.constant(1.0), 100)) == 2
-                with refused("100 deep"):
-                    nest(hl.constant(1.0), 10**6)
+                for depth in 101, 10**6:
+                    with refused("100 deep"):
+                        nest(hl.constant(1.0), depth)
     """,
     "functions": """
         def calls(x, depth):
             return hl.function(lambda x: calls(x, depth - 1))(x) if depth else x + 1
 
-        assert calls(hl.constant(1.0), 100) == 2
-        with refused("100 deep"):
-            calls(hl.constant(1.0), 10**6)
+        assert calls(hl.constant(1.0), 101) == 2  # The outermost is inside no other.
+        for depth in 102, 10**6:
+            with refused("100 deep"):
+                calls(hl.constant(1.0), depth)
     """,
     "files": """
         assert "x" in hl.load(holding([1], "[" * 90 + "]" * 90))

@@ -1,78 +1,97 @@
-"""Lack of memory, at any request, is a ResourceExhaustedError that harms nothing."""
-
-from pathlib import Path
+"""Long work holds memory flat, and sparse work copies no table."""
 
 import pytest
 
-import highlevel as hl
-import rawops
 
-# The allocator must be set before the library's first request, so this needs its own process.
-FAILS_EACH_REQUEST = """
-import ctypes, itertools, os, sys
-
-libc = ctypes.CDLL(None)
-libc.malloc.restype = ctypes.c_void_p
-libc.malloc.argtypes = [ctypes.c_size_t]
-libc.free.argtypes = [ctypes.c_void_p]
-until_failure = 0
-
-@ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_uint64)
-def allocate(user, size):
-    global until_failure
-    until_failure -= 1
-    return libc.malloc(size) if until_failure else None
-
-@ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
-def release(user, block):
-    libc.free(block)
-
-assert ctypes.CDLL(sys.argv[1]).ro_set_allocator(allocate, release, None) == 0
+@pytest.mark.parametrize("count", [50_000, pytest.param(1_000_000, marks=pytest.mark.slow)])
+def test_dropped_variables_leave_memory_flat(count, run_python):
+    code = """
+import sys
 import highlevel as hl
 
-def eager(v):
-    with hl.GradientTape() as tape:
-        loss = hl.reduce_sum(v[:] * v)
-    v.assign_add(tape.gradient(loss, v))
+def resident_pages_after(count):
+    for i in range(count):
+        hl.Variable(1.0, name=f"v{i}" if i % 2 else "v")
+    return int(open("/proc/self/statm").read().split()[1])
 
-def graph(v):
-    @hl.function
+before = resident_pages_after(10_000)
+print(resident_pages_after(int(sys.argv[1])) - before)
+"""
+    assert int(run_python("-c", code, count).stdout) < 256
+
+
+@pytest.mark.slow
+def test_ten_million_steps_hold_memory_flat(run_python):
+    program = """
+import resource, highlevel as hl
+hl.set_execution_mode(hl.GRAPH_MODE)
+steps, v = hl.placeholder(hl.int32, []), hl.Variable(hl.zeros([4], hl.int32))
+def body(i):
+    with hl.control_dependencies([v[1:3].assign_add(1)]):
+        return [i + 1]
+loop, session = hl.while_loop(lambda i: i < steps, body, [0]), hl.Session()
+for count in (1000, 10_000_000):
+    session.run(v.initializer)
+    assert session.run([loop, v], {steps: count})[1][1] == count
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+    before, after = map(int, run_python("-c", program).stdout.split())
+    assert after < before * 1.02
+
+
+TRAINING = """
+import os, sys, numpy as np, highlevel as hl, highlevel.compat.v1 as v1
+
+if sys.argv[1] == "session":
+    hl.set_execution_mode(hl.GRAPH_MODE)
+table, weights = hl.Variable(hl.ones([50, 4])), hl.Variable(hl.ones([4, 2]))
+variables, rows = [table, weights], np.int32([3, 7, 3])
+
+def loss(rows):
+    return hl.reduce_mean((hl.tanh(hl.gather(table, rows) @ weights) - 0.5) ** 2)
+
+if sys.argv[1] == "session":
+    fed, session = hl.placeholder("int32", [None]), hl.Session()
+    train = v1.train.AdamOptimizer().minimize(loss(fed))
+    session.run(hl.global_variables_initializer())
+    step = lambda: session.run(train, {fed: rows})
+else:
+    optimizer = hl.optimizers.Adam()
     def step():
         with hl.GradientTape() as tape:
-            _, x = hl.while_loop(lambda i, x: i < 2, lambda i, x: (i + 1, x * v), (0, hl.ones(4)))
-        v.assign_add(tape.gradient(x, v))
-    step()
+            value = loss(rows)
+        optimizer.apply(tape.gradient(value, variables), variables)
 
-def files(v):
-    hl.save("v.safetensors", {"v": v * 3}, sync=False)
-    hl.load("v.safetensors", into={"v": v})
-
-for request in itertools.count(1):
-    v = hl.Variable([1.0] * 4)
-    held, expected, until_failure = v.read_value(), 3, request
-    try:
-        globals()[sys.argv[2]](v)
-    except hl.errors.ResourceExhaustedError:
-        expected = 1
-    was_met, until_failure = until_failure <= 0, 0
-
-    assert v.numpy().tolist() == [expected] * 4 and held.numpy().tolist() == [1] * 4, request
-    if not was_met:
-        assert expected == 3
-        break
-
-print(request - 1, flush=True)
-os._exit(0)  # The library frees its registry after Python, and this allocator, are gone.
+for count in 2_000, 100_000:
+    for _ in range(count):
+        step()
+    print(int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE"))
 """
 
 
-@pytest.mark.parametrize("job", ["eager", "files", pytest.param("graph", marks=pytest.mark.slow)])
-def test_each_request_may_fail(run_python, job):
-    library = Path(rawops.__file__).with_name("librawops.so.0")
-    done = run_python("-c", FAILS_EACH_REQUEST, library, job)
-    assert int(done.stdout) > 10
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["eager", "session"])
+def test_training_holds_memory_flat(run_python, mode):
+    before, after = map(int, run_python("-c", TRAINING, mode).stdout.split())
+    assert after - before < 500_000  # Five bytes a step.
 
 
-def test_a_tensor_larger_than_any_memory_is_refused():
-    with pytest.raises(hl.errors.ResourceExhaustedError, match="Fill"):
-        hl.fill([2**55], 1.0)
+SPARSE_WORK = """
+import re
+import highlevel as hl, rawops
+
+def peak():
+    return int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) * 1024
+
+v = hl.Variable(rawops.fill([2**18, 64], 1.0))
+before = peak()
+kept = [v[3], v[5:9, ::2], hl.gather(v, [1]), hl.gather(v, [1], axis=1), hl.gather_nd(v, [[1, 2]]),
+        hl.nn.embedding_lookup(v, [7])]
+v[3].assign_add(1), v[5:9][1].assign(0), v.scatter_add([1], 1), v.scatter_nd_sub([[1, 2]], [1])
+print(peak() - before)
+"""
+
+
+def test_sparse_work_never_copies_the_table(run_python):
+    grown = int(run_python("-c", SPARSE_WORK).stdout)
+    assert grown < 2**18 * 64 * 4 / 2

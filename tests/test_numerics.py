@@ -1,19 +1,13 @@
-"""The promises of docs/numerics.md. The last test runs the others on each lower instruction set."""
+"""The promises of docs/numerics.md."""
 
 import math
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from case_table import FLOATS, INTEGERS, widened
 
 import highlevel as tf
-import rawops
 
-INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
 WIDER = {"float32": np.float64, "float64": np.longdouble}
 
 
@@ -126,33 +120,3 @@ def test_16_bit_floats_convert_exactly_and_round_to_even(dtype):
 
     np.testing.assert_array_equal(tf.cast(every, "float32").numpy(), wide)
     np.testing.assert_array_equal(tf.cast(tf.cast(x, dtype), "float32").numpy(), expected)
-
-
-@pytest.mark.parametrize("shape", [(3,), (70_001, 1), (3, 1, 3), ()])
-def test_any_number_of_threads_gives_the_same_bits(shape):
-    rng = np.random.default_rng(0)
-    x, y = rng.random((3, 70_001, 3), np.float32), rng.random(shape, np.float32)
-    before = rawops.get_num_threads()
-    results = set()
-
-    try:
-        for threads in (1, 2, 5):
-            rawops.set_num_threads(threads)
-            np.testing.assert_array_equal(tf.subtract(x, y).numpy(), x - y)
-            results.add(tf.tanh(tf.pow(x, y)).numpy().tobytes())
-    finally:
-        rawops.set_num_threads(before)
-    assert len(results) == 1
-
-
-def test_each_lower_instruction_set():
-    active = rawops.instruction_set()
-    assert os.environ.get("RAWOPS_ISA") != "baseline" or active == "baseline"
-
-    # The run on the next set down goes on to the one below that.
-    for lower in INSTRUCTION_SETS[: INSTRUCTION_SETS.index(active)][-1:]:
-        others = [Path(__file__).with_name(name) for name in ("test_ops.py", "test_kernels.py")]
-        command = [sys.executable, "-m", "pytest", "-qx", "-pno:cacheprovider", __file__, *others]
-        environment = {**os.environ, "RAWOPS_ISA": lower}
-        run = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
-        assert run.returncode == 0, run.stdout[-4000:] + run.stderr[-4000:]

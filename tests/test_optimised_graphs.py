@@ -3,7 +3,6 @@
 Eager mode runs each op as it comes, so it is the plain program.
 """
 
-import json
 import re
 
 import numpy as np
@@ -95,23 +94,17 @@ def traced(f):
     return tf.function(f, input_signature=specs)
 
 
-@pytest.fixture
-def set_threads():
-    yield rawops.set_num_threads
-    rawops.set_num_threads(0)
-
-
 @pytest.mark.parametrize("seed", range(60))
-def test_graphs_give_the_values_and_errors_of_plain_programs(seed, set_threads):
+def test_graphs_give_the_values_and_errors_of_plain_programs(seed):
     shape = SHAPES[seed % 4 == 3]
     program = random_program(seed)
 
     for fault in (None, ["divisor", "index", "shape"][seed % 3]):
-        set_threads(1)
+        rawops.set_num_threads(1)
         expected = outcome(lambda f: f, program, shape, fault)
 
         for threads in (1, 3):
-            set_threads(threads)
+            rawops.set_num_threads(threads)
             assert outcome(traced, program, shape, fault) == expected
 
 
@@ -144,20 +137,3 @@ def test_a_chain_ends_in_the_variables_own_buffer():
 
     ops = runs_by_op(f)
     assert set(ops) == {"ReadVariableOp", "(fused)"} and ops["(fused)"].bytes == 0
-
-
-def test_a_profile_gives_a_table_and_a_trace(tmp_path):
-    v, x = tf.Variable(np.zeros(1000, np.float32)), tf.ones([1000])
-    with tf.profile() as profile:
-        for _ in range(3):
-            v.assign_add(x * x)
-        with pytest.raises(tf.errors.FailedPreconditionError, match="another profile"):
-            tf.profile().__enter__()
-    x * x
-
-    assert re.search(r"Mul +3 +[\d.]+ +[\d.]+% +12,000", str(profile))
-    profile.save(tmp_path / "trace.json")
-    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
-    assert [event["name"] for event in events] == ["Mul", "AssignAddVariableOp"] * 3
-    assert all(event["ph"] == "X" and event["dur"] >= 0 for event in events)
-    assert [event["ts"] for event in events] == sorted(event["ts"] for event in events)

@@ -1,7 +1,6 @@
 """Optimizers in every mode, and the promises that their steps keep."""
 
 import pickle
-import sys
 import threading
 import warnings
 
@@ -274,41 +273,3 @@ def test_moving_average_in_eager_mode_and_in_a_function():
         update()
         update()
         assert averages.average(variable).numpy() == 4.5
-
-
-TRAINING = """
-import os, sys, numpy as np, highlevel as hl, highlevel.compat.v1 as v1
-
-if sys.argv[1] == "session":
-    hl.set_execution_mode(hl.GRAPH_MODE)
-table, weights = hl.Variable(hl.ones([50, 4])), hl.Variable(hl.ones([4, 2]))
-variables, rows = [table, weights], np.int32([3, 7, 3])
-
-def loss(rows):
-    return hl.reduce_mean((hl.tanh(hl.gather(table, rows) @ weights) - 0.5) ** 2)
-
-if sys.argv[1] == "session":
-    fed, session = hl.placeholder("int32", [None]), hl.Session()
-    train = v1.train.AdamOptimizer().minimize(loss(fed))
-    session.run(hl.global_variables_initializer())
-    step = lambda: session.run(train, {fed: rows})
-else:
-    optimizer = hl.optimizers.Adam()
-    def step():
-        with hl.GradientTape() as tape:
-            value = loss(rows)
-        optimizer.apply(tape.gradient(value, variables), variables)
-
-for count in 2_000, 100_000:
-    for _ in range(count):
-        step()
-    print(int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE"))
-"""
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-@pytest.mark.parametrize("mode", ["eager", "session"])
-def test_memory_stays_flat(run_python, mode):
-    before, after = map(int, run_python("-c", TRAINING, mode).stdout.split())
-    assert after - before < 500_000  # Five bytes a step.

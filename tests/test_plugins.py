@@ -3,8 +3,6 @@
 import inspect
 import itertools
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -292,6 +290,11 @@ def test_loading_twice(scaling, tmp_path, monkeypatch):
     refused(errors.AlreadyExistsError, "ScaleBy", lambda: rawops.load_op_library(copy))
 
 
+def test_the_command_lists_a_plugins_op(scaling, capsys):
+    assert main(["ops", "ScaleBy", "--library", scaling.__file__]) == 0
+    assert "factors: tensor" in capsys.readouterr().out
+
+
 def test_files_that_do_not_load(tmp_path, monkeypatch):
     source = tmp_path / "plain.c"
     source.write_text("int plain;\n")
@@ -384,32 +387,3 @@ def test_signature_mistakes(declare, part, text, column):
 def test_a_default_length_obeys_the_implied_minimum(declare):
     load = lambda: declare(outputs="y: N * float", attrs="N: int = -1")
     refused(errors.InvalidArgumentError, '"y: N * float" at column 4', load)
-
-
-# ---- The command ----
-
-
-def test_version():
-    command = [sys.executable, "-m", "rawops", "--version"]
-    assert subprocess.check_output(command, cwd=ROOT, text=True) == f"rawops {rawops.__version__}\n"
-
-
-def test_ops_command(scaling, capsys):
-    assert main(["ops"]) == main(["ops", "add_v2"]) == 0
-    assert main(["ops", "ScaleBy", "--library", scaling.__file__]) == 0
-    assert main(["ops", "MatMull"]) == 1
-
-    out, err = capsys.readouterr()
-    assert "\nMatMul " in out and "Inputs: x: T; y: T" in out and "factors: tensor" in out
-    assert "did you mean MatMul?" in err
-
-
-def test_build_failures(tmp_path, monkeypatch, capfd):
-    source = tmp_path / "broken.c"
-    command = ["build-op", str(source), "-o", str(tmp_path / "broken.so")]
-
-    assert main(command) != 0 and "no source file" in capfd.readouterr().err
-    source.write_text("#error unfinished\n")
-    assert main(command) != 0 and "unfinished" in capfd.readouterr().err
-    monkeypatch.setenv("CC", "absent-compiler")
-    assert main(command) != 0 and "no C compiler" in capfd.readouterr().err

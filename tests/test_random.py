@@ -19,7 +19,6 @@ def seeded():
     tf.random.set_seed(1)
     yield
     tf.random.set_seed(None)
-    rawops.set_num_threads(0)
 
 
 def normal_cdf(x):

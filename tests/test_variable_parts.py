@@ -1,8 +1,6 @@
 """Slices, gathers and scatters of variables, and the promises that they keep."""
 
 import random
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -19,12 +17,6 @@ def table(*shape, dtype=np.float32):
 
 def assert_equal(got, expected):
     np.testing.assert_array_equal(np.asarray(got), expected, strict=True)
-
-
-@pytest.fixture
-def set_threads():
-    yield rawops.set_num_threads
-    rawops.set_num_threads(0)
 
 
 def random_key(rng, shape):
@@ -226,7 +218,7 @@ def test_an_uninitialized_variable_has_no_parts(use, error):
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 @pytest.mark.parametrize(("count", "width"), [(100_000, 1), (30_000, 17), (30, 9000)])
-def test_repeated_indices_apply_in_order_on_any_threads(set_threads, threads, count, width):
+def test_repeated_indices_apply_in_order_on_any_threads(threads, count, width):
     rng = np.random.default_rng(0)
     indices, values = rng.integers(0, 23, count), rng.standard_normal((count, width), np.float32)
     sums, lasts, peaks = np.zeros((3, 23, width), np.float32)
@@ -235,17 +227,17 @@ def test_repeated_indices_apply_in_order_on_any_threads(set_threads, threads, co
     for row, place in dict(zip(indices.tolist(), range(count), strict=True)).items():
         lasts[row] = values[place]
 
-    set_threads(threads)
+    rawops.set_num_threads(threads)
     for method, expected in [("add", sums), ("update", lasts), ("max", peaks)]:
         variable = hl.Variable(np.zeros_like(expected))
         assert_equal(getattr(variable, f"scatter_{method}")(indices, values), expected)
     assert_equal(variable.sparse_read(indices), peaks[indices])
 
 
-def test_threads_share_a_batched_gather(set_threads):
+def test_threads_share_a_batched_gather():
     params = table(7, 11, 13, 5)
     indices = np.random.default_rng(0).integers(0, 13, (7, 1001))
-    set_threads(3)
+    rawops.set_num_threads(3)
     expected = np.take_along_axis(params, indices[:, None, :, None], 2)
     assert_equal(hl.gather(params, indices, axis=2, batch_dims=1), expected)
 
@@ -267,25 +259,3 @@ def test_updates_of_parts_are_atomic():
     with ThreadPoolExecutor(len(jobs)) as pool:
         list(pool.map(work, jobs))
     assert_equal(variable[:, 0], np.int32([0, 1200]))
-
-
-SPARSE_WORK = """
-import re
-import highlevel as hl, rawops
-
-def peak():
-    return int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) * 1024
-
-v = hl.Variable(rawops.fill([2**18, 64], 1.0))
-before = peak()
-kept = [v[3], v[5:9, ::2], hl.gather(v, [1]), hl.gather(v, [1], axis=1), hl.gather_nd(v, [[1, 2]]),
-        hl.nn.embedding_lookup(v, [7])]
-v[3].assign_add(1), v[5:9][1].assign(0), v.scatter_add([1], 1), v.scatter_nd_sub([[1, 2]], [1])
-print(peak() - before)
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
-def test_sparse_work_never_copies_the_table():
-    grown = int(subprocess.check_output([sys.executable, "-c", SPARSE_WORK]))
-    assert grown < 2**18 * 64 * 4 / 2

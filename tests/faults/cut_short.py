@@ -1,4 +1,4 @@
-"""Cuts a save short at each call that changes the disk. It needs faults.c preloaded."""
+"""Cuts a save short at each call that changes the disk. It needs disk.c preloaded."""
 
 import ctypes
 import itertools

@@ -1,0 +1,23 @@
+"""The tests of the kernels pass again on each instruction set below the machine's best."""
+
+from pathlib import Path
+
+import pytest
+
+import rawops
+
+INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
+LOWER = INSTRUCTION_SETS[: INSTRUCTION_SETS.index(rawops.instruction_set())]
+
+
+@pytest.mark.parametrize("name", LOWER)
+def test_the_environment_chooses_it(name, run_python):
+    code = "import rawops; print(rawops.instruction_set())"
+    assert run_python("-c", code, RAWOPS_ISA=name).stdout.strip() == name
+
+
+@pytest.mark.parametrize("tests", ["test_kernels.py", "test_numerics.py", "test_ops.py::test_case"])
+@pytest.mark.parametrize("name", LOWER)
+def test_kernels(name, tests, run_python):
+    path = Path(__file__).parent / tests
+    run_python("-m", "pytest", "-qx", "-pno:cacheprovider", path, RAWOPS_ISA=name)
