@@ -323,6 +323,7 @@ __all__ = [
     "upper_bound",
     "var_handle_op",
     "var_is_initialized_op",
+    "variable_guard_shape",
     "variable_shape",
     "where",
     "while_",
@@ -5584,6 +5585,21 @@ def var_is_initialized_op(
     Outputs: is_initialized: bool
     """
     return _run("VarIsInitializedOp", (resource,), (), name)
+
+
+def variable_guard_shape(
+    resource: TensorLike,
+    *,
+    shape: ShapeLike,
+    name: str | None = None,
+) -> Any:
+    """Fails if a variable has left the shape that a gradient was built for.
+
+    This is the op VariableGuardShape.
+    Inputs: resource: resource
+    Attrs: shape: shape
+    """
+    return _run("VariableGuardShape", (resource,), (shape,), name)
 
 
 def variable_shape(

@@ -410,3 +410,50 @@ def test_functions_take_indexed_slices():
 def test_a_rule_may_give_python_and_numpy_values(way):
     product = tf.custom_gradient(lambda a, b: (a * b, lambda dy: ([1, 2, 3], np.ones(3, "f"))))
     np.testing.assert_array_equal(way(lambda x, w: product(x, w * 1), 1), [[1, 2, 3], [1, 1, 1]])
+
+
+def squares(w):
+    return tf.reduce_mean(w * w)
+
+
+USES = {
+    "read": squares,
+    "gather": lambda w: tf.reduce_sum(tf.gather(w, [0])),
+    "call": tf.function(lambda w: tf.function(lambda: squares(w))()),
+    "branch": lambda w: tf.cond(tf.constant(True), lambda: squares(w), lambda: tf.constant(0.0)),
+    "loop": lambda w: tf.while_loop(lambda y: y < 1, lambda y: y + squares(w), [0.0])[0],
+}
+
+
+@pytest.mark.parametrize("use", USES.values(), ids=USES)
+@pytest.mark.parametrize("shape", [[1], [None]])
+def test_a_gradient_is_never_stale_after_its_variable_is_reshaped(use, shape):
+    def gradient(w):
+        with tf.GradientTape() as tape:
+            y = use(w)
+        return dense(tape.gradient(y, w))
+
+    w, traced = tf.Variable([2.0], shape=shape), tf.function(gradient)
+    assert traced(w).numpy() == gradient(w).numpy()
+    w.assign([2.0, 4.0], validate_shape=False)
+
+    if shape == [None]:
+        np.testing.assert_array_equal(traced(w), gradient(w))
+    else:
+        with pytest.raises(tf.errors.InvalidArgumentError, match=r"built for .* \[1\].* \[2\]"):
+            traced(w)
+
+
+def test_a_gradient_also_checks_the_variables_that_are_not_its_sources():
+    with tf.Graph().as_default(), tf.Session() as session:
+        w, scale, unused = tf.Variable([1.0]), tf.Variable([2.0]), tf.Variable([3.0])
+        y = w * scale
+        grow = [v.assign([2.0, 3.0], validate_shape=False) for v in (unused, scale)]
+        (gradient,) = tf.gradients(y, w)
+
+        session.run(tf.global_variables_initializer())
+        session.run(grow[0])
+        assert session.run(gradient) == [2]
+        session.run(grow[1])
+        with pytest.raises(tf.errors.InvalidArgumentError, match="test_autodiff.py"):
+            session.run(gradient)

@@ -29,6 +29,11 @@ ro_gradient ro_no_rows(ro_backward *g, ro_tensor *x, ro_dtype index_dtype) {
     return (ro_gradient){values, none, NULL};
 }
 
+ro_tensor *ro_emit_empty_list(ro_backward *g, ro_dtype dtype) {
+    return ro_emit_with(g, "EmptyTensorList", RO_WITH({"element_dtype", {dtype}}),
+                        ro_emit_int(g, -1), ro_emit_int(g, -1));
+}
+
 /* ---- Extending the forward node ------------------------------------------------------------- */
 
 static ro_call *forward_call(ro_backward *g) {

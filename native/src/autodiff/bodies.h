@@ -55,6 +55,8 @@ int32_t ro_place_among(const ro_tensors *tensors, const ro_tensor *tensor);
 /* A sparse gradient of `x` that has no rows. */
 ro_gradient ro_no_rows(ro_backward *g, ro_tensor *x, ro_dtype index_dtype);
 
+ro_tensor *ro_emit_empty_list(ro_backward *g, ro_dtype dtype);
+
 /* Takes a result of the graph layer, where NULL is a failure. */
 void *ro_emit_checked(ro_backward *g, void *result);
 

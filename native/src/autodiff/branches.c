@@ -20,9 +20,7 @@ static ro_status add_filler(ro_graph *arm, ro_dtype dtype) {
     ro_builder builder = ro_graph_builder(arm, NULL);
     ro_backward g = {.builder = &builder};
 
-    ro_tensor *filler = dtype == RO_VARIANT ? ro_emit_with(&g, "EmptyTensorList",
-                                                           RO_WITH({"element_dtype", {RO_FLOAT32}}),
-                                                           ro_emit_int(&g, -1), ro_emit_int(&g, -1))
+    ro_tensor *filler = dtype == RO_VARIANT ? ro_emit_empty_list(&g, RO_FLOAT32)
                                             : ro_emit_constant(&g, ro_tensor_new(dtype, NULL, 0));
     if (filler)
         ro_emit_check(&g, ro_tensors_push(&arm->results, filler));

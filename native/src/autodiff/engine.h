@@ -65,6 +65,14 @@ ro_status ro_builder_finish(ro_builder *builder);
 /* A record of each node of a graph, by id, as it is now. The builder holds them. */
 ro_record *ro_records_of(ro_builder *builder, ro_graph *graph, int32_t *count);
 
+/* ---- Public calls --------------------------------------------------------------------------- */
+
+static inline ro_status ro_expect_array(const void *items, int32_t count, const char *name) {
+    if (count < 0 || (!items && count > 0))
+        return ro_invalid("%s must be an array, with a count of 0 or more", name);
+    return RO_OK;
+}
+
 /* Checks the arrays of a public call, and makes its query. `home` is NULL in eager mode. */
 void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tensor *const *targets,
                    ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,
@@ -73,6 +81,12 @@ void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tens
 /* Answers the query of a public call, and finishes the builder. */
 ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t num_records,
                           const ro_query *query, ro_tensor **gradients, ro_tensor **indices);
+
+/* In a graph, adds nodes that check the shapes of variables. It gives the last one, or NULL. */
+ro_node *ro_guard_shapes(ro_backward *g, const ro_query *query);
+
+/* Makes those run whenever a gradient is computed. Either may be NULL. */
+void ro_await_guards(ro_backward *g, const ro_tensor *gradient, ro_node *guard);
 
 /* ---- Ops that run functions ----------------------------------------------------------------- */
 

@@ -30,11 +30,6 @@ static ro_tensor *parameter_like(ro_backward *g, ro_graph *function, const ro_te
     return parameter;
 }
 
-static ro_tensor *empty_list(ro_backward *g, ro_dtype dtype) {
-    return ro_emit_with(g, "EmptyTensorList", RO_WITH({"element_dtype", {dtype}}),
-                        ro_emit_int(g, -1), ro_emit_int(g, -1));
-}
-
 /* ---- Extending the forward loop ------------------------------------------------------------- */
 
 /* Adds a variable that counts the iterations or, given a tensor, lists its value in each. */
@@ -44,7 +39,7 @@ static ro_tensor *add_forward_variable(loop *state, ro_tensor *listed) {
     ro_builder builder = ro_graph_builder(extension->outer->node->graph, NULL);
     ro_backward *g = &(ro_backward){.builder = &builder};
 
-    ro_tensor *initial = listed ? empty_list(g, listed->dtype) : ro_emit_int(g, 0);
+    ro_tensor *initial = listed ? ro_emit_empty_list(g, listed->dtype) : ro_emit_int(g, 0);
     parameter_like(g, extension->functions[CONDITION], initial, RO_SCALAR);
     ro_tensor *before = parameter_like(g, body, initial, RO_SCALAR);
 
@@ -168,7 +163,8 @@ typedef struct places {
 static void add_list(loop *state, ro_tensor *first, ro_tensor *item, int32_t *place) {
     ro_backward *outer = state->extension.outer;
 
-    ro_tensor *start = ro_emit(outer, "TensorListPushBack", empty_list(outer, item->dtype), first);
+    ro_tensor *start =
+        ro_emit(outer, "TensorListPushBack", ro_emit_empty_list(outer, item->dtype), first);
     ro_tensor *list = add_variable(state, start, RO_SCALAR, place);
     set_result(state, *place, ro_emit(&state->reversal.g, "TensorListPushBack", list, item));
 }

@@ -1,12 +1,6 @@
 /* Asking for gradients through the public API. */
 #include "autodiff/engine.h"
 
-static ro_status check_array(ro_tensor *const *tensors, int32_t count, const char *name) {
-    if (count < 0 || (!tensors && count > 0))
-        return ro_invalid("%s must be an array, with a count of 0 or more", name);
-    return RO_OK;
-}
-
 /* A tensor as the forward computation knows it. */
 static ro_tensor *at_home(ro_backward *g, ro_graph *home, ro_tensor *tensor, const char *name) {
     if (!home)
@@ -19,7 +13,7 @@ static ro_tensor *at_home(ro_backward *g, ro_graph *home, ro_tensor *tensor, con
 
 static ro_tensor **all_at_home(ro_backward *g, ro_graph *home, ro_tensor *const *tensors,
                                int32_t count, const char *name) {
-    ro_emit_check(g, check_array(tensors, count, name));
+    ro_emit_check(g, ro_expect_array(tensors, count, name));
 
     ro_tensor **own = ro_emit_scratch(g, count, sizeof(ro_tensor *));
     for (int32_t i = 0; own && tensors && i < count; i++)
@@ -65,17 +59,19 @@ ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t
                           const ro_query *query, ro_tensor **gradients, ro_tensor **indices) {
     ro_backward g = {.builder = builder};
 
-    ro_emit_check(&g, check_array(gradients, query->num_sources, "gradients"));
+    ro_emit_check(&g, ro_expect_array(gradients, query->num_sources, "gradients"));
     ro_gradient *results = ro_emit_scratch(&g, query->num_sources, sizeof *results);
     if (!results)
         return ro_builder_finish(builder);
 
+    ro_node *guard = ro_guard_shapes(&g, query);
     ro_backpropagate(builder, records, num_records, query, results);
     for (int32_t i = 0; i < query->num_sources && builder->status == RO_OK; i++) {
         if (!indices)
             results[i] = (ro_gradient){.values = ro_emit_dense(&g, results[i])};
         results[i].values = as_result(&g, results[i].values);
         results[i].indices = as_result(&g, results[i].indices);
+        ro_await_guards(&g, results[i].values, guard);
     }
 
     for (int32_t i = 0; i < query->num_sources && builder->status == RO_OK; i++) {

@@ -177,9 +177,7 @@ static ro_status run_and_record(ro_run *run) {
 }
 
 static ro_status check_tensors(ro_tensor *const *tensors, int32_t count, const char *name) {
-    if (count < 0 || (!tensors && count > 0))
-        return ro_invalid("%s must be an array, with a count of 0 or more", name);
-
+    RO_TRY(ro_expect_array(tensors, count, name));
     for (int32_t i = 0; i < count; i++)
         RO_TRY(ro_expect_tensor(tensors[i], name));
     return RO_OK;
