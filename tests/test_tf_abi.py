@@ -87,3 +87,69 @@ def test_what_is_out_of_scope_says_so(tf):
     assert not tf.TF_LoadSessionFromSavedModel(None, None, b"x", None, 0, None, None, status)
     assert tf.TF_GetCode(status) == UNIMPLEMENTED
     assert b"SavedModel" in tf.TF_Message(status)
+
+
+def test_no_function_crashes_on_null(path, run_python):
+    script = """if True:
+        import ctypes, sys
+
+        class Struct(ctypes.Structure):
+            _fields_ = [("room", ctypes.c_char * 128)]
+
+        library = ctypes.CDLL(sys.argv[1])
+        for name in sys.argv[2:]:
+            function = getattr(library, name)
+            if name.endswith(("GetBuffer", "GetOpList", "NewWhile", "GetAttrMetadata")):
+                function.restype = Struct
+            function(*[None] * 16)
+    """
+    run_python("-c", script, path, *FUNCTIONS)
+
+
+def test_a_timeout_is_refused(tf):
+    status, timeout = tf.TF_NewStatus(), b"\x58\x05"
+    tf.TF_SetConfig(tf.TF_NewSessionOptions(), timeout, ctypes.c_size_t(2), status)
+    assert tf.TF_GetCode(status) == UNIMPLEMENTED
+
+
+class Output(ctypes.Structure):
+    _fields_ = [("operation", ctypes.c_void_p), ("index", ctypes.c_int)]
+
+
+def add(tf, graph, op, *inputs, **bools):
+    description, status = tf.TF_NewOperation(graph, op, op), tf.TF_NewStatus()
+    tf.TF_SetAttrType(description, b"dtype", FLOAT)
+    for name, value in bools.items():
+        tf.TF_SetAttrBool(description, name.encode(), value)
+    for source in inputs:
+        tf.TF_AddInput(description, source)
+
+    operation = tf.TF_FinishOperation(description, status)
+    assert operation, tf.TF_Message(status)
+    return Output(operation.value, 0)
+
+
+def test_any_byte_but_zero_is_true(tf):
+    graph, value = tf.TF_NewGraph(), ctypes.c_ubyte()
+    x = add(tf, graph, b"Placeholder")
+    product = ctypes.c_void_p(add(tf, graph, b"MatMul", x, x, transpose_a=255).operation)
+
+    tf.TF_OperationGetAttrBool(product, b"transpose_a", ctypes.byref(value), tf.TF_NewStatus())
+    assert value.value == 1
+
+
+@pytest.mark.parametrize("has_gradient", [False, True])
+def test_a_gradient_function_is_never_passed_over(tf, has_gradient):
+    status, at = tf.TF_NewStatus(), ctypes.byref
+
+    def function(name):
+        body = tf.TF_NewGraph()
+        x = add(tf, body, b"Placeholder")
+        ends = 1, at(x), 1, at(add(tf, body, b"Neg", x))
+        return tf.TF_GraphToFunction(body, name, 0, -1, None, *ends, None, None, None, status)
+
+    graph = tf.TF_NewGraph()
+    tf.TF_GraphCopyFunction(graph, function(b"f"), function(b"g") if has_gradient else None, status)
+    x = add(tf, graph, b"Placeholder")
+    tf.TF_AddGradients(graph, at(add(tf, graph, b"f", x)), 1, at(x), 1, None, status, at(Output()))
+    assert tf.TF_GetCode(status) == (UNIMPLEMENTED if has_gradient else 0)

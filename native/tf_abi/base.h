@@ -147,6 +147,10 @@ ro_status tf_check_device(const char *name);
 
 TF_DeviceList *tf_list_devices(const void *owner, TF_Status *status);
 
+/* ---- Options -------------------------------------------------------------------------------- */
+
+ro_status tf_refuse_timeout(const void *proto, size_t bytes, int32_t field);
+
 /* The thread count in a serialized ConfigProto. */
 ro_status tf_read_config(const void *proto, size_t bytes, int32_t *threads);
 

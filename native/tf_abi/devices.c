@@ -35,16 +35,6 @@ ro_status tf_check_device(const char *name) {
     return RO_OK;
 }
 
-ro_status tf_read_config(const void *proto, size_t bytes, int32_t *threads) {
-    enum { INTRA_OP_THREADS = 2 };
-    int64_t count;
-
-    /* A negative count asks for no threads but the caller's. */
-    TF_TRY(tf_read_field(proto, bytes, INTRA_OP_THREADS, &count));
-    *threads = (int32_t)count < 0 ? 1 : (int32_t)count;
-    return RO_OK;
-}
-
 TF_DeviceList *tf_list_devices(const void *owner, TF_Status *status) {
     static TF_DeviceList devices = {tf_cpu_name, "CPU"};
     return tf_report(status, tf_need(owner, "the context or session")) ? &devices : NULL;

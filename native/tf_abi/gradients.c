@@ -3,6 +3,7 @@
 
 typedef struct problem {
     ro_graph *graph;
+    bool has_gradient_functions;
     char *prefix;
     tf_list targets, seeds, sources;
     ro_tensor **gradients; /* Each is counted, or NULL. */
@@ -18,20 +19,39 @@ static ro_status choose_prefix(problem *asked, const char *prefix) {
     return tf_replace_text(&asked->prefix, prefix);
 }
 
-static ro_status check_connected(const problem *asked) {
+/* A function's body is what gets differentiated, which would pass over one given as its gradient.
+ */
+static ro_status check_no_function(const ro_node *node) {
+    ro_call *call = ro_node_call(node);
+    TF_TRY(tf_made(call));
+
+    const ro_op *op = ro_call_op(call);
+    ro_release(call);
+    for (int32_t i = 0; i < ro_op_part_count(op, RO_ATTRS); i++) {
+        if (ro_op_attr_kind(op, i) == RO_ATTR_FUNCTION)
+            return tf_unsupported("the gradient of a call in a graph that has gradient functions");
+    }
+    return RO_OK;
+}
+
+static ro_status check_paths(const problem *asked) {
     int32_t count = ro_graph_num_nodes(asked->graph);
     bool *needed = tf_alloc(count, sizeof *needed);
     TF_TRY(tf_made(needed));
 
     for (int32_t i = 0; i < asked->targets.count; i++)
         needed[ro_node_id(ro_tensor_node(asked->targets.items[i]))] = true;
-    for (int32_t id = count - 1; id >= 0; id--) {
+
+    ro_status code = RO_OK;
+    for (int32_t id = count - 1; code == RO_OK && id >= 0; id--) {
         const ro_node *node = ro_graph_node(asked->graph, id);
+
+        if (needed[id] && asked->has_gradient_functions)
+            code = check_no_function(node);
         for (int32_t i = 0; needed[id] && i < ro_node_num_inputs(node); i++)
             needed[ro_node_id(ro_tensor_node(ro_node_input(node, i)))] = true;
     }
 
-    ro_status code = RO_OK;
     for (int32_t i = 0; code == RO_OK && i < asked->sources.count; i++) {
         const ro_node *source = ro_tensor_node(asked->sources.items[i]);
         if (!needed[ro_node_id(source)])
@@ -58,7 +78,7 @@ static ro_status give_own_node(const problem *asked, ro_tensor **gradient) {
 
 static ro_status differentiate(problem *asked, const char *prefix) {
     TF_TRY(choose_prefix(asked, prefix));
-    TF_TRY(check_connected(asked));
+    TF_TRY(check_paths(asked));
     TF_TRY(tf_made(asked->gradients = tf_alloc(asked->sources.count, sizeof(ro_tensor *))));
 
     ro_status code = ro_graph_gradients(asked->graph, asked->prefix, tf_tensors(&asked->targets),
@@ -76,7 +96,8 @@ static ro_status differentiate(problem *asked, const char *prefix) {
 void TF_AddGradientsWithPrefix(TF_Graph *graph, const char *prefix, TF_Output *targets,
                                int num_targets, TF_Output *sources, int num_sources,
                                TF_Output *seeds, TF_Status *status, TF_Output *results) {
-    problem asked = {.graph = graph ? graph->graph : NULL};
+    problem asked = {.graph = graph ? graph->graph : NULL,
+                     .has_gradient_functions = graph && graph->has_gradient_functions};
 
     bool failed = tf_need_array(results, num_sources, "the array for the gradients") ||
                   tf_tensors_in(graph, targets, num_targets, &asked.targets) ||

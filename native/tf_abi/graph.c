@@ -232,12 +232,12 @@ unsigned char TF_TryEvaluateConstant(TF_Graph *graph, TF_Output output, TF_Tenso
 
 /* ---- Functions ------------------------------------------------------------------------------ */
 
-/* TF_AddGradients differentiates a function's body, so `gradient` is just one more function. */
 void TF_GraphCopyFunction(TF_Graph *graph, const TF_Function *function, const TF_Function *gradient,
                           TF_Status *status) {
     if (tf_report(status, tf_need(graph, "the graph")) &&
-        tf_report(status, tf_catalog_add(&graph->catalog, function)) && gradient)
-        tf_report(status, tf_catalog_add(&graph->catalog, gradient));
+        tf_report(status, tf_catalog_add(&graph->catalog, function)) && gradient &&
+        tf_report(status, tf_catalog_add(&graph->catalog, gradient)))
+        graph->has_gradient_functions = true;
 }
 
 int TF_GraphNumFunctions(TF_Graph *graph) {

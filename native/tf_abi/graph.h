@@ -10,6 +10,7 @@ struct TF_Graph {
     ro_graph *graph;
     atomic_int owners; /* The caller, and each session. */
     tf_catalog catalog;
+    atomic_bool has_gradient_functions;
     pthread_mutex_t mutex; /* Held while nodes are added, and while `operations` is used. */
     tf_list operations;    /* By node id. */
     TF_Graph *parent;      /* For a part of a loop, the graph that will get the loop. */
@@ -27,8 +28,7 @@ struct TF_Operation {
 /* Takes over a graph, or NULL from a failure. */
 TF_Graph *tf_graph_of(ro_graph *graph);
 
-/* Locks a graph in order to add nodes. Ending gives those their operations, and passes `code` on.
- */
+/* Locks a graph to add nodes. Ending gives those their operations, and passes `code` on. */
 ro_status tf_graph_begin(TF_Graph *graph);
 ro_status tf_graph_end(TF_Graph *graph, ro_status code);
 

@@ -41,13 +41,13 @@ ro_status tf_replace_text(char **place, const char *text) {
 
 ro_status tf_push(tf_list *list, void *item) {
     if (list->count == list->capacity) {
-        int32_t capacity = list->capacity ? list->capacity * 2 : 4;
+        int64_t capacity = list->capacity ? list->capacity * 2LL : 4;
         void **items =
-            checked(capacity > 0 ? realloc(list->items, capacity * sizeof *items) : NULL);
+            checked(capacity <= INT32_MAX ? realloc(list->items, capacity * sizeof *items) : NULL);
 
         TF_TRY(tf_made(items));
         list->items = items;
-        list->capacity = capacity;
+        list->capacity = (int32_t)capacity;
     }
     list->items[list->count++] = item;
     return RO_OK;

@@ -110,11 +110,7 @@ static ro_status run(TF_Session *session, request *asked, TF_Tensor *const *valu
 
 static ro_status check_options(const TF_Buffer *options) {
     enum { TIMEOUT_IN_MS = 2 };
-    int64_t timeout = 0;
-
-    if (options)
-        TF_TRY(tf_read_field(options->data, options->length, TIMEOUT_IN_MS, &timeout));
-    return timeout > 0 ? tf_unsupported("a timeout for a run") : RO_OK;
+    return options ? tf_refuse_timeout(options->data, options->length, TIMEOUT_IN_MS) : RO_OK;
 }
 
 /* No trace is kept, so the metadata stays empty. */

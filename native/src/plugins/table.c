@@ -1,5 +1,4 @@
-/* Running a plugin's op, and the table of functions that it works with. Each checks its arguments.
- */
+/* Running a plugin's op, and the table of checked functions that it works with. */
 #include <stdarg.h>
 #include <stdio.h>
 
