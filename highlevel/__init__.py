@@ -32,8 +32,9 @@ from . import (
     raw_ops,
     train,
 )
+from ._cases import case, switch_case
 from ._context import ExecutionContext, GraphKeys
-from ._control_flow import case, cond, switch_case, while_loop
+from ._control_flow import cond, while_loop
 from ._critical_section import CriticalSection
 from ._custom_gradient import *
 from ._function import function

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import rawops
@@ -11,7 +11,6 @@ from rawops._runtime import GraphCore, TensorLike, convert, graph_for
 
 from . import nest
 from ._bodies import Body, Layout, is_composite
-from ._graph import executing_eagerly
 
 _Branch = Callable[[], Any]
 
@@ -57,48 +56,6 @@ def cond(
 
     first.check_same(second, "the results of true_fn and false_fn")
     return first.rebuilt(graph._add_if(name or "cond", predicate, then, other).outputs)
-
-
-def case(
-    pred_fn_pairs: Sequence[tuple[TensorLike, _Branch]],
-    default: _Branch | None = None,
-    exclusive: bool = False,
-    strict: bool = False,
-    name: str = "case",
-) -> Any:
-    """The function of the first predicate that holds, or else `default`, or else the last one.
-
-    Unless `strict`, a list of one result is unpacked in eager mode.
-    """
-    if exclusive:
-        raise NotImplementedError("exclusive=True is not supported: assert it with `debugging`")
-
-    result = _first_that_holds(pred_fn_pairs, default, name)
-    is_single = isinstance(result, list | tuple) and len(result) == 1
-    return result[0] if is_single and not strict and executing_eagerly() else result
-
-
-def _first_that_holds(
-    pairs: Sequence[tuple[TensorLike, _Branch]], default: _Branch | None, name: str
-) -> Any:
-    (predicate, function), *rest = pairs
-    if not rest:
-        return cond(predicate, function, default, name) if default else function()
-    return cond(predicate, function, lambda: _first_that_holds(rest, default, "case"), name)
-
-
-def switch_case(
-    branch_index: TensorLike,
-    branch_fns: Any,
-    default: _Branch | None = None,
-    name: str = "switch_case",
-) -> Any:
-    """The function of this number, or else `default`, or else the last one."""
-    if not isinstance(branch_fns, dict):
-        branch_fns = dict(enumerate(branch_fns) if callable(branch_fns[0]) else branch_fns)
-
-    pairs = [(rawops.equal(branch_index, i), branch_fns[i]) for i in sorted(branch_fns)]
-    return _first_that_holds(pairs, default, name)
 
 
 def while_loop(

@@ -56,6 +56,12 @@ class _Rows:
     def _reader(self, tensor: Tensor) -> Callable[[Any], Tensor]:
         if self._is_in_python:
             return rawops.unpack(tensor, num=self.count).__getitem__
+
+        # A static shape is only a hint, and rows past the count would be left out unnoticed.
+        if isinstance(self.count, int) and tensor.shape.rank:
+            tensor = rawops.ensure_shape(
+                tensor, shape=[self.count] + [None] * (tensor.shape.rank - 1)
+            )
         return PlainArray(tensor.dtype, self.count).unstack(tensor).identity().read
 
     def at(self, index: TensorLike) -> Any:

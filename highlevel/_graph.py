@@ -27,6 +27,7 @@ from rawops._runtime import (
 from . import nest
 from ._context import ExecutionContext, GraphKeys
 from ._initial_order import ordered_initializers
+from ._unsupported import refuse
 
 __all__ = [
     "EAGER_MODE",
@@ -60,6 +61,8 @@ __all__ = [
 
 EAGER_MODE = "eager"
 GRAPH_MODE = "graph"
+
+_ACCELERATOR = r"(?i)(^|/)(device:)?(gpu|tpu|xla)"
 
 
 class Graph(GraphCore, ExecutionContext):
@@ -106,8 +109,7 @@ class Graph(GraphCore, ExecutionContext):
 
     def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> GraphDef:
         """The graph in TensorFlow's format and ops, with the functions that it calls."""
-        if from_version is not None or add_shapes:
-            raise NotImplementedError("from_version and add_shapes are not supported")
+        refuse(from_version=from_version, add_shapes=add_shapes or None)
         return export_graph(self)
 
     def to_dot(self) -> str:
@@ -274,7 +276,7 @@ def control_dependencies(
 
 def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
     """A context that changes nothing, since all runs on the CPU. Any other device is refused."""
-    if isinstance(device_name, str) and re.search("gpu|tpu|xla", device_name, re.IGNORECASE):
+    if isinstance(device_name, str) and re.search(_ACCELERATOR, device_name):
         raise errors.UnimplementedError(f"only the CPU is supported, not {device_name!r}")
     return contextlib.nullcontext()
 

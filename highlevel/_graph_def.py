@@ -10,6 +10,7 @@ from rawops import Tensor
 from rawops._runtime import GraphDef, Operation, PathLike, convert, files, import_graph
 
 from ._graph import get_default_graph
+from ._unsupported import refuse
 
 
 def _as_graph_def(source: Any) -> GraphDef:
@@ -30,7 +31,7 @@ def _name(name: Any, argument: str) -> str:
 
 def _replacement(name: str, value: Any) -> Tensor | Operation:
     if not name.startswith("^"):
-        return convert(value)
+        return get_default_graph()._capture(convert(value))
     if not isinstance(node := getattr(value, "op", value), Operation):
         raise TypeError(f"the control input {name!r} needs an operation, but got {value!r:.80}")
     return node
@@ -61,10 +62,10 @@ def import_graph_def(
     """Add the nodes of a `GraphDef`, ours or TensorFlow's, or of its bytes, to the default graph.
 
     `input_map` replaces tensors, by names such as "x:0". The tensors and operations that
-    `return_elements` names are returned. New names start with `name`, by default "import".
+    `return_elements` names are returned, or what replaced them. New names start with `name`, by
+    default "import".
     """
-    if op_dict is not None or producer_op_list is not None:
-        raise NotImplementedError("op_dict and producer_op_list are not supported")
+    refuse(op_dict=op_dict, producer_op_list=producer_op_list)
     if not isinstance(input_map, Mapping | None):
         raise TypeError(f"input_map must be a dict, but it is {input_map!r:.80}")
     if isinstance(return_elements, str | bytes):
@@ -78,8 +79,15 @@ def import_graph_def(
         mapped = {key: _replacement(key, value) for key, value in given.items()}
         nodes = import_graph(graph, graph_def, prefix, mapped)
 
-    elements = [_element(nodes[index], output) for index, output in places]
-    return None if return_elements is None else elements
+    replaced: dict[tuple[int, int | None], Tensor] = {}
+    for key, value in mapped.items():
+        if isinstance(value, Tensor):
+            index, output = _place(graph_def, key)
+            replaced[index, output or 0] = value
+
+    if return_elements is None:
+        return None
+    return [replaced.get((i, output), _element(nodes[i], output)) for i, output in places]
 
 
 def write_graph(graph_or_graph_def: Any, logdir: PathLike, name: str, as_text: bool = True) -> str:

@@ -12,7 +12,14 @@ from rawops._runtime import PathLike, convert, files, session_or_default
 
 from ._graph import inside_function
 from ._object_graph import ObjectGraph, children, is_container
+from ._slots import plain_name
 from ._variable import Variable
+
+
+def refuse_in_function(verb: str) -> None:
+    """Fail in a trace, since the work on a file is no node of it."""
+    if inside_function():
+        raise RuntimeError(f"a {verb} inside `function` would run only once: {verb} outside it")
 
 
 def handles(variables: Iterable[Variable], session: Any = None) -> list[Tensor]:
@@ -25,9 +32,7 @@ def handles(variables: Iterable[Variable], session: Any = None) -> list[Tensor]:
 
 def stored(values: Mapping[str, Any], session: Any = None) -> dict[str, Tensor]:
     """Variables and other values as `files.write` takes them."""
-    if inside_function():
-        raise RuntimeError("a save inside `function` would run only once: save outside it")
-
+    refuse_in_function("save")
     found = iter(handles((v for v in values.values() if isinstance(v, Variable)), session))
     tensors = {k: next(found) if isinstance(v, Variable) else convert(v) for k, v in values.items()}
     for name, tensor in tensors.items():
@@ -71,7 +76,7 @@ def by_own_names(variables: Iterable[Any]) -> dict[str, Variable]:
         if not isinstance(variable, Variable):
             raise TypeError(f"expected a variable, but got {variable!r:.80}")
 
-        name = variable.name.removesuffix(":0")
+        name = plain_name(variable)
         if named.setdefault(name, variable) is not variable:
             raise ValueError(f"two variables are named {name!r}: give a dict that names each")
     return named
@@ -144,9 +149,8 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
     reader = files.Reader(path)
     if into is None:
         return {n: _new_variable(reader, n) for n in reader.names() if n != files.OBJECT_GRAPH}
-    if inside_function():
-        raise RuntimeError("a load inside `function` would run only once: load outside it")
 
+    refuse_in_function("load")
     named = _named(into, "into")
     for name, variable in named.items():
         if not isinstance(variable, Variable):

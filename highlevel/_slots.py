@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -19,7 +20,7 @@ from ._variable import Variable
 
 def plain_name(value: Any) -> str:
     """The name of a variable or a graph's tensor, without the number of the output."""
-    return str(value.name).partition(":")[0]
+    return re.sub(r":\d+$", "", value.name)
 
 
 @contextlib.contextmanager

@@ -62,6 +62,12 @@ def Assert(
     )
 
 
+def _problem(message: Any, text: str) -> str:
+    if isinstance(message, list):
+        message = " ".join(map(str, message))
+    return f"{message}: {text}" if message else text
+
+
 def _opening(message: Any, text: str) -> list[Any]:
     """What a failure shows first. TensorFlow 1's checks give a list of things as the message."""
     return [text, *message] if isinstance(message, list) else [_problem(message, text)]
@@ -168,10 +174,6 @@ def check_numerics(tensor: TensorLike, message: str, name: str | None = None) ->
 def assert_all_finite(x: TensorLike, message: str, name: str | None = None) -> Tensor:
     """The same as `check_numerics`."""
     return check_numerics(x, message, name)
-
-
-def _problem(message: str | None, text: str) -> str:
-    return f"{message}: {text}" if message else text
 
 
 def _assert_rank(

@@ -24,7 +24,8 @@ class Link(NamedTuple):
     variable: int = -1
 
 
-def _c_path(path: PathLike) -> bytes:
+def c_path(path: PathLike) -> bytes:
+    """A path for a C function."""
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise ValueError(f"a path must not hold a NUL character, but it is {path!r}")
@@ -54,7 +55,7 @@ def write(
     """Save eager tensors, where a handle stands for its variable. Missing folders are made."""
     how = format | (0 if sync else lib.RO_SAVE_WITHOUT_SYNC)
     how |= 0 if checksums else lib.RO_SAVE_WITHOUT_CHECKSUMS
-    target, names = _c_path(path), _c_names(list(values))
+    target, names = c_path(path), _c_names(list(values))
     pointers = [value.to_ptr() for value in values.values()]
 
     os.makedirs(os.path.dirname(target) or b".", exist_ok=True)
@@ -63,7 +64,7 @@ def write(
 
 def replace_file(path: PathLike, data: bytes) -> None:
     """Write a small file so that a crash leaves the old one or the new one."""
-    check(lib.ro_replace_file(_c_path(path), data, len(data)))
+    check(lib.ro_replace_file(c_path(path), data, len(data)))
 
 
 def encode_links(links: Sequence[Link]) -> EagerTensor:
@@ -79,7 +80,7 @@ class Reader:
 
     def __init__(self, path: PathLike) -> None:
         self.path = checkpoint_at(path)
-        self._pointer = owned(lib.ro_checkpoint_open(_c_path(self.path)))
+        self._pointer = owned(lib.ro_checkpoint_open(c_path(self.path)))
         self.format: int = lib.ro_checkpoint_format(self._pointer)
 
     def __contains__(self, name: str) -> bool:

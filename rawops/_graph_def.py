@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ._files import strings_of
 from ._graph import GraphCore, build_error
-from ._library import c_text, check, ffi, lib, owned
+from ._library import c_text, ffi, lib, owned
 from ._nodes import Operation
 from ._tensor import EagerTensor, Tensor, adopt
 
@@ -71,9 +71,7 @@ class GraphDef:
         return index
 
     def _constant(self, name: str) -> EagerTensor:
-        index = lib.ro_graph_def_find(self._pointer, c_text(name, "a node's name"))
-        check(index < 0)
-        return adopt(lib.ro_graph_def_constant(self._pointer, index))
+        return adopt(lib.ro_graph_def_constant(self._pointer, self._find(name)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GraphDef) and self._data == other._data

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _ops
+from ._files import c_path
 from ._library import ffi, last_error, lib, text
 from ._registry import op_def
 
@@ -40,10 +41,7 @@ def load_op_library(library_filename: str | os.PathLike[str]) -> Any:
 
     Loading runs the library's code. Loading it again gives the same module.
     """
-    path = os.fsencode(library_filename)
-    if b"\0" in path:
-        raise ValueError(f"a path must not hold a NUL character, but it is {library_filename!r}")
-
+    path = c_path(library_filename)
     count = lib.ro_load_op_library(path, ffi.NULL, 0)
     pointers = ffi.new("ro_op *[]", max(count, 0))
     if count < 0 or lib.ro_load_op_library(path, pointers, count) < 0:

@@ -1,7 +1,5 @@
 """TensorFlow's exception classes. Each stands for one status code of the C library."""
 
-from __future__ import annotations
-
 from typing import Any as _Any
 
 OK = 0

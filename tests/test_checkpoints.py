@@ -184,3 +184,10 @@ def test_a_file_without_an_object_graph_is_matched_by_paths(tmp_path):
 def test_a_save_drops_no_value_that_lies_beside_a_variable(tmp_path, beside):
     with pytest.raises(TypeError, match="'state.step.*needs a name of its own"):
         hl.save(tmp_path / "file", {"state": {"w": hl.Variable(1), "step": beside}})
+
+
+def test_a_saver_does_not_restore_inside_a_function(tmp_path):
+    saver = v1.train.Saver([hl.Variable(1.0)])
+    prefix = saver.save(None, tmp_path / "model")
+    with pytest.raises(RuntimeError, match="only once"):
+        hl.function(lambda: saver.restore(None, prefix))()

@@ -3,12 +3,14 @@
 import json
 import socket
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import highlevel as hl
 from benchmarks.local_cluster import local_cluster
+from highlevel.compat import v1
 from highlevel.distribute import _sharded_variable
 
 TOKEN = "0123456789abcdef"
@@ -106,3 +108,10 @@ def test_a_save_that_fails_leaves_none_of_its_files(folder, monkeypatch):
 
     assert set(folder.glob("shard-*")) == before
     assert hl.distribute.load(folder).numpy().tolist() == [1, 2, 3]
+
+
+def test_tensorflow_1s_optimizers_name_those_that_train_a_table(monkeypatch):
+    monkeypatch.setattr(_sharded_variable, "Actors", mock.Mock())
+    table = hl.distribute.ShardedVariable([2], num_shards=1)
+    with pytest.raises(NotImplementedError, match=r"sharded table.*highlevel\.optimizers"):
+        v1.train.AdamOptimizer().apply_gradients([([1.0, 1.0], table)])

@@ -223,3 +223,9 @@ def test_write_graph_and_inspect(line, tmp_path, run_python):
     constant = next(n.name for n in line.node if n.op == "Const")
     assert json.loads(inspect(constant, "--json").stdout)["value"] == 3
     assert "not Const" in inspect("x", status=1).stderr
+
+
+def test_a_returned_tensor_that_was_mapped_is_its_replacement(graph, line):
+    given = tf.constant([1.0, 2.0])
+    tensor, node = tf.import_graph_def(line, {"x": given}, ["x:0", "x"])
+    assert tensor is given and node.name == "import/x"

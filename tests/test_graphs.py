@@ -396,3 +396,40 @@ def test_a_session_says_why_it_cannot_use_a_variable():
             session.run(eager)
         with pytest.raises(ValueError, match="this variable has none"):
             hl.Variable(dtype=hl.int32).load(1)
+
+
+def numbered(count):
+    return [lambda number=number: hl.constant(number) for number in range(count)]
+
+
+@pytest.mark.parametrize("wrap", [lambda f: f, hl.function])
+def test_a_switch_has_any_number_of_branches(wrap):
+    switch = wrap(lambda index, default=None: hl.switch_case(index, numbered(130), default))
+    assert [int(switch(hl.constant(i))) for i in (0, 64, 129, 130, -1)] == [0, 64, 129, 129, 129]
+    assert int(hl.switch_case(-1, dict(enumerate(numbered(2))), lambda: hl.constant(7))) == 7
+
+
+@pytest.mark.parametrize("numbers", [[], [0, 2], [0, 0]])
+def test_a_switch_needs_each_number_once(numbers):
+    with pytest.raises(ValueError, match="branch_fns"):
+        hl.switch_case(0, [(number, lambda: 1) for number in numbers])
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_case_checks_how_many_predicates_hold(session, count):
+    holds = hl.placeholder(hl.bool, [count])
+    pairs = list(zip(hl.unstack(holds), numbered(count), strict=True))
+    only, fallback = hl.case(pairs, exclusive=True), hl.case(pairs, lambda: hl.constant(9))
+
+    assert session.run([only, fallback], {holds: np.eye(count)[-1]}) == [count - 1] * 2
+    assert [session.run(fallback, {holds: [x] * count}) for x in (True, False)] == [0, 9]
+    for value, message in [(False, "no predicate"), (True, "more than one")][:count]:
+        with pytest.raises(errors.InvalidArgumentError, match=message):
+            session.run(only, {holds: [value] * count})
+
+
+def test_only_a_devices_type_makes_it_an_accelerator():
+    hl.device("/job:output/cpu:0")
+    for name in ("GPU:0", "/job:a/device:XLA_CPU:0", "/tpu:1"):
+        with pytest.raises(errors.UnimplementedError):
+            hl.device(name)

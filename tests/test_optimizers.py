@@ -273,3 +273,11 @@ def test_moving_average_in_eager_mode_and_in_a_function():
         update()
         update()
         assert averages.average(variable).numpy() == 4.5
+
+
+def test_a_moving_average_takes_a_whole_number_as_its_decay():
+    v, average = hl.Variable(0.0), hl.train.ExponentialMovingAverage(1, num_updates=8)
+    average.apply([v])
+    v.assign(2.0)
+    average.apply([v])
+    assert float(average.average(v)) == 1

@@ -167,3 +167,13 @@ def test_a_failed_write_to_a_raw_array_changes_nothing():
     rawops.tensor_array_close_v3(handle)
     with pytest.raises(errors.InvalidArgumentError, match="closed"):
         rawops.tensor_array_size_v3(handle, flow)
+
+
+def test_a_map_never_leaves_out_the_rows_that_a_variable_has_gained():
+    v = hl.Variable([1.0, 2.0])
+    doubled = hl.function(lambda: hl.map_fn(lambda x: x * 2, v))
+    assert doubled().shape == [2]
+
+    v.assign([1.0, 2.0, 3.0], validate_shape=False)
+    with pytest.raises(errors.InvalidArgumentError, match=r"\[3\]"):
+        doubled()

@@ -7,6 +7,7 @@ from typing import Any
 
 import highlevel
 from highlevel._graph import scoped_name
+from highlevel._unsupported import refuse
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 
@@ -31,8 +32,7 @@ class Variable(highlevel.Variable):
         *,
         collections: Sequence[str] | None = None,
     ) -> None:
-        if variable_def is not None or import_scope is not None:
-            raise NotImplementedError("variable_def and import_scope are not supported")
+        refuse(variable_def=variable_def, import_scope=import_scope)
         if initial_value is None:
             raise ValueError("initial_value must be given")
 

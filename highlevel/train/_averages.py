@@ -7,7 +7,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import TensorLike, convert
+from rawops._runtime import TensorLike, convert, dtypes
 
 from .._context import GraphKeys
 from .._graph import add_to_collection, get_collection, global_variables, group, trainable_variables
@@ -59,7 +59,7 @@ class ExponentialMovingAverage:
         return group(updates, name=self.name)
 
     def _current_decay(self) -> Tensor:
-        decay = convert(self._decay)
+        decay = convert(self._decay, dtypes.float32)
         if self._num_updates is None:
             return decay
 

@@ -10,10 +10,12 @@ from typing import Any
 from rawops import errors
 from rawops._runtime import PathLike, files, is_bundle, read_state, session_or_default
 
-from .._graph import init_scope, inside_function, name_scope
+from .._graph import init_scope, name_scope
 from .._module import Trackable
 from .._object_graph import ObjectGraph, children
-from .._saving import stored
+from .._saving import refuse_in_function, stored
+from .._slots import plain_name
+from .._unsupported import refuse
 from .._variable import Variable
 from ..dtypes import int64
 from ._history import History
@@ -26,18 +28,13 @@ def number_in(value: Any, session: Any = None) -> int:
     return int(session_or_default(session).run(value) if in_graph else value)
 
 
-def _refuse(options: Any) -> None:
-    if options is not None:
-        raise NotImplementedError("checkpoint options are not supported")
-
-
 def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str, Variable]]:
     """Each variable that a file has under its checkpoint key, its path or its own name."""
     paths = {id(v): ".".join(path) for v, path in zip(graph.objects, graph.paths, strict=False)}
     pairs = []
 
     for key, variable in graph.variables.items():
-        names = key, paths.get(id(variable), key), variable.name.removesuffix(":0")
+        names = key, paths.get(id(variable), key), plain_name(variable)
         pairs += [(name, variable) for name in names if name in reader][:1]
 
     if not pairs:
@@ -87,7 +84,7 @@ class Checkpoint(Trackable):
 
     def write(self, file_prefix: PathLike, options: Any = None, *, session: Any = None) -> str:
         """Save under exactly this prefix, without counting or listing the checkpoint."""
-        _refuse(options)
+        refuse(options=options)
         graph = self._graph()
         values = stored(graph.variables, session)
         values[files.OBJECT_GRAPH] = files.encode_links(graph.links)
@@ -126,11 +123,8 @@ class Checkpoint(Trackable):
         matched by the variables' paths or else their names, and at least one must match.
         In a graph, the status's `run_restore_ops` does the work.
         """
-        _refuse(options)
-        if inside_function():
-            raise RuntimeError(
-                "a restore inside `function` would run only once: restore outside it"
-            )
+        refuse(options=options)
+        refuse_in_function("restore")
 
         restoration = None if save_path is None else Restoration(files.Reader(save_path))
         if restoration and files.OBJECT_GRAPH in restoration.reader:

@@ -10,7 +10,7 @@ from rawops import errors
 from rawops._runtime import STATE_FILE, PathLike, files, is_bundle
 
 from .._graph import executing_eagerly, global_variables
-from .._saving import by_own_names, restore, stored
+from .._saving import by_own_names, refuse_in_function, restore, stored
 from ._checkpoint import number_in
 from ._history import History
 
@@ -104,6 +104,7 @@ class Saver:
 
     def restore(self, sess: Any, save_path: PathLike | None) -> None:
         """Restore all of the variables, or on any failure none. They need not be initialized."""
+        refuse_in_function("restore")
         if not self._variables:
             return
         if save_path is None:

@@ -6,6 +6,7 @@ import argparse
 import json
 import math
 import os
+from collections.abc import Callable
 from typing import Any
 
 from .. import _dtypes, _files, _ops, errors
@@ -56,15 +57,19 @@ def _printable(name: str) -> str:
     return name if name.isprintable() else repr(name)
 
 
+def _print_rows(rows: list[list[str]], align_last: Callable[[str, int], str]) -> None:
+    *widths, last = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join([*map(str.ljust, row, widths), align_last(row[-1], last)]).rstrip())
+
+
 def _print_table(tensors: list[dict[str, Any]]) -> None:
     rows = [["Name", "Dtype", "Shape", "Bytes"]]
     for tensor in tensors:
         name, size = tensor["name"], "" if tensor["bytes"] is None else f"{tensor['bytes']:,}"
         rows.append([_printable(name), tensor["dtype"], str(tensor["shape"]), size])
 
-    *widths, last = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join([*map(str.ljust, row, widths), row[-1].rjust(last)]).rstrip())
+    _print_rows(rows, str.rjust)
 
 
 def _graph_at(path: str) -> GraphDef | None:
@@ -85,11 +90,8 @@ def _print_graph(graph: GraphDef, path: str, as_json: bool) -> None:
 
     rows = [["Name", "Op", "Inputs"]]
     rows += [[*map(_printable, (name, op, ", ".join(inputs)))] for name, op, inputs in graph.node]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-
     print(f"{path}: GraphDef, {len(graph.node)} nodes, {graph.ByteSize():,} bytes\n")
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    _print_rows(rows, str.ljust)
 
 
 def _inspect_graph(graph: GraphDef, arguments: argparse.Namespace) -> int:

@@ -10,6 +10,7 @@ import rawops
 from highlevel import IndexedSlices, control_dependencies, group, name_scope, nest
 from highlevel._graph import outermost_graph
 from highlevel._ops.clipping import values_of
+from highlevel._remote import RemoteTable
 from highlevel._slots import (
     as_scalar,
     beside,
@@ -207,6 +208,11 @@ def _usable(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
     """Check every pair before any variable changes, and leave out those with no gradient."""
     usable = []
     for gradient, variable in pairs:
+        if isinstance(variable, RemoteTable):
+            raise NotImplementedError(
+                f"TensorFlow 1's optimizers cannot train the sharded table {variable.name!r}: use "
+                "one of `highlevel.optimizers`"
+            )
         if not isinstance(variable, highlevel.Variable):
             raise TypeError(f"expected (gradient, variable) pairs, but got {variable!r:.80}")
         if gradient is None:

@@ -16,6 +16,7 @@ from typing import Any
 import highlevel
 from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
 from highlevel._graph import outermost_graph
+from highlevel._unsupported import refuse
 from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, user_line
 
 from ._variables import Variable
@@ -126,11 +127,6 @@ def _unused_name(state: _State, name: str) -> str:
     return next(free for free in names if not state.openings[state.scope._full_name(free)])
 
 
-def _refuse_partitioner(partitioner: Any) -> None:
-    if partitioner is not None:
-        raise NotImplementedError("partitioned variables are not supported")
-
-
 @contextlib.contextmanager
 def variable_scope(
     name_or_scope: str | VariableScope | None,
@@ -152,7 +148,7 @@ def variable_scope(
     A name nests in the current scope, and a `VariableScope` is opened as it was. With None,
     `default_name` is made unique. `reuse` is True or `AUTO_REUSE`, and inner scopes inherit it.
     """
-    _refuse_partitioner(partitioner)
+    refuse(partitioner=partitioner)
     if not isinstance(
         default_name if name_or_scope is None else name_or_scope, str | VariableScope
     ):
@@ -232,7 +228,7 @@ def get_variable(
     `glorot_uniform`, and the rest are zeros. What `regularizer` gives for a new variable joins
     `GraphKeys.REGULARIZATION_LOSSES`. In eager mode only a template shares variables.
     """
-    _refuse_partitioner(partitioner)
+    refuse(partitioner=partitioner)
     scope = get_variable_scope()
     initializer = scope.initializer if initializer is None else initializer
     if dtype is None and (initializer is None or callable(initializer)):

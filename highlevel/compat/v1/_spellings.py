@@ -100,6 +100,7 @@ def _position(find: _Function) -> _Function:
     ) -> Any:
         return find(input, either("axis", axis, "dimension", dimension), output_type, name)
 
+    position.__name__ = position.__qualname__ = find.__name__
     position.__doc__ = find.__doc__
     return position
 
@@ -277,6 +278,7 @@ def _cast_to(dtype: DType, default_name: str) -> _Function:
     def cast(x: TensorLike, name: str = default_name) -> Tensor:
         return highlevel.cast(x, dtype, name)
 
+    cast.__name__ = cast.__qualname__ = "to_" + default_name.removeprefix("To").lower()
     cast.__doc__ = f"Cast to {dtype.name}."
     return cast
 

@@ -10,6 +10,7 @@ import numpy as np
 import highlevel
 from highlevel import GraphKeys, get_collection, variables_initializer
 from highlevel._session import ComputedFetch
+from highlevel._slots import plain_name
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 
@@ -186,7 +187,7 @@ def report_uninitialized_variables(
     if var_list is None:
         var_list = highlevel.global_variables() + local_variables()
     variables = list(var_list)
-    names = np.array([v.name.removesuffix(":0").encode() for v in variables], object)
+    names = np.array([plain_name(v).encode() for v in variables], object)
 
     def report(*has_value: Any) -> Any:
         return names[[not flag for flag in has_value]]
