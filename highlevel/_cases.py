@@ -61,7 +61,7 @@ def switch_case(
     `branch_fns` is a list of functions, or a dict or pairs that number them from 0 on.
     """
     items = list(branch_fns.items() if isinstance(branch_fns, Mapping) else branch_fns)
-    pairs = list(enumerate(items)) if all(map(callable, items)) else items
+    pairs: list[Any] = list(enumerate(items)) if all(map(callable, items)) else items
     numbers, functions = sorted(number for number, _ in pairs), dict(pairs)
     if not numbers or numbers != list(range(len(numbers))):
         raise ValueError(f"branch_fns must have the numbers 0, 1 and so on, but it has {numbers}")

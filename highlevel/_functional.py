@@ -59,9 +59,8 @@ class _Rows:
 
         # A static shape is only a hint, and rows past the count would be left out unnoticed.
         if isinstance(self.count, int) and tensor.shape.rank:
-            tensor = rawops.ensure_shape(
-                tensor, shape=[self.count] + [None] * (tensor.shape.rank - 1)
-            )
+            open_dims = [None] * (tensor.shape.rank - 1)
+            tensor = rawops.ensure_shape(tensor, shape=[self.count, *open_dims])
         return PlainArray(tensor.dtype, self.count).unstack(tensor).identity().read
 
     def at(self, index: TensorLike) -> Any:

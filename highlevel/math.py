@@ -1,5 +1,9 @@
 """TensorFlow's `math` namespace."""
 
+import functools as _functools
+import typing as _typing
+
+from . import _unsupported
 from ._ops.elementwise import *
 from ._ops.neural import l2_normalize, log_sigmoid, log_softmax, softmax, softplus, softsign
 from ._ops.ordering import in_top_k, top_k
@@ -16,3 +20,6 @@ from ._ops.reducing import (
     unsorted_segment_prod,
     unsorted_segment_sum,
 )
+
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)

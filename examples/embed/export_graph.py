@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import highlevel.compat.v1 as tf
-from highlevel.compat.v1.train import MomentumOptimizer
 
 with tf.Graph().as_default() as graph:
     x = tf.placeholder(tf.float32, [None], name="x")
@@ -13,7 +12,7 @@ with tf.Graph().as_default() as graph:
     b = tf.Variable(0.0, name="b")
 
     loss = tf.identity(tf.reduce_mean(tf.square(w * x + b - y)), name="loss")
-    tf.group(MomentumOptimizer(0.1, 0.8).minimize(loss), name="train")
+    tf.group(tf.train.MomentumOptimizer(0.1, 0.8).minimize(loss), name="train")
     tf.group(tf.global_variables_initializer(), name="initialize")
 
 Path(sys.argv[1]).write_bytes(graph.as_graph_def().SerializeToString())

@@ -1,35 +1,30 @@
 """A stand-in for `tensorflow.compat.v1`."""
 
 import functools as _functools
-import importlib as _importlib
 import typing as _typing
 
 import highlevel as _highlevel
 from highlevel import __version__, _unsupported
-from highlevel.compat.v2 import *
+from highlevel.debugging import assert_integer, assert_same_float_dtype, assert_shapes, assert_type
+from highlevel.math import (
+    bincount,
+    cumprod,
+    log_sigmoid,
+    unsorted_segment_max,
+    unsorted_segment_mean,
+    unsorted_segment_min,
+    unsorted_segment_prod,
+    unsorted_segment_sum,
+)
 
+from .. import _inheriting
+from .. import v2 as _v2
+from . import debugging, initializers, linalg, logging, losses, math, metrics, nn, random, train
+from ._checks import *
 from ._modes import *
 from ._scopes import *
-from ._spellings import *  # type: ignore[assignment]
-from ._variables import *  # type: ignore[assignment]
-
-# `from . import nn` would only find the name that came from v2.
-debugging = _importlib.import_module(".debugging", __name__)
-initializers = _importlib.import_module(".initializers", __name__)
-linalg = _importlib.import_module(".linalg", __name__)
-logging = _importlib.import_module(".logging", __name__)
-losses = _importlib.import_module(".losses", __name__)
-math = _importlib.import_module(".math", __name__)
-metrics = _importlib.import_module(".metrics", __name__)
-nn = _importlib.import_module(".nn", __name__)
-random = _importlib.import_module(".random", __name__)
-train = _importlib.import_module(".train", __name__)
-
-# TensorFlow 1 has all of `math` at the top.
-globals().update({k: v for k, v in vars(math).items() if k[0] != "_" and k not in globals()})
-
-# And nearly all of the checks.
-globals().update({k: v for k, v in vars(debugging).items() if k.startswith("assert_")})
+from ._spellings import *
+from ._variables import *
 
 where_v2 = _highlevel.where
 div_no_nan = math.divide_no_nan
@@ -43,13 +38,16 @@ random_uniform = random.uniform
 set_random_seed = random.set_seed
 truncated_normal = random.truncated_normal
 
-constant_initializer = initializers.constant  # type: ignore[misc]
-glorot_uniform_initializer = initializers.glorot_uniform  # type: ignore[misc]
-ones_initializer = initializers.ones  # type: ignore[misc]
-random_normal_initializer = initializers.random_normal  # type: ignore[misc]
-random_uniform_initializer = initializers.random_uniform  # type: ignore[misc]
-truncated_normal_initializer = initializers.truncated_normal  # type: ignore[misc]
-zeros_initializer = initializers.zeros  # type: ignore[misc]
+constant_initializer = initializers.constant
+glorot_uniform_initializer = initializers.glorot_uniform
+ones_initializer = initializers.ones
+random_normal_initializer = initializers.random_normal
+random_uniform_initializer = initializers.random_uniform
+truncated_normal_initializer = initializers.truncated_normal
+zeros_initializer = initializers.zeros
 
-if not _typing.TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
+    from highlevel.compat.v2 import *  # type: ignore[assignment, no-redef]
+else:
+    _inheriting.inherit(globals(), _v2)
     __getattr__ = _functools.partial(_unsupported.missing, __name__)

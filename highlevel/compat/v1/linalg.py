@@ -4,7 +4,7 @@ import functools as _functools
 import typing as _typing
 
 from highlevel import _unsupported
-from highlevel.linalg import *
+from highlevel.linalg import einsum, global_norm, l2_normalize, matmul, matvec, tensordot
 
 from ._spellings import norm
 

@@ -1,8 +1,14 @@
 """TensorFlow 1's `math` namespace."""
 
-from highlevel.math import *
+import functools as _functools
+import typing as _typing
 
-from ._spellings import (  # type: ignore[assignment]
+from highlevel import _unsupported
+from highlevel import math as _math
+
+from .. import _inheriting
+from ._neural import in_top_k, log_softmax, softmax
+from ._spellings import (
     argmax,
     argmin,
     count_nonzero,
@@ -15,4 +21,9 @@ from ._spellings import (  # type: ignore[assignment]
     reduce_prod,
     reduce_sum,
 )
-from .nn import in_top_k, log_softmax, softmax
+
+if _typing.TYPE_CHECKING:
+    from highlevel.math import *  # type: ignore[assignment]
+else:
+    _inheriting.inherit(globals(), _math)
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)

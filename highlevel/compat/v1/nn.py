@@ -1,135 +1,43 @@
 """TensorFlow 1's `nn` namespace."""
 
-from __future__ import annotations
-
+import functools as _functools
 import typing as _typing
 
-import rawops as _rawops
-from highlevel import nn as _nn
-from highlevel._ops.indexing import lookup_in_shards as _lookup_in_shards
-from highlevel.nn import *
-from rawops._runtime import Operand as _Operand
+from highlevel import _unsupported
+from highlevel.nn import (
+    batch_normalization,
+    bias_add,
+    elu,
+    gelu,
+    l2_loss,
+    l2_normalize,
+    leaky_relu,
+    relu,
+    relu6,
+    selu,
+    sigmoid,
+    sigmoid_cross_entropy_with_logits,
+    silu,
+    softplus,
+    softsign,
+    swish,
+    tanh,
+    top_k,
+    xw_plus_b,
+)
 
-from ._spellings import either as _either
+from ._neural import (
+    dropout,
+    embedding_lookup,
+    in_top_k,
+    log_softmax,
+    moments,
+    softmax,
+    softmax_cross_entropy_with_logits,
+    softmax_cross_entropy_with_logits_v2,
+    sparse_softmax_cross_entropy_with_logits,
+    weighted_cross_entropy_with_logits,
+)
 
-if _typing.TYPE_CHECKING:
-    from typing import Any
-
-    from rawops import Tensor
-    from rawops._runtime import TensorLike
-
-
-def embedding_lookup(  # type: ignore[no-redef]
-    params: Any,
-    ids: TensorLike,
-    partition_strategy: str = "mod",
-    name: str | None = None,
-    validate_indices: bool = True,
-    max_norm: TensorLike = None,
-) -> Tensor:
-    """The rows of a table. In a list of shards, ids take turns ("mod") or lie in runs ("div")."""
-    return _lookup_in_shards(params, ids, partition_strategy, max_norm, name)
-
-
-def softmax(  # type: ignore[no-redef]
-    logits: TensorLike, axis: TensorLike = None, name: str | None = None, dim: TensorLike = None
-) -> Tensor:
-    """exp(logits) divided by its sum along `axis`, which was once called `dim`."""
-    return _nn.softmax(logits, _either("axis", axis, "dim", dim), name)
-
-
-def log_softmax(  # type: ignore[no-redef]
-    logits: TensorLike, axis: TensorLike = None, name: str | None = None, dim: TensorLike = None
-) -> Tensor:
-    """The logarithm of `softmax`, without underflow."""
-    return _nn.log_softmax(logits, _either("axis", axis, "dim", dim), name)
-
-
-def dropout(  # type: ignore[no-redef]
-    x: TensorLike,
-    keep_prob: TensorLike = None,
-    noise_shape: TensorLike = None,
-    seed: int | None = None,
-    name: str | None = None,
-    rate: TensorLike = None,
-) -> Tensor:
-    """Keep each element with the probability `keep_prob`, or 1 - `rate`, and divide it by that."""
-    rate = _either("rate", rate, "keep_prob", None if keep_prob is None else 1 - keep_prob)
-    if rate is None:
-        raise ValueError("give either rate or keep_prob")
-    return _nn.dropout(x, rate, noise_shape, seed, name)
-
-
-def moments(  # type: ignore[no-redef]
-    x: TensorLike,
-    axes: TensorLike,
-    shift: TensorLike = None,
-    name: str | None = None,
-    keep_dims: bool | None = None,
-    keepdims: bool | None = None,
-) -> tuple[Tensor, Tensor]:
-    """The mean and the variance along axes."""
-    keeps = _either("keepdims", keepdims, "keep_dims", keep_dims)
-    return _nn.moments(x, axes, shift, bool(keeps), name)
-
-
-def in_top_k(  # type: ignore[no-redef]
-    predictions: TensorLike, targets: TensorLike, k: TensorLike, name: str | None = None
-) -> Tensor:
-    """Whether fewer than `k` of each row's predictions exceed that of its target class."""
-    return _nn.in_top_k(targets, predictions, k, name)
-
-
-def _require(**arguments: TensorLike) -> None:
-    for name, value in arguments.items():
-        if value is None:
-            raise ValueError(f"{name} is needed, but it is None")
-
-
-def softmax_cross_entropy_with_logits_v2(
-    labels: TensorLike,
-    logits: TensorLike,
-    axis: TensorLike = None,
-    name: str | None = None,
-    dim: TensorLike = None,
-) -> Tensor:
-    """The cross-entropy between `labels` and `softmax(logits)`. Its gradient flows into both."""
-    axis = _either("axis", axis, "dim", dim)
-    return _nn.softmax_cross_entropy_with_logits(labels, logits, axis, name)
-
-
-def softmax_cross_entropy_with_logits(  # type: ignore[no-redef]
-    labels: TensorLike = None,
-    logits: TensorLike = None,
-    dim: TensorLike = -1,
-    name: str | None = None,
-    axis: TensorLike = None,
-) -> Tensor:
-    """The cross-entropy between `labels` and `softmax(logits)`. No gradient reaches the labels."""
-    _require(labels=labels, logits=logits)
-    if isinstance(labels, _Operand):
-        labels = _rawops.stop_gradient(labels)
-
-    dim = None if isinstance(dim, int) and dim == -1 else dim
-    return softmax_cross_entropy_with_logits_v2(labels, logits, axis, name, dim)
-
-
-def sparse_softmax_cross_entropy_with_logits(  # type: ignore[no-redef]
-    labels: TensorLike = None, logits: TensorLike = None, name: str | None = None
-) -> Tensor:
-    """The negated `log_softmax(logits)` at the class that each label picks along the last axis."""
-    _require(labels=labels, logits=logits)
-    return _nn.sparse_softmax_cross_entropy_with_logits(labels, logits, name)
-
-
-def weighted_cross_entropy_with_logits(  # type: ignore[no-redef]
-    labels: TensorLike = None,
-    logits: TensorLike = None,
-    pos_weight: TensorLike = None,
-    name: str | None = None,
-    targets: TensorLike = None,
-) -> Tensor:
-    """The sigmoid cross-entropy, with the positive class's part times `pos_weight`."""
-    _require(pos_weight=pos_weight)
-    labels = _either("labels", labels, "targets", targets)
-    return _nn.weighted_cross_entropy_with_logits(labels, logits, pos_weight, name)
+if not _typing.TYPE_CHECKING:
+    __getattr__ = _functools.partial(_unsupported.missing, __name__)

@@ -5,7 +5,16 @@ import typing as _typing
 
 from highlevel import _unsupported
 from highlevel.io import *
-from highlevel.train import *
+from highlevel.train import (
+    Checkpoint,
+    CheckpointManager,
+    Saver,
+    get_checkpoint_state,
+    latest_checkpoint,
+    list_variables,
+    load_checkpoint,
+    load_variable,
+)
 
 from ._checkpoints import *
 from ._optimizers import *

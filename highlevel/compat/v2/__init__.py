@@ -3,11 +3,16 @@
 import functools as _functools
 import typing as _typing
 
-from highlevel import *
+import highlevel as _highlevel
 from highlevel import __version__, _unsupported, compat
 
-from .._tensor_array import TensorArray  # type: ignore[assignment]
-from .._variable import Variable  # type: ignore[assignment]
+from .. import _inheriting
+from .._tensor_array import TensorArray
+from .._variable import Variable
 
-if not _typing.TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
+    from highlevel import *  # type: ignore[assignment]
+else:
+    _inheriting.inherit(globals(), _highlevel)
+    globals().pop("distribute", None)  # It may have been loaded, but it is not TensorFlow's.
     __getattr__ = _functools.partial(_unsupported.missing, __name__)
