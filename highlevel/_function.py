@@ -11,8 +11,10 @@ import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
+import numpy as np
+
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import mode, signatures_of
+from rawops._runtime import EagerTensor, convert, mode, packed_form
 
 from . import nest
 from ._bodies import Layout
@@ -21,6 +23,7 @@ from ._tracing import Arguments, ConcreteFunction, PythonControlFlow, abandon_op
 
 _ADVICE = "branch with `cond` and loop with `while_loop`"
 _MOST_QUICK_TRACES = 256
+_CONSTANTS = frozenset({bool, int, str, type(None)})
 _runs_eagerly = False
 
 
@@ -40,7 +43,7 @@ class Function:
         self._name = getattr(python_function, "__name__", type(python_function).__name__)
         self._signature = inspect.signature(python_function)
         self._traces: dict[Hashable, ConcreteFunction] = {}
-        self._quick_traces: dict[Hashable, ConcreteFunction] = {}  # For eager tensors alone.
+        self._quick_traces: dict[Hashable, ConcreteFunction] = {}  # See `__call__`.
         self._tracing_count = 0
         self._locks: dict[int, threading.RLock] = {}  # By process: a child of fork needs its own.
         self._methods: dict[int, Function] = {}
@@ -55,21 +58,48 @@ class Function:
         self._arity = len(kinds) if is_simple else None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        quick_key = None if kwargs or mode.detours or _runs_eagerly else signatures_of(args)
-        concrete = self._quick_traces.get(quick_key)
-        if concrete is not None:
-            return concrete._run_now(args)
+        if kwargs or mode.graphs or _runs_eagerly:
+            return self._call(args, kwargs)
 
+        # Most calls have only tensors and constants, by position, and need no more than this key.
+        key: list[Any] = []
+        pointers = []
+        for value in args:
+            if type(value) is EagerTensor and (form := packed_form(value._eager)):
+                key.append(form)
+                pointers.append(value._eager)
+            elif type(value) in _CONSTANTS:
+                key.append((type(value), value))
+            elif type(value) is float:
+                key.append(value.hex())
+            elif type(value) is np.ndarray and self.input_signature is None:
+                return self(*[convert(arg) if type(arg) is np.ndarray else arg for arg in args])
+            else:
+                return self._call(args, kwargs)
+
+        concrete = self._quick_traces.get(tuple(key))
+        if concrete is None:
+            return self._call(args, kwargs, tuple(key), pointers)
+        return concrete._run_now(pointers)
+
+    def _call(
+        self,
+        args: tuple[Any, ...],
+        kwargs: Any,
+        quick_key: Hashable = None,
+        pointers: list[Any] | None = None,
+    ) -> Any:
+        """Find or make the trace. If `pointers` are all that it takes, keep it by `quick_key`."""
         arguments, tensors = self._arguments(args, kwargs)
         if self._fallback is None and not _runs_eagerly:
-            concrete = None if mode.detours else self._traces.get(arguments.key)
+            concrete = None if mode.graphs else self._traces.get(arguments.key)
             try:
                 concrete = concrete or self._concrete(arguments, tensors)
             except PythonControlFlow as reason:
                 self._fallback = reason.with_traceback(None)
                 self._quick_traces.clear()
             else:
-                is_quick = quick_key is not None and len(tensors) == len(args)
+                is_quick = pointers is not None and len(tensors) == len(pointers)
                 if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES:
                     self._quick_traces[quick_key] = concrete
                 return concrete._run(tensors)
@@ -97,33 +127,35 @@ class Function:
         return arguments, tensors + arguments.tensors[len(tensors) :]
 
     def _concrete(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
-        root = outermost_graph() if mode.detours else None
+        root = outermost_graph() if mode.graphs else None
         key = arguments.key if root is None else (arguments.key, root)
 
         with self._locks.setdefault(os.getpid(), threading.RLock()):
             concrete = self._traces.get(key)
-            if concrete is None or not concrete._works_here():
-                concrete = self._trace(arguments, tensors)
-                if root is None and concrete._homes:
-                    return concrete  # It is good only inside the trace that is open.
+            if concrete is not None and concrete._works_here():
+                return concrete
 
-                traces = self._traces
-                traces[key] = concrete
-                concrete._expire_with(arguments, lambda _: traces.pop(key, None))
-        return concrete
+            # A trace that makes variables may differ from later calls, so it is done again.
+            for _ in range(2):
+                self._tracing_count += 1
+                concrete = ConcreteFunction(self.python_function, self._name, arguments, tensors)
+                if concrete.graph.has_new_variables:
+                    continue
 
-    def _trace(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
-        """A trace that makes variables may differ from later calls, so it is done again."""
-        for _ in range(2):
-            self._tracing_count += 1
-            concrete = ConcreteFunction(self.python_function, self._name, arguments, tensors)
-            if not concrete.graph.has_new_variables:
+                # One that has homes but no root is good only inside the trace that is open.
+                if root is not None or not concrete._homes:
+                    self._keep(key, concrete, arguments)
                 return concrete
 
         raise ValueError(
             f"{self._name} makes a new variable on every call, which a graph cannot: make it "
             "outside the function, or only on the first call"
         )
+
+    def _keep(self, key: Hashable, concrete: ConcreteFunction, arguments: Arguments) -> None:
+        traces = self._traces
+        traces[key] = concrete
+        concrete._expire_with(arguments, lambda _: traces.pop(key, None))
 
     def _call_python(self, arguments: Arguments, tensors: list[Tensor]) -> Any:
         reason = self._fallback

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 import re
 import weakref
 from collections.abc import Callable, Hashable, Sequence
@@ -17,11 +18,11 @@ from rawops._runtime import (
     GraphTensor,
     Operand,
     convert,
+    form_of,
     mode,
     op_def,
     run_now,
     run_prepared,
-    signature_of,
     user_line,
 )
 
@@ -45,7 +46,8 @@ class Arguments:
         kind = type(value)
         if kind is EagerTensor:
             self.tensors.append(value)
-            return signature_of(value)
+            form = form_of(value._eager)
+            return (form.dtype.as_datatype_enum, *form.dims)
         if kind is tuple or kind is list:
             return (kind, *map(self._key, value))
         if isinstance(value, _ARRAYS):
@@ -192,12 +194,13 @@ class ConcreteFunction:
         self.outputs = self._layout.tensors
         self.structured_outputs = self._layout.rebuilt(self.outputs)
         self.captured_inputs = list(graph._captures().values())
-        self._gives_one_tensor = isinstance(self.structured_outputs, Tensor)
+        self._pack = _packer(self.structured_outputs, self._layout)
 
         graph._finish()
         graph.arguments.clear()
         dtypes = [tensor.dtype for tensor in self.outputs]
         self._call = op_def("StatefulPartitionedCall").prepare((dtypes, graph, None, None, None))
+        self._captured_pointers = [tensor._eager for tensor in self.captured_inputs]
         self._bind: Callable[[tuple[Any, ...], dict[str, Any]], list[Tensor]] | None = None
 
         # The graphs that it has taken something from. It can be called only inside all of them.
@@ -223,12 +226,8 @@ class ConcreteFunction:
 
     def _run(self, tensors: list[Tensor]) -> Any:
         inputs = tensors + self.captured_inputs
-        graph = None
-        if mode.detours:
-            graph = mode.current_graph()
-            for watcher in mode.thread.watchers:
-                for variable in self.variables:
-                    watcher._saw(variable)
+        graph = mode.current_graph()
+        self._tell_watchers()
 
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
@@ -239,17 +238,19 @@ class ConcreteFunction:
                 return node  # A session needs something to run.
             outputs = list(node.outputs)
 
-        return self._result(outputs)
+        return self._pack(outputs)
 
-    def _run_now(self, tensors: tuple[Tensor, ...]) -> Any:
-        """`_run` for eager tensors, while nothing is being built or watched."""
-        pointers = [tensor._eager for tensor in (*tensors, *self.captured_inputs)]
-        return self._result(run_now(self._call, pointers, len(self.outputs)))
+    def _tell_watchers(self) -> None:
+        for watcher in mode.thread.watchers:
+            for variable in self.variables:
+                watcher._saw(variable)
 
-    def _result(self, outputs: list[Tensor]) -> Any:
-        if self._gives_one_tensor:
-            return outputs[0]
-        return None if self.structured_outputs is None else self._layout.rebuilt(outputs)
+    def _run_now(self, pointers: list[Any]) -> Any:
+        """`_run` for C tensors, while no graph is being built."""
+        if mode.detours:
+            self._tell_watchers()
+        pointers += self._captured_pointers
+        return self._pack(run_now(self._call, pointers, len(self.outputs)))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         assert self._bind
@@ -259,6 +260,17 @@ class ConcreteFunction:
 
         specs = map(TensorSpec.from_tensor, self.inputs)
         return self._run(list(map(conformed, tensors, specs)))
+
+
+def _packer(result: Any, layout: Layout) -> Callable[[list[Tensor]], Any]:
+    """What gives a call's outputs the structure of the traced result."""
+    if isinstance(result, Tensor):
+        return operator.itemgetter(0)
+    if result is None:
+        return lambda outputs: None
+    if type(result) in (tuple, list) and all(isinstance(item, Tensor) for item in result):
+        return type(result)
+    return layout.rebuilt
 
 
 def _parameter_for(graph: Trace, given: Any) -> GraphTensor:

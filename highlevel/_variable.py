@@ -14,12 +14,14 @@ from rawops._runtime import (
     DTypeLike,
     Operand,
     ShapeLike,
+    Slicing,
     TensorLike,
     casts_within_kind,
     convert,
     from_text,
     graph_for,
     is_python_value,
+    literal,
     mode,
     new_handle,
     placed,
@@ -31,7 +33,6 @@ from ._graph import Graph, control_dependencies, init_scope, scoped_name
 from ._variable_in_place import InPlace
 from ._variable_nodes import Nodes, Update
 from ._variable_scatter import Scattering
-from ._variable_slice import Slicing
 
 Self = TypeVar("Self", bound="Variable")
 
@@ -394,7 +395,7 @@ def _rebuild(kind: type[Variable], value: Tensor | None, options: dict[str, Any]
 def cast_for_update(value: TensorLike, dtype: DType) -> Tensor:
     """An update's argument as a variable's dtype, where NumPy's `same_kind` rule allows."""
     if is_python_value(value):
-        value = convert(value, dtype)
+        value = literal(value, dtype)
     tensor = convert(value)
 
     source = tensor.dtype

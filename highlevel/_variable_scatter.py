@@ -7,7 +7,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import TensorLike, VariableCore, convert
+from rawops._runtime import TensorLike, VariableCore, convert, run
 
 from ._ops import indexing
 from ._ops.tensors import IndexedSlices
@@ -51,7 +51,7 @@ def _row_update(op_name: str, summary: str) -> Callable[..., Any]:
             indices = sparse_delta
         if values is None or not isinstance(indices, Tensor):
             indices, values = indices_and_values(indices, values)
-        return _scatter(self, op_name, indices, values, name)
+        return self._after(run(op_name, (self, indices, self._operand(values)), (), name))
 
     scatter.__doc__ = summary + _BOTH_FORMS
     return scatter
@@ -61,19 +61,16 @@ def _coordinate_update(op_name: str, summary: str) -> Callable[..., Any]:
     def scatter_nd(
         self: VariableCore, indices: TensorLike, updates: TensorLike, name: str | None = None
     ) -> Any:
-        return _scatter(self, op_name, indices, updates, name)
+        return _scatter_nd(self, op_name, indices, updates, name)
 
     scatter_nd.__doc__ = summary + _AT_COORDINATES
     return scatter_nd
 
 
-def _scatter(
+def _scatter_nd(
     variable: VariableCore, op_name: str, indices: TensorLike, values: TensorLike, name: str | None
 ) -> Any:
-    if variable._scatter(op_name, indices, values):
-        return variable
-
-    inputs = [variable, indices, variable._cast(values)]
+    inputs = variable, indices, variable._operand(values)
     return variable._after(rawops.execute(op_name, inputs, name=name))
 
 
@@ -125,4 +122,4 @@ class Scattering(VariableCore):
                 f"indices must have a known rank of 1 or more, but their shape is {indices.shape}"
             )
         coordinates = indexing.with_batch_coordinates(self, indices[..., None], rank - 1)
-        return _scatter(self, "ResourceScatterNdUpdate", coordinates, values, name)
+        return _scatter_nd(self, "ResourceScatterNdUpdate", coordinates, values, name)

@@ -8,28 +8,65 @@ from typing import Any
 from . import _mode
 from ._attrs import get_attr, set_attr
 from ._graph import graph_for
-from ._inputs import flatten, to_tensors
-from ._library import Pointer, check, context, ffi, last_error, lib
-from ._registry import OpDef, op_def
+from ._inputs import flatten, next_tensor
+from ._library import Pointer, context, ffi, last_error, lib
+from ._registry import KNOWN, ArgDef, OpDef, op_def
 from ._tensor import EagerTensor, Tensor, adopt
+from ._values import LISTS
 
 _apply = lib.ro_apply
+_execute = lib.ro_execute
 
 
-def run(op_name: str, inputs: Sequence[Any], attrs: tuple[Any, ...], name: str | None) -> Any:
-    """Run an op, with a value for each input and for each of its `parameters`."""
-    op = op_def(op_name)
-    call = op.call(attrs) if attrs else op.plain_call
+def run(
+    op_name: str,
+    inputs: Sequence[Any],
+    attrs: tuple[Any, ...],
+    name: str | None = None,
+    inferred: dict[str, Any] | None = None,
+) -> Any:
+    """Run an op or add it to a graph, with a value for each input and each of its `parameters`.
 
-    if op.is_plain and not _mode.graphs:
-        pointers = []
-        for value in inputs:
-            if type(value) is not EagerTensor:
-                break
-            pointers.append(value._eager)
-        else:
-            return adopt(_apply(context, call, pointers, len(pointers)))
-    return _run(op, call, inputs, attrs, name)
+    `inferred` has values for attrs that the inputs would decide. Every op comes this way, so it
+    makes few calls.
+    """
+    try:
+        op = KNOWN[op_name]
+        call = op.calls[attrs]
+    except (KeyError, TypeError):
+        op = op_def(op_name)
+        call = op.call(attrs)
+
+    args, lengths = op.inputs, None
+    if op.has_list_inputs:
+        args, inputs, lengths = flatten(op, inputs)
+
+    tensors: list[Tensor] = []
+    pointers = []
+    may_build = _mode.graphs
+    for value in inputs:
+        if type(value) is not EagerTensor:
+            value = next_tensor(op, args, inputs, tensors)
+            may_build = may_build or value._eager is None
+        tensors.append(value)
+        pointers.append(value._eager)
+
+    if inferred or (lengths and len(lengths) > 1):
+        call = _own_call(op, attrs, inferred or {}, args, tensors)
+    if may_build and (graph := graph_for(tensors)):
+        node = graph._add(call, name or op.name, tensors)
+        return _structured(op, call, lengths, node.outputs) if op.outputs else node
+
+    if op.has_one_output:
+        return adopt(_apply(context, call, pointers, len(pointers)))
+    if not op.outputs:
+        run_now(call, pointers, 0)
+        return None
+
+    count = lib.ro_call_num_outputs(call, pointers, len(pointers))
+    if count < 0:
+        raise last_error()
+    return _structured(op, call, lengths, run_now(call, pointers, count))
 
 
 def execute(op_name: str, inputs: Sequence[Any] = (), /, **attrs: Any) -> Any:
@@ -40,65 +77,26 @@ def execute(op_name: str, inputs: Sequence[Any] = (), /, **attrs: Any) -> Any:
     """
     op = op_def(op_name)
     name = attrs.pop("name", None)
-    if not isinstance(inputs, list | tuple) or len(inputs) != len(op.inputs):
+    if not isinstance(inputs, LISTS) or len(inputs) != len(op.inputs):
         expected = ", ".join(arg.name for arg in op.inputs)
         raise TypeError(f"{op_name} takes the list of inputs [{expected}], not {inputs!r:.80}")
 
-    values = tuple(map(attrs.pop, op.omitted, op.omitted.values()))
-    if not attrs:
-        return run(op_name, inputs, values, name)
-
-    call = op.prepare(values)
-    for attr in op.attrs:
-        if attr.name in attrs:
-            set_attr(call, attr, attrs.pop(attr.name))
-    if attrs:
-        known = ", ".join(attr.name for attr in op.attrs) or "none"
-        raise TypeError(f"{op_name} has no attr {next(iter(attrs))!r}; its attrs are: {known}")
-    return _run(op, call, inputs, None, name)
-
-
-def _run(
-    op: OpDef,
-    call: Pointer,
-    inputs: Sequence[Any],
-    shared: tuple[Any, ...] | None,
-    name: str | None,
-) -> Any:
-    """`shared` holds the attrs of `call` if that is a shared one, which must not be changed."""
-    lengths: dict[str, int] = {}
-    if op.list_inputs:
-        args, values, lengths = flatten(op, inputs)
-        tensors = to_tensors(op, args, values)
-        if len(lengths) > 1:
-            call = call if shared is None else op.prepare(shared)
-            _set_lengths(op, call, args, tensors)
-    else:
-        tensors = to_tensors(op, op.inputs, inputs)
-
-    pointers = [tensor._eager for tensor in tensors]
-    if (_mode.graphs or None in pointers) and (graph := graph_for(tensors)):
-        node = graph._add(call, name or op.name, tensors)
-        return _structured(op, call, lengths, node.outputs) if op.outputs else node
-
-    if op.has_one_output:
-        return adopt(lib.ro_apply(context, call, pointers, len(pointers)))
-
-    count = lib.ro_call_num_outputs(call, pointers, len(pointers)) if op.outputs else 0
-    if count < 0:
-        raise last_error()
-
-    return _structured(op, call, lengths, run_now(call, pointers, count))
+    values = tuple(map(attrs.pop, op.omitted, op.omitted.values())) if op.omitted else ()
+    if attrs and (unknown := [key for key in attrs if key not in op.attr_names]):
+        known = ", ".join(op.attr_names) or "none"
+        raise TypeError(f"{op_name} has no attr {unknown[0]!r}; its attrs are: {known}")
+    return run(op_name, inputs, values, name, attrs)
 
 
 def run_now(call: Pointer, pointers: list[Pointer], count: int) -> list[Tensor]:
     """Run a call that has `count` outputs on C tensors."""
     if count == 1:
-        return [adopt(lib.ro_apply(context, call, pointers, len(pointers)))]
+        return [adopt(_apply(context, call, pointers, len(pointers)))]
 
     outputs = ffi.new("ro_tensor *[]", count) if count else ffi.NULL
-    check(lib.ro_execute(context, call, pointers, len(pointers), outputs, count))
-    return [adopt(outputs[i]) for i in range(count)]
+    if _execute(context, call, pointers, len(pointers), outputs, count):
+        raise last_error()
+    return list(map(adopt, outputs)) if count else []
 
 
 def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int) -> list[Tensor]:
@@ -109,16 +107,29 @@ def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int
     return run_now(call, pointers, count)
 
 
-def _set_lengths(op: OpDef, call: Pointer, args: Sequence[Any], tensors: list[Tensor]) -> None:
-    """The C library cannot tell lists of unrelated lengths apart by itself."""
-    for arg in op.inputs:
-        if arg.length_attr:
+def _own_call(
+    op: OpDef,
+    attrs: tuple[Any, ...],
+    inferred: dict[str, Any],
+    args: Sequence[ArgDef],
+    tensors: list[Tensor],
+) -> Pointer:
+    """A call with more than its parameters set, which therefore is not shared."""
+    call = op.prepare(attrs)
+    for attr_name, value in inferred.items():
+        set_attr(call, op.attr(attr_name), value)
+
+    # The C library cannot tell lists of unrelated lengths apart by itself.
+    lists = [(arg, arg.length_attr) for arg in op.inputs if arg.length_attr]
+    if len({attr for _, attr in lists}) > 1:
+        for arg, attr in lists:
             dtypes = [t.dtype for other, t in zip(args, tensors, strict=True) if other is arg]
-            set_attr(call, arg.length_attr, dtypes if arg.length_attr.is_list else len(dtypes))
+            set_attr(call, attr, dtypes if attr.is_list else len(dtypes))
+    return call
 
 
 def _structured(
-    op: OpDef, call: Pointer, lengths: dict[str, int], outputs: Sequence[Tensor]
+    op: OpDef, call: Pointer, lengths: dict[str, int] | None, outputs: Sequence[Tensor]
 ) -> Any:
     if not op.outputs:
         return None
@@ -132,7 +143,7 @@ def _structured(
             fields.append(next(rest))
             continue
 
-        length = lengths.get(arg.length_attr.name)
+        length = lengths.get(arg.length_attr.name) if lengths else None
         if length is None:
             value = get_attr(call, arg.length_attr)
             length = len(value) if arg.length_attr.is_list else value

@@ -30,6 +30,7 @@ class DType:
         self.is_numpy_compatible = kind != "O"
         self.base_dtype = self.real_dtype = self
         self._kind = kind
+        self._literals: dict[Any, Any] = {}  # See `_convert.py`.
 
         # NumPy has no bfloat16 of its own, and ml_dtypes is imported only when it is needed.
         has_twin = kind != "O" and code != lib.RO_BFLOAT16
@@ -38,7 +39,7 @@ class DType:
         BY_CODE[code] = self
         _by_alias[code] = _by_alias[self.name] = self
         if self._numpy is not None:
-            BY_NUMPY[self._numpy] = self
+            BY_NUMPY[self._numpy] = _by_alias[self._numpy.type] = self
 
     @property
     def as_numpy_dtype(self) -> Any:
@@ -115,6 +116,8 @@ def as_dtype(type_value: DTypeLike) -> DType:
         return type_value
     if type(type_value) in (str, int, type) and type_value in _by_alias:
         return _by_alias[type_value]
+    if isinstance(type_value, np.dtype) and type_value in BY_NUMPY:
+        return BY_NUMPY[type_value]
 
     try:
         name = "None" if type_value is None else np.dtype(type_value).name

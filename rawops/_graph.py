@@ -17,7 +17,7 @@ from ._library import Pointer, c_text, check, checked, ffi, last_error, lib, own
 from ._nodes import GraphTensor, Operation
 from ._registry import op_def
 from ._shapes import ShapeLike, shape_to_c
-from ._tensor import Tensor, adopt
+from ._tensor import NO_ORIGIN, Tensor, adopt
 
 _PACKAGES = os.path.dirname(os.path.dirname(__file__))
 _OUR_FILES = tuple(os.path.join(_PACKAGES, name, "") for name in ("rawops", "highlevel"))
@@ -307,8 +307,7 @@ class BodyCore(GraphCore):
         # A slice can update nothing from now on, so it lets go of its variable.
         for operation in self._operations.values():
             for output in operation._outputs:
-                if hasattr(output, "_origin"):
-                    del output._origin
+                output._origin = NO_ORIGIN
 
 
 class FunctionView(GraphCore):

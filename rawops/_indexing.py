@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import operator
+import struct
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,23 +14,28 @@ import rawops
 
 from . import _dtypes, _mode
 from ._convert import convert
+from ._dispatch import run
 from ._dtypes import DType
+from ._forms import packed_form, pointer_type
 from ._library import context, ffi, lib
 from ._operand import Operand, TensorLike
-from ._registry import op_def
-from ._tensor import EagerTensor, Tensor, adopt
+from ._tensor import NO_ORIGIN, EagerTensor, Tensor, adopt, from_bytes
 
-MASK_NAMES = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
-_OPEN_BEGIN, _OPEN_END, _ELLIPSIS, _NEW_AXIS, _SHRINK = range(len(MASK_NAMES))
+# The masks, in the order of StridedSlice's attrs.
+_OPEN_BEGIN, _OPEN_END, _ELLIPSIS, _NEW_AXIS, _SHRINK = _MASKS = range(5)
 
 FARTHEST = 2**62  # Beyond every dimension, so an index past it means the same as this.
 _MOST_ITEMS = 63
-_MOST_SPECS = 1024
+_PLAIN = frozenset({int, type(None)})
+
+# By the dtype's number, which is also the packed form of a scalar.
 _INDEX_POINTERS = {
-    dtype.as_datatype_enum: ffi.typeof(f"{dtype.name}_t *")
+    dtype.as_datatype_enum: pointer_type(dtype)
     for dtype in (_dtypes.int16, _dtypes.int32, _dtypes.int64)
 }
-_PLAIN = frozenset({int, type(None)})
+
+_data_of = lib.ro_tensor_data
+_read_row = lib.ro_tensor_read_row
 
 
 class SliceSpec(NamedTuple):
@@ -35,24 +43,13 @@ class SliceSpec(NamedTuple):
 
     bounds: tuple[TensorLike, ...]  # begin, end and strides
     masks: tuple[int, ...]
-    is_constant: bool = False  # Whether the bounds are eager tensors.
-
-    @property
-    def attrs(self) -> dict[str, Any]:
-        """The masks, as keyword arguments."""
-        return dict(zip(MASK_NAMES, self.masks, strict=True))
-
-
-# The specs of recent keys that held no tensor.
-_specs: dict[tuple[Any, ...], SliceSpec] = {}
 
 
 def known_index(key: Any) -> Any:
     """A NumPy integer or an eager integer scalar as Python's own. Other keys stay as they are."""
     if type(key) is EagerTensor:
-        pointer_type = _INDEX_POINTERS.get(lib.ro_tensor_dtype(key._eager))
-        if pointer_type is not None and lib.ro_tensor_rank(key._eager) == 0:
-            return ffi.cast(pointer_type, lib.ro_tensor_data(key._eager))[0]
+        pointer = _INDEX_POINTERS.get(packed_form(key._eager))
+        return key if pointer is None else ffi.cast(pointer, _data_of(key._eager))[0]
     return int(key) if isinstance(key, np.integer) else key
 
 
@@ -60,36 +57,35 @@ def slice_spec(key: Any) -> SliceSpec | None:
     """Encode a key. None means that it is a boolean mask."""
     items = key if isinstance(key, tuple) else (key,)
 
-    signature = _signature(items)
-    if signature is None:
+    hashable = _hashable(items)
+    if hashable is None:
         if _is_mask(key):
             return None
 
         items = tuple(map(_plain_item, key if isinstance(key, list) else items))
-        signature = _signature(items)
-        if signature is None:
-            return _encode(items)
-
-    spec = _specs.get(signature)
-    if spec is None:
-        if len(_specs) >= _MOST_SPECS:
-            _specs.clear()
-        spec = _specs[signature] = _encode(items)
-    return spec
+        hashable = _hashable(items)
+    return _encode(items) if hashable is None else _recent_spec(hashable)
 
 
-def _signature(items: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """A hashable form of the items, if they are made of Python's own integers."""
-    signature = []
+def _hashable(items: tuple[Any, ...]) -> tuple[Any, ...] | None:
+    """The items with a tuple for each slice, if they are made of integers that are known."""
+    hashable = []
     for item in items:
         if type(item) is slice:
             item = start, stop, step = item.start, item.stop, item.step
             if not (type(start) in _PLAIN and type(stop) in _PLAIN and type(step) in _PLAIN):
                 return None
         elif type(item) not in _PLAIN and item is not Ellipsis:
-            return None
-        signature.append(item)
-    return tuple(signature)
+            item = known_index(item)
+            if type(item) is not int:
+                return None
+        hashable.append(item)
+    return tuple(hashable)
+
+
+@functools.lru_cache(maxsize=1024)
+def _recent_spec(hashable: tuple[Any, ...]) -> SliceSpec:
+    return _encode([slice(*item) if type(item) is tuple else item for item in hashable])
 
 
 def _is_mask(key: Any) -> bool:
@@ -126,11 +122,11 @@ def _plain_index(index: Any) -> int | Tensor | None:
     )
 
 
-def _encode(items: tuple[Any, ...]) -> SliceSpec:
+def _encode(items: Sequence[Any]) -> SliceSpec:
     if len(items) > _MOST_ITEMS:
         raise IndexError(f"a key has at most {_MOST_ITEMS} items, but this one has {len(items)}")
 
-    masks = [0] * len(MASK_NAMES)
+    masks = [0] * len(_MASKS)
     begin, end, strides = [0] * len(items), [0] * len(items), [1] * len(items)
 
     for i, item in enumerate(items):
@@ -154,7 +150,7 @@ def _encode(items: tuple[Any, ...]) -> SliceSpec:
 
     dtype = _dtypes.int64 if any(map(_is_wide, begin + end + strides)) else _dtypes.int32
     bounds = _vector(begin, dtype), _vector(end, dtype), _vector(strides, dtype)
-    return SliceSpec(bounds, tuple(masks), all(type(b) is EagerTensor for b in bounds))
+    return SliceSpec(bounds, tuple(masks))
 
 
 def _is_wide(index: int | Tensor) -> bool:
@@ -162,14 +158,13 @@ def _is_wide(index: int | Tensor) -> bool:
 
 
 def _vector(indices: list[Any], dtype: DType) -> Tensor:
-    if not any(isinstance(index, Tensor) for index in indices):
-        if dtype is _dtypes.int64:
-            indices = [max(-FARTHEST, min(index, FARTHEST)) for index in indices]
+    if not {int}.issuperset(map(type, indices)):
+        return rawops.pack([_scalar(index, dtype) for index in indices])
 
-        code, data = dtype.as_datatype_enum, ffi.new(f"{dtype.name}_t[]", indices)
-        return adopt(lib.ro_tensor_from_data(code, [len(indices)], 1, data, ffi.sizeof(data)))
-
-    return rawops.pack([_scalar(index, dtype) for index in indices])
+    if dtype is _dtypes.int64:
+        indices = [max(-FARTHEST, min(index, FARTHEST)) for index in indices]
+    data = struct.pack(f"{len(indices)}{'q' if dtype is _dtypes.int64 else 'i'}", *indices)
+    return from_bytes(data, dtype, [len(indices)])
 
 
 def _scalar(index: int | Tensor, dtype: DType) -> Tensor:
@@ -208,39 +203,20 @@ def boolean_mask(
     return rawops.gather_v2(tensor, rawops.reshape(rawops.where(mask), [-1]), first, name=name)
 
 
-def _slice_now(op_name: str, attrs: tuple[Any, ...], whole: Operand, spec: SliceSpec) -> Tensor:
-    begin, end, strides = spec.bounds
-    inputs = [whole._eager, begin._eager, end._eager, strides._eager]
-    return adopt(lib.ro_apply(context, op_def(op_name).call(attrs), inputs, len(inputs)))
-
-
-def slice_variable(variable: Operand, spec: SliceSpec) -> Tensor:
-    """A snapshot of the part of a variable that `slice_spec` gave."""
-    if spec.is_constant and variable._eager is not None and not _mode.detours:
-        return _slice_now("ResourceStridedSlice", (variable.dtype, *spec.masks), variable, spec)
-    return rawops.resource_strided_slice(
-        variable, *spec.bounds, T=variable.dtype, name="strided_slice", **spec.attrs
-    )
-
-
 def _getitem(self: Tensor, key: Any) -> Tensor:
-    is_fast = self._eager is not None and not _mode.graphs
-    spec = None
     if type(key) is not int:
         key = known_index(key)
 
-    if is_fast and type(key) is int and -FARTHEST < key < FARTHEST:
-        result: Tensor = adopt(lib.ro_tensor_read_row(context, self._eager, key))
+    is_eager = self._eager is not None and not _mode.graphs
+    if is_eager and type(key) is int and -FARTHEST < key < FARTHEST:
+        result: Tensor = adopt(_read_row(context, self._eager, key))
     elif (spec := slice_spec(key)) is None:
         return boolean_mask(self, key)
-    elif is_fast and spec.is_constant:
-        result = _slice_now("StridedSlice", spec.masks, self, spec)
     else:
-        result = rawops.strided_slice(self, *spec.bounds, name="strided_slice", **spec.attrs)
+        key, result = spec, run("StridedSlice", (self, *spec.bounds), spec.masks, "strided_slice")
 
-    origin = getattr(self, "_origin", None)
-    if origin is not None:
-        result._origin = origin.narrowed(spec or key)
+    if self._origin is not NO_ORIGIN:
+        result._origin = self._origin.narrowed(key)
     return result
 
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 from . import _dtypes, errors
-from ._convert import convert, index_list, is_python_value, scalar
+from ._convert import convert, is_python_value, literal, own_dtype
 from ._dtypes import DType
 from ._operand import Operand, TensorLike
 from ._registry import ArgDef, OpDef
 from ._tensor import Tensor, element_dtype
+from ._values import LISTS
 
 
 def flatten(op: OpDef, inputs: Sequence[Any]) -> tuple[list[ArgDef], list[Any], dict[str, int]]:
@@ -18,79 +20,75 @@ def flatten(op: OpDef, inputs: Sequence[Any]) -> tuple[list[ArgDef], list[Any], 
     args, values = [], []
     lengths: dict[str, int] = {}
 
-    for arg, given in zip(op.inputs, inputs, strict=True):
-        items = [given]
-        if arg.length_attr:
-            if not isinstance(given, list | tuple):
-                raise TypeError(f"{op.name}: {arg.name} must be a list, but it is {given!r:.80}")
+    for i, arg in enumerate(op.inputs):
+        given = inputs[i]
+        if arg.length_attr is None:
+            args.append(arg)
+            values.append(given)
+            continue
 
-            items = list(given)
-            if lengths.setdefault(arg.length_attr.name, len(items)) != len(items):
-                raise errors.InvalidArgumentError(
-                    f"{op.name}: {arg.name} must have {lengths[arg.length_attr.name]} items, "
-                    f"as the list before it has, but it has {len(items)}"
-                )
-        args += [arg] * len(items)
-        values += items
+        if not isinstance(given, LISTS):
+            raise TypeError(f"{op.name}: {arg.name} must be a list, but it is {given!r:.80}")
+        if lengths.setdefault(arg.length_attr.name, len(given)) != len(given):
+            raise errors.InvalidArgumentError(
+                f"{op.name}: {arg.name} must have {lengths[arg.length_attr.name]} items, "
+                f"as the list before it has, but it has {len(given)}"
+            )
+        args += [arg] * len(given)
+        values += given
     return args, values, lengths
 
 
-def to_tensors(op: OpDef, args: Sequence[ArgDef], values: Sequence[TensorLike]) -> list[Tensor]:
-    """Convert the values. Python numbers and lists take the dtype that the op needs."""
-    tensors: list[Any] = list(values)
-    untyped = []
+def next_tensor(
+    op: OpDef, args: Sequence[ArgDef], values: Sequence[TensorLike], done: list[Tensor]
+) -> Tensor:
+    """Convert the value after those that are done. Python's own take the dtype that is needed."""
+    arg, value = args[len(done)], values[len(done)]
+    if isinstance(value, Operand):
+        return value._as_handle() if arg.dtype is _dtypes.resource else value._as_tensor()
 
-    for i, value in enumerate(values):
-        if isinstance(value, Tensor):
-            continue
-        if isinstance(value, Operand):
-            is_handle = args[i].dtype is _dtypes.resource
-            tensors[i] = value._as_handle() if is_handle else value._as_tensor()
-        elif is_python_value(value):
-            tensors[i] = None
-            untyped.append(i)
-        else:
-            tensors[i] = _converted(op, args[i], value, None)
-
-    for i in untyped:
-        tensors[i] = _converted(op, args[i], values[i], _needed_dtype(args[i], args, tensors))
-    return tensors
-
-
-def _needed_dtype(
-    arg: ArgDef, args: Sequence[ArgDef], tensors: list[Tensor | None]
-) -> DType | None:
-    attr = arg.type_attr
-    if attr is None or attr.is_list:
-        return arg.dtype
-
-    for i, other in enumerate(args):
-        if other.type_attr is attr and (tensor := tensors[i]) is not None:
-            return tensor.dtype
-
-    handle = tensors[0]
-    if args[0].dtype is _dtypes.resource and handle is not None and arg.index_dtype is None:
-        return element_dtype(handle)
-    return None
-
-
-def _converted(op: OpDef, arg: ArgDef, value: TensorLike, dtype: DType | None) -> Tensor:
-    if dtype is _dtypes.resource:
+    is_untyped = is_python_value(value)
+    if is_untyped and arg.dtype is _dtypes.resource:
         raise TypeError(
             f"{op.name}: {arg.name} must be a variable or another handle, but it is {value!r:.80}"
         )
 
     try:
-        if dtype is not None:
-            return scalar(value, dtype) if type(value) in (int, float) else convert(value, dtype)
-        if not is_python_value(value):
+        if not is_untyped:
             return convert(value)
 
-        if preferred := arg.index_dtype:
-            small = type(value) is int and -(2**31) <= value < 2**31
-            return scalar(value, preferred) if small else index_list(value, preferred)
-        return convert(value)
+        dtype = _dtype_of_peers(arg, args, values, done) if arg.has_peers else arg.dtype
+        if dtype is None and arg.index_dtype is not None:
+            return _indices(value, arg.index_dtype)
+        if dtype is None and done and args[0].dtype is _dtypes.resource and not _is_mixed(arg):
+            dtype = element_dtype(done[0])
+        return convert(value) if dtype is None else literal(value, dtype)
     except (TypeError, ValueError) as error:
         if type(error) not in (TypeError, ValueError):
             raise
         raise type(error)(f"{op.name}: {arg.name}: {error}") from None
+
+
+def _is_mixed(arg: ArgDef) -> bool:
+    return arg.type_attr is not None and arg.type_attr.is_list
+
+
+def _dtype_of_peers(
+    arg: ArgDef, args: Sequence[ArgDef], values: Sequence[TensorLike], done: list[Tensor]
+) -> DType | None:
+    for i, other in enumerate(args):
+        if other.type_attr is not arg.type_attr:
+            continue
+        if i < len(done):
+            return done[i].dtype
+        if not is_python_value(values[i]):
+            with contextlib.suppress(TypeError, ValueError):  # Its own turn will explain.
+                return own_dtype(values[i])
+    return None
+
+
+def _indices(value: TensorLike, usual: DType) -> Tensor:
+    try:
+        return literal(value, usual)
+    except (TypeError, ValueError):
+        return convert(value)

@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ._graph import GraphCore
 
-# How many things in the process need ops to take the general path. While it is 0, a fast path
-# need not look at the state of its thread.
+# How many graphs, watchers and profiles are open in the process. While it is 0, a shortcut need
+# not look at the state of its thread.
 detours = 0
 
 # Those of them that are graphs. An op on tensors alone minds no other kind.
 graphs = 0
+
+# A profile must see each read and update of a variable as an op.
+is_profiling = False
 
 # The default graph while the process is in graph mode.
 _mode_graph: GraphCore | None = None
@@ -35,7 +38,7 @@ thread = _ThreadState()
 
 
 def add_detour(count: int, is_graph: bool = False) -> None:
-    """Count something on this thread that fast paths cannot handle, or with -1 stop counting it."""
+    """Count something on this thread that shortcuts must mind, or with -1 stop counting it."""
     global detours, graphs
     with _lock:
         detours += count

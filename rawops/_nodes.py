@@ -10,7 +10,7 @@ from ._dtypes import BY_CODE, DType
 from ._library import Pointer, check, ffi, lib, owned, text
 from ._registry import op_def
 from ._shapes import ShapeLike, TensorShape, shape_from_c, shape_to_c
-from ._tensor import EagerTensor, Tensor, adopt
+from ._tensor import NO_ORIGIN, EagerTensor, Tensor, adopt
 
 if TYPE_CHECKING:
     from ._graph import GraphCore
@@ -115,6 +115,7 @@ class GraphTensor(Tensor):
 
     def __init__(self, op: Operation, index: int) -> None:
         self._eager = None
+        self._origin = NO_ORIGIN
         self._pointer = lib.ro_node_output(op._pointer, index)
         self._dtype = BY_CODE[lib.ro_tensor_dtype(self._pointer)]
         self._truth: bool | None = None  # For the result of `==`; see `_operators.py`.

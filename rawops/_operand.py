@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import rawops
 
-from ._dtypes import DType, bfloat16, float32
+from . import _mode
+from ._dtypes import DType
 from ._library import Pointer
 from ._shapes import TensorShape
 
@@ -72,6 +73,10 @@ class Operand:
         """What an op gets where it takes a resource."""
         return self._as_tensor()
 
+    def _allows_shortcut(self) -> bool:
+        """Whether C may use `_eager` at once, though something in the process is a detour."""
+        return not (_mode.graphs and _mode.current_graph())
+
     def numpy(self) -> Any:
         """A copy of the value, as a NumPy array or scalar."""
         return self._as_tensor().numpy()
@@ -113,18 +118,8 @@ class Operand:
         return _DLPACK_CPU, 0
 
     def _item(self, use: str) -> Any:
-        tensor = self._as_tensor()
-        if tensor.dtype is bfloat16 and tensor._eager is not None:  # NumPy may lack the dtype.
-            tensor = rawops._convert.cast_now(tensor, float32)
-
-        if tensor._eager is None:
-            return tensor._item(use)
-
-        array = tensor._to_array()
-        if array.size != 1:
-            error = ValueError if use == "bool" else TypeError
-            raise error(f"{use}() needs exactly one element, but the shape is {array.shape}")
-        return array.item()
+        """The only element, as a Python number, for the function `use`."""
+        return self._as_tensor()._item(use)
 
     def __bool__(self) -> bool:
         return bool(self._item("bool"))
@@ -180,15 +175,3 @@ class Operand:
         __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __add__
         __lt__ = __le__ = __gt__ = __ge__ = __add__
         __pos__ = __abs__ = __invert__ = __neg__
-
-
-def refuse_update(what: str) -> NoReturn:
-    """Explain why a plain tensor has no such update."""
-    raise ReadOnlyError(
-        f"tensors are read-only, so {what} does not work on this one. Make a variable with "
-        "`v = Variable(tensor)`, and update `v` or a slice such as `v[1:3]`"
-    )
-
-
-class ReadOnlyError(AttributeError, TypeError):
-    """An update of a plain tensor. It is each of the errors that Python code expects there."""

@@ -7,22 +7,21 @@ from typing import Any
 
 from . import _dtypes, _mode
 from ._convert import operands, scalar
-from ._dispatch import execute
+from ._dispatch import execute, run
 from ._graph import graph_for
-from ._library import context, ffi, lib, owned
+from ._library import context, lib, owned
 from ._operand import Operand, TensorLike
-from ._registry import op_def
-from ._tensor import EagerTensor, Tensor, adopt
+from ._tensor import NO_ORIGIN, EagerTensor, Tensor
+from ._values import NUMBERS
 
 _Binary = Callable[[TensorLike, TensorLike], Tensor]
 
 _operate = lib.ro_operate
-_NUMBERS = (float, int)
 
 
 def _op(op_name: str) -> _Binary:
     def apply(x: TensorLike, y: TensorLike) -> Tensor:
-        result: Tensor = execute(op_name, operands(x, y))
+        result: Tensor = run(op_name, operands(x, y), ())
         return result
 
     return apply
@@ -35,41 +34,24 @@ def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
     def method(self: Operand, other: TensorLike) -> Tensor:
         given = other
         if type(other) is not EagerTensor:
-            if type(other) in _NUMBERS and self._eager is not None:
+            if type(other) in NUMBERS and self._eager is not None:
                 given = scalar(other, self.dtype)
             elif not isinstance(other, Operand):
                 return general(other, self) if reflected else general(self, other)
 
         x, y = self._eager, given._eager
-        if x is not None and y is not None and not (_mode.detours and _needs_general(self, given)):
+        if (
+            x is not None
+            and y is not None
+            and (not _mode.detours or (self._allows_shortcut() and given._allows_shortcut()))
+        ):
             pointer = _operate(context, call, y, x) if reflected else _operate(context, call, x, y)
             if pointer:
-                result = EagerTensor()
+                result = EagerTensor()  # As in `adopt`, a call of which would add a tenth.
                 result._eager = pointer
+                result._origin = NO_ORIGIN
                 return result
         return general(other, self) if reflected else general(self, other)
-
-    return method
-
-
-def _needs_general(x: Operand, y: Operand) -> bool:
-    """Only a graph does. A tape sees the op in the C library, once it has heard of any variable."""
-    if _mode.graphs and _mode.current_graph():
-        return True
-
-    if type(x) is not EagerTensor:
-        x._as_handle()
-    if type(y) is not EagerTensor:
-        y._as_handle()
-    return False
-
-
-def _unary_method(op_name: str) -> Callable[[Operand], Tensor]:
-    def method(self: Operand) -> Tensor:
-        if self._eager is None or (_mode.detours and _needs_general(self, self)):
-            result: Tensor = execute(op_name, [self])
-            return result
-        return adopt(_operate(context, op_def(op_name).plain_call, self._eager, ffi.NULL))
 
     return method
 
@@ -85,7 +67,7 @@ def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
         wide = _dtypes.float32 if x.dtype.size <= 2 else _dtypes.float64
         x, y = (execute("Cast", [value], DstT=wide) for value in (x, y))
 
-    result: Tensor = execute("RealDiv", [x, y], name=name or "truediv")
+    result: Tensor = run("RealDiv", (x, y), (), name or "truediv")
     return result
 
 
@@ -173,8 +155,8 @@ _install("xor", "BitwiseXor", _by_kind("NotEqual", "BitwiseXor"))
 for _name, _function in {
     "__truediv__": _divide_method(reflected=False),
     "__rtruediv__": _divide_method(reflected=True),
-    "__neg__": _unary_method("Neg"),
-    "__abs__": _unary_method("Abs"),
+    "__neg__": lambda self: run("Neg", (self,), ()),
+    "__abs__": lambda self: run("Abs", (self,), ()),
     "__invert__": _invert,
     "__pos__": lambda self: self._as_tensor(),
 }.items():

@@ -32,11 +32,13 @@ class profile:
 
     def __enter__(self) -> profile:
         self._pointer, self._json = owned(lib.ro_profile_begin()), None
-        _mode.add_detour(1)  # The shortcuts for variables are too short to time themselves.
+        _mode.is_profiling = True
+        _mode.add_detour(1)
         return self
 
     def __exit__(self, *exception: Any) -> None:
         _mode.add_detour(-1)
+        _mode.is_profiling = False
         check(lib.ro_profile_end(self._pointer))
 
         report = adopt(lib.ro_profile_json(self._pointer))

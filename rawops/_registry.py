@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import keyword
 import re
 from collections.abc import Sequence
@@ -35,6 +34,7 @@ class ArgDef(NamedTuple):
     type_attr: AttrDef | None
     length_attr: AttrDef | None  # For a list: N, or the list of its dtypes.
     index_dtype: DType | None = None  # If it takes only integers: the dtype for Python's own.
+    has_peers: bool = False  # Whether other tensors among the inputs must have the same dtype.
 
 
 class OpDef:
@@ -54,15 +54,18 @@ class OpDef:
         blank = self._new_call()
         self.defaults = {a.name: get_attr(blank, a) for a in self.attrs if has_value(blank, a)}
 
-        self.inputs = [arg._replace(index_dtype=self._index_dtype(arg)) for arg in self.inputs]
+        self.attr_names = [attr.name for attr in self.attrs]
+        self.inputs = [
+            arg._replace(index_dtype=self._index_dtype(arg), has_peers=self._has_peers(arg))
+            for arg in self.inputs
+        ]
 
         # The attrs that a caller gives, as opposed to those that the inputs decide.
         inferred = {attr for arg in self.inputs for attr in (arg.type_attr, arg.length_attr)}
         self.parameters = [attr for attr in self.attrs if attr not in inferred]
 
-        self.list_inputs = [i for i, arg in enumerate(self.inputs) if arg.length_attr]
+        self.has_list_inputs = any(arg.length_attr for arg in self.inputs)
         self.has_one_output = len(self.outputs) == 1 and not self.outputs[0].length_attr
-        self.is_plain = self.has_one_output and not self.list_inputs
 
         # What stands for a parameter that is left out. For a shape, None means an unknown rank.
         self.omitted = {
@@ -76,7 +79,7 @@ class OpDef:
             fields = [(_identifier(field, names), Any) for field in names]
             self.result_type = NamedTuple(_identifier(name), fields)  # type: ignore[misc]
 
-        self._calls: dict[tuple[Any, ...], Pointer] = {}
+        self.calls: dict[tuple[Any, ...], Pointer] = {}
         self._can_cache = all(a.kind < lib.RO_ATTR_TENSOR for a in self.parameters)
 
     def _index_dtype(self, arg: ArgDef) -> DType | None:
@@ -88,17 +91,18 @@ class OpDef:
         default = self.defaults.get(attr.name)
         return default if isinstance(default, DType) else usual
 
+    def _has_peers(self, arg: ArgDef) -> bool:
+        attr = arg.type_attr
+        if attr is None or attr.is_list:
+            return False
+        return bool(arg.length_attr) or sum(other.type_attr is attr for other in self.inputs) > 1
+
     @property
     def function_name(self) -> str:
         """The op's name in snake case."""
         return _identifier(
             re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", self.name).lower()
         )
-
-    @functools.cached_property
-    def plain_call(self) -> Pointer:
-        """A shared call with every attr at its default."""
-        return self.prepare((None,) * len(self.parameters))
 
     def attr(self, name: str) -> AttrDef:
         """The attr of a name."""
@@ -128,16 +132,16 @@ class OpDef:
     def call(self, values: tuple[Any, ...]) -> Pointer:
         """The same as `prepare`, but shared: it must not be changed."""
         try:
-            return self._calls[values]
+            return self.calls[values]
         except KeyError:
             call = self.prepare(values)
         except TypeError:
             return self.prepare(values)
 
-        if len(self._calls) >= _MOST_CALLS:
-            self._calls.clear()
+        if len(self.calls) >= _MOST_CALLS:
+            self.calls.clear()
         if self._can_cache and all(map(_is_constant, values)):
-            self._calls[values] = call
+            self.calls[values] = call
         return call
 
 
@@ -190,15 +194,15 @@ def _args(op: Pointer, part: int, attrs: list[AttrDef]) -> list[ArgDef]:
     return args
 
 
-_known: dict[str, OpDef] = {}
+KNOWN: dict[str, OpDef] = {}
 
 
 def op_def(name: str) -> OpDef:
     """The signature of a registered op."""
     try:
-        return _known[name]
+        return KNOWN[name]
     except KeyError:
-        return _known.setdefault(name, OpDef(name))
+        return KNOWN.setdefault(name, OpDef(name))
 
 
 def list_ops() -> list[str]:

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 from . import _mode
 from ._convert import scalar
 from ._dtypes import DType, DTypeLike, int64
-from ._indexing import FARTHEST, SliceSpec
-from ._library import c_text, check, context, ffi, lib
+from ._forms import unpacked_form
+from ._library import c_text, check, context, lib
 from ._operand import Operand, TensorLike
 from ._registry import op_def
-from ._shapes import TensorShape, shape_from_c
+from ._shapes import TensorShape
 from ._tensor import EagerTensor, Tensor, adopt
+from ._values import NUMBERS
 
 Self = TypeVar("Self", bound="VariableCore")
 
@@ -22,10 +23,8 @@ MUL, DIV = lib.RO_UPDATE_MUL, lib.RO_UPDATE_DIV
 _assign = lib.ro_variable_assign
 _assign_add = lib.ro_variable_assign_add
 _assign_sub = lib.ro_variable_assign_sub
-_read_row = lib.ro_variable_read_row
-_update_row = lib.ro_variable_update_row
-_DIMS = ffi.typeof("int64_t *")
-_NUMBERS = (float, int)
+_form = lib.ro_variable_form
+_read = lib.ro_variable_read
 
 
 def new_handle(dtype: DType, shared_name: str | None) -> EagerTensor:
@@ -65,14 +64,23 @@ class VariableCore(Operand):
     def _check_statement(self, statement: str, instead: str) -> None:
         raise NotImplementedError
 
+    def _allows_shortcut(self) -> bool:
+        """A tape sees a shortcut in the C library, once it has heard of the variable."""
+        if _mode.is_profiling or (_mode.graphs and _mode.current_graph()):
+            return False
+
+        for watcher in _mode.thread.watchers:
+            watcher._saw(self)
+        return True
+
     def _as_tensor(self) -> Tensor:
-        if self._eager is None or _mode.detours:
-            return self._read()
-        return adopt(lib.ro_variable_read(self._eager))
+        if self._eager is not None and (not _mode.detours or self._allows_shortcut()):
+            return adopt(_read(self._eager))
+        return self._read()
 
     def _snapshot(self) -> EagerTensor:
         """The value of an eager variable, even while a graph is built."""
-        return adopt(lib.ro_variable_read(self._eager))
+        return adopt(_read(self._eager))
 
     def _initialize(self, value: Tensor) -> None:
         """Give an eager variable an eager value of any shape."""
@@ -80,61 +88,21 @@ class VariableCore(Operand):
 
     def _current_shape(self) -> TensorShape | None:
         """The shape of an eager variable's value, if it has one."""
-        call = op_def("VariableShape").call((int64,))
-        sizes = lib.ro_apply(context, call, [self._eager], 1)
-        if not sizes:
-            return None
+        packed = _form(self._eager)
+        if packed != 0:
+            form = unpacked_form(packed)
+            return None if form is None else form.shape
 
-        dims = ffi.cast(_DIMS, lib.ro_tensor_data(sizes))
-        shape = shape_from_c(dims, lib.ro_tensor_size(sizes))
-        lib.ro_release(sizes)
-        return shape
+        sizes = lib.ro_apply(context, op_def("VariableShape").call((int64,)), [self._eager], 1)
+        return TensorShape(adopt(sizes).numpy()) if sizes else None
 
     def _broadcast_update(self, how: int, value: Tensor) -> None:
         """Update an eager variable with an eager value of its dtype."""
         check(lib.ro_variable_update(context, self._eager, how, value._eager))
 
-    def _read_row(self, row: int) -> Tensor | None:
-        """A snapshot of a row, or None to leave it to the general path."""
-        handle = self._eager
-        if handle is None or _mode.detours or not -FARTHEST < row < FARTHEST:
-            return None
-        return adopt(_read_row(context, handle, row))
-
-    def _update_row(self, row: int, how: int, value: TensorLike) -> bool:
-        """Whether the row could be updated at once."""
-        handle = self._eager
-        if handle is None or _mode.detours or not -FARTHEST < row < FARTHEST:
-            return False
-
-        given = value if type(value) is EagerTensor else self._operand(value)
-        return type(given) is EagerTensor and not _update_row(
-            context, handle, row, how, given._eager
-        )
-
-    def _update_slice(self, op_name: str, spec: SliceSpec, value: Tensor) -> bool:
-        """Whether the slice could be updated at once."""
-        if self._eager is None or _mode.detours or not spec.is_constant or value._eager is None:
-            return False
-
-        begin, end, strides = spec.bounds
-        inputs = [self._eager, begin._eager, end._eager, strides._eager, value._eager]
-        return not lib.ro_execute(context, op_def(op_name).call(spec.masks), inputs, 5, ffi.NULL, 0)
-
-    def _scatter(self, op_name: str, indices: TensorLike, values: TensorLike) -> bool:
-        """Whether the scatter could be done at once."""
-        if self._eager is None or _mode.detours or type(indices) is not EagerTensor:
-            return False
-
-        given = values if type(values) is EagerTensor else self._operand(values)
-        if type(given) is not EagerTensor:
-            return False
-
-        inputs = [self._eager, indices._eager, given._eager]
-        return not lib.ro_execute(context, op_def(op_name).plain_call, inputs, 3, ffi.NULL, 0)
-
     def _operand(self, value: TensorLike) -> Tensor:
-        return scalar(value, self._dtype) if type(value) in _NUMBERS else self._cast(value)
+        """An update's argument, as a tensor of the variable's dtype."""
+        return scalar(value, self._dtype) if type(value) in NUMBERS else self._cast(value)
 
     def assign(
         self: Self,
@@ -150,9 +118,10 @@ class VariableCore(Operand):
         `use_locking` says. With `read_value=False` the result is None, or in a graph the op.
         """
         plain = read_value and validate_shape is None and self._has_fixed_shape
-        if plain and self._eager is not None and not _mode.detours:
-            given = scalar(value, self._dtype) if type(value) in _NUMBERS else value
-            if type(given) is EagerTensor and not _assign(context, self._eager, given._eager, 1):
+        if plain and self._eager is not None and (not _mode.detours or self._allows_shortcut()):
+            if type(value) is not EagerTensor:
+                value = self._operand(value)
+            if value._eager is not None and not _assign(context, self._eager, value._eager, 1):
                 return self
 
         options = {"name": name, "read_value": read_value, "validate_shape": validate_shape}
@@ -171,14 +140,13 @@ class VariableCore(Operand):
         `delta` is first made a tensor of `dtype`, if that is given. The rest is as in `assign`.
         """
         handle = self._eager
-        if dtype is None and read_value and handle is not None and not _mode.detours:
-            if type(delta) is EagerTensor:
-                if not _assign_add(context, handle, delta._eager):
-                    return self
-            elif type(delta) in _NUMBERS:
-                number = scalar(delta, self._dtype)
-                if not _assign_add(context, handle, number._eager):
-                    return self
+        plain = read_value and dtype is None and handle is not None
+        if plain and (not _mode.detours or self._allows_shortcut()):
+            if type(delta) is not EagerTensor:
+                is_number = type(delta) in NUMBERS  # `_operand`, without its call.
+                delta = scalar(delta, self._dtype) if is_number else self._cast(delta)
+            if delta._eager is not None and not _assign_add(context, handle, delta._eager):
+                return self
 
         options = {"dtype": dtype, "name": name, "read_value": read_value}
         return self._update(ADD, delta, **options)  # type: ignore[no-any-return]
@@ -192,9 +160,10 @@ class VariableCore(Operand):
     ) -> Self:
         """Subtract a value of the variable's shape, atomically, and return the variable."""
         handle = self._eager
-        if read_value and handle is not None and not _mode.detours:
-            given = scalar(delta, self._dtype) if type(delta) in _NUMBERS else delta
-            if type(given) is EagerTensor and not _assign_sub(context, handle, given._eager):
+        if read_value and handle is not None and (not _mode.detours or self._allows_shortcut()):
+            if type(delta) is not EagerTensor:
+                delta = self._operand(delta)
+            if delta._eager is not None and not _assign_sub(context, handle, delta._eager):
                 return self
 
         options = {"name": name, "read_value": read_value}

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import operator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -11,24 +12,50 @@ import rawops
 
 from . import _dtypes
 from ._dtypes import BY_CODE, DType, numpy_dtype
-from ._library import Pointer, check, checked, ffi, last_error, lib
-from ._operand import Operand, refuse_update
-from ._shapes import ShapeLike, TensorShape, shape_from_c
+from ._forms import form_of
+from ._library import Pointer, checked, ffi, last_error, lib
+from ._operand import Operand
+from ._shapes import ShapeLike, TensorShape
 
 # An array of unsigned integers with the bits of a tensor's elements, whose dtype NumPy may lack.
 Bits: TypeAlias = "np.ndarray[Any, Any]"
 
-_UPDATES = (
-    "assign assign_add assign_sub scatter_update scatter_add scatter_sub scatter_mul scatter_div "
-    "scatter_min scatter_max scatter_nd_update scatter_nd_add scatter_nd_sub scatter_nd_min "
-    "scatter_nd_max"
+# Up to this size, NumPy copies an array's bytes sooner than it lends them.
+_FEW_BYTES = 2048
+
+_SCATTERS = (
+    "scatter_update scatter_add scatter_sub scatter_mul scatter_div scatter_min scatter_max "
+    "scatter_nd_update scatter_nd_add scatter_nd_sub scatter_nd_min scatter_nd_max"
 )
+
+_dtype_of = lib.ro_tensor_dtype
+_data_of = lib.ro_tensor_data
+_copy_to = lib.ro_tensor_copy_to
+_from_data = lib.ro_tensor_from_data
+
+
+class ReadOnlyError(AttributeError, TypeError):
+    """An update of a plain tensor. It is each of the errors that Python code expects there."""
+
+
+class _NoOrigin:
+    """The origin of a tensor that is no slice of a variable. It refuses every update."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        what = "tensor[key] = value" if name == "store" else name
+        raise ReadOnlyError(
+            f"tensors are read-only, so `{what}` does not work on this one. Make a variable with "
+            "`v = Variable(tensor)`, and update `v` or a slice such as `v[1:3]`"
+        )
+
+
+NO_ORIGIN = _NoOrigin()
 
 
 class Tensor(Operand):
     """An immutable array: a value in eager mode, or the output of a node in a graph."""
 
-    # Only a slice of a variable has an origin, which does its updates.
+    # The origin of a slice of a variable does its updates. Any other tensor has NO_ORIGIN.
     # Only a value that was converted for a graph's use is a literal, which becomes a constant.
     __slots__ = ("_is_literal", "_origin")
     _is_literal: bool
@@ -60,30 +87,22 @@ class Tensor(Operand):
         self.shape.assert_is_compatible_with(shape)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if not hasattr(self, "_origin"):
-            refuse_update("`tensor[key] = value`")
         self._origin.store(key, value)
 
 
-def _update_method(name: str) -> property:
-    of_origin = operator.attrgetter(f"_origin.{name}")
-
-    def find(self: Tensor) -> Any:
-        try:
-            return of_origin(self)
-        except AttributeError:
-            if hasattr(self, "_origin"):
-                raise AttributeError(
-                    f"a slice has `assign`, `assign_add` and `assign_sub`; `{name}` needs the "
-                    "whole variable"
-                ) from None
-        refuse_update(f"`{name}`")
-
-    return property(find, doc="Tensors are read-only, but a variable's slice can assign to it.")
+def _refuse_scatter(name: str, tensor: Tensor) -> Any:
+    if tensor._origin is NO_ORIGIN:
+        return getattr(NO_ORIGIN, name)
+    raise AttributeError(
+        f"a slice has `assign`, `assign_add` and `assign_sub`; `{name}` needs the whole variable"
+    )
 
 
-for _name in _UPDATES.split():
-    setattr(Tensor, _name, _update_method(_name))
+for _name in ("assign", "assign_add", "assign_sub"):
+    _doc = "Tensors are read-only, but a variable's slice can assign to it."
+    setattr(Tensor, _name, property(operator.attrgetter(f"_origin.{_name}"), doc=_doc))
+for _name in _SCATTERS.split():
+    setattr(Tensor, _name, property(functools.partial(_refuse_scatter, _name), doc="Refused."))
 
 
 class EagerTensor(Tensor):
@@ -100,22 +119,32 @@ class EagerTensor(Tensor):
     @property
     def dtype(self) -> DType:
         """The type of the elements."""
-        return BY_CODE[lib.ro_tensor_dtype(self._eager)]
+        return BY_CODE[_dtype_of(self._eager)]
 
     @property
     def shape(self) -> TensorShape:
         """The shape."""
-        rank = lib.ro_tensor_rank(self._eager)
-        return shape_from_c(rank and lib.ro_tensor_dims(self._eager), rank)
+        return form_of(self._eager).shape
 
     def _to_array(self) -> np.ndarray[Any, Any]:
-        pointer = self._eager
-        rank = lib.ro_tensor_rank(pointer)
-        dims = ffi.unpack(lib.ro_tensor_dims(pointer), rank) if rank else ()
-
-        array = np.empty(dims, numpy_dtype(self.dtype))
-        check(lib.ro_tensor_copy_to(pointer, _bytes_of(array), array.nbytes))
+        form = form_of(self._eager)
+        array = np.empty(form.dims, numpy_dtype(form.dtype))
+        if _copy_to(self._eager, _bytes_of(array), form.nbytes):
+            raise last_error()
         return array
+
+    def _item(self, use: str) -> Any:
+        form = form_of(self._eager)
+        if form.item_type is not None:
+            return ffi.cast(form.item_type, _data_of(self._eager))[0]
+        if form.dtype is _dtypes.bfloat16:  # NumPy may lack the dtype.
+            return rawops._values.cast_now(self, _dtypes.float32)._item(use)
+
+        array = self._to_array()
+        if array.size != 1:
+            error = ValueError if use == "bool" else TypeError
+            raise error(f"{use}() needs exactly one element, but the shape is {array.shape}")
+        return array.item()
 
     def _text(self) -> str:
         if self.dtype is _dtypes.bfloat16:
@@ -129,8 +158,7 @@ class EagerTensor(Tensor):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Bytes, since NumPy may lack the dtype.
-        size = lib.ro_tensor_size(self._eager) * self.dtype.size
-        data = bytes(ffi.buffer(checked(lib.ro_tensor_data(self._eager)), size))
+        data = bytes(ffi.buffer(checked(_data_of(self._eager)), form_of(self._eager).nbytes))
         return _unpickle, (self.dtype.name, self.shape.as_list(), data, np.little_endian)
 
 
@@ -154,24 +182,28 @@ def adopt(pointer: Pointer) -> EagerTensor:
 
     tensor = EagerTensor()
     tensor._eager = pointer
+    tensor._origin = NO_ORIGIN
     return tensor
 
 
 def from_array(array: np.ndarray[Any, Any], dtype: DType) -> EagerTensor:
     """Copy an array whose elements already have the bits of `dtype`."""
-    if not array.flags.c_contiguous:
-        array = array.copy(order="C")
+    size = array.nbytes
+    data = array.tobytes() if size <= _FEW_BYTES else _bytes_of(np.ascontiguousarray(array))
+    return adopt(_from_data(dtype.as_datatype_enum, array.shape, array.ndim, data, size))
 
-    code, data = dtype.as_datatype_enum, _bytes_of(array)
-    return adopt(lib.ro_tensor_from_data(code, array.shape, array.ndim, data, array.nbytes))
+
+def from_bytes(data: bytes, dtype: DType, dims: list[int]) -> EagerTensor:
+    """Copy elements that are packed in row-major order."""
+    return adopt(_from_data(dtype.as_datatype_enum, dims, len(dims), data, len(data)))
 
 
 def bits_of(tensor: Tensor) -> Bits:
     """A read-only view of an eager tensor, which it keeps alive. Users must never get one."""
-    pointer, width = tensor._eager, tensor.dtype.size
-    data = ffi.gc(checked(lib.ro_tensor_data(pointer)), lambda _: tensor)
-    view = memoryview(ffi.buffer(data, lib.ro_tensor_size(pointer) * width)).toreadonly()
-    return np.frombuffer(view, f"u{width}").reshape(tensor.shape.as_list())
+    form = form_of(tensor._eager)
+    data = ffi.gc(checked(_data_of(tensor._eager)), lambda _: tensor)
+    view = memoryview(ffi.buffer(data, form.nbytes)).toreadonly()
+    return np.frombuffer(view, f"u{form.dtype.size}").reshape(form.dims)
 
 
 def lent(array: Bits, dtype: DType) -> EagerTensor:
@@ -192,22 +224,3 @@ def from_text(value: str | bytes) -> EagerTensor:
 def element_dtype(handle: Tensor) -> DType | None:
     """The dtype of what the variable or list behind a tensor holds, if that is known."""
     return BY_CODE.get(lib.ro_tensor_element_dtype(handle.to_ptr()))
-
-
-def signature_of(tensor: EagerTensor) -> tuple[int, ...]:
-    """The dtype's number and then the dimensions: a quick key."""
-    pointer = tensor._eager
-    rank = lib.ro_tensor_rank(pointer)
-    if rank == 0:
-        return (lib.ro_tensor_dtype(pointer),)
-    return (lib.ro_tensor_dtype(pointer), *ffi.unpack(lib.ro_tensor_dims(pointer), rank))
-
-
-def signatures_of(values: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """A quick key for the dtypes and shapes of some values, if they are all eager tensors."""
-    key = []
-    for value in values:
-        if type(value) is not EagerTensor:
-            return None
-        key.append(signature_of(value))
-    return tuple(key)

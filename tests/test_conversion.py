@@ -101,6 +101,10 @@ def endless_list():
         (np.ones(2, np.complex64), "float32", TypeError, "complex"),
         (np.array(["2020-01-01"], "datetime64[D]"), None, TypeError, "datetime"),
         (np.ma.masked_array([1, 2], [False, True]), None, ValueError, "masked"),
+        ([[np.ma.masked_array([1, 2], [False, True])]], None, ValueError, "masked"),
+        ([1.0, np.ma.masked], None, ValueError, "masked"),
+        ([1, 1.0], "int32", TypeError, "int32"),
+        ([2], "bool", ValueError, "2 does not fit"),
         (1.5, "int32", TypeError, "int32"),
         (300, "int8", ValueError, "300 does not fit"),
         ([-1], "uint32", ValueError, "-1 does not fit"),
@@ -127,6 +131,55 @@ def test_a_raw_op_gives_python_values_the_variables_dtype_and_never_casts():
 def test_equal_numbers_stay_apart():
     one = hl.constant(1.0)
     assert [float(one / zero) for zero in (0.0, -0.0, 0)] == [np.inf, -np.inf, np.inf]
+
+
+def test_equal_lists_stay_apart():
+    one, count = hl.constant([1.0]), hl.constant([1])
+    assert [float(one / [zero]) for zero in (0.0, -0.0, 0)] == [np.inf, -np.inf, np.inf]
+
+    for whole, real in ((1, 1.0), ([1], [1.0]), ([[1]], [[1.0]])):
+        assert int(rawops.add_v2(count, whole)) == 2
+        with pytest.raises(TypeError, match="floating-point"):
+            rawops.add_v2(count, real)
+
+
+def test_a_list_that_changes_is_read_again():
+    rows = [[1, 2]]
+    for value in range(3):
+        rows[0][1] = value
+        assert (hl.constant(0) + rows).numpy().tolist() == [[1, value]]
+
+
+def test_equal_values_give_the_user_tensors_that_a_tape_tells_apart():
+    for make in (hl.constant, lambda value: hl.einsum("i->i", value)):
+        with hl.GradientTape() as tape:
+            x = make([2.0])
+            tape.watch(x)
+            y = x * make([2.0]) * [2.0]
+        assert tape.gradient(y, x).numpy().tolist() == [4]
+
+
+@pytest.mark.parametrize("name", DTYPES.split())
+def test_short_and_long_lists_agree(name):
+    dtype = hl.as_dtype(name)
+    row = [True, False]
+    if dtype.is_floating:
+        row += [0.1, -0.0, 1e300, -1e-300, 65520.0, 2**24 + 1, np.nan]
+    elif dtype.is_integer:
+        row += [int(dtype.min), int(dtype.max)]
+
+    for items in (row, *([item] for item in row)):
+        short, long = (hl.constant([items] * count, dtype).numpy() for count in (1, 1000))
+        assert short.tobytes() == long[:1].tobytes()
+
+
+@pytest.mark.parametrize("rank", [1, 2, 3, 7, 8, 32])
+def test_shapes_of_any_rank_and_size(rank):
+    for bits in range(0, 58):
+        for shape in ([2**bits, *[0] * (rank - 1)], [*[0] * (rank - 1), 2**bits - 1]):
+            if rank > 1 or bits < 8:
+                tensor = hl.zeros(shape, hl.int8)
+                assert tensor.shape == hl.Variable(tensor, shape=None).shape == shape
 
 
 def test_floats_that_are_asked_to_be_integers_saturate():

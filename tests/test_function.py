@@ -10,6 +10,18 @@ import pytest
 import highlevel as hl
 
 
+def test_repeated_calls_find_their_own_traces():
+    pair = hl.function(lambda x, by: (x * by, str(by) == "1"))
+    values = [hl.constant([1.0]), np.float32([[2]]), np.float64([3]), hl.ones([1] * 9)]
+    factors = [1, True, 1.0, 0.0, -0.0]
+
+    for x, by in [(x, by) for x in values for by in factors] * 2:
+        product, is_one = pair(x, by)
+        assert product.numpy().tobytes() == (np.asarray(x) * by).tobytes()
+        assert (product.shape, bool(is_one)) == (x.shape, str(by) == "1")
+    assert pair.experimental_get_tracing_count() == len(values) * len(factors)
+
+
 def test_it_traces_once_for_each_signature():
     scale = hl.function(lambda x, by=2: x * by)
     calls = [

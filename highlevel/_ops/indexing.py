@@ -17,10 +17,11 @@ from rawops._runtime import (
     convert_near,
     dtypes,
     operands,
+    run,
+    slice_of,
 )
 
 from .._remote import RemoteTable
-from .._variable_slice import VariableSlice
 
 __all__ = [
     "boolean_mask",
@@ -77,12 +78,12 @@ def strided_slice(
 
     masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
     spec = SliceSpec(tuple(_indices(begin, end, strides)), masks)
-    result = rawops.strided_slice(input_, *spec.bounds, name=name, **spec.attrs)
+    result: Tensor = run("StridedSlice", (input_, *spec.bounds), masks, name)
 
     if var is not None:
         if not isinstance(var, VariableCore):
             raise TypeError(f"var must be a variable, but it is {var!r:.80}")
-        result._origin = VariableSlice(var, spec)
+        result._origin = slice_of(var, spec)
     return result
 
 

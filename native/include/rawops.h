@@ -168,6 +168,13 @@ ro_dtype ro_tensor_dtype(const ro_tensor *tensor);
 int32_t ro_tensor_rank(const ro_tensor *tensor);
 const int64_t *ro_tensor_dims(const ro_tensor *tensor);
 
+/*
+ * The dtype and the shape in one number, which spares an FFI several calls and makes a quick key.
+ * From the lowest bit up, it has 5 bits of dtype, 3 of rank, and 55 / rank for each dimension in
+ * turn. A shape that does not fit gives 0.
+ */
+int64_t ro_tensor_form(const ro_tensor *tensor);
+
 /* The number of elements. */
 int64_t ro_tensor_size(const ro_tensor *tensor);
 
@@ -341,6 +348,9 @@ ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int6
 ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shared_name);
 
 ro_dtype ro_variable_dtype(const ro_tensor *handle);
+
+/* What ro_tensor_form gives for the current value. It fails if there is none. */
+int64_t ro_variable_form(const ro_tensor *handle);
 
 /* A snapshot of the value. It costs no copy. */
 ro_tensor *ro_variable_read(ro_tensor *handle);

@@ -5,20 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 import rawops
-from rawops import Tensor
-from rawops._runtime import (
-    ADD,
-    ASSIGN,
-    SUB,
-    SliceSpec,
-    TensorLike,
-    VariableCore,
-    boolean_mask,
-    known_index,
-    mode,
-    slice_spec,
-    slice_variable,
-)
+
+from . import _mode
+from ._dispatch import run
+from ._indexing import FARTHEST, SliceSpec, boolean_mask, known_index, slice_spec
+from ._library import context, lib
+from ._operand import TensorLike
+from ._resource import ADD, ASSIGN, SUB, VariableCore
+from ._tensor import EagerTensor, Tensor
 
 _OP_NAMES = {
     ASSIGN: "ResourceStridedSliceAssign",
@@ -26,6 +20,10 @@ _OP_NAMES = {
     SUB: "ResourceStridedSliceSub",
 }
 _NESTED_UPDATES = {ASSIGN: "assign", ADD: "add", SUB: "sub"}
+
+
+_read_row = lib.ro_variable_read_row
+_update_row = lib.ro_variable_update_row
 
 
 class VariableSlice:
@@ -36,17 +34,13 @@ class VariableSlice:
     """
 
     __slots__ = ("_key", "_outer", "_variable")
-
-    def __init__(
-        self, variable: VariableCore, key: int | SliceSpec, outer: VariableSlice | None = None
-    ) -> None:
-        self._variable = variable
-        self._key = key
-        self._outer = outer
+    _variable: VariableCore
+    _key: int | SliceSpec
+    _outer: VariableSlice | None
 
     def narrowed(self, key: int | SliceSpec) -> VariableSlice:
         """A slice of this slice."""
-        return VariableSlice(self._variable, key, self)
+        return slice_of(self._variable, key, self)
 
     def assign(self, val: TensorLike, name: str | None = None) -> Any:
         """Replace the slice with a value, which is broadcast, and return the whole variable."""
@@ -70,16 +64,22 @@ class VariableSlice:
 
     def _update(self, how: int, value: TensorLike, name: str | None) -> Any:
         variable, key = self._variable, self._key
-        if type(key) is int and self._outer is None and variable._update_row(key, how, value):
+        if type(value) is not EagerTensor:
+            value = variable._operand(value)
+
+        if (
+            type(key) is int
+            and self._outer is None
+            and variable._eager is not None
+            and value._eager is not None
+            and (not _mode.detours or variable._allows_shortcut())
+            and not _update_row(context, variable._eager, key, how, value._eager)
+        ):
             return variable
 
-        value, specs = variable._operand(value), self._specs()
+        value, specs = variable._cast(value), self._specs()
         if len(specs) == 1:
-            if variable._update_slice(_OP_NAMES[how], specs[0], value):
-                return variable
-
-            inputs = [variable, *specs[0].bounds, value]
-            update = rawops.execute(_OP_NAMES[how], inputs, name=name, **specs[0].attrs)
+            update = run(_OP_NAMES[how], (variable, *specs[0].bounds, value), specs[0].masks, name)
         else:
             bounds = [bound for spec in specs for bound in spec.bounds]
             masks = tuple(mask for spec in specs for mask in spec.masks)
@@ -98,6 +98,15 @@ class VariableSlice:
         return specs[::-1]
 
 
+def slice_of(
+    variable: VariableCore, key: int | SliceSpec, outer: VariableSlice | None = None
+) -> VariableSlice:
+    """A slice of a variable, or of its slice `outer`. An integer key is within `FARTHEST`."""
+    part = VariableSlice()
+    part._variable, part._key, part._outer = variable, key, outer
+    return part
+
+
 class Slicing(VariableCore):
     """A variable's subscripts."""
 
@@ -108,25 +117,38 @@ class Slicing(VariableCore):
         if type(key) is not int:
             key = known_index(key)
 
-        result = self._read_row(key) if type(key) is int else None
-        if result is None:
-            spec = slice_spec(key)
-            if spec is None:
-                return boolean_mask(self, key)
-            key, result = spec, slice_variable(self, spec)
+        if (
+            type(key) is int
+            and -FARTHEST < key < FARTHEST
+            and self._eager is not None
+            and (not _mode.detours or self._allows_shortcut())
+            and (pointer := _read_row(context, self._eager, key))
+        ):
+            # As in `adopt` and `slice_of`, whose calls would add a fifth.
+            row = EagerTensor()
+            row._eager = pointer
+            row._origin = part = VariableSlice()
+            part._variable, part._key, part._outer = self, key, None
+            return row
 
-        result._origin = VariableSlice(self, key)
+        spec = slice_spec(key)
+        if spec is None:
+            return boolean_mask(self, key)
+
+        inputs, attrs = (self, *spec.bounds), (self._dtype, *spec.masks)
+        result: Tensor = run("ResourceStridedSlice", inputs, attrs, "strided_slice")
+        result._origin = slice_of(self, spec)
         return result
 
     def __setitem__(self, key: Any, value: TensorLike) -> None:
         """Replace a slice, or the parts that a boolean mask picks. The value is broadcast."""
-        if self._eager is None or mode.detours:
+        if self._eager is None or _mode.detours:
             self._check_statement("`v[key] = x`", "`v[key].assign(x)`")
 
         key = known_index(key)
-        part = key if type(key) is int else slice_spec(key)
+        part = key if type(key) is int and -FARTHEST < key < FARTHEST else slice_spec(key)
         if part is not None:
-            VariableSlice(self, part).assign(value)
+            slice_of(self, part).assign(value)
             return
 
         mask = rawops.convert_to_tensor(key)
