@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import types
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import rawops
@@ -91,7 +92,8 @@ class _Runner:
         self._finishers = [self._add_fetch(fetch) for fetch in fetches]
 
         fed = [self._handle_of(f) if isinstance(f, Variable) else f for f in self._feeds]
-        self._plan = session._core.plan(fed, self._fetched, self._targets)
+        convert_feed = functools.partial(_fed_value, self._feeds)
+        self._plan = session._core.plan(fed, self._fetched, self._targets, convert_feed)
         self._is_plain = not any(self._finishers)
 
     def _feed(self, key: Any) -> Any:
@@ -133,14 +135,13 @@ class _Runner:
         self._fetched.append(element)
         return None
 
-    def run(self, given: Any) -> list[Any]:
+    def run(self, values: Collection[Any]) -> list[Any]:
         """One result for each fetch."""
-        values = list(map(_fed_value, self._feeds, given)) if given else ()
         try:
             outputs = self._plan.run(values)
         except errors.InvalidArgumentError:
-            for feed, value in zip(self._feeds, values, strict=True):
-                _check_feed(feed, value)
+            for index, value in enumerate(values):
+                _check_feed(self._feeds[index], _fed_value(self._feeds, index, value))
             raise
 
         if self._is_plain:
@@ -149,7 +150,8 @@ class _Runner:
         return [finish(rest) if finish else next(rest) for finish in self._finishers]
 
 
-def _fed_value(feed: Any, value: Any) -> Tensor:
+def _fed_value(feeds: Sequence[Any], index: int, value: Any) -> Tensor:
+    feed = feeds[index]
     if isinstance(value, Operand):
         if value._eager is None:
             raise TypeError(f"the value for {feed.name} must be data, not a tensor of a graph")
@@ -244,13 +246,16 @@ class Session:
         flat = (fetches,) if is_leaf else fetches if is_flat else nest.flatten(fetches)
 
         key: Any = id(fetches) if is_leaf else tuple(map(id, flat))
-        if feed_dict:
-            if tuple in map(type, feed_dict):
-                feed_dict = _flat_feeds(feed_dict)
-            key = (key, None, *map(id, feed_dict))
+        runner = self._runners.get((key, None, *map(id, feed_dict)) if feed_dict else key)
+        if runner is None:
+            if feed_dict and not isinstance(feed_dict, Mapping):
+                raise TypeError(f"feed_dict must be a dict, but it is {feed_dict!r:.80}")
 
-        runner = self._runners.get(key) or self._new_runner(key, flat, feed_dict)
-        results = runner.run(feed_dict and feed_dict.values())
+            feed_dict = _flat_feeds(feed_dict or {})
+            key = (key, None, *map(id, feed_dict)) if feed_dict else key
+            runner = self._runners.get(key) or self._new_runner(key, flat, feed_dict)
+
+        results = runner.run(feed_dict.values() if feed_dict else ())
         if is_leaf:
             return results[0]
         return results if is_flat else nest.pack_sequence_as(fetches, results)
@@ -263,12 +268,9 @@ class Session:
                 f"the session was closed at {self._closed_at}, and cannot run {first}"
             )
 
-        if feeds and not isinstance(feeds, Mapping):
-            raise TypeError(f"feed_dict must be a dict, but it is {feeds!r:.80}")
-
         if len(self._runners) >= _MOST_RUNNERS:
             self._runners.clear()
-        runner = self._runners[key] = _Runner(self, list(fetches), list(feeds or ()))
+        runner = self._runners[key] = _Runner(self, list(fetches), list(feeds))
         return runner
 
     def make_callable(self, fetches: Any, feed_list: Sequence[Any] = ()) -> Callable[..., Any]:

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import atexit
-from collections.abc import Sequence
+import types
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from . import _dtypes, _library
-from ._dtypes import DType, numpy_dtype
+from . import _library
+from ._dtypes import BY_NUMPY, DType, numpy_dtype
 from ._graph import GraphCore
 from ._library import Pointer, check, ffi, last_error, lib, owned
 from ._nodes import GraphTensor, Operation
 from ._tensor import Tensor, adopt
 
-_HAND_OVER_FROM_BYTES = 4096
-_SCALAR_TYPES = {"float32": "float", "float64": "double", "bool": "_Bool"}
+_SMALL_BYTES = 4096  # Less is copied through a buffer, and more is handed over.
+_NO_BUFFER = types.SimpleNamespace(dtype=None)
+
+_ARRAY, _NULL, _run_plan = np.ndarray, ffi.NULL, lib.ro_plan_run_buffered
 
 
 class SessionCore:
@@ -36,35 +39,111 @@ class SessionCore:
         feeds: Sequence[GraphTensor],
         fetches: Sequence[GraphTensor],
         targets: Sequence[Operation],
+        convert: Callable[[int, Any], Tensor],
     ) -> Plan:
-        """The plan for these feeds, fetches and targets."""
+        """The plan for these. `convert` makes an eager tensor of the value for a feed's index."""
         arguments: list[Any] = []
         for parts in (feeds, fetches, targets):
             arguments += [[part._pointer for part in parts], len(parts)]
-        return Plan(owned(lib.ro_session_plan(self._pointer, *arguments)), fetches)
+        return Plan(owned(lib.ro_session_plan(self._pointer, *arguments)), feeds, fetches, convert)
+
+
+class _Tray:
+    """What one run at a time uses: small tensors to carry its feeds and then its results.
+
+    NumPy fills and reads such a buffer in place, where a new tensor would take several C calls.
+    """
+
+    __slots__ = ("_last_shapes", "_tensors", "arrays", "buffers", "outputs")
+
+    def __init__(self, count: int) -> None:
+        self.arrays: list[Any] = [_NO_BUFFER] * count
+        self.buffers = ffi.new("ro_tensor *[]", count)
+        self.outputs = ffi.new("ro_tensor *[]", count)
+        self._tensors: list[Tensor | None] = [None] * count
+        self._last_shapes: list[tuple[int, ...] | None] = [None] * count
+
+    def expect(self, index: int, value: Any, dtype: DType) -> None:
+        """Note a value that had no buffer. A second one of the same shape gets one."""
+        if value.nbytes >= _SMALL_BYTES:
+            return
+        if value.shape != self._last_shapes[index]:
+            self._last_shapes[index] = value.shape
+            return
+
+        tensor = adopt(lib.ro_tensor_new(dtype.as_datatype_enum, value.shape, value.ndim))
+        data = ffi.buffer(lib.ro_tensor_mutable_data(tensor._eager), value.nbytes)
+        self.arrays[index] = np.ndarray(value.shape, value.dtype, data)
+        self.buffers[index] = tensor._eager
+        self._tensors[index] = tensor
 
 
 class Plan:
     """A pruned graph that runs in one C call."""
 
-    __slots__ = ("_outputs_type", "_pointer", "_readers")
+    __slots__ = ("_convert", "_dtypes", "_fetches", "_idle_trays", "_pointer")
 
-    def __init__(self, pointer: Pointer, fetches: Sequence[GraphTensor]) -> None:
+    def __init__(
+        self,
+        pointer: Pointer,
+        feeds: Sequence[GraphTensor],
+        fetches: Sequence[GraphTensor],
+        convert: Callable[[int, Any], Tensor],
+    ) -> None:
         self._pointer = pointer
-        self._outputs_type = ffi.typeof(f"ro_tensor *[{max(len(fetches), 1)}]")
-        self._readers = [_reader(fetch.dtype) for fetch in fetches]
+        self._convert = convert
+        self._dtypes = [tensor.dtype for tensor in (*feeds, *fetches)]
+        self._fetches = [(i, len(feeds) + i, _reader(t.dtype)) for i, t in enumerate(fetches)]
+        self._idle_trays: list[_Tray] = []
 
-    def run(self, values: Sequence[Tensor]) -> list[Any]:
-        """Run with eager tensors as feeds. Numbers come back as NumPy's, the rest as tensors."""
-        outputs = ffi.new(self._outputs_type)
-        inputs = [value._eager for value in values] if values else ffi.NULL
-        if lib.ro_plan_run(self._pointer, inputs, outputs):
+    def run(self, values: Collection[Any]) -> list[Any]:
+        """Run with a value for each feed. Numbers come back as NumPy's, the rest as tensors."""
+        try:
+            tray = self._idle_trays.pop()
+        except IndexError:
+            tray = _Tray(len(self._dtypes))
+
+        arrays, outputs = tray.arrays, tray.outputs
+        tensors = self._load(tray, values) if values else None
+        inputs = list(map(_pointer_to, tensors)) if tensors else _NULL
+        if _run_plan(self._pointer, tray.buffers, inputs, outputs):
             raise last_error()
 
-        readers = self._readers
-        if len(readers) == 1:
-            return [readers[0](outputs[0])]
-        return [read(outputs[i]) for i, read in enumerate(readers)]
+        results = []
+        for index, place, read in self._fetches:
+            if output := outputs[index]:
+                result = read(output)
+                if not isinstance(result, Tensor):
+                    tray.expect(place, result, self._dtypes[place])
+            else:
+                array = arrays[place]
+                result = array.copy() if array.ndim else array[()]
+            results.append(result)
+
+        self._idle_trays.append(tray)
+        return results
+
+    def _load(self, tray: _Tray, values: Collection[Any]) -> list[Tensor | None] | None:
+        """Put values in their buffers. If any has none, gives a list with a tensor for those."""
+        tensors: list[Tensor | None] | None = None
+        index = 0
+
+        for value in values:
+            array = tray.arrays[index]
+            is_array = type(value) is _ARRAY
+            if is_array and value.dtype is array.dtype and value.shape == array.shape:
+                array[...] = value
+            else:
+                tensors = tensors or [None] * len(values)
+                tensors[index] = self._convert(index, value)
+                if is_array and BY_NUMPY.get(value.dtype) is self._dtypes[index]:
+                    tray.expect(index, value, self._dtypes[index])
+            index += 1  # noqa: SIM113 (enumerate costs as much as a small feed)
+        return tensors
+
+
+def _pointer_to(tensor: Tensor | None) -> Pointer:
+    return _NULL if tensor is None else tensor._eager
 
 
 def _reader(dtype: DType) -> Any:
@@ -73,25 +152,15 @@ def _reader(dtype: DType) -> Any:
         return adopt
 
     array_dtype = numpy_dtype(dtype)
-    make_scalar = array_dtype.type
-    pointer_type = None
-    if dtype not in (_dtypes.float16, _dtypes.bfloat16):
-        pointer_type = ffi.typeof(_SCALAR_TYPES.get(dtype.name, f"{dtype.name}_t") + " *")
 
     def read(tensor: Pointer) -> Any:
-        rank = lib.ro_tensor_rank(tensor)
-        if rank == 0 and pointer_type is not None:
-            scalar = make_scalar(ffi.cast(pointer_type, lib.ro_tensor_data(tensor))[0])
-            lib.ro_release(tensor)
-            return scalar
-
         # A buffer that nobody else holds can be handed over as it is.
         size = lib.ro_tensor_size(tensor) * dtype.size
-        data = size >= _HAND_OVER_FROM_BYTES and lib.ro_tensor_mutable_data(tensor)
+        data = size >= _SMALL_BYTES and lib.ro_tensor_mutable_data(tensor)
         if not data:
             return adopt(tensor).numpy()
 
-        dims = ffi.unpack(lib.ro_tensor_dims(tensor), rank)
+        dims = ffi.unpack(lib.ro_tensor_dims(tensor), lib.ro_tensor_rank(tensor))
         release = lib.ro_release  # The array may outlive this module.
         data = ffi.gc(data, lambda _: release(tensor))
         return np.frombuffer(ffi.buffer(data, size), array_dtype).reshape(dims)

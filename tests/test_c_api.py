@@ -27,6 +27,7 @@ OPTIONAL = """
     ro_graph_import.prefix ro_graph_import.nodes
     ro_op_declare.inputs ro_op_declare.outputs ro_op_declare.attrs
     ro_tape_gradient.seeds ro_tape_gradient.indices
+    ro_plan_run_buffered.buffers ro_plan_run_buffered.values
 """
 
 # The `void *` parameters that take one of a few kinds of handle.
@@ -54,6 +55,7 @@ class Arguments:
         context, graph = owned(lib.ro_context_new()), owned(lib.ro_graph_new())
         call = owned(lib.ro_call_new(b"Neg"))
         self.value = owned(lib.ro_tensor_from_data(lib.RO_FLOAT32, [1], 1, bytes(4), 4))
+        self.buffer = owned(lib.ro_tensor_new(lib.RO_FLOAT32, [1], 1))
         self.variable = owned(lib.ro_variable_new(context, lib.RO_FLOAT32, ffi.NULL))
         assert lib.ro_variable_assign(context, self.variable, self.value, 0) == 0
         assert lib.ro_save(context, self.path, 256, [ffi.new("char[]", b"x")], [self.value], 1) == 0
@@ -84,6 +86,8 @@ class Arguments:
     def handle(self, parameter, kind):
         if kind == "tensor" and parameter in ("handle", "variables"):
             return self.variable
+        if parameter == "buffers":
+            return self.buffer
         in_graph = re.search(
             "graph_grad|session|_node$|_index|consumer|static|refine|set_el", self.name
         )
@@ -121,7 +125,8 @@ class Arguments:
         if c_type.cname == "char * *":
             return [self.text]
         if kind_of(c_type.item):
-            return ffi.new(f"{c_type.item.cname}[]", [self.handle(parameter, kind_of(c_type.item))])
+            handle = self.handle(parameter, kind_of(c_type.item))
+            return ffi.new(f"{c_type.item.cname}[2]", [handle])  # A feed's buffer, and no fetch's.
         if parameter == "replacements":
             return [self.edge]
         if parameter == "where":

@@ -574,6 +574,15 @@ ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t n
                          int32_t num_targets);
 ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor **outputs);
 
+/*
+ * The same for a host that finds calls costly, and so keeps some tensors from run to run and works
+ * on their ro_tensor_mutable_data. `buffers` has one, or NULL, for each feed and then each fetch.
+ * A value that is NULL is copied from its buffer, as all are if `values` is NULL. A result that has
+ * the dtype and shape of its buffer is copied there, and its output is NULL.
+ */
+ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
+                               ro_tensor *const *values, ro_tensor **outputs);
+
 /* A long run calls the hook about every 50 ms, on its own thread. Anything but 0 cancels it. */
 typedef int32_t (*ro_interrupt_fn)(void);
 void ro_set_interrupt_hook(ro_interrupt_fn hook);

@@ -116,6 +116,32 @@ static int32_t interrupt(void) {
     return 1;
 }
 
+static void test_buffered_runs(void) {
+    ro_graph *graph = ro_graph_new();
+    ro_tensor *x = source(graph, "Placeholder", "x");
+    ro_tensor *fetches[] = {x, apply(graph, "Neg", x, NULL), apply(graph, "Square", x, NULL)};
+    ro_session *session = ro_session_new(graph);
+    ro_plan *plan = ro_session_plan(session, &x, 1, fetches, 3, NULL, 0);
+
+    /* The first result has no buffer, and that of the last has another shape. */
+    ro_tensor *buffers[] = {scalar(3), NULL, scalar(0), filled_vector(0, 1)}, *outputs[3];
+    CHECK_OK(ro_plan_run_buffered(plan, buffers, NULL, outputs));
+    *(float *)ro_tensor_mutable_data(buffers[0]) = 4;
+    CHECK(take_float(outputs[0]) == 3 && take_float(outputs[2]) == 9);
+    CHECK(outputs[1] == NULL && float_at(buffers[2], 0) == -3 && float_at(buffers[3], 0) == 0);
+
+    /* A buffer that something else holds must not be written. */
+    ro_retain(buffers[2]);
+    CHECK(ro_plan_run_buffered(plan, buffers, NULL, outputs) == RO_FAILED_PRECONDITION);
+    CHECK(take_float(buffers[2]) == -3);
+
+    for (int32_t i = 0; i < 4; i++)
+        ro_release(buffers[i]);
+    ro_release(plan);
+    ro_release(session);
+    ro_release(graph);
+}
+
 static void test_loop(void) {
     ro_graph *graph = ro_graph_new();
     ro_tensor *factor = source(graph, "Placeholder", "factor");
@@ -181,6 +207,7 @@ static void test_long_chain(void) {
 
 int main(void) {
     test_variables();
+    test_buffered_runs();
     test_loop();
     test_interrupting_small_steps();
     test_long_chain();

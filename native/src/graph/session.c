@@ -185,39 +185,106 @@ static ro_status check_value(const ro_plan *plan, int32_t index, const ro_tensor
     return ro_blame(ro_edge_of(feed)->node);
 }
 
-ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor **outputs) {
+/* Nothing else may see a buffer, since the host and the run both write to it. */
+static ro_status check_buffers(const ro_program *program, ro_tensor *const *buffers) {
+    for (int32_t i = 0; buffers && i < program->num_parameters + program->num_results; i++) {
+        if (buffers[i] && !ro_tensor_mutable_data(buffers[i]))
+            return ro_error_prepend("buffer %d: ", i);
+    }
+    return RO_OK;
+}
+
+/* NULL stands for an array of NULLs. */
+static ro_tensor *item_of(ro_tensor *const *array, int32_t index) {
+    return array ? array[index] : NULL;
+}
+
+static ro_status check_run(const ro_plan *plan, ro_tensor *const *buffers, ro_tensor *const *values,
+                           ro_tensor **outputs) {
     RO_TRY(ro_expect(plan, &plan_class, "plan"));
 
     const ro_program *program = plan->program;
-    ro_session *session = plan->session;
-    if (atomic_load(&session->closed))
+    if (atomic_load(&plan->session->closed))
         return ro_fail(RO_FAILED_PRECONDITION, "the session is closed");
-    if ((!values && program->num_parameters > 0) || (!outputs && program->num_results > 0))
-        return ro_invalid("values and outputs must have a place for each feed and each fetch");
-    for (int32_t i = 0; i < program->num_parameters; i++)
-        RO_TRY(check_value(plan, i, values[i]));
+    if (!outputs && program->num_results > 0)
+        return ro_invalid("outputs must have a place for each fetch");
+    RO_TRY(check_buffers(program, buffers));
 
+    for (int32_t i = 0; i < program->num_parameters; i++)
+        RO_TRY(check_value(plan, i, item_of(values, i) ? values[i] : item_of(buffers, i)));
+    return RO_OK;
+}
+
+/* A variable or a result may keep a fed value, so the run gets a copy of a buffer. */
+static ro_status pass_values(ro_frame *frame, ro_tensor *const *buffers, ro_tensor *const *values) {
+    const ro_program *program = frame->program;
+
+    for (int32_t i = 0; i < program->num_parameters; i++) {
+        ro_tensor **slot = &frame->slots[program->parameters[i]];
+        if (program->parameters[i] == RO_NO_SLOT || (*slot = item_of(values, i)))
+            continue;
+
+        const ro_tensor *buffer = buffers[i];
+        *slot = ro_tensor_from_data(buffer->dtype, buffer->shape.dims, buffer->shape.rank,
+                                    buffer->data, ro_tensor_bytes(buffer));
+        if (!*slot)
+            return ro_failure();
+    }
+    return RO_OK;
+}
+
+static void withdraw_values(ro_frame *frame, ro_tensor *const *values) {
+    const ro_program *program = frame->program;
+
+    for (int32_t i = 0; i < program->num_parameters; i++) {
+        if (!item_of(values, i))
+            ro_unref(frame->slots[program->parameters[i]]);
+        frame->slots[program->parameters[i]] = NULL;
+    }
+}
+
+/* Gives a result, or NULL once it is in its buffer. */
+static ro_tensor *deliver(ro_frame *frame, int32_t index, ro_tensor *buffer) {
+    ro_tensor *result = ro_frame_result(frame, index);
+
+    if (!buffer || buffer->dtype != result->dtype || !ro_shape_equal(buffer->shape, result->shape))
+        return result;
+
+    memcpy(buffer->data, result->data, ro_tensor_bytes(result));
+    ro_frame_drop(frame, frame->program->results[index].slot, result);
+    return NULL;
+}
+
+ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
+                               ro_tensor *const *values, ro_tensor **outputs) {
+    RO_TRY(check_run(plan, buffers, values, outputs));
+
+    const ro_program *program = plan->program;
+    ro_session *session = plan->session;
     ro_frame *frame = ro_frame_open(program);
     if (!frame)
         return ro_failure();
-
-    for (int32_t i = 0; i < program->num_parameters; i++) {
-        if (program->parameters[i] != RO_NO_SLOT)
-            frame->slots[program->parameters[i]] = values[i];
-    }
 
     ro_job job = {
         .context = session->context,
         .threads = ro_threads_of(session->context),
         .cancelled = &session->closed,
     };
-    ro_status status = ro_frame_run(frame, &job);
+    ro_status status = pass_values(frame, buffers, values);
+    if (status == RO_OK)
+        status = ro_frame_run(frame, &job);
+
     for (int32_t i = 0; status == RO_OK && i < program->num_results; i++)
-        outputs[i] = ro_frame_result(frame, i);
+        outputs[i] = deliver(frame, i, item_of(buffers, program->num_parameters + i));
+    withdraw_values(frame, values);
     ro_frame_close(frame, status != RO_OK);
 
     /* Closing has emptied the variables, which is no fault of the program's. */
     return status != RO_OK && atomic_load(&session->closed) ? ro_job_poll(&job) : status;
+}
+
+ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor **outputs) {
+    return ro_plan_run_buffered(plan, NULL, values, outputs);
 }
 
 ro_status ro_session_run(ro_session *session, ro_tensor *const *feeds, ro_tensor *const *values,
