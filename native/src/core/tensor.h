@@ -32,6 +32,19 @@ ro_tensor *ro_tensor_clone(const ro_tensor *tensor, int32_t threads);
 /* A scalar of an object dtype. It takes over the caller's count of `object`, even on failure. */
 ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object);
 
+/*
+ * An excerpt lets elements that lie inside something else be read as a tensor. It lives in its
+ * caller's variable and is not counted, so whoever would keep it must clone it.
+ */
+static inline void ro_tensor_excerpt(ro_tensor *room, ro_dtype dtype, ro_shape shape, int64_t size,
+                                     const void *elements) {
+    *room = (ro_tensor){.shape = shape, .size = size, .data = (void *)elements, .dtype = dtype};
+}
+
+static inline bool ro_tensor_is_excerpt(const ro_tensor *tensor) {
+    return !tensor->object.type;
+}
+
 /* The object in a scalar of an object dtype, or NULL if the tensor is anything else. */
 static inline void *ro_tensor_unwrap(const ro_tensor *tensor) {
     bool holds_one = ro_dtype_in(tensor->dtype, RO_OBJECTS) && tensor->size == 1 && tensor->data;

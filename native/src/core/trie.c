@@ -25,12 +25,13 @@ static ro_status own_node(void **place) {
     return RO_OK;
 }
 
-static ro_status open_path(ro_trie *trie, int64_t index, void ***place) {
+void **ro_trie_open(ro_trie *trie, int64_t index) {
     for (; index >> trie->bits; trie->bits += RO_TRIE_BITS) {
         void *top = NULL;
 
         if (trie->root) {
-            RO_TRY(own_node(&top));
+            if (own_node(&top))
+                return NULL;
             ((ro_trie_node *)top)->children[0] = trie->root;
             trie->root = top;
         }
@@ -38,24 +39,21 @@ static ro_status open_path(ro_trie *trie, int64_t index, void ***place) {
 
     void **at = &trie->root;
     for (int32_t bits = trie->bits; bits > 0;) {
-        if (!*at || !ro_is_unique(*at))
-            RO_TRY(own_node(at));
+        if ((!*at || !ro_is_unique(*at)) && own_node(at))
+            return NULL;
         bits -= RO_TRIE_BITS;
         at = &((ro_trie_node *)*at)->children[index >> bits & (RO_TRIE_WIDTH - 1)];
     }
-    *place = at;
-    return RO_OK;
+    return at;
 }
 
 ro_status ro_trie_put(ro_trie *trie, int64_t index, void *object) {
-    void **place;
-
-    if (open_path(trie, index, &place)) {
+    void **place = ro_trie_open(trie, index);
+    if (!place) {
         ro_unref(object);
         return ro_failure();
     }
 
-    trie->filled += (object != NULL) - (*place != NULL);
     ro_unref(*place);
     *place = object;
     return RO_OK;
@@ -81,8 +79,26 @@ int64_t ro_trie_next(const ro_trie *trie, int64_t first) {
     return next_under(trie->root, trie->bits, 0, first);
 }
 
+static void drop(void **place) {
+    ro_unref(*place);
+    *place = NULL;
+}
+
+/* Goes down to the part that starts at `first`, and drops all that is to the right on the way. */
 ro_status ro_trie_truncate(ro_trie *trie, int64_t first) {
-    for (int64_t i = ro_trie_next(trie, first); i >= 0; i = ro_trie_next(trie, i))
-        RO_TRY(ro_trie_put(trie, i, NULL));
+    void **at = &trie->root;
+    if (first >> trie->bits)
+        return RO_OK;
+
+    for (int32_t bits = trie->bits; *at && first & ((1LL << bits) - 1);) {
+        RO_TRY(ro_is_unique(*at) ? RO_OK : own_node(at));
+
+        void **children = ((ro_trie_node *)*at)->children;
+        bits -= RO_TRIE_BITS;
+        at = &children[first >> bits & (RO_TRIE_WIDTH - 1)];
+        for (void **later = at + 1; later < children + RO_TRIE_WIDTH; later++)
+            drop(later);
+    }
+    drop(at);
     return RO_OK;
 }

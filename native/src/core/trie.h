@@ -16,9 +16,8 @@ typedef struct ro_trie_node {
 } ro_trie_node;
 
 typedef struct ro_trie {
-    void *root;     /* Counted. With no levels, it is the object at index 0. */
-    int32_t bits;   /* Of an index that the levels cover. */
-    int32_t filled; /* How many objects it holds. */
+    void *root;   /* Counted. With no levels, it is the object at index 0. */
+    int32_t bits; /* Of an index that the levels cover. */
 } ro_trie;
 
 /* The object at an index, borrowed, or NULL. */
@@ -32,7 +31,10 @@ static inline void *ro_trie_get(const ro_trie *trie, int64_t index) {
     return found;
 }
 
-/* Stores an object or NULL at an index below INT32_MAX. It takes the count, even on failure. */
+/* The place for an index below INT32_MAX, which no copy shares. NULL is a failure. */
+void **ro_trie_open(ro_trie *trie, int64_t index);
+
+/* Stores an object or NULL there. It takes the count, even on failure. */
 ro_status ro_trie_put(ro_trie *trie, int64_t index, void *object);
 
 /* The least index from `first` on that has an object, or -1. */

@@ -195,7 +195,7 @@ static ro_status run_if(ro_run *run, const ro_program *const *bodies) {
 }
 
 /* Lends the loop's variables to a frame. One that the frame owns leaves `state`. */
-static void pass_variables(ro_frame *frame, ro_tensor **state, int32_t count) {
+RO_INLINE void pass_variables(ro_frame *frame, ro_tensor **state, int32_t count) {
     const ro_program *program = frame->program;
 
     for (int32_t i = 0; i < count; i++) {
@@ -219,12 +219,21 @@ static ro_status test_condition(ro_frame *frame, ro_job *job, bool *go) {
 }
 
 static ro_status run_iteration(ro_frame *frame, ro_job *job, ro_tensor **state, int32_t count) {
+    const ro_program *program = frame->program;
     RO_TRY(ro_frame_run(frame, job));
 
     for (int32_t i = 0; i < count; i++) {
-        if (frame->program->results[i].slot != RO_NO_SLOT) {
-            ro_unref(state[i]);
-            state[i] = ro_frame_result(frame, i);
+        int32_t slot = program->results[i].slot;
+        if (slot == RO_NO_SLOT)
+            continue;
+
+        ro_unref(state[i]);
+        state[i] = ro_frame_result(frame, i);
+
+        /* The tensor of a variable's last value can hold its next but one. */
+        if (!frame->spares[slot]) {
+            frame->spares[slot] = frame->spares[program->parameters[i]];
+            frame->spares[program->parameters[i]] = NULL;
         }
     }
     return ro_job_tick(job, 0); /* A body may have no step that would do it. */

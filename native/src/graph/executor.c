@@ -4,7 +4,7 @@
 #include "core/profile.h"
 #include "kernels/pack.h"
 
-enum { POLL_MILLISECONDS = 50 };
+enum { POLL_MILLISECONDS = 50, LEAST_FUSED = 8192 };
 
 static _Atomic(ro_interrupt_fn) interrupt_hook;
 
@@ -87,115 +87,132 @@ ro_status ro_blame_step(const ro_node *node) {
     return ro_blame(node);
 }
 
-static ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
+/* A body may take what is donated, and then its slot must not drop it too. */
+static ro_status run_bodies(ro_frame *frame, const ro_step *step, ro_run *run) {
+    ro_status status = ro_control_of(run->op)->run(run, step->bodies);
+
+    for (uint32_t donated = step->donated; donated; donated &= donated - 1)
+        frame->slots[step->inputs[__builtin_ctz(donated)]] = run->in[__builtin_ctz(donated)];
+    return status;
+}
+
+RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
     ro_tensor **slots = frame->slots, **inputs = frame->inputs;
+    ro_tensor **outputs = slots + step->first_output;
+    int32_t count = step->num_inputs;
     int64_t elements = 0;
 
-    for (int32_t i = 0; i < step->num_inputs; i++)
+    for (int32_t i = 0; i < count; i++)
         inputs[i] = slots[step->inputs[i]];
 
     run->op = step->call->op;
     run->attrs = step->call->attrs;
-    run->out = slots + step->first_output;
+    run->out = outputs;
     run->spares = frame->spares + step->first_output;
-    run->num_inputs = step->num_inputs;
+    run->num_inputs = count;
     run->num_outputs = step->num_outputs;
     run->donated = step->donated;
     run->node = step->node->name;
 
-    ro_status status;
-    if (step->bodies[0]) {
-        status = ro_control_of(run->op)->run(run, step->bodies);
-    } else {
-        status = ro_run_op(run);
-        elements += step->num_inputs > 0 ? inputs[step->num_inputs - 1]->size + inputs[0]->size : 0;
-        elements += step->num_outputs > 0 && status == RO_OK ? run->out[0]->size : 0;
+    ro_status status = step->bodies[0] ? run_bodies(frame, step, run) : ro_run_op(run);
+    if (status == RO_OK && !step->bodies[0]) {
+        elements += count > 0 ? inputs[count - 1]->size + inputs[0]->size : 0;
+        elements += step->num_outputs > 0 ? outputs[0]->size : 0;
     }
-
-    /* A body may have taken what was donated. */
-    for (uint32_t donated = step->bodies[0] ? step->donated : 0; donated; donated &= donated - 1)
-        slots[step->inputs[__builtin_ctz(donated)]] = inputs[__builtin_ctz(donated)];
 
     ro_drop_dead(frame, step);
     return status == RO_OK ? ro_job_tick(run->job, elements) : ro_blame_step(step->node);
 }
 
-/* The input whose shape an elementwise step's result has, if the others have it or are scalars. */
-RO_INLINE const ro_tensor *model_input(const ro_frame *frame, const ro_step *step) {
-    const ro_tensor *model = frame->slots[step->inputs[0]];
+/* ---- Elementwise steps. `count`, the number of inputs, is a constant in each use. ------------ */
 
-    for (int32_t i = 1; i < step->num_inputs; i++) {
-        const ro_tensor *input = frame->slots[step->inputs[i]];
+/* The input whose shape the result has, if the others have it or are scalars. */
+RO_INLINE const ro_tensor *model_input(ro_tensor *const *inputs, int32_t count) {
+    const ro_tensor *model = inputs[0];
 
+    for (int32_t i = 1; i < count; i++) {
         if (model->shape.rank == 0)
-            model = input;
-        else if (input->shape.rank != 0 && !ro_shape_equal(input->shape, model->shape))
+            model = inputs[i];
+        else if (inputs[i]->shape.rank != 0 && !ro_shape_equal(inputs[i]->shape, model->shape))
             return NULL;
     }
     return model;
 }
 
-/* A tensor for the result: a donated input, which leaves its slot, or the spare, or a new one. */
-RO_INLINE ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, const ro_tensor *model) {
-    for (uint32_t donated = step->donated; donated; donated &= donated - 1) {
-        ro_tensor **slot = &frame->slots[step->inputs[__builtin_ctz(donated)]], *input = *slot;
+/* A tensor for the result: the spare, or a donated input, which leaves its slot, or a new one. */
+RO_INLINE ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, ro_tensor *const *inputs,
+                                   int32_t count, const ro_tensor *model) {
+    ro_tensor *spare = frame->spares[step->first_output];
 
-        if (input->dtype == step->dtype && input->shape.rank == model->shape.rank &&
-            ro_tensor_is_writable(input)) {
-            *slot = NULL;
-            return input;
+    if (spare && ro_shape_equal(spare->shape, model->shape)) {
+        frame->spares[step->first_output] = NULL;
+        return spare;
+    }
+
+    for (int32_t i = 0; i < count; i++) {
+        if (step->donated >> i & 1 && inputs[i]->dtype == step->dtype &&
+            inputs[i]->shape.rank == model->shape.rank && ro_tensor_is_writable(inputs[i])) {
+            frame->slots[step->inputs[i]] = NULL;
+            return inputs[i];
         }
     }
-
-    ro_tensor *spare = frame->spares[step->first_output];
-    if (!spare || !ro_shape_equal(spare->shape, model->shape))
-        return ro_tensor_alloc(step->dtype, model->shape);
-
-    frame->spares[step->first_output] = NULL;
-    return spare;
+    return ro_tensor_alloc(step->dtype, model->shape);
 }
 
-/* For small tensors, the way through the rule and the kernel costs more than the loop does. */
-RO_INLINE ro_status run_loop(ro_frame *frame, ro_job *job, const ro_step *step,
-                             const ro_tensor *model) {
+/*
+ * Runs the step at `*next`, perhaps with some after it, and moves `*next` on; or leaves it to the
+ * rule and the kernel. For small tensors, the way through those costs more than the loop does.
+ */
+RO_INLINE ro_status run_elementwise(ro_frame *frame, ro_job *job, const ro_step **next,
+                                    int32_t count) {
+    const ro_step *step = *next;
+    ro_tensor *inputs[RO_MAX_OPERANDS - 1];
     char *data[RO_MAX_OPERANDS];
-    int64_t steps[RO_MAX_OPERANDS], size = model->size;
+    int64_t steps[RO_MAX_OPERANDS];
 
-    for (int32_t i = 0; i < step->num_inputs; i++) {
-        const ro_tensor *input = frame->slots[step->inputs[i]];
-        data[i + 1] = input->data;
-        steps[i + 1] = input->size == size ? ro_sizeof(input->dtype) : 0;
-    }
+    for (int32_t i = 0; i < count; i++)
+        inputs[i] = frame->slots[step->inputs[i]];
 
-    ro_tensor *result = result_tensor(frame, step, model);
+    const ro_tensor *model = model_input(inputs, count);
+    if (!model)
+        return RO_OK;
+    if (model->size >= LEAST_FUSED)
+        return ro_run_chain(frame, job, model, next);
+
+    ro_tensor *result = result_tensor(frame, step, inputs, count, model);
     if (!result)
         return ro_blame_step(step->node);
 
+    int64_t size = result->size;
     data[0] = result->data;
     steps[0] = ro_sizeof(step->dtype);
+    for (int32_t i = 0; i < count; i++) {
+        data[i + 1] = inputs[i]->data;
+        steps[i + 1] = inputs[i]->size == size ? ro_sizeof(inputs[i]->dtype) : 0;
+    }
     step->loop(data, steps, size);
 
     frame->slots[step->first_output] = result;
     ro_drop_dead(frame, step);
+    *next = step + 1;
     return ro_job_tick(job, size);
 }
 
+/* ---- Programs ------------------------------------------------------------------------------- */
+
 /* Runs the step at `*next`, perhaps with some after it, and moves `*next` on. */
 RO_INLINE ro_status run_next(ro_frame *frame, ro_run *run, const ro_step **next) {
-    enum { LEAST_FUSED = 8192 };
     const ro_step *step = *next;
-    const ro_tensor *model = step->loop ? model_input(frame, step) : NULL;
 
-    if (model && model->size >= LEAST_FUSED) {
-        RO_TRY(ro_run_chain(frame, run->job, model, next));
+    if (step->loop) {
+        RO_TRY(step->num_inputs == 2   ? run_elementwise(frame, run->job, next, 2)
+               : step->num_inputs == 1 ? run_elementwise(frame, run->job, next, 1)
+                                       : run_elementwise(frame, run->job, next, 3));
         if (*next != step)
             return RO_OK;
-        model = NULL;
     }
 
     *next = step + 1;
-    if (model)
-        return run_loop(frame, run->job, step, model);
     return step->runs_once && frame->is_warm ? RO_OK : run_step(frame, step, run);
 }
 

@@ -54,7 +54,7 @@ static inline ro_tensor *ro_frame_result(ro_frame *frame, int32_t index) {
 
 /* Drops the owned value that was in a slot. */
 static inline void ro_frame_drop(ro_frame *frame, int32_t slot, ro_tensor *value) {
-    enum { LARGEST_SPARE = 256 };
+    enum { LARGEST_SPARE = 1024 };
 
     if (value && !frame->spares[slot] && value->size <= LARGEST_SPARE && !value->base &&
         ro_dtype_in(value->dtype, RO_PLAIN) && ro_is_unique(value))

@@ -90,10 +90,15 @@ static bool joins(chain *work, const ro_step *step) {
 /* A read between the links can go ahead of them, since none of them changes a variable. */
 static bool reads_ahead(chain *work, const ro_step *step) {
     ro_tensor **slots = work->frame->slots;
+    ro_variable *variable;
 
-    return step->role == RO_STEP_READ && work->num_links > 0 &&
-           ro_variable_snapshot(slots[step->inputs[0]], step->dtype, &slots[step->first_output]) ==
-               RO_OK;
+    if (step->role != RO_STEP_READ || work->num_links == 0 ||
+        ro_variable_open(slots[step->inputs[0]], step->dtype, &variable))
+        return false;
+
+    slots[step->first_output] = ro_ref(variable->value);
+    ro_variable_close(variable);
+    return true;
 }
 
 static void find_links(chain *work) {
@@ -137,10 +142,8 @@ static bool can_overwrite(const chain *work, const ro_tensor *value) {
     intptr_t holders = 1;
 
     for (const ro_step *step = work->first; step < work->end; step++) {
-        for (int32_t i = 0; i < step->num_inputs; i++) {
-            const ro_tensor *read = step->donated >> i & 1 ? slots[step->inputs[i]] : NULL;
-            holders += read && read->base == value && ro_is_unique(read);
-        }
+        for (int32_t i = 0; i < step->num_inputs; i++)
+            holders += step->donated >> i & 1 && slots[step->inputs[i]] == value;
     }
     return !value->base && ro_shape_equal(value->shape, work->model->shape) &&
            atomic_load(&((ro_tensor *)value)->object.refs) == holders;

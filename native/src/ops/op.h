@@ -2,6 +2,8 @@
 #ifndef RO_OPS_OP_H
 #define RO_OPS_OP_H
 
+#include <string.h>
+
 #include "ops/attr.h"
 
 typedef struct ro_backward ro_backward;
@@ -33,7 +35,7 @@ enum {
     RO_OP_TAKES_SPARSE = 1 << 6,
 
     /* It is one loop over its broadcast inputs, and its details are an ro_elementwise. */
-    RO_OP_ELEMENTWISE = 1 << 8
+    RO_OP_ELEMENTWISE = 1 << 7
 };
 
 /*
@@ -104,8 +106,14 @@ static inline bool ro_attr_is_object(const ro_attr_def *def) {
 /* Parses a declaration. The op borrows the spec's name and summary. */
 ro_op *ro_op_parse(const ro_op_spec *spec);
 
-/* The place of an attr among the op's, or RO_NO_ATTR. */
-int32_t ro_op_attr_index(const ro_op *op, const char *name, size_t length);
+/* The place of an attr among the op's, or RO_NO_ATTR. Inlined, it compares a literal in words. */
+RO_INLINE int32_t ro_op_attr_index(const ro_op *op, const char *name, size_t length) {
+    for (int32_t i = 0; i < op->num_attrs; i++) {
+        if (op->attrs[i].name_length == length && memcmp(op->attrs[i].name, name, length) == 0)
+            return i;
+    }
+    return RO_NO_ATTR;
+}
 
 /* Refuses a value, or an item of a list, that the attr's constraints rule out. */
 ro_status ro_attr_check_item(const ro_attr_def *def, ro_attr item);

@@ -32,7 +32,7 @@ static ro_status compute(ro_run *run) {
     return spec->kernel && has_work(run) ? spec->kernel(run) : RO_OK;
 }
 
-ro_status ro_run_op(ro_run *run) {
+__attribute__((flatten)) ro_status ro_run_op(ro_run *run) {
     ro_status status = compute(run);
 
     for (int32_t i = 0; status != RO_OK && i < run->num_outputs; i++) {
@@ -129,20 +129,26 @@ ro_status ro_output_take(ro_run *run, int32_t index, ro_tensor *tensor) {
     return RO_OK;
 }
 
+static bool has_spare(const ro_run *run, int32_t index, ro_shape shape) {
+    return run->spares && run->spares[index] && ro_shape_equal(run->spares[index]->shape, shape);
+}
+
 ro_status ro_output(ro_run *run, int32_t index, ro_shape shape) {
     if (ro_is_building(run))
         return ro_symbol_set_shape(ro_as_symbol(run->out[index]), shape);
+    if (!has_spare(run, index, shape))
+        return ro_output_take(run, index, ro_tensor_alloc(ro_output_dtype(run, index), shape));
 
-    ro_tensor *spare = run->spares ? run->spares[index] : NULL;
-    if (spare && ro_shape_equal(spare->shape, shape)) {
-        run->spares[index] = NULL;
-        return ro_output_take(run, index, spare);
-    }
-    return ro_output_take(run, index, ro_tensor_alloc(ro_output_dtype(run, index), shape));
+    ro_tensor *spare = run->spares[index];
+    run->spares[index] = NULL;
+    return ro_output_take(run, index, spare);
 }
 
+/* A spare comes first, so that the input becomes a spare in turn and no step has to allocate. */
 ro_status ro_output_in_place(ro_run *run, int32_t index, ro_shape shape) {
-    for (uint32_t donated = run->donated; donated; donated &= donated - 1) {
+    uint32_t donated = has_spare(run, index, shape) ? 0 : run->donated;
+
+    for (; donated; donated &= donated - 1) {
         ro_tensor *input = run->in[__builtin_ctz(donated)];
 
         if (input->dtype == ro_output_dtype(run, index) && ro_shape_equal(input->shape, shape) &&
@@ -165,6 +171,11 @@ ro_status ro_output_view(ro_run *run, int32_t index, const ro_tensor *source, ro
         ro_symbol_set_known(output, symbol ? symbol->known : source, source->data == NULL);
     return symbol ? ro_symbol_set_element(output, symbol->element_dtype, symbol->element_shape)
                   : RO_OK;
+}
+
+ro_status ro_output_same(ro_run *run, int32_t index, const ro_tensor *value) {
+    return ro_output_take(run, index,
+                          run->job ? ro_ref(value) : ro_tensor_view(value, value->shape));
 }
 
 ro_status ro_output_element(ro_run *run, int32_t index, ro_dtype dtype, ro_shape shape) {

@@ -152,6 +152,10 @@ ro_status ro_output_in_place(ro_run *run, int32_t index, ro_shape shape);
 /* Declares an output that has the very elements of `source`, under a shape of the same size. */
 ro_status ro_output_view(ro_run *run, int32_t index, const ro_tensor *source, ro_shape shape);
 
+/* Gives a value as it is. Outside a graph's run it gets a new identity, for a tape to tell apart.
+ */
+ro_status ro_output_same(ro_run *run, int32_t index, const ro_tensor *value);
+
 /* While a graph is built: says what the variable or list in an output holds. */
 ro_status ro_output_element(ro_run *run, int32_t index, ro_dtype dtype, ro_shape shape);
 

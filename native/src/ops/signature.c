@@ -34,16 +34,6 @@ static void destroy_op(void *object) {
 
 const ro_class ro_op_class = {.name = "an op", .destroy = destroy_op};
 
-int32_t ro_op_attr_index(const ro_op *op, const char *name, size_t length) {
-    for (int32_t i = 0; i < op->num_attrs; i++) {
-        const ro_attr_def *def = &op->attrs[i];
-        if (def->name_length == length && def->name[0] == name[0] &&
-            memcmp(def->name, name, length) == 0)
-            return i;
-    }
-    return RO_NO_ATTR;
-}
-
 /* ---- Entries -------------------------------------------------------------------------------- */
 
 static ro_status fail_at(ro_scanner *scanner, const char *position, const char *expected) {

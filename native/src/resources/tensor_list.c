@@ -18,7 +18,7 @@ static void destroy_list(void *object) {
     is_freeing = true;
     while ((list = waiting)) {
         waiting = list->next_to_free;
-        ro_unref(list->items.root);
+        ro_items_drop(&list->items);
         ro_unref(list->tickets.root);
         ro_free(list);
     }
@@ -48,9 +48,8 @@ ro_tensor_list *ro_tensor_list_copy(const ro_tensor_list *list) {
     if (copy) {
         copy->limit = list->limit;
         copy->accumulates = list->accumulates;
-        copy->items = list->items;
+        copy->items = ro_items_copy(&list->items);
         copy->tickets = list->tickets;
-        ro_ref(copy->items.root);
         ro_ref(copy->tickets.root);
     }
     return copy;
@@ -86,7 +85,7 @@ ro_status ro_tensor_list_resize(ro_tensor_list *list, int64_t length) {
                           list->limit, length);
 
     if (length < list->length) {
-        RO_TRY(ro_trie_truncate(&list->items, length));
+        RO_TRY(ro_items_truncate(&list->items, length));
         RO_TRY(ro_trie_truncate(&list->tickets, length));
     }
     list->length = length;
@@ -105,19 +104,28 @@ ro_status ro_tensor_list_set(ro_tensor_list *list, int64_t index, const ro_tenso
         return refuse_shape(ro_shape_of(&list->shape), item->shape);
     RO_TRY(make_room(list, index, grows));
 
-    const ro_tensor *old = list->accumulates ? ro_trie_get(&list->items, index) : NULL;
-    ro_tensor *stored = old ? ro_nested_sum(old, item) : ro_ref(item);
-    return stored ? ro_trie_put(&list->items, index, stored) : ro_failure();
+    ro_tensor room;
+    const ro_tensor *old = list->accumulates ? ro_items_peek(&list->items, index, &room) : NULL;
+    if (!old)
+        return ro_items_put(&list->items, index, item);
+
+    ro_tensor *sum = ro_nested_sum(old, item);
+    ro_status status = sum ? ro_items_put(&list->items, index, sum) : ro_failure();
+    ro_unref(sum);
+    return status;
 }
 
-/* The first item that is set among `indices`, or else in the whole list, or else NULL. */
-static const ro_tensor *sample_of(const ro_tensor_list *list, const ro_tensor *indices) {
-    for (int64_t i = 0; indices && i < indices->size; i++) {
-        const ro_tensor *item = ro_trie_get(&list->items, ro_index_at(indices, i));
-        if (item)
-            return item;
-    }
-    return ro_trie_get(&list->items, ro_trie_next(&list->items, 0));
+/* Adds the shape of the first item that is set among `indices`, or else in the whole list. */
+static ro_status merge_sample(const ro_tensor_list *list, const ro_tensor *indices,
+                              ro_dims *shape) {
+    const ro_tensor *sample = NULL;
+    ro_tensor room;
+
+    for (int64_t i = 0; indices && !sample && i < indices->size; i++)
+        sample = ro_items_peek(&list->items, ro_index_at(indices, i), &room);
+    if (!sample)
+        sample = ro_items_peek(&list->items, ro_items_next(&list->items, 0), &room);
+    return sample ? ro_merge_item_shape(shape, sample->shape) : RO_OK;
 }
 
 static ro_status expect_known(const ro_dims *shape) {
@@ -135,8 +143,8 @@ static ro_status find_item_shape(const ro_tensor_list *list, const ro_tensor *in
     if (ro_shape_known(ro_shape_of(shape)))
         return RO_OK;
 
-    const ro_tensor *sample = sample_of(list, indices);
-    return sample ? ro_merge_item_shape(shape, sample->shape) : expect_known(shape);
+    RO_TRY(merge_sample(list, indices, shape));
+    return expect_known(shape);
 }
 
 /* Copies elements into a new tensor, or zeroes them if `from` is NULL. */
@@ -156,11 +164,15 @@ static void copy_elements(ro_tensor *to, int64_t first, const void *from, int64_
 
 ro_status ro_tensor_list_get(const ro_tensor_list *list, int64_t index, ro_shape hint,
                              ro_tensor **item) {
-    const ro_tensor *stored = ro_trie_get(&list->items, index);
+    ro_tensor room;
+    const ro_tensor *stored = ro_items_peek(&list->items, index, &room);
     ro_dims shape;
 
-    if (stored)
-        return (*item = ro_tensor_view(stored, stored->shape)) ? RO_OK : ro_failure();
+    if (stored) {
+        *item =
+            stored == &room ? ro_tensor_clone(stored, 1) : ro_tensor_view(stored, stored->shape);
+        return *item ? RO_OK : ro_failure();
+    }
 
     RO_TRY(ro_tensor_list_check_index(list, index));
     RO_TRY(find_item_shape(list, NULL, hint, &shape));
@@ -191,7 +203,8 @@ ro_status ro_tensor_list_gather(const ro_tensor_list *list, const ro_tensor *ind
     int64_t size = ro_shape_size(row);
 
     for (int64_t i = 0; i < count; i++) {
-        const ro_tensor *item = ro_trie_get(&list->items, ro_index_at(indices, i));
+        ro_tensor room;
+        const ro_tensor *item = ro_items_peek(&list->items, ro_index_at(indices, i), &room);
 
         if (item && !ro_shape_equal(item->shape, row)) {
             ro_unref(stacked);
@@ -206,14 +219,11 @@ ro_status ro_tensor_list_gather(const ro_tensor_list *list, const ro_tensor *ind
 /* Stores the elements of `whole` from `first` on as an item. */
 static ro_status set_piece(ro_tensor_list *list, int64_t index, const ro_tensor *whole,
                            int64_t first, ro_shape shape) {
-    ro_tensor *piece = ro_tensor_alloc(whole->dtype, shape);
-    if (!piece)
-        return ro_failure();
+    ro_tensor piece;
 
-    copy_elements(piece, 0, (char *)whole->data + first * ro_sizeof(whole->dtype), piece->size);
-    ro_status status = ro_tensor_list_set(list, index, piece, true);
-    ro_unref(piece);
-    return status;
+    ro_tensor_excerpt(&piece, whole->dtype, shape, ro_shape_size(shape),
+                      (char *)whole->data + first * ro_sizeof(whole->dtype));
+    return ro_tensor_list_set(list, index, &piece, true);
 }
 
 static ro_status expect_rows(ro_shape shape) {
@@ -239,16 +249,16 @@ ro_status ro_tensor_list_scatter(ro_tensor_list *list, const ro_tensor *indices,
 
 /* The shape that the items share, in which the first dimension is unknown if they differ there. */
 static ro_status find_piece_shape(const ro_tensor_list *list, ro_shape hint, ro_dims *shape) {
-    const ro_trie *items = &list->items;
-    const ro_tensor *sample = sample_of(list, NULL);
+    const ro_items *items = &list->items;
+    ro_tensor room;
 
     ro_dims_set(shape, ro_shape_of(&list->shape));
     RO_TRY(ro_merge_item_shape(shape, hint));
-    RO_TRY(sample ? ro_merge_item_shape(shape, sample->shape) : RO_OK);
+    RO_TRY(merge_sample(list, NULL, shape));
     RO_TRY(expect_rows(ro_shape_of(shape)));
 
-    for (int64_t i = ro_trie_next(items, 0); i >= 0; i = ro_trie_next(items, i + 1)) {
-        ro_shape other = ((const ro_tensor *)ro_trie_get(items, i))->shape;
+    for (int64_t i = ro_items_next(items, 0); i >= 0; i = ro_items_next(items, i + 1)) {
+        ro_shape other = ro_items_peek(items, i, &room)->shape;
 
         if (other.rank > 0 && other.dims[0] != shape->dims[0])
             shape->dims[0] = RO_UNKNOWN;
@@ -267,8 +277,10 @@ ro_status ro_tensor_list_concat(const ro_tensor_list *list, ro_shape hint, const
         return ro_failure();
 
     int64_t *lengths = results[1]->data, total = 0;
+    ro_tensor room;
+
     for (int64_t i = 0; i < list->length; i++) {
-        const ro_tensor *item = ro_trie_get(&list->items, i);
+        const ro_tensor *item = ro_items_peek(&list->items, i, &room);
         bool is_given = leading && i < leading->size;
 
         lengths[i] = item ? item->shape.dims[0] : is_given ? ro_int_at(leading, i) : shape.dims[0];
@@ -283,7 +295,7 @@ ro_status ro_tensor_list_concat(const ro_tensor_list *list, ro_shape hint, const
 
     int64_t row = total ? results[0]->size / total : 0;
     for (int64_t i = 0, first = 0; i < list->length; first += lengths[i++] * row) {
-        const ro_tensor *item = ro_trie_get(&list->items, i);
+        const ro_tensor *item = ro_items_peek(&list->items, i, &room);
         copy_elements(results[0], first, item ? item->data : NULL, lengths[i] * row);
     }
     return RO_OK;
@@ -321,11 +333,13 @@ typedef struct ticket {
 static const ro_class ticket_class = {.name = "a ticket", .destroy = ro_free};
 
 ro_status ro_tensor_list_claim(ro_tensor_list *list, int64_t index, bool grows, bool clears) {
+    ro_tensor room;
+
     if (index < 0 || (index >= list->length && !grows))
         return ro_invalid("cannot write index %" PRId64 " of a TensorArray of size %" PRId64 "%s",
                           index, list->length,
                           index < 0 ? "" : ": to let it grow, make it with dynamic_size=True");
-    if (ro_trie_get(&list->items, index) || ro_trie_get(&list->tickets, index))
+    if (ro_items_peek(&list->items, index, &room) || ro_trie_get(&list->tickets, index))
         return ro_invalid("index %" PRId64 " of the TensorArray is written twice: write each index "
                           "once, and keep a value that changes in a loop variable or a Variable",
                           index);
@@ -351,7 +365,7 @@ static ro_status admit_one(const ro_tensor_list *list, int64_t index, bool uses_
 ro_status ro_tensor_list_admit(const ro_tensor_list *list, const ro_tensor *indices, bool uses_up) {
     int64_t count = indices ? indices->size : list->length;
 
-    for (int64_t i = 0; list->tickets.filled > 0 && i < count; i++)
+    for (int64_t i = 0; list->tickets.root && i < count; i++)
         RO_TRY(admit_one(list, ro_index_at(indices, i), uses_up));
     return RO_OK;
 }

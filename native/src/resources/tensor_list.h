@@ -9,12 +9,11 @@
 #ifndef RO_RESOURCES_TENSOR_LIST_H
 #define RO_RESOURCES_TENSOR_LIST_H
 
-#include "core/tensor.h"
-#include "core/trie.h"
+#include "resources/items.h"
 
 typedef struct ro_tensor_list {
     ro_object object;
-    ro_trie items;
+    ro_items items;
     ro_trie tickets; /* For the rules of a TensorArray; see ro_tensor_list_claim. */
     int64_t length, limit;
     ro_dtype dtype;   /* RO_NO_DTYPE for an optional, whose items each have their own. */
@@ -37,7 +36,7 @@ ro_status ro_merge_item_shape(ro_dims *shape, ro_shape other);
 ro_status ro_tensor_list_check_index(const ro_tensor_list *list, int64_t index);
 ro_status ro_tensor_list_resize(ro_tensor_list *list, int64_t length);
 
-/* Stores a borrowed item. With `grows`, the index may be past the end. */
+/* Stores a borrowed item, or an excerpt. With `grows`, the index may be past the end. */
 ro_status ro_tensor_list_set(ro_tensor_list *list, int64_t index, const ro_tensor *item,
                              bool grows);
 

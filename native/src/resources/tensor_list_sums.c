@@ -23,17 +23,24 @@ static ro_status expect_list(const void *object, int32_t depth) {
     return ro_expect(object, &ro_tensor_list_class, "a variant");
 }
 
+/* Stores an item that was just made, and drops it. NULL is the failure to make it. */
+static ro_status put_new(ro_tensor_list *list, int64_t index, ro_tensor *item) {
+    ro_status status = item ? ro_items_put(&list->items, index, item) : ro_failure();
+
+    ro_unref(item);
+    return status;
+}
+
 static ro_status zero_items(ro_tensor_list *zeros, const ro_tensor_list *list, int32_t depth) {
-    const ro_trie *items = &list->items;
+    const ro_items *items = &list->items;
+    ro_tensor room;
 
     /* An unset item will do, unless the item has a shape or a structure of its own to keep. */
     if (ro_dtype_in(list->dtype, RO_PLAIN) && ro_shape_known(ro_shape_of(&list->shape)))
         return RO_OK;
 
-    for (int64_t i = ro_trie_next(items, 0); i >= 0; i = ro_trie_next(items, i + 1)) {
-        ro_tensor *item = zeros_at(ro_trie_get(items, i), depth + 1);
-        RO_TRY(item ? ro_trie_put(&zeros->items, i, item) : ro_failure());
-    }
+    for (int64_t i = ro_items_next(items, 0); i >= 0; i = ro_items_next(items, i + 1))
+        RO_TRY(put_new(zeros, i, zeros_at(ro_items_peek(items, i, &room), depth + 1)));
     return RO_OK;
 }
 
@@ -62,7 +69,8 @@ static ro_tensor *zeros_at(const ro_tensor *tensor, int32_t depth) {
 }
 
 static ro_status add_items(ro_tensor_list *sum, const ro_tensor_list *other, int32_t depth) {
-    const ro_trie *items = &other->items;
+    const ro_items *items = &other->items;
+    ro_tensor our_room, their_room;
 
     if (sum->dtype != other->dtype || sum->length != other->length)
         return ro_invalid(
@@ -70,10 +78,12 @@ static ro_status add_items(ro_tensor_list *sum, const ro_tensor_list *other, int
             other->length, ro_dtype_name(other->dtype), sum->length, ro_dtype_name(sum->dtype));
     RO_TRY(ro_merge_item_shape(&sum->shape, ro_shape_of(&other->shape)));
 
-    for (int64_t i = ro_trie_next(items, 0); i >= 0; i = ro_trie_next(items, i + 1)) {
-        const ro_tensor *ours = ro_trie_get(&sum->items, i), *theirs = ro_trie_get(items, i);
-        ro_tensor *item = ours ? sum_at(ours, theirs, depth + 1) : ro_ref(theirs);
-        RO_TRY(item ? ro_trie_put(&sum->items, i, item) : ro_failure());
+    for (int64_t i = ro_items_next(items, 0); i >= 0; i = ro_items_next(items, i + 1)) {
+        const ro_tensor *ours = ro_items_peek(&sum->items, i, &our_room);
+        const ro_tensor *theirs = ro_items_peek(items, i, &their_room);
+
+        RO_TRY(ours ? put_new(sum, i, sum_at(ours, theirs, depth + 1))
+                    : ro_items_put(&sum->items, i, theirs));
     }
     return RO_OK;
 }
@@ -82,7 +92,7 @@ static ro_tensor_list *list_sum(const ro_tensor_list *a, const ro_tensor_list *b
     if (expect_list(a, depth) || expect_list(b, depth))
         return NULL;
 
-    bool a_is_fuller = a->items.filled >= b->items.filled;
+    bool a_is_fuller = a->items.puts >= b->items.puts;
     ro_tensor_list *sum = ro_tensor_list_copy(a_is_fuller ? a : b);
     return sum ? finished(sum, add_items(sum, a_is_fuller ? b : a, depth)) : NULL;
 }

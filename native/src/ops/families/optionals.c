@@ -56,14 +56,15 @@ static ro_status get_value(ro_run *run) {
                           run->num_outputs);
 
     for (int32_t i = 0; i < run->num_outputs; i++) {
-        const ro_tensor *item = ro_trie_get(&optional->items, i);
+        ro_tensor room;
+        const ro_tensor *item = ro_items_peek(&optional->items, i, &room);
 
         RO_TRY(declared_shape(run, i, &shape));
         if (item->dtype != ro_output_dtype(run, i) || !ro_shape_compatible(item->shape, shape))
             return ro_invalid("component %d is %s of shape %s, not %s of shape %s", i,
                               ro_dtype_name(item->dtype), ro_shape_text(item->shape),
                               ro_dtype_name(ro_output_dtype(run, i)), ro_shape_text(shape));
-        RO_TRY(ro_output_view(run, i, item, item->shape));
+        RO_TRY(ro_tensor_list_get(optional, i, RO_ANY_SHAPE, &run->out[i]));
     }
     return RO_OK;
 }

@@ -33,7 +33,7 @@ static ro_status guard_fill(ro_run *run) {
         return ro_failure();
 
     /* What lies past the new items would be lost, so it counts as overwritten too. */
-    int64_t lost = ro_trie_next(&claimed->items, list->length);
+    int64_t lost = ro_items_next(&claimed->items, list->length);
     ro_status status = lost < 0 ? RO_OK : ro_tensor_list_claim(claimed, lost, grows, clears);
     for (int64_t i = 0; status == RO_OK && i < list->length; i++)
         status = ro_tensor_list_claim(claimed, i, grows, clears);
@@ -51,7 +51,7 @@ static ro_status guard_read(ro_run *run) {
 
     RO_TRY(ro_input_list(run, 0, RO_NO_DTYPE, &list));
     RO_TRY(ro_tensor_list_admit(list, indices, indices && run->attrs[CLEAR].i));
-    return run->job ? ro_output_take(run, 0, ro_ref(run->in[0])) : ro_identity_rule(run);
+    return ro_output_same(run, 0, run->in[0]);
 }
 
 /* ---- Gradients ------------------------------------------------------------------------------- */

@@ -31,7 +31,12 @@ static ro_status read_rule(ro_run *run) {
 }
 
 static ro_status read_variable(ro_run *run) {
-    return ro_variable_snapshot(run->in[0], ro_output_dtype(run, 0), &run->out[0]);
+    ro_variable *variable;
+    RO_TRY(ro_variable_open(run->in[0], ro_output_dtype(run, 0), &variable));
+
+    ro_status status = ro_output_same(run, 0, variable->value);
+    ro_variable_close(variable);
+    return status;
 }
 
 static ro_status assign_rule(ro_run *run) {
