@@ -17,6 +17,17 @@ extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_g
     ro_tensor *const *, int32_t, ro_tensor *const *, ro_tensor *const *, int32_t, ro_tensor **);
 """
 
+# These never wait for long, so they keep the GIL: letting go of it would cost more than they do,
+# and beside a busy thread far more. The library holds no lock while it calls back.
+QUICK = "release|tensor_(?:form|dtype|rank|dims|size|data|from_int|from_float)"
+
+
+def keeping_the_gil(source: str) -> str:
+    """cffi's code, without the lines that it puts around each call of a quick function."""
+    before = r" *Py_BEGIN_ALLOW_THREADS\n *_cffi_restore_errno\(\);\n"
+    after = r" *_cffi_save_errno\(\);\n *Py_END_ALLOW_THREADS\n"
+    return re.sub(rf"{before}(.*\bro_(?:{QUICK})\(.*\n){after}", r"\1", source)
+
 
 def declarations() -> str:
     """The header without what cffi cannot parse: directives, and the blocks they guard."""
@@ -38,6 +49,9 @@ def main() -> None:
     builder.cdef(declarations() + CALLBACKS)
     builder.set_source("rawops._native", '#include "rawops.h"')
     builder.emit_c_code(sys.argv[1])
+
+    written = Path(sys.argv[1])
+    written.write_text(keeping_the_gil(written.read_text()))
 
 
 if __name__ == "__main__":

@@ -22,8 +22,8 @@ TOLERANCE = 1e-3  # Some peers sum a million floats one by one.
 
 DTYPES = ("float32", "float64", "int32")
 SIZES = (1, 100, 10_000, 250_000, 1_000_000, 16_000_000)
-MATRICES = ((100, 100), (1000, 1000), (100_000, 3), (3, 100_000), (10_000, 32))
-LARGE = (4000, 4000)
+SQUARE, NARROW = (1000, 1000), (100_000, 3)
+MATRICES = ((1, 1), (10, 10), (100, 100), SQUARE, NARROW, (3, 100_000), (10_000, 32), (4000, 4000))
 
 Shape = tuple[int, ...]
 
@@ -58,7 +58,7 @@ def case(name: str, code: tuple[str, ...], dtype: str = "float32", **shapes: Sha
 def matrices() -> Iterator[tuple[Shape, str]]:
     """Every shape in float32, and a square and a narrow one in the other dtypes."""
     yield from ((shape, "float32") for shape in MATRICES)
-    yield from ((shape, dtype) for shape in MATRICES[1:3] for dtype in DTYPES[1:])
+    yield from ((shape, dtype) for shape in (SQUARE, NARROW) for dtype in DTYPES[1:])
 
 
 def elementwise() -> Iterator[Row]:
@@ -67,7 +67,7 @@ def elementwise() -> Iterator[Row]:
         for dtype in DTYPES:
             yield case("multiply", ("a * b",), dtype, a=(size,), b=(size,))
 
-    for size in SIZES[1:-1]:
+    for size in SIZES:
         yield case("add a number", ("a + 2",), a=(size,))
         yield case("less", ("a < b",), a=(size,), b=(size,))
         for name in ("exp", "tanh", "sqrt"):
@@ -80,10 +80,10 @@ def elementwise() -> Iterator[Row]:
 
 
 def reduction(name: str, axis: int | None, shape: Shape, dtype: str) -> Row:
-    """A sum, max, argmax or cumsum. Integers keep their width, as they do in TensorFlow."""
+    """A sum, mean, max, argmax or cumsum. Integers keep their width, as they do in TensorFlow."""
     width = ", dtype=a.dtype" if name.endswith("sum") else ""
     code = (
-        f"tf.{'reduce_' if name in ('sum', 'max') else ''}{name}(a, {axis})",
+        f"tf.{'reduce_' if name in ('sum', 'mean', 'max') else ''}{name}(a, {axis})",
         f"a.{name}({axis}{width})",
         f"a.{'amax' if name == 'max' else name}({axis}{width})",
     )
@@ -95,20 +95,33 @@ def reductions() -> Iterator[Row]:
     for name in ("sum", "max"):
         yield from (reduction(name, None, (size,), "float32") for size in SIZES)
         yield from (reduction(name, None, (1_000_000,), dtype) for dtype in DTYPES[1:])
-        yield from (reduction(name, axis, (64, 128, 64), "float32") for axis in range(3))
+        for dtype in DTYPES:
+            yield from (reduction(name, axis, (64, 128, 64), dtype) for axis in range(3))
 
     for name in ("sum", "max", "argmax", "cumsum"):
         for shape, dtype in matrices():
             yield from (reduction(name, axis, shape, dtype) for axis in range(2))
-    yield from (reduction("sum", axis, LARGE, "float32") for axis in range(2))
+    for shape in (SQUARE, NARROW):
+        yield from (reduction("mean", axis, shape, "float32") for axis in range(2))
 
 
 def softmaxes() -> Iterator[Row]:
-    """Over long and short rows."""
-    numpy = "(e := np.exp(a - a.max(1, keepdims=True))) / e.sum(1, keepdims=True)"
-    for shape, dtype in matrices():
-        if dtype != "int32":
-            yield case("softmax", ("tf.nn.softmax(a)", numpy, "a.softmax(1)"), dtype, a=shape)
+    """Over long and short rows, and over columns."""
+
+    def softmax(axis: int, shape: Shape, dtype: str = "float32") -> Row:
+        numpy = f"(e := np.exp(a - a.max({axis}, keepdims=True))) / e.sum({axis}, keepdims=True)"
+        code = (f"tf.nn.softmax(a, {axis})", numpy, f"a.softmax({axis})")
+        return case(f"softmax over axis {axis}", code, dtype, a=shape)
+
+    yield from (softmax(1, shape, dtype) for shape, dtype in matrices() if dtype != "int32")
+    yield from (softmax(0, shape) for shape in (SQUARE, NARROW))
+
+
+def sorts() -> Iterator[Row]:
+    """Whole vectors."""
+    code = ("tf.sort(a)", "np.sort(a)", "a.sort().values")
+    for size in (100, 10_000, 1_000_000):
+        yield from (case("sort", code, dtype, a=(size,)) for dtype in DTYPES)
 
 
 def transpose(axes: Shape, shape: Shape, dtype: str = "float32") -> Row:
@@ -124,7 +137,7 @@ def transpose(axes: Shape, shape: Shape, dtype: str = "float32") -> Row:
 def movements() -> Iterator[Row]:
     """Ops that only copy."""
     yield from (transpose((1, 0), shape, dtype) for shape, dtype in matrices())
-    yield from (transpose((1, 0), shape) for shape in ((1024, 1024), LARGE))
+    yield transpose((1, 0), (1024, 1024))
     yield from (transpose((0, 2, 1, 3), shape) for shape in ((8, 128, 8, 64), (32, 64, 16, 8)))
     yield from (transpose(axes, (8, 64, 64, 16)) for axes in ((0, 3, 1, 2), (3, 2, 1, 0)))
 
@@ -136,7 +149,7 @@ def movements() -> Iterator[Row]:
     concat = ("tf.concat([a, a], 1)", "np.concatenate([a, a], 1)", "torch.cat([a, a], 1)")
     stepped = ("a[::-1, ::2]", "a[::-1, ::2].copy()", "a[:, ::2].flip(0)")
     cropped = ("a[1:, 1:]", "a[1:, 1:].copy()", "a[1:, 1:].contiguous()")
-    for shape in MATRICES:
+    for shape in MATRICES[1:]:
         yield case("pad", pad, a=shape)
         yield case("concat", concat, a=shape)
         yield case("slice [::-1, ::2]", stepped, a=shape)
@@ -161,7 +174,8 @@ def scatters() -> Iterator[Row]:
         "numpy": "np.add.at(v, i, t)",
         "torch": "v.index_add_(0, i, t)",
     }
-    for count, width in ((100_000, ()), (100_000, (4,)), (10_000, (64,)), (500, (1024,))):
+    short = ((1,), (100,), (100_000,), (100_000, 4))
+    for count, *width in (*short, (10_000, 64), (500, 1024), (250_000, 64)):
         for dtype in DTYPES:
             row = case("scatter_add on 16 rows", ("",), dtype, v=(1000, *width), t=(count, *width))
             inputs = {**row.inputs, "i": indices(count, 16)}
@@ -178,7 +192,7 @@ def matmul(rows: int, depth: int, columns: int, flips: str = "", dtype: str = "f
     row = case(
         f"matmul {product}", (f"tf.matmul(a, b{options})", product, product), dtype, a=a, b=b
     )
-    return replace(row, goals=MATMUL_GOALS)
+    return replace(row, goals=MATMUL_GOALS) if row.goals[1] else row
 
 
 def matmuls() -> Iterator[Row]:
@@ -196,12 +210,12 @@ def matmuls() -> Iterator[Row]:
         yield matmul(1000, 8, 1000, flips)
         yield matmul(512, 512, 512, flips, "float64")
 
-    yield matmul(1024, 1024, 1024)
+    yield from (matmul(side, side, side) for side in (1, 10, 1024))
     yield matmul(1000, 1000, 1, dtype="float64")
     yield matmul(128, 128, 128, dtype="int32")
     for shape in ((64, 64, 64), (2000, 8, 8)):
         yield replace(case("matmul a @ b", ("a @ b",), a=shape, b=shape), goals=MATMUL_GOALS)
 
 
-GROUPS = (elementwise, reductions, softmaxes, movements, gathers, scatters, matmuls)
+GROUPS = (elementwise, reductions, softmaxes, sorts, movements, gathers, scatters, matmuls)
 ROWS = [row for group in GROUPS for row in group()]

@@ -65,13 +65,11 @@ def note_new_variable() -> None:
 @contextlib.contextmanager
 def watching(watcher: Any) -> Iterator[None]:
     """A context in which `watcher._saw(variable)` is called whenever this thread uses one."""
-    mode.add_detour(1)
-    mode.thread.watchers += (watcher,)
+    mode.add_watcher(watcher)
     try:
         yield
     finally:
-        mode.thread.watchers = tuple(w for w in mode.thread.watchers if w is not watcher)
-        mode.add_detour(-1)
+        mode.remove_watcher(watcher)
 
 
 class UsedVariables:

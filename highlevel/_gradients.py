@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,6 @@ from rawops._runtime import (
 )
 
 from . import nest
-from ._bodies import watching
 from ._functional import map_fn
 from ._ops.making import zeros
 from ._ops.shapes import ensure_shape
@@ -181,26 +180,26 @@ class GradientTape:
         self._core: TapeCore | None = None
         self._variables: dict[int, Any] = {}
         self._lookups: dict[RemoteTable, list[IndexedSlices]] = {}
-        self._recording: contextlib.AbstractContextManager[None] | None = None
+        self._is_recording = False
         self._is_spent = False
 
     def __enter__(self) -> GradientTape:
-        if self._recording is not None:
+        if self._is_recording:
             raise ValueError("the tape is already recording")
         if self._core is None:
             self._core, self._is_spent = TapeCore(mode.current_graph()), False
             self._variables.clear()
 
         self._core.begin()
-        self._recording = watching(self)
-        self._recording.__enter__()
+        self._is_recording = True
+        mode.add_watcher(self)
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        if self._recording is not None and self._core is not None:
+        if self._is_recording and self._core is not None:
             self._core.end()  # First, since it refuses any thread but the one that began.
-            recording, self._recording = self._recording, None
-            recording.__exit__(None, None, None)
+            self._is_recording = False
+            mode.remove_watcher(self)
 
     def _open_core(self) -> TapeCore:
         if self._is_spent:
@@ -214,7 +213,8 @@ class GradientTape:
         if self._watches_accessed and variable.trainable and id(variable) not in self._variables:
             assert self._core
             if self._core.graph is not None or variable._eager is not None:
-                self.watch(variable)
+                self._variables[id(variable)] = variable
+                self._core.watch(variable._handle)
 
     def _saw_rows(self, table: RemoteTable, indices: Tensor, rows: Tensor) -> None:
         """A list of rows has come from other processes. They stand for the table on the tape."""
@@ -250,7 +250,7 @@ class GradientTape:
     @contextlib.contextmanager
     def stop_recording(self) -> Iterator[None]:
         """A context whose ops this tape does not record."""
-        if self._recording is None:
+        if not self._is_recording:
             raise RuntimeError("the tape is not recording")
 
         self.__exit__()
@@ -265,16 +265,15 @@ class GradientTape:
         self._variables.clear()
         self._lookups.clear()
 
-    @contextlib.contextmanager
-    def _answering(self) -> Iterator[None]:
+    def _answer(self, compute: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
+        """`compute(*arguments)`, which is the last use of a tape that is not persistent."""
         self._open_core()
         if self._persistent:
-            yield
-            return
+            return compute(*arguments)
 
         self.__exit__()
         try:
-            yield
+            return compute(*arguments)
         finally:
             self._core, self._is_spent = None, True
             self._lookups.clear()
@@ -282,12 +281,14 @@ class GradientTape:
     def _gradient(
         self, targets: Sequence[Tensor], seeds: Any, sources: Sequence[Any], unconnected: Any
     ) -> list[Any]:
-        if any(isinstance(source, RemoteTable) for source in sources):
-            return self._gradient_with_tables(targets, seeds, sources, unconnected)
+        tensors = []
+        for source in sources:
+            if isinstance(source, RemoteTable):
+                return self._gradient_with_tables(targets, seeds, sources, unconnected)
+            tensors.append(_source_tensor(source))
 
-        tensors = list(map(_source_tensor, sources))
         found = self._open_core().gradient(targets, _seeds(seeds, targets), tensors)
-        return [_finished(*pair, unconnected) for pair in zip(found, sources, strict=True)]
+        return [_finished(raw, sources[i], unconnected) for i, raw in enumerate(found)]
 
     def _gradient_with_tables(
         self, targets: Sequence[Tensor], seeds: Any, sources: Sequence[Any], unconnected: Any
@@ -311,7 +312,7 @@ class GradientTape:
     def _target(self, target: Any) -> Tensor:
         if target is None:
             raise TypeError("a target must be a tensor, but it is None")
-        if isinstance(target, Variable) and self._recording is None:
+        if isinstance(target, Variable) and not self._is_recording:
             with self:  # Its read has to be on the tape.
                 return convert(target)
         return convert(target)
@@ -328,7 +329,9 @@ class GradientTape:
         `output_gradients` weights the targets. A source that only had rows gathered from it gets
         `IndexedSlices`, and one that no target depends on gets None.
         """
-        unconnected = UnconnectedGradients(unconnected_gradients)
+        unconnected = unconnected_gradients
+        if type(unconnected) is not UnconnectedGradients:
+            unconnected = UnconnectedGradients(unconnected)
         self._open_core()
 
         targets = list(map(self._target, nest.flatten(target)))
@@ -336,8 +339,8 @@ class GradientTape:
             is_list = nest.is_nested(target) or _holds_one(output_gradients, targets[0])
             output_gradients = _leaves(output_gradients, targets) if is_list else [output_gradients]
 
-        with self._answering():
-            found = self._gradient(targets, output_gradients, nest.flatten(sources), unconnected)
+        flat = nest.flatten(sources)
+        found = self._answer(self._gradient, targets, output_gradients, flat, unconnected)
         return nest.pack_sequence_as(sources, found)
 
     def _rows(
@@ -375,8 +378,7 @@ class GradientTape:
         It takes one gradient for each element. In a graph, a loop does that.
         """
         target, flat = self._target(target), nest.flatten(sources)
-        with self._answering():
-            stacks = self._rows(target, rawops.shape(target), flat, unconnected_gradients)
+        stacks = self._answer(self._rows, target, rawops.shape(target), flat, unconnected_gradients)
 
         results = [
             None if rows is None else _unflattened(rows, target, source, 0)
@@ -398,8 +400,7 @@ class GradientTape:
             shape.with_rank_at_least(2)
         target.shape[:1].assert_is_compatible_with(source.shape[:1])
 
-        with self._answering():
-            (rows,) = self._rows(target, rawops.shape(target)[1:], [source], "zero")
+        (rows,) = self._answer(self._rows, target, rawops.shape(target)[1:], [source], "zero")
 
         order = rawops.concat_v2([[1, 0], rawops.range(2, rawops.rank(rows), 1)], 0)
         return _unflattened(rawops.transpose(rows, order), target, source, 1)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import rawops
 from rawops import Tensor
 from rawops._runtime import TensorLike, VariableCore, convert, run
 
@@ -70,8 +69,8 @@ def _coordinate_update(op_name: str, summary: str) -> Callable[..., Any]:
 def _scatter_nd(
     variable: VariableCore, op_name: str, indices: TensorLike, values: TensorLike, name: str | None
 ) -> Any:
-    inputs = variable, indices, variable._operand(values)
-    return variable._after(rawops.execute(op_name, inputs, name=name))
+    defaults = None, None  # Of `use_locking` and `bad_indices_policy`.
+    return variable._after(run(op_name, (variable, indices, variable._operand(values)), defaults, name))
 
 
 class Scattering(VariableCore):

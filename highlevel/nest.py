@@ -71,12 +71,13 @@ def _add_leaves(items: Any, leaves: list[Any], expand: bool) -> None:
 
 
 def _packed(items: Any, leaves: Iterator[Any], expand: bool) -> list[Any]:
-    return [
-        _rebuilt(item, kind, _packed(_children(item, kind), leaves, expand))
-        if (kind := _kind(type(item), expand))
-        else next(leaves)
-        for item in items
-    ]
+    packed = []
+    for item in items:
+        if kind := _kind(type(item), expand):
+            packed.append(_rebuilt(item, kind, _packed(_children(item, kind), leaves, expand)))
+        else:
+            packed.append(next(leaves))
+    return packed
 
 
 def is_nested(seq: Any) -> bool:
@@ -86,8 +87,12 @@ def is_nested(seq: Any) -> bool:
 
 def flatten(structure: Any, expand_composites: bool = False) -> list[Any]:
     """The leaves of a structure, in order. Anything else is its own only leaf."""
+    kind = _kind(type(structure), expand_composites)
+    if not kind:
+        return [structure]
+
     leaves: list[Any] = []
-    _add_leaves((structure,), leaves, expand_composites)
+    _add_leaves(_children(structure, kind), leaves, expand_composites)
     return leaves
 
 

@@ -38,10 +38,10 @@ def _taken(graph: GraphCore | None, pointer: Pointer) -> Tensor | None:
 
 
 def _gradients(
-    graph: GraphCore | None, count: int, compute: Callable[..., int]
+    graph: GraphCore | None, count: int, compute: Callable[..., int], arguments: list[Any]
 ) -> list[RawGradient]:
     values, indices = ffi.new("ro_tensor *[]", count), ffi.new("ro_tensor *[]", count)
-    if compute(values, indices):
+    if compute(*arguments, values, indices):
         error = build_error() if graph else _library.last_error()
         raise LookupError(error.message) if type(error) is errors.UnimplementedError else error
     return [(_taken(graph, values[i]), _taken(graph, indices[i])) for i in range(count)]
@@ -59,7 +59,7 @@ def graph_gradients(
     arguments = [graph._pointer, graph._node_name(name)]
     arguments += [_pointers(graph, targets), _pointers(graph, seeds), len(targets)]
     arguments += [_pointers(graph, sources), len(sources), _pointers(graph, stops), len(stops)]
-    return _gradients(graph, len(sources), lambda *out: lib.ro_graph_gradients(*arguments, *out))
+    return _gradients(graph, len(sources), lib.ro_graph_gradients, arguments)
 
 
 class TapeCore:
@@ -94,7 +94,7 @@ class TapeCore:
         arguments = [self._pointer, graph._pointer if graph else context]
         arguments += [_pointers(graph, targets), _pointers(graph, seeds), len(targets)]
         arguments += [_pointers(graph, sources), len(sources)]
-        return _gradients(graph, len(sources), lambda *out: lib.ro_tape_gradient(*arguments, *out))
+        return _gradients(graph, len(sources), lib.ro_tape_gradient, arguments)
 
 
 class Step(NamedTuple):

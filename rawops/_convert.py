@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import marshal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import rawops
 
 from . import _dtypes, _mode
 from ._dtypes import BY_NUMPY, DType, DTypeLike, as_dtype, casts_within_kind
+from ._forms import form_of
 from ._operand import Operand, TensorLike
 from ._shapes import Dimension, TensorShape
 from ._tensor import EagerTensor, Tensor, from_array
@@ -21,10 +22,11 @@ from ._values import (
     NUMBERS,
     as_array,
     from_foreign,
+    from_nest,
     from_number,
     from_python,
-    from_short_lists,
     leaf_types,
+    short_nest,
 )
 
 _SEQUENCES = (*LISTS, range, TensorShape)
@@ -65,9 +67,7 @@ def convert(value: TensorLike, dtype: DType | None = None) -> Tensor:
 
 def _from_container(value: TensorLike, dtype: DType | None) -> Tensor:
     if isinstance(value, LISTS):
-        tensor = from_short_lists(value, dtype)
-        return _from_lists(value, dtype) if tensor is None else tensor
-
+        return _from_lists(value, dtype)
     if isinstance(value, _SEQUENCES):
         if isinstance(value, TensorShape):
             value.assert_is_fully_defined()
@@ -78,6 +78,13 @@ def _from_container(value: TensorLike, dtype: DType | None) -> Tensor:
 
 
 def _from_lists(value: Any, dtype: DType | None) -> Tensor:
+    if nest := short_nest(value):
+        dims, leaves, types = nest
+        if (tensor := from_nest(nest, dtype)) is not None:
+            return tensor
+        if types == {EagerTensor} and not _mode.graphs:
+            return _packed_now(leaves, dims)
+
     types = leaf_types(value)
     for kind in types - NUMBERS:
         if issubclass(kind, Operand) or hasattr(kind, "_as_dense_tensor"):
@@ -95,6 +102,14 @@ def _packed(items: Any) -> Tensor:
         holds_tensors = isinstance(item, LISTS) and _first_dtype(item)
         parts.append(_packed(item) if holds_tensors else convert(item, dtype))
     return rawops.pack(parts)
+
+
+def _packed_now(leaves: Sequence[Tensor], dims: list[int]) -> Tensor:
+    """The same for eager tensors alone, in two ops at most."""
+    packed = rawops.pack(leaves)
+    if len(dims) == 1:
+        return packed
+    return rawops.reshape(packed, [*dims, *form_of(leaves[0]._eager).dims])
 
 
 def _first_dtype(items: Iterable[Any]) -> DType | None:
@@ -115,6 +130,9 @@ def placed(tensor: Tensor, name: str | None = None) -> Tensor:
 def convert_near(value: TensorLike, hint: DType | None) -> Tensor:
     """As `convert`, but a value that would lose its kind as `hint` keeps its own dtype."""
     if hint is None or isinstance(value, Operand) or hasattr(value, "_as_dense_tensor"):
+        return convert(value)
+
+    if type(value) in _ARRAYS and BY_NUMPY.get(value.dtype) is hint:
         return convert(value)
 
     if not is_python_value(value):
@@ -180,9 +198,10 @@ def literal(value: TensorLike, dtype: DType) -> Tensor:
     tensor: EagerTensor | None = dtype._literals.get(key)
     if tensor is not None:
         return tensor
-    if key is None or (tensor := from_short_lists(value, dtype)) is None:
-        return convert(value, dtype)
-    return _kept(tensor, dtype, key)
+
+    nest = short_nest(value)
+    tensor = from_nest(nest, dtype) if nest else None
+    return convert(value, dtype) if tensor is None else _kept(tensor, dtype, key)
 
 
 def _kept(tensor: EagerTensor, dtype: DType, key: Any) -> EagerTensor:

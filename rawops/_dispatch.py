@@ -60,7 +60,8 @@ def run(
     if op.has_one_output:
         return adopt(_apply(context, call, pointers, len(pointers)))
     if not op.outputs:
-        run_now(call, pointers, 0)
+        if _execute(context, call, pointers, len(pointers), ffi.NULL, 0):
+            raise last_error()
         return None
 
     count = lib.ro_call_num_outputs(call, pointers, len(pointers))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import functools
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,13 +50,14 @@ class DType:
     @property
     def min(self) -> Any:
         """The least finite value."""
-        return self._limits()[0]
+        return self._limits[0]
 
     @property
     def max(self) -> Any:
         """The greatest finite value."""
-        return self._limits()[1]
+        return self._limits[1]
 
+    @functools.cached_property
     def _limits(self) -> tuple[Any, Any]:
         if not self.is_numeric:
             raise TypeError(f"{self.name} has no least or greatest value")

@@ -12,12 +12,15 @@ from ._dtypes import DType
 from ._operand import Operand, TensorLike
 from ._registry import ArgDef, OpDef
 from ._tensor import Tensor, element_dtype
-from ._values import LISTS
+from ._values import LISTS, NUMBERS
+
+_UNTYPED = NUMBERS.union(LISTS)
 
 
 def flatten(op: OpDef, inputs: Sequence[Any]) -> tuple[list[ArgDef], list[Any], dict[str, int]]:
     """Each value with the input that it belongs to, and the length of each list by its attr."""
-    args, values = [], []
+    args: list[ArgDef] = []
+    values: list[Any] = []
     lengths: dict[str, int] = {}
 
     for i, arg in enumerate(op.inputs):
@@ -43,11 +46,14 @@ def next_tensor(
     op: OpDef, args: Sequence[ArgDef], values: Sequence[TensorLike], done: list[Tensor]
 ) -> Tensor:
     """Convert the value after those that are done. Python's own take the dtype that is needed."""
-    arg, value = args[len(done)], values[len(done)]
-    if isinstance(value, Operand):
-        return value._as_handle() if arg.dtype is _dtypes.resource else value._as_tensor()
+    place = len(done)
+    arg, value = args[place], values[place]
+    is_untyped = type(value) in _UNTYPED
+    if not is_untyped:
+        if isinstance(value, Operand):
+            return value._as_handle() if arg.dtype is _dtypes.resource else value._as_tensor()
+        is_untyped = is_python_value(value)
 
-    is_untyped = is_python_value(value)
     if is_untyped and arg.dtype is _dtypes.resource:
         raise TypeError(
             f"{op.name}: {arg.name} must be a variable or another handle, but it is {value!r:.80}"
@@ -59,7 +65,11 @@ def next_tensor(
 
         dtype = _dtype_of_peers(arg, args, values, done) if arg.has_peers else arg.dtype
         if dtype is None and arg.index_dtype is not None:
-            return _indices(value, arg.index_dtype)
+            try:
+                return literal(value, arg.index_dtype)
+            except (TypeError, ValueError):
+                return convert(value)
+
         if dtype is None and done and args[0].dtype is _dtypes.resource and not _is_mixed(arg):
             dtype = element_dtype(done[0])
         return convert(value) if dtype is None else literal(value, dtype)
@@ -85,10 +95,3 @@ def _dtype_of_peers(
             with contextlib.suppress(TypeError, ValueError):  # Its own turn will explain.
                 return own_dtype(values[i])
     return None
-
-
-def _indices(value: TensorLike, usual: DType) -> Tensor:
-    try:
-        return literal(value, usual)
-    except (TypeError, ValueError):
-        return convert(value)

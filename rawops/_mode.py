@@ -46,6 +46,20 @@ def add_detour(count: int, is_graph: bool = False) -> None:
         thread.detours += count
 
 
+def add_watcher(watcher: Any) -> None:
+    """Have `watcher._saw(variable)` called whenever this thread uses a variable."""
+    add_detour(1)
+    thread.watchers += (watcher,)
+
+
+def remove_watcher(watcher: Any) -> None:
+    """Undo `add_watcher`."""
+    watchers = list(thread.watchers)
+    watchers.remove(watcher)
+    thread.watchers = tuple(watchers)
+    add_detour(-1)
+
+
 def set_mode_graph(graph: GraphCore | None) -> None:
     """Put the process in graph mode with this default graph, or with None in eager mode."""
     global _mode_graph, detours, graphs

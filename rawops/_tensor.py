@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -193,7 +194,7 @@ def from_array(array: np.ndarray[Any, Any], dtype: DType) -> EagerTensor:
     return adopt(_from_data(dtype.as_datatype_enum, array.shape, array.ndim, data, size))
 
 
-def from_bytes(data: bytes, dtype: DType, dims: list[int]) -> EagerTensor:
+def from_bytes(data: bytes, dtype: DType, dims: Sequence[int]) -> EagerTensor:
     """Copy elements that are packed in row-major order."""
     return adopt(_from_data(dtype.as_datatype_enum, dims, len(dims), data, len(data)))
 

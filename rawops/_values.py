@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import struct
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,6 +21,9 @@ NUMBERS = frozenset({bool, int, float})
 LISTS = (list, tuple)
 FEW_ELEMENTS = 256
 _MOST_DEPTH = lib.RO_MAX_RANK
+
+# The dimensions of nested lists, their leaves in row-major order, and the types of those.
+Nest: TypeAlias = tuple[list[int], Sequence[Any], set[type]]
 
 _INTEGERS = (int, np.integer)
 _LIST_TYPES = frozenset(LISTS)
@@ -39,28 +43,37 @@ def from_number(value: bool | int | float, dtype: DType | None) -> EagerTensor:
     return adopt(pointer) if pointer else from_python(value, dtype)
 
 
-def from_short_lists(value: Any, dtype: DType | None) -> EagerTensor | None:
-    """A few Python numbers in nested lists, without NumPy. Anything unusual gives None."""
+def short_nest(value: Any) -> Nest | None:
+    """Nested lists taken apart, unless they are ragged or hold more than a few leaves."""
     dims, items = [len(value)], value
     if dims[0] > FEW_ELEMENTS:
         return None
 
-    while not (types := set(map(type, items))) <= NUMBERS:
-        if not types <= _LIST_TYPES or len(dims) == _MOST_DEPTH:
-            return None
-
+    while (types := set(map(type, items))) <= _LIST_TYPES and items:
         length, *others = set(map(len, items))
-        if others or length * len(items) > FEW_ELEMENTS:
+        if others or length * len(items) > FEW_ELEMENTS or len(dims) == _MOST_DEPTH:
             return None
         dims.append(length)
         items = [*itertools.chain(*items)]
+    return dims, items, types
+
+
+def from_nest(nest: Nest, dtype: DType | None) -> EagerTensor | None:
+    """Python's numbers, without NumPy. Anything unusual gives None."""
+    dims, items, types = nest
+    if not types <= NUMBERS:
+        return None
 
     if dtype is None:
         dtype = _dtypes.int32 if int in types and float not in types else _dtypes.float32
         dtype = _dtypes.bool if types == {bool} else dtype
-    if dtype._numpy is None or (dtype.is_bool and types - {bool}):
-        return None
+    return None if dtype.is_bool and types - {bool} else _from_items(items, dtype, dims)
 
+
+def _from_items(items: Sequence[Any], dtype: DType, dims: Sequence[int]) -> EagerTensor | None:
+    """Python's numbers in row-major order, or None if one does not fit."""
+    if dtype._numpy is None:
+        return None
     try:
         return from_bytes(struct.pack(f"{len(items)}{dtype._numpy.char}", *items), dtype, dims)
     except (struct.error, OverflowError):
@@ -206,6 +219,10 @@ def from_foreign(value: Any, dtype: DType | None) -> EagerTensor:
 
     own = BY_NUMPY.get(array.dtype) or as_dtype(array.dtype)
     if dtype is not None and dtype is not own and dtype.is_integer and own.is_integer:
+        if array.size <= FEW_ELEMENTS:
+            tensor = _from_items(array.ravel().tolist(), dtype, array.shape)
+            if tensor is not None:
+                return tensor
         _check_fit(array, dtype)
     elif dtype is not None and dtype.is_integer and own.is_floating:
         return cast_now(_store(array, own), dtype)  # What NumPy makes of NaN depends on the CPU.

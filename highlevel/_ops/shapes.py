@@ -100,7 +100,7 @@ def bitcast(input: TensorLike, type: DTypeLike, name: str | None = None) -> Tens
 
 def concat(values: TensorLike, axis: TensorLike, name: str | None = "concat") -> Tensor:
     """Join a list of tensors along an axis. Their other dimensions must agree."""
-    if not isinstance(values, list | tuple):
+    if not isinstance(values, (list, tuple)):
         values = [values]
     if len(values) == 1:
         return rawops.identity(values[0], name=name)
@@ -114,7 +114,7 @@ def _check_axis(axis: int, axes: int) -> None:
 
 def stack(values: TensorLike, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Join a list of tensors of one shape along a new axis."""
-    if axis == 0 and not (isinstance(values, list | tuple) and any(map(_is_tensor, values))):
+    if axis == 0 and not (isinstance(values, (list, tuple)) and any(map(_is_tensor, values))):
         return rawops.convert_to_tensor(values, name=name)
 
     tensors = operands(*values)
