@@ -57,6 +57,7 @@ from ._ops.shapes import *
 from ._ops.tensors import *
 from ._saving import load, save
 from ._session import *
+from ._tape import GradientTape
 from ._tensor_array import TensorArray
 from ._variable import Variable
 from .debugging import Assert, assert_equal, assert_greater, assert_less, assert_rank

@@ -8,7 +8,7 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,10 @@ from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import EagerTensor, convert, mode, packed_form
 
 from . import nest
+from ._arguments import Arguments, conformed_parts
 from ._bodies import Layout
 from ._graph import outermost_graph
-from ._tracing import Arguments, ConcreteFunction, PythonControlFlow, abandon_open_traces, conformed
+from ._tracing import ConcreteFunction, PythonControlFlow, abandon_open_traces
 
 _ADVICE = "branch with `cond` and loop with `while_loop`"
 _MOST_QUICK_TRACES = 256
@@ -123,7 +124,7 @@ class Function:
             )
 
         arguments = Arguments((self.input_signature + args[count:], kwargs))
-        tensors = _conformed_parts(args[:count], self.input_signature)
+        tensors = conformed_parts(args[:count], self.input_signature)
         return arguments, tensors + arguments.tensors[len(tensors) :]
 
     def _concrete(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
@@ -255,17 +256,6 @@ class _BoundMethod:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._function, name)
-
-
-def _conformed_parts(values: Any, specs: Any) -> list[Any]:
-    """One tensor for each spec. A nested list in the place of a spec is one value."""
-    if isinstance(specs, TensorSpec):
-        return [values if isinstance(values, TensorSpec) else conformed(values, specs)]
-    if not nest.is_nested(values) or len(values) != len(specs):
-        raise TypeError(f"an argument must have the structure of {specs}")
-
-    names: Sequence[Any] = sorted(specs) if hasattr(specs, "keys") else range(len(specs))
-    return [part for name in names for part in _conformed_parts(values[name], specs[name])]
 
 
 def function(

@@ -1,4 +1,4 @@
-"""One trace of a Python function: which arguments it is good for, and the graph that it gave."""
+"""One trace of a Python function, and the graph that it gave."""
 
 from __future__ import annotations
 
@@ -6,19 +6,14 @@ import contextlib
 import operator
 import re
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from typing import Any, NoReturn
-
-import numpy as np
 
 from rawops import Tensor, TensorSpec
 from rawops._runtime import (
-    EagerTensor,
     GraphCore,
     GraphTensor,
     Operand,
-    convert,
-    form_of,
     mode,
     op_def,
     run_now,
@@ -27,82 +22,8 @@ from rawops._runtime import (
 )
 
 from . import nest
-from ._bodies import Body, Layout, UsedVariables, is_composite, watching
-
-_ARRAYS = (np.ndarray, np.generic)
-
-
-class Arguments:
-    """A call's arguments, as the tensors that are passed and a key for all the rest."""
-
-    __slots__ = ("key", "tensors", "values")
-
-    def __init__(self, values: Any) -> None:
-        self.values = values
-        self.tensors: list[Any] = []
-        self.key = self._key(values)
-
-    def _key(self, value: Any) -> Any:
-        kind = type(value)
-        if kind is EagerTensor:
-            self.tensors.append(value)
-            form = form_of(value._eager)
-            return (form.dtype.as_datatype_enum, *form.dims)
-        if kind is tuple or kind is list:
-            return (kind, *map(self._key, value))
-        if isinstance(value, _ARRAYS):
-            return self._key(convert(value))
-        if isinstance(value, Tensor | TensorSpec):
-            self.tensors.append(value)
-            dims = [Ellipsis] if value.shape.rank is None else value.shape
-            return (value.dtype.as_datatype_enum, *dims)
-
-        if is_composite(value):
-            return kind, value._signature(), self._key(value._components())
-        if nest.is_nested(value):
-            names = sorted(value) if hasattr(value, "keys") else range(len(value))
-            return (kind, *((name, self._key(value[name])) for name in names))
-        return kind, _identity_or_value(value)
-
-    def with_tensors(self, tensors: Sequence[Tensor]) -> Any:
-        """The arguments, with these in the places of the tensors that are passed."""
-        rest = iter(tensors)
-
-        def replace(leaf: Any) -> Any:
-            if is_composite(leaf):
-                return leaf._with_components([next(rest) for _ in leaf._components()])
-            return next(rest) if isinstance(leaf, (Tensor, TensorSpec, *_ARRAYS)) else leaf
-
-        return nest.map_structure(replace, self.values)
-
-
-class _Identity:
-    """Compares as the identity of an object, which it keeps alive only if it must."""
-
-    __slots__ = ("_get", "_id")
-
-    def __init__(self, target: Any) -> None:
-        self._id = id(target)
-        try:
-            self._get: Callable[[], Any] = weakref.ref(target)
-        except TypeError:
-            self._get = lambda: target
-
-    def __hash__(self) -> int:
-        return self._id
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and self._get() is other._get()
-
-
-def _identity_or_value(value: Any) -> Hashable:
-    if type(value) is float:
-        return value.hex()  # NaN must equal itself, and -0.0 must not equal 0.0.
-
-    hasher: Any = type(value).__hash__
-    if isinstance(value, Operand) or hasher in (None, object.__hash__):
-        return _Identity(value)
-    return value  # type: ignore[no-any-return]
+from ._arguments import Arguments, conformed
+from ._bodies import Body, Layout, UsedVariables, watching
 
 
 class PythonControlFlow(BaseException):
@@ -214,11 +135,9 @@ class ConcreteFunction:
 
     def _expire_with(self, arguments: Arguments, forget: Callable[[Any], Any]) -> None:
         """Have `forget` called once an argument that counts by identity has died."""
-        for leaf in nest.flatten(arguments.values):
-            is_passed = is_composite(leaf) or isinstance(leaf, (Tensor, TensorSpec, *_ARRAYS))
-            if not is_passed and isinstance(_identity_or_value(leaf), _Identity):
-                with contextlib.suppress(TypeError):
-                    self._watches.append(weakref.ref(leaf, forget))
+        for leaf in arguments.by_identity():
+            with contextlib.suppress(TypeError):
+                self._watches.append(weakref.ref(leaf, forget))
 
     def _works_here(self) -> bool:
         graph = mode.current_graph()
@@ -278,15 +197,3 @@ def _parameter_for(graph: Trace, given: Any) -> GraphTensor:
         return graph._add_parameter(given.dtype, given.shape, given.name or "argument")
 
     return graph.parameter_like(given)
-
-
-def conformed(value: Any, spec: TensorSpec) -> Tensor:
-    """An argument as a tensor, which must fit the spec."""
-    try:
-        tensor = convert(value, spec.dtype)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"an argument does not fit {spec}: {error}") from None
-
-    if not spec.is_compatible_with(tensor):
-        raise TypeError(f"an argument must fit {spec}, but it is {TensorSpec.from_tensor(tensor)}")
-    return tensor

@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import types
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import rawops
-from rawops import DType, Tensor, TensorShape, as_dtype, errors
+from rawops import Tensor, TensorShape, as_dtype, errors
 from rawops._runtime import (
     ADD,
     ASSIGN,
     DTypeLike,
-    Operand,
     ShapeLike,
     Slicing,
     TensorLike,
-    casts_within_kind,
     convert,
-    from_text,
     graph_for,
-    is_python_value,
-    literal,
     mode,
     new_handle,
     placed,
@@ -29,7 +25,8 @@ from rawops._runtime import (
 
 from ._bodies import lifted, note_new_variable
 from ._context import ExecutionContext, GraphKeys, eager_context
-from ._graph import Graph, control_dependencies, init_scope, scoped_name
+from ._graph import Graph, init_scope, scoped_name
+from ._variable_cast import cast_for_update
 from ._variable_in_place import InPlace
 from ._variable_nodes import Nodes, Update
 from ._variable_scatter import Scattering
@@ -37,6 +34,11 @@ from ._variable_scatter import Scattering
 Self = TypeVar("Self", bound="Variable")
 
 _HERE = contextlib.nullcontext()
+
+# What `__init__` gives an eager variable, and so a copy too.
+_OWN_ATTRIBUTES = frozenset(
+    {"_claim", "_constraint", "_handle", "_name", "_shape", "_shared_name", "_trainable"}
+)
 
 
 def _outside_bodies() -> contextlib.AbstractContextManager[None]:
@@ -383,50 +385,22 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
             "trainable": self._trainable,
             "constraint": self._constraint,
         }
-        return _rebuild, (type(self), value, options)
+        return _rebuild, (type(self), value, options), self._added_attributes()
+
+    def _added_attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What a subclass or a user has set, in the instance's dictionary and in slots."""
+        slots = [
+            name
+            for kind in type(self).__mro__
+            if kind not in Variable.__mro__
+            for name, member in vars(kind).items()
+            if isinstance(member, types.MemberDescriptorType) and hasattr(self, name)
+        ]
+        added = {name: value for name, value in vars(self).items() if name not in _OWN_ATTRIBUTES}
+        return added, {name: getattr(self, name) for name in slots}
 
 
 def _rebuild(kind: type[Variable], value: Tensor | None, options: dict[str, Any]) -> Variable:
     variable = kind.__new__(kind)
     Variable.__init__(variable, value, **options)
     return variable
-
-
-def cast_for_update(value: TensorLike, dtype: DType) -> Tensor:
-    """An update's argument as a variable's dtype, where NumPy's `same_kind` rule allows."""
-    if is_python_value(value):
-        value = literal(value, dtype)
-    tensor = convert(value)
-
-    source = tensor.dtype
-    if source is dtype:
-        return tensor
-    if not casts_within_kind(source, dtype):
-        raise TypeError(
-            f"the variable holds {dtype.name}, and a value of {source.name} would lose its "
-            "kind in it: use `cast` if that is what you mean"
-        )
-    if not isinstance(value, Operand):
-        return convert(value, dtype)
-
-    if source.is_integer and dtype.is_integer and source.max > dtype.max:
-        return _narrowed(tensor, dtype)
-    return rawops.cast(tensor, DstT=dtype)
-
-
-def _narrowed(value: Tensor, dtype: DType) -> Tensor:
-    """Cast integers, each of which must fit."""
-    result = rawops.cast(value, DstT=dtype)
-    same = rawops.logical_and(
-        rawops.equal(rawops.cast(result, DstT=value.dtype), value),
-        rawops.equal(rawops.less(result, 0), rawops.less(value, 0)),
-    )
-    fits = rawops.all(rawops.reshape(same, [-1]), 0)
-    message = f"a value of {value.dtype.name} does not fit in {dtype.name}"
-
-    if fits._eager is None:
-        with control_dependencies([rawops.execute("Assert", [fits, [from_text(message)]])]):
-            return rawops.identity(result)
-    if not fits:
-        raise ValueError(message)
-    return result

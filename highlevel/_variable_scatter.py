@@ -70,7 +70,9 @@ def _scatter_nd(
     variable: VariableCore, op_name: str, indices: TensorLike, values: TensorLike, name: str | None
 ) -> Any:
     defaults = None, None  # Of `use_locking` and `bad_indices_policy`.
-    return variable._after(run(op_name, (variable, indices, variable._operand(values)), defaults, name))
+    return variable._after(
+        run(op_name, (variable, indices, variable._operand(values)), defaults, name)
+    )
 
 
 class Scattering(VariableCore):

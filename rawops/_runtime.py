@@ -17,7 +17,6 @@ from ._operand import Operand, TensorLike
 from ._operators import truediv
 from ._plugins import op_function
 from ._registry import op_def
-from ._resource import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
 from ._session import Plan, SessionCore, read_variable, temporary_variable
 from ._shapes import ShapeLike
 from ._tensor import (
@@ -29,4 +28,5 @@ from ._tensor import (
     from_text,
     lent,
 )
+from ._variable import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
 from ._variable_slice import Slicing, slice_of

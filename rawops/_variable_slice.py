@@ -11,8 +11,8 @@ from ._dispatch import run
 from ._indexing import FARTHEST, SliceSpec, boolean_mask, known_index, slice_spec
 from ._library import context, lib
 from ._operand import TensorLike
-from ._resource import ADD, ASSIGN, SUB, VariableCore
 from ._tensor import EagerTensor, Tensor
+from ._variable import ADD, ASSIGN, SUB, VariableCore
 
 _OP_NAMES = {
     ASSIGN: "ResourceStridedSliceAssign",

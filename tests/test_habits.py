@@ -14,6 +14,26 @@ each_copier = pytest.mark.parametrize(
 )
 
 
+class Tagged(hl.Variable):
+    __slots__ = ("tag", "unset")
+
+    def __init__(self, value, tag):
+        super().__init__(value)
+        self.tag, self.notes = tag, {"owner": self}
+
+
+@each_copier
+def test_a_copy_of_a_subclass_keeps_its_attributes(duplicate):
+    original = Tagged([1.0], "bias")
+    twin = duplicate(original)
+    twin.assign_add([1.0])
+
+    assert (type(twin), twin.tag, hasattr(twin, "unset")) == (Tagged, "bias", False)
+    assert twin.notes["owner"] is (original if duplicate is copy.copy else twin)
+    assert (float(original[0]), float(twin[0])) == (1, 2)
+    assert twin.name != original.name
+
+
 @each_kind
 def test_numpy_takes_it(make):
     x = make([[1.0, 2.0], [3.0, 4.0]])

@@ -23,11 +23,12 @@ from rawops._runtime import (
 )
 
 from .. import initializers
-from .._gradients import GradientTape
 from .._ops.tensors import IndexedSlices
 from .._remote import RemoteTable
 from .._slots import cast_gradient
-from .._variable import Variable, cast_for_update
+from .._tape import GradientTape
+from .._variable import Variable
+from .._variable_cast import cast_for_update
 from .._variable_scatter import indices_and_values
 from ._actors import Actors
 from ._checkpoints import new_token, read_manifest, refuse_graphs, saving
