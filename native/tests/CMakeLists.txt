@@ -3,7 +3,7 @@ file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
+  add_executable(${name} ${source} allocator.c)
   target_link_libraries(${name} PRIVATE rawops rawops_options Threads::Threads m)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)

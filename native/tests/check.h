@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocator.h"
 #include "rawops.h"
 
 #define CHECK(condition) check_at(condition, #condition, __FILE__, __LINE__)
@@ -24,9 +25,20 @@ static inline void check_at(bool passed, const char *text, const char *file, int
     exit(EXIT_FAILURE);
 }
 
-static inline ro_tensor *float_vector(const float *values, int64_t count) {
-    ro_tensor *tensor =
-        ro_tensor_from_data(RO_FLOAT32, &count, 1, values, count * (int64_t)sizeof *values);
+#define RELEASE(...)                                                                               \
+    release_all((void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
+
+static inline void release_all(void *const *handles, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ro_release(handles[i]);
+}
+
+static inline ro_status count_allocations(void) {
+    return ro_set_allocator(counted_allocate, counted_release, NULL);
+}
+
+static inline ro_tensor *scalar(float value) {
+    ro_tensor *tensor = ro_tensor_from_float(RO_FLOAT32, value);
     CHECK(tensor != NULL);
     return tensor;
 }
@@ -70,6 +82,29 @@ static inline float uniform_value(ro_tensor *variable) {
     const float *data = ro_tensor_data(value);
     CHECK(memcmp(data, data + 1, (ro_tensor_size(value) - 1) * sizeof *data) == 0);
     return take_float(value);
+}
+
+/* A call of an op. If it reads a variable, that is of float32. */
+static inline ro_call *float_call(const char *op) {
+    ro_call *call = ro_call_new(op);
+
+    if (call && strcmp(op, "ReadVariableOp") == 0)
+        CHECK_OK(ro_call_set_int(call, "dtype", RO_FLOAT32));
+    return call;
+}
+
+/* Adds a node with one input, if `y` is NULL, or with two. */
+static inline ro_node *add_node(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
+    ro_call *call = float_call(op);
+    ro_node *node = ro_graph_add(graph, call, NULL, (ro_tensor *[]){x, y}, y ? 2 : 1);
+
+    CHECK(node != NULL);
+    ro_release(call);
+    return node;
+}
+
+static inline ro_tensor *add_output(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
+    return ro_node_output(add_node(graph, op, x, y), 0);
 }
 
 #endif

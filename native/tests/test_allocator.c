@@ -8,29 +8,6 @@
 
 enum { SIZE = 300, MOST_HANDLES = 128, TURNS = 3 };
 
-typedef struct {
-    int64_t live, requests;
-    int64_t first_failure, last_failure; /* The requests from one to the other fail. */
-} ledger;
-
-static ledger books;
-
-static void *allocate(void *user, uint64_t bytes) {
-    ledger *own = user;
-
-    own->requests++;
-    if (own->requests >= own->first_failure && own->requests <= own->last_failure)
-        return NULL;
-
-    own->live++;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *block) {
-    ((ledger *)user)->live--;
-    free(block);
-}
-
 /* ---- What the jobs share -------------------------------------------------------------------- */
 
 /* Every job starts with v and w full of 1 and 2, and with a read of each that is still held. */
@@ -62,11 +39,9 @@ static ro_tensor *number(double value) {
 
 /* Runs an op now if `graph` is NULL. It gives the first output, if there is one. */
 static ro_tensor *apply(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
-    ro_call *call = keep(ro_call_new(op));
+    ro_call *call = keep(float_call(op));
     ro_tensor *inputs[] = {x, y};
 
-    if (strcmp(op, "ReadVariableOp") == 0)
-        passed(ro_call_set_int(call, "dtype", RO_FLOAT32) == RO_OK);
     if (!graph)
         return keep(ro_apply(job.context, call, inputs, 1 + !!y));
 
@@ -209,7 +184,7 @@ static void check_load(float v, float w) {
 /* Gives whether the job got as far as the request that fails. */
 static bool run_failing(void (*work)(void), void (*check)(float v, float w), int64_t request,
                         bool lasts) {
-    int64_t live = books.live;
+    int64_t live = live_blocks();
 
     job.failure = RO_OK;
     job.context = keep(ro_context_new());
@@ -222,10 +197,9 @@ static bool run_failing(void (*work)(void), void (*check)(float v, float w), int
     if (work == save || work == load)
         CHECK_OK(save_as(twos, job.ones));
 
-    books = (ledger){books.live, 0, request, lasts ? INT64_MAX : request};
+    fail_request(request, lasts);
     work();
-    bool was_met = books.requests >= request;
-    books.last_failure = 0;
+    bool was_met = stop_failing();
 
     CHECK(job.failure == RO_OK || (was_met && job.failure == RO_RESOURCE_EXHAUSTED));
     CHECK(float_at(job.ones, SIZE - 1) == 1 && float_at(twos, SIZE - 1) == 2);
@@ -234,7 +208,7 @@ static bool run_failing(void (*work)(void), void (*check)(float v, float w), int
 
     while (job.num_handles > 0)
         ro_release(job.handles[--job.num_handles]);
-    CHECK(books.live == live);
+    CHECK(live_blocks() == live);
     return was_met;
 }
 
@@ -251,21 +225,21 @@ static void fail_each(const char *title, void (*work)(void), void (*check)(float
 /* The registry is filled on first use, and stays. A failure leaves it to be filled next time. */
 static void test_registry(void) {
     for (int64_t request = 1;; request += 1 + request / 8) {
-        books = (ledger){books.live, 0, request, request};
+        fail_request(request, false);
         if (ro_op_count() > 0)
             break;
         CHECK(ro_error_code() == RO_RESOURCE_EXHAUSTED);
     }
-    books.last_failure = 0;
+    stop_failing();
 }
 
 int main(void) {
     char folder[] = "allocator-XXXXXX";
 
-    CHECK(ro_set_allocator(allocate, NULL, &books) == RO_INVALID_ARGUMENT);
-    CHECK_OK(ro_set_allocator(allocate, release, &books));
+    CHECK(ro_set_allocator(counted_allocate, NULL, NULL) == RO_INVALID_ARGUMENT);
+    CHECK_OK(count_allocations());
     test_registry();
-    CHECK(ro_set_allocator(allocate, release, &books) == RO_FAILED_PRECONDITION);
+    CHECK(count_allocations() == RO_FAILED_PRECONDITION);
 
     CHECK(mkdtemp(folder) != NULL && chdir(folder) == 0);
     fail_each("eager", step_eagerly, check_eager_step);

@@ -63,9 +63,7 @@ static void test_running(void) {
     ro_tensor *variable = variable_of(context, filled_vector(10, 3));
     CHECK(take_float(ro_operate(context, add, variable, x)) == 11);
 
-    void *handles[] = {add, x, longer, integer, variable};
-    for (size_t i = 0; i < sizeof handles / sizeof *handles; i++)
-        ro_release(handles[i]);
+    RELEASE(add, x, longer, integer, variable);
 }
 
 /* `wrong` is NULL, or a handle of another kind. */
@@ -100,9 +98,7 @@ static void test_bad_call_or_context(void *wrong) {
     CHECK(ro_variable_assign_add(wrong, variable, x) == RO_INVALID_ARGUMENT);
     CHECK(ro_variable_assign_add(context, wrong, x) == RO_INVALID_ARGUMENT);
 
-    ro_release(variable);
-    ro_release(x);
-    ro_release(negate);
+    RELEASE(variable, x, negate);
 }
 
 int main(void) {
@@ -118,8 +114,6 @@ int main(void) {
     test_bad_call_or_context(tensor);
     CHECK(!ro_call_new(NULL) && !ro_op_find(NULL) && !ro_op_name(NULL));
 
-    ro_release(NULL);
-    ro_release(tensor);
-    ro_release(context);
+    RELEASE(NULL, tensor, context);
     return 0;
 }

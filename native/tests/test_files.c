@@ -44,10 +44,7 @@ static void test_format(ro_context *context, int32_t format, const char *path) {
 
     CHECK_REFUSED(ro_save(context, path, format, (const char *[]){"w", "w"}, values, 2),
                   RO_INVALID_ARGUMENT, "twice");
-    ro_release(checkpoint);
-    ro_release(targets[1]);
-    ro_release(w);
-    ro_release(b);
+    RELEASE(checkpoint, targets[1], w, b);
 }
 
 static void test_object_graph(void) {
@@ -61,9 +58,7 @@ static void test_object_graph(void) {
 
     links[1] = INT32_MAX;
     CHECK_REFUSED(!ro_object_graph_encode(names, links, 2), RO_INVALID_ARGUMENT, "link 0");
-    ro_release(graph);
-    ro_release(texts);
-    ro_release(numbers);
+    RELEASE(graph, texts, numbers);
 }
 
 int main(void) {

@@ -57,8 +57,6 @@ int main(void) {
 
     atomic_store(&stop, true);
     CHECK(pthread_join(updater, NULL) == 0);
-    ro_release(ones);
-    ro_release(variable);
-    ro_release(context);
+    RELEASE(ones, variable, context);
     return 0;
 }

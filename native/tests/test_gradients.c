@@ -1,44 +1,11 @@
 /* Tapes and graph gradients: their answers, with threads and `fork`, and with no memory left. */
 #include <pthread.h>
-#include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "check.h"
 
 enum { THREADS = 4, ROUNDS = 100 };
-
-static atomic_llong live;          /* Blocks that the library holds. */
-static atomic_llong until_failure; /* The request that takes it to 0 fails. */
-
-static void *allocate(void *user, uint64_t bytes) {
-    (void)user;
-    if (--until_failure == 0)
-        return NULL;
-
-    live++;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *block) {
-    (void)user;
-    live--;
-    free(block);
-}
-
-static ro_tensor *scalar(float value) {
-    ro_tensor *tensor = ro_tensor_from_data(RO_FLOAT32, NULL, 0, &value, sizeof value);
-    CHECK(tensor != NULL);
-    return tensor;
-}
-
-static void release_all(void *const *handles, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        ro_release(handles[i]);
-}
-
-#define RELEASE(...)                                                                               \
-    release_all((void *[]){__VA_ARGS__}, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *))
 
 /* ---- Tapes ---------------------------------------------------------------------------------- */
 
@@ -74,9 +41,9 @@ static bool tape_job(int64_t failing_request) {
     ro_context *context = ro_context_new();
     ro_tensor *v = variable_of(context, scalar(2));
 
-    until_failure = failing_request;
+    fail_request(failing_request, false);
     ro_tensor *result = curvature(context, v);
-    until_failure = 0;
+    stop_failing();
 
     bool finished = result != NULL;
     CHECK(finished ? take_float(result) == 12 : ro_error_code() == RO_RESOURCE_EXHAUSTED);
@@ -129,15 +96,6 @@ static void test_threads_and_fork(void) {
 
 /* ---- Graphs --------------------------------------------------------------------------------- */
 
-static ro_tensor *apply(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
-    ro_call *call = ro_call_new(op);
-    ro_node *node = ro_graph_add(graph, call, NULL, (ro_tensor *[]){x, y}, y ? 2 : 1);
-
-    CHECK(node != NULL);
-    ro_release(call);
-    return ro_node_output(node, 0);
-}
-
 static ro_graph *giving(ro_graph *function, ro_tensor *result) {
     CHECK_OK(ro_function_set_results(function, &result, 1));
     return function;
@@ -149,16 +107,16 @@ static ro_tensor *branch_in_loop(ro_graph *graph, ro_tensor *x) {
 
     ro_graph *condition = ro_function_new(graph, "condition", 0);
     ro_tensor *h = ro_function_add_parameter(condition, "h", RO_FLOAT32, NULL, 0);
-    giving(condition, apply(condition, "Less", h, ten));
+    giving(condition, add_output(condition, "Less", h, ten));
 
     ro_graph *body = ro_function_new(graph, "body", 0);
     h = ro_function_add_parameter(body, "h", RO_FLOAT32, NULL, 0);
-    ro_tensor *is_small = apply(body, "Less", h, three);
+    ro_tensor *is_small = add_output(body, "Less", h, three);
 
     ro_graph *then = ro_function_new(body, "then", 0), *other = ro_function_new(body, "else", 0);
     ro_node *branch =
-        ro_graph_add_if(body, "branch", is_small, giving(then, apply(then, "Mul", h, h)),
-                        giving(other, apply(other, "Mul", h, x)));
+        ro_graph_add_if(body, "branch", is_small, giving(then, add_output(then, "Mul", h, h)),
+                        giving(other, add_output(other, "Mul", h, x)));
     CHECK(branch != NULL);
 
     ro_node *loop = ro_graph_add_while(graph, "loop", condition,
@@ -187,11 +145,11 @@ static ro_tensor *derivative(ro_graph *graph, ro_tensor *y, ro_tensor *x) {
 static bool graph_job(int64_t failing_request) {
     ro_graph *graph = ro_graph_new();
     ro_tensor *two = scalar(2);
-    ro_tensor *x = apply(graph, "Abs", two, NULL), *y = branch_in_loop(graph, x);
+    ro_tensor *x = add_output(graph, "Abs", two, NULL), *y = branch_in_loop(graph, x);
 
-    until_failure = failing_request;
+    fail_request(failing_request, false);
     ro_tensor *slope = derivative(graph, y, x);
-    until_failure = 0;
+    stop_failing();
 
     bool finished = slope != NULL;
     CHECK(finished || ro_error_code() == RO_RESOURCE_EXHAUSTED);
@@ -207,16 +165,17 @@ static bool graph_job(int64_t failing_request) {
 static void fail_each_request(bool (*job)(int64_t failing_request)) {
     CHECK(job(0)); /* It fills the registry, which stays. */
 
-    int64_t kept = live, request = 0;
+    int64_t kept = live_blocks(), request = 0;
     for (bool finished = false; !finished;) {
         finished = job(++request);
-        CHECK(live == kept);
+        CHECK(live_blocks() == kept);
     }
     CHECK(request > 20);
+    printf("%d requests\n", (int)request - 1);
 }
 
 int main(void) {
-    CHECK_OK(ro_set_allocator(allocate, release, NULL));
+    CHECK_OK(count_allocations());
 
     fail_each_request(tape_job);
     fail_each_request(graph_job);

@@ -1,23 +1,6 @@
 /* Graphs, functions and attrs as TensorFlow's messages, also when any one allocation fails. */
 #include "check.h"
 
-static int64_t live, until_failure;
-
-static void *allocate(void *user, uint64_t bytes) {
-    (void)user;
-    if (--until_failure == 0)
-        return NULL;
-
-    live++;
-    return malloc(bytes);
-}
-
-static void release(void *user, void *block) {
-    (void)user;
-    live--;
-    free(block);
-}
-
 typedef struct {
     const char *data;
     int64_t bytes;
@@ -70,9 +53,7 @@ static void test_function_and_attr(ro_graph *scale) {
     CHECK_OK(ro_execute(context, call, inputs, 2, NULL, 0));
     CHECK(uniform_value(inputs[0]) == 8);
 
-    void *handles[] = {inputs[0], inputs[1], context, copy, def, attr, call, original};
-    for (size_t i = 0; i < sizeof handles / sizeof *handles; i++)
-        ro_release(handles[i]);
+    RELEASE(inputs[0], inputs[1], context, copy, def, attr, call, original);
 }
 
 static bool round_trip(const ro_graph *source) {
@@ -83,15 +64,13 @@ static bool round_trip(const ro_graph *source) {
     bool finished = def && !ro_graph_import(graph, def, "copy", 0, NULL, NULL, 0, NULL, 0, NULL);
 
     CHECK(finished || ro_error_code() == RO_RESOURCE_EXHAUSTED);
-    until_failure = 0;
+    stop_failing();
     if (finished)
         CHECK_REFUSED(ro_graph_import(graph, def, "copy", 0, NULL, NULL, 0, NULL, 0, NULL),
                       RO_INVALID_ARGUMENT, "already has a node");
     CHECK(!graph || ro_graph_num_nodes(graph) == (finished ? ro_graph_def_num_nodes(def) : 0));
 
-    ro_release(def);
-    ro_release(exported);
-    ro_release(graph);
+    RELEASE(def, exported, graph);
     return finished;
 }
 
@@ -103,19 +82,20 @@ static void test_lack_of_memory(ro_graph *scale) {
     CHECK(ro_graph_add(outer, call, "call", inputs, 2) != NULL);
     CHECK(round_trip(outer));
 
-    int64_t kept = live, request = 0;
+    int64_t kept = live_blocks(), request = 0;
     for (bool finished = false; !finished;) {
-        until_failure = ++request;
+        fail_request(++request, false);
         finished = round_trip(outer);
-        CHECK(live == kept);
+        CHECK(live_blocks() == kept);
     }
     CHECK(request > 100);
+    printf("%d requests\n", (int)request - 1);
     ro_release(call);
     ro_release(outer);
 }
 
 int main(void) {
-    CHECK_OK(ro_set_allocator(allocate, release, NULL));
+    CHECK_OK(count_allocations());
 
     ro_graph *scale = make_scale();
     test_function_and_attr(scale);

@@ -5,41 +5,16 @@
 
 enum { THREADS = 4, RUNS = 500 };
 
-/* Takes over the call. */
-static ro_node *add_call(ro_graph *graph, ro_call *call, const char *name, ro_tensor *x,
-                         ro_tensor *y) {
-    ro_node *node = ro_graph_add(graph, call, name, (ro_tensor *[]){x, y}, !!x + !!y);
-    CHECK(node != NULL);
-    ro_release(call);
-    return node;
-}
-
-static ro_node *add(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
-    return add_call(graph, ro_call_new(op), NULL, x, y);
-}
-
-static ro_tensor *apply(ro_graph *graph, const char *op, ro_tensor *x, ro_tensor *y) {
-    return ro_node_output(add(graph, op, x, y), 0);
-}
-
 /* A placeholder or a variable, of a float scalar. */
 static ro_tensor *source(ro_graph *graph, const char *op, const char *name) {
     ro_call *call = ro_call_new(op);
     CHECK_OK(ro_call_set_int(call, "dtype", RO_FLOAT32));
     CHECK_OK(ro_call_set_shape(call, "shape", NULL, 0));
-    return ro_node_output(add_call(graph, call, name, NULL, NULL), 0);
-}
 
-static ro_tensor *read_of(ro_graph *graph, ro_tensor *variable) {
-    ro_call *call = ro_call_new("ReadVariableOp");
-    CHECK_OK(ro_call_set_int(call, "dtype", RO_FLOAT32));
-    return ro_node_output(add_call(graph, call, NULL, variable, NULL), 0);
-}
-
-static ro_tensor *scalar(float value) {
-    ro_tensor *tensor = ro_tensor_from_data(RO_FLOAT32, NULL, 0, &value, sizeof value);
-    CHECK(tensor != NULL);
-    return tensor;
+    ro_node *node = ro_graph_add(graph, call, name, NULL, 0);
+    CHECK(node != NULL);
+    ro_release(call);
+    return ro_node_output(node, 0);
 }
 
 /* The fetched value, or NULL. There is one target, or none. */
@@ -71,10 +46,10 @@ static void test_variables(void) {
     ro_graph *graph = ro_graph_new();
     ro_session *session = ro_session_new(graph);
     ro_tensor *x = source(graph, "Placeholder", "x"), *v = source(graph, "VarHandleOp", "v");
-    ro_node *assign = add(graph, "AssignVariableOp", v, x);
-    ro_tensor *before = read_of(graph, v);
-    ro_node *increase = add(graph, "AssignAddVariableOp", v, x);
-    ro_tensor *after = read_of(graph, v);
+    ro_node *assign = add_node(graph, "AssignVariableOp", v, x);
+    ro_tensor *before = add_output(graph, "ReadVariableOp", v, NULL);
+    ro_node *increase = add_node(graph, "AssignAddVariableOp", v, x);
+    ro_tensor *after = add_output(graph, "ReadVariableOp", v, NULL);
 
     CHECK_OK(ro_node_set_origin(ro_tensor_node(x), "model.c:7"));
     CHECK_REFUSED(!run(session, NULL, 0, after, assign), RO_INVALID_ARGUMENT, "model.c:7");
@@ -94,7 +69,7 @@ static void test_variables(void) {
 
     /* The session keeps its graph alive, and the graph can still grow. */
     ro_release(graph);
-    ro_tensor *sum = apply(graph, "AddV2", after, x);
+    ro_tensor *sum = add_output(graph, "AddV2", after, x);
     CHECK(take_float(run(session, x, -10, sum, NULL)) == THREADS * RUNS);
 
     CHECK_OK(ro_session_close(session));
@@ -106,7 +81,7 @@ static void test_variables(void) {
 static ro_graph *function_of(ro_graph *outer, const char *op, ro_tensor *captured) {
     ro_graph *function = ro_function_new(outer, op, 0);
     ro_tensor *parameter = ro_function_add_parameter(function, "value", RO_FLOAT32, NULL, 0);
-    ro_tensor *result = apply(function, op, parameter, captured);
+    ro_tensor *result = add_output(function, op, parameter, captured);
 
     CHECK_OK(ro_function_set_results(function, &result, 1));
     return function;
@@ -161,12 +136,7 @@ static void test_loop(void) {
     ro_set_interrupt_hook(NULL);
     CHECK(take_float(run(session, factor, 2, power, NULL)) == 128);
 
-    ro_release(session);
-    ro_release(body);
-    ro_release(condition);
-    ro_release(limit);
-    ro_release(one);
-    ro_release(graph);
+    RELEASE(session, body, condition, limit, one, graph);
 }
 
 /* These steps are too small to fuse, and no loop is there to count them. */
@@ -175,19 +145,17 @@ static void test_interrupting_small_steps(void) {
     ro_graph *graph = ro_graph_new();
     ro_tensor *x = source(graph, "Placeholder", "x");
     ro_tensor *zeros = ro_tensor_new(RO_FLOAT32, (int64_t[]){8000}, 1);
-    ro_tensor *y = apply(graph, "AddV2", x, zeros);
+    ro_tensor *y = add_output(graph, "AddV2", x, zeros);
 
     for (int i = 0; i < LENGTH; i++)
-        y = apply(graph, "Cos", y, NULL);
+        y = add_output(graph, "Cos", y, NULL);
 
     ro_session *session = ro_session_new(graph);
     ro_set_interrupt_hook(interrupt);
     CHECK_REFUSED(!run(session, x, 1, y, NULL), RO_CANCELLED, "interrupted");
     ro_set_interrupt_hook(NULL);
 
-    ro_release(session);
-    ro_release(zeros);
-    ro_release(graph);
+    RELEASE(session, zeros, graph);
 }
 
 static void test_long_chain(void) {
@@ -196,7 +164,7 @@ static void test_long_chain(void) {
     ro_tensor *x = source(graph, "Placeholder", "x"), *sum = x;
 
     for (int i = 1; i < LENGTH; i++)
-        sum = apply(graph, "AddV2", sum, x);
+        sum = add_output(graph, "AddV2", sum, x);
 
     ro_session *session = ro_session_new(graph);
     CHECK(ro_graph_num_nodes(graph) == LENGTH);

@@ -68,9 +68,7 @@ static void *write_column(void *history) {
         update->ended = tick();
     }
 
-    void *owned[] = {whole, one_row, ones, rows, cells, scatter};
-    for (size_t i = 0; i < sizeof owned / sizeof *owned; i++)
-        ro_release(owned[i]);
+    RELEASE(whole, one_row, ones, rows, cells, scatter);
     return NULL;
 }
 

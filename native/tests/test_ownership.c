@@ -3,19 +3,8 @@
 
 enum { MOST_HANDLES = 32, ORDERS = 200 };
 
-static int64_t live_blocks;
 static void *handles[MOST_HANDLES];
 static int32_t num_handles;
-
-static void *count_allocate(void *user, uint64_t bytes) {
-    ++*(int64_t *)user;
-    return malloc(bytes);
-}
-
-static void count_free(void *user, void *block) {
-    --*(int64_t *)user;
-    free(block);
-}
 
 static void *own(void *handle) {
     CHECK(handle != NULL && num_handles < MOST_HANDLES);
@@ -73,9 +62,9 @@ static ro_plan *make_graph_handles(ro_call *square, ro_tensor *three) {
 }
 
 int main(void) {
-    CHECK_OK(ro_set_allocator(count_allocate, count_free, &live_blocks));
+    CHECK_OK(count_allocations());
     CHECK(ro_op_count() > 0);
-    int64_t registry_blocks = live_blocks;
+    int64_t registry_blocks = live_blocks();
 
     for (int32_t order = 0; order < ORDERS; order++) {
         ro_call *square = own(ro_call_new("Square"));
@@ -90,7 +79,7 @@ int main(void) {
         ro_release(plan);
         ro_release(five);
         CHECK(take_float(slope) == 10);
-        CHECK(live_blocks == registry_blocks);
+        CHECK(live_blocks() == registry_blocks);
     }
     return 0;
 }

@@ -23,10 +23,7 @@ static void test_tensor_attr(ro_context *context) {
     CHECK(take_float(ro_apply(context, call, &x, 1)) == 6);
     CHECK_REFUSED(!ro_apply(context, call, &other, 1), RO_INVALID_ARGUMENT, "one element");
 
-    ro_release(other);
-    ro_release(factors);
-    ro_release(x);
-    ro_release(call);
+    RELEASE(other, factors, x, call);
 }
 
 static void test_update(ro_context *context) {
@@ -41,9 +38,7 @@ static void test_update(ro_context *context) {
     CHECK_OK(ro_execute(context, call, inputs, 2, NULL, 0));
     CHECK(uniform_value(inputs[0]) == 6 && take_float(snapshot) == 0);
 
-    ro_release(inputs[0]);
-    ro_release(inputs[1]);
-    ro_release(call);
+    RELEASE(inputs[0], inputs[1], call);
 }
 
 int main(void) {

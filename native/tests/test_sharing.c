@@ -35,21 +35,6 @@ static void check_uniform(ro_tensor *value) {
     ro_release(value);
 }
 
-static ro_node *add(ro_graph *to, const char *op, ro_tensor *x, ro_tensor *y) {
-    ro_call *call = ro_call_new(op);
-    if (strcmp(op, "ReadVariableOp") == 0)
-        CHECK_OK(ro_call_set_int(call, "dtype", RO_FLOAT32));
-
-    ro_node *node = ro_graph_add(to, call, NULL, (ro_tensor *[]){x, y}, y ? 2 : 1);
-    CHECK(node != NULL);
-    ro_release(call);
-    return node;
-}
-
-static ro_tensor *output(const char *op, ro_tensor *x, ro_tensor *y) {
-    return ro_node_output(add(graph, op, x, y), 0);
-}
-
 static void reshape(int round) {
     int64_t length = round % 2 ? LONG : SHORT;
     ro_tensor *zeros = ro_tensor_new(RO_FLOAT32, &length, 1);
@@ -110,7 +95,7 @@ static void run_session(int round) {
 }
 
 static void grow_graph(int round) {
-    ro_tensor *squared = output("Square", graph_read, NULL), *gradient = NULL;
+    ro_tensor *squared = add_output(graph, "Square", graph_read, NULL), *gradient = NULL;
 
     if (round % 4 == 0)
         CHECK_OK(ro_graph_gradients(graph, NULL, &squared, NULL, 1, &graph_handle, 1, NULL, 0,
@@ -138,9 +123,11 @@ static void build_graph(void) {
     graph_handle = ro_node_output(ro_graph_add(graph, call, "shared", NULL, 0), 0);
 
     /* A chain that is fused, and written into the variable's own buffer. */
-    ro_tensor *halved = output("Mul", output("ReadVariableOp", graph_handle, NULL), half);
-    decay = add(graph, "AssignVariableOp", graph_handle, output("Tanh", halved, NULL));
-    graph_read = output("ReadVariableOp", graph_handle, NULL);
+    ro_tensor *halved =
+        add_output(graph, "Mul", add_output(graph, "ReadVariableOp", graph_handle, NULL), half);
+    decay =
+        add_node(graph, "AssignVariableOp", graph_handle, add_output(graph, "Tanh", halved, NULL));
+    graph_read = add_output(graph, "ReadVariableOp", graph_handle, NULL);
 
     ro_release(half);
     ro_release(call);
@@ -170,7 +157,7 @@ static ro_node *add_endless_loop(ro_tensor *one) {
     ro_tensor *test = ro_function_add_parameter(condition, NULL, RO_FLOAT32, NULL, 0);
     ro_tensor *same = ro_function_add_parameter(body, NULL, RO_FLOAT32, NULL, 0);
 
-    add(body, "AssignAddVariableOp", graph_handle, same);
+    add_node(body, "AssignAddVariableOp", graph_handle, same);
     CHECK_OK(ro_function_set_results(condition, &test, 1));
     CHECK_OK(ro_function_set_results(body, &same, 1));
 
@@ -210,9 +197,7 @@ int main(void) {
     test_everything_at_once();
     test_closing_during_a_run();
 
-    ro_release(variable);
-    ro_release(session);
-    ro_release(graph);
+    RELEASE(variable, session, graph);
     CHECK(rmdir(folder) == 0);
     return 0;
 }

@@ -93,9 +93,7 @@ static void test_lent_buffer(void) {
     values[0] = 50;
     CHECK(take_float(ro_variable_read(variable)) == 2);
 
-    ro_release(variable);
-    ro_release(identity);
-    ro_release(context);
+    RELEASE(variable, identity, context);
     CHECK(releases == 1);
 }
 

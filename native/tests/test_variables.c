@@ -24,9 +24,7 @@ static void test_life(void) {
     CHECK_OK(ro_variable_assign(context, variable, longer, 0));
     CHECK(uniform_value(variable) == 3);
 
-    ro_release(variable);
-    ro_release(two);
-    ro_release(longer);
+    RELEASE(variable, two, longer);
 }
 
 static void test_updates_copy_only_while_a_read_is_held(void) {
@@ -73,9 +71,7 @@ static void test_a_zero_divisor_changes_nothing(void) {
     ro_tensor *read = ro_variable_read(variable);
     CHECK(memcmp(ro_tensor_data(read), values, sizeof values) == 0);
 
-    ro_release(read);
-    ro_release(divisor);
-    ro_release(variable);
+    RELEASE(read, divisor, variable);
 }
 
 static void test_shared_names(void) {
@@ -96,10 +92,7 @@ static void test_shared_names(void) {
     ro_release(own); /* A handle outlives its context. */
     CHECK(uniform_value(second) == 7);
 
-    ro_release(destroy);
-    ro_release(stranger);
-    ro_release(second);
-    ro_release(seven);
+    RELEASE(destroy, stranger, second, seven);
 }
 
 int main(void) {
