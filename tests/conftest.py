@@ -48,3 +48,15 @@ def default_threads():
     """Any test may call `rawops.set_num_threads`."""
     yield
     rawops.set_num_threads(0)
+
+
+@pytest.fixture
+def v1(tf):
+    """The TensorFlow 1 names of whichever library `tf` is."""
+    return tf.compat.v1
+
+
+@pytest.fixture
+def v1_session(v1):
+    with v1.Graph().as_default(), v1.Session() as session:
+        yield session

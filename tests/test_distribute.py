@@ -1,4 +1,4 @@
-"""What sharded tables do without Ray. The rest is in tests/cluster."""
+"""What sharded tables do when Ray is absent."""
 
 import json
 import socket

@@ -1,0 +1,14 @@
+"""TensorFlow passes the tests in tests/api, so what they expect of us is what it does."""
+
+import pytest
+import tensorflow.compat.v2
+from api.test_control import *  # noqa: F403
+from api.test_graph_objects import *  # noqa: F403
+from api.test_training import *  # noqa: F403
+from api.test_types import *  # noqa: F403
+from api.test_version_1 import *  # noqa: F403
+
+
+@pytest.fixture
+def tf():
+    return tensorflow.compat.v2
