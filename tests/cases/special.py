@@ -218,3 +218,39 @@ CASES += [
         numpy=lambda: np.True_,
     ),
 ]
+
+NAN, INF = np.nan, np.inf
+
+
+def at_edges(name, keywords, *rows):
+    """Each row is the arguments and then the result."""
+    *columns, results = zip(*rows, strict=True)
+    return Case(
+        f"{name}_at_the_edges_of_its_domain",
+        raw(name, keywords),
+        [values(column) for column in columns],
+        lambda *_: np.array(results),
+        WIDE,
+        slack=4,
+        no_gradient="nothing is finite around these points",
+    )
+
+
+CASES += [
+    at_edges("Digamma", "x", (-1, NAN), (-4, NAN)),
+    at_edges(
+        "Zeta", "x q", (1, 2, INF), (0.5, 2, NAN), (2, -1, INF), (3, -1, NAN), (2.5, -0.5, NAN)
+    ),
+    at_edges("Polygamma", "a x", (-1, 2, NAN), (0.5, 2, NAN), (0, 1, -np.euler_gamma)),
+    at_edges("Igamma", "a x", (-1, 2, NAN), (2, -1, NAN), (2, 0, 0), (2, INF, 1)),
+    at_edges(
+        "Betainc",
+        "a b x",
+        (-1, 1, 0.5, NAN),
+        (0, 0, 0.5, NAN),
+        (1, 1, 2, NAN),
+        (0, 2, 0, 1),
+        (2, 0, 1, 0),
+        (2, INF, 1, 1),
+    ),
+]

@@ -185,8 +185,12 @@ static double beta_fraction(double a, double b, double x) {
 }
 
 static double incomplete_beta(double a, double b, double x) {
-    if (!(a > 0 && b > 0 && x >= 0 && x <= 1))
+    if (!(a >= 0 && b >= 0 && a + b > 0 && x >= 0 && x <= 1))
         return NAN;
+    if (a == 0 || b == 0) /* All of the distribution is at one end. */
+        return a == 0;
+    if (x == 0 || x == 1)
+        return x;
     return x < (a + 1) / (a + b + 2) ? beta_fraction(a, b, x) : 1 - beta_fraction(b, a, 1 - x);
 }
 
