@@ -8,18 +8,19 @@ import pytest
 
 import rawops
 
-ROOT = Path(__file__).parent.parent
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
 
 
 @pytest.fixture
 def run_python(tmp_path):
-    """Runs a new interpreter in a temporary folder, and checks its exit status."""
+    """Runs a new interpreter in a temporary folder, perhaps `under` a tool, and checks its status."""
 
-    def run(*arguments, status=0, **environment):
+    def run(*arguments, status=0, under=(), **environment):
         done = subprocess.run(
-            [sys.executable, *map(str, arguments)],
+            [*under, sys.executable, *map(str, arguments)],
             cwd=tmp_path,
-            env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
+            env={**os.environ, "PYTHONPATH": f"{ROOT}:{TESTS}", **environment},
             capture_output=True,
             text=True,
             timeout=300,
@@ -41,6 +42,14 @@ def compiled(tmp_path_factory):
         return str(library)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def counting_allocator(compiled):
+    """A library to preload, which counts a process's requests for memory and can fail them."""
+    library, shared = Path(rawops.__file__).with_name("librawops.so.0"), ROOT / "native/tests"
+    flags = [f"-I{rawops.get_include()}", f"-I{shared}", library, f"-Wl,-rpath,{library.parent}"]
+    return compiled(TESTS / "instruments/counting.c", shared / "allocator.c", *flags)
 
 
 @pytest.fixture(autouse=True)

@@ -13,12 +13,14 @@ import highlevel as hl
 from highlevel import errors
 from highlevel.compat import v1
 
-FAULTS = Path(__file__).parent / "faults"
+INSTRUMENTS = Path(__file__).parent / "instruments"
 
 
 @pytest.mark.parametrize("kind", ["safetensors", "bundle", "manager"])
 def test_a_save_cut_short_leaves_the_old_state_or_the_new(kind, compiled, run_python):
-    done = run_python(FAULTS / "cut_short.py", kind, LD_PRELOAD=compiled(FAULTS / "disk.c", "-ldl"))
+    done = run_python(
+        INSTRUMENTS / "cut_short.py", kind, LD_PRELOAD=compiled(INSTRUMENTS / "disk.c", "-ldl")
+    )
     assert int(done.stdout) > 24
 
 

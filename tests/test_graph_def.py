@@ -8,21 +8,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from graph_programs import OWN_PROGRAMS, PROGRAMS, X, assert_same, build, run_imported
+from wire_format import field, integer, shape_field, varint
 
 import highlevel as hl
 import highlevel.compat.v1 as tf
 
 STORED = Path(__file__).parent / "files" / "version1.pb"
 REFUSALS = (ValueError, tf.errors.OpError)
-
-
-def field(number, *parts):
-    """A field of a protocol buffer that holds text or a message."""
-    body = b"".join(part.encode() if isinstance(part, str) else part for part in parts)
-    size, length = len(body), b""
-    while size > 127:
-        size, length = size >> 7, length + bytes([size & 127 | 128])
-    return bytes([number << 3 | 2]) + length + bytes([size]) + body
 
 
 def node(name, op, *inputs, within=1, **attrs):
@@ -148,6 +140,7 @@ def test_an_eager_variable_cannot_be_exported():
         (node("a", "Placeholder", dtype=b"\x18\x01"), "another kind"),
         (node("a", "Placeholder", dtype=b"\x30\x08"), "complex64"),
         (node("a", "Fourier") + node("b", "Switch"), "Fourier, Switch.*control flow"),
+        (node("a", "VariableV2"), "references of TensorFlow 1"),
         (calling_chain("f1", "f0"), "calls itself"),
         (calling_chain(*(f"f{i + 1}" for i in range(100)), "NoOp"), "100 deep"),
         (b'node {\n  name: "a"\n}', "text format"),
@@ -172,6 +165,29 @@ def test_bad_options_add_nothing(graph, line, options):
     with pytest.raises(ValueError, match=r"'z|int32"):
         tf.import_graph_def(line, **options)
     assert graph.get_operations() == [wrong_dtype.op]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "number", "listed", "expected"),
+    [
+        (tf.float32, 5, np.float32([1.5, -2]).tobytes(), [1.5, -2, -2]),
+        (tf.float64, 6, np.float64([0.1]).tobytes(), [0.1] * 3),
+        (tf.int8, 7, varint(-3) + varint(4), [-3, 4, 4]),
+        (tf.int32, 7, b"", [0, 0, 0]),
+        (tf.int64, 10, varint(2**40), [2**40] * 3),
+        (tf.bool, 11, b"\0\1", [False, True, True]),
+        (tf.float16, 13, varint(0x3C00), [1, 1, 1]),
+        (tf.uint32, 16, varint(2**32 - 1), [2**32 - 1] * 3),
+        (tf.uint64, 17, varint(1) + varint(2**63), [1, 2**63, 2**63]),
+    ],
+)
+def test_a_constants_last_listed_value_repeats(graph, dtype, number, listed, expected):
+    kind = dtype.as_datatype_enum
+    value = field(8, integer(1, kind), shape_field(2, [3]), field(number, listed))
+    data = node("c", "Const", dtype=integer(6, kind), value=value)
+
+    (constant,) = tf.import_graph_def(data, return_elements=["c:0"])
+    assert (constant.dtype, tf.Session().run(constant).tolist()) == (dtype, expected)
 
 
 def test_functions_nest_up_to_the_limit(graph):

@@ -108,6 +108,39 @@ LIMITS = {
         with refused("100 deep"):
             hl.load(holding([1], "[" * 10**6 + "]" * 10**6))
     """,
+    "items in a list": """
+        assert hl.TensorArray(hl.int32, 2**31 - 1).write(2**31 - 2, 7).read(2**31 - 2) == 7
+
+        full = rawops.tensor_list_reserve([], 2**31 - 1, element_dtype=hl.int32)
+        with refused("0 to 2147483647 items"):
+            rawops.tensor_list_push_back(full, 1)
+    """,
+    "outputs": """
+        for count in 2**24 + 1, 2**62:
+            with refused("at most 16777216"):
+                rawops.split(0, hl.zeros([0]), num_split=count)
+    """,
+    "items in a key": """
+        x = hl.ones([1] * 31)
+        assert x[(0,) * 31 + (None,) * 32].shape.rank == 32
+        with pytest.raises(IndexError, match="at most 63"):
+            x[(None,) * 64]
+        with refused("at most 63"):
+            rawops.strided_slice(x, *[hl.ones([10**6], hl.int32)] * 3)
+    """,
+    "signatures": """
+        from rawops._library import check, lib
+
+        for part, kind in enumerate(["float", "float", "int"]):
+            def declare(count):
+                parts = [b""] * 3
+                parts[part] = "; ".join(f"x{i}: {kind}" for i in range(count)).encode()
+                check(lib.ro_op_declare(f"Wide{part}By{count}".encode(), *parts))
+
+            declare(32)
+            with refused("no more than 32"):
+                declare(33)
+    """,
     "no limit on containers": """
         nested = hl.constant(1.0)
         for _ in range(100_000):

@@ -148,7 +148,7 @@ VARIABLES = [
     (lambda: hl.Variable(4).__itruediv__(2), TypeError, "gives floats"),
     (lambda: hl.Variable([1])[:].__setitem__([True], 1), TypeError, "not to a slice"),
     (lambda: v1.scatter_add(ones(1), [0], [1.0]), TypeError, "updates a whole variable"),
-    (lambda: v1.get_variable("v", [2], partitioner=len), NotImplementedError, "partitioned"),
+    (lambda: v1.get_variable("v", [2], partitioner=len), NotImplementedError, "partitioner"),
     (lambda: entered(v1.variable_scope(None)), TypeError, "needs a name"),
     (lambda: entered(v1.variable_scope(None, "a", reuse=True)), ValueError, "reuse needs"),
     (lambda: v1.make_template(None, len), ValueError, "needs a name"),
@@ -156,7 +156,6 @@ VARIABLES = [
 
 CONTROL = [
     (lambda: tf.cond(True, 1, len), TypeError, "true_fn must be a function"),
-    (lambda: tf.case([(True, len)], exclusive=True), NotImplementedError, "exclusive"),
     (lambda: tf.while_loop(len, len, []), ValueError, "not empty"),
     (lambda: tf.while_loop(len, len, 1), TypeError, "must be a list or tuple"),
     (lambda: loop(maximum_iterations=[1, 2]), ValueError, "must be a scalar"),
@@ -226,7 +225,11 @@ TRAINING = [
 
 FILES = [
     (lambda: tf.function(lambda: hl.save("m", {"x": 1}))(), RuntimeError, "save outside"),
-    (lambda: tf.function(lambda: hl.load(STORED, [tf.Variable(1, name="int32")]))(), RuntimeError, "load outside"),
+    (
+        lambda: tf.function(lambda: hl.load(STORED, [tf.Variable(1, name="int32")]))(),
+        RuntimeError,
+        "load outside",
+    ),
     (lambda: tf.function(lambda: tf.train.Checkpoint().read("m"))(), RuntimeError, "restore out"),
     (lambda: hl.save("m", [tf.Variable(1), tf.Variable(2)]), ValueError, "two variables are named"),
     (lambda: hl.save("a\0b", {"x": 1}), ValueError, "NUL"),

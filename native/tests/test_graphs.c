@@ -94,7 +94,8 @@ static int32_t interrupt(void) {
 static void test_buffered_runs(void) {
     ro_graph *graph = ro_graph_new();
     ro_tensor *x = source(graph, "Placeholder", "x");
-    ro_tensor *fetches[] = {x, apply(graph, "Neg", x, NULL), apply(graph, "Square", x, NULL)};
+    ro_tensor *fetches[] = {x, add_output(graph, "Neg", x, NULL),
+                            add_output(graph, "Square", x, NULL)};
     ro_session *session = ro_session_new(graph);
     ro_plan *plan = ro_session_plan(session, &x, 1, fetches, 3, NULL, 0);
 

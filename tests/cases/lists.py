@@ -178,3 +178,78 @@ CASES = [
     ),
     Case("TensorArray", through_array, (TABLE, ROW), lambda x, row: (np.vstack([x, row]), x[1])),
 ]
+
+
+def reserved(tf, like, shape):
+    return tf.raw_ops.TensorListReserve(
+        element_shape=shape, num_elements=2, element_dtype=like.dtype
+    )
+
+
+def unset_item(shape):
+    return lambda tf, x: tf.raw_ops.TensorListGetItem(
+        input_handle=reserved(tf, x, shape), index=1, element_shape=-1, element_dtype=x.dtype
+    )
+
+
+def element_shape(shape):
+    return lambda tf, x: tf.raw_ops.TensorListElementShape(
+        input_handle=reserved(tf, x, shape), shape_type=tf.int64
+    )
+
+
+def pushed(shape, limit, *keys):
+    def run(tf, x):
+        items = tf.raw_ops.EmptyTensorList(
+            element_shape=shape, max_num_elements=limit, element_dtype=x.dtype
+        )
+        for key in keys:
+            items = tf.raw_ops.TensorListPushBack(input_handle=items, tensor=x[key])
+        return items
+
+    return run
+
+
+def then(make, op, **options):
+    """An op on the list that `make` gives."""
+    return lambda tf, x: getattr(tf.raw_ops, op)(
+        input_handle=make(tf, x), **{"element_shape": -1, "element_dtype": x.dtype, **options}
+    )
+
+
+def unwrapped(types, shapes):
+    return lambda tf, x: tf.raw_ops.OptionalGetValue(
+        optional=tf.raw_ops.OptionalFromValue(components=[x]),
+        output_types=types,
+        output_shapes=shapes,
+    )
+
+
+CASES += [
+    Case("an unset item is zeros", unset_item([3]), (np.int32(0),), lambda _: np.zeros(3)),
+    Case("element shape", element_shape([-1, 3]), (np.int32(0),), lambda _: np.int64([-1, 3])),
+    Case("unknown element shape", element_shape(-1), (np.int32(0),), lambda _: np.int64(-1)),
+]
+
+CASES += [
+    Case(name, run, (TABLE,), raises="InvalidArgumentError", match=match)
+    for name, run, match in [
+        ("an unset item needs a shape", unset_item([-1]), "nothing has been written"),
+        ("a scalar is no shape", unset_item(3), "a vector or -1"),
+        ("push past the limit", pushed(-1, 1, 0, 1), "0 to 1 items, not 2"),
+        ("push another shape", pushed([3], -1, np.s_[:2]), r"the shape \[3\]"),
+        ("pop from nothing", then(pushed(-1, -1), "TensorListPopBack"), "empty"),
+        ("stack unlike items", then(pushed(-1, -1, 0, np.s_[:2]), "TensorListStack"), "shape"),
+        ("stack another count", then(listed, "TensorListStack", num_elements=3), "has 4 items"),
+        ("stack another dtype", then(listed, "TensorListStack", element_dtype="int32"), "holds"),
+        ("stack another shape", then(listed, "TensorListStack", element_shape=[2]), "shape"),
+        (
+            "concat scalars",
+            then(pushed(-1, -1, (0, 0)), "TensorListConcat", element_shape=None),
+            "a scalar",
+        ),
+        ("unwrap too many", unwrapped(["float32"] * 2, [None] * 2), "holds 1 tensors, not 2"),
+        ("unwrap another dtype", unwrapped(["int32"], [None]), "component 0 is float32"),
+        ("unwrap with too many shapes", unwrapped(["float32"], [None] * 2), "2 output_shapes"),
+    ]
+]

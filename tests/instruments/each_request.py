@@ -1,0 +1,173 @@
+"""Runs a group of jobs with request N for memory failing, for every N. It needs counting.c.
+
+Each run must raise ResourceExhaustedError or give the right answer, and none may leak.
+"""
+
+import ctypes
+import functools
+import gc
+import itertools
+import sys
+
+import graph_programs
+import numpy as np
+from case_gradients import differentiable_cases, float_outputs, is_float
+from case_table import all_cases, as_arrays
+
+import highlevel as hl
+import highlevel.compat.v1 as v1
+import highlevel.compat.v2 as tf
+
+allocator = ctypes.CDLL(None)
+allocator.fail_request.argtypes = [ctypes.c_int64, ctypes.c_bool]
+allocator.stop_failing.restype = ctypes.c_bool
+allocator.live_blocks.restype = ctypes.c_int64
+
+
+def live_blocks():
+    gc.collect()
+    return allocator.live_blocks()
+
+
+def fail_each(name, job, check, prepare=tuple):
+    """Gives the count of failures. `check` gets the job's result, or None, and its arguments."""
+
+    def attempt(request):
+        arguments, result = prepare(), None
+        allocator.fail_request(request, False)
+        try:
+            result = [job(*arguments)]
+        except hl.errors.ResourceExhaustedError:
+            pass
+        finally:
+            was_met = allocator.stop_failing()
+
+        assert result or was_met
+        check(result and result[0], *arguments)
+        return was_met
+
+    def sweep():
+        before = live_blocks()
+        unmet = next(request for request in itertools.count(1) if not attempt(request))
+        return unmet - 1, live_blocks() - before
+
+    try:
+        attempt(2**62)  # This fills the caches.
+        failures, kept = sweep()
+
+        # A failure may take a path with a cache of its own, but that fills only once.
+        assert kept <= 0 or sweep()[1] <= 0, "it leaks"
+    except Exception as error:
+        raise AssertionError(f"{name} went wrong") from error
+    return failures
+
+
+def gives(expected):
+    def check(result, *_):
+        for have, want in zip(result, expected, strict=True) if result is not None else ():
+            assert np.asarray(have).tobytes() == np.asarray(want).tobytes()
+
+    return check
+
+
+# ---- Updates: each triples a variable of ones, or leaves it as it was ----
+
+
+def eager_step(v):
+    with hl.GradientTape() as tape:
+        loss = hl.reduce_sum(v[:] * v)
+    return v.assign_add(tape.gradient(loss, v))
+
+
+def step_with_a_loop(v):
+    @hl.function
+    def step():
+        with hl.GradientTape() as tape:
+            _, x = hl.while_loop(lambda i, x: i < 2, lambda i, x: (i + 1, x * v), (0, hl.ones(4)))
+        v.assign_add(tape.gradient(x, v))
+
+    step()
+    return v
+
+
+def safetensors(v):
+    hl.save("v.safetensors", {"v": v * 3}, sync=False)
+    return hl.load("v.safetensors", into={"v": v})
+
+
+def checkpoint(v):
+    path = hl.train.Checkpoint(v=hl.Variable(v * 3)).write("v")
+    return hl.train.Checkpoint(v=v).read(path)
+
+
+def updates(*jobs):
+    def prepare():
+        v = hl.Variable([1.0] * 4)
+        return v, v.read_value()
+
+    def check(result, v, held):
+        assert v.numpy().tolist() == [1 if result is None else 3] * 4
+        assert held.numpy().tolist() == [1] * 4
+
+    return [fail_each(job.__name__, lambda v, _: job(v), check, prepare) for job in jobs]
+
+
+# ---- The table of cases ----
+
+
+def values(case, arrays):
+    return as_arrays(case.run(tf, *map(tf.constant, arrays)))
+
+
+def gradients(case, arrays):
+    inputs = list(map(tf.constant, arrays))
+    with tf.GradientTape() as tape:
+        tape.watch(sources := list(filter(is_float, inputs)))
+        outputs = float_outputs(tf, case, inputs)
+    return [tf.convert_to_tensor(g) for g in tape.gradient(outputs, sources) if g is not None]
+
+
+def table(work, cases):
+    for name, case in cases.items():
+        if not case.raises:
+            job = functools.partial(work, case, case.arrays(case.dtypes[0]))
+            yield fail_each(name, job, gives(job()))
+
+
+# ---- Whole graphs ----
+
+
+def graphs():
+    for program in graph_programs.PROGRAMS + graph_programs.OWN_PROGRAMS:
+        data, names, _ = graph_programs.build(v1, program)
+
+        def imported(data=data):
+            with v1.Graph().as_default() as graph:
+                v1.import_graph_def(data, name="")
+            return graph
+
+        graph = imported()
+
+        def run(graph=graph, names=names):
+            with v1.Session(graph=graph) as session:
+                session.run("start")
+                return session.run(names, {"x:0": graph_programs.X})
+
+        def export(graph=graph):
+            return [graph.as_graph_def().SerializeToString()]
+
+        for job in lambda: [len(imported().get_operations())], run, export:
+            yield fail_each(program.__name__, job, gives(job()))
+
+
+GROUPS = {
+    "updates": lambda: updates(eager_step, safetensors, checkpoint),
+    "training": lambda: updates(step_with_a_loop),
+    "ops": lambda: table(values, all_cases()),
+    "gradients": lambda: table(gradients, differentiable_cases(tf)),
+    "graphs": graphs,
+}
+
+counts = GROUPS[sys.argv[1]]()
+gc.freeze()  # Collections need not visit the modules and the table.
+print(sum(counts))

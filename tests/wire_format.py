@@ -1,0 +1,23 @@
+"""Protocol buffers by hand, for messages that no sound writer would make."""
+
+
+def varint(value):
+    value, encoded = value % 2**64, b""
+    while value > 127:
+        value, encoded = value >> 7, encoded + bytes([value & 127 | 128])
+    return encoded + bytes([value])
+
+
+def integer(number, value):
+    """A field that holds an integer."""
+    return varint(number << 3) + varint(value)
+
+
+def field(number, *parts):
+    """A field that holds text or a message."""
+    body = b"".join(part.encode() if isinstance(part, str) else part for part in parts)
+    return varint(number << 3 | 2) + varint(len(body)) + body
+
+
+def shape_field(number, dims):
+    return field(number, *(field(2, integer(1, dim)) for dim in dims))
