@@ -7,6 +7,13 @@ CTEST := $(dir $(CMAKE))ctest
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD := build/dev
 MOST_LIBRARY_BYTES := 3000000
+LEAST_COVERAGE := 95
+
+# The oldest versions are the floors in pyproject.toml, which sets no ceiling.
+floor = $(shell sed -n 's/.*$1>=\([0-9.]*\).*/\1/p' pyproject.toml)
+OLDEST_PYTHON = $(call floor,requires-python = ")
+OLDEST_PACKAGES = numpy==$(call floor,numpy) cffi==$(call floor,cffi)
+NEWEST_PYTHON := 3.15
 
 C_FILES = $(shell find native examples benchmarks tests/embed -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
 CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
@@ -26,9 +33,9 @@ endef
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help venv build link generate demo bench bench-sweep test test-slow test-peers test-asan \
-	test-tsan test-embed test-wheel fuzz scaling dist format lint lint-python lint-c size clean \
-	test-ray bench-ray
+.PHONY: help venv build link generate dist clean demo bench bench-sweep scaling bench-ray test \
+	test-slow test-peers test-ray test-asan test-tsan test-clang test-arm test-embed test-wheel \
+	coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -92,28 +99,33 @@ test-peers: link needs-test needs-peers ## Compare with TensorFlow and PyTorch
 test-ray: link needs-test needs-ray ## Test sharded tables on Ray, in a network of their own
 	sh tools/isolated.sh $(PYTHON) -m pytest -q tests/cluster
 
-test-asan: SANITIZE := address,undefined
-test-tsan: SANITIZE := thread
+test-asan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=address,undefined
+test-tsan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=thread
+test-clang: VARIANT := -DCMAKE_C_COMPILER=clang
+test-arm: VARIANT := --toolchain $(CURDIR)/native/cmake/aarch64.cmake
 test-asan: ## Run the C tests under AddressSanitizer and UBSan
 test-tsan: ## Run the C tests under ThreadSanitizer
-test-asan test-tsan: test-%: venv
-	$(call compile,native,build/$*,-DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=$(SANITIZE))
+test-clang: ## Run the C tests, built by clang
+test-arm: ## Run the C tests on 64-bit Arm, under qemu
+test-asan test-tsan test-clang test-arm: test-%: venv
+	$(call compile,native,build/$*,$(VARIANT))
 	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
 
 test-embed: build ## Install the C library, and run the examples in C, C++, Ruby and LuaJIT on it
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
 
-test-clang: PLATFORM := -DCMAKE_C_COMPILER=clang
-test-arm: PLATFORM := --toolchain $(CURDIR)/native/cmake/aarch64.cmake
-test-clang: ## Run the C tests, built by clang
-test-arm: ## Run the C tests on 64-bit Arm, under qemu
-test-clang test-arm: test-%: venv
-	$(call compile,native,build/$*,$(PLATFORM))
-	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
+# These test C code that is the same under every Python, or the benchmarks.
+test-wheel: LEFT_OUT := benchmarks file_faults gradient_rules instruction_sets kernels lack_of_memory
+test-wheel: TESTS = -n auto $(LEFT_OUT:%=--ignore tests/test_%.py)
+test-wheel: dist ## Test the installed wheel on the oldest and newest Python and NumPy, and the git URL
+	sh tools/test_wheel.sh $(OLDEST_PYTHON) dist/*.whl '$(OLDEST_PACKAGES)' $(TESTS)
+	sh tools/test_wheel.sh $(NEWEST_PYTHON) dist/*.whl '' $(TESTS)
+	sh tools/test_wheel.sh $(OLDEST_PYTHON) "git+file://$(CURDIR)" '' tests/test_commands.py
 
-test-wheel: dist ## Install the wheel, and the git URL, and run them outside the checkout
-	sh tools/test_wheel.sh $(PYTHON) dist/*-abi3-*.whl
-	sh tools/test_wheel.sh $(PYTHON) "git+file://$(CURDIR)"
+coverage: needs-build needs-test needs-coverage ## Check that the tests run 95% of the C and of the Python
+	$(call compile,.,build/coverage,-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON) \
+		-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic')
+	@sh tools/coverage.sh $(PYTHON) $(CMAKE) build/coverage $(LEAST_COVERAGE)
 
 build-fuzz: SANITIZE := address,undefined
 build-fuzz: venv
@@ -141,14 +153,15 @@ lint-python: build needs-lint needs-test
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 	$(PYTHON) tools/generate.py --check
+	$(PYTHON) tools/symbols.py --check
 
 # A user's newer compiler may warn of more, so warnings fail here and not in `make build`.
-lint-c: build
-	@$(PYTHON) tools/symbols.py --check
+# A build that warned is removed, or the next one would have nothing to say.
+lint-c: venv
 	@clang-format --dry-run --Werror $(C_FILES)
-	@$(CMAKE) --build $(BUILD) --clean-first --parallel $(JOBS) >$(BUILD)/log 2>&1
-	@! grep -A 4 'warning:' $(BUILD)/log
-	@find native/src native/tf_abi -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+	$(call compile,native,build/lint)
+	@if grep -q 'warning:' build/lint/log; then rm -r build/lint; exit 1; fi
+	@find native/src native/tf_abi -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/lint \
 		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
 
 size: build ## Check that the stripped library is within 3 MB

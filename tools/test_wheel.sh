@@ -1,29 +1,32 @@
 #!/bin/sh
-# Installs a wheel, an sdist or a git URL in a new environment, and runs it outside the checkout.
+# Installs a wheel or a git URL in a new environment, and runs tests on it outside the checkout.
 #
-#   test_wheel.sh PYTHON PACKAGE
+#   test_wheel.sh PYTHON_VERSION PACKAGE 'OTHER REQUIREMENTS' [PYTEST ARGUMENT...]
 set -eu
 unset PYTHONPATH
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
+python=$folder/venv/bin/python
 
-"$1" -m venv "$folder/venv"
-"$folder/venv/bin/pip" install --quiet --disable-pip-version-check "$2"
-cp "$(dirname "$0")/../examples/demo.py" "$folder"
-cp "$(dirname "$0")/../examples/custom_op/scale_by.c" "$folder"
-cd "$folder"
+base=$(sh tools/find_python.sh "$1")
+"$base" -m venv "$folder/venv"
+"$python" -m pip install --quiet --disable-pip-version-check "$2" $3 -r requirements/test.txt
+shift 3
 
-venv/bin/python demo.py --epochs 1 >demo.log
-venv/bin/rawops build-op scale_by.c -o scale_by.so
-venv/bin/python - <<END
+sh tools/copy_tree.sh "$folder/tree"
+cd "$folder/tree"
+rm -r rawops highlevel
+
+../venv/bin/rawops --version
+"$python" - <<END
 import pathlib, platform, sys
-import highlevel.compat.v2, rawops
+import cffi, highlevel, numpy, rawops
 
 for package in (highlevel, rawops):
     folder = pathlib.Path(package.__file__).parent
     assert folder.is_relative_to(sys.prefix), folder
     assert (folder / "py.typed").exists()
-assert float(rawops.load_op_library("scale_by.so").scale_by(2.0, 3.0)) == 6
-print("The installed package works on Python", platform.python_version())
+print(f"Python {platform.python_version()}, NumPy {numpy.__version__}, cffi {cffi.__version__}")
 END
+"$python" -m pytest -q "$@"

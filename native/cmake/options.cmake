@@ -9,6 +9,9 @@ target_compile_options(rawops_options INTERFACE
   -ffp-contract=off    # A loop's vector part and its tail must give the same bits.
   -fno-math-errno -fno-trapping-math)
 
+# RO_INDEPENDENT only allows vectors. clang would warn of each such loop that has to call libm.
+target_compile_options(rawops_options INTERFACE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+
 if(RAWOPS_WERROR)
   target_compile_options(rawops_options INTERFACE -Werror)
 endif()
@@ -16,7 +19,7 @@ endif()
 if(RAWOPS_SANITIZE)
   target_compile_definitions(rawops_options INTERFACE RO_SANITIZED)
   target_compile_options(rawops_options INTERFACE
-    -fsanitize=${RAWOPS_SANITIZE} -fno-sanitize-recover=all -g -O1)
+    -fsanitize=${RAWOPS_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
   target_link_options(rawops_options INTERFACE -fsanitize=${RAWOPS_SANITIZE})
 endif()
 
