@@ -14,7 +14,7 @@ ROOT = TESTS.parent
 
 @pytest.fixture
 def run_python(tmp_path):
-    """Runs a new interpreter in a temporary folder, perhaps `under` a tool, and checks its status."""
+    """Runs Python in a temporary folder, perhaps `under` a tool, and checks its exit status."""
 
     def run(*arguments, status=0, under=(), **environment):
         done = subprocess.run(
