@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 UNIMPLEMENTED = 12
-FLOAT = 1
+FLOAT, BOOL = 1, 10
 HEADER = (Path(__file__).parents[1] / "native/tf_abi/functions.h").read_text()
 FUNCTIONS = re.findall(r"\b(TFE?_\w+)\(", HEADER)
 
@@ -68,6 +68,14 @@ def test_writing_to_a_tensor_never_changes_a_variable(tf):
     assert read()[0] == 1
 
 
+def test_any_byte_but_zero_is_true(tf):
+    status, given = tf.TF_NewStatus(), tf.TF_AllocateTensor(BOOL, None, 0, ctypes.c_size_t(1))
+    ctypes.memset(tf.TF_TensorData(given), 255, 1)
+
+    taken = tf.TFE_TensorHandleResolve(tf.TFE_NewTensorHandle(given, status), status)
+    assert ctypes.string_at(tf.TF_TensorData(taken), 1) == b"\x01"
+
+
 def test_the_older_string_encoding(tf):
     status, size = tf.TF_NewStatus(), ctypes.c_size_t
     encoded, text, length = ctypes.create_string_buffer(202), ctypes.c_void_p(), size()
@@ -116,26 +124,15 @@ class Output(ctypes.Structure):
     _fields_ = [("operation", ctypes.c_void_p), ("index", ctypes.c_int)]
 
 
-def add(tf, graph, op, *inputs, **bools):
+def add(tf, graph, op, *inputs):
     description, status = tf.TF_NewOperation(graph, op, op), tf.TF_NewStatus()
     tf.TF_SetAttrType(description, b"dtype", FLOAT)
-    for name, value in bools.items():
-        tf.TF_SetAttrBool(description, name.encode(), value)
     for source in inputs:
         tf.TF_AddInput(description, source)
 
     operation = tf.TF_FinishOperation(description, status)
     assert operation, tf.TF_Message(status)
     return Output(operation.value, 0)
-
-
-def test_any_byte_but_zero_is_true(tf):
-    graph, value = tf.TF_NewGraph(), ctypes.c_ubyte()
-    x = add(tf, graph, b"Placeholder")
-    product = ctypes.c_void_p(add(tf, graph, b"MatMul", x, x, transpose_a=255).operation)
-
-    tf.TF_OperationGetAttrBool(product, b"transpose_a", ctypes.byref(value), tf.TF_NewStatus())
-    assert value.value == 1
 
 
 @pytest.mark.parametrize("has_gradient", [False, True])

@@ -102,7 +102,7 @@ static ro_status set_item(tf_draft *draft, const char *attr, const tf_values *va
     switch (values->kind) {
     case RO_ATTR_INT: return ro_call_set_int(call, attr, ((const int64_t *)values->items)[i]);
     case RO_ATTR_BOOL:
-        return ro_call_set_int(call, attr, ((const unsigned char *)values->items)[i] != 0);
+        return ro_call_set_int(call, attr, ((const unsigned char *)values->items)[i]);
     case RO_ATTR_TYPE: return ro_call_set_int(call, attr, ((const TF_DataType *)values->items)[i]);
     case RO_ATTR_FLOAT: return ro_call_set_float(call, attr, ((const float *)values->items)[i]);
     case RO_ATTR_TENSOR: return set_tensor(call, attr, pointers[i]);

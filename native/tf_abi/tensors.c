@@ -224,7 +224,9 @@ static void release_keeper(void *keeper, void *data) {
 ro_tensor *tf_lend(const TF_Tensor *tensor) {
     if (check_convertible(tensor))
         return NULL;
-    if (TF_DataTypeSize(tensor->dtype) == 0)
+
+    /* A copy makes each bool 0 or 1. */
+    if (TF_DataTypeSize(tensor->dtype) == 0 || tensor->dtype == RO_BOOL)
         return tf_snapshot(tensor);
 
     ro_tensor *value = ro_tensor_borrow(tensor->dtype, tensor->dims, tensor->rank, tensor->data,
