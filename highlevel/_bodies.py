@@ -33,16 +33,16 @@ class Body(BodyCore, Graph):
         self.seed = getattr(self._around, "seed", None)
         self._collections = getattr(outer, "_collections", {})
 
-        self.has_new_variables = False
+        self._has_new_variables = False
 
         # The values of the parameters in the call that is being traced, if there is one.
-        self.arguments: dict[GraphTensor, Tensor] = {}
+        self._arguments: dict[GraphTensor, Tensor] = {}
 
     def _number_random_op(self) -> int:
         number: int = self._around._number_random_op()
         return number
 
-    def parameter_like(
+    def _parameter_like(
         self, tensor: Tensor, shape: TensorShape | None = None, name: str = "argument"
     ) -> GraphTensor:
         """Add a parameter for such a tensor. `shape` replaces its shape."""
@@ -59,7 +59,7 @@ def note_new_variable() -> None:
     graph = mode.current_graph()
     for body in graph._enclosing() if graph else ():
         if isinstance(body, Body):
-            body.has_new_variables = True
+            body._has_new_variables = True
 
 
 @contextlib.contextmanager
@@ -154,7 +154,7 @@ def lifted(tensor: Tensor) -> Tensor:
     if not isinstance(tensor, GraphTensor) or not isinstance(tensor.graph, Body):
         return tensor
 
-    sources = {**tensor.graph.arguments, **tensor.graph._captures()}
+    sources = {**tensor.graph._arguments, **tensor.graph._captures()}
     values: dict[GraphTensor, Tensor] = {}
 
     for node in tensor.op._ancestors():

@@ -105,7 +105,7 @@ class EagerContext(ExecutionContext):
         )
         self._collections: dict[str, dict[object, Any]] = {}
 
-    def claim_name(self, name: str) -> NameClaim:
+    def _claim_name(self, name: str) -> NameClaim:
         """Take `name`, or else the next free one of `name_1`, `name_2` and so on."""
         with self._lock:
             numbering = self._numberings.get(name)

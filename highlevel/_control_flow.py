@@ -181,7 +181,7 @@ def _build_loop(
 
     test = Body(graph, "condition")
     with test.as_default():
-        parameters = list(map(test.parameter_like, initial, shapes))
+        parameters = list(map(test._parameter_like, initial, shapes))
         goes_on = _predicate(cond(*start.rebuilt(parameters[:count])))
         if limit is not None:
             goes_on = rawops.logical_and(rawops.less(parameters[count], limit), goes_on)
@@ -189,7 +189,7 @@ def _build_loop(
 
     iteration = Body(graph, "body")
     with iteration.as_default():
-        parameters = list(map(iteration.parameter_like, initial, shapes))
+        parameters = list(map(iteration._parameter_like, initial, shapes))
         last = step(start.rebuilt(parameters[:count]))
         start.check_same(last, "loop_vars and the result of body")
 

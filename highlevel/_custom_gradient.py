@@ -114,7 +114,7 @@ def _attach_in(graph: GraphCore, rule: _Rule, values: list[Tensor]) -> list[Tens
     backward._keeps_effects = False
 
     with backward.as_default():
-        results = rule([backward.parameter_like(value) for value in values])
+        results = rule([backward._parameter_like(value) for value in values])
         receivers = [i for i, result in enumerate(results) if result is not None]
         backward._set_results([result for result in results if result is not None])
 

@@ -140,7 +140,7 @@ class Function:
             for _ in range(2):
                 self._tracing_count += 1
                 concrete = ConcreteFunction(self.python_function, self._name, arguments, tensors)
-                if concrete.graph.has_new_variables:
+                if concrete.graph._has_new_variables:
                     continue
 
                 # One that has homes but no root is good only inside the trace that is open.

@@ -197,7 +197,7 @@ def outermost_graph() -> Graph | None:
     """The graph around any open functions and bodies, or None if eager mode is around them."""
     graph: Any = mode.current_graph()
     while graph is not None and graph.building_function:
-        graph = graph.outer
+        graph = graph._outer
     return graph  # type: ignore[no-any-return]
 
 

@@ -100,7 +100,7 @@ class ConcreteFunction:
             parameters = [_parameter_for(graph, tensor) for tensor in arguments.tensors]
             for parameter, value in zip(parameters, values, strict=True):
                 if isinstance(value, Tensor):
-                    graph.arguments[parameter] = value
+                    graph._arguments[parameter] = value
 
             args, kwargs = arguments.with_tensors(parameters)
             self._layout = graph._record(function, args, kwargs)
@@ -118,14 +118,14 @@ class ConcreteFunction:
         self._pack = _packer(self.structured_outputs, self._layout)
 
         graph._finish()
-        graph.arguments.clear()
+        graph._arguments.clear()
         dtypes = [tensor.dtype for tensor in self.outputs]
         self._call = op_def("StatefulPartitionedCall").prepare((dtypes, graph, None, None, None))
         self._captured_pointers = [tensor._eager for tensor in self.captured_inputs]
         self._bind: Callable[[tuple[Any, ...], dict[str, Any]], list[Tensor]] | None = None
 
         # The graphs that it has taken something from. It can be called only inside all of them.
-        taken = [*self.captured_inputs, *graph.outer_controls]
+        taken = [*self.captured_inputs, *graph._outer_controls]
         self._homes = {part.graph for part in taken if hasattr(part, "graph")}
 
     @property
@@ -151,7 +151,7 @@ class ConcreteFunction:
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
         else:
-            with graph._controlled_by(self.graph.outer_controls):
+            with graph._controlled_by(self.graph._outer_controls):
                 node = graph._add(self._call, "StatefulPartitionedCall", inputs)
             if self.structured_outputs is None and not graph._keeps_effects:
                 return node  # A session needs something to run.
@@ -196,4 +196,4 @@ def _parameter_for(graph: Trace, given: Any) -> GraphTensor:
     if isinstance(given, TensorSpec):
         return graph._add_parameter(given.dtype, given.shape, given.name or "argument")
 
-    return graph.parameter_like(given)
+    return graph._parameter_like(given)

@@ -161,7 +161,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
             )
 
     def _take_name(self, name: str) -> None:
-        self._claim = eager_context.claim_name(scoped_name(name))
+        self._claim = eager_context._claim_name(scoped_name(name))
         self._name = self._claim.name
 
     def _join(self, context: ExecutionContext, collections: Sequence[str] | None) -> None:

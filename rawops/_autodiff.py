@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _library, _mode, errors
 from ._attrs import get_attr
@@ -97,21 +97,22 @@ class TapeCore:
         return _gradients(graph, len(sources), lib.ro_tape_gradient, arguments)
 
 
-class Step(NamedTuple):
+class Step:
     """What a rule is told of the op that it differentiates."""
 
-    call: Pointer
-    inputs: list[Tensor]
-    outputs: list[Tensor]
+    def __init__(self, call: Pointer, inputs: list[Tensor], outputs: list[Tensor]) -> None:
+        self._call = call
+        self.inputs = inputs
+        self.outputs = outputs
 
     @property
     def type(self) -> str:
         """The name of the op."""
-        return text(lib.ro_op_name(lib.ro_call_op(self.call)))
+        return text(lib.ro_op_name(lib.ro_call_op(self._call)))
 
     def get_attr(self, name: str) -> Any:
         """The value of an attr. Strings come as bytes."""
-        return get_attr(self.call, op_def(self.type).attr(name))
+        return get_attr(self._call, op_def(self.type).attr(name))
 
 
 # Takes the step and a gradient or None for each output. Gives the same for each input.

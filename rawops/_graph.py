@@ -46,7 +46,7 @@ class _Scopes(threading.local):
 class GraphCore:
     """A graph, or the body of a function, branch or loop."""
 
-    outer: GraphCore | None = None
+    _outer: GraphCore | None = None
     building_function = False
 
     # Whether this is inside `function`, where every update runs.
@@ -106,7 +106,7 @@ class GraphCore:
         graph: GraphCore | None = self
         while graph is not None:
             yield graph
-            graph = graph.outer
+            graph = graph._outer
 
     # Scopes.
 
@@ -230,7 +230,7 @@ class GraphCore:
 
     def _add_if(self, name: str, predicate: Tensor, then: BodyCore, other: BodyCore) -> Operation:
         (pointer,) = self._input_pointers([predicate])
-        with self._controlled_by(then.outer_controls + other.outer_controls):
+        with self._controlled_by(then._outer_controls + other._outer_controls):
             arguments = self._node_name(name), pointer, then._pointer, other._pointer
             return self._register(lib.ro_graph_add_if(self._pointer, *arguments))
 
@@ -238,7 +238,7 @@ class GraphCore:
         self, name: str, condition: BodyCore, body: BodyCore, initial: Sequence[Tensor]
     ) -> Operation:
         pointers = self._input_pointers(initial)
-        with self._controlled_by(condition.outer_controls + body.outer_controls):
+        with self._controlled_by(condition._outer_controls + body._outer_controls):
             arguments = self._node_name(name), condition._pointer, body._pointer
             return self._register(
                 lib.ro_graph_add_while(self._pointer, *arguments, pointers, len(pointers))
@@ -257,22 +257,22 @@ class BodyCore(GraphCore):
             raise build_error()
 
         GraphCore.__init__(self, pointer)
-        self.outer = outer
+        self._outer = outer
         self._keeps_effects = keeps_effects
 
         # Control inputs from outside, which go on the node that calls this function.
-        self.outer_controls: list[Operation] = []
+        self._outer_controls: list[Operation] = []
 
     def _keeps_control(self, operation: Operation) -> bool:
         if operation.graph is self or operation.graph not in self._enclosing():
             return super()._keeps_control(operation)
 
-        self.outer_controls.append(operation)
+        self._outer_controls.append(operation)
         return False
 
     def _on_python_control_flow(self, use: str) -> None:
-        if self.outer:
-            self.outer._on_python_control_flow(use)
+        if self._outer:
+            self._outer._on_python_control_flow(use)
 
     def _add_parameter(self, dtype: DType, shape: ShapeLike, name: str = "argument") -> GraphTensor:
         arguments = self._node_name(name), dtype.as_datatype_enum, *shape_to_c(shape)
