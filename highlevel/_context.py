@@ -54,6 +54,10 @@ class ExecutionContext:
         """Add a value to a collection."""
         raise NotImplementedError
 
+    def get_collection_ref(self, name: str) -> list[Any]:
+        """The list behind a collection, which may be changed."""
+        raise NotImplementedError
+
     def _collection(self, name: str) -> list[Any]:
         raise NotImplementedError
 
@@ -104,6 +108,7 @@ class EagerContext(ExecutionContext):
             weakref.WeakValueDictionary()
         )
         self._collections: dict[str, dict[object, Any]] = {}
+        self._lists: dict[str, list[Any]] = {}  # The collections that were handed out as lists.
 
     def _claim_name(self, name: str) -> NameClaim:
         """Take `name`, or else the next free one of `name_1`, `name_2` and so on."""
@@ -121,13 +126,26 @@ class EagerContext(ExecutionContext):
 
     def add_to_collection(self, name: str, value: Any) -> None:
         """Add a value to a collection. A variable leaves it again when it is dropped."""
+        if name in self._lists:
+            self._lists[name].append(value)
+            return
+
         items, key = self._collections.setdefault(name, {}), object()
         if hasattr(value, "trainable"):
             items[key] = weakref.ref(value, lambda _: items.pop(key, None))
         else:
             items[key] = lambda: value
 
+    def get_collection_ref(self, name: str) -> list[Any]:
+        """The list behind a collection, which from now on keeps its variables alive."""
+        items = self._lists.setdefault(name, self._collection(name))
+        self._collections.pop(name, None)
+        return items
+
     def _collection(self, name: str) -> list[Any]:
+        if name in self._lists:
+            return list(self._lists[name])
+
         items = [get() for get in self._collections.get(name, {}).copy().values()]
         return [item for item in items if item is not None]
 

@@ -340,8 +340,11 @@ def get_collection(key: str, scope: str | None = None) -> list[Any]:
 
 
 def get_collection_ref(key: str) -> list[Any]:
-    """The list behind a collection of the default graph, which may be changed."""
-    return get_default_graph().get_collection_ref(key)
+    """The list behind a collection of the current context, which may be changed.
+
+    In eager mode that collection keeps its variables alive from then on, as any list does.
+    """
+    return _collections().get_collection_ref(key)
 
 
 def global_variables(scope: str | None = None) -> list[Any]:

@@ -161,6 +161,17 @@ def test_collections_hold_live_variables():
     assert names(hl.GraphKeys.GLOBAL_VARIABLES) == [fixed.name]
 
 
+def test_an_eager_collection_changes_through_its_list():
+    hl.add_to_collection("listed", 1)
+    items = hl.get_collection_ref("listed")
+    items.append(2)
+    hl.add_to_collection("listed", 3)
+    assert hl.get_collection("listed") == items == [1, 2, 3]
+
+    items.clear()
+    assert hl.get_collection("listed") == []
+
+
 def test_the_shape_follows_a_raw_op_or_a_shared_name():
     v, twin = (hl.Variable([1, 2], shared_name="reshaped") for _ in range(2))
     rawops.assign_variable_op(v.handle, [[1], [2], [3]])
