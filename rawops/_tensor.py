@@ -149,7 +149,7 @@ class EagerTensor(Tensor):
 
     def _text(self) -> str:
         if self.dtype is _dtypes.bfloat16:
-            return str(rawops.cast(self, DstT=_dtypes.float32).numpy())
+            return str(rawops._values.cast_now(self, _dtypes.float32).numpy())
         return str(self.numpy()) if self.dtype.is_numpy_compatible else f"<{self.dtype.name}>"
 
     def __repr__(self) -> str:

@@ -192,3 +192,10 @@ def test_a_list_of_mixed_integers_keeps_every_bit():
     assert hl.constant([np.uint64(large), -1]).numpy().tolist() == [large, -1]
     with pytest.raises(ValueError, match="-1 does not fit"):
         hl.constant([np.uint64(2**63), -1])
+
+
+def test_printing_an_eager_tensor_adds_nothing_to_an_open_graph():
+    x = hl.constant([1.5], hl.bfloat16)
+    with hl.Graph().as_default() as graph:
+        assert "[1.5]" in repr(x)
+    assert graph.get_operations() == []
