@@ -186,6 +186,6 @@ ro_tensor *ro_profile_json(const ro_profile *profile) {
     return json;
 }
 
-__attribute__((constructor)) static void make_mutex(void) {
+RO_ON_LOAD static void make_mutex(void) {
     ro_mutex_init(&mutex, RO_RANK_PROFILE);
 }
