@@ -3,35 +3,23 @@
 from __future__ import annotations
 
 import argparse
-import multiprocessing
 import os
 import re
-import sys
-from concurrent.futures import ProcessPoolExecutor
 
-from . import c_programs, footprint, limits, page, report, sweep
+from . import c_programs, footprint, limits, page, report, sweep, turns
 from .libraries import TITLES
-from .measure import BRISK, THOROUGH, Pace, measure_rows
+from .measure import BRISK, THOROUGH
 from .row import Row
 from .rows import ROWS
 
 
-def in_new_process(library: str, names: list[str], pace: Pace = THOROUGH) -> dict[str, float]:
-    """Time the named rows on one library."""
-    print(f"Timing {TITLES[library]}", file=sys.stderr)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(measure_rows, library, names, pace).result()
-
-
 def run_sweep(rows: list[Row], libraries: list[str], shows_all: bool) -> None:
-    """Time many cases briefly. Those that miss get a second turn, in case the machine was busy."""
-    names = [row.name for row in rows]
-    seconds = {library: in_new_process(library, names, BRISK) for library in libraries}
+    """Time many cases briefly. Those that miss are timed again with care, on every library."""
+    seconds = turns.measure(rows, libraries, BRISK)
 
-    if names := [row.name for row in report.misses(rows, seconds)]:
-        for library, best in seconds.items():
-            again = in_new_process(library, names, BRISK)
-            best.update({name: min(best[name], again[name]) for name in again})
+    if missed := report.misses(rows, seconds):
+        for library, again in turns.measure(missed, libraries, THOROUGH).items():
+            seconds[library].update(again)
 
     print(f"\n{report.summary_table(rows, seconds)}")
     if shown := rows if shows_all else report.misses(rows, seconds):
@@ -65,8 +53,7 @@ def main() -> None:
         run_sweep(rows, libraries, shows_all=bool(arguments.rows))
         return
 
-    names, tables = [row.name for row in rows], []
-    seconds = {library: in_new_process(library, names) for library in arguments.libraries if rows}
+    seconds, tables = turns.measure(rows, arguments.libraries, THOROUGH) if rows else {}, []
     if rows:
         tables.append(report.speed_table(rows, seconds, limits.measure(rows)))
     if chosen(footprint.NAME):

@@ -47,10 +47,11 @@ def _built(library: str, files: list[Path]) -> Iterator[str]:
         yield program
 
 
-def update_seconds(library: str, files: list[Path] | None = None) -> float:
-    """The time of one update through a library's API, which other `files` may implement."""
+def update_seconds(library: str, files: list[Path] | None = None) -> Iterator[float]:
+    """Times of one update through a library's API, which other `files` may implement."""
     with _built(library, files or _files(library)) as program:
-        return float(subprocess.check_output([program]))
+        while True:
+            yield float(subprocess.check_output([program]))
 
 
 def first_result(library: str) -> footprint.Footprint:

@@ -22,6 +22,7 @@ TITLES = {
 class Library:
     """The modules that a row's code sees, and the library's ways with data."""
 
+    name: str
     modules: dict[str, Any]
     tensor: Callable[[Any], Any]
     variable: Callable[[Any], Any]
@@ -31,14 +32,14 @@ class Library:
 def load(name: str) -> Library:
     """Import one library. A process loads only one, so that their threads do not compete."""
     if name == "numpy":
-        return Library({}, np.array, np.array)
+        return Library(name, {}, np.array, np.array)
     if name == "torch":
         torch = import_module("torch")
         torch.set_grad_enabled(False)
-        return Library({"torch": torch}, torch.tensor, torch.tensor)
+        return Library(name, {"torch": torch}, torch.tensor, torch.tensor)
     if name == "jax":
         jax = import_module("jax")
-        return Library({"jax": jax}, jax.numpy.array, jax.numpy.array, jax.block_until_ready)
+        return Library(name, {"jax": jax}, jax.numpy.array, jax.numpy.array, jax.block_until_ready)
 
     tf = import_module("highlevel.compat.v2" if name == "rawops" else "tensorflow")
-    return Library({"tf": tf}, tf.constant, tf.Variable)
+    return Library(name, {"tf": tf}, tf.constant, tf.Variable)

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import textwrap
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from . import rows, sweep
-from .libraries import Library, load
+from .libraries import Library
 from .row import Code, Row
 
 
 @dataclass(frozen=True)
 class Pace:
-    """The least seconds for one batch and for all of a row's, and the fewest batches."""
+    """How many turns a library has at a row, and the least seconds of a turn and of a batch."""
 
+    turns: int
+    turn_seconds: float
     batch_seconds: float
-    seconds: float
-    batches: int
 
 
-THOROUGH = Pace(batch_seconds=0.05, seconds=0.35, batches=7)
-BRISK = Pace(batch_seconds=0.001, seconds=0.03, batches=3)
+THOROUGH = Pace(turns=9, turn_seconds=0.08, batch_seconds=0.01)
+BRISK = Pace(turns=4, turn_seconds=0.012, batch_seconds=0.001)
 
 
 class Loop:
@@ -58,8 +58,7 @@ def result_in(names: dict[str, Any]) -> Any:
     return names["out" if "out" in names else "v"]
 
 
-def measure(row: Row, code: Code, library: Library, pace: Pace = THOROUGH) -> float:
-    """Check the first result, and give the seconds for one run in the best of several batches."""
+def _checked_loop(row: Row, code: Code, library: Library) -> Loop:
     random = np.random.default_rng(0)
     arrays = {name: np.asarray(make(random)) for name, make in row.inputs.items()}
     loop = Loop(code, library, arrays)
@@ -70,26 +69,23 @@ def measure(row: Row, code: Code, library: Library, pace: Pace = THOROUGH) -> fl
     result, expected = np.array(np.asarray(result_in(loop.names))), result_in(arrays)
     if result.shape != np.shape(expected) or not np.allclose(result, expected, row.tolerance, 1e-5):
         raise AssertionError(f"{row.name}: the result is wrong")
-    del arrays, result, expected
+    return loop
 
-    count = 1
+
+def timings(row: Row, library: Library, pace: Pace) -> Iterator[float]:
+    """Check the first result. Then give, for each turn, the seconds of a run in its best batch."""
+    code = row.code_for(library.name)
+    assert code, f"{library.name} takes no part in {row.name}"
+    if not isinstance(code, Code):
+        yield from code()
+        return
+
+    loop, count = _checked_loop(row, code, library), 1
     while loop.run(count) < pace.batch_seconds:
         count *= 2
 
-    times: list[float] = []
-    while len(times) < pace.batches or sum(times) < pace.seconds:
-        times.append(loop.run(count))
-    return min(times) / count
-
-
-def measure_rows(library_name: str, names: list[str], pace: Pace) -> dict[str, float]:
-    """The seconds for each of the named rows in which the library takes part."""
-    library = load(library_name)
-
-    seconds = {}
-    for row in [*rows.ROWS, *sweep.ROWS]:
-        if row.name in names and (code := row.code_for(library_name)):
-            seconds[row.name] = (
-                measure(row, code, library, pace) if isinstance(code, Code) else code()
-            )
-    return seconds
+    while True:
+        times = [loop.run(count)]
+        while len(times) < 2 or sum(times) < pace.turn_seconds:
+            times.append(loop.run(count))
+        yield min(times) / count

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 MakeArray = Callable[[np.random.Generator], Any]
+Timings = Callable[[], Iterator[float]]
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class Row:
     Attributes:
         name: Its line in the table.
         goals: The ratios to reach against TensorFlow and the best other peer, where there are any.
-        code: For each library, a statement, a `Code`, or a function that checks and times itself
-            and gives seconds. "tf" stands for both rawops and TensorFlow, which are `tf` there.
+        code: For each library, a statement, a `Code`, or a generator that checks and times itself,
+            and yields the seconds of each turn. "tf" stands for both rawops and TensorFlow, which
+            are `tf` there.
         inputs: The arrays that the code sees, each as a tensor of its library. A name that starts
             with `v` is a variable, and one that starts with `np_` stays a NumPy array.
         expected: NumPy code that leaves the result of the statement's first run in `out` or `v`.
@@ -46,13 +48,13 @@ class Row:
 
     name: str
     goals: tuple[float | None, float | None]
-    code: Mapping[str, str | Code | Callable[[], float]]
+    code: Mapping[str, str | Code | Timings]
     inputs: Mapping[str, MakeArray] = field(default_factory=dict)
     expected: str = ""
     work: Work | None = None
     tolerance: float = 1e-4
 
-    def code_for(self, library: str) -> Code | Callable[[], float] | None:
+    def code_for(self, library: str) -> Code | Timings | None:
         """What a library runs, if it takes part."""
         shared = self.code.get("tf") if library in ("rawops", "tensorflow") else None
         code = self.code.get(library, shared)

@@ -5,7 +5,6 @@ import dataclasses
 import pytest
 
 from benchmarks import libraries, measure, report
-from benchmarks.row import Code
 from benchmarks.rows import ROWS
 
 
@@ -15,8 +14,9 @@ def test_a_row_runs(run_python):
 
 
 def test_a_wrong_result_fails():
+    row = dataclasses.replace(ROWS[0], code={"tf": "v.assign_sub(t)"})
     with pytest.raises(AssertionError, match="wrong"):
-        measure.measure(ROWS[0], Code("v.assign_sub(t)"), libraries.load("rawops"))
+        next(measure.timings(row, libraries.load("rawops"), measure.BRISK))
 
 
 def test_ratios_are_the_peers_time_over_ours():

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { BATCHES = 15, UPDATES = 50000 };
+enum { BATCHES = 10, UPDATES = 20000 };
 
 static void prepare(void);
 static void update(void);

@@ -10,7 +10,7 @@ import functools
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
@@ -19,7 +19,6 @@ import numpy as np
 from ..row import Row
 
 ELEMENTS = 64_000_000
-RUNS = 3
 
 Ways = tuple[Callable[[str], Any], Callable[[str], Any]]  # To save, and to load.
 
@@ -52,15 +51,14 @@ def _sync(folder: str) -> None:
         os.close(descriptor)
 
 
-def _measure(library: str, loads: bool, sync: bool, checksums: bool) -> float:
+def _measure(library: str, loads: bool, sync: bool, checksums: bool) -> Iterator[float]:
     array = np.random.default_rng(0).random(ELEMENTS, np.float32)
     if library == "rawops":
         save, load = _rawops(array, sync, checksums)
     else:
         save, load = (_tensorflow if library == "tensorflow" else _safetensors)(array)
 
-    seconds = []
-    for _ in range(RUNS):
+    while True:
         with tempfile.TemporaryDirectory() as folder:
             path, start = os.path.join(folder, "v"), time.perf_counter()
             save(path)
@@ -69,11 +67,11 @@ def _measure(library: str, loads: bool, sync: bool, checksums: bool) -> float:
 
             saved = time.perf_counter()
             result = load(path)
-            seconds.append(time.perf_counter() - saved if loads else saved - start)
+            seconds = time.perf_counter() - saved if loads else saved - start
             if not np.array_equal(result, array):
                 raise AssertionError(f"{library} loaded a wrong result")
             del result
-    return min(seconds)
+        yield seconds
 
 
 def _row(name: str, loads: bool = False, sync: bool = False, checksums: bool = False) -> Row:

@@ -6,6 +6,7 @@ import functools
 import json
 import runpy
 import time
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ import numpy as np
 from ..row import Row
 
 FOLDER = Path(__file__).parents[2] / "tests" / "programs" / "workloads"
-RUNS = 3
 
 
 def _check(path: Path, answers: dict[str, Any]) -> None:
@@ -31,21 +31,20 @@ def _check(path: Path, answers: dict[str, Any]) -> None:
             raise AssertionError(f"{path.stem}: {label} is wrong")
 
 
-def _measure(package: str, path: Path) -> float:
+def _measure(package: str, path: Path) -> Iterator[float]:
     program = runpy.run_path(str(path))
     tf = import_module(f"{package}.compat.{program['API']}")
 
-    seconds = []
-    for _ in range(RUNS):
+    while True:
         start = time.perf_counter()
         if program["API"] == "v1":
             with tf.Graph().as_default():
                 answers = program["run"](tf)
         else:
             answers = program["run"](tf)
-        seconds.append(time.perf_counter() - start)
+        seconds = time.perf_counter() - start
         _check(path, answers)
-    return min(seconds)
+        yield seconds
 
 
 ROWS = [

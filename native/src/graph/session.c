@@ -220,15 +220,16 @@ static ro_status pass_values(ro_frame *frame, ro_tensor *const *buffers, ro_tens
     const ro_program *program = frame->program;
 
     for (int32_t i = 0; i < program->num_parameters; i++) {
-        ro_tensor **slot = &frame->slots[program->parameters[i]];
-        if (program->parameters[i] == RO_NO_SLOT || (*slot = item_of(values, i)))
+        ro_tensor *value = item_of(values, i), *buffer = item_of(buffers, i);
+        if (program->parameters[i] == RO_NO_SLOT)
             continue;
 
-        const ro_tensor *buffer = buffers[i];
-        *slot = ro_tensor_from_data(buffer->dtype, buffer->shape.dims, buffer->shape.rank,
-                                    buffer->data, ro_tensor_bytes(buffer));
-        if (!*slot)
+        if (!value && buffer)
+            value = ro_tensor_from_data(buffer->dtype, buffer->shape.dims, buffer->shape.rank,
+                                        buffer->data, ro_tensor_bytes(buffer));
+        if (!value)
             return ro_failure();
+        frame->slots[program->parameters[i]] = value;
     }
     return RO_OK;
 }
