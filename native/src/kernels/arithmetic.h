@@ -21,4 +21,10 @@ ro_status ro_check_divisor(const ro_tensor *divisor);
  */
 ro_status ro_update_loop(ro_update update, const ro_tensor *value, ro_loop **loop);
 
+/*
+ * Over (out, z, x, y), for floats: z + x * y and z - x * y, with the product rounded. `out` and `x`
+ * are contiguous, `z` and `y` may also be one element, and the count is not 0.
+ */
+extern const ro_loop_set ro_add_product_loops, ro_sub_product_loops;
+
 #endif

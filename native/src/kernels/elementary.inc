@@ -90,9 +90,22 @@ RO_INLINE REAL OWN(expm1)(REAL x) {
     return x < -40 ? -1 : x > EXP_MOST ? (REAL)INFINITY : result;
 }
 
+/*
+ * half / (half + 1), for half = (exp(2a) - 1) / 2. The result hardly depends on a large a, so the
+ * range is reduced in one step, where exp needs two.
+ */
 RO_INLINE REAL OWN(tanh)(REAL x) {
-    REAL a = LIBM(fabs)(x), half = OWN(half_expm1)(2 * a);
-    return LIBM(copysign)(a > 20 ? 1 : half / (half + 1), x);
+    static const REAL terms[] = {EXP_TERMS};
+    const REAL rounder = OWN(rounder)() + (EXPONENT_BIAS - 1);
+
+    REAL a = LIBM(fabs)(x), twice = 2 * (20 < a ? 20 : a);
+    REAL rounded = OWN(mul_add)(twice, (REAL)M_LOG2E, rounder);
+    REAL r = OWN(mul_add)(rounded - rounder, -(REAL)M_LN2, twice);
+    REAL rest = OWN(mul_add)(r * r, OWN(polynomial)(r, terms, RO_COUNT(terms)), r);
+
+    REAL scale = OWN(power_of_two)(OWN(bits)(rounded));
+    REAL half = OWN(mul_add)(scale, rest, scale - (REAL)0.5);
+    return OWN(from_bits)(OWN(bits)(half / (half + 1)) | (OWN(bits)(x) ^ OWN(bits)(a)));
 }
 
 RO_INLINE REAL OWN(sigmoid)(REAL x) {

@@ -22,4 +22,6 @@ RO_DEFINE_LOOPS(ro_truncate_mod_loops, RO_EACH_WITH_SIGN(truncate_mod_loop));
 RO_DEFINE_LOOPS(ro_squared_difference_loops, RO_EACH_WITH_SIGN(squared_difference_loop));
 RO_DEFINE_LOOPS(ro_div_no_nan_loops, RO_EACH_FLOAT(div_no_nan_loop));
 RO_DEFINE_LOOPS(ro_mul_no_nan_loops, RO_EACH_FLOAT(mul_no_nan_loop));
+RO_DEFINE_LOOPS(ro_add_product_loops, RO_EACH_FLOAT(add_product_loop));
+RO_DEFINE_LOOPS(ro_sub_product_loops, RO_EACH_FLOAT(sub_product_loop));
 RO_DEFINE_LOOPS(ro_clip_loops, RO_EACH_NUMBER(clip_loop));

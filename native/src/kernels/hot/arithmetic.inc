@@ -130,6 +130,41 @@ RO_INLINE W TYPED(mul_no_nan)(W x, W y) {
 RO_PACKED_LOOP(binary, div_no_nan)
 RO_PACKED_LOOP(binary, mul_no_nan)
 
+/* `z_is_full` and `y_is_full` are constants. The others repeat one element. */
+RO_INLINE void TYPED(product_run)(W (*combine)(W, W), bool z_is_full, bool y_is_full,
+                                  char *const *data, int64_t count) {
+    T *out = (T *)data[0];
+    const T *z = (const T *)data[1], *x = (const T *)data[2], *y = (const T *)data[3];
+    W first_z = LOAD(*z), first_y = LOAD(*y);
+
+    RO_INDEPENDENT
+    RO_UNROLLED
+    for (int64_t i = 0; i < count; i++) {
+        W product = LOAD(STORE(LOAD(x[i]) * (y_is_full ? LOAD(y[i]) : first_y)));
+        out[i] = STORE(combine(z_is_full ? LOAD(z[i]) : first_z, product));
+    }
+}
+
+RO_INLINE void TYPED(product_body)(W (*combine)(W, W), char *const *data, const int64_t *steps,
+                                   int64_t count) {
+    if (steps[1] && steps[3])
+        TYPED(product_run)(combine, true, true, data, count);
+    else if (steps[1])
+        TYPED(product_run)(combine, true, false, data, count);
+    else if (steps[3])
+        TYPED(product_run)(combine, false, true, data, count);
+    else
+        TYPED(product_run)(combine, false, false, data, count);
+}
+
+static void TYPED(add_product_loop)(char *const *data, const int64_t *steps, int64_t count) {
+    TYPED(product_body)(TYPED(add), data, steps, count);
+}
+
+static void TYPED(sub_product_loop)(char *const *data, const int64_t *steps, int64_t count) {
+    TYPED(product_body)(TYPED(sub), data, steps, count);
+}
+
 #endif
 
 static void TYPED(clip_loop)(char *const *data, const int64_t *steps, int64_t count) {

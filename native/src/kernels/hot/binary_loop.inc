@@ -1,5 +1,14 @@
 /* The shared body of loops over two inputs of one dtype. Templates include it. */
 
+#ifndef RO_UNROLLED
+#ifdef RO_COMMON_DTYPES_ONLY /* On data in cache, counting costs as much as these operations do.   \
+                              */
+#define RO_UNROLLED _Pragma("GCC unroll 2")
+#else
+#define RO_UNROLLED
+#endif
+#endif
+
 RO_INLINE void TYPED(binary_loop)(W (*function)(W, W), char *const *data, const int64_t *steps,
                                   int64_t count) {
     const int64_t size = sizeof(T);
@@ -8,16 +17,19 @@ RO_INLINE void TYPED(binary_loop)(W (*function)(W, W), char *const *data, const 
 
     if (steps[0] == size && steps[1] == size && steps[2] == size) {
         RO_INDEPENDENT
+        RO_UNROLLED
         for (int64_t i = 0; i < count; i++)
             out[i] = STORE(function(LOAD(x[i]), LOAD(y[i])));
     } else if (steps[0] == size && steps[1] == size && steps[2] == 0 && count > 0) {
         W right = LOAD(*y);
         RO_INDEPENDENT
+        RO_UNROLLED
         for (int64_t i = 0; i < count; i++)
             out[i] = STORE(function(LOAD(x[i]), right));
     } else if (steps[0] == size && steps[1] == 0 && steps[2] == size && count > 0) {
         W left = LOAD(*x);
         RO_INDEPENDENT
+        RO_UNROLLED
         for (int64_t i = 0; i < count; i++)
             out[i] = STORE(function(left, LOAD(y[i])));
     } else {
