@@ -108,6 +108,22 @@ def test_graphs_give_the_values_and_errors_of_plain_programs(seed):
             assert outcome(traced, program, shape, fault) == expected
 
 
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.int32])
+@pytest.mark.parametrize("combine", [tf.add, tf.subtract])
+def test_a_product_is_rounded_before_it_joins_a_sum(dtype, combine):
+    def program(x, y, k, v):
+        results = [combine(z, a * b) for z in (y, k) for a, b in [(x, y), (x, k), (k, x)]]
+        kept, twice = x * x, y * y
+        results += [combine(x * (y + k), y), combine(y, kept), kept, combine(twice, twice)]
+        (v.assign_add if combine is tf.add else v.assign_sub)(k * (x + y))
+        return [*results, v.read_value()]
+
+    x, y, start = (np.random.default_rng(0).normal(size=(3, *SHAPES[0])) * 9).astype(dtype)
+    inputs = [tf.constant(value) for value in (x, y, dtype(3.3))]
+    plain, fused = (f(*inputs, tf.Variable(start)) for f in (program, tf.function(program)))
+    assert [r.numpy().tobytes() for r in fused] == [r.numpy().tobytes() for r in plain]
+
+
 def runs_by_op(f, *inputs):
     f = tf.function(f)
     f(*inputs)

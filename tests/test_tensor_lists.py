@@ -24,7 +24,7 @@ def change(rng, flow, model):
     if kind == 6:
         return rawops.tensor_list_pop_back(flow, [3], **FLOATS)[0], model[:-1]
     if kind == 7:
-        length = int(rng.choice([0, 15, 16, 17, 32, 256, 300]))
+        length = int(rng.choice([0, 16, 17, 31, 32, 33, 512, 600]))
         return rawops.tensor_list_resize(flow, length), (model + [None] * length)[:length]
     if kind == 8:
         return rawops.add_n([flow, flow]), [None if x is None else x + x for x in model]

@@ -179,7 +179,7 @@ static ro_status run_function(ro_run *run, const ro_program *program, int32_t fi
 
     ro_status status = ro_frame_run(frame, run->job);
     for (int32_t i = 0; status == RO_OK && i < run->num_outputs; i++)
-        run->out[i] = ro_frame_result(frame, i);
+        run->out[i] = ro_frame_take(frame, program->results[i]);
     ro_frame_close(frame, status != RO_OK);
     return status;
 }
@@ -196,47 +196,54 @@ static ro_status run_if(ro_run *run, const ro_program *const *bodies) {
 
 /* Lends the loop's variables to a frame. One that the frame owns leaves `state`. */
 RO_INLINE void pass_variables(ro_frame *frame, ro_tensor **state, int32_t count) {
-    const ro_program *program = frame->program;
+    const int32_t *parameters = frame->program->parameters;
+    const bool *owns = frame->program->owns;
 
     for (int32_t i = 0; i < count; i++) {
-        int32_t slot = program->parameters[i];
+        int32_t slot = parameters[i];
 
-        if (slot != RO_NO_SLOT) {
+        if (slot != RO_NO_SLOT)
             frame->slots[slot] = state[i];
-            state[i] = program->owns[slot] ? NULL : state[i];
-        }
+        if (owns[slot])
+            state[i] = NULL;
     }
 }
 
-static ro_status test_condition(ro_frame *frame, ro_job *job, bool *go) {
+RO_INLINE ro_status test_condition(ro_frame *frame, ro_job *job, bool *go) {
     RO_TRY(ro_frame_run(frame, job));
 
     ro_result result = frame->program->results[0];
-    *go = ro_is_true(frame->slots[result.slot]);
+    ro_tensor *predicate = frame->slots[result.slot];
+
+    *go = ro_is_true(predicate);
     if (result.moves)
-        ro_frame_drop(frame, result.slot, ro_frame_result(frame, 0));
+        ro_frame_drop(frame, result.slot);
     return RO_OK;
 }
 
-static ro_status run_iteration(ro_frame *frame, ro_job *job, ro_tensor **state, int32_t count) {
-    const ro_program *program = frame->program;
-    RO_TRY(ro_frame_run(frame, job));
+/* The results become the loop's variables, and the condition's next arguments. */
+RO_INLINE void take_results(ro_frame *body, ro_frame *condition, ro_tensor **state, int32_t count) {
+    const int32_t *parameters = body->program->parameters, *tested = condition->program->parameters;
+    const ro_result *results = body->program->results;
+    ro_tensor **spares = body->spares;
 
     for (int32_t i = 0; i < count; i++) {
-        int32_t slot = program->results[i].slot;
-        if (slot == RO_NO_SLOT)
+        ro_result result = results[i];
+        if (result.slot == RO_NO_SLOT)
             continue;
 
+        ro_tensor *value = ro_frame_take(body, result);
         ro_unref(state[i]);
-        state[i] = ro_frame_result(frame, i);
+        state[i] = value;
+        if (tested[i] != RO_NO_SLOT)
+            condition->slots[tested[i]] = value;
 
         /* The tensor of a variable's last value can hold its next but one. */
-        if (!frame->spares[slot]) {
-            frame->spares[slot] = frame->spares[program->parameters[i]];
-            frame->spares[program->parameters[i]] = NULL;
+        if (spares[parameters[i]] && !spares[result.slot]) {
+            spares[result.slot] = spares[parameters[i]];
+            spares[parameters[i]] = NULL;
         }
     }
-    return ro_job_tick(job, 0); /* A body may have no step that would do it. */
 }
 
 /* The variables after these never change, as captures do not, so they are passed only once. */
@@ -248,26 +255,31 @@ static int32_t count_changing(const ro_program *body) {
     return count;
 }
 
+static ro_status iterate(ro_frame *condition, ro_frame *body, ro_job *job, ro_tensor **state) {
+    int32_t count = body->program->num_parameters, changing = count_changing(body->program);
+    pass_variables(condition, state, count);
+
+    for (bool go;; count = changing) {
+        RO_TRY(test_condition(condition, job, &go));
+        if (!go)
+            return RO_OK;
+
+        pass_variables(body, state, count);
+        RO_TRY(ro_frame_run(body, job));
+        take_results(body, condition, state, changing);
+        RO_TRY(ro_job_tick(job, 0)); /* A body may have no step that would do it. */
+    }
+}
+
 /* The loop's variables live in its outputs. */
 static ro_status run_while(ro_run *run, const ro_program *const *bodies) {
     ro_frame *condition = ro_frame_open(bodies[CONDITION]), *body = ro_frame_open(bodies[BODY]);
-    ro_status status = condition && body ? RO_OK : ro_failure();
-    bool go = true;
 
     for (int32_t i = 0; i < run->num_inputs; i++)
         run->out[i] = ro_input_take(run, i);
 
-    int32_t changing = count_changing(bodies[BODY]);
-    for (int32_t count = run->num_inputs; status == RO_OK && go; count = changing) {
-        pass_variables(condition, run->out, count);
-        status = test_condition(condition, run->job, &go);
-
-        if (status == RO_OK && go) {
-            pass_variables(body, run->out, count);
-            status = run_iteration(body, run->job, run->out, changing);
-        }
-    }
-
+    ro_status status =
+        condition && body ? iterate(condition, body, run->job, run->out) : ro_failure();
     ro_frame_close(condition, status != RO_OK);
     ro_frame_close(body, status != RO_OK);
     return status;

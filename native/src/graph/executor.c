@@ -44,6 +44,7 @@ ro_frame *ro_frame_open(const ro_program *program) {
     frame->program = program;
     frame->spares = frame->slots + program->num_slots;
     frame->inputs = frame->spares + program->num_slots;
+    frame->run.in = frame->inputs;
     memcpy(frame->slots, program->constants, program->num_slots * sizeof(ro_tensor *));
     return frame;
 }
@@ -96,14 +97,16 @@ static ro_status run_bodies(ro_frame *frame, const ro_step *step, ro_run *run) {
     return status;
 }
 
-RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step, ro_run *run) {
+RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
+    ro_run *run = &frame->run;
+    const int32_t *sources = step->inputs;
     ro_tensor **slots = frame->slots, **inputs = frame->inputs;
     ro_tensor **outputs = slots + step->first_output;
     int32_t count = step->num_inputs;
     int64_t elements = 0;
 
     for (int32_t i = 0; i < count; i++)
-        inputs[i] = slots[step->inputs[i]];
+        inputs[i] = slots[sources[i]];
 
     run->op = step->call->op;
     run->attrs = step->call->attrs;
@@ -163,8 +166,7 @@ RO_INLINE ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, ro_tens
  * Runs the step at `*next`, perhaps with some after it, and moves `*next` on; or leaves it to the
  * rule and the kernel. For small tensors, the way through those costs more than the loop does.
  */
-RO_INLINE ro_status run_elementwise(ro_frame *frame, ro_job *job, const ro_step **next,
-                                    int32_t count) {
+RO_INLINE ro_status run_elementwise(ro_frame *frame, const ro_step **next, int32_t count) {
     const ro_step *step = *next;
     ro_tensor *inputs[RO_MAX_OPERANDS - 1];
     char *data[RO_MAX_OPERANDS];
@@ -176,8 +178,12 @@ RO_INLINE ro_status run_elementwise(ro_frame *frame, ro_job *job, const ro_step 
     const ro_tensor *model = model_input(inputs, count);
     if (!model)
         return RO_OK;
-    if (model->size >= LEAST_FUSED)
-        return ro_run_chain(frame, job, model, next);
+    if (model->size >= LEAST_FUSED) {
+        const ro_step *end = step; /* Lending `next` itself would keep it out of a register. */
+        ro_status status = ro_run_chain(frame, model, &end);
+        *next = end;
+        return status;
+    }
 
     ro_tensor *result = result_tensor(frame, step, inputs, count, model);
     if (!result)
@@ -195,52 +201,56 @@ RO_INLINE ro_status run_elementwise(ro_frame *frame, ro_job *job, const ro_step 
     frame->slots[step->first_output] = result;
     ro_drop_dead(frame, step);
     *next = step + 1;
-    return ro_job_tick(job, size);
+    return ro_job_tick(frame->run.job, size);
 }
 
 /* ---- Programs ------------------------------------------------------------------------------- */
 
 /* Runs the step at `*next`, perhaps with some after it, and moves `*next` on. */
-RO_INLINE ro_status run_next(ro_frame *frame, ro_run *run, const ro_step **next) {
+RO_INLINE ro_status run_next(ro_frame *frame, const ro_step **next) {
     const ro_step *step = *next;
 
     if (step->loop) {
-        RO_TRY(step->num_inputs == 2   ? run_elementwise(frame, run->job, next, 2)
-               : step->num_inputs == 1 ? run_elementwise(frame, run->job, next, 1)
-                                       : run_elementwise(frame, run->job, next, 3));
+        RO_TRY(step->num_inputs == 2   ? run_elementwise(frame, next, 2)
+               : step->num_inputs == 1 ? run_elementwise(frame, next, 1)
+                                       : run_elementwise(frame, next, 3));
         if (*next != step)
             return RO_OK;
     }
 
     *next = step + 1;
-    return step->runs_once && frame->is_warm ? RO_OK : run_step(frame, step, run);
+    return step->runs_once && frame->is_warm ? RO_OK : run_step(frame, step);
 }
 
 /* A step with bodies is left out, because those show up themselves. */
-__attribute__((noinline)) static ro_status run_next_timed(ro_frame *frame, ro_run *run,
-                                                          const ro_step **next) {
-    const ro_step *step = *next;
-    bool is_timed = !step->bodies[0] && !(step->runs_once && frame->is_warm);
-    ro_timing timing = ro_timing_begin();
+__attribute__((noinline)) static ro_status run_timed(ro_frame *frame, const ro_step *next,
+                                                     const ro_step *end) {
+    while (next < end) {
+        const ro_step *step = next;
+        bool is_timed = !step->bodies[0] && !(step->runs_once && frame->is_warm);
+        ro_timing timing = ro_timing_begin();
 
-    RO_TRY(run_next(frame, run, next));
-    if (is_timed)
-        ro_timing_end(timing, *next == step + 1 ? step->call->op->spec.name : "(fused)",
-                      step->node->name);
+        RO_TRY(run_next(frame, &next));
+        if (is_timed)
+            ro_timing_end(timing, next == step + 1 ? step->call->op->spec.name : "(fused)",
+                          step->node->name);
+    }
     return RO_OK;
 }
 
 ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
     const ro_step *next = frame->program->steps, *end = next + frame->program->num_steps;
-    ro_run run = {
-        .context = job->context, .in = frame->inputs, .threads = job->threads, .job = job};
+
+    frame->run.job = job;
+    frame->run.context = job->context;
+    frame->run.threads = job->threads;
 
     if (ro_is_profiling()) {
+        RO_TRY(run_timed(frame, next, end));
+    } else {
         while (next < end)
-            RO_TRY(run_next_timed(frame, &run, &next));
+            RO_TRY(run_next(frame, &next));
     }
-    while (next < end)
-        RO_TRY(run_next(frame, &run, &next));
 
     frame->is_warm = true;
     return RO_OK;

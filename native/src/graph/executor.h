@@ -28,6 +28,7 @@ typedef struct ro_frame {
     const ro_program *program;
     ro_tensor **spares; /* By slot: a small tensor that died there, for its step to fill again. */
     ro_tensor **inputs;
+    ro_run run;   /* For each step in turn. */
     bool is_warm; /* The steps that run once have run. */
     ro_tensor *slots[];
 } ro_frame;
@@ -42,8 +43,7 @@ void ro_frame_free(ro_frame *frame);
 ro_status ro_frame_run(ro_frame *frame, ro_job *job);
 
 /* An owned result, or NULL for one that is not wanted. Take each in order. */
-static inline ro_tensor *ro_frame_result(ro_frame *frame, int32_t index) {
-    ro_result result = frame->program->results[index];
+static inline ro_tensor *ro_frame_take(ro_frame *frame, ro_result result) {
     ro_tensor *value = frame->slots[result.slot];
 
     if (!result.moves)
@@ -52,37 +52,32 @@ static inline ro_tensor *ro_frame_result(ro_frame *frame, int32_t index) {
     return value;
 }
 
-/* Drops the owned value that was in a slot. */
-static inline void ro_frame_drop(ro_frame *frame, int32_t slot, ro_tensor *value) {
+/* Empties a slot that owns its value, if it still has one. */
+RO_INLINE void ro_frame_drop(ro_frame *frame, int32_t slot) {
     enum { LARGEST_SPARE = 1024 };
+    ro_tensor *value = frame->slots[slot], **spare = &frame->spares[slot];
+    if (!value)
+        return;
 
-    if (value && !frame->spares[slot] && value->size <= LARGEST_SPARE && !value->base &&
-        ro_dtype_in(value->dtype, RO_PLAIN) && ro_is_unique(value))
-        frame->spares[slot] = value;
+    frame->slots[slot] = NULL;
+    if (!*spare && ro_is_unique(value) && value->size <= LARGEST_SPARE && !value->base &&
+        ro_dtype_in(value->dtype, RO_PLAIN))
+        *spare = value;
     else
         ro_unref(value);
 }
 
 /* Empties the slots that a step was the last to use. */
 RO_INLINE void ro_drop_dead(ro_frame *frame, const ro_step *step) {
-    ro_tensor **slots = frame->slots;
-
-    for (uint32_t donated = step->donated; donated; donated &= donated - 1) {
-        int32_t slot = step->inputs[__builtin_ctz(donated)];
-        ro_frame_drop(frame, slot, slots[slot]);
-        slots[slot] = NULL;
-    }
-    for (int32_t i = 0; i < step->num_dying; i++) {
-        ro_frame_drop(frame, step->dying[i], slots[step->dying[i]]);
-        slots[step->dying[i]] = NULL;
-    }
+    for (const int32_t *slot = step->dying; *slot != RO_NO_SLOT; slot++)
+        ro_frame_drop(frame, *slot);
 }
 
 /*
  * Runs as one the elementwise steps from `*next` on whose results have the shape of `model`, and
  * moves `*next` past them. It may take none.
  */
-ro_status ro_run_chain(ro_frame *frame, ro_job *job, const ro_tensor *model, const ro_step **next);
+ro_status ro_run_chain(ro_frame *frame, const ro_tensor *model, const ro_step **next);
 
 /* An owned input of a step that has bodies. A donated one is taken from the caller. */
 ro_tensor *ro_input_take(ro_run *run, int32_t index);

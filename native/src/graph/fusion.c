@@ -2,8 +2,8 @@
  * Runs of elementwise steps over large tensors, in one pass over blocks that stay in cache.
  *
  * A chain is found while the program runs, from the real shapes. It takes only steps that cannot
- * fail, and ends before any other, which then runs as usual. It uses the steps' own loops, so the
- * bits are the same too.
+ * fail, and ends before any other, which then runs as usual. It rounds wherever the steps would, so
+ * the bits are the same too.
  */
 #include <stdalign.h>
 
@@ -13,7 +13,7 @@
 #include "kernels/pack.h"
 #include "resources/variable.h"
 
-enum { MOST_LINKS = 16, MOST_BUFFERS = 6, BLOCK_BYTES = 4096 };
+enum { MOST_LINKS = 16, MOST_BUFFERS = 6, BLOCK_BYTES = 2048 };
 
 /* Where a loop finds an operand: in a whole tensor, or in a block's buffer. */
 typedef struct place {
@@ -25,8 +25,7 @@ typedef struct place {
 typedef struct link {
     const ro_step *step;
     ro_loop *loop;
-    int32_t num_operands;
-    place operands[RO_MAX_OPERANDS];
+    place operands[RO_MAX_OPERANDS]; /* The unused ones are zero. */
 } link;
 
 typedef struct chain {
@@ -38,25 +37,42 @@ typedef struct chain {
     int64_t widest;
 } chain;
 
+/* A link as one thread runs it: where its operands are, and how far they move with each block. */
+typedef struct cursor {
+    char *data[RO_MAX_OPERANDS];
+    int64_t steps[RO_MAX_OPERANDS], advances[RO_MAX_OPERANDS];
+    ro_loop *loop;
+} cursor;
+
 static void run_blocks(void *argument, int64_t begin, int64_t end) {
     const chain *work = argument;
+    const int64_t block = BLOCK_BYTES / work->widest;
     alignas(64) char buffers[MOST_BUFFERS][BLOCK_BYTES];
-    int64_t block = BLOCK_BYTES / work->widest;
+    cursor cursors[MOST_LINKS + 1], *last = cursors + work->num_links;
 
-    for (int64_t at = begin; at < end; at += block) {
-        for (const link *one = work->links; one < work->links + work->num_links; one++) {
-            char *data[RO_MAX_OPERANDS];
-            int64_t steps[RO_MAX_OPERANDS];
+    for (cursor *one = cursors; one < last; one++) {
+        const link *source = &work->links[one - cursors];
 
-            for (int32_t i = 0; i < one->num_operands; i++) {
-                const place *operand = &one->operands[i];
-                data[i] =
-                    operand->data ? operand->data + at * operand->step : buffers[operand->buffer];
-                steps[i] = operand->step;
-            }
-            one->loop(data, steps, ro_min(block, end - at));
+        one->loop = source->loop;
+        for (int32_t i = 0; i < RO_MAX_OPERANDS; i++) {
+            place operand = source->operands[i];
+
+            one->data[i] =
+                operand.data ? operand.data + begin * operand.step : buffers[operand.buffer];
+            one->steps[i] = operand.step;
+            one->advances[i] = operand.data ? block * operand.step : 0;
         }
     }
+
+    for (int64_t left = end - begin; left > block; left -= block) {
+        for (cursor *one = cursors; one < last; one++) {
+            one->loop(one->data, one->steps, block);
+            for (int32_t i = 0; i < RO_MAX_OPERANDS; i++)
+                one->data[i] += one->advances[i];
+        }
+    }
+    for (cursor *one = cursors; one < last; one++)
+        one->loop(one->data, one->steps, (end - begin - 1) % block + 1);
 }
 
 /* ---- Finding a chain ------------------------------------------------------------------------ */
@@ -103,23 +119,25 @@ static bool reads_ahead(chain *work, const ro_step *step) {
 
 static void find_links(chain *work) {
     const ro_program *program = work->frame->program;
+    const ro_step *step = work->end = work->first;
 
-    for (work->end = work->first; work->end < program->steps + program->num_steps; work->end++) {
-        if (joins(work, work->end))
-            work->links[work->num_links++] =
-                (link){work->end, work->end->loop, work->end->num_inputs + 1, {{0}}};
-        else if (!reads_ahead(work, work->end))
+    for (; step < program->steps + program->num_steps; step++) {
+        if (joins(work, step)) {
+            work->links[work->num_links++] = (link){.step = step, .loop = step->loop};
+            work->end = step + 1;
+        } else if (!reads_ahead(work, step)) {
             break;
+        }
     }
+
+    /* The reads that no link came after are left for their own turn. */
+    while (step > work->end)
+        ro_frame_drop(work->frame, (--step)->first_output);
 }
 
 static bool ends_at(const ro_step *step, int32_t slot) {
-    for (int32_t i = 0; i < step->num_inputs; i++) {
-        if (step->donated >> i & 1 && step->inputs[i] == slot)
-            return true;
-    }
-    for (int32_t i = 0; i < step->num_dying; i++) {
-        if (step->dying[i] == slot)
+    for (const int32_t *dying = step->dying; *dying != RO_NO_SLOT; dying++) {
+        if (*dying == slot)
             return true;
     }
     return false;
@@ -142,8 +160,8 @@ static bool can_overwrite(const chain *work, const ro_tensor *value) {
     intptr_t holders = 1;
 
     for (const ro_step *step = work->first; step < work->end; step++) {
-        for (int32_t i = 0; i < step->num_inputs; i++)
-            holders += step->donated >> i & 1 && slots[step->inputs[i]] == value;
+        for (const int32_t *dying = step->dying; *dying != RO_NO_SLOT; dying++)
+            holders += slots[*dying] == value;
     }
     return !value->base && ro_shape_equal(value->shape, work->model->shape) &&
            atomic_load(&((ro_tensor *)value)->object.refs) == holders;
@@ -167,7 +185,9 @@ static ro_variable *open_destination(chain *work) {
         return NULL;
     }
 
-    work->links[work->num_links++] = (link){update, loop, 3, {{0}}};
+    /* An assignment needs no link: the last one can write straight into the variable. */
+    if (update->call->op->spec.variant != RO_UPDATE_ASSIGN)
+        work->links[work->num_links++] = (link){.step = update, .loop = loop};
     work->end++;
     return variable;
 }
@@ -211,21 +231,66 @@ static ro_status place_operands(chain *work, const ro_variable *destination) {
         const ro_step *step = one->step;
 
         if (step->role == RO_STEP_UPDATE && destination) {
-            one->operands[0] = one->operands[1] = place_of(destination->value);
+            one->operands[1] = place_of(destination->value);
             one->operands[2] = place_of_input(work, step->inputs[1]);
         } else {
             for (int32_t i = 0; i < step->num_inputs; i++)
                 one->operands[i + 1] = place_of_input(work, step->inputs[i]);
-            RO_TRY(place_result(work, one, busy_until));
         }
 
-        for (int32_t i = 0; i < one->num_operands; i++)
+        if (destination && one == work->links + work->num_links - 1)
+            one->operands[0] = place_of(destination->value);
+        else
+            RO_TRY(place_result(work, one, busy_until));
+
+        for (int32_t i = 0; i < RO_MAX_OPERANDS; i++)
             work->widest = ro_max(work->widest, one->operands[i].step);
     }
     return RO_OK;
 }
 
-ro_status ro_run_chain(ro_frame *frame, ro_job *job, const ro_tensor *model, const ro_step **next) {
+/* ---- Products and sums in one loop ---------------------------------------------------------- */
+
+/* Makes a link that adds or subtracts the product before it do the multiplying too, if it can. */
+static bool absorbs(const chain *work, link *sum, const link *product) {
+    ro_dtype dtype = product->step->dtype;
+    int32_t slot = product->step->first_output;
+    const int32_t *inputs = sum->step->inputs;
+
+    if (product->loop != ro_loop_for(&ro_mul_loops, dtype) || last_use(work, slot) != sum->step ||
+        sum->step->num_inputs != 2 || (inputs[0] == slot) == (inputs[1] == slot))
+        return false;
+
+    ro_loop *loop = NULL;
+    if (sum->loop == ro_loop_for(&ro_add_loops, dtype))
+        loop = ro_loop_for(&ro_add_product_loops, dtype);
+    if (sum->loop == ro_loop_for(&ro_sub_loops, dtype) && inputs[1] == slot)
+        loop = ro_loop_for(&ro_sub_product_loops, dtype);
+    if (!loop || product->operands[0].data)
+        return false;
+
+    bool scales_first = product->operands[1].step == 0;
+    sum->loop = loop;
+    sum->operands[1] = sum->operands[inputs[0] == slot ? 2 : 1];
+    sum->operands[2] = product->operands[scales_first ? 2 : 1];
+    sum->operands[3] = product->operands[scales_first ? 1 : 2];
+    return true;
+}
+
+static void pair_links(chain *work) {
+    int32_t kept = 1;
+
+    for (int32_t i = 1; i < work->num_links; i++) {
+        kept -= absorbs(work, &work->links[i], &work->links[kept - 1]);
+        work->links[kept++] = work->links[i];
+    }
+    work->num_links = kept;
+}
+
+/* ---- Running -------------------------------------------------------------------------------- */
+
+ro_status ro_run_chain(ro_frame *frame, const ro_tensor *model, const ro_step **next) {
+    ro_job *job = frame->run.job;
     chain work = {.frame = frame, .first = *next, .model = model, .widest = 1};
     int64_t size = model->size;
 
@@ -239,6 +304,8 @@ ro_status ro_run_chain(ro_frame *frame, ro_job *job, const ro_tensor *model, con
 
     ro_status status = place_operands(&work, destination);
     if (status == RO_OK) {
+        pair_links(&work);
+
         int64_t block = BLOCK_BYTES / work.widest;
         int64_t grain = ro_max(ro_grain(work.widest * work.num_links) / block, 1) * block;
         ro_parallel_for(job->threads, size, grain, run_blocks, &work);

@@ -197,7 +197,7 @@ static ro_status place_step(planner *plan, const ro_node *node) {
     memcpy(step->bodies, plan->nodes[node->id].bodies, sizeof step->bodies);
     program->most_inputs = (int32_t)ro_max(program->most_inputs, step->num_inputs);
 
-    step->inputs = ro_calloc(2LL * step->num_inputs + step->num_outputs, sizeof(int32_t));
+    step->inputs = ro_calloc(2LL * step->num_inputs + step->num_outputs + 1, sizeof(int32_t));
     if (!step->inputs)
         return ro_failure();
 
@@ -314,10 +314,11 @@ static ro_status find_last_uses(ro_program *program) {
 
     for (int32_t number = program->num_steps - 1; number >= 0; number--) {
         ro_step *step = &program->steps[number];
+        int32_t *dying = step->dying;
 
         for (int32_t i = 0; i < step->num_outputs; i++) {
             if (!is_live[step->first_output + i])
-                step->dying[step->num_dying++] = step->first_output + i;
+                *dying++ = step->first_output + i;
         }
         for (int32_t i = 0; i < step->num_inputs; i++) {
             int32_t slot = step->inputs[i];
@@ -325,10 +326,9 @@ static ro_status find_last_uses(ro_program *program) {
                 continue;
 
             is_live[slot] = true;
+            *dying++ = slot;
             if (i < 32 && !repeats(step, i))
                 step->donated |= 1U << i;
-            else
-                step->dying[step->num_dying++] = slot;
         }
     }
 

@@ -18,11 +18,11 @@ typedef struct ro_program ro_program;
 typedef struct ro_step {
     const ro_node *node;
     ro_call *call;
-    int32_t num_inputs, num_outputs, num_dying;
+    int32_t num_inputs, num_outputs;
     int32_t first_output; /* The slots of the outputs follow one another. */
     uint32_t donated;     /* The inputs that are used here for the last time. */
     int32_t *inputs;
-    int32_t *dying;              /* The other slots to empty after the step. */
+    int32_t *dying;              /* The slots to empty after the step, up to RO_NO_SLOT. */
     const ro_program *bodies[2]; /* Of a branch, loop or call, cut down to what is needed. */
 
     /* What simplifying found out. */

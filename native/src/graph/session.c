@@ -245,14 +245,15 @@ static void withdraw_values(ro_frame *frame, ro_tensor *const *values) {
 }
 
 /* Gives a result, or NULL once it is in its buffer. */
-static ro_tensor *deliver(ro_frame *frame, int32_t index, ro_tensor *buffer) {
-    ro_tensor *result = ro_frame_result(frame, index);
+static ro_tensor *deliver(ro_frame *frame, ro_result result, ro_tensor *buffer) {
+    const ro_tensor *value = frame->slots[result.slot];
 
-    if (!buffer || buffer->dtype != result->dtype || !ro_shape_equal(buffer->shape, result->shape))
-        return result;
+    if (!buffer || buffer->dtype != value->dtype || !ro_shape_equal(buffer->shape, value->shape))
+        return ro_frame_take(frame, result);
 
-    memcpy(buffer->data, result->data, ro_tensor_bytes(result));
-    ro_frame_drop(frame, frame->program->results[index].slot, result);
+    memcpy(buffer->data, value->data, ro_tensor_bytes(value));
+    if (result.moves)
+        ro_frame_drop(frame, result.slot);
     return NULL;
 }
 
@@ -276,7 +277,8 @@ ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
         status = ro_frame_run(frame, &job);
 
     for (int32_t i = 0; status == RO_OK && i < program->num_results; i++)
-        outputs[i] = deliver(frame, i, item_of(buffers, program->num_parameters + i));
+        outputs[i] =
+            deliver(frame, program->results[i], item_of(buffers, program->num_parameters + i));
     withdraw_values(frame, values);
     ro_frame_close(frame, status != RO_OK);
 

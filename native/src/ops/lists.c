@@ -10,7 +10,8 @@ ro_status ro_input_list(const ro_run *run, int32_t index, ro_dtype dtype,
     return (*list)->dtype == dtype ? RO_OK : ro_expect_items_of((*list)->dtype, dtype);
 }
 
-ro_status ro_output_changed_list(ro_run *run, ro_dtype dtype, ro_tensor_list **list) {
+__attribute__((flatten)) ro_status ro_output_changed_list(ro_run *run, ro_dtype dtype,
+                                                          ro_tensor_list **list) {
     const ro_tensor_list *given;
     RO_TRY(ro_input_list(run, 0, dtype, &given));
 

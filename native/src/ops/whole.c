@@ -1,7 +1,7 @@
 #include "ops/whole.h"
 
 /* An update's last input has the variable's dtype, and so has a read's output. */
-static ro_dtype variable_dtype(const ro_run *run) {
+RO_INLINE ro_dtype variable_dtype(const ro_run *run) {
     return run->num_outputs > 0 ? ro_output_dtype(run, 0) : run->in[run->num_inputs - 1]->dtype;
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/memory.h"
 
-enum { PAGE_BITS = 4, PAGE_ITEMS = 1 << PAGE_BITS, LARGEST_PAGED_BYTES = 256 };
+enum { PAGE_BITS = 5, PAGE_ITEMS = 1 << PAGE_BITS, LARGEST_PAGED_BYTES = 128 };
 
 typedef struct page {
     ro_object object;
@@ -48,6 +48,10 @@ const ro_tensor *ro_items_peek(const ro_items *items, int64_t index, ro_tensor *
     return room;
 }
 
+int64_t ro_items_adjacent(const ro_items *items, int64_t index) {
+    return __builtin_ctzll(~(page_with(items, index)->filled >> place_in_page(index)));
+}
+
 int64_t ro_items_next(const ro_items *items, int64_t first) {
     int64_t held = ro_trie_next(&items->held, first);
 
@@ -69,12 +73,8 @@ int64_t ro_items_next(const ro_items *items, int64_t first) {
 
 /* ---- Changes -------------------------------------------------------------------------------- */
 
-/* The page for an index, which nobody else holds. */
-static page *own_page(ro_items *items, int64_t index) {
-    void **place = ro_trie_open(&items->pages, index >> PAGE_BITS);
-    if (!place || (*place && ro_is_unique(*place)))
-        return place ? *place : NULL;
-
+/* Replaces a missing or shared page by one that nobody else holds. */
+static page *renew_page(const ro_items *items, void **place) {
     int64_t bytes = PAGE_ITEMS * ro_tensor_bytes(items->model);
     page *old = *place, *fresh = ro_alloc(sizeof *fresh + bytes);
     if (!fresh)
@@ -86,6 +86,13 @@ static page *own_page(ro_items *items, int64_t index) {
         memcpy(fresh->elements, old->elements, bytes);
     ro_unref(old);
     return *place = fresh;
+}
+
+RO_INLINE page *own_page(ro_items *items, int64_t index) {
+    void **place = ro_trie_open(&items->pages, index >> PAGE_BITS);
+    if (!place)
+        return NULL;
+    return *place && ro_is_unique(*place) ? *place : renew_page(items, place);
 }
 
 /* Keeps, of the page for an index, only the items whose bits are given. */

@@ -27,6 +27,9 @@ void ro_items_drop(ro_items *items);
  */
 const ro_tensor *ro_items_peek(const ro_items *items, int64_t index, ro_tensor *room);
 
+/* For an item in a page: how many, from that one on, have their elements end to end there. */
+int64_t ro_items_adjacent(const ro_items *items, int64_t index);
+
 /* Stores a borrowed tensor or an excerpt, at an index below INT32_MAX. */
 ro_status ro_items_put(ro_items *items, int64_t index, const ro_tensor *item);
 

@@ -202,7 +202,7 @@ ro_status ro_tensor_list_gather(const ro_tensor_list *list, const ro_tensor *ind
     ro_shape row = {shape.rank - 1, shape.dims + 1};
     int64_t size = ro_shape_size(row);
 
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0, taken; i < count; i += taken) {
         ro_tensor room;
         const ro_tensor *item = ro_items_peek(&list->items, ro_index_at(indices, i), &room);
 
@@ -210,7 +210,9 @@ ro_status ro_tensor_list_gather(const ro_tensor_list *list, const ro_tensor *ind
             ro_unref(stacked);
             return refuse_shape(row, item->shape);
         }
-        copy_elements(stacked, i * size, item ? item->data : NULL, size);
+
+        taken = item == &room && !indices ? ro_items_adjacent(&list->items, i) : 1;
+        copy_elements(stacked, i * size, item ? item->data : NULL, taken * size);
     }
     *result = stacked;
     return RO_OK;

@@ -71,7 +71,8 @@ static ro_status wrong_shape(const ro_variable *variable, const ro_tensor *value
                       ro_shape_text(variable->value->shape), ro_shape_text(value->shape));
 }
 
-ro_status ro_variable_open(const ro_tensor *handle, ro_dtype dtype, ro_variable **variable) {
+__attribute__((flatten)) ro_status ro_variable_open(const ro_tensor *handle, ro_dtype dtype,
+                                                    ro_variable **variable) {
     RO_TRY(ro_variable_from(handle, variable));
     RO_TRY(check_dtype(*variable, dtype));
 
