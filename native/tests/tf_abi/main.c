@@ -153,11 +153,17 @@ int main(int argc, char **argv) {
         const char *name;
         void (*probe)(void);
     } groups[] = {
-        {"tensors", probe_tensors},     {"eager", probe_eager},
-        {"graphs", probe_graphs},       {"attrs", probe_attrs},
-        {"sessions", probe_sessions},   {"gradients", probe_gradients},
-        {"functions", probe_functions}, {"import", probe_import},
-        {"loops", probe_loops},         {"finished loops", probe_finished_loops},
+        {"tensors", probe_tensors},
+        {"eager", probe_eager},
+        {"graphs", probe_graphs},
+        {"attrs", probe_attrs},
+        {"sessions", probe_sessions},
+        {"gradients", probe_gradients},
+        {"functions", probe_functions},
+        {"import", probe_import},
+        {"settings", probe_settings},
+        {"loops", probe_loops},
+        {"finished loops", probe_finished_loops},
     };
 
     (void)argv;

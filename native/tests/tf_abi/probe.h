@@ -81,5 +81,6 @@ void probe_functions(void);
 void probe_loops(void);
 void probe_finished_loops(void);
 void probe_import(void);
+void probe_settings(void);
 
 #endif
