@@ -24,6 +24,8 @@ LENGTHS = (0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 33, 63, 65, 259)
 
 TOLERANCE = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-2}
 
+REFUSED = "InvalidArgumentError"
+
 # How much of each input's shape a graph is told.
 KNOWLEDGE = {
     "shapes": lambda array: array.shape,
@@ -88,6 +90,16 @@ class Case:
                 np.testing.assert_allclose(have.astype(np.float64), want, tolerance, tolerance)
             else:
                 np.testing.assert_array_equal(have, want)
+
+
+def refusal(name, run, *inputs, raises=REFUSED, **options):
+    """A case that must fail."""
+    return Case(f"refuses-{name}", run, inputs, raises=raises, **options)
+
+
+def values(items):
+    """An input of these values, in the case's dtype."""
+    return lambda dtype: np.array(items).astype(dtype)
 
 
 def _make(spec, rng, dtype):

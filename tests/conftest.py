@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import highlevel as hl
 import rawops
 
 TESTS = Path(__file__).parent
@@ -57,6 +58,12 @@ def default_threads():
     """Any test may call `rawops.set_num_threads`."""
     yield
     rawops.set_num_threads(0)
+
+
+@pytest.fixture
+def session():
+    with hl.Graph().as_default(), hl.Session() as session:
+        yield session
 
 
 @pytest.fixture

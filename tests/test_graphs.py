@@ -14,12 +14,6 @@ import highlevel as hl
 from highlevel import errors
 
 
-@pytest.fixture
-def session():
-    with hl.Graph().as_default(), hl.Session() as session:
-        yield session
-
-
 def started(session, *values):
     variables = [hl.Variable(value) for value in values]
     session.run(hl.variables_initializer(variables))

@@ -69,3 +69,10 @@ def test_the_public_names_are_the_listed_ones():
 def test_every_public_function_has_a_docstring():
     functions = {key: value for key, value in public_objects().items() if callable(value)}
     assert [key for key, value in functions.items() if not inspect.getdoc(value)] == []
+
+
+def test_no_module_shows_a_foreign_or_private_one():
+    for module in public_modules():
+        shown = [getattr(module, name) for name in dir(module) if not name.startswith("_")]
+        for other in filter(inspect.ismodule, shown):
+            assert other.__name__.startswith(PACKAGES) and "._" not in other.__name__, module

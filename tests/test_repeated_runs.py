@@ -11,12 +11,6 @@ import highlevel.compat.v1 as tf
 RUNS = 5  # Buffers come into use after the second.
 
 
-@pytest.fixture
-def session():
-    with tf.Graph().as_default(), tf.Session() as session:
-        yield session
-
-
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", ml_dtypes.bfloat16, "f8"])
 @pytest.mark.parametrize("shape", [(), (0, 2), (2, 3), (5000,)])
 def test_each_result_is_an_array_of_its_own(session, dtype, shape):

@@ -2,9 +2,6 @@
 
 import functools
 import importlib
-import inspect
-import pkgutil
-import typing
 
 import pytest
 
@@ -187,24 +184,3 @@ def test_every_registered_op_is_in_raw_ops(module):
 def test_what_is_left_out_says_so(name):
     with pytest.raises(AttributeError, match="not supported"):
         functools.reduce(getattr, name.split("."), highlevel)
-
-
-def public_modules():
-    for package in (highlevel, rawops):
-        yield package.__name__
-        for found in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-            if "._" not in found.name:
-                yield found.name
-
-
-@pytest.mark.parametrize("name", list(public_modules()))
-def test_a_module_shows_none_of_its_imports(name):
-    module = importlib.import_module(name)
-    shown = {*dir(module), *getattr(module, "__all__", vars(module))}
-    imports = {*typing.__all__, "TensorLike", "DTypeLike", "ShapeLike", "convert", "operands"}
-    imports -= {*rawops.list_ops(), "assert_type", "cast"}
-
-    public = {key: getattr(module, key) for key in shown if not key.startswith("_")}
-    assert not imports & set(public)
-    for value in filter(inspect.ismodule, public.values()):
-        assert value.__name__.startswith(("highlevel.", "rawops.")) and "._" not in value.__name__

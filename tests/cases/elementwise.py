@@ -1,9 +1,20 @@
 import math
 
 import numpy as np
-from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, SIGNED, UNSIGNED, Case, Random
+from case_table import (
+    ALL,
+    FLOATS,
+    INTEGERS,
+    LENGTHS,
+    NUMBERS,
+    SIGNED,
+    UNSIGNED,
+    Case,
+    Random,
+    refusal,
+    values,
+)
 
-REFUSED = "InvalidArgumentError"
 WITH_SIGN = FLOATS + SIGNED
 WIDE = ("float32", "float64")
 WIDE_INTEGERS = ("int32", "int64")
@@ -17,10 +28,6 @@ def function(name):
     if name[0].isupper():
         return lambda tf, *args: getattr(tf.raw_ops, name)(**dict(zip("xy", args, strict=False)))
     return lambda tf, *args: getattr(tf.math, name)(*args)
-
-
-def values(items):
-    return lambda dtype: np.array(items).astype(dtype)
 
 
 def extremes(dtype):
@@ -189,10 +196,6 @@ def derivative(op):
     return lambda tf, y, dy: getattr(tf.raw_ops, op)(y=y, dy=dy)
 
 
-def refusal(name, run, inputs, match, raises=REFUSED, **more):
-    return Case(name, run, inputs, raises=raises, match=match, **more)
-
-
 CASES = [
     *(
         Case(f"{name}{shape}", function(name), (Random(shape),), model, dtypes)
@@ -258,7 +261,9 @@ CASES = [
         for op, model in DERIVATIVES
         for shape in SHAPES
     ),
-    refusal("TanhGrad needs one shape", derivative("TanhGrad"), (Random((3,)), Random(())), "dy"),
+    refusal(
+        "TanhGrad needs one shape", derivative("TanhGrad"), Random((3,)), Random(()), match="dy"
+    ),
     *(
         Case(f"{name} wraps", function(name), (extremes, extremes), model, INTEGERS)
         for name, model in [("add", np.add), ("multiply", np.multiply)]
@@ -292,8 +297,9 @@ CASES = [
         refusal(
             f"{name} by zero",
             function(name),
-            (Random((2,)), values([1, 0])),
-            "division by zero",
+            Random((2,)),
+            values([1, 0]),
+            match="division by zero",
             dtypes=WIDE_INTEGERS,
             differs="TensorFlow calls it an internal error" if "Truncate" in name else None,
         )
@@ -316,7 +322,9 @@ CASES = [
         for y in (0, 2, 3)
     ),
     Case("pow wraps", function("pow"), (values([3, -7]), values(101)), np.power, SIGNED),
-    refusal("negative power", function("pow"), (values(2), values([1, -1])), "-1", dtypes=SIGNED),
+    refusal(
+        "negative power", function("pow"), values(2), values([1, -1]), match="-1", dtypes=SIGNED
+    ),
     *(
         Case(
             f"add_n of {count}{shape}",
@@ -328,12 +336,13 @@ CASES = [
         )
         for count, shape in [(1, (3,)), (2, ()), (3, (0,)), (5, (2, 2100))]
     ),
-    refusal("add_n of nothing", lambda tf: tf.add_n([]), (), "at least one", "ValueError"),
+    refusal("add_n of nothing", lambda tf: tf.add_n([]), match="at least one", raises="ValueError"),
     refusal(
         "add_n does not broadcast",
         lambda tf, *terms: tf.add_n(terms),
-        (Random((2,)), Random(())),
-        r"\[2\].*inputs\[1\] is \[\]",
+        Random((2,)),
+        Random(()),
+        match=r"\[2\].*inputs\[1\] is \[\]",
     ),
     *(
         Case(
@@ -354,10 +363,21 @@ CASES = [
     ),
     Case("clip to an empty range", clip, (values(SPECIAL), values(3), values(2)), clip_model),
     refusal(
-        "clip keeps the shape", clip, (Random((1,)), Random((2,)), Random(())), "t's", "ValueError"
+        "clip keeps the shape",
+        clip,
+        Random((1,)),
+        Random((2,)),
+        Random(()),
+        match="t's",
+        raises="ValueError",
     ),
     refusal(
-        "raw clip does not broadcast", raw_clip, (Random((1, 2)), Random((2,)), Random(())), "_min"
+        "raw clip does not broadcast",
+        raw_clip,
+        Random((1, 2)),
+        Random((2,)),
+        Random(()),
+        match="_min",
     ),
     *(
         Case(
@@ -420,26 +440,35 @@ CASES = [
             ((0,), (), ()),
         ]
     ),
-    refusal("Select needs rows", select, (mask(3), Random((2, 3)), Random((2, 3))), "condition"),
-    refusal("Select needs one shape", select, (mask(3), Random((3,)), Random(())), "e must"),
-    refusal("SelectV2 must broadcast", select_v2, (mask(2), Random((3,)), Random(())), r"\[3\]"),
+    refusal(
+        "Select needs rows", select, mask(3), Random((2, 3)), Random((2, 3)), match="condition"
+    ),
+    refusal("Select needs one shape", select, mask(3), Random((3,)), Random(()), match="e must"),
+    refusal(
+        "SelectV2 must broadcast", select_v2, mask(2), Random((3,)), Random(()), match=r"\[3\]"
+    ),
     Case("lenient Equal", leniently("Equal"), (Random((2,)), Random((3,))), lambda *_: False),
     Case("lenient NotEqual", leniently("NotEqual"), (Random((2,)), Random((3,))), lambda *_: True),
     Case("lenient broadcast", leniently("Equal"), (Random((2, 1)), Random((3,))), np.equal, SIGNED),
     refusal(
-        "equal must broadcast", function("equal"), (Random((2,)), Random((3,))), r"\[2\].*\[3\]"
+        "equal must broadcast", function("equal"), Random((2,)), Random((3,)), match=r"\[2\].*\[3\]"
     ),
-    refusal("add must broadcast", function("add"), (Random((2,)), Random((3,))), r"\[2\].*\[3\]"),
-    refusal("add needs one dtype", function("add"), (Random(()), np.int32(1)), "int32"),
+    refusal(
+        "add must broadcast", function("add"), Random((2,)), Random((3,)), match=r"\[2\].*\[3\]"
+    ),
+    refusal("add needs one dtype", function("add"), Random(()), np.int32(1), match="int32"),
     refusal(
         "divide needs one dtype",
         function("divide"),
-        (Random(()), np.int32(1)),
-        "int32",
-        "TypeError",
+        Random(()),
+        np.int32(1),
+        match="int32",
+        raises="TypeError",
     ),
-    refusal("sqrt needs floats", function("sqrt"), (np.int32(4),), "int32"),
-    refusal("logical_xor needs bools", function("logical_xor"), (np.int32(4), np.int32(4)), "bool"),
+    refusal("sqrt needs floats", function("sqrt"), np.int32(4), match="int32"),
+    refusal(
+        "logical_xor needs bools", function("logical_xor"), np.int32(4), np.int32(4), match="bool"
+    ),
     Case(
         "Python and NumPy values take the tensor's dtype",
         lambda tf, x: [tf.subtract(1, x), tf.maximum(x, np.ones(3)), tf.pow(2, x), tf.divide(x, 2)],

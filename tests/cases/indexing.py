@@ -1,8 +1,7 @@
 import numpy as np
-from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random
+from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random, refusal
 
 S = np.s_
-REFUSED = "InvalidArgumentError"
 OURS = "TensorFlow has no such update"
 RULE_FAILS = "TensorFlow's rule fails on it"
 COMMON = ("float32", "float64", "int32", "int64")
@@ -10,10 +9,6 @@ CUBE = Random((4, 5, 6))
 TABLE = Random((5, 3))
 ROWS = np.int32([[4, 0, 4], [2, 4, 0]])
 POINTS = np.int64([[3, 1], [0, 4], [3, 1]])
-
-
-def refusal(name, run, match, inputs=(TABLE,), raises=REFUSED, **options):
-    return Case(name, run, inputs, raises=raises, match=match, **options)
 
 
 def of_variable(run):
@@ -96,15 +91,24 @@ SLICES = [
     *twins("x[mask]", lambda _, x: x[x > 0], (CUBE,), lambda x: x[x > 0]),
     Case("new axis of a scalar", lambda _, x: x[None], (Random(()),), lambda x: x[None]),
     Case("slice of nothing", lambda _, x: x[1, ::-1], (Random((2, 0)),), lambda x: x[1]),
-    refusal("index past the end", lambda _, x: x[5], "5 is out of bounds"),
-    refusal("index before the start", of_variable(lambda _, x: x[0, -4]), "-4 is out of bounds"),
-    refusal("too many indices", lambda _, x: x[0, 0, 0], "too many"),
-    refusal("index of a scalar", lambda _, x: x[0], "scalar", (Random(()),)),
-    refusal("zero step", lambda _, x: x[::0], "zero"),
-    refusal("two ellipses", lambda _, x: x[..., ...], "one ellipsis"),
-    refusal("float index", lambda _, x: x[1.0], "integer", raises="TypeError"),
-    refusal("vector index", lambda tf, x: x[tf.constant([0])], "gather", raises="TypeError"),
-    refusal("short mask", lambda _, x: x[np.array([True])], "mask", raises="ValueError"),
+    refusal("index past the end", lambda _, x: x[5], TABLE, match="5 is out of bounds"),
+    refusal(
+        "index before the start",
+        of_variable(lambda _, x: x[0, -4]),
+        TABLE,
+        match="-4 is out of bounds",
+    ),
+    refusal("too many indices", lambda _, x: x[0, 0, 0], TABLE, match="too many"),
+    refusal("index of a scalar", lambda _, x: x[0], Random(()), match="scalar"),
+    refusal("zero step", lambda _, x: x[::0], TABLE, match="zero"),
+    refusal("two ellipses", lambda _, x: x[..., ...], TABLE, match="one ellipsis"),
+    refusal("float index", lambda _, x: x[1.0], TABLE, match="integer", raises="TypeError"),
+    refusal(
+        "vector index", lambda tf, x: x[tf.constant([0])], TABLE, match="gather", raises="TypeError"
+    ),
+    refusal(
+        "short mask", lambda _, x: x[np.array([True])], TABLE, match="mask", raises="ValueError"
+    ),
     Case(
         "slice",
         lambda tf, x: tf.slice(x, [1, 0, 6], [2, -1, 0]),
@@ -119,9 +123,11 @@ SLICES = [
         ALL,
     ),
     Case("slice of a scalar", lambda tf, x: tf.slice(x, *np.zeros((2, 0), "i")), (1.0,), np.copy),
-    refusal("slice too long", lambda tf, x: tf.slice(x, [3, 0], [3, 1]), r"size\[0\]"),
-    refusal("slice begins early", lambda tf, x: tf.slice(x, [0, -1], [1, 1]), r"begin\[1\]"),
-    refusal("slice of another rank", lambda tf, x: tf.slice(x, [0], [1]), "begin"),
+    refusal("slice too long", lambda tf, x: tf.slice(x, [3, 0], [3, 1]), TABLE, match=r"size\[0\]"),
+    refusal(
+        "slice begins early", lambda tf, x: tf.slice(x, [0, -1], [1, 1]), TABLE, match=r"begin\[1\]"
+    ),
+    refusal("slice of another rank", lambda tf, x: tf.slice(x, [0], [1]), TABLE, match="begin"),
     Case(
         "strided_slice",
         lambda tf, x: tf.strided_slice(x, [1, 3], [2, 0], [1, -1], end_mask=2, shrink_axis_mask=1),
@@ -129,7 +135,12 @@ SLICES = [
         lambda x: x[1, 3::-1],
     ),
     Case("default strides", lambda tf, x: tf.strided_slice(x, [1], [3]), (CUBE,), lambda x: x[1:3]),
-    refusal("uneven bounds", lambda tf, x: tf.strided_slice(x, [0], [1, 1], [1]), "one length"),
+    refusal(
+        "uneven bounds",
+        lambda tf, x: tf.strided_slice(x, [0], [1, 1], [1]),
+        TABLE,
+        match="one length",
+    ),
     Case(
         "StridedSliceGrad",
         lambda tf, dy: tf.raw_ops.StridedSliceGrad(
@@ -164,7 +175,12 @@ SLICES = [
             ("assign_sub", np.subtract, NUMBERS),
         ]
     ),
-    refusal("value too long", of_variable(lambda _, v: v[0].assign([1.0, 2.0])), r"\[3\].*\[2\]"),
+    refusal(
+        "value too long",
+        of_variable(lambda _, v: v[0].assign([1.0, 2.0])),
+        TABLE,
+        match=r"\[3\].*\[2\]",
+    ),
 ]
 
 GATHERS = [
@@ -209,11 +225,23 @@ GATHERS = [
         (TABLE, ROWS),
         lambda x, i: x[i],
     ),
-    refusal("gather past the end", lambda tf, x: tf.gather(x, [[0, 5]]), r"indices\[0,1\] = 5"),
-    refusal("negative row", of_variable(lambda tf, v: tf.gather(v, [-1])), r"-1 is not in \[0, 5"),
-    refusal("gather from a scalar", lambda tf, x: tf.gather(x, [0]), "rank", (Random(()),)),
-    refusal("gather along no axis", lambda tf, x: tf.gather(x, [0], axis=2), "axis"),
-    refusal("uneven batches", lambda tf, x: tf.gather(x, [[0]], batch_dims=1), "agree"),
+    refusal(
+        "gather past the end",
+        lambda tf, x: tf.gather(x, [[0, 5]]),
+        TABLE,
+        match=r"indices\[0,1\] = 5",
+    ),
+    refusal(
+        "negative row",
+        of_variable(lambda tf, v: tf.gather(v, [-1])),
+        TABLE,
+        match=r"-1 is not in \[0, 5",
+    ),
+    refusal("gather from a scalar", lambda tf, x: tf.gather(x, [0]), Random(()), match="rank"),
+    refusal("gather along no axis", lambda tf, x: tf.gather(x, [0], axis=2), TABLE, match="axis"),
+    refusal(
+        "uneven batches", lambda tf, x: tf.gather(x, [[0]], batch_dims=1), TABLE, match="agree"
+    ),
     *(
         case
         for indices in (POINTS, POINTS[0], POINTS[None, :, :1], POINTS[:0], np.int32([[3, 4, 5]]))
@@ -246,12 +274,20 @@ GATHERS = [
         lambda x: x[[1, 1, 1]] * [[0], [1], [0]],
         gradient_differs=RULE_FAILS,
     ),
-    refusal("gather_nd past the end", lambda tf, x: tf.gather_nd(x, [[0, 3]]), r"3 is not in"),
-    refusal("gather_nd too deep", lambda tf, x: tf.gather_nd(x, [[0, 0, 0]]), "at most 2"),
+    refusal(
+        "gather_nd past the end",
+        lambda tf, x: tf.gather_nd(x, [[0, 3]]),
+        TABLE,
+        match=r"3 is not in",
+    ),
+    refusal(
+        "gather_nd too deep", lambda tf, x: tf.gather_nd(x, [[0, 0, 0]]), TABLE, match="at most 2"
+    ),
     refusal(
         "odd policy",
         lambda tf, x: tf.gather_nd(x, [[0]], bad_indices_policy="x"),
-        "IGNORE",
+        TABLE,
+        match="IGNORE",
         differs="TensorFlow raises NotFoundError",
     ),
     *twins(
@@ -266,7 +302,12 @@ GATHERS = [
         (Random((10, 2)), np.arange(10)[::-1].reshape(2, 5)),
         lambda x, i: x[i],
     ),
-    refusal("id past the shards", lambda tf, x: tf.nn.embedding_lookup([x, x], [10]), "not in"),
+    refusal(
+        "id past the shards",
+        lambda tf, x: tf.nn.embedding_lookup([x, x], [10]),
+        TABLE,
+        match="not in",
+    ),
 ]
 
 SCATTERS = [
@@ -349,13 +390,20 @@ SCATTERS = [
         numpy=lambda: np.int32([0, 6, 0]),
     ),
     refusal(
-        "scatter_nd past the end", lambda tf: tf.scatter_nd([[3]], [1], [3]), "3 is not in", ()
+        "scatter_nd past the end", lambda tf: tf.scatter_nd([[3]], [1], [3]), match="3 is not in"
     ),
-    refusal("scatter_nd of a vector", lambda tf: tf.scatter_nd([1], [1], [3]), "rank", ()),
-    refusal("negative shape", lambda tf: tf.scatter_nd([[0]], [1], [-3]), "negative", ()),
-    refusal("short updates", lambda tf, x: tf.tensor_scatter_nd_add(x, [[0]], [[1.0]]), r"\[1,3\]"),
-    refusal("bad row", scattered("scatter_add"), "5 is not in", (TABLE, np.int32([5]), Random(()))),
-    refusal("bad rows", scattered("scatter_add"), "updates", (TABLE, ROWS, Random((6, 3)))),
+    refusal("scatter_nd of a vector", lambda tf: tf.scatter_nd([1], [1], [3]), match="rank"),
+    refusal("negative shape", lambda tf: tf.scatter_nd([[0]], [1], [-3]), match="negative"),
+    refusal(
+        "short updates",
+        lambda tf, x: tf.tensor_scatter_nd_add(x, [[0]], [[1.0]]),
+        TABLE,
+        match=r"\[1,3\]",
+    ),
+    refusal(
+        "bad row", scattered("scatter_add"), TABLE, np.int32([5]), Random(()), match="5 is not in"
+    ),
+    refusal("bad rows", scattered("scatter_add"), TABLE, ROWS, Random((6, 3)), match="updates"),
 ]
 
 
@@ -384,7 +432,13 @@ MASKS = [
         lambda x: np.where(x[:, :1] > 0, x[0], 7),
         COMMON,
     ),
-    refusal("where without y", lambda tf, x: tf.where(x > 0, x), "both", raises="ValueError"),
+    refusal(
+        "where without y",
+        lambda tf, x: tf.where(x > 0, x),
+        TABLE,
+        match="both",
+        raises="ValueError",
+    ),
     *(
         Case(
             f"boolean_mask{shape} at {axis}",
@@ -394,7 +448,13 @@ MASKS = [
         )
         for shape, axis in [((4,), 0), ((4, 5), 0), ((5, 6), 1), ((6,), 2)]
     ),
-    refusal("scalar mask", lambda tf, x: tf.boolean_mask(x, True), "rank", raises="ValueError"),
+    refusal(
+        "scalar mask",
+        lambda tf, x: tf.boolean_mask(x, True),
+        TABLE,
+        match="rank",
+        raises="ValueError",
+    ),
     *(
         Case(
             f"dynamic_partition{shape}",
@@ -405,8 +465,10 @@ MASKS = [
         )
         for shape, keys in [((2, 3), ROWS), ((2, 3, 4), ROWS), ((3,), np.int32(1))]
     ),
-    refusal("no such partition", lambda tf: tf.dynamic_partition([1], [2], 2), "2 is not in", ()),
-    refusal("few partitions", lambda tf, x: tf.dynamic_partition(x, [0], 2), "start with"),
+    refusal("no such partition", lambda tf: tf.dynamic_partition([1], [2], 2), match="2 is not in"),
+    refusal(
+        "few partitions", lambda tf, x: tf.dynamic_partition(x, [0], 2), TABLE, match="start with"
+    ),
     Case(
         "dynamic_stitch",
         lambda tf, x, y: tf.dynamic_stitch([[[3, 0], [1, 2]], 0], [x, y]),
@@ -414,8 +476,10 @@ MASKS = [
         lambda x, y: np.stack([y, x[1, 0], x[1, 1], x[0, 0]]),
         ALL,
     ),
-    refusal("negative place", lambda tf: tf.dynamic_stitch([[-1]], [[1]]), "-1 is not in", ()),
-    refusal("uneven rows", lambda tf, x: tf.dynamic_stitch([0, 1], [x, x[0]]), "rows like"),
+    refusal("negative place", lambda tf: tf.dynamic_stitch([[-1]], [[1]]), match="-1 is not in"),
+    refusal(
+        "uneven rows", lambda tf, x: tf.dynamic_stitch([0, 1], [x, x[0]]), TABLE, match="rows like"
+    ),
 ]
 
 CASES = [*SLICES, *GATHERS, *SCATTERS, *MASKS]

@@ -1,7 +1,7 @@
 """Lists and optionals. Each case goes from tensors to tensors by way of one."""
 
 import numpy as np
-from case_table import Case, Random
+from case_table import Case, Random, refusal
 
 TABLE = Random((4, 3))
 ROW = Random((3,))
@@ -232,7 +232,7 @@ CASES += [
 ]
 
 CASES += [
-    Case(name, run, (TABLE,), raises="InvalidArgumentError", match=match)
+    refusal(name, run, TABLE, match=match)
     for name, run, match in [
         ("an unset item needs a shape", unset_item([-1]), "nothing has been written"),
         ("a scalar is no shape", unset_item(3), "a vector or -1"),

@@ -1,7 +1,5 @@
 import numpy as np
-from case_table import ALL, FLOATS, LENGTHS, Case, Random
-
-REFUSED = "InvalidArgumentError"
+from case_table import ALL, FLOATS, LENGTHS, REFUSED, Case, Random
 
 
 def made(function, expected, *args, **keywords):

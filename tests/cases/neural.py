@@ -1,9 +1,8 @@
 import math
 
 import numpy as np
-from case_table import FLOATS, LENGTHS, NUMBERS, Case, Random
+from case_table import FLOATS, LENGTHS, NUMBERS, REFUSED, Case, Random, refusal
 
-REFUSED = "InvalidArgumentError"
 LABELS = "its rule for backprop disagrees with finite differences"
 RULE_FAILS = "its rule fails on it"
 WIDE = ("float32", "float64")
@@ -167,10 +166,6 @@ def raw_dense_model(y, x):
 
 def binary_loss(z, x, weight=1):
     return weight * z * softplus(-x) + (1 - z) * softplus(x)
-
-
-def refusal(name, function, *inputs, raises=REFUSED, match=""):
-    return Case(f"refuses-{name}", function, inputs, raises=raises, match=match)
 
 
 MATRIX, ROW = Random((3, 4)), Random((4,))

@@ -1,5 +1,5 @@
 import numpy as np
-from case_table import FLOATS, LENGTHS, Case, Random
+from case_table import FLOATS, LENGTHS, Case, Random, refusal
 
 LR, MOMENTUM, RHO, EPSILON = 0.25, 0.5, 0.75, 0.125
 BETA1, BETA2, POWER1, POWER2 = 0.5, 0.75, 0.25, 0.5625  # The powers are those of the second step.
@@ -131,11 +131,6 @@ def sparse(op, shape, indices, attrs):
     )
 
 
-def refused(name, run, shapes, match):
-    inputs = tuple(map(Random, shapes))
-    return Case(name, run, inputs, raises="InvalidArgumentError", match=match)
-
-
 def with_rows(*indices):
     return stepped("Momentum", np.int32(indices))
 
@@ -158,12 +153,66 @@ CASES = [
             ((5, 2), np.int32([])),
         ]
     ),
-    refused("gradient's shape", stepped("Adagrad"), [(2,), (3,), (3,)], r"grad.*\[3\].*\[2\]"),
-    refused("slot's shape", stepped("Adagrad"), [(3,), (3,), (2,)], r"accum.*\[3\].*\[2\]"),
-    refused("rate's rank", stepped("Adagrad", lr=[0.5, 0.5]), [(2,)] * 3, "lr must have rank 0"),
-    refused("index too large", with_rows(0, 3), [(2,), (3,), (3,)], r"3 is not in \[0, 3\)"),
-    refused("negative index", with_rows(-1), [(1,), (3,), (3,)], r"-1 is not in \[0, 3\)"),
-    refused("a row too few", with_rows(0, 1), [(1, 2), (3, 2), (3, 2)], r"\[2,2\].*\[1,2\]"),
-    refused("rows of a scalar", with_rows(0), [(1,), (), ()], "rank at least 1"),
-    refused("a matrix of indices", with_rows([0]), [(1,), (3,), (3,)], "indices must have rank 1"),
+    refusal(
+        "gradient's shape",
+        stepped("Adagrad"),
+        Random((2,)),
+        Random((3,)),
+        Random((3,)),
+        match=r"grad.*\[3\].*\[2\]",
+    ),
+    refusal(
+        "slot's shape",
+        stepped("Adagrad"),
+        Random((3,)),
+        Random((3,)),
+        Random((2,)),
+        match=r"accum.*\[3\].*\[2\]",
+    ),
+    refusal(
+        "rate's rank",
+        stepped("Adagrad", lr=[0.5, 0.5]),
+        *map(Random, [(2,)] * 3),
+        match="lr must have rank 0",
+    ),
+    refusal(
+        "index too large",
+        with_rows(0, 3),
+        Random((2,)),
+        Random((3,)),
+        Random((3,)),
+        match=r"3 is not in \[0, 3\)",
+    ),
+    refusal(
+        "negative index",
+        with_rows(-1),
+        Random((1,)),
+        Random((3,)),
+        Random((3,)),
+        match=r"-1 is not in \[0, 3\)",
+    ),
+    refusal(
+        "a row too few",
+        with_rows(0, 1),
+        Random((1, 2)),
+        Random((3, 2)),
+        Random((3, 2)),
+        match=r"\[2,2\].*\[1,2\]",
+    ),
+    refusal(
+        "rows of a scalar",
+        with_rows(0),
+        Random((1,)),
+        Random(()),
+        Random(()),
+        match="rank at least 1",
+    ),
+    refusal(
+        "a matrix of indices",
+        with_rows([0]),
+        Random((1,)),
+        Random((3,)),
+        Random((3,)),
+        match="indices must have rank 1",
+    ),
 ]

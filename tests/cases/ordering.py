@@ -1,7 +1,6 @@
 import numpy as np
-from case_table import ALL, FLOATS, INTEGERS, NUMBERS, Case, Random
+from case_table import ALL, FLOATS, INTEGERS, NUMBERS, Case, Random, refusal
 
-REFUSED = "InvalidArgumentError"
 COMMON = ("float32", "float64", "int32", "int64")
 NO_RULE = "it has no rule, as in TensorFlow"
 NAN_ORDER = "TensorFlow's order is undefined once there is a NaN"
@@ -105,10 +104,6 @@ def in_top_k(k):
     return Case(
         f"in_top_k-{k}", lambda tf, t, x: tf.nn.in_top_k(t, x, k), inputs, model, ("int32", "int64")
     )
-
-
-def refusal(name, function, *inputs, raises=REFUSED, **options):
-    return Case(f"refuses-{name}", function, inputs, raises=raises, **options)
 
 
 MATRIX, VECTOR, REPEATS = Random((3, 4)), Random((5,)), np.array([3, 1, 3, 0, 1, 3])

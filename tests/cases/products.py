@@ -1,9 +1,8 @@
 import itertools
 
 import numpy as np
-from case_table import FLOATS, UNSIGNED, Case, Random
+from case_table import FLOATS, REFUSED, UNSIGNED, Case, Random, refusal
 
-REFUSED = "InvalidArgumentError"
 COMMON = ("float32", "float64", "int32", "int64")
 WITH_KERNELS = (*FLOATS, "int32", "int64")  # TensorFlow declares unsigned products, but has none.
 
@@ -43,10 +42,6 @@ def tensordot(a_shape, b_shape, axes, **options):
         COMMON,
         **options,
     )
-
-
-def refusal(name, run, *shapes, raises=REFUSED, match):
-    return Case(name, run, tuple(map(Random, shapes)), raises=raises, match=match)
 
 
 FLIPS = list(itertools.product((False, True), repeat=2))
@@ -92,28 +87,36 @@ CASES = [
         lambda a, b: b @ a,
         COMMON,
     ),
-    refusal("inner", lambda tf, a, b: tf.matmul(a, b), (2, 3), (2, 3), match="3 and 2"),
-    refusal("batches", lambda tf, a, b: tf.matmul(a, b), (2, 1, 1), (3, 1, 1), match="batch"),
+    refusal(
+        "inner", lambda tf, a, b: tf.matmul(a, b), Random((2, 3)), Random((2, 3)), match="3 and 2"
+    ),
+    refusal(
+        "batches",
+        lambda tf, a, b: tf.matmul(a, b),
+        Random((2, 1, 1)),
+        Random((3, 1, 1)),
+        match="batch",
+    ),
     refusal(
         "vector",
         lambda tf, a, b: tf.matmul(a, b),
-        (2, 3),
-        (3,),
+        Random((2, 3)),
+        Random((3,)),
         raises="ValueError",
         match="rank 2",
     ),
     refusal(
         "MatMul-rank",
         lambda tf, a, b: tf.raw_ops.MatMul(a=a, b=b),
-        (1, 2, 2),
-        (1, 2, 2),
+        Random((1, 2, 2)),
+        Random((1, 2, 2)),
         match="rank 2",
     ),
     refusal(
         "BatchMatMul-broadcast",
         lambda tf, a, b: tf.raw_ops.BatchMatMul(x=a, y=b),
-        (1, 2, 2),
-        (3, 2, 2),
+        Random((1, 2, 2)),
+        Random((3, 2, 2)),
         match="same batch",
     ),
     tensordot((2, 3), (4,), 0),

@@ -1,10 +1,9 @@
 """The TensorArray*V3 ops, which graphs of TensorFlow 1 hold."""
 
 import numpy as np
-from case_table import Case, Random
+from case_table import Case, Random, refusal
 
 TABLE = Random((4, 3))
-REFUSED = "InvalidArgumentError"
 NO_RULE = "the raw ops have no rule"
 
 
@@ -63,7 +62,7 @@ CASES = [
 ]
 
 CASES += [
-    Case(name, run, (TABLE,), raises=REFUSED, match=match)
+    refusal(name, run, TABLE, match=match)
     for name, run, match in [
         ("gather past the end", gather([4]), "4"),
         ("gather what was cleared", gather([1, 1]), "clear"),

@@ -2,9 +2,8 @@ import itertools
 
 import ml_dtypes
 import numpy as np
-from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random
+from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random, refusal
 
-REFUSED = "InvalidArgumentError"
 NO_RULE = "it has no rule, as in TensorFlow"
 WIDE = ("float32", "float64")
 COMMON = (*WIDE, "int32", "int64")
@@ -88,10 +87,6 @@ def segmented(name, count):
 def segment_mean(data, ids):
     counts = segmented("sum", 4)(np.ones(data.shape), ids)
     return segmented("sum", 4)(data, ids) / np.maximum(counts, 1)
-
-
-def refusal(name, run, *inputs, raises=REFUSED, match, differs=None):
-    return Case(name, run, inputs, raises=raises, match=match, differs=differs)
 
 
 SUBSETS = [axes for count in range(5) for axes in itertools.combinations(range(4), count)]

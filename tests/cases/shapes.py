@@ -1,9 +1,8 @@
 import itertools
 
 import numpy as np
-from case_table import ALL, LENGTHS, Case, Random
+from case_table import ALL, LENGTHS, REFUSED, Case, Random
 
-REFUSED = "InvalidArgumentError"
 WIDTHS = ("float32", "int64", "float16", "uint8")  # A dtype of each size.
 
 

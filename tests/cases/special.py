@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from case_table import FLOATS, NUMBERS, Case, Random
+from case_table import FLOATS, NUMBERS, REFUSED, Case, Random, values
 
 WIDE = ("float32", "float64")
-REFUSED = "InvalidArgumentError"
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(200)
 
 
@@ -26,10 +25,6 @@ def raw(name, keywords="x", **fixed):
 
 def each(scalar_function):
     return lambda *arrays: np.vectorize(scalar_function)(*(np.asarray(x, float) for x in arrays))
-
-
-def values(items):
-    return lambda dtype: np.array(items).astype(dtype)
 
 
 def integral(function, end):

@@ -1,5 +1,5 @@
 import numpy as np
-from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, Case, Random
+from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, REFUSED, Case, Random
 
 
 def updated(op):
@@ -18,7 +18,6 @@ def counted(tf, start):
 
 
 OURS = "TensorFlow has no such op"
-REFUSED = "InvalidArgumentError"
 SHAPES = [(), (2, 0), (3, 5), *((length,) for length in LENGTHS)]
 
 CASES = [

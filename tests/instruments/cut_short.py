@@ -9,7 +9,7 @@ import traceback
 
 import highlevel as hl
 
-KILL, FAIL_ONCE, FAIL_FROM_THEN_ON, NO_LINKS = range(4)
+FAULTS = KILL, FAIL_ONCE, FAIL_FROM_THEN_ON, NO_LINKS = range(4)
 KILLED, REFUSED, UNTOUCHED = 42, 43, 44
 
 faults = ctypes.CDLL(None)
@@ -85,4 +85,4 @@ def cut_everywhere(kind, fault):
     return len(versions)
 
 
-print(sum(cut_everywhere(sys.argv[1], fault) for fault in range(4)))
+print(sum(cut_everywhere(sys.argv[1], fault) for fault in FAULTS))
