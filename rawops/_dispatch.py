@@ -8,7 +8,7 @@ from typing import Any
 from . import _mode
 from ._attrs import get_attr, set_attr
 from ._graph import graph_for
-from ._inputs import flatten, next_tensor
+from ._inputs import flatten, input_tensor
 from ._library import Pointer, context, ffi, last_error, lib
 from ._registry import KNOWN, ArgDef, OpDef, op_def
 from ._tensor import EagerTensor, Tensor, adopt
@@ -41,14 +41,14 @@ def run(
     if op.has_list_inputs:
         args, inputs, lengths = flatten(op, inputs)
 
-    tensors: list[Tensor] = []
-    pointers = []
+    tensors = [*inputs]
+    pointers: list[Pointer] = []
     may_build = _mode.graphs
     for value in inputs:
         if type(value) is not EagerTensor:
-            value = next_tensor(op, args, inputs, tensors)
+            place = len(pointers)
+            value = tensors[place] = input_tensor(op, args, tensors, place)
             may_build = may_build or value._eager is None
-        tensors.append(value)
         pointers.append(value._eager)
 
     if inferred or (lengths and len(lengths) > 1):

@@ -204,7 +204,7 @@ def boolean_mask(
 
 
 def _getitem(self: Tensor, key: Any) -> Tensor:
-    if type(key) is not int:
+    if type(key) is not int and type(key) is not tuple:
         key = known_index(key)
 
     is_eager = self._eager is not None and not _mode.graphs

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 from . import _dtypes, errors
 from ._convert import convert, is_python_value, literal, own_dtype
 from ._dtypes import DType
-from ._operand import Operand, TensorLike
+from ._operand import Operand
 from ._registry import ArgDef, OpDef
 from ._tensor import Tensor, element_dtype
 from ._values import LISTS, NUMBERS
@@ -42,11 +41,8 @@ def flatten(op: OpDef, inputs: Sequence[Any]) -> tuple[list[ArgDef], list[Any], 
     return args, values, lengths
 
 
-def next_tensor(
-    op: OpDef, args: Sequence[ArgDef], values: Sequence[TensorLike], done: list[Tensor]
-) -> Tensor:
-    """Convert the value after those that are done. Python's own take the dtype that is needed."""
-    place = len(done)
+def input_tensor(op: OpDef, args: Sequence[ArgDef], values: list[Any], place: int) -> Tensor:
+    """Convert a value, after those before it. Python's own take the dtype that the op needs."""
     arg, value = args[place], values[place]
     is_untyped = type(value) in _UNTYPED
     if not is_untyped:
@@ -63,15 +59,15 @@ def next_tensor(
         if not is_untyped:
             return convert(value)
 
-        dtype = _dtype_of_peers(arg, args, values, done) if arg.has_peers else arg.dtype
+        dtype = _dtype_of_peers(arg, args, values) if arg.has_peers else arg.dtype
         if dtype is None and arg.index_dtype is not None:
             try:
                 return literal(value, arg.index_dtype)
             except (TypeError, ValueError):
                 return convert(value)
 
-        if dtype is None and done and args[0].dtype is _dtypes.resource and not _is_mixed(arg):
-            dtype = element_dtype(done[0])
+        if dtype is None and place > 0 and args[0].dtype is _dtypes.resource and not _is_mixed(arg):
+            dtype = element_dtype(values[0])
         return convert(value) if dtype is None else literal(value, dtype)
     except (TypeError, ValueError) as error:
         if type(error) not in (TypeError, ValueError):
@@ -83,15 +79,11 @@ def _is_mixed(arg: ArgDef) -> bool:
     return arg.type_attr is not None and arg.type_attr.is_list
 
 
-def _dtype_of_peers(
-    arg: ArgDef, args: Sequence[ArgDef], values: Sequence[TensorLike], done: list[Tensor]
-) -> DType | None:
+def _dtype_of_peers(arg: ArgDef, args: Sequence[ArgDef], values: list[Any]) -> DType | None:
     for i, other in enumerate(args):
-        if other.type_attr is not arg.type_attr:
-            continue
-        if i < len(done):
-            return done[i].dtype
-        if not is_python_value(values[i]):
-            with contextlib.suppress(TypeError, ValueError):  # Its own turn will explain.
+        if other.type_attr is arg.type_attr and not is_python_value(values[i]):
+            try:
                 return own_dtype(values[i])
+            except (TypeError, ValueError):  # Its own turn will explain.
+                continue
     return None

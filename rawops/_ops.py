@@ -244,6 +244,7 @@ __all__ = [
     "softplus_grad",
     "softsign",
     "softsign_grad",
+    "sort",
     "sparse_softmax_cross_entropy_with_logits",
     "split",
     "split_v",
@@ -4218,6 +4219,22 @@ def softsign_grad(
     Attrs: T: {half, bfloat16, float, double}
     """
     return _run("SoftsignGrad", (gradients, features), (), name)
+
+
+def sort(
+    input: TensorLike,
+    *,
+    descending: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Sorts along the last axis. NaN is the greatest, and ties keep their order.
+
+    This is the op Sort.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: descending: bool = false; T: numbertype
+    """
+    return _run("Sort", (input,), (descending,), name)
 
 
 def sparse_softmax_cross_entropy_with_logits(

@@ -173,6 +173,10 @@ def slice_updates(tf, x):
     return list(step())
 
 
+def sorts(tf, x):
+    return [tf.sort(x), tf.sort(x, 0, "DESCENDING")]
+
+
 def optimizer_steps(tf, x):
     variables, steps = [], []
     for make, options in [
@@ -195,4 +199,4 @@ def guarded_arrays(tf, x):
     return [TensorArray(tf.float32, 1).write(0, rows.read(1)).stack()]
 
 
-OWN_PROGRAMS = [slice_updates, optimizer_steps, guarded_arrays]
+OWN_PROGRAMS = [slice_updates, sorts, optimizer_steps, guarded_arrays]

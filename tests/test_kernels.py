@@ -69,6 +69,45 @@ def test_a_search_passes_over_nans(place, columns):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+def test_a_search_of_short_rows_finds_the_first_in_any_place(dtype):
+    for length in (15, 16, 31, 32, 33, 100, 129, 256, 257):
+        x = np.triu(np.ones((length, length), dtype))
+        if x.dtype.kind == "f":
+            x[np.tril_indices(length, -2)] = np.nan
+        check(lambda: tf.argmax(x, 1), np.arange(length))
+        check(lambda: tf.argmin(-x, 1), np.arange(length))
+
+
+def to_sort(shape, dtype):
+    """Any bits at all; a few values; clusters within clusters; and both zeros."""
+    random, width = np.random.default_rng(0), np.dtype(dtype).itemsize
+    bits = random.integers(256**width, size=shape, dtype=f"u{width}")
+    shifts = random.integers(8 * width, size=shape, dtype=bits.dtype)
+
+    yield from (bits.view(dtype), numbers(shape, dtype, limit=9), (bits >> shifts).view(dtype))
+    yield (bits << (8 * width - 1)).view(dtype)
+
+
+@pytest.mark.parametrize("dtype", [*DTYPES, "int64", "uint32", "uint64"])
+@pytest.mark.parametrize("length", [1, 6, 7, 32, 33, 64, 65, 129, 257, 3000, 70_001])
+def test_sorting_moves_the_bits_that_a_stable_sort_does(length, dtype):
+    for x in to_sort((max(9000 // length, 1), length), dtype):
+        if dtype == "float16":  # It is sorted as float32, which makes a signalling NaN quiet.
+            x = np.where(np.isnan(x), np.float16("nan"), x)
+
+        rising = np.take_along_axis(x, np.argsort(x, kind="stable"), 1)
+        falling = np.take_along_axis(x[:, ::-1], np.argsort(x[:, ::-1], kind="stable"), 1)[:, ::-1]
+        assert on_any_threads(lambda: tf.sort(x)).tobytes() == rising.tobytes()
+        assert tf.sort(x, direction="DESCENDING").numpy().tobytes() == falling.tobytes()
+
+
+@pytest.mark.parametrize("width", [63, 64, 511, 512])
+def test_permuting_whole_rows(width):
+    x = numbers((3, 70, 5, width), "float32")
+    check(lambda: tf.transpose(x, (0, 2, 1, 3)), x.transpose(0, 2, 1, 3))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("shape", [(30_003, 3), (7, 1), (1003, 33, 2)])
 def test_scans_of_many_lines(shape, dtype):
     x = numbers(shape, dtype, limit=9)

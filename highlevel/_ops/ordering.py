@@ -41,27 +41,15 @@ def _is_ascending(direction: str) -> bool:
     return direction == "ASCENDING"
 
 
-def _sorted(
-    values: TensorLike, axis: TensorLike, direction: str, name: str | None, gives_indices: bool
-) -> Tensor:
-    is_ascending, x = _is_ascending(direction), convert(values)
-    order = order_ending_with(x, axis)
-    rows = permuted(x, order)
-    length = last_length(rows)
-
-    # Reversing before as well as after keeps ties in their order.
-    falling = top_k(rawops.reverse_v2(rows, [-1]) if is_ascending else rows, length)
-    result: Tensor = falling.indices if gives_indices else falling.values
-    if is_ascending:
-        result = rawops.reverse_v2(length - 1 - result if gives_indices else result, [-1])
-    return rawops.identity(restored(result, order), name=name)
-
-
 def sort(
     values: TensorLike, axis: TensorLike = -1, direction: str = "ASCENDING", name: str | None = None
 ) -> Tensor:
     """The values in "ASCENDING" or "DESCENDING" order along an axis."""
-    return _sorted(values, axis, direction, name or "sort", gives_indices=False)
+    descending, x = not _is_ascending(direction), convert(values)
+    order, name = order_ending_with(x, axis), name or "sort"
+    if order is None:
+        return rawops.sort(x, descending=descending, name=name)
+    return restored(rawops.sort(permuted(x, order), descending=descending), order, name)
 
 
 def argsort(
@@ -72,7 +60,16 @@ def argsort(
     name: str | None = None,
 ) -> Tensor:
     """The int32 indices along an axis that `sort` takes its values from. It is always stable."""
-    return _sorted(values, axis, direction, name or "argsort", gives_indices=True)
+    is_ascending, x = _is_ascending(direction), convert(values)
+    order = order_ending_with(x, axis)
+    rows = permuted(x, order)
+    length = last_length(rows)
+
+    # Reversing before as well as after keeps ties in their order.
+    places = top_k(rawops.reverse_v2(rows, [-1]) if is_ascending else rows, length).indices
+    if is_ascending:
+        places = rawops.reverse_v2(length - 1 - places, [-1])
+    return rawops.identity(restored(places, order), name=name or "argsort")
 
 
 def searchsorted(

@@ -48,7 +48,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 endif()
 
 # These loops are flat, so -O3 would only unroll their tails, at much cost in size.
-foreach(name activations arithmetic cast logic reduce transcendental unary)
+foreach(name activations arithmetic cast logic reduce sort transcendental unary)
   set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/hot/${name}.c PROPERTIES
     COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2;-ftree-vectorize>")
 endforeach()

@@ -9,8 +9,9 @@
 #include "kernels/walk.h"
 
 enum {
-    LONG_RUN_BYTES = 256, /* Long enough to hide what a walk spends on each run. */
-    TILE_BYTES = 16 << 10 /* Fits in the first cache together with its source. */
+    LONG_RUN_BYTES = 256,   /* Long enough to hide what a walk spends on each run, */
+    LONG_COPY_BYTES = 2048, /* and the same for a run that is copied at memcpy's speed. */
+    TILE_BYTES = 16 << 10   /* Fits in the first cache together with its source. */
 };
 
 enum { TO, FROM };
@@ -178,7 +179,8 @@ static void copy_in_tiles(ro_walk *walk, int32_t last, int64_t item_bytes, int32
 
     int64_t width = plan.rows.length < SQUARE_SIDE ? items / plan.rows.length : 0;
     cut_axis(&plan.columns, ro_max(width & -SQUARE_SIDE, SQUARE_SIDE));
-    cut_axis(&plan.rows, ro_max(items / plan.columns.tile & -16, 16));
+    int64_t least_height = item_bytes < LONG_RUN_BYTES ? 16 : 1;
+    cut_axis(&plan.rows, ro_max(items / plan.columns.tile & -least_height, least_height));
 
     int64_t tiles = ro_shape_size(ro_shape_of(&walk->shape)) * plan.rows.tiles * plan.columns.tiles;
     ro_parallel_for(threads, tiles, ro_grain(plan.rows.tile * plan.columns.tile * item_bytes),
@@ -202,10 +204,11 @@ void ro_copy_strided(ro_dtype dtype, ro_shape shape, void *to, const int64_t *to
     const int64_t *steps = walk.steps[last];
     int64_t run_bytes = walk.shape.dims[last] * size;
     bool in_order = steps[TO] == size && densest_axis(&walk, last) == last;
+    bool is_dense = steps[FROM] == size;
 
-    if (last == 0 || (in_order && run_bytes >= LONG_RUN_BYTES))
+    if (last == 0 || (in_order && run_bytes >= (is_dense ? LONG_COPY_BYTES : LONG_RUN_BYTES)))
         ro_walk_run(&walk, ro_copy_loop(dtype), threads);
-    else if (in_order && steps[FROM] == size)
+    else if (in_order && is_dense)
         copy_in_tiles(&walk, last - 1, run_bytes, threads);
     else
         copy_in_tiles(&walk, last, size, threads);

@@ -165,6 +165,43 @@ static int32_t TYPED(first_place)(W value, const T *x, int32_t count) {
     return (int32_t)place;
 }
 
+/* One pass, in which each lane keeps its own best. The last vector overlaps the one before. */
+RO_INLINE int64_t TYPED(search_lanes)(bool greatest, const T *x, int32_t count) {
+    TYPED(combiner) *better = greatest ? TYPED(greater) : TYPED(lesser);
+    W best[LANES];
+    int32_t found[LANES];
+
+    EACH_LANE
+    for (int32_t lane = 0; lane < LANES; lane++) {
+        best[lane] = greatest ? LOWEST : HIGHEST;
+        found[lane] = 0;
+    }
+    for (int32_t next = 0; next < count; next += LANES) {
+        int32_t i = next < count - LANES ? next : count - LANES;
+        const T *y = x + i;
+
+        EACH_LANE
+        for (int32_t lane = 0; lane < LANES; lane++) {
+            int32_t here = i & -(int32_t)TYPED(beats)(greatest, LOAD(y[lane]), best[lane]);
+            found[lane] = here > found[lane] ? here : found[lane];
+            best[lane] = better(best[lane], LOAD(y[lane]));
+        }
+    }
+
+    W top = greatest ? LOWEST : HIGHEST;
+#pragma GCC unroll 8
+    for (int32_t lane = 0; lane < LANES / 2; lane++)
+        top = better(top, better(best[lane], best[lane + LANES / 2]));
+
+    uint32_t place = UINT32_MAX;
+    EACH_LANE
+    for (int32_t lane = 0; lane < LANES; lane++) {
+        uint32_t here = (uint32_t)(found[lane] + lane) | -(uint32_t)(best[lane] != top);
+        place = here < place ? here : place;
+    }
+    return place;
+}
+
 /* Finds the best stretch of a long row with vectors, and then looks into that stretch alone. */
 RO_INLINE int64_t TYPED(search_row)(bool greatest, const T *x, int64_t count) {
     enum { STRETCH = 256 };
@@ -180,6 +217,9 @@ RO_INLINE int64_t TYPED(search_row)(bool greatest, const T *x, int64_t count) {
         }
         return place;
     }
+
+    if (count <= STRETCH)
+        return TYPED(search_lanes)(greatest, x, (int32_t)count);
 
     for (int64_t i = 0; i < count; i += STRETCH) {
         W found = TYPED(fold_row)(better, worst, x + i, ro_min(STRETCH, count - i));

@@ -3,6 +3,7 @@
 
 #include "core/pool.h"
 #include "kernels/order.h"
+#include "kernels/sort.h"
 #include "ops/gradient.h"
 
 /* Refuses an index dtype, named by an attr, that has no room for `greatest`. */
@@ -46,8 +47,8 @@ static ro_status top_k(ro_run *run) {
     return ro_top_k(run->out[0], run->out[1], run->in[0], run->threads);
 }
 
-/* Each value's gradient goes back to its place in the flattened input, whatever the rank. */
-static void top_k_gradient(ro_backward *g) {
+/* Takes k gradients of each row back to their places in the flattened input, whatever the rank. */
+static ro_tensor *emit_taken_back(ro_backward *g, ro_tensor *dy, ro_tensor *columns, ro_tensor *k) {
     const ro_setting *as_int64 = RO_WITH({"out_type", {RO_INT64}});
     ro_tensor *input = g->x[0], *flat = ro_emit_ints(g, (const int64_t[]){-1}, 1);
     ro_tensor *zero = ro_emit_cast(g, ro_emit_int(g, 0), RO_INT64);
@@ -57,14 +58,59 @@ static void top_k_gradient(ro_backward *g) {
     ro_tensor *last_axis = ro_emit(g, "Sub", ro_emit(g, "Rank", input), ro_emit_int(g, 1));
     ro_tensor *length = ro_emit(g, "GatherV2", shape, last_axis, zero);
 
-    ro_tensor *indices = ro_emit_cast(g, ro_emit(g, "Reshape", g->y[1], flat), RO_INT64);
+    ro_tensor *indices = ro_emit_cast(g, ro_emit(g, "Reshape", columns, flat), RO_INT64);
     ro_tensor *numbers = ro_emit(g, "Range", zero, ro_emit_with(g, "Size", as_int64, indices), one);
-    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, g->x[1], RO_INT64));
+    ro_tensor *rows = ro_emit(g, "FloorDiv", numbers, ro_emit_cast(g, k, RO_INT64));
     ro_tensor *places = ro_emit(g, "AddV2", ro_emit(g, "Mul", rows, length), indices);
 
-    ro_tensor *spread = ro_emit(g, "UnsortedSegmentSum", ro_emit(g, "Reshape", g->dy[0], flat),
-                                places, ro_emit_with(g, "Size", as_int64, input));
-    g->dx[0] = ro_emit(g, "Reshape", spread, shape);
+    ro_tensor *spread = ro_emit(g, "UnsortedSegmentSum", ro_emit(g, "Reshape", dy, flat), places,
+                                ro_emit_with(g, "Size", as_int64, input));
+    return ro_emit(g, "Reshape", spread, shape);
+}
+
+static void top_k_gradient(ro_backward *g) {
+    g->dx[0] = emit_taken_back(g, g->dy[0], g->y[1], g->x[1]);
+}
+
+/* ---- Sort ----------------------------------------------------------------------------------- */
+
+static ro_status sort_rule(ro_run *run) {
+    ro_shape shape = run->in[0]->shape;
+
+    RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
+    if (shape.rank != RO_UNKNOWN && shape.dims[shape.rank - 1] > INT32_MAX)
+        return ro_invalid("input's last axis must have at most %d elements, but its shape is %s",
+                          INT32_MAX, ro_shape_text(shape));
+    return ro_output(run, 0, shape);
+}
+
+static ro_status sort(ro_run *run) {
+    return ro_sort(run->out[0], run->in[0], ro_attr_bool(run, "descending"), run->threads);
+}
+
+/* A rising order is a falling one of the reversed rows, reversed. That keeps ties in order too. */
+static ro_tensor *emit_turned(ro_backward *g, ro_tensor *rows) {
+    if (ro_attr_bool(&g->forward, "descending"))
+        return rows;
+    return ro_emit(g, "ReverseV2", rows, RO_EMIT_INTS(g, -1));
+}
+
+static ro_tensor *emit_row_length(ro_backward *g) {
+    ro_tensor *last_axis = ro_emit(g, "Sub", ro_emit(g, "Rank", g->x[0]), ro_emit_int(g, 1));
+    return ro_emit(g, "GatherV2", ro_emit(g, "Shape", g->x[0]), last_axis, ro_emit_int(g, 0));
+}
+
+static void sort_gradient(ro_backward *g) {
+    ro_tensor *length = emit_row_length(g);
+    ro_tensor *columns =
+        ro_pick(ro_emit_all(g, "TopKV2", NULL, emit_turned(g, g->x[0]), length), 1);
+
+    g->dx[0] = emit_turned(g, emit_taken_back(g, emit_turned(g, g->dy[0]), columns, length));
+}
+
+static void lower_sort(ro_backward *g, ro_tensor **outputs) {
+    ro_tensor *length = emit_row_length(g);
+    outputs[0] = emit_turned(g, ro_emit(g, "TopKV2", emit_turned(g, g->x[0]), length));
 }
 
 /* ---- InTopKV2 ------------------------------------------------------------------------------- */
@@ -215,6 +261,18 @@ const ro_op_spec ro_ordering_ops[] = {
         .shape = top_k_rule,
         .kernel = top_k,
         .gradient = top_k_gradient,
+    },
+    {
+        .name = "Sort",
+        .summary = "Sorts along the last axis. NaN is the greatest, and ties keep their order.",
+        .inputs = "input: T",
+        .outputs = "output: T",
+        .attrs = "descending: bool = false; T: numbertype",
+        .flags = RO_OP_OWN,
+        .shape = sort_rule,
+        .kernel = sort,
+        .gradient = sort_gradient,
+        .lower = lower_sort,
     },
     {
         .name = "InTopK",
