@@ -277,6 +277,26 @@ def test_a_rule_that_raises_or_misfits_is_reported():
         gradient_by(lambda dy: (dy, dy))
 
 
+def test_a_rule_that_misfits_is_reported_in_a_graph_too():
+    @tf.function
+    def gradient(x):
+        return tf.gradients(tf.custom_gradient(lambda x: (x, lambda dy: tf.ones([3])))(x), x)
+
+    with pytest.raises(ValueError, match=r"shape \[2\]"):
+        gradient(tf.constant([1.0, 2.0]))
+
+
+@pytest.mark.parametrize("axis, late_shape", [(-1, []), (2**30, [2])])
+def test_a_late_hint_that_contradicts_a_node_is_refused(axis, late_shape):
+    with tf.Graph().as_default():
+        x = tf.compat.v1.placeholder(tf.float32)
+        y = tf.concat([x, x], axis)
+        x.set_shape(late_shape)
+
+        with pytest.raises(ValueError, match="the gradient of ConcatV2"):
+            tf.gradients(y, x)
+
+
 def test_a_tape_frees_its_rules():
     class Rule:
         def __call__(self, dy):

@@ -126,11 +126,11 @@ static void apply_rule(const ro_record *record, ro_backward *g) {
         ro_host_rule_apply(host_rule, record->call, g);
     else if (ro_control_of(record->call->op))
         ro_control_gradient(g);
-    else if (record->call->op->spec.gradient)
-        record->call->op->spec.gradient(g);
-    else
+    else if (!record->call->op->spec.gradient)
         ro_emit_check(g, ro_fail(RO_UNIMPLEMENTED, "the op has no gradient rule: register one, "
                                                    "or cut the flow with stop_gradient"));
+    else if (ro_check_static_shapes(g))
+        record->call->op->spec.gradient(g);
 }
 
 static bool has_gradient(const flow *output) {

@@ -64,6 +64,39 @@ ro_status ro_check_gradient(const ro_backward *g, int32_t input, const ro_tensor
     return RO_OK;
 }
 
+static ro_status infer_again(const ro_backward *g, ro_tensor **outputs) {
+    ro_run run = g->forward;
+
+    run.context = NULL;
+    run.out = outputs;
+    RO_TRY(run.op->spec.shape(&run));
+
+    for (int32_t i = 0; i < run.num_outputs; i++) {
+        if (!ro_shape_compatible(outputs[i]->shape, g->y[i]->shape))
+            return ro_invalid("output %d was said to have the shape %s, but the inputs give it %s",
+                              i, ro_shape_text(g->y[i]->shape), ro_shape_text(outputs[i]->shape));
+    }
+    return RO_OK;
+}
+
+bool ro_check_static_shapes(ro_backward *g) {
+    int32_t count = g->node && g->forward.op->spec.shape ? g->forward.num_outputs : 0;
+    ro_symbol *symbols = count > 0 ? ro_emit_scratch(g, count, sizeof *symbols) : NULL;
+    ro_tensor **outputs = symbols ? ro_emit_scratch(g, count, sizeof(ro_tensor *)) : NULL;
+    if (!outputs)
+        return !has_failed(g);
+
+    for (int32_t i = 0; i < count; i++) {
+        ro_symbol_init(&symbols[i], g->y[i]->object.type, g->y[i]->dtype);
+        outputs[i] = &symbols[i].tensor;
+    }
+    ro_emit_check(g, infer_again(g, outputs));
+
+    for (int32_t i = 0; i < count; i++)
+        ro_symbol_clear(&symbols[i]);
+    return !has_failed(g);
+}
+
 /* ---- Emitting ops --------------------------------------------------------------------------- */
 
 const ro_setting ro_same_attrs[] = {{0}};

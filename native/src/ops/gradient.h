@@ -106,8 +106,7 @@ ro_tensor *ro_emit_ints(ro_backward *g, const int64_t *values, int32_t count);
 #define RO_EMIT_INTS(g, ...)                                                                       \
     ro_emit_ints(g, (const int64_t[]){__VA_ARGS__}, RO_COUNT(((const int64_t[]){__VA_ARGS__})))
 
-/* ---- Common steps. Each emits nothing where static shapes make that safe. ---------------------
- */
+/* ---- Common steps. Each emits nothing where static shapes make that safe. ------------------- */
 
 /* The shape of a tensor, or of the variable behind a handle, as int32 if that can hold it. */
 ro_tensor *ro_emit_shape(ro_backward *g, ro_tensor *x);
@@ -202,6 +201,12 @@ void ro_builder_release(ro_builder *builder, int32_t mark);
 
 /* Checks what a rule from outside the library gives as the gradient of an input. */
 ro_status ro_check_gradient(const ro_backward *g, int32_t input, const ro_tensor *dx);
+
+/*
+ * A rule relies on what its op's shape rule checked. But hints may have come since the node was
+ * added, so this checks again. True if all is well.
+ */
+bool ro_check_static_shapes(ro_backward *g);
 
 /* ro_emit_list for a call that is ready. */
 ro_tensor **ro_emit_call(ro_backward *g, const ro_call *call, ro_tensor *const *inputs,

@@ -52,8 +52,12 @@ static void custom_gradient(ro_backward *g) {
     }
 
     ro_tensor **results = ro_emit_call(g, call, arguments, num_arguments);
-    for (int32_t i = 0; results && i < receivers->count; i++)
-        g->dx[num_values + receivers->items[i].i] = results[i];
+    for (int32_t i = 0; results && i < receivers->count; i++) {
+        int32_t input = num_values + (int32_t)receivers->items[i].i;
+
+        if (ro_emit_check(g, ro_check_gradient(g, input, results[i])))
+            g->dx[input] = results[i];
+    }
 }
 
 const ro_op_spec ro_identity_ops[] = {
