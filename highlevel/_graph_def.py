@@ -45,9 +45,7 @@ def _place(graph_def: GraphDef, name: str) -> tuple[int, int | None]:
     return graph_def._find(node), int(output) if colon else None
 
 
-def _element(node: Operation, output: int | None) -> Any:
-    if output is not None and output >= len(node.outputs):
-        raise ValueError(f"{node.name!r} has {len(node.outputs)} outputs, so none is {output}")
+def _element(node: Operation, output: int | None) -> Tensor | Operation:
     return node if output is None else node.outputs[output]
 
 
@@ -72,12 +70,13 @@ def import_graph_def(
         raise TypeError(f"return_elements must be a list of names, but it is {return_elements!r}")
 
     graph, graph_def = get_default_graph(), _as_graph_def(graph_def)
-    places = [_place(graph_def, _name(n, "return_elements")) for n in return_elements or ()]
+    wanted = [_name(element, "return_elements") for element in return_elements or ()]
+    places = [_place(graph_def, element) for element in wanted]
     given = {_name(key, "input_map"): value for key, value in (input_map or {}).items()}
 
     with graph.as_default(), graph.name_scope("import" if name is None else name) as prefix:
         mapped = {key: _replacement(key, value) for key, value in given.items()}
-        nodes = import_graph(graph, graph_def, prefix, mapped)
+        nodes = import_graph(graph, graph_def, prefix, mapped, [w for w in wanted if ":" in w])
 
     replaced: dict[tuple[int, int | None], Tensor] = {}
     for key, value in mapped.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ._files import strings_of
@@ -92,17 +92,24 @@ def export_graph(graph: GraphCore) -> GraphDef:
 
 
 def import_graph(
-    graph: GraphCore, graph_def: GraphDef, prefix: str, mapped: Mapping[str, Tensor | Operation]
+    graph: GraphCore,
+    graph_def: GraphDef,
+    prefix: str,
+    mapped: Mapping[str, Tensor | Operation],
+    required: Sequence[str],
 ) -> list[Operation]:
-    """Add all of the nodes or none, and give them in the order of `graph_def.node`."""
+    """Add all of the nodes or none, and give them in the order of `graph_def.node`.
+
+    `required` names tensors that the GraphDef must have.
+    """
     if graph.finalized:
         raise RuntimeError("the graph is finalized, so it cannot change")
 
-    names = [ffi.new("char[]", c_text(name, "a key of input_map")) for name in mapped]
+    names = [ffi.new("char[]", c_text(name, "a key of input_map")) for name in [*mapped, *required]]
     replacements = [
         value._pointer if isinstance(value, Operation) else graph._input_pointers([value])[0]
         for value in mapped.values()
-    ]
+    ] + [ffi.NULL] * len(required)
     controls = [operation._pointer for operation in graph._scopes.controls]
     nodes = ffi.new("ro_node *[]", lib.ro_graph_def_num_nodes(graph_def._pointer))
 

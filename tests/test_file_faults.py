@@ -74,6 +74,40 @@ def test_a_flipped_bit_never_gives_wrong_values(name, tmp_path):
                 assert bit // 8 < tensors_start and values(variables) == [[1, 2, 3], 4]
 
 
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def sealed_block(entries):
+    """A block of a bundle's index with its checksum, and its length without."""
+    block = b"".join(b"\0" + varint(len(k)) + varint(len(v)) + k + v for k, v in entries) + bytes(5)
+    crc = 0xFFFFFFFF
+    for byte in block:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ (0x82F63B78 if crc & 1 else 0)
+
+    crc ^= 0xFFFFFFFF
+    masked = ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
+    return block + struct.pack("<I", masked), varint(len(block) - 1)
+
+
+def test_a_part_that_is_listed_twice_is_refused(tmp_path):
+    """Empty parts add up however many there are, so repeats could take unbounded time."""
+    empty_vector, whole_axis = b"\x08\1\x12\2\x12\0", b"\x3a\2\x0a\0"
+    entries = [(b"", b"\x08\1"), (b"\0w\0\1\1\1\x80\x7f", empty_vector)]
+    block, size = sealed_block([*entries, (b"w", empty_vector + whole_axis * 2)])
+    index, index_size = sealed_block([(b"w", b"\0" + size)])
+    footer = ((varint(len(block)) + index_size) * 2).ljust(40, b"\0")
+
+    (tmp_path / "m.index").write_bytes(
+        block + index + footer + struct.pack("<Q", 0xDB4775248B80FB57)
+    )
+    (tmp_path / "m.data-00000-of-00001").touch()
+    with pytest.raises(errors.DataLossError, match="a part twice"):
+        hl.load(tmp_path / "m")
+
+
 def entry(dtype="U8", shape=(2,), offsets=(0, 2)):
     return {"dtype": dtype, "shape": shape, "data_offsets": offsets}
 

@@ -22,6 +22,11 @@ def node(name, op, *inputs, within=1, **attrs):
     return field(within, field(1, name), field(2, op), *(field(3, x) for x in inputs), *entries)
 
 
+def argument(number, name):
+    """An input or an output of a function, of dtype float32."""
+    return field(number, field(1, name), b"\x18\x01")
+
+
 def calling_chain(*callees):
     """A graph that calls f0, where each function calls the next of `callees`."""
     functions = [
@@ -155,14 +160,20 @@ def test_a_bad_graph_adds_nothing(graph, data, message):
 
 
 @pytest.mark.parametrize(
-    "options", [{"input_map": {"z:0": 0}}, {"input_map": {"x": 0}}, {"return_elements": ["z"]}]
+    "options",
+    [
+        {"input_map": {"z:0": 0}},
+        {"input_map": {"x": 0}},
+        {"return_elements": ["z"]},
+        {"return_elements": ["y:0", "y:1"]},
+    ],
 )
 def test_bad_options_add_nothing(graph, line, options):
     wrong_dtype = tf.constant(1)
     if "input_map" in options:
         options = {"input_map": dict.fromkeys(options["input_map"], wrong_dtype)}
 
-    with pytest.raises(ValueError, match=r"'z|int32"):
+    with pytest.raises(ValueError, match=r"'z|int32|'y:1'"):
         tf.import_graph_def(line, **options)
     assert graph.get_operations() == [wrong_dtype.op]
 
@@ -193,6 +204,35 @@ def test_a_constants_last_listed_value_repeats(graph, dtype, number, listed, exp
 def test_functions_nest_up_to_the_limit(graph):
     tf.import_graph_def(calling_chain(*(f"f{i + 1}" for i in range(99)), "NoOp"))
     assert graph.as_graph_def().node[0].op == "PartitionedCall"
+
+
+def test_names_that_look_like_arguments_do_not_clash_with_them(graph):
+    names = ["arg_0", *(f"arg{i}_0" for i in reversed(range(1, 50_000)))]
+    chain = [node(a, "Neg", b, within=3) for a, b in zip(names, ["x", *names], strict=False)]
+    signature = field(1, field(1, "f"), argument(2, "x"), argument(3, "y"))
+    function = field(1, signature, *chain, field(4, field(1, "y"), field(2, names[-1])))
+    data = node("x", "Placeholder", dtype=b"\x30\x01") + node("y", "f", "x") + field(2, function)
+
+    tf.import_graph_def(data, name="")
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.import_graph_def(graph.as_graph_def(), name="")
+        assert session.run("y:0", {"x:0": 3}) == 3
+
+
+def test_a_call_by_name_finds_its_outputs_by_name(graph):
+    count = 50_000
+    outputs = [argument(3, f"y{i}") for i in range(count)]
+    values = [field(4, field(1, f"y{i}"), field(2, "x")) for i in range(count)]
+    spread = field(1, field(1, field(1, "spread"), argument(2, "x"), *outputs), *values)
+
+    total = node("sum", "AddN", *(f"call:y{i}:0" for i in range(count)), within=3)
+    signature = field(1, field(1, "f"), argument(2, "x"), argument(3, "y"))
+    result = field(4, field(1, "y"), field(2, "sum:sum:0"))
+    caller = field(1, signature, node("call", "spread", "x", within=3), total, result)
+
+    data = node("x", "Placeholder", dtype=b"\x30\x01") + node("y", "f", "x")
+    tf.import_graph_def(data + field(2, spread, caller), name="")
+    assert tf.Session().run("y:0", {"x:0": 1}) == count
 
 
 def test_a_long_graph_in_reverse_order_is_sorted(graph):

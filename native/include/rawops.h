@@ -703,8 +703,8 @@ ro_tensor *ro_graph_def_constant(const ro_graph_def *def, int32_t index);
  *
  * Names start with `prefix` and a slash, if there is a prefix. One that is taken gets a suffix with
  * `unique_names`, and is an error without. An input that is spelled as one of `mapped_names` is
- * replaced: "x" or "x:1" by a tensor, and "^x" by a node. Whenever a new node runs, so do
- * `controls`.
+ * replaced: "x" or "x:1" by a tensor, and "^x" by a node. With NULL as its replacement, a name only
+ * has to exist. Whenever a new node runs, so do `controls`.
  */
 ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *prefix,
                           int32_t unique_names, const char *const *mapped_names,

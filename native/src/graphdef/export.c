@@ -1,7 +1,7 @@
-/* Writing GraphDef, FunctionDef and NodeDef. It recurses over functions, which nest only so deep.
- */
+/* Writing GraphDef, FunctionDef and NodeDef. It recurses over functions, within the limit. */
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "core/memory.h"
 #include "graph/program.h"
@@ -150,17 +150,31 @@ ro_tensor *ro_node_export(const ro_node *node) {
 
 static ro_status add_function(library *to, const ro_graph *function, uint32_t how);
 
-static void choose_stem(body *self) {
+/* The stem is "arg_", or else "argN_". A node rules out one at most, so a small N is free. */
+static ro_status choose_stem(body *self) {
     const ro_nodes *nodes = &self->graph->nodes;
-    int32_t attempt = 0;
+    bool *is_taken = ro_calloc(nodes->count + 1LL, sizeof(bool));
+    if (!is_taken)
+        return ro_failure();
 
-    snprintf(self->stem, sizeof self->stem, "arg_");
     for (int32_t id = 0; id < nodes->count; id++) {
-        if (strncmp(nodes->items[id]->name, self->stem, strlen(self->stem)) == 0) {
-            snprintf(self->stem, sizeof self->stem, "arg%d_", ++attempt);
-            id = -1;
+        const char *name = nodes->items[id]->name;
+        char *end;
+
+        if (strncmp(name, "arg", strlen("arg")) == 0) {
+            uint64_t number = strtoull(name + strlen("arg"), &end, 10);
+            if (*end == '_' && number <= (uint64_t)nodes->count)
+                is_taken[number] = true;
         }
     }
+
+    int32_t number = 0;
+    while (is_taken[number])
+        number++;
+    ro_free(is_taken);
+
+    snprintf(self->stem, sizeof self->stem, number ? "arg%d_" : "arg_", number);
+    return RO_OK;
 }
 
 static ro_status number_parameters(body *self) {
@@ -170,8 +184,7 @@ static ro_status number_parameters(body *self) {
         return ro_failure();
     for (int32_t i = 0; i < parameters->count; i++)
         self->parameter_of[ro_edge_of(parameters->items[i])->node->id] = i + 1;
-    choose_stem(self);
-    return RO_OK;
+    return choose_stem(self);
 }
 
 /* What `function` traced, and every body inside that, keeps program order. */

@@ -231,6 +231,8 @@ static ro_status add_mapping(ro_importer *self, const char *name, void *replacem
     RO_TRY(ro_parse_reference(ro_bytes_of(name), &mapping->source));
     if (mapping->source.output.size)
         return ro_invalid("'%s' is not the name of a tensor", name);
+    if (!replacement)
+        return RO_OK;
 
     if (mapping->source.index == RO_CONTROL_INPUT)
         RO_TRY(check_node(self, replacement, "the replacement of a control input"));
@@ -250,7 +252,7 @@ static ro_status check_mappings(const ro_importer *self) {
 
         if (!mapping->is_used &&
             (source < 0 || mapping->source.index >= self->nodes[source]->outputs.count))
-            return ro_invalid("'%s' is mapped, but the GraphDef has no such input", mapping->name);
+            return ro_invalid("the GraphDef has no tensor or node '%s'", mapping->name);
     }
     return RO_OK;
 }

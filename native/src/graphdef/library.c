@@ -68,14 +68,7 @@ ro_status ro_library_call(ro_library *library, const ro_node_def *node, ro_call 
 
 int32_t ro_library_output(const ro_library *library, ro_bytes function, ro_bytes output) {
     const ro_function_def *def = find_def(library, function);
-    ro_message signature = def ? def->signature : (ro_message){0};
-    ro_field arg, name;
-
-    for (int32_t index = 0; ro_next_field_of(&signature, OP_OUTPUT, &arg); index++) {
-        if (!ro_last_field(arg.body, ARG_NAME, &name) && !ro_bytes_compare(name.body.bytes, output))
-            return index;
-    }
-    return -1;
+    return def ? ro_node_defs_find(&def->outputs, output) : -1;
 }
 
 /* ---- Ops that we lack ----------------------------------------------------------------------- */
@@ -176,7 +169,7 @@ static ro_status add_parameters(ro_importer *self, ro_message function) {
 }
 
 static ro_status add_results(ro_importer *self, const ro_function_def *def, ro_table *by_name) {
-    ro_message function = def->message, signature = def->signature;
+    ro_message function = def->message;
     void *tensor;
 
     for (ro_field key, value; ro_next_entry(&function, FUNCTION_RESULT, &key, &value);) {
@@ -186,10 +179,11 @@ static ro_status add_results(ro_importer *self, const ro_function_def *def, ro_t
     }
     RO_TRY(function.status);
 
-    for (ro_field arg, name; ro_next_field_of(&signature, OP_OUTPUT, &arg);) {
-        RO_TRY(ro_last_field(arg.body, ARG_NAME, &name));
-        if (!(tensor = ro_table_get(by_name, name.body.bytes.data, name.body.bytes.size)))
-            return ro_invalid("the result '%.*s' has no value", RO_BYTES_ARGS(name.body.bytes));
+    for (int32_t i = 0; i < def->outputs.count; i++) {
+        ro_bytes name = def->outputs.items[i].name;
+
+        if (!(tensor = ro_table_get(by_name, name.data, name.size)))
+            return ro_invalid("the result '%.*s' has no value", RO_BYTES_ARGS(name));
         RO_TRY(ro_tensors_push(&self->graph->results, tensor));
     }
     return RO_OK;
@@ -302,7 +296,7 @@ ro_graph *ro_function_import(const void *data, int64_t bytes, ro_graph *const *f
 
     ro_graph *function =
         ro_parse_function_def(message, &def) ? NULL : build_function(&library, &def);
-    ro_node_defs_clear(&def.nodes);
+    ro_function_def_clear(&def);
     return function;
 }
 

@@ -1,5 +1,4 @@
-/* TensorFlow's messages for graphs: their field numbers, and what reading and writing them share.
- */
+/* TensorFlow's messages for graphs: their field numbers, and what reading and writing share. */
 #ifndef RO_GRAPHDEF_MESSAGES_H
 #define RO_GRAPHDEF_MESSAGES_H
 
@@ -22,9 +21,6 @@ enum {
 
 /* What was written, as a string tensor, unless anything failed. It frees the writer. */
 ro_tensor *ro_message_tensor(ro_writer *writer, ro_status status);
-
-/* Checks a message that came through the public API. */
-ro_status ro_message_from(const void *data, int64_t bytes, ro_message *message);
 
 /* ---- Attrs ---------------------------------------------------------------------------------- */
 
@@ -64,9 +60,10 @@ typedef struct ro_node_defs {
 } ro_node_defs;
 
 typedef struct ro_function_def {
-    ro_message message, signature;
+    ro_message message;
     ro_bytes name;
     ro_node_defs nodes;
+    ro_node_defs outputs; /* Their ArgDefs, to be found by name. */
 } ro_function_def;
 
 struct ro_graph_def {
@@ -81,9 +78,9 @@ struct ro_graph_def {
 
 extern const ro_class ro_graph_def_class;
 
-/* Clear the nodes afterwards, even if it fails. */
+/* Clear the function afterwards, even if it fails. */
 ro_status ro_parse_function_def(ro_message message, ro_function_def *function);
-void ro_node_defs_clear(ro_node_defs *nodes);
+void ro_function_def_clear(ro_function_def *function);
 
 /* The number of the node of a name, or -1. */
 int32_t ro_node_defs_find(const ro_node_defs *nodes, ro_bytes name);

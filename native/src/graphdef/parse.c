@@ -2,17 +2,9 @@
 #include "core/memory.h"
 #include "graphdef/messages.h"
 
-ro_status ro_message_from(const void *data, int64_t bytes, ro_message *message) {
-    if (bytes < 0 || bytes > INT32_MAX || (!data && bytes > 0))
-        return ro_invalid("a protocol buffer needs data, and a size from 0 to 2 GB");
-
-    *message = (ro_message){.bytes = {data ? data : "", bytes}};
-    return RO_OK;
-}
-
 /* ---- Nodes ---------------------------------------------------------------------------------- */
 
-void ro_node_defs_clear(ro_node_defs *nodes) {
+static void clear_nodes(ro_node_defs *nodes) {
     ro_free(nodes->items);
     ro_free(nodes->inputs);
     ro_table_clear(&nodes->by_name);
@@ -48,17 +40,19 @@ static ro_status parse_node(ro_node_defs *nodes, ro_message message) {
     return push_node(nodes, node);
 }
 
-static ro_status parse_nodes(ro_node_defs *nodes, ro_message message, int32_t number) {
-    for (ro_field field; ro_next_field_of(&message, number, &field);)
-        RO_TRY(field.wire == RO_WIRE_BYTES ? parse_node(nodes, field.body)
-                                           : ro_corrupt("a node is not a message"));
-    RO_TRY(message.status);
-
+static ro_status index_nodes(ro_node_defs *nodes) {
     for (int32_t i = 0; i < nodes->count; i++) {
         ro_node_def *node = &nodes->items[i];
         RO_TRY(ro_table_put(&nodes->by_name, node->name.data, node->name.size, node));
     }
     return RO_OK;
+}
+
+static ro_status parse_nodes(ro_node_defs *nodes, ro_message message, int32_t number) {
+    for (ro_field field; ro_next_field_of(&message, number, &field);)
+        RO_TRY(field.wire == RO_WIRE_BYTES ? parse_node(nodes, field.body)
+                                           : ro_corrupt("a node is not a message"));
+    return message.status ? message.status : index_nodes(nodes);
 }
 
 static bool parse_index(ro_bytes digits, int32_t *index) {
@@ -106,22 +100,34 @@ ro_status ro_parse_reference(ro_bytes text, ro_reference *reference) {
 
 /* ---- Functions and graphs ------------------------------------------------------------------- */
 
+static ro_status parse_args(ro_node_defs *args, ro_message signature, int32_t number) {
+    for (ro_field arg, name; ro_next_field_of(&signature, number, &arg);) {
+        RO_TRY(ro_last_field(arg.body, ARG_NAME, &name));
+        RO_TRY(push_node(
+            args, (ro_node_def){arg.body, name.body.bytes, ro_bytes_of("Placeholder"), 0, 0}));
+    }
+    return signature.status;
+}
+
 ro_status ro_parse_function_def(ro_message message, ro_function_def *function) {
     ro_field signature, name;
 
     *function = (ro_function_def){.message = message};
     RO_TRY(ro_last_field(message, FUNCTION_SIGNATURE, &signature));
     RO_TRY(ro_last_field(signature.body, OP_NAME, &name));
-    function->signature = signature.body;
     function->name = name.body.bytes;
 
-    for (ro_field arg; ro_next_field_of(&signature.body, OP_INPUT, &arg);) {
-        RO_TRY(ro_last_field(arg.body, ARG_NAME, &name));
-        RO_TRY(push_node(&function->nodes, (ro_node_def){arg.body, name.body.bytes,
-                                                         ro_bytes_of("Placeholder"), 0, 0}));
-    }
+    RO_TRY(parse_args(&function->outputs, signature.body, OP_OUTPUT));
+    RO_TRY(index_nodes(&function->outputs));
+
+    RO_TRY(parse_args(&function->nodes, signature.body, OP_INPUT));
     function->nodes.num_parameters = function->nodes.count;
     return parse_nodes(&function->nodes, message, FUNCTION_NODE);
+}
+
+void ro_function_def_clear(ro_function_def *function) {
+    clear_nodes(&function->nodes);
+    clear_nodes(&function->outputs);
 }
 
 static ro_status parse_library(ro_graph_def *def, ro_message library) {
@@ -156,8 +162,8 @@ static void destroy_graph_def(void *object) {
     ro_graph_def *def = object;
 
     for (int32_t i = 0; i < def->num_functions; i++)
-        ro_node_defs_clear(&def->functions[i].nodes);
-    ro_node_defs_clear(&def->nodes);
+        ro_function_def_clear(&def->functions[i]);
+    clear_nodes(&def->nodes);
     ro_table_clear(&def->functions_by_name);
     ro_free(def->functions);
     ro_free(def->data);

@@ -1,5 +1,4 @@
-/* Putting a partitioned tensor together. Its entry lists boxes, and each has a record of its own.
- */
+/* Putting a partitioned tensor together. Its entry lists boxes, and each of those has a record. */
 #include "core/memory.h"
 #include "io/bundle.h"
 
@@ -9,6 +8,12 @@ typedef struct part {
     const ro_record *record;
     int64_t start[RO_MAX_RANK];
 } part;
+
+typedef struct part_list {
+    ro_writer parts;
+    ro_writer key; /* Of the part that is being looked for. */
+    ro_table seen;
+} part_list;
 
 /* A signed number in a code that sorts as bytes: n leading ones say that it takes n bytes. */
 static void put_ordered(ro_writer *key, int64_t value) {
@@ -52,9 +57,7 @@ static ro_status find_part(const ro_checkpoint *checkpoint, const ro_record *who
     ro_dims box = {0};
     start_key(key, whole);
 
-    for (ro_field field; ro_next_field(&slice, &field);) {
-        if (field.number != SLICE_EXTENT)
-            continue;
+    for (ro_field field; ro_next_field_of(&slice, SLICE_EXTENT, &field);) {
         if (box.rank == whole->shape.rank)
             return ro_corrupt("a part has too many dimensions");
 
@@ -82,9 +85,21 @@ static ro_status find_part(const ro_checkpoint *checkpoint, const ro_record *who
     return RO_OK;
 }
 
+/* A repeat takes two bytes of the index, but finding it takes as long as the tensor's name is. */
+static ro_status add_part(part_list *list, const part *found) {
+    ro_bytes key = found->record->name;
+
+    if (ro_table_get(&list->seen, key.data, key.size))
+        return ro_corrupt("it lists a part twice");
+
+    ro_put(&list->parts, found, sizeof *found);
+    RO_TRY(list->parts.status);
+    return ro_table_put(&list->seen, key.data, key.size, list);
+}
+
 /* Lists the parts, and checks that their sizes add up, before the whole is allocated. */
-static ro_status list_parts(const ro_checkpoint *checkpoint, const ro_record *whole, ro_writer *key,
-                            ro_writer *parts) {
+static ro_status list_parts(const ro_checkpoint *checkpoint, const ro_record *whole,
+                            part_list *list) {
     ro_message entry = {.bytes = whole->partitioned};
     int64_t missing = ro_shape_size(whole->shape) * ro_sizeof(whole->dtype), stored = 0;
 
@@ -93,17 +108,14 @@ static ro_status list_parts(const ro_checkpoint *checkpoint, const ro_record *wh
     if (missing > stored)
         return ro_corrupt("it is larger than the data files");
 
-    for (ro_field field; missing >= 0 && ro_next_field(&entry, &field);) {
+    for (ro_field field; missing >= 0 && ro_next_field_of(&entry, RO_ENTRY_SLICES, &field);) {
         part found = {0};
-        if (field.number != RO_ENTRY_SLICES)
-            continue;
 
-        RO_TRY(find_part(checkpoint, whole, field.body, key, &found));
-        ro_put(parts, &found, sizeof found);
+        RO_TRY(find_part(checkpoint, whole, field.body, &list->key, &found));
+        RO_TRY(add_part(list, &found));
         missing -= found.record->size;
     }
     RO_TRY(entry.status);
-    RO_TRY(parts->status);
     return missing == 0 ? RO_OK : ro_corrupt("its parts do not add up to its shape");
 }
 
@@ -155,16 +167,17 @@ ro_status ro_bundle_assemble(const ro_checkpoint *checkpoint, const ro_record *r
     if (record->dtype == RO_STRING)
         return ro_fail(RO_UNIMPLEMENTED, "partitioned strings are not supported");
 
-    ro_writer key = {0}, parts = {0};
-    ro_status status = list_parts(checkpoint, record, &key, &parts);
+    part_list list = {0};
+    ro_status status = list_parts(checkpoint, record, &list);
 
     if (!status) {
         *tensor = ro_tensor_alloc(record->dtype, record->shape);
-        status = *tensor ? read_parts(checkpoint, (const part *)parts.data,
-                                      parts.size / sizeof(part), threads, *tensor)
+        status = *tensor ? read_parts(checkpoint, (const part *)list.parts.data,
+                                      list.parts.size / sizeof(part), threads, *tensor)
                          : ro_failure();
     }
-    ro_free(key.data);
-    ro_free(parts.data);
+    ro_free(list.parts.data);
+    ro_free(list.key.data);
+    ro_table_clear(&list.seen);
     return status;
 }

@@ -112,10 +112,7 @@ static ro_status add_links(decoder *list, ro_message graph) {
     int32_t owner = 0;
     list->count = 0;
 
-    for (ro_field object; ro_next_field(&graph, &object);) {
-        if (object.number != GRAPH_OBJECT)
-            continue;
-
+    for (ro_field object; ro_next_field_of(&graph, GRAPH_OBJECT, &object);) {
         for (ro_field field; ro_next_field(&object.body, &field);) {
             if (field.number <= OBJECT_SLOT)
                 RO_TRY(add_link(list, owner, field.number, field.body));

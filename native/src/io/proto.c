@@ -18,6 +18,14 @@ static bool broken(ro_message *message) {
     return false;
 }
 
+ro_status ro_message_from(const void *data, int64_t bytes, ro_message *message) {
+    if (bytes < 0 || bytes > INT32_MAX || (!data && bytes > 0))
+        return ro_invalid("a protocol buffer needs data, and a size from 0 to 2 GB");
+
+    *message = (ro_message){.bytes = {data ? data : "", bytes}};
+    return RO_OK;
+}
+
 bool ro_next_field(ro_message *message, ro_field *field) {
     ro_bytes *rest = &message->bytes;
     uint64_t tag, size;

@@ -38,6 +38,9 @@ typedef struct ro_field {
     ro_message body; /* A string, a nested message or packed numbers. */
 } ro_field;
 
+/* Checks a message that came through the public API. */
+ro_status ro_message_from(const void *data, int64_t bytes, ro_message *message);
+
 /* False at the end, and for a message that is broken or nested too deep, which sets its status. */
 bool ro_next_field(ro_message *message, ro_field *field);
 

@@ -40,14 +40,10 @@ void ro_normalize_bools(ro_tensor *tensor) {
 /* ---- Shapes --------------------------------------------------------------------------------- */
 
 static ro_status parse_dim(ro_message message, ro_dims *dims) {
-    int64_t size = 0;
+    ro_field size;
 
-    for (ro_field field; ro_next_field(&message, &field);) {
-        if (field.number == DIM_SIZE)
-            size = (int64_t)field.value;
-    }
-    RO_TRY(message.status);
-    return ro_dims_push(dims, size);
+    RO_TRY(ro_last_field(message, DIM_SIZE, &size));
+    return ro_dims_push(dims, (int64_t)size.value);
 }
 
 ro_status ro_parse_shape(ro_message message, ro_dims *dims) {
@@ -107,9 +103,7 @@ static ro_status fill_numbers(ro_tensor *tensor, ro_message message) {
     char *data = tensor->data;
     uint64_t value = 0;
 
-    for (ro_field field; ro_next_field(&message, &field);) {
-        if (field.number != list_field(tensor->dtype))
-            continue;
+    for (ro_field field; ro_next_field_of(&message, list_field(tensor->dtype), &field);) {
         while (count < tensor->size && ro_next_number(&message, &field, wire, &value))
             memcpy(data + count++ * item_bytes, &value, item_bytes);
     }
@@ -124,10 +118,8 @@ static ro_status fill_strings(ro_tensor *tensor, ro_message message) {
     ro_string **strings = tensor->data;
     int64_t count = 0;
 
-    for (ro_field field; count < tensor->size && ro_next_field(&message, &field);) {
-        if (field.number != TENSOR_STRINGS)
-            continue;
-
+    for (ro_field field;
+         count < tensor->size && ro_next_field_of(&message, TENSOR_STRINGS, &field);) {
         strings[count] = ro_string_new((const char *)field.body.bytes.data, field.body.bytes.size);
         if (!strings[count++])
             return ro_failure();
