@@ -366,9 +366,9 @@ ro_tensor *ro_emit_positions(ro_backward *g, ro_tensor *shape) {
     return ro_emit(g, "Reshape", flat, shape);
 }
 
-ro_tensor *ro_emit_moved_back(ro_backward *g, ro_tensor *sources, ro_tensor *shape) {
+ro_tensor *ro_emit_moved_back(ro_backward *g, ro_tensor *x, ro_tensor *sources, ro_tensor *shape) {
     ro_tensor *sums = ro_emit(g, "UnsortedSegmentSum", g->dy[0], sources, ro_emit_size(g, shape));
-    return ro_emit_reshape_like(g, sums, g->x[0]);
+    return ro_emit_reshape_like(g, sums, x);
 }
 
 /* ---- Common rules --------------------------------------------------------------------------- */

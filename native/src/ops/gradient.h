@@ -164,10 +164,10 @@ ro_tensor *ro_emit_axes(ro_backward *g, ro_tensor *axes, ro_tensor *shape);
 ro_tensor *ro_emit_positions(ro_backward *g, ro_tensor *shape);
 
 /*
- * The gradient of an op that only moves the elements of its first input. `sources` is what the op
- * makes of ro_emit_positions(shape), where `shape` is the input's or the start of it.
+ * The gradient of an input `x` whose elements the op only moves. `sources` is what the op makes of
+ * ro_emit_positions(shape), where `shape` is that of x or the start of it.
  */
-ro_tensor *ro_emit_moved_back(ro_backward *g, ro_tensor *sources, ro_tensor *shape);
+ro_tensor *ro_emit_moved_back(ro_backward *g, ro_tensor *x, ro_tensor *sources, ro_tensor *shape);
 
 /* ---- Common rules --------------------------------------------------------------------------- */
 

@@ -288,7 +288,7 @@ static void tile_gradient(ro_backward *g) {
 
     if (rank == RO_UNKNOWN || 2 * rank > RO_MAX_RANK) {
         ro_tensor *sources = ro_emit(g, "Tile", ro_emit_positions(g, shape), g->x[1]);
-        g->dx[0] = ro_emit_moved_back(g, sources, shape);
+        g->dx[0] = ro_emit_moved_back(g, g->x[0], sources, shape);
         return;
     }
 

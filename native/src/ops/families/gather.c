@@ -172,7 +172,7 @@ static void gather_gradient(ro_backward *g) {
             : ro_emit_subshape(g, g->x[0], 0, (int32_t)ro_min(known_axis, RO_MAX_RANK) + 1);
     ro_tensor *sources =
         ro_emit_with(g, "GatherV2", ro_same_attrs, ro_emit_positions(g, shape), indices, axis);
-    g->dx[0] = ro_emit_moved_back(g, sources, shape);
+    g->dx[0] = ro_emit_moved_back(g, g->x[0], sources, shape);
 }
 
 static void gather_nd_gradient(ro_backward *g) {

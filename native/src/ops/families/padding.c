@@ -128,7 +128,7 @@ static void mirror_pad_gradient(ro_backward *g) {
     ro_tensor *shape = ro_emit_shape(g, g->x[0]), *positions = ro_emit_positions(g, shape);
     ro_tensor *sources = ro_emit_with(g, "MirrorPad", ro_same_attrs, positions, g->x[1]);
 
-    g->dx[0] = ro_emit_moved_back(g, sources, shape);
+    g->dx[0] = ro_emit_moved_back(g, g->x[0], sources, shape);
 }
 
 #define PAD_OP(kind)                                                                               \
