@@ -137,7 +137,7 @@ fuzz: build-fuzz ## Fuzz under ASan and UBSan, with clang; SECONDS=600 for each,
 	@sh tools/fuzz.sh build/fuzz $(SECONDS) $(TARGETS)
 
 test-fuzz: build-fuzz ## Give each fuzz target the same seeded inputs on every run
-	$(PYTHON) tools/replay_fuzz.py build/fuzz
+	@sh tools/fuzz.sh build/fuzz seeded $(TARGETS)
 
 # ---- Checks ----
 

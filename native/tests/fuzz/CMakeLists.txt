@@ -12,7 +12,7 @@ set_source_files_properties(${parsers} TARGET_DIRECTORY rawops_common
 # Small tensors are cut for threads as large ones are.
 target_compile_definitions(rawops_common PRIVATE RO_GRAIN_BYTES=64)
 
-add_library(fuzzing STATIC harness.c draw.c program.c)
+add_library(fuzzing OBJECT harness.c mutate.c draw.c program.c replay.c messages.c checkpoints.c)
 target_link_libraries(fuzzing PUBLIC rawops_static rawops_options Threads::Threads m)
 target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
 
@@ -21,12 +21,6 @@ foreach(source ${targets})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE fuzzing)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer
-    -Wl,--wrap=clock_gettime,--wrap=pthread_create)
+    -Wl,--wrap=clock_gettime,--wrap=pthread_create,--wrap=ro_crc32c)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-  file(STRINGS ${source} is_parser REGEX "\"samples.h\"")
-  if(is_parser)
-    target_sources(${name} PRIVATE samples.c)
-    target_link_options(${name} PRIVATE -Wl,--wrap=ro_crc32c)
-  endif()
 endforeach()

@@ -2,12 +2,16 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
+
+#include "ops/op.h"
 
 enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 5 };
 
 static struct {
     ro_dtype dtype;
     shape shape;
+    const ro_op *op; /* The one that was drawn last, which a resource or a variant should suit. */
 } theme;
 
 static struct {
@@ -86,9 +90,11 @@ static shape draw_any_shape(void) {
     for (int32_t i = 0; i < drawn.rank; i++)
         drawn.dims[i] = i < 2 ? draw_dim() : draw_dim() % 6;
 
-    /* A high rank, a long vector, and a huge dimension beside an empty one all cost little. */
+    /* Fusion needs many elements. A high rank, or a huge dimension beside a 0, costs little. */
     int32_t oddity = draw(32);
-    if (oddity == 31) {
+    if (oddity == 27) {
+        drawn = (shape){2, {64 + draw(3), 128 + draw(3)}};
+    } else if (oddity == 31) {
         for (int32_t rank = RO_MAX_RANK - draw(2); drawn.rank < rank;)
             drawn.dims[drawn.rank++] = 1;
     } else if (oddity == 30) {
@@ -136,8 +142,25 @@ shape shape_of(const ro_tensor *tensor) {
     return found;
 }
 
+bool is_compatible(shape hint, shape real) {
+    for (int32_t i = 0; i < hint.rank && i < real.rank; i++) {
+        if (hint.dims[i] != RO_UNKNOWN && hint.dims[i] != real.dims[i])
+            return false;
+    }
+    return hint.rank == RO_UNKNOWN || hint.rank == real.rank;
+}
+
+bool is_same(const ro_tensor *a, const ro_tensor *b) {
+    if (ro_tensor_dtype(a) != ro_tensor_dtype(b) || !is_compatible(shape_of(a), shape_of(b)))
+        return false;
+
+    int64_t bytes = ro_tensor_size(a) * ro_dtype_size(ro_tensor_dtype(a));
+    return !ro_tensor_data(a) || memcmp(ro_tensor_data(a), ro_tensor_data(b), bytes) == 0;
+}
+
 void draw_theme(void) {
     offers.num_tensors = offers.num_functions = 0;
+    theme.op = NULL;
     theme.dtype = draw_any_dtype();
     theme.shape = draw_any_shape();
 }
@@ -158,28 +181,30 @@ static void store(ro_dtype dtype, void *element, int64_t integer, double real) {
         memcpy(element, &(int64_t){dtype == RO_BOOL ? integer & 1 : integer}, size);
 }
 
-/* The first few elements are drawn, or are the theme's dimensions, or count up. Then they repeat.
- */
+/* The elements count up, or a few that are drawn or are the theme's dimensions repeat. */
 static ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
-    enum { DRAWN = 8, ARE_DIMS = 4, ARE_COUNTING = 5, ARE_EQUAL = 6 };
+    enum { DRAWN = 7, LONGEST_PERIOD = 301, ARE_DIMS = 4, ARE_COUNTING = 5, ARE_EQUAL = 6 };
     ro_tensor *tensor = keep(ro_tensor_new(dtype, dims.dims, dims.rank));
     if (!tensor)
         return NULL;
 
     char *data = ro_tensor_mutable_data(tensor);
     int64_t size = ro_dtype_size(dtype), count = ro_tensor_size(tensor);
-    int32_t kind = draw(7), period = kind == ARE_EQUAL ? 1 : DRAWN;
+    int32_t kind = draw(7);
+    int64_t period = kind == ARE_EQUAL ? 1 : kind < ARE_DIMS ? DRAWN : LONGEST_PERIOD;
 
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < ro_min(count, period); i++) {
         if (kind == ARE_COUNTING)
             store(dtype, data + i * size, i, (double)i);
         else if (kind == ARE_DIMS && i < theme.shape.rank)
             store(dtype, data + i * size, theme.shape.dims[i], 1);
-        else if (i < period)
+        else if (i < DRAWN)
             store(dtype, data + i * size, draw_int(), draw_float());
         else
-            memcpy(data + i * size, data + (i - period) * size, size);
+            store(dtype, data + i * size, 1, 1);
     }
+    for (int64_t done = period; done < count; done *= 2)
+        memcpy(data + done * size, data, ro_min(done, count - done) * size);
     return tensor;
 }
 
@@ -187,10 +212,16 @@ static ro_dtype draw_plain_dtype(void) {
     return draw_dtype(~(1U << RO_RESOURCE | 1U << RO_VARIANT | 1U << RO_STRING));
 }
 
-/* The first output of an op. `attr` is a dtype attr that it may have. */
-static ro_tensor *make(const char *op, const char *attr, ro_tensor *x, ro_tensor *y) {
-    step maker = {keep(ro_call_new(op)), {x, y}, .num_inputs = !!x + !!y};
+/* The first output of an op, with `count` inputs. `attr` is a dtype attr that it may have. */
+static ro_tensor *make(const char *op, const char *attr, int32_t count, ...) {
+    step maker = {keep(ro_call_new(op)), .num_inputs = count};
     ro_tensor *outputs[MOST_OUTPUTS];
+    va_list inputs;
+
+    va_start(inputs, count);
+    for (int32_t i = 0; i < count; i++)
+        maker.inputs[i] = va_arg(inputs, ro_tensor *);
+    va_end(inputs);
 
     if (attr)
         ro_call_set_int(maker.call, attr, draw_plain_dtype());
@@ -201,13 +232,9 @@ static ro_tensor *int_scalar(int64_t value) {
     return keep(ro_tensor_from_int(RO_INT32, value));
 }
 
-static ro_tensor *draw_resource(void) {
-    if (one_in(8))
-        return make("TensorArrayV3", "dtype", int_scalar(draw(4)), NULL);
-
-    ro_dtype dtype = draw_plain_dtype();
+static ro_tensor *draw_variable(ro_dtype dtype, shape dims) {
     ro_tensor *variable = keep(ro_variable_new(context, dtype, one_in(8) ? draw_text() : NULL));
-    ro_tensor *value = draw_numbers(dtype, one_in(8) ? draw_shape() : theme.shape);
+    ro_tensor *value = draw_numbers(dtype, dims);
 
     trace_tensor("a variable of", value);
     if (!one_in(16))
@@ -215,14 +242,43 @@ static ro_tensor *draw_resource(void) {
     return variable;
 }
 
+/* An array with the rows of a value in it, or with none. */
+static ro_tensor *draw_array(void) {
+    ro_tensor *rows = draw_numbers(draw_plain_dtype(), theme.shape), *outputs[MOST_OUTPUTS];
+    int64_t count = theme.shape.rank > 0 ? theme.shape.dims[0] % 64 : 0;
+    step maker = {keep(ro_call_new("TensorArrayV3")), {int_scalar(count)}, .num_inputs = 1};
+
+    ro_call_set_int(maker.call, "dtype", ro_tensor_dtype(rows));
+    ro_call_set_int(maker.call, "dynamic_size", draw(2));
+    ro_call_set_int(maker.call, "clear_after_read", draw(2));
+    if (execute(&maker, outputs) < 0)
+        return NULL;
+
+    ro_tensor *array = outputs[0], *flow = outputs[1];
+    ro_tensor *indices = make("Range", NULL, 3, int_scalar(0), int_scalar(count), int_scalar(1));
+    if (!one_in(3))
+        make("TensorArrayScatterV3", NULL, 4, array, indices, rows, flow);
+    return array;
+}
+
+static ro_tensor *draw_resource(void) {
+    const char *user = theme.op ? ro_op_name(theme.op) : "";
+
+    if (one_in(16) != (strstr(user, "TensorArray") != NULL))
+        return draw_array();
+    if (one_in(32) != (strstr(user, "Mutex") != NULL))
+        return make("MutexV2", NULL, 0);
+    return draw_variable(draw_plain_dtype(), one_in(8) ? draw_shape() : theme.shape);
+}
+
 static ro_tensor *draw_variant(void) {
     ro_tensor *value = draw_numbers(draw_plain_dtype(), one_in(4) ? draw_shape() : theme.shape);
 
-    if (one_in(8))
-        return make("OptionalFromValue", NULL, value, NULL);
+    if (one_in(8) != (theme.op && strstr(ro_op_name(theme.op), "Optional")))
+        return make("OptionalFromValue", NULL, 1, one_in(4) ? draw_variant() : value);
     if (one_in(3) || ro_tensor_rank(value) == 0)
-        return make("TensorListReserve", "element_dtype", int_scalar(-1), int_scalar(draw(4)));
-    return make("TensorListFromTensor", NULL, value, int_scalar(-1));
+        return make("TensorListReserve", "element_dtype", 2, int_scalar(-1), int_scalar(draw(4)));
+    return make("TensorListFromTensor", NULL, 2, value, int_scalar(-1));
 }
 
 ro_tensor *draw_value(ro_dtype dtype) {
@@ -237,6 +293,26 @@ ro_tensor *draw_value(ro_dtype dtype) {
     return keep(ro_tensor_from_string(text, (int64_t)strlen(text)));
 }
 
+static shape sharpen(shape hint) {
+    for (int32_t i = 0; i < hint.rank; i++) {
+        if (hint.dims[i] == RO_UNKNOWN)
+            hint.dims[i] = i < theme.shape.rank ? theme.shape.dims[i] : 1;
+    }
+    return hint.rank == RO_UNKNOWN ? theme.shape : hint;
+}
+
+ro_tensor *draw_like(const ro_tensor *symbol) {
+    ro_dtype dtype = ro_tensor_dtype(symbol), held = ro_tensor_element_dtype(symbol);
+    shape element;
+
+    if (ro_dtype_in(dtype, RO_PLAIN))
+        return draw_numbers(dtype, sharpen(shape_of(symbol)));
+    if (dtype == RO_RESOURCE && ro_dtype_in(held, RO_PLAIN) &&
+        ro_tensor_element_shape(symbol, element.dims, &element.rank) == RO_OK)
+        return draw_variable(held, sharpen(element));
+    return draw_value(dtype);
+}
+
 /* Zero is the newest. */
 static ro_tensor *offered(int32_t age) {
     return offers.tensors[offers.num_tensors - 1 - age % offers.num_tensors];
@@ -246,14 +322,20 @@ ro_tensor *draw_offered(void) {
     return offers.num_tensors ? offered(draw(one_in(2) ? 256 : 3)) : draw_value(draw_dtype(0));
 }
 
-ro_tensor *draw_tensor(ro_dtype dtype) {
-    int32_t start = one_in(3) ? offers.num_tensors : draw(8);
-
+static ro_tensor *offered_or_new(ro_dtype dtype, int32_t start) {
     for (int32_t age = start; age < offers.num_tensors; age++) {
         if (ro_tensor_dtype(offered(age)) == dtype)
             return offered(age);
     }
     return draw_value(dtype);
+}
+
+ro_tensor *draw_tensor(ro_dtype dtype) {
+    return offered_or_new(dtype, one_in(3) ? offers.num_tensors : draw(8));
+}
+
+ro_tensor *draw_recent(ro_dtype dtype) {
+    return offered_or_new(dtype, one_in(3) ? draw(8) : 0);
 }
 
 ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims) {
@@ -262,6 +344,16 @@ ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims) {
         ro_call_set_shape(call, "shape", dims.dims, dims.rank))
         return NULL;
     return ro_node_output(ro_graph_add(graph, call, NULL, NULL, 0), 0);
+}
+
+void draw_hint(ro_tensor *tensor) {
+    shape dims = blur(draw_shape());
+
+    if (ro_dtype_in(ro_tensor_dtype(tensor), RO_PLAIN) == one_in(8))
+        ro_tensor_set_element(tensor, draw_dtype(0), dims.dims, dims.rank);
+    else
+        ro_tensor_refine_shape(tensor, dims.dims, dims.rank);
+    trace_tensor("hinted", tensor);
 }
 
 /* ---- Calls ---------------------------------------------------------------------------------- */
@@ -360,12 +452,17 @@ static void draw_argument(step *drawn, int32_t index, const attr_values *attrs) 
     }
 }
 
-step draw_step(void) {
+const ro_op *draw_op(uint32_t flags) {
     const ro_op *op = ro_op_at(draw(ro_op_count()));
+    return (op->spec.flags & flags) == flags ? op : draw_op(flags);
+}
+
+step draw_step(const ro_op *op) {
     step drawn = {.call = keep(ro_call_new(ro_op_name(op)))};
     attr_values attrs[MOST_ATTRS];
 
     trace("%s", ro_op_name(op));
+    theme.op = op;
     if (!drawn.call)
         return drawn;
 

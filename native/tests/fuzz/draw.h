@@ -47,8 +47,17 @@ shape blur(shape known);
 /* The static shape of a tensor, which is unknown for NULL. */
 shape shape_of(const ro_tensor *tensor);
 
+/* Whether a static shape allows a real one. */
+bool is_compatible(shape hint, shape real);
+
+/* Whether two tensors have one dtype and shape, and the same bits if they hold numbers. */
+bool is_same(const ro_tensor *a, const ro_tensor *b);
+
 /* A new tensor, or NULL for lack of memory. A resource or variant may be of any kind. */
 ro_tensor *draw_value(ro_dtype dtype);
+
+/* A new value that a graph tensor could have, or NULL. */
+ro_tensor *draw_like(const ro_tensor *symbol);
 
 /* An offered tensor of any dtype, or if there is none a new one. */
 ro_tensor *draw_offered(void);
@@ -56,11 +65,20 @@ ro_tensor *draw_offered(void);
 /* An offered tensor or a new one. */
 ro_tensor *draw_tensor(ro_dtype dtype);
 
-/* Any registered op, with attrs and inputs of the dtypes that its signature asks for. */
-step draw_step(void);
+/* The same, but mostly the newest that is on offer. */
+ro_tensor *draw_recent(ro_dtype dtype);
+
+/* A registered op that has all of these flags. */
+const ro_op *draw_op(uint32_t flags);
+
+/* A call of an op, with attrs, and inputs of the dtypes that its signature asks for. */
+step draw_step(const ro_op *op);
 
 /* Draws anew the input that the last error names, or else any. False if there is no input. */
 bool mend(step *failed);
+
+/* Tells a graph tensor something of its shape or of what it holds, which may well be false. */
+void draw_hint(ro_tensor *tensor);
 
 /* Runs a step now. It gives the number of outputs, which are kept, or -1. */
 int32_t execute(const step *drawn, ro_tensor **outputs);

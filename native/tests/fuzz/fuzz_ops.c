@@ -2,7 +2,9 @@
  * Any registered op, with any attrs and inputs: run eagerly, as a node that knows only part of its
  * inputs' shapes, and through its gradient both ways. Outputs serve as the inputs of later ops.
  */
-#include "program.h"
+#include "messages.h"
+#include "mutate.h"
+#include "ops/op.h"
 
 enum { MOST_STEPS = 4, MOST_TRIES = 6 };
 
@@ -14,37 +16,28 @@ typedef struct staged {
     ro_tensor *inputs[MOST_INPUTS], *outputs[MOST_OUTPUTS];
     ro_tensor *feeds[MOST_INPUTS], *values[MOST_INPUTS];
     int32_t num_feeds;
-    bool trusts;
+    bool may_lie; /* Whether its static shapes may rest on a false hint. */
 } staged;
-
-static bool is_compatible(shape hint, shape real) {
-    for (int32_t i = 0; i < hint.rank && i < real.rank; i++) {
-        if (hint.dims[i] != RO_UNKNOWN && hint.dims[i] != real.dims[i])
-            return false;
-    }
-    return hint.rank == RO_UNKNOWN || hint.rank == real.rank;
-}
-
-static bool is_same(const ro_tensor *a, const ro_tensor *b) {
-    if (ro_tensor_dtype(a) != ro_tensor_dtype(b) || !is_compatible(shape_of(a), shape_of(b)))
-        return false;
-
-    int64_t bytes = ro_tensor_size(a) * ro_dtype_size(ro_tensor_dtype(a));
-    return !ro_tensor_data(a) || memcmp(ro_tensor_data(a), ro_tensor_data(b), bytes) == 0;
-}
 
 /* What a graph tensor claims must hold of its value. */
 static void expect_foreseen(const staged *stage, const ro_tensor *symbol, const ro_tensor *value) {
     trace_tensor("foreseen", symbol);
     trace_tensor("real", value);
     EXPECT(ro_tensor_dtype(symbol) == ro_tensor_dtype(value));
-    EXPECT(stage->trusts || is_compatible(shape_of(symbol), shape_of(value)));
+    EXPECT(stage->may_lie || is_compatible(shape_of(symbol), shape_of(value)));
 
     const ro_tensor *known = keep(ro_tensor_static_value(symbol));
-    EXPECT(!known || is_same(known, value));
+    EXPECT(stage->may_lie || !known || is_same(known, value));
 }
 
 /* ---- In a graph ----------------------------------------------------------------------------- */
+
+/* The executor donates this, as it cannot a fed value, so the op may work in place. */
+static ro_tensor *add_copy(staged *stage, ro_tensor *x) {
+    ro_tensor *inputs[] = {keep(ro_tensor_from_int(RO_BOOL, true)), x, x};
+    return ro_node_output(
+        ro_graph_add(stage->graph, keep(ro_call_new("SelectV2")), NULL, inputs, 3), 0);
+}
 
 static ro_tensor *stage_input(staged *stage, ro_tensor *value) {
     if (one_in(3))
@@ -56,7 +49,18 @@ static ro_tensor *stage_input(staged *stage, ro_tensor *value) {
 
     stage->feeds[stage->num_feeds] = feed;
     stage->values[stage->num_feeds++] = value;
-    return feed;
+    return ro_dtype_in(ro_tensor_dtype(value), RO_PLAIN) && one_in(2) ? add_copy(stage, feed)
+                                                                      : feed;
+}
+
+/* Hints may come at any time, so a node's static shapes need not even agree with each other. */
+static void tell_lies(staged *stage, int32_t num_inputs, int32_t num_outputs) {
+    stage->may_lie = true;
+
+    for (int32_t i = 0; i < num_inputs + num_outputs; i++) {
+        if (one_in(2))
+            draw_hint(i < num_inputs ? stage->inputs[i] : stage->outputs[i - num_inputs]);
+    }
 }
 
 static bool run(const staged *stage, ro_tensor *const *fetches, ro_tensor **results,
@@ -96,18 +100,23 @@ static void differentiate_node(const staged *stage, int32_t num_inputs, int32_t 
     }
 }
 
-/* Some ops take the caller's word for the shapes of what a list holds or a function gives. */
-static bool takes_on_trust(const step *drawn) {
-    for (int32_t i = 0; i < drawn->num_inputs; i++) {
-        if (ro_tensor_dtype(drawn->inputs[i]) == RO_VARIANT)
-            return true;
+/*
+ * Two arguments are hints, as ro_tensor_refine_shape is: the `element_shape` of an op that reads a
+ * list, and the `output_shapes` of a branch or a loop. A false one may do no more than mislead.
+ */
+static bool takes_hint(const step *drawn) {
+    const char *op = ro_op_name(ro_call_op(drawn->call));
+
+    for (int32_t i = 1; i < drawn->num_inputs; i++) {
+        if (strcmp(drawn->names[i], "element_shape") == 0)
+            return ro_tensor_dtype(drawn->inputs[0]) == RO_VARIANT;
     }
-    return ro_call_attr_length(drawn->call, "output_shapes") > 0;
+    return ro_call_attr_length(drawn->call, "output_shapes") > 0 && !strstr(op, "Optional");
 }
 
 /* `count` is that of the eager outputs, or -1 if the op refused its inputs. */
 static void run_as_node(const step *drawn, ro_tensor *const *eager, int32_t count) {
-    staged stage = {.graph = keep(ro_graph_new()), .trusts = takes_on_trust(drawn)};
+    staged stage = {.graph = keep(ro_graph_new()), .may_lie = takes_hint(drawn)};
     ro_tensor *results[MOST_OUTPUTS];
 
     trace(" as a node");
@@ -131,9 +140,15 @@ static void run_as_node(const step *drawn, ro_tensor *const *eager, int32_t coun
         EXPECT(count < 0 || ro_op_is_stateful(ro_call_op(drawn->call)) ||
                is_same(eager[i], results[i]));
     }
+
+    if (one_in(4))
+        tell_lies(&stage, drawn->num_inputs, num_outputs);
+    if (one_in(2) && ro_call_op(drawn->call)->spec.lower)
+        import_and_run(bytes_of(ro_graph_export(stage.graph)));
+
     differentiate_node(&stage, drawn->num_inputs, num_outputs);
-    if (one_in(8))
-        export_and_run(stage.graph);
+    if (one_in(16))
+        import_and_run(bytes_of(ro_graph_export(stage.graph)));
 }
 
 /* ---- Eagerly -------------------------------------------------------------------------------- */
@@ -147,10 +162,9 @@ static void differentiate(ro_tape *tape, const step *drawn, ro_tensor *const *ou
                          gradients, NULL))
         return;
 
-    bool is_callers = ro_call_attr_length(drawn->call, "backward") > 0; /* Of any shape. */
     for (int32_t i = 0; i < drawn->num_inputs; i++) {
         trace_tensor("gradient", keep(gradients[i]));
-        EXPECT(!gradients[i] || is_callers || ro_tensor_dtype(drawn->inputs[i]) == RO_RESOURCE ||
+        EXPECT(!gradients[i] || ro_tensor_dtype(drawn->inputs[i]) == RO_RESOURCE ||
                is_compatible(shape_of(gradients[i]), shape_of(drawn->inputs[i])));
     }
 }
@@ -170,14 +184,21 @@ static int32_t run_on_tape(const step *drawn, ro_tensor **outputs) {
     return count;
 }
 
-void fuzz_one(const uint8_t *data, size_t size) {
-    (void)data;
-    (void)size;
+void write_sample(ro_writer *sample) {
+    write_choices(sample, 64);
+}
+
+void write_mutant(ro_writer *mutant, ro_bytes input) {
+    mutate_bytes(mutant, input);
+}
+
+void fuzz_one(ro_bytes input) {
+    (void)input;
     draw_theme();
 
     for (int32_t i = 0; i < MOST_STEPS && has_bytes(); i++) {
         ro_tensor *outputs[MOST_OUTPUTS];
-        step drawn = draw_step();
+        step drawn = draw_step(draw_op(0));
 
         if (one_in(16))
             fail_allocation(1 + draw(200));

@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sanitizer/allocator_interface.h>
+#include <sanitizer/asan_interface.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+
+#include "core/memory.h"
 
 /* Huge sizes must fail at once, and not fill the machine. */
 enum { MOST_BLOCK_BYTES = 1 << 20, MOST_BYTES = 16 << 20 };
@@ -26,7 +29,7 @@ static struct {
     size_t count, capacity;
 } kept;
 
-static bool is_tracing;
+static bool is_tracing, is_seeded;
 
 ro_context *context;
 
@@ -36,6 +39,11 @@ void fuzz_fail(const char *text, const char *file, int line) {
 }
 
 /* ---- Memory --------------------------------------------------------------------------------- */
+
+/* Leaks are counted here, so the sanitizer need not record every allocation's stack. */
+const char *__asan_default_options(void) {
+    return "detect_leaks=0:malloc_context_size=0:quarantine_size_mb=4";
+}
 
 static void *allocate(void *user, uint64_t bytes) {
     (void)user;
@@ -113,8 +121,14 @@ static int32_t next_byte(void) {
     if (has_bytes())
         return *choices.at++;
 
-    choices.state = choices.state * 6364136223846793005U + 1442695040888963407U;
-    return (int32_t)(choices.state >> 56);
+    uint64_t mixed = choices.state += 0x9e3779b97f4a7c15U;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
+    return (int32_t)((mixed ^ mixed >> 27) * 0x94d049bb133111ebU >> 56);
+}
+
+void seed_choices(uint64_t seed) {
+    choices.at = choices.end;
+    choices.state = seed;
 }
 
 int32_t draw(int32_t bound) {
@@ -134,8 +148,7 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
-/* No thread starts, so the caller does every share of the work, and an input always does the same.
- */
+/* No thread starts, so the caller does every share of the work, and an input always repeats. */
 int __wrap_pthread_create(void *thread, const void *attributes, void *start, void *argument);
 
 int __wrap_pthread_create(void *thread, const void *attributes, void *start, void *argument) {
@@ -152,7 +165,7 @@ static int32_t end_long_run(void) {
 
 /* ---- Inputs --------------------------------------------------------------------------------- */
 
-void begin_input(const uint8_t *data, size_t size) {
+static void begin_input(const uint8_t *data, size_t size) {
     choices.at = data;
     choices.end = data + size;
     choices.state = 0;
@@ -163,21 +176,54 @@ void begin_input(const uint8_t *data, size_t size) {
     context = keep(ro_context_new());
 }
 
-void end_input(void) {
+static void end_input(void) {
     while (kept.count > 0)
         ro_release(kept.handles[--kept.count]);
     EXPECT(heap.live_bytes == heap.lasting_bytes);
+}
+
+/* Replaces the input in `data` with a mutant of it, or with a sample. It gives the new size. */
+static size_t rewrite(uint8_t *data, size_t size, size_t most, uint64_t seed, bool is_fresh) {
+    ro_writer written = {0};
+
+    begin_input(data, size);
+    seed_choices(seed);
+    if (is_fresh)
+        write_sample(&written);
+    else
+        write_mutant(&written, (ro_bytes){data, (int64_t)size});
+
+    size = ro_min(written.size, (int64_t)most);
+    memcpy(data, ro_written(&written).data, size);
+    ro_free(written.data);
+    end_input();
+    return size;
+}
+
+/* Input number n is sample n with a few changes, whatever the earlier ones reached. */
+static size_t next_seeded_input(uint8_t *data, size_t most) {
+    enum { MOST_CHANGES = 3 };
+    static uint64_t number;
+    size_t size = 0;
+
+    number++;
+    for (uint64_t change = 0; change <= number % (MOST_CHANGES + 1); change++)
+        size = rewrite(data, size, most, number << 8 | change, change == 0);
+    return size;
 }
 
 /* ---- libFuzzer's entry points --------------------------------------------------------------- */
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc;
     (void)argv;
     is_tracing = getenv("FUZZ_TRACE") != NULL;
+    is_seeded = getenv("FUZZ_SEEDED") != NULL;
 
     EXPECT(setenv("RAWOPS_NUM_THREADS", "1", 1) == 0);
     EXPECT(ro_set_allocator(allocate, release, NULL) == RO_OK);
@@ -188,7 +234,15 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     begin_input(data, size);
-    fuzz_one(data, size);
+    fuzz_one((ro_bytes){data, (int64_t)size});
     end_input();
     return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    if (is_seeded)
+        return next_seeded_input(data, most);
+    if (seed % 4 == 1)
+        return LLVMFuzzerMutate(data, size, ro_min((int64_t)most, (int64_t)size + 64));
+    return rewrite(data, size, most, seed, seed % 16 == 0);
 }

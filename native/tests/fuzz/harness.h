@@ -6,20 +6,20 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "rawops.h"
-
-#define COUNT(array) ((int32_t)(sizeof(array) / sizeof *(array)))
+#include "io/bytes.h"
 
 /* A broken promise ends the program, and libFuzzer keeps the input. */
 #define EXPECT(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))
 _Noreturn void fuzz_fail(const char *text, const char *file, int line);
 
-/* A target defines this. Whatever it allocates and does not `keep`, it must release. */
-void fuzz_one(const uint8_t *data, size_t size);
-
-/* The harness calls these around `fuzz_one`. The second releases what was kept, and finds leaks. */
-void begin_input(const uint8_t *data, size_t size);
-void end_input(void);
+/*
+ * A target defines these three. Each may draw, and must release what it allocates and does not
+ * `keep`. The first tries an input. The others make inputs, so no corpus is stored: a sound one,
+ * and one that is a little unlike another.
+ */
+void fuzz_one(ro_bytes input);
+void write_sample(ro_writer *sample);
+void write_mutant(ro_writer *mutant, ro_bytes input);
 
 /* A context with one thread, for this input. */
 extern ro_context *context;
@@ -34,15 +34,18 @@ void fail_allocation(int64_t requests);
 __attribute__((format(printf, 1, 2))) void trace(const char *format, ...);
 void trace_tensor(const char *role, const ro_tensor *tensor);
 
-/* A number below `bound`, from the input's next bytes. Past their end, it is pseudo-random. */
+/* A number below `bound` <= 65536, from the input's next bytes. After those, it is seeded. */
 int32_t draw(int32_t bound);
 bool has_bytes(void);
+
+/* For a target whose input is not a list of choices: makes them all follow from `seed`. */
+void seed_choices(uint64_t seed);
 
 /* Zero bytes give false, so the unusual case should hang on this. */
 static inline bool one_in(int32_t odds) {
     return draw(odds) == odds - 1;
 }
 
-#define DRAW_FROM(array) ((array)[draw(COUNT(array))])
+#define DRAW_FROM(array) ((array)[draw(RO_COUNT(array))])
 
 #endif

@@ -1,5 +1,8 @@
 #include "program.h"
 
+#include "ops/op.h"
+#include "replay.h"
+
 enum { MOST_ACTIONS = 40, MOST_DEPTH = 3, MOST_TENSORS = 3, MOST_FEEDS = 16, TAPES = 2 };
 
 static struct world {
@@ -9,6 +12,7 @@ static struct world {
     ro_tape *tapes[TAPES];
     ro_tensor *feeds[MOST_FEEDS], *values[MOST_FEEDS];
     int32_t num_feeds, depth, actions;
+    bool is_comparable; /* Functions have run every update, and had no state but variables. */
 } world;
 
 static void act(void);
@@ -27,8 +31,10 @@ static void offer_all(ro_tensor *const *owned, int32_t count) {
 
 static bool offer_outputs(ro_node *node) {
     trace("  gives %s", node ? ro_node_name(node) : ro_error_message());
-    for (int32_t i = 0; node && i < ro_node_num_outputs(node) && i < MOST_OUTPUTS; i++)
+    for (int32_t i = 0; node && i < ro_node_num_outputs(node) && i < MOST_OUTPUTS; i++) {
         offer(ro_node_output(node, i));
+        world.is_comparable &= ro_tensor_dtype(ro_node_output(node, i)) != RO_RESOURCE;
+    }
     return node != NULL;
 }
 
@@ -56,7 +62,11 @@ static bool apply(const step *drawn) {
 }
 
 static void any_op(void) {
-    step drawn = draw_step();
+    const ro_op *op = draw_op(0);
+    step drawn = draw_step(op);
+
+    world.is_comparable &=
+        !ro_op_is_stateful(op) || ro_op_arg_dtype(op, RO_INPUTS, 0) == RO_RESOURCE;
     for (int32_t tries = draw(8); !apply(&drawn) && tries > 0 && mend(&drawn);)
         tries--;
 }
@@ -72,13 +82,46 @@ static void easy_op(void) {
     apply(&(step){keep(ro_call_new(op)), {x, y}, .num_inputs = 2});
 }
 
-static void read_variable(void) {
-    step read = {keep(ro_call_new("ReadVariableOp")), {draw_tensor(RO_RESOURCE)}, .num_inputs = 1};
+static void read_from(ro_tensor *variable) {
+    step read = {keep(ro_call_new("ReadVariableOp")), {variable}, .num_inputs = 1};
 
     trace("a read");
     ro_call_set_int(read.call, "dtype", ro_tensor_element_dtype(read.inputs[0]));
     offer(read.inputs[0]);
     apply(&read);
+}
+
+static void read_variable(void) {
+    read_from(draw_tensor(RO_RESOURCE));
+}
+
+/* Elementwise ops in a row, which may read a variable and end in one: what fusion looks for. */
+static void chain(void) {
+    static const char *const updates[] = {"AssignVariableOp", "AssignAddVariableOp",
+                                          "AssignSubVariableOp"};
+    ro_tensor *x = draw_offered(), *variable = draw_tensor(RO_RESOURCE);
+    ro_dtype dtype = ro_tensor_dtype(x);
+
+    trace("a chain");
+    for (int32_t links = 1 + draw(one_in(4) ? 24 : 6); links > 0; links--) {
+        const ro_op *op = draw_op(RO_OP_ELEMENTWISE);
+        step link = {keep(ro_call_new(ro_op_name(op))), .num_inputs = op->num_inputs};
+
+        if (one_in(6))
+            read_from(variable);
+        for (int32_t i = 0; i < op->num_inputs; i++) {
+            ro_dtype wanted = op->inputs[i].dtype ? op->inputs[i].dtype : dtype;
+            link.inputs[i] = one_in(4) ? keep(ro_tensor_from_int(wanted, 1)) : draw_recent(wanted);
+        }
+        ro_call_set_int(link.call, "DstT", draw_dtype(0));
+        trace("%s", ro_op_name(op));
+        apply(&link);
+    }
+
+    if (one_in(2))
+        apply(&(step){keep(ro_call_new(DRAW_FROM(updates))),
+                      {variable, draw_recent(dtype)},
+                      .num_inputs = 2});
 }
 
 static void new_source(void) {
@@ -128,7 +171,8 @@ static void use_shortcut(void) {
  */
 static ro_graph *draw_body(ro_tensor *const *takes, int32_t num_takes, ro_tensor *const *gives,
                            int32_t num_gives) {
-    ro_graph *outer = world.graph, *body = keep(ro_function_new(outer, "body", draw(2)));
+    ro_graph *outer = world.graph,
+             *body = keep(ro_function_new(outer, "body", world.is_comparable || draw(2)));
     ro_tensor *results[MOST_TENSORS];
     int32_t mark = num_offered();
 
@@ -149,7 +193,8 @@ static ro_graph *draw_body(ro_tensor *const *takes, int32_t num_takes, ro_tensor
     world.graph = outer;
 
     for (int32_t i = 0; i < num_gives; i++)
-        trace_tensor("result", results[i] = draw_tensor(ro_tensor_dtype(gives[i])));
+        trace_tensor("result", results[i] = (one_in(4) ? draw_tensor
+                                                       : draw_recent)(ro_tensor_dtype(gives[i])));
     ro_function_set_results(body, results, num_gives);
     if (!one_in(16))
         withdraw(mark);
@@ -209,6 +254,8 @@ static void call_function(void) {
     ro_function_finish(body);
     ro_call_set_function(call.call, "f", body);
     offer_function(body);
+    if (!world.graph && world.is_comparable)
+        compare_with_replay(&call);
     apply(&call);
 }
 
@@ -222,14 +269,7 @@ static void add_control_input(void) {
 
 /* A hint may be wrong, and then a run may fail, but that is all. */
 static void hint(void) {
-    ro_tensor *tensor = draw_offered();
-    shape dims = blur(draw_shape());
-
-    if (draw(2))
-        ro_tensor_refine_shape(tensor, dims.dims, dims.rank);
-    else
-        ro_tensor_set_element(tensor, draw_dtype(0), dims.dims, dims.rank);
-    trace_tensor("hinted", tensor);
+    draw_hint(draw_offered());
 }
 
 static void run_session(void) {
@@ -318,6 +358,7 @@ static void act(void) {
         easy_op,       any_op,       any_op,        any_op,        easy_op,  new_source,
         read_variable, use_shortcut, branch,        loop,          hint,     call_function,
         run_session,   change_mode,  differentiate, differentiate, use_tape, add_control_input,
+        chain,         chain,        call_function,
     };
     if (world.actions++ < MOST_ACTIONS)
         DRAW_FROM(actions)();
@@ -328,8 +369,11 @@ ro_graph *draw_program(int32_t least_actions) {
 
     world = (struct world){.root = keep(ro_graph_new())};
     world.session = keep(ro_session_new(world.root));
-    world.graph = one_in(4) ? NULL : world.root;
+    world.graph = one_in(3) ? NULL : world.root;
+    world.is_comparable = !world.graph && !one_in(4);
     new_source();
+    if (world.is_comparable)
+        call_function();
 
     while (world.actions < (has_bytes() ? MOST_ACTIONS : least_actions))
         act();
@@ -340,35 +384,4 @@ ro_graph *draw_program(int32_t least_actions) {
     for (int32_t i = 0; i < TAPES; i++)
         ro_tape_end(world.tapes[i]);
     return world.root;
-}
-
-void import_and_run(const void *data, int64_t bytes) {
-    ro_graph_def *def = keep(ro_graph_def_parse(data, bytes));
-    for (int32_t i = 0; i < ro_graph_def_num_nodes(def); i++) {
-        keep(ro_graph_def_node(def, i));
-        keep(ro_graph_def_constant(def, i));
-    }
-
-    ro_graph *graph = keep(ro_graph_new());
-    if (ro_graph_import(graph, def, NULL, 1, NULL, NULL, 0, NULL, 0, NULL)) {
-        trace("the import was refused: %s", ro_error_message());
-        EXPECT(ro_graph_num_nodes(graph) <= 0);
-        return;
-    }
-
-    ro_session *session = keep(ro_session_new(graph));
-    for (int32_t i = 0; i < ro_graph_num_nodes(graph) && i < MOST_ACTIONS; i++) {
-        ro_node *node = ro_graph_node(graph, i);
-        trace("running %s", ro_node_name(node));
-        ro_session_run(session, NULL, NULL, 0, NULL, NULL, 0, &node, 1);
-    }
-    keep(ro_graph_export(graph));
-}
-
-void export_and_run(const ro_graph *graph) {
-    int64_t bytes;
-    const char *text = ro_tensor_string(keep(ro_graph_export(graph)), 0, &bytes);
-
-    if (text)
-        import_and_run(text, bytes);
 }

@@ -7,10 +7,4 @@
 /* Acts until the input ends, but at least so often. It gives the graph that it built, kept. */
 ro_graph *draw_program(int32_t least_actions);
 
-/* Imports a GraphDef into a new graph, runs the first nodes of that, and exports it again. */
-void import_and_run(const void *data, int64_t bytes);
-
-/* The same for what a graph exports. */
-void export_and_run(const ro_graph *graph);
-
 #endif

@@ -1,24 +1,6 @@
-#include "samples.h"
+#include "checkpoints.h"
 
-#include "core/memory.h"
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
-
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
-    if (seed % 64 != 0)
-        return LLVMFuzzerMutate(data, size, most);
-
-    ro_writer sample = {0};
-    begin_input((const uint8_t *)&seed, sizeof seed);
-    write_sample(&sample);
-
-    size = (size_t)sample.size < most ? (size_t)sample.size : most;
-    memcpy(data, ro_written(&sample).data, size);
-    ro_free(sample.data);
-    end_input();
-    return size;
-}
+#include "io/checkpoint.h"
 
 /* The linker puts this in the place of ro_crc32c, or no changed file would pass its checksums. */
 uint32_t __wrap_ro_crc32c(uint32_t crc, const void *data, int64_t size);
@@ -29,6 +11,13 @@ uint32_t __wrap_ro_crc32c(uint32_t crc, const void *data, int64_t size) {
     return crc;
 }
 
+void read_object_graph(const ro_tensor *graph) {
+    ro_tensor *names, *links;
+
+    if (ro_object_graph_decode(graph, &names, &links) == RO_OK)
+        EXPECT(3 * ro_tensor_size(keep(names)) == ro_tensor_size(keep(links)));
+}
+
 static void read_entry(ro_checkpoint *checkpoint, const char *name) {
     int64_t dims[RO_MAX_RANK];
     int32_t rank;
@@ -36,7 +25,7 @@ static void read_entry(ro_checkpoint *checkpoint, const char *name) {
     EXPECT(ro_checkpoint_dtype(checkpoint, name) != NULL);
     EXPECT(ro_checkpoint_shape(checkpoint, name, dims, &rank) == RO_OK);
 
-    ro_tensor *value = keep(ro_checkpoint_read(context, checkpoint, name)), *names, *links;
+    ro_tensor *value = keep(ro_checkpoint_read(context, checkpoint, name));
     trace("%s: %s", name, value ? "read" : ro_error_message());
     if (!value)
         return;
@@ -46,17 +35,22 @@ static void read_entry(ro_checkpoint *checkpoint, const char *name) {
     for (int64_t i = 0; ro_tensor_dtype(value) == RO_BOOL && i < ro_tensor_size(value); i++)
         EXPECT(((const uint8_t *)ro_tensor_data(value))[i] <= 1);
 
-    if (ro_object_graph_decode(value, &names, &links) == RO_OK) {
-        keep(names);
-        keep(links);
-    }
+    read_object_graph(value);
 
     ro_tensor *variable = keep(ro_variable_new(context, ro_tensor_dtype(value), NULL));
+    if (one_in(2))
+        ro_variable_assign(context, variable, keep(ro_tensor_new(ro_tensor_dtype(value), NULL, 0)),
+                           0);
     ro_checkpoint_restore(context, checkpoint, &name, &variable, 1, 1);
 }
 
-void read_checkpoint(ro_checkpoint *checkpoint) {
-    if (!keep(checkpoint))
+void read_checkpoint(int32_t format, ro_bytes file, ro_bytes data) {
+    seed_choices(file.size);
+    if (one_in(16))
+        fail_allocation(1 + draw(32));
+
+    ro_checkpoint *checkpoint = keep(ro_checkpoint_parse(format, file, data));
+    if (!checkpoint)
         trace("refused: %s", ro_error_message());
 
     for (int32_t i = 0; i < ro_checkpoint_count(checkpoint); i++)
