@@ -76,13 +76,13 @@ def import_graph_def(
 
     with graph.as_default(), graph.name_scope("import" if name is None else name) as prefix:
         mapped = {key: _replacement(key, value) for key, value in given.items()}
-        nodes = import_graph(graph, graph_def, prefix, mapped, [w for w in wanted if ":" in w])
+        replaced: dict[tuple[int, int | None], Tensor] = {}
+        for key, value in mapped.items():
+            if isinstance(value, Tensor):
+                index, output = _place(graph_def, key)
+                replaced[index, output or 0] = value
 
-    replaced: dict[tuple[int, int | None], Tensor] = {}
-    for key, value in mapped.items():
-        if isinstance(value, Tensor):
-            index, output = _place(graph_def, key)
-            replaced[index, output or 0] = value
+        nodes = import_graph(graph, graph_def, prefix, mapped, [w for w in wanted if ":" in w])
 
     if return_elements is None:
         return None
