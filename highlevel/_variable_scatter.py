@@ -50,7 +50,7 @@ def _row_update(op_name: str, summary: str) -> Callable[..., Any]:
             indices = sparse_delta
         if values is None or not isinstance(indices, Tensor):
             indices, values = indices_and_values(indices, values)
-        return self._after(run(op_name, (self, indices, self._operand(values)), (), name))
+        return self._scatter_rows(op_name, indices, values, name)
 
     scatter.__doc__ = summary + _BOTH_FORMS
     return scatter

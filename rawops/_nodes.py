@@ -213,6 +213,11 @@ def certain_shape(tensor: Tensor) -> TensorShape:
     return TensorShape(None) if tensor._eager is None else tensor.shape
 
 
+def certain_rank(tensor: Tensor) -> int | None:
+    """The rank of `certain_shape`."""
+    return None if tensor._eager is None else tensor.ndim
+
+
 def static_value(tensor: Tensor) -> Any:
     """A tensor's value as NumPy has it, or None if that is not known until a graph runs."""
     known = tensor._static_value() if isinstance(tensor, GraphTensor) else tensor

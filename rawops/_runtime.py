@@ -12,12 +12,19 @@ from ._forms import form_of, packed_form
 from ._graph import BodyCore, FunctionView, GraphCore, graph_for, user_line
 from ._graph_def import GraphDef, export_graph, import_graph
 from ._indexing import SliceSpec, boolean_mask
-from ._nodes import GraphTensor, Operation, certain_shape, session_or_default, static_value
+from ._nodes import (
+    GraphTensor,
+    Operation,
+    certain_rank,
+    certain_shape,
+    session_or_default,
+    static_value,
+)
 from ._operand import Operand, TensorLike
 from ._operators import truediv
 from ._plugins import op_function
 from ._registry import op_def
-from ._session import Plan, SessionCore, read_variable, temporary_variable
+from ._session import SessionCore, read_variable, temporary_variable
 from ._shapes import ShapeLike
 from ._tensor import (
     Bits,

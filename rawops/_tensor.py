@@ -30,6 +30,7 @@ _SCATTERS = (
 )
 
 _dtype_of = lib.ro_tensor_dtype
+_rank_of = lib.ro_tensor_rank
 _data_of = lib.ro_tensor_data
 _copy_to = lib.ro_tensor_copy_to
 _from_data = lib.ro_tensor_from_data
@@ -126,6 +127,12 @@ class EagerTensor(Tensor):
     def shape(self) -> TensorShape:
         """The shape."""
         return form_of(self._eager).shape
+
+    @property
+    def ndim(self) -> int:
+        """The number of dimensions."""
+        rank: int = _rank_of(self._eager)
+        return rank
 
     def _to_array(self) -> np.ndarray[Any, Any]:
         form = form_of(self._eager)

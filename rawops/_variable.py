@@ -1,4 +1,4 @@
-"""The fast paths of a variable: one C call for each read or update."""
+"""The shortcuts of a variable: one C call for each read or update."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 from . import _mode
 from ._convert import scalar
+from ._dispatch import run
 from ._dtypes import DType, DTypeLike, int64
 from ._forms import unpacked_form
-from ._library import c_text, check, context, lib
+from ._library import c_text, check, context, ffi, lib
 from ._operand import Operand, TensorLike
 from ._registry import op_def
 from ._shapes import TensorShape
@@ -23,6 +24,7 @@ MUL, DIV = lib.RO_UPDATE_MUL, lib.RO_UPDATE_DIV
 _assign = lib.ro_variable_assign
 _assign_add = lib.ro_variable_assign_add
 _assign_sub = lib.ro_variable_assign_sub
+_execute = lib.ro_execute
 _form = lib.ro_variable_form
 _read = lib.ro_variable_read
 
@@ -36,7 +38,7 @@ def new_handle(dtype: DType, shared_name: str | None) -> EagerTensor:
 class VariableCore(Operand):
     """What a variable does at once in eager mode.
 
-    A failed update has changed nothing. So whatever a fast path does not finish goes to `_update`,
+    A failed update has changed nothing. So whatever a shortcut does not finish goes to `_update`,
     which casts, builds nodes and explains.
     """
 
@@ -99,6 +101,17 @@ class VariableCore(Operand):
     def _broadcast_update(self, how: int, value: Tensor) -> None:
         """Update an eager variable with an eager value of its dtype."""
         check(lib.ro_variable_update(context, self._eager, how, value._eager))
+
+    def _scatter_rows(
+        self, op_name: str, indices: TensorLike, values: TensorLike, name: str | None
+    ) -> Any:
+        """Run one of the scatters that have no attrs to set."""
+        is_eager = self._eager is not None and type(indices) is type(values) is EagerTensor
+        if is_eager and (not _mode.detours or self._allows_shortcut()):
+            inputs = [self._eager, indices._eager, values._eager]
+            if not _execute(context, op_def(op_name).call(()), inputs, 3, ffi.NULL, 0):
+                return self
+        return self._after(run(op_name, (self, indices, self._operand(values)), (), name))
 
     def _operand(self, value: TensorLike) -> Tensor:
         """An update's argument, as a tensor of the variable's dtype."""

@@ -119,7 +119,7 @@ def clip_by_value(
 
     t = convert(t)
     _, least, most = operands(t, clip_value_min, clip_value_max)
-    if least.shape.rank == most.shape.rank == 0:
+    if least.ndim == most.ndim == 0:
         return rawops.clip_by_value(t, least, most, name=name)
 
     clipped = rawops.maximum(rawops.minimum(t, most), least)

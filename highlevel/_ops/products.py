@@ -43,7 +43,7 @@ def matmul(
         raise ValueError("a matrix can be transposed or adjointed, but not both")
 
     a, b = operands(a, b)
-    ranks = (a.shape.rank, b.shape.rank)
+    ranks = (a.ndim, b.ndim)
     if 0 in ranks or 1 in ranks:
         raise ValueError(
             f"a and b must have rank 2 or more, but their shapes are {a.shape} and {b.shape}"

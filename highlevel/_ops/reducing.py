@@ -9,7 +9,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, as_dtype, errors
-from rawops._runtime import DTypeLike, TensorLike, certain_shape, convert, operands
+from rawops._runtime import DTypeLike, TensorLike, certain_rank, convert, operands
 
 from ..dtypes import float32, float64, int32, int64
 
@@ -42,7 +42,7 @@ def _reduce(
 ) -> Tensor:
     tensor = convert(value)
     if axis is None:
-        rank = certain_shape(tensor).rank
+        rank = certain_rank(tensor)
         axis = rawops.range(0, rawops.rank(tensor), 1) if rank is None else _first_axes(rank)
     return op(tensor, axis, keep_dims=bool(keepdims), name=name)
 

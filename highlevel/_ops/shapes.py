@@ -11,7 +11,7 @@ from rawops._runtime import (
     DTypeLike,
     ShapeLike,
     TensorLike,
-    certain_shape,
+    certain_rank,
     convert,
     dtypes,
     operands,
@@ -58,7 +58,7 @@ def transpose(
     """
     if perm is None:
         a = convert(a)
-        axes = certain_shape(a).rank
+        axes = certain_rank(a)
         perm = rawops.range(rank(a) - 1, -1, -1) if axes is None else [*range(axes)][::-1]
     return rawops.transpose(a, perm, name=name)
 

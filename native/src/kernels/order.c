@@ -86,10 +86,6 @@ static void load_keys(format f, uint64_t *keys, const ro_tensor *tensor, int64_t
     to_keys(f, keys, count);
 }
 
-static int32_t bit_length(uint64_t x) {
-    return x ? 64 - __builtin_clzll(x) : 0;
-}
-
 static int64_t row_length(const ro_tensor *tensor) {
     return tensor->shape.dims[tensor->shape.rank - 1];
 }
@@ -137,8 +133,8 @@ static void sort(entry *entries, entry *spare, int64_t count, int64_t wanted) {
     if (least == most)
         return;
 
-    int64_t digit_bits = ro_min(bit_length(count), MOST_DIGIT_BITS);
-    int64_t shift = ro_max(bit_length(most - least) - digit_bits, 0);
+    int64_t digit_bits = ro_min(ro_bit_length(count), MOST_DIGIT_BITS);
+    int64_t shift = ro_max(ro_bit_length(most - least) - digit_bits, 0);
     int64_t buckets = (int64_t)((most - least) >> shift) + 1;
 
     memset(ends, 0, buckets * sizeof ends[0]);
@@ -293,7 +289,7 @@ static void search_range(void *argument, int64_t begin, int64_t end) {
 void ro_search_sorted(ro_tensor *counts, const ro_tensor *sorted, const ro_tensor *values,
                       bool past_equal, int32_t threads) {
     search s = {counts, sorted, values, past_equal};
-    int64_t steps = bit_length(row_length(sorted)) + 1;
+    int64_t steps = ro_bit_length(row_length(sorted)) + 1;
 
     ro_parallel_for(threads, values->size, ro_grain(16 * steps), search_range, &s);
 }
@@ -329,7 +325,7 @@ static void free_table(numbering table) {
 /* Keeps the table at most half full with `count` keys. After a failure, it is freed. */
 static ro_status make_room(numbering *table, int64_t count) {
     numbering old = *table;
-    int32_t bits = bit_length(count) + 1;
+    int32_t bits = ro_bit_length(count) + 1;
     if (old.slots && bits <= old.bits)
         return RO_OK;
 

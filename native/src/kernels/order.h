@@ -7,6 +7,10 @@
 
 #include "core/tensor.h"
 
+static inline int32_t ro_bit_length(uint64_t x) {
+    return x ? 64 - __builtin_clzll(x) : 0;
+}
+
 /*
  * Fills each row of the outputs, which are not empty, with the greatest elements of the input's
  * row in falling order. Equal ones keep their order.

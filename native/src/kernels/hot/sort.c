@@ -3,15 +3,13 @@
 
 #include <string.h>
 
+#include "kernels/order.h"
+
 enum {
     SHORT_RUN = 6,         /* Up to this many keys are sorted by insertion, */
     RANKED_VECTORS = 16,   /* and up to this many vectors of them by their ranks. */
     CACHED_BYTES = 1 << 18 /* More than this are first cut into parts that fit in the cache. */
 };
-
-static int32_t bit_length(uint64_t x) {
-    return x ? 64 - __builtin_clzll(x) : 0;
-}
 
 #define SIZED(name) RO_PASTE(name, KEY)
 

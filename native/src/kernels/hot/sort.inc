@@ -119,8 +119,8 @@ static void SIZED(sort_keys)(KEY *keys, int64_t count, ro_sort_scratch *scratch)
         most = keys[i] > most ? keys[i] : most;
     }
 
-    int32_t range = bit_length(most - least);
-    int32_t widest = (int32_t)ro_min(bit_length(count) - 1, RO_SORT_DIGIT_BITS);
+    int32_t range = ro_bit_length(most - least);
+    int32_t widest = (int32_t)ro_min(ro_bit_length(count) - 1, RO_SORT_DIGIT_BITS);
     if (range <= widest) {
         SIZED(counting_sort)(keys, count, least, (int32_t)(most - least) + 1, scratch->tallies[0]);
         return;
