@@ -134,7 +134,11 @@ def test_rows_of_every_width_are_moved(width, dtype):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("flips", ["", "a", "b", "ab"])
 @pytest.mark.parametrize(
-    "sizes", [(1, 701, 1003), (1003, 701, 1), (11, 2100, 203), (13, 300, 999), (433, 431, 435)]
+    "sizes",
+    [
+        *[(1, 701, 1003), (1003, 701, 1), (11, 2100, 203), (13, 300, 999), (433, 431, 435)],
+        *[(64, 1530, 121), (1, 99_999, 1), (7, 30_001, 1), (1, 30_001, 19), (17, 9001, 15)],
+    ],
 )
 def test_products(sizes, flips, dtype):
     random = np.random.default_rng(0)

@@ -2,6 +2,9 @@
  * A product is cut into patches, which threads take in turn. A patch is summed up in slices of the
  * inner dimension. The method and the slices depend on the shapes alone, and patches hold whole
  * tiles, so an element gets the same bits wherever the cuts fall.
+ *
+ * Where the result is small beside the operands, threads take whole slices instead. Their sums are
+ * added in order afterwards, so that too gives the same bits.
  */
 #include "kernels/matmul.h"
 
@@ -14,6 +17,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
+#include "kernels/arithmetic.h"
 #include "kernels/convert.h"
 #include "kernels/hot/matmul.h"
 #include "kernels/walk.h"
@@ -58,6 +62,9 @@ typedef struct matmul_job {
     bool packs_a;
     int64_t slice, patch_rows, patch_columns;
     int64_t patches_down, patches_across, patches;
+
+    char *slice_sums; /* Of each slice after the first, if the patches are slices. */
+    int64_t sum_bytes;
 
     char *scratch;
     int64_t scratch_bytes, b_scratch_bytes; /* For each worker, and the part of that for b. */
@@ -219,6 +226,27 @@ static void multiply_patch(const matmul_job *job, int64_t index, char *scratch) 
     } while ((k += job->slice) < job->whole.depth);
 }
 
+static void multiply_whole_slice(const matmul_job *job, int64_t index, char *scratch) {
+    ro_product p = job->whole;
+    int64_t k = index * job->slice;
+
+    p.a = from(job, p.a, 0, k);
+    p.b = from(job, p.b, k, 0);
+    p.depth = ro_min(job->slice, p.depth - k);
+    if (index > 0)
+        p.c.data = job->slice_sums + (index - 1) * job->sum_bytes;
+    multiply_slice(job, &p, scratch);
+}
+
+static void add_slice_sums(const matmul_job *job) {
+    ro_loop *add = ro_loop_for(&ro_add_loops, job->dtype);
+    char *total = job->whole.c.data;
+
+    for (int64_t i = 0; i < job->patches - 1; i++)
+        add((char *[]){total, total, job->slice_sums + i * job->sum_bytes},
+            (int64_t[]){job->size, job->size, job->size}, job->whole.rows * job->whole.columns);
+}
+
 /* The pool's items are workers, each with its own scratch space. */
 static void work(void *argument, int64_t worker, int64_t end_worker) {
     matmul_job *job = argument;
@@ -228,7 +256,7 @@ static void work(void *argument, int64_t worker, int64_t end_worker) {
     (void)end_worker;
     while ((first = atomic_fetch_add(&job->next_patch, job->patches_per_turn)) < job->patches) {
         for (int64_t i = first; i < ro_min(first + job->patches_per_turn, job->patches); i++)
-            multiply_patch(job, i, scratch);
+            (job->sum_bytes ? multiply_whole_slice : multiply_patch)(job, i, scratch);
     }
 }
 
@@ -299,7 +327,13 @@ static void choose_method(matmul_job *job) {
 
     job->packs_a = job->method == PACKED && p->a.column_stride != 1 && p->rows > PACKED_ROWS &&
                    p->columns > job->multiplier->tile_columns;
-    job->slice = ro_min(job->slice, ro_max(p->depth, 1));
+
+    /* Slices of even depth, with no sliver at the end. */
+    if (p->depth > job->slice)
+        job->slice =
+            round_up(ro_ceil_div(p->depth, ro_ceil_div(p->depth, job->slice)), STREAM_DEPTH);
+    else
+        job->slice = ro_max(p->depth, 1);
 }
 
 static double count_work(const matmul_job *job) {
@@ -315,6 +349,25 @@ static bool needs_more_patches(const matmul_job *job, int64_t patches, int64_t w
     if (workers == 1 || patches >= 4 * workers)
         return false;
     return patches % workers != 0 || count_work(job) >= (double)(patches + workers) * PATCH_WORK;
+}
+
+/* Makes each slice a patch, if there are enough of them and their sums take little room. */
+static bool cut_slices(matmul_job *job, int64_t workers) {
+    const ro_product *p = &job->whole;
+    if (workers == 1 || job->batch.rank > 0 || p->rows > job->patch_rows ||
+        p->columns > job->patch_columns)
+        return false;
+
+    int64_t slices = ro_ceil_div(p->depth, job->slice);
+    if (slices < workers || (slices < 4 * workers && slices % workers != 0) ||
+        4 * p->rows * p->columns > job->slice * (p->rows + p->columns))
+        return false;
+
+    job->patch_columns = round_up(p->columns, job->multiplier->tile_columns);
+    job->sum_bytes = round_up(p->rows * p->columns * job->size, CACHE_LINE);
+    job->patches = slices;
+    job->patches_per_turn = ro_ceil_div(slices, slices < 8 * workers ? workers : 4 * workers);
+    return true;
 }
 
 static void cut_patches(matmul_job *job, int64_t workers) {
@@ -378,18 +431,23 @@ static ro_status multiply(const ro_matmul_options *options, ro_tensor *product, 
 
     int64_t workers = count_workers(&job, ro_min(threads, RO_MAX_THREADS));
     choose_method(&job);
-    cut_patches(&job, workers);
+    if (!cut_slices(&job, workers))
+        cut_patches(&job, workers);
     size_scratch(&job);
     workers = ro_min(workers, job.patches);
 
     char on_stack[4096];
-    size_t bytes = workers * job.scratch_bytes + CACHE_LINE;
+    size_t bytes = workers * job.scratch_bytes + (job.patches - 1) * job.sum_bytes + CACHE_LINE;
     char *block = bytes <= sizeof on_stack ? on_stack : ro_buffer_alloc(bytes);
     if (!block)
         return ro_failure();
 
     job.scratch = block + (-(uintptr_t)block & (CACHE_LINE - 1));
+    job.slice_sums = job.scratch + workers * job.scratch_bytes;
     ro_parallel_for(threads, workers, 1, work, &job);
+    if (job.sum_bytes)
+        add_slice_sums(&job);
+
     if (block != on_stack)
         ro_buffer_free(block, bytes);
     return RO_OK;
