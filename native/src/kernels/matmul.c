@@ -34,6 +34,7 @@ enum {
     THIN = 4,               /* The most rows or columns that count as a few vectors. */
     DOT_ROWS = 12,          /* The most rows for which long dot products beat transposing b. */
     SMALL_BYTES = 16 << 10, /* An operand of this size is in cache however it is read. */
+    CACHED_BYTES = 8 << 20, /* A larger one has to come from memory, as a stream. */
     THREAD_WORK = 1 << 18,  /* The multiplications that pay for another thread. */
     PATCH_WORK = 1 << 24,   /* And those that pay for packing b again. */
     CACHE_LINE = 64
@@ -106,20 +107,41 @@ static void multiply_by_dots(const matmul_job *job, ro_product slice, char *scra
     job->multiplier->by_dots(&slice);
 }
 
+/* Copies rows of a transposed `a` into strips of a tile's height. `size` is a constant. */
+RO_INLINE void pack_strips(char *strips, ro_matrix a, int64_t rows, int64_t depth, int64_t size) {
+    const int64_t piece = RO_TILE_ROWS * size, bytes = rows * size;
+
+    for (int64_t k = 0; k < depth; k++) {
+        const char *column = a.data + k * a.column_stride * size;
+        char *to = strips + k * piece;
+        int64_t done = 0;
+
+        for (; done + piece <= bytes; done += piece, to += depth * piece)
+            memcpy(to, column + done, piece);
+        for (; done < bytes; done += size, to += size)
+            memcpy(to, column + done, size);
+    }
+}
+
 /* The rows of a transposed `a` are scattered over many cache lines, so a few are copied at once. */
 static void multiply_packing_a(const matmul_job *job, const ro_product *slice, int64_t panel_stride,
                                char *scratch) {
-    int64_t height = PACKED_ROWS;
-    ro_product part = *slice;
+    ro_product strip = *slice;
 
-    part.a = (ro_matrix){scratch, 1, height};
-    for (int64_t row = 0; row < slice->rows; row += height) {
-        part.rows = ro_min(height, slice->rows - row);
-        part.c = from(job, slice->c, row, 0);
-        for (int64_t k = 0; k < slice->depth; k++)
-            memcpy(from(job, part.a, 0, k).data, from(job, slice->a, row, k).data,
-                   part.rows * job->size);
-        job->multiplier->by_tiles(&part, panel_stride);
+    for (int64_t first = 0; first < slice->rows; first += PACKED_ROWS) {
+        int64_t rows = ro_min(PACKED_ROWS, slice->rows - first);
+
+        if (job->size == 4)
+            pack_strips(scratch, from(job, slice->a, first, 0), rows, slice->depth, 4);
+        else
+            pack_strips(scratch, from(job, slice->a, first, 0), rows, slice->depth, 8);
+
+        for (int64_t row = 0; row < rows; row += RO_TILE_ROWS) {
+            strip.a = (ro_matrix){scratch + row * slice->depth * job->size, 1, RO_TILE_ROWS};
+            strip.c = from(job, slice->c, first + row, 0);
+            strip.rows = ro_min(RO_TILE_ROWS, rows - row);
+            job->multiplier->by_tiles(&strip, panel_stride);
+        }
     }
 }
 
@@ -304,7 +326,7 @@ static void choose_method(matmul_job *job) {
     const ro_product *p = &job->whole;
     bool is_deep = p->depth >= 2 * job->multiplier->tile_columns;
     bool has_few_rows = p->rows <= THIN || (p->rows <= DOT_ROWS && p->depth >= SLICE_DEPTH);
-    bool b_is_small = p->depth * p->columns * job->size <= SMALL_BYTES;
+    int64_t b_bytes = p->depth * p->columns * job->size;
 
     job->method = PACKED;
     job->slice = SLICE_DEPTH;
@@ -317,12 +339,13 @@ static void choose_method(matmul_job *job) {
     } else if (is_deep && has_few_rows && p->b.row_stride == 1) {
         job->method = DOTS_TRANSPOSED;
         job->slice = DOT_DEPTH;
-    } else if (p->b.column_stride == 1 && (b_is_small || p->rows <= 2 * RO_TILE_ROWS)) {
+    } else if (p->b.column_stride == 1 && (b_bytes <= SMALL_BYTES || p->rows <= 2 * RO_TILE_ROWS)) {
         job->method = IN_PLACE;
         job->patch_columns = STREAM_BYTES / job->size;
-        if (!b_is_small)
-            job->slice =
-                ro_min(ro_max(SMALL_BYTES / job->size / p->columns, STREAM_DEPTH), job->slice);
+        if (b_bytes > CACHED_BYTES)
+            job->slice = ro_min(ro_max(SMALL_BYTES / job->size / p->columns,
+                                       STREAM_DEPTH * ro_ceil_div(p->rows, RO_TILE_ROWS)),
+                                job->slice);
     }
 
     job->packs_a = job->method == PACKED && p->a.column_stride != 1 && p->rows > PACKED_ROWS &&
