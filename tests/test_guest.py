@@ -1,5 +1,6 @@
 """Promise 7: the library is a good guest in its process."""
 
+import os
 import textwrap
 
 import pytest
@@ -151,3 +152,26 @@ assert added <= {"highlevel", "rawops", "numpy", "_cffi_backend"}, added
 """
     done = run_python("-c", code)
     assert done.stdout + done.stderr == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "line, files, is_capped",
+    [
+        ("0::/", {"cpu.max": "100000 100000"}, True),
+        ("0::/a/b", {"a/cpu.max": "50000 100000", "a/b/cpu.max": "max 100000"}, True),
+        ("0::/a/b", {"a/c/cpu.max": "50000 100000"}, False),
+        ("3:cpu,cpuacct:/a", {"cpu/a/cpu.cfs_quota_us": "9", "cpu/a/cpu.cfs_period_us": "9"}, True),
+    ],
+)
+def test_the_threads_follow_a_cpu_quota(line, files, is_capped, run_python, tmp_path):
+    """A mount namespace shows the process these files in place of its control groups."""
+    for name, content in {**files, "own": line}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content + "\n")
+
+    script = 'mount --bind . /sys/fs/cgroup && mount --bind own /proc/$$/cgroup && exec "$@"'
+    under = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
+    code = "import rawops; print(rawops.get_num_threads())"
+    threads = int(run_python("-c", code, under=under, RAWOPS_NUM_THREADS="").stdout)
+    assert threads == (1 if is_capped else len(os.sched_getaffinity(0)))

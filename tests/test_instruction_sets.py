@@ -16,6 +16,15 @@ def test_the_environment_chooses_it(name, run_python):
     assert run_python("-c", code, RAWOPS_ISA=name).stdout.strip() == name
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [{"RAWOPS_ISA": "basline"}, {"RAWOPS_NUM_THREADS": "one"}, {"RAWOPS_NUM_THREADS": "-1"}],
+)
+def test_a_mistyped_setting_is_refused(setting, run_python):
+    errors = run_python("-c", "import rawops", status=1, **setting).stderr
+    assert f"InvalidArgumentError: {next(iter(setting))} must be" in errors
+
+
 @pytest.mark.parametrize("tests", ["test_kernels.py", "test_numerics.py", "test_ops.py::test_case"])
 @pytest.mark.parametrize("name", LOWER)
 def test_kernels(name, tests, run_python):

@@ -150,7 +150,7 @@ ro_tensor *ro_tensor_from_data(ro_dtype dtype, const int64_t *dims, int32_t rank
 /*
  * A tensor over your buffer, which must be aligned for its dtype and must not change. The library
  * never writes to it. `release`, if not NULL, is called once when no tensor uses the buffer any
- * more, and not at all if this function fails.
+ * more, and not at all if this function fails. Each bool must be 0 or 1.
  */
 ro_tensor *ro_tensor_borrow(ro_dtype dtype, const int64_t *dims, int32_t rank, void *data,
                             int64_t bytes, ro_free_fn release, void *user);

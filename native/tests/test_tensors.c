@@ -74,6 +74,7 @@ static void test_lent_buffer(void) {
     int releases = 0;
 
     CHECK(!ro_tensor_borrow(RO_FLOAT32, &count, 1, values, 3, count_release, &releases));
+    CHECK(!ro_tensor_borrow(RO_BOOL, NULL, 0, &(uint8_t){2}, 1, count_release, &releases));
     CHECK(!ro_tensor_borrow(RO_FLOAT32, NULL, 0, (char *)values + 1, 4, count_release, &releases));
 
     ro_tensor *lent =

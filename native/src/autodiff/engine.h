@@ -67,12 +67,6 @@ ro_record *ro_records_of(ro_builder *builder, ro_graph *graph, int32_t *count);
 
 /* ---- Public calls --------------------------------------------------------------------------- */
 
-static inline ro_status ro_expect_array(const void *items, int32_t count, const char *name) {
-    if (count < 0 || (!items && count > 0))
-        return ro_invalid("%s must be an array, with a count of 0 or more", name);
-    return RO_OK;
-}
-
 /* Checks the arrays of a public call, and makes its query. `home` is NULL in eager mode. */
 void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tensor *const *targets,
                    ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,

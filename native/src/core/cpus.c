@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/pool.h"
@@ -15,37 +16,67 @@ static int64_t usable_cpus(void) {
     return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-/* The first two numbers in a file. Those that are missing are 0. */
-static void read_numbers(const char *path, int64_t *first, int64_t *second) {
-    char line[64] = "", *rest;
-    FILE *file = fopen(path, "re");
+enum { PATH_BYTES = 1024 };
 
+/* The first two numbers in a file of a control group. Those that are missing are 0. */
+static void read_numbers(const char *root, const char *group, const char *name, int64_t *numbers) {
+    char path[2 * PATH_BYTES], line[64] = "", *rest;
+
+    snprintf(path, sizeof path, "%s%s/%s", root, group, name);
+    FILE *file = fopen(path, "re");
     if (file) {
         if (!fgets(line, sizeof line, file))
             line[0] = '\0';
         fclose(file);
     }
-    *first = strtoll(line, &rest, 10);
-    *second = strtoll(rest, NULL, 10);
+    numbers[0] = strtoll(line, &rest, 10);
+    numbers[1] = strtoll(rest, NULL, 10);
 }
 
-/* A container's CPU quota, rounded up, from either version of control groups. */
-static int64_t quota_cpus(void) {
-    int64_t quota, period, unused;
+/* One group's quota, in CPUs rounded up, from either version of control groups. */
+static int64_t own_quota(const char *group) {
+    int64_t limit[3]; /* The time allowed, and the period that it is for. */
 
-    read_numbers("/sys/fs/cgroup/cpu.max", &quota, &period);
-    if (quota <= 0) {
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", &quota, &unused);
-        read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", &period, &unused);
+    read_numbers("/sys/fs/cgroup", group, "cpu.max", limit);
+    if (limit[0] <= 0) {
+        read_numbers("/sys/fs/cgroup/cpu", group, "cpu.cfs_quota_us", limit);
+        read_numbers("/sys/fs/cgroup/cpu", group, "cpu.cfs_period_us", limit + 1);
     }
-    return quota > 0 && period > 0 ? (quota + period - 1) / period : RO_MAX_THREADS;
+    return limit[0] > 0 && limit[1] > 0 ? ro_ceil_div(limit[0], limit[1]) : RO_MAX_THREADS;
 }
 
-int32_t ro_default_threads(void) {
-    const char *setting = getenv("RAWOPS_NUM_THREADS");
-    int64_t threads = setting ? strtoll(setting, NULL, 10) : 0;
+/* The least quota of the groups that the process is in, and of those above them. */
+static int64_t quota_cpus(void) {
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    int64_t least = own_quota("");
 
-    if (threads <= 0)
-        threads = ro_min(usable_cpus(), quota_cpus());
-    return (int32_t)ro_max(ro_min(threads, RO_MAX_THREADS), 1);
+    /* A line is "0::/path", or in the first version "4:cpu,cpuacct:/path". */
+    for (char line[PATH_BYTES]; groups && fgets(line, sizeof line, groups);) {
+        char *path = strchr(line, '/');
+        if (!path || !(strstr(line, "::/") || strstr(line, ":cpu,") || strstr(line, "cpu:/")))
+            continue;
+
+        path[strcspn(path, "\n")] = '\0';
+        for (; path[0] && path[1]; *strrchr(path, '/') = '\0')
+            least = ro_min(least, own_quota(path));
+    }
+
+    if (groups)
+        fclose(groups);
+    return least;
+}
+
+ro_status ro_default_threads(int32_t *threads) {
+    const char *setting = getenv("RAWOPS_NUM_THREADS");
+    char *end = NULL;
+    int64_t count = setting ? strtoll(setting, &end, 10) : 0;
+
+    if (count < 0 || (end && *end))
+        return ro_invalid("RAWOPS_NUM_THREADS must be a whole number, 0 or more, but it is '%s'",
+                          setting);
+
+    if (count == 0)
+        count = ro_min(usable_cpus(), quota_cpus());
+    *threads = (int32_t)ro_max(ro_min(count, RO_MAX_THREADS), 1);
+    return RO_OK;
 }

@@ -50,6 +50,13 @@ static inline ro_status ro_expect(const void *handle, const ro_class *type, cons
     return RO_INVALID_ARGUMENT;
 }
 
+/* The same for an array and its count, but not for its items. */
+static inline ro_status ro_expect_array(const void *items, int32_t count, const char *name) {
+    if (count < 0 || (!items && count > 0))
+        return ro_invalid("%s must be an array, with a count of 0 or more", name);
+    return RO_OK;
+}
+
 /* Whether the caller is the only owner, and may therefore change the object. */
 static inline bool ro_is_unique(const void *object) {
     return atomic_load_explicit(&((ro_object *)object)->refs, memory_order_acquire) == 1;

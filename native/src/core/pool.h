@@ -38,6 +38,6 @@ static inline int64_t ro_grain(int64_t item_bytes) {
 void ro_parallel_copy(int32_t threads, void *destination, const void *source, int64_t bytes);
 
 /* RAWOPS_NUM_THREADS, or else the CPUs that the process's affinity and quota allow. */
-int32_t ro_default_threads(void);
+ro_status ro_default_threads(int32_t *threads);
 
 #endif

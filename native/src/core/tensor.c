@@ -179,16 +179,24 @@ static void end_loan(void *object) {
 
 static const ro_class loan_class = {.name = "a loan", .destroy = end_loan};
 
+/* Kernels read a lent buffer as it is. */
+static ro_status check_loan(ro_dtype dtype, const uint8_t *data, int64_t bytes) {
+    if ((uintptr_t)data % ro_sizeof(dtype) != 0)
+        return ro_invalid("the buffer is not aligned for %s", ro_dtype_name(dtype));
+
+    for (int64_t i = 0; dtype == RO_BOOL && i < bytes; i++) {
+        if (data[i] > 1)
+            return ro_invalid("a lent bool must be 0 or 1, but element %" PRId64 " is %d", i,
+                              data[i]);
+    }
+    return RO_OK;
+}
+
 ro_tensor *ro_tensor_borrow(ro_dtype dtype, const int64_t *dims, int32_t rank, void *data,
                             int64_t bytes, ro_free_fn release, void *user) {
     ro_shape shape = {rank, dims};
-    if (check_buffer(dtype, shape, data, bytes))
+    if (check_buffer(dtype, shape, data, bytes) || check_loan(dtype, data, bytes))
         return NULL;
-    if ((uintptr_t)data % ro_sizeof(dtype) != 0) {
-        ro_error_format(RO_INVALID_ARGUMENT, "the buffer is not aligned for %s",
-                        ro_dtype_name(dtype));
-        return NULL;
-    }
 
     loan *lent = ro_object_new(&loan_class, sizeof *lent);
     ro_tensor *tensor = lent ? new_block(dtype, shape, ro_shape_size(shape), 0) : NULL;

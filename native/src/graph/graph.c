@@ -263,8 +263,7 @@ void ro_graph_truncate(ro_graph *graph, int32_t count) {
 
 ro_status ro_graph_capture_all(ro_graph *graph, ro_tensor *const *tensors, int32_t count,
                                ro_tensors *own) {
-    if (count < 0 || (!tensors && count > 0))
-        return ro_invalid("inputs must be an array of num_inputs tensors");
+    RO_TRY(ro_expect_array(tensors, count, "inputs"));
 
     for (int32_t i = 0; i < count; i++) {
         ro_tensor *captured = ro_graph_capture(graph, tensors[i]);

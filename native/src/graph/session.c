@@ -82,8 +82,7 @@ ro_status ro_session_close(ro_session *session) {
 static ro_status check_parts(const ro_graph *graph, const void *array, int32_t count,
                              const ro_class *type, const char *what) {
     void *const *parts = array;
-    if (count < 0 || (!parts && count > 0))
-        return ro_invalid("the array of each %s is NULL, or its count is negative", what);
+    RO_TRY(ro_expect_array(array, count, "each of feeds, fetches and targets"));
 
     for (int32_t i = 0; i < count; i++) {
         RO_TRY(ro_expect(parts[i], type, what));

@@ -6,6 +6,7 @@
 static const char *const names[] = {"baseline", "avx2", "avx512"};
 
 ro_isa ro_active_isa;
+static bool is_misnamed;
 
 static ro_isa best_isa(void) {
 #ifdef RO_WIDE_VECTORS
@@ -22,13 +23,20 @@ static ro_isa best_isa(void) {
 }
 
 RO_ON_LOAD static void choose_isa(void) {
-    const char *forced = getenv("RAWOPS_ISA");
+    const char *setting = getenv("RAWOPS_ISA");
 
     ro_active_isa = best_isa();
-    for (ro_isa isa = RO_ISA_BASELINE; forced && isa < ro_active_isa; isa++) {
-        if (strcmp(forced, names[isa]) == 0)
-            ro_active_isa = isa;
+    is_misnamed = setting && *setting;
+    for (ro_isa isa = RO_ISA_BASELINE; is_misnamed && isa < RO_ISA_COUNT; isa++) {
+        if (strcmp(setting, names[isa]) == 0) {
+            ro_active_isa = isa < ro_active_isa ? isa : ro_active_isa;
+            is_misnamed = false;
+        }
     }
+}
+
+ro_status ro_check_isa_setting(void) {
+    return is_misnamed ? ro_invalid("RAWOPS_ISA must be baseline, avx2 or avx512") : RO_OK;
 }
 
 const char *ro_instruction_set(void) {

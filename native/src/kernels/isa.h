@@ -14,6 +14,9 @@ typedef enum ro_isa { RO_ISA_BASELINE, RO_ISA_AVX2, RO_ISA_AVX512, RO_ISA_COUNT 
 /* Chosen when the library loads. */
 extern ro_isa ro_active_isa;
 
+/* Refuses a RAWOPS_ISA that named no set then, since loading has no way to fail. */
+ro_status ro_check_isa_setting(void);
+
 #define RO_PASTE_(a, b) a##_##b
 #define RO_PASTE(a, b) RO_PASTE_(a, b)
 #define RO_HOT(name) RO_PASTE(name, RO_ISA)

@@ -9,8 +9,8 @@ atomic_int ro_recording_tapes;
 static ro_status check_call(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs,
                             bool allows_symbols) {
     RO_TRY(ro_expect(call, &ro_call_class, "call"));
-    if (num_inputs < 0 || (!inputs && num_inputs > 0))
-        return ro_invalid("%s: inputs must be an array of num_inputs tensors", call->op->spec.name);
+    if (ro_expect_array(inputs, num_inputs, "inputs"))
+        return ro_error_prepend("%s: ", call->op->spec.name);
 
     for (int32_t i = 0; i < num_inputs; i++) {
         if (allows_symbols && inputs[i] && inputs[i]->object.type->is_symbol)

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
+#include "kernels/isa.h"
 
 static atomic_int live_contexts;
 
@@ -22,11 +23,15 @@ static void destroy_context(void *object) {
 const ro_class ro_context_class = {.name = "a context", .destroy = destroy_context};
 
 ro_context *ro_context_new(void) {
+    int32_t threads;
+    if (ro_check_isa_setting() || ro_default_threads(&threads))
+        return NULL;
+
     ro_context *context = ro_object_new(&ro_context_class, sizeof *context);
     if (!context)
         return NULL;
 
-    atomic_init(&context->threads, ro_default_threads());
+    atomic_init(&context->threads, threads);
     ro_mutex_init(&context->mutex, RO_RANK_CONTEXT);
     atomic_fetch_add(&live_contexts, 1);
     return context;
@@ -45,9 +50,10 @@ ro_status ro_context_set_threads(ro_context *context, int32_t threads) {
     RO_TRY(ro_expect(context, &ro_context_class, "context"));
     if (threads < 0)
         return ro_invalid("threads must be 0 or more, but it is %d", threads);
+    if (threads == 0)
+        RO_TRY(ro_default_threads(&threads));
 
-    atomic_store(&context->threads,
-                 threads ? (int32_t)ro_min(threads, RO_MAX_THREADS) : ro_default_threads());
+    atomic_store(&context->threads, (int32_t)ro_min(threads, RO_MAX_THREADS));
     return RO_OK;
 }
 

@@ -3,8 +3,6 @@
 #include "kernels/move.h"
 #include "resources/tensor_list.h"
 
-enum { DEEPEST = 100 };
-
 static ro_tensor *zeros_at(const ro_tensor *tensor, int32_t depth);
 static ro_tensor *sum_at(const ro_tensor *a, const ro_tensor *b, int32_t depth);
 
@@ -18,8 +16,8 @@ static void *finished(void *object, ro_status status) {
 }
 
 static ro_status expect_list(const void *object, int32_t depth) {
-    if (depth >= DEEPEST)
-        return ro_invalid("lists that are added or zeroed nest at most %d deep", DEEPEST);
+    if (depth >= RO_MAX_NESTING)
+        return ro_invalid("lists that are added or zeroed nest at most %d deep", RO_MAX_NESTING);
     return ro_expect(object, &ro_tensor_list_class, "a variant");
 }
 
