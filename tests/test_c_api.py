@@ -30,6 +30,9 @@ OPTIONAL = """
     ro_plan_run_buffered.buffers ro_plan_run_buffered.values
 """
 
+# The arrays that must be there, but may hold NULL.
+OPTIONAL_ITEMS = ["ro_graph_import.replacements"]
+
 # The `void *` parameters that take one of a few kinds of handle.
 UNTYPED = {"where": ["context", "graph"], "replacements": ["tensor", "node"]}
 
@@ -143,7 +146,7 @@ class Arguments:
             yield ffi.NULL, ""
 
         is_array = c_type.kind == "pointer" and self.takes_array(parameter)
-        if is_array and not is_optional:
+        if is_array and not is_optional and f"{self.name}.{parameter}" not in OPTIONAL_ITEMS:
             yield [ffi.NULL], "NULL" if kind_of(c_type.item) else ""
 
         item = c_type.item if is_array else c_type
