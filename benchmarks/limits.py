@@ -10,6 +10,8 @@ from pathlib import Path
 
 from .row import Row
 
+TRIES = 3  # A limit that is taken in a slow moment would flatter us.
+
 
 def _call_seconds() -> float:
     """The cost of a C function that does next to nothing."""
@@ -34,8 +36,10 @@ def _machine(footprints: list[int]) -> list[float]:
 def measure(rows: list[Row]) -> dict[str, tuple[float, str]]:
     """For each row that says what work it does: the least seconds, and what mostly sets them."""
     works = {row.name: row.work for row in rows if row.work}
-    peak, *reads = _machine([work.footprint for work in works.values()])
-    call = _call_seconds()
+    footprints = [work.footprint for work in works.values()]
+    tries = [[_call_seconds(), *_machine(footprints)] for _ in range(TRIES)]
+    calls, peaks, *reading = zip(*tries, strict=True)
+    call, peak, reads = min(calls), max(peaks), map(min, reading)
 
     limits = {}
     for (name, work), read in zip(works.items(), reads, strict=True):

@@ -57,7 +57,7 @@ ROWS = [
         goals=(40, None),
         inputs={"np_start": floats()},
         expected="out = np_start + 1",
-        work=Work(calls=2),
+        work=Work(calls=1),
         code={"tf": in_session(ASSIGN_ADD)},
     ),
     Row(

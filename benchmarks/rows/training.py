@@ -102,7 +102,7 @@ def sgd_step(goals: tuple[float, float], inputs: int, hidden: int, classes: int,
             "np_b2": layer(classes),
         },
         expected=NUMPY_SGD,
-        work=Work(calls=8, flops=2 * batch * hidden * (2 * inputs + 3 * classes)),
+        work=Work(calls=1, flops=2 * batch * hidden * (2 * inputs + 3 * classes)),
         code={
             "tf": Code("out = session.run(train, {x: np_x, y: np_y})", TF_SGD),
             "numpy": NUMPY_SGD,
