@@ -22,11 +22,11 @@ extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_g
 QUICK = "release|tensor_(?:form|dtype|rank|dims|size|data|from_int|from_float)"
 
 
-def keeping_the_gil(source: str) -> str:
-    """cffi's code, without the lines that it puts around each call of a quick function."""
-    before = r" *Py_BEGIN_ALLOW_THREADS\n *_cffi_restore_errno\(\);\n"
-    after = r" *_cffi_save_errno\(\);\n *Py_END_ALLOW_THREADS\n"
-    return re.sub(rf"{before}(.*\bro_(?:{QUICK})\(.*\n){after}", r"\1", source)
+def trimmed(source: str) -> str:
+    """cffi's code, with less around each call: no function reports through errno."""
+    source = re.sub(r"^ +_cffi_(?:restore|save)_errno\(\);\n", "", source, flags=re.MULTILINE)
+    quick_call = rf" *Py_BEGIN_ALLOW_THREADS\n(.*\bro_(?:{QUICK})\(.*\n) *Py_END_ALLOW_THREADS\n"
+    return re.sub(quick_call, r"\1", source)
 
 
 def declarations() -> str:
@@ -51,7 +51,7 @@ def main() -> None:
     builder.emit_c_code(sys.argv[1])
 
     written = Path(sys.argv[1])
-    written.write_text(keeping_the_gil(written.read_text()))
+    written.write_text(trimmed(written.read_text()))
 
 
 if __name__ == "__main__":

@@ -153,8 +153,12 @@ class VariableCore(Operand):
         `delta` is first made a tensor of `dtype`, if that is given. The rest is as in `assign`.
         """
         handle = self._eager
-        plain = read_value and dtype is None and handle is not None
-        if plain and (not _mode.detours or self._allows_shortcut()):
+        if (
+            dtype is None
+            and read_value
+            and handle is not None
+            and (not _mode.detours or self._allows_shortcut())
+        ):
             if type(delta) is not EagerTensor:
                 is_number = type(delta) in NUMBERS  # `_operand`, without its call.
                 delta = scalar(delta, self._dtype) if is_number else self._cast(delta)

@@ -66,10 +66,14 @@ static ro_status measure_lists(binder *state, int32_t num_inputs) {
     return RO_OK;
 }
 
-static ro_status bind_value(binder *state, int32_t attr, int64_t value) {
+RO_INLINE ro_status bind_value(binder *state, int32_t attr, int64_t value) {
+    const ro_attr_def *def = &state->binding->op->attrs[attr];
+
     state->binding->attrs[attr].i = value;
     state->bound |= 1U << attr;
-    return ro_attr_check_item(&state->binding->op->attrs[attr], (ro_attr){.i = value});
+    if (def->kind == RO_ATTR_TYPE && ro_dtype_in(value, def->usable))
+        return RO_OK;
+    return ro_attr_check_item(def, (ro_attr){.i = value});
 }
 
 static ro_status bind_type_list(binder *state, int32_t attr, ro_tensor *const *inputs) {
@@ -89,8 +93,8 @@ static ro_status bind_type_list(binder *state, int32_t attr, ro_tensor *const *i
     return RO_OK;
 }
 
-static ro_status bind_tensor(binder *state, const ro_arg_def *arg, int32_t item,
-                             const ro_tensor *input) {
+RO_INLINE ro_status bind_tensor(binder *state, const ro_arg_def *arg, int32_t item,
+                                const ro_tensor *input) {
     if (!is_bound(state, arg->type_attr))
         return bind_value(state, arg->type_attr, input->dtype);
 

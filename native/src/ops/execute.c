@@ -87,8 +87,8 @@ ro_status ro_execute(ro_context *context, const ro_call *call, ro_tensor *const 
     return status == RO_OK ? RO_OK : ro_error_prepend("%s: ", call->op->spec.name);
 }
 
-ro_tensor *ro_apply(ro_context *context, const ro_call *call, ro_tensor *const *inputs,
-                    int32_t num_inputs) {
+__attribute__((flatten)) ro_tensor *ro_apply(ro_context *context, const ro_call *call,
+                                             ro_tensor *const *inputs, int32_t num_inputs) {
     ro_tensor *output = NULL;
     return ro_execute(context, call, inputs, num_inputs, &output, 1) ? NULL : output;
 }
