@@ -10,7 +10,7 @@ MOST_LIBRARY_BYTES := 3000000
 LEAST_COVERAGE := 95
 
 # The oldest versions are the floors in pyproject.toml, which sets no ceiling.
-floor = $(shell sed -n 's/.*$1>=\([0-9.]*\).*/\1/p' pyproject.toml)
+floor = $(lastword $(shell sed -n 's/.*$1>=\([0-9.]*\).*/\1/p' pyproject.toml))
 OLDEST_PYTHON = $(call floor,requires-python = ")
 OLDEST_PACKAGES = numpy==$(call floor,numpy) cffi==$(call floor,cffi)
 NEWEST_PYTHON := 3.15

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from graph_programs import OWN_PROGRAMS, PROGRAMS, X, assert_same, build, run_imported
-from wire_format import field, integer, shape_field, varint
+from wire_format import calling_chain, field, integer, node, shape_field, varint
 
 import highlevel as hl
 import highlevel.compat.v1 as tf
@@ -17,23 +17,9 @@ STORED = Path(__file__).parent / "files" / "version1.pb"
 REFUSALS = (ValueError, tf.errors.OpError)
 
 
-def node(name, op, *inputs, within=1, **attrs):
-    entries = [field(5, field(1, key), field(2, value)) for key, value in attrs.items()]
-    return field(within, field(1, name), field(2, op), *(field(3, x) for x in inputs), *entries)
-
-
 def argument(number, name):
     """An input or an output of a function, of dtype float32."""
     return field(number, field(1, name), b"\x18\x01")
-
-
-def calling_chain(*callees):
-    """A graph that calls f0, where each function calls the next of `callees`."""
-    functions = [
-        field(1, field(1, field(1, f"f{i}")), node("call", callee, within=3))
-        for i, callee in enumerate(callees)
-    ]
-    return node("call", "f0") + field(2, *functions)
 
 
 @pytest.fixture
@@ -147,7 +133,6 @@ def test_an_eager_variable_cannot_be_exported():
         (node("a", "Fourier") + node("b", "Switch"), "Fourier, Switch.*control flow"),
         (node("a", "VariableV2"), "references of TensorFlow 1"),
         (calling_chain("f1", "f0"), "calls itself"),
-        (calling_chain(*(f"f{i + 1}" for i in range(100)), "NoOp"), "100 deep"),
         (b'node {\n  name: "a"\n}', "text format"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],

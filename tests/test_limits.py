@@ -108,6 +108,13 @@ LIMITS = {
         with refused("100 deep"):
             hl.load(holding([1], "[" * 10**6 + "]" * 10**6))
     """,
+    "functions in a file": """
+        from wire_format import calling_chain
+
+        for depth in 101, 20_000:
+            with hl.Graph().as_default(), refused("100 deep"):
+                hl.import_graph_def(calling_chain(*(f"f{i}" for i in range(1, depth)), "NoOp"))
+    """,
     "items in a list": """
         assert hl.TensorArray(hl.int32, 2**31 - 1).write(2**31 - 2, 7).read(2**31 - 2) == 7
 
@@ -163,7 +170,7 @@ def test_limit(run_python, limit):
 
 
 @pytest.mark.slow
-def test_more_than_2_to_the_31_elements():
+def test_more_than_2_to_the_31_elements(tmp_path):
     size, far = 2**31 + 10, 2**31 + 5
 
     v = hl.Variable(hl.fill([size], np.uint8(1)))
@@ -183,5 +190,13 @@ def test_more_than_2_to_the_31_elements():
     with pytest.raises(hl.errors.InvalidArgumentError, match="int32"):
         hl.shape(doubled)
 
+    assert hl.transpose(hl.reshape(doubled, [-1, 2]))[1, far // 2] == 14
+    assert hl.concat([doubled[:3], doubled], 0)[far + 3] == hl.pad(doubled, [[1, 1]])[far + 1] == 14
+    assert hl.function(lambda x: (x + x) * x)(v)[far] == 98
+
     v.assign_add(doubled)
-    assert (v[0], v[far], v[-1]) == (3, 21, 6)
+    del doubled
+    hl.save(tmp_path / "large", {"v": v}, sync=False)
+    for variable in v, hl.load(tmp_path / "large")["v"]:
+        assert (variable[0], variable[far], variable[-1]) == (3, 21, 6)
+    (tmp_path / "large").unlink()

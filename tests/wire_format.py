@@ -21,3 +21,17 @@ def field(number, *parts):
 
 def shape_field(number, dims):
     return field(number, *(field(2, integer(1, dim)) for dim in dims))
+
+
+def node(name, op, *inputs, within=1, **attrs):
+    entries = [field(5, field(1, key), field(2, value)) for key, value in attrs.items()]
+    return field(within, field(1, name), field(2, op), *(field(3, x) for x in inputs), *entries)
+
+
+def calling_chain(*callees):
+    """A graph that calls f0, where each function calls the next of `callees`."""
+    functions = [
+        field(1, field(1, field(1, f"f{i}")), node("call", callee, within=3))
+        for i, callee in enumerate(callees)
+    ]
+    return node("call", "f0") + field(2, *functions)
