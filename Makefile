@@ -115,7 +115,8 @@ test-embed: build ## Install the C library, and run the examples in C, C++, Ruby
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
 
 # These test C code that is the same under every Python, or the benchmarks.
-test-wheel: LEFT_OUT := benchmarks file_faults gradient_rules instruction_sets kernels lack_of_memory
+test-wheel: LEFT_OUT := benchmarks file_faults gradient_rules instruction_sets kernels \
+	lack_of_memory modes_agree numerics optimised_graphs
 test-wheel: TESTS = -n auto $(LEFT_OUT:%=--ignore tests/test_%.py)
 test-wheel: dist ## Test the installed wheel on the oldest and newest Python and NumPy, and the git URL
 	sh tools/test_wheel.sh $(OLDEST_PYTHON) dist/*.whl '$(OLDEST_PACKAGES)' $(TESTS)
