@@ -79,7 +79,6 @@ static int32_t list_field(ro_dtype dtype) {
     switch (dtype) {
     case RO_FLOAT32: return 5;
     case RO_FLOAT64: return 6;
-    case RO_STRING: return TENSOR_STRINGS;
     case RO_INT64: return 10;
     case RO_BOOL: return 11;
     case RO_FLOAT16:

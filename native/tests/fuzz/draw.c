@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
+#include "core/table.h"
 #include "ops/op.h"
 
-enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 5 };
+enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 10 };
 
 static struct {
     ro_dtype dtype;
@@ -92,7 +94,7 @@ static shape draw_any_shape(void) {
 
     /* Fusion needs many elements. A high rank, or a huge dimension beside a 0, costs little. */
     int32_t oddity = draw(32);
-    if (oddity == 27) {
+    if (oddity == 26 || oddity == 27) {
         drawn = (shape){2, {64 + draw(3), 128 + draw(3)}};
     } else if (oddity == 31) {
         for (int32_t rank = RO_MAX_RANK - draw(2); drawn.rank < rank;)
@@ -183,14 +185,21 @@ static void store(ro_dtype dtype, void *element, int64_t integer, double real) {
 
 /* The elements count up, or a few that are drawn or are the theme's dimensions repeat. */
 static ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
-    enum { DRAWN = 7, LONGEST_PERIOD = 301, ARE_DIMS = 4, ARE_COUNTING = 5, ARE_EQUAL = 6 };
+    enum {
+        DRAWN = 7,
+        LONGEST_PERIOD = 301,
+        ARE_DIMS = 4,
+        ARE_COUNTING = 5,
+        ARE_EQUAL = 6,
+        ARE_BITS = 7
+    };
     ro_tensor *tensor = keep(ro_tensor_new(dtype, dims.dims, dims.rank));
     if (!tensor)
         return NULL;
 
     char *data = ro_tensor_mutable_data(tensor);
     int64_t size = ro_dtype_size(dtype), count = ro_tensor_size(tensor);
-    int32_t kind = draw(7);
+    int32_t kind = draw(8);
     int64_t period = kind == ARE_EQUAL ? 1 : kind < ARE_DIMS ? DRAWN : LONGEST_PERIOD;
 
     for (int64_t i = 0; i < ro_min(count, period); i++) {
@@ -198,6 +207,8 @@ static ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
             store(dtype, data + i * size, i, (double)i);
         else if (kind == ARE_DIMS && i < theme.shape.rank)
             store(dtype, data + i * size, theme.shape.dims[i], 1);
+        else if (kind == ARE_BITS && i < DRAWN)
+            store(dtype, data + i * size, draw(2), draw(2));
         else if (i < DRAWN)
             store(dtype, data + i * size, draw_int(), draw_float());
         else
@@ -261,6 +272,10 @@ static ro_tensor *draw_array(void) {
     return array;
 }
 
+ro_tensor *draw_theme_variable(void) {
+    return draw_variable(draw_plain_dtype(), theme.shape);
+}
+
 static ro_tensor *draw_resource(void) {
     const char *user = theme.op ? ro_op_name(theme.op) : "";
 
@@ -268,7 +283,7 @@ static ro_tensor *draw_resource(void) {
         return draw_array();
     if (one_in(32) != (strstr(user, "Mutex") != NULL))
         return make("MutexV2", NULL, 0);
-    return draw_variable(draw_plain_dtype(), one_in(8) ? draw_shape() : theme.shape);
+    return one_in(8) ? draw_variable(draw_plain_dtype(), draw_shape()) : draw_theme_variable();
 }
 
 static ro_tensor *draw_variant(void) {
@@ -338,12 +353,20 @@ ro_tensor *draw_recent(ro_dtype dtype) {
     return offered_or_new(dtype, one_in(3) ? draw(8) : 0);
 }
 
-ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims) {
+static ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims) {
     ro_call *call = keep(ro_call_new("Placeholder"));
     if (ro_call_set_int(call, "dtype", dtype) ||
         ro_call_set_shape(call, "shape", dims.dims, dims.rank))
         return NULL;
     return ro_node_output(ro_graph_add(graph, call, NULL, NULL, 0), 0);
+}
+
+ro_tensor *add_feed(ro_graph *graph, const ro_tensor *value) {
+    ro_tensor *feed = add_placeholder(graph, ro_tensor_dtype(value), blur(shape_of(value)));
+
+    if (ro_tensor_dtype(value) == RO_RESOURCE)
+        ro_tensor_set_element(feed, ro_tensor_element_dtype(value), NULL, RO_UNKNOWN);
+    return feed;
 }
 
 void draw_hint(ro_tensor *tensor) {
@@ -421,7 +444,7 @@ typedef struct attr_values {
 static attr_values draw_attr(ro_call *call, int32_t attr) {
     const ro_op *op = ro_call_op(call);
     const char *name = ro_op_part_name(op, RO_ATTRS, attr);
-    static const int32_t lengths[] = {1, 2, 3, 0, 1, 3, MOST_ITEMS};
+    static const int32_t lengths[] = {1, 2, 3, 0, 1, 2, 3, 5, 1, 6, 0, MOST_ITEMS};
     attr_values values = {.count = 1};
 
     bool has_default = ro_call_attr_length(call, name) >= 0;
@@ -452,9 +475,30 @@ static void draw_argument(step *drawn, int32_t index, const attr_values *attrs) 
     }
 }
 
+/* A ticket goes to the op whose name bids most for it, so a new op leaves a corpus as it was. */
+static const ro_op *holder_of(uint64_t ticket) {
+    const ro_op *holder = NULL;
+    uint64_t best = 0;
+
+    for (int32_t i = 0; i < ro_op_count(); i++) {
+        const char *name = ro_op_name(ro_op_at(i));
+        uint64_t bid = scramble(ro_hash(name, strlen(name)) + ticket);
+
+        if (bid >= best) {
+            best = bid;
+            holder = ro_op_at(i);
+        }
+    }
+    return holder;
+}
+
 const ro_op *draw_op(uint32_t flags) {
-    const ro_op *op = ro_op_at(draw(ro_op_count()));
-    return (op->spec.flags & flags) == flags ? op : draw_op(flags);
+    static const ro_op *holders[1 << 13];
+    int32_t ticket = draw(RO_COUNT(holders));
+
+    if (!holders[ticket])
+        holders[ticket] = holder_of(ticket);
+    return (holders[ticket]->spec.flags & flags) == flags ? holders[ticket] : draw_op(flags);
 }
 
 step draw_step(const ro_op *op) {
@@ -473,27 +517,69 @@ step draw_step(const ro_op *op) {
     return drawn;
 }
 
-bool mend(step *failed) {
-    if (failed->num_inputs == 0)
-        return false;
+/* ---- Mending. An error names an argument and what was expected, which is a guide. ------------ */
 
-    int32_t blamed = draw(failed->num_inputs);
-    const char *reason = strstr(ro_error_message(), ": ");
-    for (int32_t i = 0, start = blamed; reason && i < failed->num_inputs; i++) {
+static int32_t blamed_input(const step *failed, const char *error) {
+    const char *reason = strstr(error, ": ");
+    int32_t start = draw(failed->num_inputs);
+
+    for (int32_t i = 0; reason && i < failed->num_inputs; i++) {
         int32_t input = (start + i) % failed->num_inputs;
         size_t length = strlen(failed->names[input]);
 
         if (strncmp(reason + 2, failed->names[input], length) == 0 &&
             strchr(" [", reason[2 + length]))
-            blamed = input;
+            return input;
     }
+    return start;
+}
 
-    ro_dtype dtype = ro_tensor_dtype(failed->inputs[blamed]);
-    bool is_object = dtype == RO_RESOURCE || dtype == RO_VARIANT || dtype == RO_STRING;
-    bool wants_scalar = strstr(ro_error_message(), "rank 0") && !is_object;
-    failed->inputs[blamed] = wants_scalar ? draw_numbers(dtype, (shape){0}) : draw_value(dtype);
+static char *after(const char *text, const char *words) {
+    char *found = strstr(text, words);
+    return found ? found + strlen(words) : NULL;
+}
+
+/* The shape or rank that an error asks for. Without one, the old shape may do with other values. */
+static shape wanted_shape(const char *error, shape old) {
+    char *rank = after(error, "must have rank "), *dims = after(error, "must have the shape [");
+    shape wanted = {0};
+
+    if (dims) {
+        for (; *dims && *dims != ']' && wanted.rank < RO_MAX_RANK; dims += strspn(dims, "?,."))
+            wanted.dims[wanted.rank++] = *dims == '?' ? 2 : strtoll(dims, &dims, 10);
+    } else if (rank) {
+        for (int64_t count = atoll(rank + strcspn(rank, "0123456789")); wanted.rank < count;)
+            wanted.dims[wanted.rank++] = 1 + draw(3);
+    } else {
+        wanted = one_in(2) && old.rank >= 0 ? old : draw_shape();
+    }
+    return wanted;
+}
+
+bool mend(step *failed) {
+    if (failed->num_inputs == 0)
+        return false;
+
+    const char *error = ro_error_message();
+    ro_tensor **blamed = &failed->inputs[blamed_input(failed, error)];
+    ro_dtype dtype = ro_tensor_dtype(*blamed);
+
+    if (strstr(error, "vectors of one length")) {
+        shape bounds = {1, {draw(4)}};
+
+        for (int32_t i = 1; i < failed->num_inputs; i++) {
+            if (strstr("begin end strides bounds", failed->names[i]))
+                failed->inputs[i] = draw_numbers(ro_tensor_dtype(failed->inputs[i]), bounds);
+        }
+    } else if (ro_dtype_in(dtype, RO_PLAIN)) {
+        *blamed = draw_numbers(dtype, wanted_shape(error, shape_of(*blamed)));
+    } else {
+        *blamed = draw_value(dtype);
+    }
     return true;
 }
+
+/* ---- Running -------------------------------------------------------------------------------- */
 
 int32_t execute(const step *drawn, ro_tensor **outputs) {
     trace(" running %s", ro_op_name(ro_call_op(drawn->call)));

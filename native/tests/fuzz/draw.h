@@ -56,6 +56,8 @@ bool is_same(const ro_tensor *a, const ro_tensor *b);
 /* A new tensor, or NULL for lack of memory. A resource or variant may be of any kind. */
 ro_tensor *draw_value(ro_dtype dtype);
 
+ro_tensor *draw_theme_variable(void);
+
 /* A new value that a graph tensor could have, or NULL. */
 ro_tensor *draw_like(const ro_tensor *symbol);
 
@@ -74,7 +76,7 @@ const ro_op *draw_op(uint32_t flags);
 /* A call of an op, with attrs, and inputs of the dtypes that its signature asks for. */
 step draw_step(const ro_op *op);
 
-/* Draws anew the input that the last error names, or else any. False if there is no input. */
+/* Draws an input anew, as the last error suggests. False if there is no input. */
 bool mend(step *failed);
 
 /* Tells a graph tensor something of its shape or of what it holds, which may well be false. */
@@ -83,7 +85,7 @@ void draw_hint(ro_tensor *tensor);
 /* Runs a step now. It gives the number of outputs, which are kept, or -1. */
 int32_t execute(const step *drawn, ro_tensor **outputs);
 
-/* A new placeholder, or NULL. */
-ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims);
+/* A new placeholder that `value` fits, or NULL. */
+ro_tensor *add_feed(ro_graph *graph, const ro_tensor *value);
 
 #endif

@@ -57,11 +57,51 @@ static void put_with_hints(ro_writer *sample, ro_bytes graph_def) {
     }
 }
 
+static void put_node(ro_writer *writer, int32_t number, const char *op, const char *input) {
+    int32_t begun = ro_begin_field(writer, number);
+
+    ro_put_text_field(writer, NODE_NAME, "call");
+    ro_put_text_field(writer, NODE_OP, op);
+    ro_put_text_field(writer, NODE_INPUT, input);
+    ro_end_field(writer, begun);
+}
+
+/* A function from x to y, both float32, whose one node runs `op`. */
+static void put_function(ro_writer *writer, const char *name, const char *op) {
+    int32_t function = ro_begin_field(writer, LIBRARY_FUNCTION);
+    int32_t signature = ro_begin_field(writer, FUNCTION_SIGNATURE);
+
+    ro_put_text_field(writer, OP_NAME, name);
+    ro_put_text_field(writer, OP_INPUT, "\x0a\1x\x18\1");
+    ro_put_text_field(writer, OP_OUTPUT, "\x0a\1y\x18\1");
+    ro_end_field(writer, signature);
+    put_node(writer, FUNCTION_NODE, op, "x");
+
+    int32_t entry = ro_begin_field(writer, FUNCTION_RESULT);
+    ro_put_text_field(writer, RO_MAP_KEY, "y");
+    ro_put_text_field(writer, RO_MAP_VALUE, "call:y:0");
+    ro_end_field(writer, entry);
+    ro_end_field(writer, function);
+}
+
+/* Older graphs call a function by using its name as an op. */
+static void put_calls_by_name(ro_writer *sample) {
+    int32_t library = ro_begin_field(sample, GRAPH_LIBRARY);
+
+    put_function(sample, "f", "Neg");
+    put_function(sample, "g", "f");
+    ro_end_field(sample, library);
+    put_node(sample, GRAPH_NODE, "g", "listed");
+}
+
 void write_sample(ro_writer *sample) {
     ro_bytes graph_def = bytes_of(ro_graph_export(draw_program(1 + draw(5))));
 
-    if (one_in(4))
+    if (one_in(4)) {
         put_foreign_constant(sample);
+        if (one_in(4))
+            put_calls_by_name(sample);
+    }
     if (one_in(4))
         put_with_hints(sample, graph_def);
     else

@@ -6,7 +6,7 @@
 #include "mutate.h"
 #include "ops/op.h"
 
-enum { MOST_STEPS = 4, MOST_TRIES = 6 };
+enum { MOST_STEPS = 4, MOST_TRIES = 32 };
 
 /* A step as a node, and what a session needs to run it. */
 typedef struct staged {
@@ -43,10 +43,7 @@ static ro_tensor *stage_input(staged *stage, ro_tensor *value) {
     if (one_in(3))
         return ro_graph_capture(stage->graph, value);
 
-    ro_tensor *feed = add_placeholder(stage->graph, ro_tensor_dtype(value), blur(shape_of(value)));
-    if (ro_tensor_dtype(value) == RO_RESOURCE)
-        ro_tensor_set_element(feed, ro_tensor_element_dtype(value), NULL, RO_UNKNOWN);
-
+    ro_tensor *feed = add_feed(stage->graph, value);
     stage->feeds[stage->num_feeds] = feed;
     stage->values[stage->num_feeds++] = value;
     return ro_dtype_in(ro_tensor_dtype(value), RO_PLAIN) && one_in(2) ? add_copy(stage, feed)
@@ -204,7 +201,7 @@ void fuzz_one(ro_bytes input) {
             fail_allocation(1 + draw(200));
 
         int32_t count = run_on_tape(&drawn, outputs);
-        for (int32_t tries = draw(MOST_TRIES) * 2; count < 0 && tries > 0 && mend(&drawn); tries--)
+        for (int32_t tries = draw(MOST_TRIES); count < 0 && tries > 0 && mend(&drawn); tries--)
             count = run_on_tape(&drawn, outputs);
 
         run_as_node(&drawn, outputs, count);

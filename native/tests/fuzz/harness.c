@@ -117,13 +117,16 @@ bool has_bytes(void) {
     return choices.at < choices.end;
 }
 
+uint64_t scramble(uint64_t bits) {
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    return (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+}
+
 static int32_t next_byte(void) {
     if (has_bytes())
         return *choices.at++;
 
-    uint64_t mixed = choices.state += 0x9e3779b97f4a7c15U;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
-    return (int32_t)((mixed ^ mixed >> 27) * 0x94d049bb133111ebU >> 56);
+    return (int32_t)(scramble(choices.state += 0x9e3779b97f4a7c15U) >> 56);
 }
 
 void seed_choices(uint64_t seed) {

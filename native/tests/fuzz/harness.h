@@ -41,6 +41,9 @@ bool has_bytes(void);
 /* For a target whose input is not a list of choices: makes them all follow from `seed`. */
 void seed_choices(uint64_t seed);
 
+/* Numbers that are close give results that look unrelated. */
+uint64_t scramble(uint64_t bits);
+
 /* Zero bytes give false, so the unusual case should hang on this. */
 static inline bool one_in(int32_t odds) {
     return draw(odds) == odds - 1;

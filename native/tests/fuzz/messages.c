@@ -29,13 +29,13 @@ static ro_status import_into(ro_graph *graph, const ro_graph_def *def) {
     if (count <= 0 || !one_in(4))
         return ro_graph_import(graph, def, NULL, 1, NULL, NULL, 0, NULL, 0, NULL);
 
-    ro_tensor *own = add_placeholder(graph, draw_dtype(0), blur(draw_shape()));
+    ro_tensor *own = add_feed(graph, draw_value(draw_dtype(0)));
     ro_node *control = ro_tensor_node(own);
     const char *mapped = ro_tensor_string(keep(ro_graph_def_node(def, draw(count))), 0, NULL);
     char name[256];
 
     snprintf(name, sizeof name, DRAW_FROM(spellings), mapped && !one_in(8) ? mapped : "absent");
-    void *replacement = name[0] == '^' ? (void *)control : own;
+    void *replacement = one_in(8) ? NULL : name[0] == '^' ? (void *)control : own;
     int32_t before = ro_graph_num_nodes(graph);
     ro_status status =
         ro_graph_import(graph, def, one_in(2) ? "in" : "", draw(2), (const char *[]){name},

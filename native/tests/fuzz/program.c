@@ -10,6 +10,8 @@ static struct world {
     ro_graph *graph; /* Where ops go: the root, a function, or NULL to run them now. */
     ro_session *session;
     ro_tape *tapes[TAPES];
+    ro_profile *profile;
+    ro_tensor *variable; /* One that many actions share, so that they meet. */
     ro_tensor *feeds[MOST_FEEDS], *values[MOST_FEEDS];
     int32_t num_feeds, depth, actions;
     bool is_comparable; /* Functions have run every update, and had no state but variables. */
@@ -22,6 +24,10 @@ static int32_t draw_several(ro_tensor **tensors) {
     for (int32_t i = 0; i < count; i++)
         trace_tensor("takes", tensors[i] = draw_offered());
     return count;
+}
+
+static ro_tensor *draw_handle(void) {
+    return one_in(3) ? draw_tensor(RO_RESOURCE) : world.variable;
 }
 
 static void offer_all(ro_tensor *const *owned, int32_t count) {
@@ -67,7 +73,7 @@ static void any_op(void) {
 
     world.is_comparable &=
         !ro_op_is_stateful(op) || ro_op_arg_dtype(op, RO_INPUTS, 0) == RO_RESOURCE;
-    for (int32_t tries = draw(8); !apply(&drawn) && tries > 0 && mend(&drawn);)
+    for (int32_t tries = draw(16); !apply(&drawn) && tries > 0 && mend(&drawn);)
         tries--;
 }
 
@@ -92,15 +98,28 @@ static void read_from(ro_tensor *variable) {
 }
 
 static void read_variable(void) {
-    read_from(draw_tensor(RO_RESOURCE));
+    read_from(draw_handle());
+}
+
+/* Its gradient is sparse, which branches and loops treat apart. */
+static void gather_rows(void) {
+    ro_tensor *rows = keep(ro_tensor_new(one_in(2) ? RO_INT64 : RO_INT32, (int64_t[]){2}, draw(2)));
+    step gather = {keep(ro_call_new("ResourceGather")), {draw_handle(), rows}, .num_inputs = 2};
+
+    trace("a gather");
+    ro_call_set_int(gather.call, "dtype", ro_tensor_element_dtype(gather.inputs[0]));
+    apply(&gather);
 }
 
 /* Elementwise ops in a row, which may read a variable and end in one: what fusion looks for. */
 static void chain(void) {
     static const char *const updates[] = {"AssignVariableOp", "AssignAddVariableOp",
                                           "AssignSubVariableOp"};
-    ro_tensor *x = draw_offered(), *variable = draw_tensor(RO_RESOURCE);
+    ro_tensor *x = draw_offered(), *variable = draw_handle();
     ro_dtype dtype = ro_tensor_dtype(x);
+
+    if (one_in(2))
+        read_from(variable);
 
     trace("a chain");
     for (int32_t links = 1 + draw(one_in(4) ? 24 : 6); links > 0; links--) {
@@ -124,19 +143,20 @@ static void chain(void) {
                       .num_inputs = 2});
 }
 
-static void new_source(void) {
-    ro_tensor *value = draw_value(draw_dtype(0));
-
+/* In a graph, it is a placeholder that every run feeds. */
+static ro_tensor *source_of(ro_tensor *value) {
     trace_tensor("a source", value);
-    if (!world.graph || world.num_feeds == MOST_FEEDS) {
-        offer(value);
-        return;
-    }
+    if (!world.graph || world.num_feeds == MOST_FEEDS)
+        return value;
 
-    ro_tensor *feed = add_placeholder(world.root, ro_tensor_dtype(value), blur(shape_of(value)));
+    ro_tensor *feed = add_feed(world.root, value);
     world.feeds[world.num_feeds] = feed;
     world.values[world.num_feeds++] = value;
-    offer(feed);
+    return feed;
+}
+
+static void new_source(void) {
+    offer(source_of(draw_value(draw_dtype(0))));
 }
 
 static void use_shortcut(void) {
@@ -239,6 +259,12 @@ static void loop(void) {
     offer_outputs(ro_graph_add_while(world.graph, NULL, condition, body, initial, count + 1));
 }
 
+/* Appends to a step's inputs what the parameters of a function captured, from `first` on. */
+static void pass_captures(step *to, const ro_graph *function, int32_t first) {
+    for (int32_t i = first; i < ro_function_num_parameters(function) && i + 1 < MOST_INPUTS; i++)
+        to->inputs[to->num_inputs++] = keep(ro_retain(ro_function_captured(function, i)));
+}
+
 static void call_function(void) {
     step call = {.call = keep(ro_call_new("StatefulPartitionedCall"))};
     int32_t count = draw_several(call.inputs);
@@ -246,8 +272,7 @@ static void call_function(void) {
 
     trace("a call");
     call.num_inputs = count;
-    for (int32_t i = count; i < ro_function_num_parameters(body) && i < MOST_INPUTS; i++)
-        call.inputs[call.num_inputs++] = keep(ro_retain(ro_function_captured(body, i)));
+    pass_captures(&call, body, count);
     for (int32_t i = 0; i < count; i++)
         ro_call_set_int(call.call, "Tout", ro_tensor_dtype(call.inputs[i]));
 
@@ -272,11 +297,38 @@ static void hint(void) {
     draw_hint(draw_offered());
 }
 
+/* Some feeds and fetches go through buffers, which may or may not fit them. */
+static void run_buffered(ro_tensor *const *fetches, int32_t count) {
+    ro_tensor *buffers[MOST_FEEDS + MOST_TENSORS] = {0}, *values[MOST_FEEDS],
+                                    *results[MOST_TENSORS];
+    int32_t num_feeds = world.num_feeds;
+    ro_plan *plan =
+        keep(ro_session_plan(world.session, world.feeds, num_feeds, fetches, count, NULL, 0));
+
+    trace("a run with buffers");
+    for (int32_t i = 0; i < num_feeds + count; i++) {
+        ro_tensor *symbol = i < num_feeds ? world.feeds[i] : fetches[i - num_feeds];
+
+        if (ro_dtype_in(ro_tensor_dtype(symbol), RO_PLAIN) && one_in(2))
+            buffers[i] = one_in(8) ? draw_value(draw_dtype(0)) : draw_like(symbol);
+        if (i < num_feeds)
+            values[i] = buffers[i] ? NULL : world.values[i];
+    }
+
+    for (int32_t runs = 0; runs < 2 && !ro_plan_run_buffered(plan, buffers, values, results);
+         runs++) {
+        for (int32_t i = 0; i < count; i++)
+            EXPECT(keep(results[i]) || buffers[num_feeds + i]);
+    }
+}
+
 static void run_session(void) {
     ro_tensor *fetches[MOST_TENSORS], *results[MOST_TENSORS];
     int32_t count = draw_several(fetches), num_feeds = world.num_feeds;
     ro_node *target = one_in(3) ? draw_node() : NULL;
 
+    if (one_in(4))
+        run_buffered(fetches, count);
     if (one_in(4) && num_feeds < MOST_FEEDS) {
         world.feeds[num_feeds] = draw_offered();
         world.values[num_feeds] = draw_value(ro_tensor_dtype(world.feeds[num_feeds]));
@@ -307,6 +359,8 @@ static void change_mode(void) {
         world.session = keep(ro_session_new(world.root));
     else if (change == 3)
         ro_function_finish(world.graph);
+    else if (change == 5 && !world.profile)
+        world.profile = keep(ro_profile_begin());
     else if (change == 4 && world.depth == 0)
         world.graph = world.graph ? NULL : world.root;
 }
@@ -324,7 +378,45 @@ static void use_tape(void) {
     } else if (one_in(4)) {
         (one_in(2) ? ro_tape_reset : ro_tape_end)(*tape);
     }
-    ro_tape_watch(*tape, draw_offered());
+    ro_tape_watch(*tape, one_in(2) ? world.variable : draw_offered());
+}
+
+/* Whatever a drawn function gives serves as the gradient. */
+static void add_custom_gradient(void) {
+    ro_tensor *x = draw_offered();
+    ro_graph *backward = draw_body(&x, 1, &x, 1);
+    step custom = {keep(ro_call_new("CustomGradient")), {x, x}, .num_inputs = 2};
+
+    trace("a custom gradient");
+    pass_captures(&custom, backward, 1);
+    ro_call_set_list(custom.call, "Tsaved");
+    for (int32_t i = 0; i < custom.num_inputs; i++) {
+        const char *types = i == 0 ? "T" : i == 1 ? "Tsources" : "Tsaved";
+        ro_call_set_int(custom.call, types, ro_tensor_dtype(custom.inputs[i]));
+    }
+
+    ro_function_finish(backward);
+    ro_call_set_function(custom.call, "backward", backward);
+    ro_call_set_int(custom.call, "receivers", 0);
+    apply(&custom);
+}
+
+/* A host's rule that gives the tensor in `user`, fit or not. */
+static ro_status give_user(void *user, const ro_call *call, ro_context *where, ro_graph *graph,
+                           ro_tensor *const *x, int32_t num_inputs, ro_tensor *const *y,
+                           ro_tensor *const *dy, int32_t num_outputs, ro_tensor **dx) {
+    (void)call, (void)where, (void)graph, (void)x, (void)num_inputs, (void)y, (void)dy;
+    (void)num_outputs;
+    dx[0] = ro_retain(user);
+    return RO_OK;
+}
+
+static void record_step(void) {
+    ro_tensor *x = draw_offered(), *y = draw_value(draw_dtype(0));
+
+    trace("a host's step");
+    ro_record_step(&x, 1, &y, 1, give_user, ro_retain(draw_offered()), ro_release);
+    offer(y);
 }
 
 static void differentiate(void) {
@@ -335,6 +427,8 @@ static void differentiate(void) {
     ro_tape *tape = world.tapes[draw(TAPES)];
 
     trace("gradients");
+    if (one_in(2))
+        sources[0] = world.variable;
     if (one_in(2))
         seeds[0] = one_in(2) ? draw_tensor(ro_tensor_dtype(targets[0])) : targets[0];
     trace_tensor("seed", seeds[0]);
@@ -355,10 +449,31 @@ static void differentiate(void) {
 
 static void act(void) {
     static void (*const actions[])(void) = {
-        easy_op,       any_op,       any_op,        any_op,        easy_op,  new_source,
-        read_variable, use_shortcut, branch,        loop,          hint,     call_function,
-        run_session,   change_mode,  differentiate, differentiate, use_tape, add_control_input,
-        chain,         chain,        call_function,
+        easy_op,
+        any_op,
+        any_op,
+        any_op,
+        chain,
+        chain,
+        new_source,
+        read_variable,
+        gather_rows,
+        gather_rows,
+        use_shortcut,
+        branch,
+        branch,
+        loop,
+        loop,
+        call_function,
+        hint,
+        run_session,
+        change_mode,
+        differentiate,
+        differentiate,
+        use_tape,
+        add_custom_gradient,
+        record_step,
+        add_control_input,
     };
     if (world.actions++ < MOST_ACTIONS)
         DRAW_FROM(actions)();
@@ -371,6 +486,7 @@ ro_graph *draw_program(int32_t least_actions) {
     world.session = keep(ro_session_new(world.root));
     world.graph = one_in(3) ? NULL : world.root;
     world.is_comparable = !world.graph && !one_in(4);
+    world.variable = source_of(draw_theme_variable());
     new_source();
     if (world.is_comparable)
         call_function();
@@ -383,5 +499,7 @@ ro_graph *draw_program(int32_t least_actions) {
 
     for (int32_t i = 0; i < TAPES; i++)
         ro_tape_end(world.tapes[i]);
+    if (ro_profile_end(world.profile) == RO_OK)
+        keep(ro_profile_json(world.profile));
     return world.root;
 }
