@@ -6,13 +6,14 @@
 #include <stdlib.h>
 
 #include "core/table.h"
-#include "ops/op.h"
+#include "ops/slicing.h"
 
 enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 10 };
 
 static struct {
     ro_dtype dtype;
     shape shape;
+    int32_t depth;   /* Of a slice of slices. */
     const ro_op *op; /* The one that was drawn last, which a resource or a variant should suit. */
 } theme;
 
@@ -165,6 +166,7 @@ void draw_theme(void) {
     theme.op = NULL;
     theme.dtype = draw_any_dtype();
     theme.shape = draw_any_shape();
+    theme.depth = 1 + theme.shape.rank % 2;
 }
 
 /* ---- Tensors -------------------------------------------------------------------------------- */
@@ -426,10 +428,11 @@ static int64_t draw_attr_item(ro_call *call, int32_t attr) {
         ro_call_set_function(call, name, draw_function());
     } else {
         int64_t least = ro_op_attr_is_list(op, attr) ? INT64_MIN : ro_op_attr_minimum(op, attr);
-        value = kind == RO_ATTR_TYPE   ? draw_dtype(ro_op_attr_dtypes(op, attr))
-                : kind == RO_ATTR_BOOL ? draw(2)
-                : least == INT64_MIN   ? draw_int()
-                                       : least + draw(3);
+        value = kind == RO_ATTR_TYPE                ? draw_dtype(ro_op_attr_dtypes(op, attr))
+                : kind == RO_ATTR_BOOL              ? draw(2)
+                : strstr(name, "mask") && one_in(2) ? 0
+                : least == INT64_MIN                ? draw_int()
+                                                    : least + draw(3);
         trace("  %s = %" PRId64, name, value);
         ro_call_set_int(call, name, value);
     }
@@ -444,7 +447,7 @@ typedef struct attr_values {
 static attr_values draw_attr(ro_call *call, int32_t attr) {
     const ro_op *op = ro_call_op(call);
     const char *name = ro_op_part_name(op, RO_ATTRS, attr);
-    static const int32_t lengths[] = {1, 2, 3, 0, 1, 2, 3, 5, 1, 6, 0, MOST_ITEMS};
+    static const int32_t lengths[] = {1, 2, 3, 0, 1, 2, 1, MOST_ITEMS};
     attr_values values = {.count = 1};
 
     bool has_default = ro_call_attr_length(call, name) >= 0;
@@ -453,7 +456,9 @@ static attr_values draw_attr(ro_call *call, int32_t attr) {
 
     if (ro_op_attr_is_list(op, attr)) {
         ro_call_set_list(call, name);
-        values.count = DRAW_FROM(lengths);
+        values.count = strcmp(name, "masks") == 0 && !one_in(8)     ? RO_SLICE_MASKS * theme.depth
+                       : strcmp(name, "Tbounds") == 0 && !one_in(8) ? RO_SLICE_BOUNDS * theme.depth
+                                                                    : DRAW_FROM(lengths);
     }
     for (int32_t i = 0; i < values.count; i++)
         values.items[i] = draw_attr_item(call, attr);
