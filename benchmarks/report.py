@@ -81,8 +81,10 @@ def speed_table(
         for ratio, goal in zip(ratios(row, seconds), row.goals, strict=True):
             line += ratio_cells(ratio, goal)
 
+        ours = seconds.get("rawops", {}).get(row.name)
+        if ours and row.most_seconds:
+            line[-1] = f"{duration(row.most_seconds)} {verdict(ours <= row.most_seconds)}"
         if limits:
-            ours = seconds.get("rawops", {}).get(row.name)
             least, cause = limits.get(row.name, (None, ""))
             line.append(f"{ours / least:.1f}x {cause}" if ours and least else "")
         lines.append(line)

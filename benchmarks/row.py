@@ -44,6 +44,7 @@ class Row:
         expected: NumPy code that leaves the result of the statement's first run in `out` or `v`.
         work: What bounds its time, where that is known.
         tolerance: The relative error that the result may have.
+        most_seconds: A goal for our own time, in a row that has none for a ratio.
     """
 
     name: str
@@ -53,6 +54,7 @@ class Row:
     expected: str = ""
     work: Work | None = None
     tolerance: float = 1e-4
+    most_seconds: float | None = None
 
     def code_for(self, library: str) -> Code | Timings | None:
         """What a library runs, if it takes part."""

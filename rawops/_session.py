@@ -63,6 +63,10 @@ class _Tray:
         self._tensors: list[Tensor | None] = [None] * count
         self._last_shapes: list[tuple[int, ...] | None] = [None] * count
 
+    def __del__(self, release: Any = lib.ro_release) -> None:
+        for output in getattr(self, "outputs", ()):  # Ctrl-C came before they were taken.
+            release(output)
+
     def expect(self, index: int, value: Any, dtype: DType) -> None:
         """Note a value that had no buffer. A second one of the same shape gets one."""
         if value.nbytes >= _SMALL_BYTES:
@@ -112,6 +116,7 @@ class Plan:
         results = []
         for index, place, read in self._fetches:
             if output := outputs[index]:
+                outputs[index] = _NULL
                 result = read(output)
                 if not isinstance(result, Tensor):
                     tray.expect(place, result, self._dtypes[place])

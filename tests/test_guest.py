@@ -114,14 +114,23 @@ def test_one_configured_thread_starts_none(run_script):
     )
 
 
-@pytest.mark.parametrize("start", ["0.5", "hl.ones([200, 200])"], ids=["tiny steps", "large steps"])
-def test_ctrl_c_stops_a_loop_within_a_second_and_leaves_the_session_usable(start, run_script):
+@pytest.mark.parametrize(
+    "start, size",
+    [("0.5", 2), ("hl.ones([200, 200])", 2), ("0.5", 20_000_000)],
+    ids=["tiny steps", "large steps", "large updates"],
+)
+def test_ctrl_c_stops_a_loop_within_a_second_and_leaves_the_session_usable(start, size, run_script):
     done = run_script(f"""
         with hl.Graph().as_default():
             steps = hl.Variable(0, dtype=hl.int64)
-            step = lambda _, x: (steps.assign_add(1), hl.tanh(x))
+            table = hl.Variable(hl.zeros([{size}]))
+
+            def step(_, x):
+                with hl.control_dependencies([table[1:].assign(1.0).op]):
+                    return steps.assign_add(1), hl.tanh(x)
+
             loop, session = hl.while_loop(lambda *_: True, step, [steps, {start}]), hl.Session()
-            session.run(steps.initializer)
+            session.run([steps.initializer, table.initializer])
 
         def interrupt():
             while session.run(steps) == 0:

@@ -20,6 +20,31 @@ print(resident_pages_after(int(sys.argv[1])) - before)
     assert int(run_python("-c", code, count).stdout) < 256
 
 
+def test_an_interrupted_run_leaves_no_result_behind(run_python):
+    code = """
+import signal
+import highlevel as hl
+
+def resident_megabytes_after(interrupts):
+    for _ in range(interrupts):
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.002)
+            while True:
+                session.run(result)
+        except KeyboardInterrupt:
+            pass
+    return int(open("/proc/self/statm").read().split()[1]) >> 8
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+with hl.Graph().as_default(), hl.Session() as session:
+    result = hl.sin(hl.ones([5_000_000]))
+    session.run(result)
+    before = resident_megabytes_after(2)
+    print(resident_megabytes_after(20) - before)
+"""
+    assert int(run_python("-c", code).stdout) < 100  # Each result has 20.
+
+
 @pytest.mark.slow
 def test_ten_million_steps_hold_memory_flat(run_python):
     program = """

@@ -3,6 +3,7 @@
 Eager mode runs each op as it comes, so it is the plain program.
 """
 
+import itertools
 import re
 
 import numpy as np
@@ -124,6 +125,26 @@ def test_a_product_is_rounded_before_it_joins_a_sum(dtype, combine):
     assert [r.numpy().tobytes() for r in fused] == [r.numpy().tobytes() for r in plain]
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("op", ["TanhGrad", "ReluGrad", "ClipByValue", "Equal", "Maximum"])
+def test_a_step_takes_the_scalars_that_its_op_takes(op, shape):
+    def program(*inputs):
+        result = rawops.execute(op, [tf.tanh(x) for x in inputs])
+        return tf.cast(tf.cast(result, tf.float64) * 3, tf.float16)
+
+    def outcome(f, inputs):
+        try:
+            return f(*inputs).numpy().tobytes()
+        except tf.errors.InvalidArgumentError as error:
+            return re.sub(r"^StatefulPartitionedCall: |\n.*", "", error.message)
+
+    count, rng = 3 if op == "ClipByValue" else 2, np.random.default_rng(0)
+    optimised = tf.function(program, input_signature=[tf.TensorSpec(None)] * count)
+    for shapes in itertools.product([shape, ()], repeat=count):
+        inputs = [tf.constant(rng.normal(size=size), tf.float32) for size in shapes]
+        assert outcome(optimised, inputs) == outcome(program, inputs)
+
+
 def runs_by_op(f, *inputs):
     f = tf.function(f)
     f(*inputs)
@@ -153,3 +174,11 @@ def test_a_chain_ends_in_the_variables_own_buffer():
 
     ops = runs_by_op(f)
     assert set(ops) == {"ReadVariableOp", "(fused)"} and ops["(fused)"].bytes == 0
+
+
+def test_casts_clips_and_slopes_join_a_chain():
+    def f(x):
+        slope = rawops.relu_grad(rawops.tanh_grad(x, x), x)
+        return tf.cast(rawops.clip_by_value(slope, 0.0, 1.0), tf.float64)
+
+    assert set(runs_by_op(f, tf.ones([50_000]))) == {"(fused)"}

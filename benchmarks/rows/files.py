@@ -18,7 +18,7 @@ import numpy as np
 
 from ..row import Row
 
-ELEMENTS = 64_000_000
+ELEMENTS = 75_000_000  # More than we keep of freed memory, so each load pays for its pages.
 
 Ways = tuple[Callable[[str], Any], Callable[[str], Any]]  # To save, and to load.
 
@@ -83,9 +83,9 @@ def _row(name: str, loads: bool = False, sync: bool = False, checksums: bool = F
 
 
 ROWS = [
-    _row("Save 256 MB"),
-    _row("Save 256 MB, with checksums", checksums=True),
-    _row("Save 256 MB, with checksums and sync", checksums=True, sync=True),
-    _row("Load 256 MB", loads=True),
-    _row("Load 256 MB, with checksums", loads=True, checksums=True),
+    _row("Save 300 MB"),
+    _row("Save 300 MB, with checksums", checksums=True),
+    _row("Save 300 MB, with checksums and sync", checksums=True, sync=True),
+    _row("Load 300 MB", loads=True),
+    _row("Load 300 MB, with checksums", loads=True, checksums=True),
 ]

@@ -86,6 +86,7 @@ ROWS = [
     Row(
         "A call of a small function",
         goals=(None, None),
+        most_seconds=5e-6,
         inputs={"a": floats(16), "b": floats(16)},
         expected="out = a * b + a",
         work=Work(calls=2),

@@ -645,7 +645,10 @@ ro_status ro_record_step(ro_tensor *const *inputs, int32_t num_inputs, ro_tensor
 
 /* ---- Profiles ------------------------------------------------------------------------------- */
 
-/* Times every op that the process runs, until ro_profile_end. Only one profile is open at once. */
+/*
+ * Times every op that the process runs, until ro_profile_end. Only one profile is open at once.
+ * The shortcuts for variables and rows run no op, so they do not show.
+ */
 ro_profile *ro_profile_begin(void);
 ro_status ro_profile_end(ro_profile *profile);
 

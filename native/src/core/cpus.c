@@ -35,7 +35,7 @@ static void read_numbers(const char *root, const char *group, const char *name, 
 
 /* One group's quota, in CPUs rounded up, from either version of control groups. */
 static int64_t own_quota(const char *group) {
-    int64_t limit[3]; /* The time allowed, and the period that it is for. */
+    int64_t limit[3]; /* The time allowed, the period that it is for, and room for one more. */
 
     read_numbers("/sys/fs/cgroup", group, "cpu.max", limit);
     if (limit[0] <= 0) {

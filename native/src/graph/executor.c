@@ -1,5 +1,7 @@
 #include "graph/executor.h"
 
+#include <time.h>
+
 #include "core/memory.h"
 #include "core/profile.h"
 #include "kernels/pack.h"
@@ -12,12 +14,20 @@ void ro_set_interrupt_hook(ro_interrupt_fn hook) {
     atomic_store(&interrupt_hook, hook);
 }
 
+/* This clock is good to a few milliseconds, and costs a fraction of the exact one. */
+static int64_t rough_milliseconds(void) {
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 ro_status ro_job_poll(ro_job *job) {
     job->effort = 0;
     if (job->cancelled && atomic_load(job->cancelled))
         return ro_fail(RO_CANCELLED, "the session was closed during the run");
 
-    int64_t now = ro_nanoseconds() / 1000000;
+    int64_t now = rough_milliseconds();
     if (now < job->next_poll)
         return RO_OK;
 
@@ -121,6 +131,9 @@ RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
     if (status == RO_OK && !step->bodies[0]) {
         elements += count > 0 ? inputs[count - 1]->size + inputs[0]->size : 0;
         elements += step->num_outputs > 0 ? outputs[0]->size : 0;
+
+        /* A handle does not show how large its variable is. */
+        elements += run->op->spec.flags & RO_OP_WRITES ? RO_EFFORT_PER_POLL / 2 : 0;
     }
 
     ro_drop_dead(frame, step);
@@ -129,14 +142,20 @@ RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
 
 /* ---- Elementwise steps. `count`, the number of inputs, is a constant in each use. ------------ */
 
-/* The input whose shape the result has, if the others have it or are scalars. */
-RO_INLINE const ro_tensor *model_input(ro_tensor *const *inputs, int32_t count) {
+/* The input whose shape the result has, if the others have it or are scalars that may be. */
+RO_INLINE const ro_tensor *model_input(const ro_step *step, ro_tensor *const *inputs,
+                                       int32_t count) {
     const ro_tensor *model = inputs[0];
 
     for (int32_t i = 1; i < count; i++) {
         if (model->shape.rank == 0)
             model = inputs[i];
         else if (inputs[i]->shape.rank != 0 && !ro_shape_equal(inputs[i]->shape, model->shape))
+            return NULL;
+    }
+
+    for (int32_t i = 0; step->whole_inputs && i < count; i++) {
+        if (step->whole_inputs >> i & 1 && inputs[i]->shape.rank != model->shape.rank)
             return NULL;
     }
     return model;
@@ -175,7 +194,7 @@ RO_INLINE ro_status run_elementwise(ro_frame *frame, const ro_step **next, int32
     for (int32_t i = 0; i < count; i++)
         inputs[i] = frame->slots[step->inputs[i]];
 
-    const ro_tensor *model = model_input(inputs, count);
+    const ro_tensor *model = model_input(step, inputs, count);
     if (!model)
         return RO_OK;
     if (model->size >= LEAST_FUSED) {

@@ -16,11 +16,12 @@ typedef struct ro_job {
 /* Reads the clock, and asks the host whether to stop if it is time to. */
 ro_status ro_job_poll(ro_job *job);
 
-/* Counts work done, in about as many elements. */
+enum { RO_EFFORT_PER_POLL = 1 << 20 };
+
+/* Counts a step and its elements. One may cost more than those show, so a few make a poll. */
 static inline ro_status ro_job_tick(ro_job *job, int64_t elements) {
-    enum { STEP_EFFORT = 256, EFFORT_PER_POLL = 1 << 18 };
-    job->effort += STEP_EFFORT + elements;
-    return job->effort < EFFORT_PER_POLL ? RO_OK : ro_job_poll(job);
+    job->effort += RO_EFFORT_PER_POLL / 32 + elements;
+    return job->effort < RO_EFFORT_PER_POLL ? RO_OK : ro_job_poll(job);
 }
 
 /* The values of one run of a program. A program keeps an idle frame for its next run. */

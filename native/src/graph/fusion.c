@@ -3,7 +3,7 @@
  *
  * A chain is found while the program runs, from the real shapes. It takes only steps that cannot
  * fail, and ends before any other, which then runs as usual. It rounds wherever the steps would, so
- * the bits are the same too.
+ * the bits are the same too, apart from which NaN comes of two.
  */
 #include <stdalign.h>
 
@@ -97,7 +97,7 @@ static bool joins(chain *work, const ro_step *step) {
 
         if (producer(work, step->inputs[i]) || ro_shape_equal(input->shape, work->model->shape))
             is_full_size = true;
-        else if (input->shape.rank != 0)
+        else if (input->shape.rank != 0 || step->whole_inputs >> i & 1)
             return false;
     }
     return is_full_size;
@@ -252,7 +252,7 @@ static ro_status place_operands(chain *work, const ro_variable *destination) {
 /* ---- Products and sums in one loop ---------------------------------------------------------- */
 
 /* Makes a link that adds or subtracts the product before it do the multiplying too, if it can. */
-static bool absorbs(const chain *work, link *sum, const link *product) {
+static bool try_to_absorb(const chain *work, link *sum, const link *product) {
     ro_dtype dtype = product->step->dtype;
     int32_t slot = product->step->first_output;
     const int32_t *inputs = sum->step->inputs;
@@ -281,7 +281,8 @@ static void pair_links(chain *work) {
     int32_t kept = 1;
 
     for (int32_t i = 1; i < work->num_links; i++) {
-        kept -= absorbs(work, &work->links[i], &work->links[kept - 1]);
+        if (try_to_absorb(work, &work->links[i], &work->links[kept - 1]))
+            kept--;
         work->links[kept++] = work->links[i];
     }
     work->num_links = kept;

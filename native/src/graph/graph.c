@@ -162,7 +162,7 @@ ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype) {
     return &edge->symbol.tensor;
 }
 
-static ro_status add_output(ro_node *node, ro_dtype dtype) {
+ro_status ro_node_add_output(ro_node *node, ro_dtype dtype) {
     ro_tensor *edge = ro_edge_new(node, node->outputs.count, dtype);
     if (edge && ro_tensors_push(&node->outputs, edge) == RO_OK)
         return RO_OK;
@@ -187,7 +187,7 @@ static ro_status bind_node(ro_node *node, const ro_call *call, ro_tensor *const 
     const ro_op *op = call->op;
     for (const ro_arg_def *arg = op->outputs; arg < op->outputs + op->num_outputs; arg++) {
         for (int32_t item = 0; item < ro_arg_length(op, node->call->attrs, arg); item++)
-            RO_TRY(add_output(node, ro_arg_dtype(op, node->call->attrs, arg, item)));
+            RO_TRY(ro_node_add_output(node, ro_arg_dtype(op, node->call->attrs, arg, item)));
     }
     return RO_OK;
 }

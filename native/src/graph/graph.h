@@ -108,6 +108,9 @@ int32_t ro_own_parameters(const ro_graph *function);
 
 /* An output, of which only the dtype is known, that its node does not list yet. */
 ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype);
+
+/* Makes an edge, and appends it to the node's outputs. */
+ro_status ro_node_add_output(ro_node *node, ro_dtype dtype);
 void ro_edge_free(ro_tensor *edge);
 
 /* An unfinished function that is a copy of any graph. */

@@ -3,12 +3,9 @@
 #include "graph/graph.h"
 
 static ro_status copy_output(ro_node *node, const ro_tensor *original) {
-    ro_tensor *edge = ro_edge_new(node, node->outputs.count, original->dtype);
-    if (!edge || ro_tensors_push(&node->outputs, edge)) {
-        ro_free(edge);
-        return ro_failure();
-    }
+    RO_TRY(ro_node_add_output(node, original->dtype));
 
+    ro_tensor *edge = node->outputs.items[node->outputs.count - 1];
     ro_symbol_set_known(ro_as_symbol(edge), ro_as_symbol(original)->known, !original->data);
     return ro_symbol_copy_shapes(ro_as_symbol(edge), original);
 }

@@ -143,7 +143,7 @@ static void mark_invariant(simplifier *state, ro_step *step) {
 /* Finds the loop of an elementwise step that only its inputs' shapes could make fail. */
 static void mark_elementwise(const ro_program *program, ro_step *step) {
     const ro_op_spec *spec = &step->call->op->spec;
-    if (spec->shape != ro_broadcast_rule || spec->kernel != ro_elementwise_kernel)
+    if (!(spec->flags & RO_OP_ELEMENTWISE))
         return;
 
     ro_run run = ro_run_of_node(step->node);
@@ -152,6 +152,7 @@ static void mark_elementwise(const ro_program *program, ro_step *step) {
 
     if (!ro_elementwise_can_fail(&run) || (last && details->check(last) == RO_OK)) {
         step->loop = ro_elementwise_loop(&run);
+        step->whole_inputs = details->whole_inputs;
         step->dtype = run.out[0]->dtype;
     }
 }

@@ -39,6 +39,13 @@ ro_status ro_check_isa_setting(void);
     { &name##_baseline }
 #endif
 
+/* Goes before a loop so short that counting costs as much as its work. The baseline stays small. */
+#ifdef RO_COMMON_DTYPES_ONLY
+#define RO_UNROLLED _Pragma("GCC unroll 2")
+#else
+#define RO_UNROLLED
+#endif
+
 /* Goes before a loop whose output is either apart from each input or exactly the same array. */
 #if defined(RO_SANITIZED)
 #define RO_INDEPENDENT

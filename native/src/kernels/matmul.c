@@ -210,7 +210,7 @@ static void work(void *argument, int64_t worker, int64_t end_worker) {
     (void)end_worker;
     while ((first = atomic_fetch_add(&job->next_patch, job->patches_per_turn)) < job->patches) {
         for (int64_t i = first; i < ro_min(first + job->patches_per_turn, job->patches); i++)
-            (job->sum_bytes ? multiply_whole_slice : multiply_patch)(job, i, scratch);
+            (job->patches_are_slices ? multiply_whole_slice : multiply_patch)(job, i, scratch);
     }
 }
 
@@ -241,7 +241,7 @@ static ro_status multiply(const ro_matmul_options *options, ro_tensor *product, 
     job.scratch = block + (-(uintptr_t)block & (RO_SCRATCH_ALIGNMENT - 1));
     job.slice_sums = job.scratch + workers * job.scratch_bytes;
     ro_parallel_for(threads, workers, 1, work, &job);
-    if (job.sum_bytes)
+    if (job.patches_are_slices)
         add_slice_sums(&job);
 
     if (block != on_stack)

@@ -135,6 +135,7 @@ static bool cut_slices(ro_matmul_job *job, int64_t workers) {
     job->patch_columns = round_up(p->columns, job->multiplier->tile_columns);
     job->sum_bytes = round_up(p->rows * p->columns * job->size, RO_SCRATCH_ALIGNMENT);
     job->patches = slices;
+    job->patches_are_slices = true;
     job->patches_per_turn = ro_ceil_div(slices, slices < 8 * workers ? workers : 4 * workers);
     return true;
 }

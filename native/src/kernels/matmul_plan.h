@@ -33,7 +33,7 @@ typedef struct ro_matmul_job {
     ro_shape batch, a_batch, b_batch;
 
     ro_matmul_method method;
-    bool packs_a;
+    bool packs_a, patches_are_slices;
     int64_t slice, patch_rows, patch_columns;
     int64_t patches_down, patches_across, patches;
 

@@ -13,11 +13,14 @@ typedef struct ro_elementwise {
     /* By the dtype of the last input, where bool counts as uint8. */
     const ro_loop_set *loops;
 
-    /* Takes the place of `loops` where more than that dtype matters. */
+    /* Takes the place of `loops` where more than that dtype matters. NULL is no work at all. */
     ro_loop *(*choose)(const ro_run *run);
 
     /* Refuses values of a last input that is an integer. No other value can fail. */
     ro_status (*check)(const ro_tensor *last);
+
+    /* The rule accepts inputs of one shape, and scalars for any but these, which are bits. */
+    uint32_t whole_inputs;
 } ro_elementwise;
 
 /* These two need only dtypes and attrs, so the inputs may be symbols. */

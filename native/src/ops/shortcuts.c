@@ -1,7 +1,124 @@
 /* Entries that do in one call what would take a host several. */
+#include "kernels/arithmetic.h"
+#include "kernels/region.h"
 #include "ops/run.h"
 #include "resources/context.h"
 #include "resources/variable.h"
+
+/* ---- Variables ------------------------------------------------------------------------------ */
+
+static ro_status named(const char *op_name, ro_status status) {
+    return status == RO_OK ? RO_OK : ro_error_prepend("%s: ", op_name);
+}
+
+static ro_status check_update(const ro_context *context, const ro_tensor *handle,
+                              const ro_tensor *value) {
+    RO_TRY(ro_expect(context, &ro_context_class, "context"));
+    RO_TRY(ro_expect_tensor(handle, "handle"));
+    return ro_expect_tensor(value, "value");
+}
+
+ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shared_name) {
+    if (ro_expect(context, &ro_context_class, "context"))
+        return NULL;
+    if (!ro_dtype_in(dtype, RO_PLAIN)) {
+        ro_error_format(RO_INVALID_ARGUMENT, "a variable holds numbers or booleans, not %s",
+                        ro_dtype_name(dtype));
+        return NULL;
+    }
+    return ro_context_variable(context, dtype, "", shared_name ? shared_name : "");
+}
+
+ro_dtype ro_variable_dtype(const ro_tensor *handle) {
+    ro_variable *variable;
+
+    if (ro_expect_tensor(handle, "handle") || ro_variable_from(handle, &variable))
+        return RO_NO_DTYPE;
+    return variable->dtype;
+}
+
+ro_tensor *ro_variable_read(ro_tensor *handle) {
+    ro_tensor *value = NULL;
+
+    if (ro_is_recording())
+        return ro_recorded_read(handle);
+    if (ro_expect_tensor(handle, "handle") == RO_OK)
+        named("ReadVariableOp", ro_variable_snapshot(handle, RO_NO_DTYPE, &value));
+    return value;
+}
+
+ro_status ro_variable_assign(ro_context *context, const ro_tensor *handle, ro_tensor *value,
+                             int32_t validate_shape) {
+    RO_TRY(check_update(context, handle, value));
+    return named("AssignVariableOp",
+                 ro_variable_store(handle, value, validate_shape, ro_threads_of(context)));
+}
+
+ro_status ro_variable_assign_add(ro_context *context, const ro_tensor *handle,
+                                 const ro_tensor *value) {
+    RO_TRY(check_update(context, handle, value));
+    return named("AssignAddVariableOp",
+                 ro_variable_combine(handle, RO_UPDATE_ADD, value, false, ro_threads_of(context)));
+}
+
+ro_status ro_variable_assign_sub(ro_context *context, const ro_tensor *handle,
+                                 const ro_tensor *value) {
+    RO_TRY(check_update(context, handle, value));
+    return named("AssignSubVariableOp",
+                 ro_variable_combine(handle, RO_UPDATE_SUB, value, false, ro_threads_of(context)));
+}
+
+ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_update how,
+                             const ro_tensor *value) {
+    RO_TRY(check_update(context, handle, value));
+    return named("updating a variable",
+                 ro_variable_combine(handle, how, value, true, ro_threads_of(context)));
+}
+
+ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, int64_t row) {
+    ro_variable *variable;
+    ro_tensor *value = NULL;
+
+    if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(handle, "handle"))
+        return NULL;
+    if (ro_is_recording())
+        return ro_recorded_row(context, handle, row);
+
+    ro_status status = ro_variable_open(handle, RO_NO_DTYPE, &variable);
+    if (status == RO_OK) {
+        status = ro_read_row(variable->value, row, ro_threads_of(context), &value);
+        ro_variable_close(variable);
+    }
+    named("ResourceStridedSlice", status);
+    return value;
+}
+
+static ro_status update_row(ro_variable *variable, int64_t row, ro_update how,
+                            const ro_tensor *value, int32_t threads) {
+    ro_region region;
+    ro_loop *loop;
+
+    RO_TRY(ro_update_loop(how, value, &loop));
+    RO_TRY(ro_region_init_row(&region, variable->value->shape, row));
+    RO_TRY(ro_region_accepts(&region, value->shape));
+    RO_TRY(ro_variable_make_writable(variable, threads));
+
+    ro_region_update(&region, variable->value->data, loop, value, threads);
+    return RO_OK;
+}
+
+ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
+                                 ro_update how, const ro_tensor *value) {
+    ro_variable *variable;
+    RO_TRY(check_update(context, handle, value));
+
+    ro_status status = ro_variable_open_to_update(handle, value->dtype, &variable);
+    if (status == RO_OK) {
+        status = update_row(variable, row, how, value, ro_threads_of(context));
+        ro_variable_close(variable);
+    }
+    return named("updating a row of a variable", status);
+}
 
 /* ---- Forms ---------------------------------------------------------------------------------- */
 

@@ -1,14 +1,5 @@
 /* The shared body of loops over two inputs of one dtype. Templates include it. */
 
-#ifndef RO_UNROLLED
-#ifdef RO_COMMON_DTYPES_ONLY /* On data in cache, counting costs as much as these operations do.   \
-                              */
-#define RO_UNROLLED _Pragma("GCC unroll 2")
-#else
-#define RO_UNROLLED
-#endif
-#endif
-
 RO_INLINE void TYPED(binary_loop)(W (*function)(W, W), char *const *data, const int64_t *steps,
                                   int64_t count) {
     const int64_t size = sizeof(T);

@@ -90,7 +90,8 @@ static void softsign_twin_gradient(ro_backward *g) {
 
 #define TWIN(second_input, set)                                                                    \
     .inputs = "gradients: T; " second_input ": T", .outputs = "backprops: T", .shape = twin_rule,  \
-    .kernel = ro_elementwise_kernel, RO_ELEMENTWISE_DETAILS(.loops = &(set))
+    .kernel = ro_elementwise_kernel,                                                               \
+    RO_ELEMENTWISE_DETAILS(.loops = &(set), .whole_inputs = 1 | 2)
 
 #define T_FLOAT "T: {half, bfloat16, float, double}"
 #define LEAKY_ATTRS "alpha: float = 0.2; " T_FLOAT " = DT_FLOAT"

@@ -313,7 +313,7 @@ const ro_op_spec ro_arithmetic_ops[] = {
         .attrs = "T: numbertype",
         .shape = clip_rule,
         .kernel = ro_elementwise_kernel,
-        RO_ELEMENTWISE_DETAILS(.loops = &ro_clip_loops),
+        RO_ELEMENTWISE_DETAILS(.loops = &ro_clip_loops, .whole_inputs = 1),
         .gradient = clip_gradient,
     },
     {

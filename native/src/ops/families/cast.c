@@ -11,6 +11,8 @@ static ro_status cast_rule(ro_run *run) {
 }
 
 static ro_loop *cast_loop(const ro_run *run) {
+    if (keeps_dtype(run))
+        return NULL;
     return ro_cast_loop(run->in[0]->dtype, ro_output_dtype(run, 0), ro_attr_bool(run, "Truncate"));
 }
 

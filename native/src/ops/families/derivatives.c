@@ -35,7 +35,8 @@ static void rsqrt_grad_gradient(ro_backward *g) {
 
 #define DERIVATIVE(set)                                                                            \
     .inputs = "y: T; dy: T", .outputs = "z: T", .attrs = RO_T_FLOAT, .shape = derivative_rule,     \
-    .kernel = ro_elementwise_kernel, RO_ELEMENTWISE_DETAILS(.loops = &(set))
+    .kernel = ro_elementwise_kernel,                                                               \
+    RO_ELEMENTWISE_DETAILS(.loops = &(set), .whole_inputs = 1 | 2)
 
 const ro_op_spec ro_derivative_ops[] = {
     {
