@@ -283,7 +283,7 @@ IN_A_GRAPH = [
     (lambda: importing(return_elements="x"), TypeError, "a list of names"),
     (lambda: importing(return_elements=[1]), TypeError, "must hold names"),
     (lambda: importing(return_elements=["x:y"]), ValueError, "like 'x:0'"),
-    (lambda: importing(return_elements=["x:1"]), ValueError, "1 outputs"),
+    (lambda: importing(return_elements=["x:1"]), ValueError, "no tensor or node 'x:1'"),
     (lambda: importing(producer_op_list=1), NotImplementedError, "producer_op_list"),
 ]
 
