@@ -6,7 +6,9 @@
 #include <math.h>
 
 /* A sum that has not settled after this many terms gives NaN. */
-enum { MOST_TERMS = 200000 };
+#ifndef RO_MOST_TERMS
+#define RO_MOST_TERMS 200000
+#endif
 
 /* From here on, the asymptotic series of the gamma family are exact to a double. */
 enum { ASYMPTOTIC = 16 };
@@ -104,7 +106,7 @@ static double polygamma(double n, double x) {
 static double complex gamma_series(double complex a, double x) {
     double complex term = 1 / a, sum = term;
 
-    for (int32_t n = 1; n < MOST_TERMS; n++) {
+    for (int32_t n = 1; n < RO_MOST_TERMS; n++) {
         term *= x / (a + n);
         sum += term;
         if (creal(term) <= DBL_EPSILON / 4 * creal(sum))
@@ -117,7 +119,7 @@ static double complex gamma_series(double complex a, double x) {
 static double complex gamma_fraction(double complex a, double x) {
     double complex b = x + 1 - a, ahead = b, behind = 0, value = b;
 
-    for (int32_t n = 1; n < MOST_TERMS; n++) {
+    for (int32_t n = 1; n < RO_MOST_TERMS; n++) {
         b += 2;
         behind = 1 / (b + n * (a - n) * behind);
         ahead = b + n * (a - n) / ahead;
@@ -169,7 +171,7 @@ static double lower_gamma_slope(double a, double x) {
 static double beta_fraction(double a, double b, double x) {
     double ahead = 1, behind = 0, value = 1;
 
-    for (int32_t n = 1; n < MOST_TERMS; n++) {
+    for (int32_t n = 1; n < RO_MOST_TERMS; n++) {
         double m = floor(n / 2.0), top = n % 2 ? -(a + m) * (a + b + m) : m * (b - m);
         double d = top * x / ((a + n - 1) * (a + n));
 
