@@ -88,15 +88,20 @@ static int64_t draw_dim(void) {
     return DRAW_FROM(dims);
 }
 
+/* Just large enough for fusion. */
+static shape draw_large_shape(void) {
+    return (shape){2, {64 + draw(3), 128 + draw(3)}};
+}
+
 static shape draw_any_shape(void) {
     shape drawn = {.rank = (2 + draw(5)) % 5};
     for (int32_t i = 0; i < drawn.rank; i++)
         drawn.dims[i] = i < 2 ? draw_dim() : draw_dim() % 6;
 
-    /* Fusion needs many elements. A high rank, or a huge dimension beside a 0, costs little. */
+    /* A high rank, or a huge dimension beside a 0, costs little. */
     int32_t oddity = draw(32);
-    if (oddity == 26 || oddity == 27) {
-        drawn = (shape){2, {64 + draw(3), 128 + draw(3)}};
+    if (oddity == 27) {
+        drawn = draw_large_shape();
     } else if (oddity == 31) {
         for (int32_t rank = RO_MAX_RANK - draw(2); drawn.rank < rank;)
             drawn.dims[drawn.rank++] = 1;
@@ -167,6 +172,10 @@ void draw_theme(void) {
     theme.dtype = draw_any_dtype();
     theme.shape = draw_any_shape();
     theme.depth = 1 + theme.shape.rank % 2;
+}
+
+void enlarge_theme(void) {
+    theme.shape = draw_large_shape();
 }
 
 /* ---- Tensors -------------------------------------------------------------------------------- */
@@ -351,8 +360,8 @@ ro_tensor *draw_tensor(ro_dtype dtype) {
     return offered_or_new(dtype, one_in(3) ? offers.num_tensors : draw(8));
 }
 
-ro_tensor *draw_recent(ro_dtype dtype) {
-    return offered_or_new(dtype, one_in(3) ? draw(8) : 0);
+ro_tensor *draw_recent(ro_dtype dtype, int32_t ages) {
+    return offered_or_new(dtype, draw((int32_t)ro_max(ro_min(ages, offers.num_tensors), 1)));
 }
 
 static ro_tensor *add_placeholder(ro_graph *graph, ro_dtype dtype, shape dims) {

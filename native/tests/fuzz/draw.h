@@ -25,6 +25,9 @@ typedef struct step {
 /* Starts an input. It forgets the tensors and functions that were offered. */
 void draw_theme(void);
 
+/* Gives the theme enough elements for fusion. */
+void enlarge_theme(void);
+
 /* Lets later draws pick a tensor or a finished function, which must be kept. NULL is ignored. */
 void offer(ro_tensor *tensor);
 void offer_function(ro_graph *function);
@@ -67,8 +70,8 @@ ro_tensor *draw_offered(void);
 /* An offered tensor or a new one. */
 ro_tensor *draw_tensor(ro_dtype dtype);
 
-/* The same, but mostly the newest that is on offer. */
-ro_tensor *draw_recent(ro_dtype dtype);
+/* The same, but it starts its search among the `ages` newest that are on offer. */
+ro_tensor *draw_recent(ro_dtype dtype, int32_t ages);
 
 /* A registered op that has all of these flags. */
 const ro_op *draw_op(uint32_t flags);

@@ -14,6 +14,7 @@ static struct world {
     ro_tensor *variable; /* One that many actions share, so that they meet. */
     ro_tensor *feeds[MOST_FEEDS], *values[MOST_FEEDS];
     int32_t num_feeds, depth, actions;
+    bool favours_chains;
     bool is_comparable; /* Functions have run every update, and had no state but variables. */
 } world;
 
@@ -113,24 +114,26 @@ static void gather_rows(void) {
 
 /* Elementwise ops in a row, which may read a variable and end in one: what fusion looks for. */
 static void chain(void) {
+    static const char *const common[] = {"AddV2", "Mul", "Sub"};
     static const char *const updates[] = {"AssignVariableOp", "AssignAddVariableOp",
                                           "AssignSubVariableOp"};
     ro_tensor *x = draw_offered(), *variable = draw_handle();
     ro_dtype dtype = ro_tensor_dtype(x);
 
-    if (one_in(2))
+    if (world.favours_chains || one_in(2))
         read_from(variable);
 
     trace("a chain");
     for (int32_t links = 1 + draw(one_in(4) ? 24 : 6); links > 0; links--) {
-        const ro_op *op = draw_op(RO_OP_ELEMENTWISE);
+        const ro_op *op = one_in(2) ? draw_op(RO_OP_ELEMENTWISE) : ro_op_find(DRAW_FROM(common));
         step link = {keep(ro_call_new(ro_op_name(op))), .num_inputs = op->num_inputs};
 
         if (one_in(6))
             read_from(variable);
         for (int32_t i = 0; i < op->num_inputs; i++) {
             ro_dtype wanted = op->inputs[i].dtype ? op->inputs[i].dtype : dtype;
-            link.inputs[i] = one_in(4) ? keep(ro_tensor_from_int(wanted, 1)) : draw_recent(wanted);
+            link.inputs[i] =
+                one_in(8) ? keep(ro_tensor_from_int(wanted, 1)) : draw_recent(wanted, 1 + 4 * i);
         }
         ro_call_set_int(link.call, "DstT", draw_dtype(0));
         trace("%s", ro_op_name(op));
@@ -139,7 +142,7 @@ static void chain(void) {
 
     if (one_in(2))
         apply(&(step){keep(ro_call_new(DRAW_FROM(updates))),
-                      {variable, draw_recent(dtype)},
+                      {variable, draw_recent(dtype, 2)},
                       .num_inputs = 2});
 }
 
@@ -213,8 +216,7 @@ static ro_graph *draw_body(ro_tensor *const *takes, int32_t num_takes, ro_tensor
     world.graph = outer;
 
     for (int32_t i = 0; i < num_gives; i++)
-        trace_tensor("result", results[i] = (one_in(4) ? draw_tensor
-                                                       : draw_recent)(ro_tensor_dtype(gives[i])));
+        trace_tensor("result", results[i] = draw_recent(ro_tensor_dtype(gives[i]), 1 + 4 * i));
     ro_function_set_results(body, results, num_gives);
     if (!one_in(16))
         withdraw(mark);
@@ -476,7 +478,7 @@ static void act(void) {
         add_control_input,
     };
     if (world.actions++ < MOST_ACTIONS)
-        DRAW_FROM(actions)();
+        (world.favours_chains && !one_in(3) ? chain : DRAW_FROM(actions))();
 }
 
 ro_graph *draw_program(int32_t least_actions) {
@@ -486,6 +488,10 @@ ro_graph *draw_program(int32_t least_actions) {
     world.session = keep(ro_session_new(world.root));
     world.graph = one_in(3) ? NULL : world.root;
     world.is_comparable = !world.graph && !one_in(4);
+    world.favours_chains = world.is_comparable && one_in(4);
+    if (world.favours_chains)
+        enlarge_theme();
+
     world.variable = source_of(draw_theme_variable());
     new_source();
     if (world.is_comparable)
