@@ -17,16 +17,23 @@ extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_g
     ro_tensor *const *, int32_t, ro_tensor *const *, ro_tensor *const *, int32_t, ro_tensor **);
 """
 
-# These never wait for long, so they keep the GIL: letting go of it would cost more than they do,
-# and beside a busy thread far more. The library holds no lock while it calls back.
+# These keep the GIL: letting go of it would cost more than they do, unless they free something
+# large, and beside a busy thread far more. The library holds no lock while it calls back.
 QUICK = "release|tensor_(?:form|dtype|rank|dims|size|data|from_int|from_float)"
 
 
 def trimmed(source: str) -> str:
     """cffi's code, with less around each call: no function reports through errno."""
-    source = re.sub(r"^ +_cffi_(?:restore|save)_errno\(\);\n", "", source, flags=re.MULTILINE)
+    errno = r"^ +_cffi_(?:restore|save)_errno\(\);\n"
     quick_call = rf" *Py_BEGIN_ALLOW_THREADS\n(.*\bro_(?:{QUICK})\(.*\n) *Py_END_ALLOW_THREADS\n"
-    return re.sub(quick_call, r"\1", source)
+
+    source = re.sub(errno, "", source, flags=re.MULTILINE)
+    source, count = re.subn(quick_call, r"\1", source)
+    if count == 0:
+        print(
+            "warning: this cffi writes its calls another way, so they are slower", file=sys.stderr
+        )
+    return source
 
 
 def declarations() -> str:

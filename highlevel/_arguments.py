@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -94,14 +95,29 @@ class _Identity:
         return isinstance(other, _Identity) and self._get() is other._get()
 
 
-def _identity_or_value(value: Any) -> Hashable:
+def _identity_or_value(value: Any) -> Any:
+    hasher: Any = type(value).__hash__
+    if isinstance(value, Operand) or hasher is object.__hash__:
+        return _Identity(value)
+    if hasher is None:
+        raise TypeError(
+            f"a {type(value).__name__} can change unseen, so it cannot choose a trace: pass a "
+            "tuple, a dict, a frozenset or a dataclass with frozen=True"
+        )
+    return _typed(value)
+
+
+def _typed(value: Any) -> Any:
+    """A hashable value, with the types and the signs of zeros that its own equality overlooks."""
     if type(value) is float:
         return value.hex()  # NaN must equal itself, and -0.0 must not equal 0.0.
-
-    hasher: Any = type(value).__hash__
-    if isinstance(value, Operand) or hasher in (None, object.__hash__):
-        return _Identity(value)
-    return value  # type: ignore[no-any-return]
+    if isinstance(value, tuple | frozenset):
+        parts = [(type(part), _typed(part)) for part in value]
+        return tuple(parts) if isinstance(value, tuple) else frozenset(parts)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        names = [field.name for field in dataclasses.fields(value) if field.compare]
+        return value, _typed(tuple(getattr(value, name) for name in names))
+    return value
 
 
 def conformed(value: Any, spec: TensorSpec) -> Tensor:

@@ -58,6 +58,13 @@ class Function:
         is_simple = all(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
         self._arity = len(kinds) if is_simple else None
 
+        # A quick key leaves out the defaults, so it will not do if one of them can change.
+        defaults = [parameter.default for parameter in self._signature.parameters.values()]
+        self._has_fixed_defaults = all(
+            value is inspect.Parameter.empty or type(value) in (*_CONSTANTS, float)
+            for value in defaults
+        )
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if kwargs or mode.graphs or _runs_eagerly:
             return self._call(args, kwargs)
@@ -101,6 +108,7 @@ class Function:
                 self._quick_traces.clear()
             else:
                 is_quick = pointers is not None and len(tensors) == len(pointers)
+                is_quick &= self._has_fixed_defaults or len(args) == self._arity
                 if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES:
                     self._quick_traces[quick_key] = concrete
                 return concrete._run(tensors)

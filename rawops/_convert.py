@@ -189,9 +189,14 @@ def literal(value: TensorLike, dtype: DType) -> Tensor:
     if type(value) in NUMBERS:
         return scalar(value, dtype)
 
+    # A first item that is long, or is an array, shows that no key is worth making.
+    first: Any = value[0] if type(value) in LISTS and value else 0
+    is_short = type(first) in NUMBERS or (type(first) in LISTS and len(first) <= FEW_ELEMENTS)
+    if not is_short or len(value) > FEW_ELEMENTS:
+        return convert(value, dtype)
+
     try:
-        # Unlike a tuple, this tells 1 from 1.0 at any depth.
-        key = marshal.dumps(value) if len(value) <= FEW_ELEMENTS else None
+        key = marshal.dumps(value, 2)  # Unlike a tuple, this tells 1 from 1.0 at any depth.
     except ValueError:
         return convert(value, dtype)
 

@@ -140,20 +140,18 @@ class OpDef:
 
         if len(self.calls) >= _MOST_CALLS:
             self.calls.clear()
-        if self._can_cache and all(map(_is_constant, values)):
+        if self._can_cache and all(map(_is_constant, self.parameters, values)):
             self.calls[values] = call
         return call
 
 
-def _is_constant(value: Any) -> bool:
+def _is_constant(attr: AttrDef, value: Any) -> bool:
     """Whether a value is safe as a key: it cannot change, and equal ones mean the same."""
     if type(value) is tuple:
-        return all(map(_is_constant, value))
-    return (
-        value is None
-        or isinstance(value, int | str | DType | type)
-        or (type(value) is float and value != 0)
-    )
+        return all(_is_constant(attr, item) for item in value)
+    if attr.kind == lib.RO_ATTR_FLOAT and value is not None:
+        return type(value) in (int, float) and value != 0  # It would equal -0.0.
+    return value is None or isinstance(value, int | str | DType | type)
 
 
 def _unused(name: str, taken: Sequence[str]) -> str:

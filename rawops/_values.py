@@ -72,7 +72,7 @@ def from_nest(nest: Nest, dtype: DType | None) -> EagerTensor | None:
 
 def _from_items(items: Sequence[Any], dtype: DType, dims: Sequence[int]) -> EagerTensor | None:
     """Python's numbers in row-major order, or None if one does not fit."""
-    if dtype._numpy is None:
+    if dtype._numpy is None or dtype is _dtypes.float16:  # That one is rounded through float32.
         return None
     try:
         return from_bytes(struct.pack(f"{len(items)}{dtype._numpy.char}", *items), dtype, dims)
@@ -189,6 +189,12 @@ def from_python(value: Any, dtype: DType | None, types: set[type] | None = None)
         if not integral:
             raise TypeError(f"{value!r:.80} is floating-point, but {dtype.name} is needed")
         _check_fit(array, dtype)
+
+    # As in TensorFlow, a Python number goes through float64, and then float32 to anything shorter.
+    if dtype.is_floating and types <= NUMBERS:
+        array = array.astype(np.float64, copy=False)
+        if dtype is _dtypes.float16:
+            return cast_now(_store(array, _dtypes.float32), dtype)
     return _store(array, dtype)
 
 

@@ -199,3 +199,17 @@ def test_printing_an_eager_tensor_adds_nothing_to_an_open_graph():
     with hl.Graph().as_default() as graph:
         assert "[1.5]" in repr(x)
     assert graph.get_operations() == []
+
+
+@pytest.mark.parametrize(
+    "number, dtype, nearest",
+    [(1 + 2**-11 + 2**-30, "float16", 1), (2**53 + 2**29 + 1, "float32", 2**53)],
+)
+def test_a_number_is_rounded_alike_in_any_container(number, dtype, nearest):
+    for value in (number, [number], [number] * 300):
+        assert set(hl.constant(value, dtype).numpy().flat) == {nearest}
+
+
+def test_an_attr_keeps_the_sign_of_its_zero():
+    results = [rawops.leaky_relu(-1.0, alpha=alpha) for alpha in (0, -0.0, 0.0)]
+    assert np.signbit(results).tolist() == [True, False, True]

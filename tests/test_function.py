@@ -1,5 +1,6 @@
 """`function`: when it traces, what it captures, and how it falls back."""
 
+import dataclasses
 import gc
 import warnings
 import weakref
@@ -200,3 +201,30 @@ def test_a_trace_dies_with_an_argument(use, in_module):
     gc.collect()  # The trace goes only once the argument has.
     assert [get() is None for get in alive] == [True, True]
     assert not step._traces
+
+
+def test_a_default_that_changes_chooses_another_trace():
+    settings, one = {"scale": 1.0}, hl.constant(1.0)
+    f = hl.function(lambda x, settings=settings: x * settings["scale"])
+
+    assert [float(f(one)), float(f(one))] == [1, 1]
+    settings["scale"] = 5.0
+    assert float(f(one)) == 5
+
+
+def test_values_inside_an_argument_keep_their_types():
+    @dataclasses.dataclass(frozen=True)
+    class Settings:
+        values: tuple
+
+    f = hl.function(lambda settings: hl.constant(settings.values[0]))
+    results = [f(Settings((value,))) for value in (1, 1.0, True, 1)]
+
+    assert [result.dtype.name for result in results] == ["int32", "float32", "bool", "int32"]
+    assert f.experimental_get_tracing_count() == 3
+
+
+@pytest.mark.parametrize("value", [{1}, bytearray(1), dataclasses.make_dataclass("Box", ["k"])(1)])
+def test_an_argument_that_can_change_unseen_is_refused(value):
+    with pytest.raises(TypeError, match="can change unseen"):
+        hl.function(lambda _: None)(value)
