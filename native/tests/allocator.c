@@ -15,7 +15,8 @@ void *counted_allocate(void *user, uint64_t bytes) {
         return NULL;
 
     blocks++;
-    if ((bytes_held += (int64_t)malloc_usable_size(block)) > peak_bytes)
+    bytes_held += (int64_t)malloc_usable_size(block);
+    if (bytes_held > peak_bytes)
         peak_bytes = bytes_held;
     return block;
 }
