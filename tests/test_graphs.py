@@ -427,3 +427,11 @@ def test_only_a_devices_type_makes_it_an_accelerator():
     for name in ("GPU:0", "/job:a/device:XLA_CPU:0", "/tpu:1"):
         with pytest.raises(errors.UnimplementedError):
             hl.device(name)
+
+
+def test_a_name_scope_opens_the_graph_of_its_values():
+    with hl.Graph().as_default():
+        x = hl.constant(1)
+    with hl.compat.v1.name_scope("scope", values=[x]):
+        y = hl.constant(1)
+    assert (y.graph, y.name) == (x.graph, "scope/Const:0")

@@ -36,13 +36,6 @@ def test_name_scopes(tf, v1, v1_session):
         tf.constant(1, name="a b")
 
 
-def test_a_name_scope_opens_the_graph_of_its_values(tf, v1):
-    with tf.Graph().as_default() as graph:
-        x = tf.constant(1)
-    with v1.name_scope("scope", values=[x]):
-        assert tf.constant(1).graph is graph
-
-
 def test_collections(v1, v1_session):
     graph = v1_session.graph
     v1.add_to_collection("numbers", 1)

@@ -102,7 +102,7 @@ def test_less_usual_arguments(tf):
     assert tf.broadcast_dynamic_shape([2, 1], [3]).numpy().tolist() == [2, 3]
     assert tf.concat(x, 0).numpy().tolist() == [[1, 2], [3, 4]]
     assert tf.Variable(x).gather_nd([[1, 0]]).numpy().tolist() == [3]
-    assert x[[False, True]].numpy().tolist() == [[3, 4]]
+    assert x[np.array([False, True])].numpy().tolist() == [[3, 4]]
 
     proto = tf.make_tensor_proto([1, 2])
     assert tf.make_tensor_proto(proto) is proto
