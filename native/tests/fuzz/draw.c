@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
 
 #include "core/table.h"
 #include "ops/slicing.h"
@@ -195,7 +194,7 @@ static void store(ro_dtype dtype, void *element, int64_t integer, double real) {
 }
 
 /* The elements count up, or a few that are drawn or are the theme's dimensions repeat. */
-static ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
+ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
     enum {
         DRAWN = 7,
         LONGEST_PERIOD = 301,
@@ -529,68 +528,6 @@ step draw_step(const ro_op *op) {
     for (int32_t i = 0; i < ro_op_part_count(op, RO_INPUTS); i++)
         draw_argument(&drawn, i, attrs);
     return drawn;
-}
-
-/* ---- Mending. An error names an argument and what was expected, which is a guide. ------------ */
-
-static int32_t blamed_input(const step *failed, const char *error) {
-    const char *reason = strstr(error, ": ");
-    int32_t start = draw(failed->num_inputs);
-
-    for (int32_t i = 0; reason && i < failed->num_inputs; i++) {
-        int32_t input = (start + i) % failed->num_inputs;
-        size_t length = strlen(failed->names[input]);
-
-        if (strncmp(reason + 2, failed->names[input], length) == 0 &&
-            strchr(" [", reason[2 + length]))
-            return input;
-    }
-    return start;
-}
-
-static char *after(const char *text, const char *words) {
-    char *found = strstr(text, words);
-    return found ? found + strlen(words) : NULL;
-}
-
-/* The shape or rank that an error asks for. Without one, the old shape may do with other values. */
-static shape wanted_shape(const char *error, shape old) {
-    char *rank = after(error, "must have rank "), *dims = after(error, "must have the shape [");
-    shape wanted = {0};
-
-    if (dims) {
-        for (; *dims && *dims != ']' && wanted.rank < RO_MAX_RANK; dims += strspn(dims, "?,."))
-            wanted.dims[wanted.rank++] = *dims == '?' ? 2 : strtoll(dims, &dims, 10);
-    } else if (rank) {
-        for (int64_t count = atoll(rank + strcspn(rank, "0123456789")); wanted.rank < count;)
-            wanted.dims[wanted.rank++] = 1 + draw(3);
-    } else {
-        wanted = one_in(2) && old.rank >= 0 ? old : draw_shape();
-    }
-    return wanted;
-}
-
-bool mend(step *failed) {
-    if (failed->num_inputs == 0)
-        return false;
-
-    const char *error = ro_error_message();
-    ro_tensor **blamed = &failed->inputs[blamed_input(failed, error)];
-    ro_dtype dtype = ro_tensor_dtype(*blamed);
-
-    if (strstr(error, "vectors of one length")) {
-        shape bounds = {1, {draw(4)}};
-
-        for (int32_t i = 1; i < failed->num_inputs; i++) {
-            if (strstr("begin end strides bounds", failed->names[i]))
-                failed->inputs[i] = draw_numbers(ro_tensor_dtype(failed->inputs[i]), bounds);
-        }
-    } else if (ro_dtype_in(dtype, RO_PLAIN)) {
-        *blamed = draw_numbers(dtype, wanted_shape(error, shape_of(*blamed)));
-    } else {
-        *blamed = draw_value(dtype);
-    }
-    return true;
 }
 
 /* ---- Running -------------------------------------------------------------------------------- */

@@ -59,6 +59,7 @@ bool is_same(const ro_tensor *a, const ro_tensor *b);
 /* A new tensor, or NULL for lack of memory. A resource or variant may be of any kind. */
 ro_tensor *draw_value(ro_dtype dtype);
 
+ro_tensor *draw_numbers(ro_dtype dtype, shape dims);
 ro_tensor *draw_theme_variable(void);
 
 /* A new value that a graph tensor could have, or NULL. */
@@ -78,9 +79,6 @@ const ro_op *draw_op(uint32_t flags);
 
 /* A call of an op, with attrs, and inputs of the dtypes that its signature asks for. */
 step draw_step(const ro_op *op);
-
-/* Draws an input anew, as the last error suggests. False if there is no input. */
-bool mend(step *failed);
 
 /* Tells a graph tensor something of its shape or of what it holds, which may well be false. */
 void draw_hint(ro_tensor *tensor);

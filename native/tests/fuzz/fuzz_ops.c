@@ -2,6 +2,7 @@
  * Any registered op, with any attrs and inputs: run eagerly, as a node that knows only part of its
  * inputs' shapes, and through its gradient both ways. Outputs serve as the inputs of later ops.
  */
+#include "mend.h"
 #include "messages.h"
 #include "mutate.h"
 #include "ops/op.h"

@@ -1,4 +1,4 @@
-/* What every fuzz target shares: a strict allocator, and a source of choices. */
+/* What every fuzz target shares: a strict allocator, a source of choices, and libFuzzer's calls. */
 #ifndef RO_FUZZ_HARNESS_H
 #define RO_FUZZ_HARNESS_H
 

@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include "mend.h"
 #include "ops/op.h"
 #include "replay.h"
 
@@ -190,8 +191,7 @@ static void use_shortcut(void) {
 
 /* ---- Functions, branches and loops ---------------------------------------------------------- */
 
-/* An unfinished function with a parameter like each of `takes`, and a result like each of `gives`.
- */
+/* An unfinished function whose parameters are like `takes`, and whose results like `gives`. */
 static ro_graph *draw_body(ro_tensor *const *takes, int32_t num_takes, ro_tensor *const *gives,
                            int32_t num_gives) {
     ro_graph *outer = world.graph,

@@ -1,5 +1,4 @@
-/* The optimiser's oracle. Under a tape a function runs op by op, with none of the planner's work.
- */
+/* The optimiser's oracle: under a tape, a function runs op by op and is not simplified. */
 #ifndef RO_FUZZ_REPLAY_H
 #define RO_FUZZ_REPLAY_H
 
