@@ -11,11 +11,11 @@
 
 #include "core/memory.h"
 
-/* Huge sizes must fail at once, and not fill the machine. */
-enum { MOST_BLOCK_BYTES = 1 << 20, MOST_BYTES = 16 << 20 };
+/* Huge sizes must fail at once, and neither fill the machine nor take seconds to. */
+enum { MOST_BLOCK_BYTES = 1 << 20, MOST_BYTES = 16 << 20, MOST_BLOCKS = 1 << 15 };
 
 static struct {
-    uint64_t live_bytes, lasting_bytes;
+    uint64_t live_bytes, lasting_bytes, live_blocks;
     int64_t until_failure; /* The request that takes it to 0 fails. */
 } heap;
 
@@ -48,16 +48,18 @@ const char *__asan_default_options(void) {
 static void *allocate(void *user, uint64_t bytes) {
     (void)user;
     if (--heap.until_failure == 0 || bytes > MOST_BLOCK_BYTES ||
-        heap.live_bytes + bytes > MOST_BYTES)
+        heap.live_bytes + bytes > MOST_BYTES || heap.live_blocks == MOST_BLOCKS)
         return NULL;
 
     heap.live_bytes += bytes;
+    heap.live_blocks++;
     return malloc(bytes);
 }
 
 static void release(void *user, void *block) {
     (void)user;
     heap.live_bytes -= __sanitizer_get_allocated_size(block);
+    heap.live_blocks--;
     free(block);
 }
 
