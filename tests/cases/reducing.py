@@ -162,7 +162,7 @@ CASES = [
         Case(
             f"{name}-{axis}",
             call(f"reduce_{name}", axis),
-            (np.eye(70, 75, 9, bool) != (name == "all"),),
+            (np.where(np.eye(70, 75, 9), name == "any", name == "all"),),
             lambda x, name=name, axis=axis: getattr(np, name)(x, axis),
         )
         for name in ("all", "any")
