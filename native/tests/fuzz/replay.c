@@ -1,5 +1,7 @@
 #include "replay.h"
 
+#include <math.h>
+
 #include "core/tensor.h"
 
 /* The results of a call, and then by argument the value of each variable, or NULL. */
@@ -41,6 +43,23 @@ static bool run_from(const step *call, ro_tensor *const *initial, outcome *after
            copy_variables(call, after->values);
 }
 
+/* Where two NaNs meet, the compiler picks the one that goes on, and a fused loop may differ. */
+static bool agrees(const ro_tensor *a, const ro_tensor *b) {
+    if (is_same(a, b))
+        return true;
+    if (a->dtype != b->dtype || !ro_dtype_in(a->dtype, RO_FLOATS) ||
+        !ro_shape_equal(a->shape, b->shape))
+        return false;
+
+    for (int64_t i = 0; i < a->size; i++) {
+        double x = ro_load_float(a->dtype, a->data, i), y = ro_load_float(b->dtype, b->data, i);
+
+        if (isnan(x) ? !isnan(y) : x != y || !signbit(x) != !signbit(y))
+            return false;
+    }
+    return true;
+}
+
 void compare_with_replay(const step *call) {
     ro_tensor *initial[MOST_INPUTS] = {0};
     outcome planned = {0}, replayed = {0};
@@ -56,7 +75,7 @@ void compare_with_replay(const step *call) {
     ro_tape_end(tape);
 
     for (int32_t i = 0; ran && i < planned.num_results; i++)
-        EXPECT(is_same(planned.results[i], replayed.results[i]));
+        EXPECT(agrees(planned.results[i], replayed.results[i]));
     for (int32_t i = 0; ran && i < call->num_inputs; i++)
-        EXPECT(!initial[i] || is_same(planned.values[i], replayed.values[i]));
+        EXPECT(!initial[i] || agrees(planned.values[i], replayed.values[i]));
 }

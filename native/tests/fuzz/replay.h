@@ -6,7 +6,8 @@
 
 /*
  * Runs a call of a function both ways. The results, and the variables among the arguments, must
- * have the same bits afterwards. The function must have no other state, and keep its effects.
+ * have the same bits afterwards, but any NaN is as good as another. The function must have no
+ * other state, and keep its effects.
  */
 void compare_with_replay(const step *call);
 
