@@ -6,7 +6,7 @@ void *ro_emit_checked(ro_backward *g, void *result) {
     return ro_emit_check(g, result ? RO_OK : ro_failure()) ? result : NULL;
 }
 
-ro_tensor *ro_source_of(ro_tensor *tensor) {
+ro_tensor *ro_before_identities(ro_tensor *tensor) {
     while (ro_node_is(ro_edge_of(tensor)->node, "Identity"))
         tensor = ro_edge_of(tensor)->node->inputs.items[0];
     return tensor;
@@ -103,7 +103,7 @@ static ro_tensor *recall_once(ro_mirror *mirror, ro_tensor *tensor) {
     ro_reversal *reversal = (ro_reversal *)mirror;
     ro_tensors *recalled = &reversal->recalled;
 
-    tensor = ro_source_of(tensor);
+    tensor = ro_before_identities(tensor);
     const ro_edge *edge = ro_edge_of(tensor);
     if (ro_reserve(&recalled->items, &recalled->capacity, edge->id + 1LL, sizeof tensor))
         return NULL;

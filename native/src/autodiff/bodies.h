@@ -47,7 +47,7 @@ ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds, 
 void ro_reversal_end(ro_reversal *reversal);
 
 /* The tensor that a chain of Identity nodes passes on. */
-ro_tensor *ro_source_of(ro_tensor *tensor);
+ro_tensor *ro_before_identities(ro_tensor *tensor);
 
 /* The place of a tensor in a list, or -1. */
 int32_t ro_place_among(const ro_tensors *tensors, const ro_tensor *tensor);

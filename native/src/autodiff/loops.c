@@ -15,7 +15,7 @@ typedef struct loop {
 } loop;
 
 static bool is_invariant(const ro_graph *body, int32_t variable) {
-    return ro_source_of(body->results.items[variable]) == body->parameters.items[variable];
+    return ro_before_identities(body->results.items[variable]) == body->parameters.items[variable];
 }
 
 static ro_tensor *parameter_like(ro_backward *g, ro_graph *function, const ro_tensor *like,

@@ -54,7 +54,7 @@ typedef struct frame {
 
 /* The handle outside all calls that one inside stands for; NULL if it takes an op to get that. */
 static ro_tensor *outermost(ro_tensor *handle, const frame *inside) {
-    handle = ro_source_of(handle);
+    handle = ro_before_identities(handle);
     if (!inside)
         return ro_edge_of(handle)->node->inputs.count == 0 ? handle : NULL;
 
