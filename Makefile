@@ -87,7 +87,7 @@ bench-ray: link needs-ray ## Time sharded tables beside a plain Ray actor
 # ---- Tests ----
 
 test: link needs-test ## Run the C and Python tests
-	$(CTEST) --test-dir $(BUILD)/native --output-on-failure
+	$(CTEST) --test-dir $(BUILD)/native --output-on-failure --no-tests=error
 	$(PYTHON) -m pytest -q -n auto
 
 test-slow: link needs-test ## Run the Python tests that `make test` leaves out
@@ -109,7 +109,7 @@ test-clang: ## Run the C tests, built by clang
 test-arm: ## Run the C tests on 64-bit Arm, under qemu
 test-asan test-tsan test-clang test-arm: test-%: venv
 	$(call compile,native,build/$*,$(VARIANT))
-	$(CTEST) --test-dir build/$* --output-on-failure --parallel $(JOBS)
+	$(CTEST) --test-dir build/$* --output-on-failure --no-tests=error --parallel $(JOBS)
 
 test-embed: build ## Install the C library, and run the examples in C, C++, Ruby and LuaJIT on it
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
@@ -139,6 +139,7 @@ fuzz: build-fuzz ## Fuzz under ASan and UBSan, with clang; SECONDS=600 for each,
 
 test-fuzz: build-fuzz ## Give each fuzz target the same seeded inputs on every run
 	@sh tools/fuzz.sh build/fuzz seeded $(TARGETS)
+	@RAWOPS_ISA=baseline SEED=2 sh tools/fuzz.sh build/fuzz seeded ops
 
 # ---- Checks ----
 

@@ -46,6 +46,9 @@ def _outside_bodies() -> contextlib.AbstractContextManager[None]:
     return init_scope()
 
 
+_MOST_RANK = 32
+
+
 class Variable(Slicing, Scattering, InPlace, Nodes):
     """A tensor that changes. Each update is atomic, and each read is a snapshot.
 
@@ -131,6 +134,8 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         # None is a shape that the first value will fix.
         self._shape: TensorShape | None = None
         if shape is not None:
+            if (TensorShape(shape).rank or 0) > _MOST_RANK:
+                raise ValueError(f"a variable has at most {_MOST_RANK} dimensions, not {shape}")
             self._set_shape(TensorShape(shape))
         elif not validate:
             self._set_shape(TensorShape(None))

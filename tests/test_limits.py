@@ -39,6 +39,7 @@ LIMITS = {
             lambda: hl.ones([1] * 33),
             lambda: hl.ones([1] * 100_000),
             lambda: hl.expand_dims(most, 0),
+            lambda: hl.Variable(None, dtype=hl.float32, shape=[1] * 33),
             lambda: hl.stack([most, most]),
             lambda: most[None],
             lambda: hl.gather(most, hl.zeros([1, 1], hl.int32)),
@@ -104,9 +105,29 @@ LIMITS = {
                 calls(hl.constant(1.0), depth)
     """,
     "files": """
-        assert "x" in hl.load(holding([1], "[" * 90 + "]" * 90))
-        with refused("100 deep"):
-            hl.load(holding([1], "[" * 10**6 + "]" * 10**6))
+        assert "x" in hl.load(holding([1], "[" * 100 + "]" * 100))
+        for depth in 101, 10**6:
+            with refused("100 deep"):
+                hl.load(holding([1], "[" * depth + "]" * depth))
+
+        with open("long.safetensors", "wb") as file:
+            file.write(struct.pack("<Q", 100_000_001) + b"{")
+            file.truncate(200_000_000)
+        with refused("at most 100 MB"):
+            hl.load("long.safetensors")
+    """,
+    "lists that are added": """
+        def nested(depth):
+            flow = hl.constant(1.0)
+            for _ in range(depth):
+                empty = rawops.empty_tensor_list(-1, -1, element_dtype=flow.dtype)
+                flow = rawops.tensor_list_push_back(empty, flow)
+            return flow
+
+        rawops.add_n([nested(100)] * 2)
+        for depth in 101, 10_000:
+            with refused("100 deep"):
+                rawops.add_n([nested(depth)] * 2)
     """,
     "functions in a file": """
         from wire_format import calling_chain

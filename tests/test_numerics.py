@@ -7,6 +7,7 @@ import pytest
 from case_table import FLOATS, INTEGERS, widened
 
 import highlevel as tf
+import rawops
 
 WIDER = {"float32": np.float64, "float64": np.longdouble}
 
@@ -120,3 +121,16 @@ def test_16_bit_floats_convert_exactly_and_round_to_even(dtype):
 
     np.testing.assert_array_equal(tf.cast(every, "float32").numpy(), wide)
     np.testing.assert_array_equal(tf.cast(tf.cast(x, dtype), "float32").numpy(), expected)
+
+
+@pytest.mark.parametrize("a", [1e5, 1e7, 2.0**40])
+@pytest.mark.parametrize("deviations", [-6, -1, 0, 0.5, 4])
+def test_the_incomplete_gamma_function_of_a_large_shape(a, deviations):
+    a, x = np.float64(a), a + np.round(deviations * np.sqrt(a))
+    lower = [float(rawops.igamma(a + step, x)) for step in (-1, 0, 1)]
+
+    # P(a, x) - P(a + 1, x) is a Poisson probability, here by Stirling's series.
+    exponent = a * np.log1p((x - a) / a) - (x - a) - 1 / (12 * a)
+    assert lower[1] - lower[2] == pytest.approx(np.exp(exponent) / np.sqrt(2 * np.pi * a), rel=1e-5)
+    assert lower[1] + float(rawops.igammac(a, x)) == pytest.approx(1, abs=1e-15)
+    assert float(rawops.igamma_grad_a(a, x)) == pytest.approx((lower[2] - lower[0]) / 2, rel=1e-4)

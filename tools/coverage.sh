@@ -11,9 +11,9 @@ rm -rf "$tree" "$report"
 find "$folder" -name '*.gcda' -delete
 mkdir "$report"
 
-sh tools/copy_tree.sh "$tree"
+bash tools/copy_tree.sh "$tree"
 "$cmake" --install "$folder" --component python --prefix "$tree" >/dev/null
-"$(dirname "$cmake")/ctest" --test-dir "$folder/native" --output-on-failure
+"$(dirname "$cmake")/ctest" --test-dir "$folder/native" --output-on-failure --no-tests=error
 
 # The other instruction sets run the same lines again, and the benchmarks check no more of them.
 export PYTHONPATH="$tree" COVERAGE_FILE="$report/python.data"

@@ -30,7 +30,8 @@ fuzz() {
     fi
 }
 
-for target in ${*:-$(find . -maxdepth 1 -name 'fuzz_*' | sort | sed 's|^./fuzz_||')}; do
+for target in ${*:-fuzz_*}; do
+    target=${target#fuzz_}
     if ! fuzz "$target" >"$target.log" 2>&1; then
         grep -v '^#[0-9]*[[:space:]]' "$target.log" | tail -n 80
         echo "To see what the input does: cd $PWD && FUZZ_TRACE=1 ./fuzz_$target FILE"
@@ -40,5 +41,6 @@ for target in ${*:-$(find . -maxdepth 1 -name 'fuzz_*' | sort | sed 's|^./fuzz_|
         $2 == "DONE" { edges = $4 }
         $1 == "Done" { tried = $2; seconds = $5 }
         END { printf "%s: %d inputs tried in %d s, reaching %d edges\n", target, tried, seconds, edges }
+        END { exit !tried }
     ' "$target.log"
 done

@@ -14,7 +14,7 @@ base=$(sh tools/find_python.sh "$1")
 "$python" -m pip install --quiet --disable-pip-version-check "$2" $3 -r requirements/test.txt
 shift 3
 
-sh tools/copy_tree.sh "$folder/tree"
+bash tools/copy_tree.sh "$folder/tree"
 cd "$folder/tree"
 rm -r rawops highlevel
 

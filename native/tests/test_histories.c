@@ -6,11 +6,12 @@
  * holds, and a read that is torn has rows that disagree.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "check.h"
 
-enum { WRITERS = 4, READERS = 2, ROWS = 300, UPDATES = 400, READS = 600 };
+enum { MEETINGS = 20, WRITERS = 4, READERS = 2, ROWS = 300, UPDATES = 400, READS = 600 };
 
 typedef struct span {
     int64_t began, ended;
@@ -21,11 +22,19 @@ typedef struct reading {
     int32_t seen[WRITERS];
 } reading;
 
+static pthread_barrier_t meeting;
 static ro_context *context;
 static ro_tensor *variable;
 static _Atomic int64_t clock_ticks;
 static span updates[WRITERS][UPDATES];
 static reading readings[READERS][READS];
+
+/* Left alone, a thread may finish before the next one starts. So all meet now and then. */
+static void keep_pace(int64_t step, int64_t steps) {
+    if (step % (steps / MEETINGS) == 0)
+        pthread_barrier_wait(&meeting);
+    sched_yield();
+}
 
 static int64_t tick(void) {
     return atomic_fetch_add(&clock_ticks, 1);
@@ -61,6 +70,7 @@ static void *write_column(void *history) {
     ro_tensor *inputs[] = {variable, writer == 2 ? rows : cells, writer == 2 ? whole : ones};
 
     for (span *update = history; update < (span *)history + UPDATES; update++) {
+        keep_pace(update - (span *)history, UPDATES);
         update->began = tick();
         CHECK_OK(writer == 0   ? ro_variable_assign_add(context, variable, whole)
                  : writer == 1 ? ro_variable_update(context, variable, RO_UPDATE_ADD, one_row)
@@ -72,18 +82,23 @@ static void *write_column(void *history) {
     return NULL;
 }
 
-static void *read_all(void *history) {
-    for (reading *read = history; read < (reading *)history + READS; read++) {
-        read->time.began = tick();
-        ro_tensor *value = ro_variable_read(variable);
-        read->time.ended = tick();
+static void read_once(reading *read) {
+    read->time.began = tick();
+    ro_tensor *value = ro_variable_read(variable);
+    read->time.ended = tick();
 
-        const int32_t *data = ro_tensor_data(value);
-        CHECK(data != NULL);
-        memcpy(read->seen, data, sizeof read->seen);
-        for (int32_t row = 1; row < ROWS; row++)
-            CHECK(memcmp(data + row * WRITERS, read->seen, sizeof read->seen) == 0);
-        ro_release(value);
+    const int32_t *data = ro_tensor_data(value);
+    CHECK(data != NULL);
+    memcpy(read->seen, data, sizeof read->seen);
+    for (int32_t row = 1; row < ROWS; row++)
+        CHECK(memcmp(data + row * WRITERS, read->seen, sizeof read->seen) == 0);
+    ro_release(value);
+}
+
+static void *read_all(void *history) {
+    for (int32_t i = 0; i < READS; i++) {
+        keep_pace(i, READS);
+        read_once((reading *)history + i);
     }
     return NULL;
 }
@@ -125,6 +140,9 @@ static void check_history(void) {
             CHECK(agree(&all[i], &all[k]));
     }
 
+    const reading *midway = &readings[0][READS / 2];
+    CHECK(midway->seen[0] > 0 && midway->seen[0] < UPDATES);
+
     /* The check itself: a read that misses a finished update must not pass. */
     reading stale = {{tick(), tick()}, {UPDATES, UPDATES, UPDATES - 1, UPDATES}};
     CHECK(!is_timely(&stale));
@@ -134,6 +152,7 @@ int main(void) {
     pthread_t threads[WRITERS + READERS];
     int32_t *data;
 
+    CHECK(pthread_barrier_init(&meeting, NULL, WRITERS + READERS) == 0);
     context = ro_context_new();
     variable = ro_variable_new(context, RO_INT32, NULL);
     ro_tensor *zeros = int_tensor((const int64_t[]){ROWS, WRITERS}, 2, &data);
@@ -147,7 +166,7 @@ int main(void) {
         pthread_join(threads[i], NULL);
     check_history();
 
-    read_all(readings[0]);
+    read_once(&readings[0][0]);
     CHECK(is_timely(&readings[0][0]));
 
     ro_release(variable);

@@ -88,9 +88,9 @@ ro_status ro_reserve(void *array_pointer, int32_t *capacity, int64_t needed, siz
     return RO_OK;
 }
 
-/* A host's allocator sees every block, and so does a sanitizer. */
+/* A host's allocator sees every block, and so does a sanitizer, unless it looks for races. */
 static bool uses_pages(size_t bytes) {
-#ifdef RO_SANITIZED
+#if defined(RO_SANITIZED) && !defined(__SANITIZE_THREAD__)
     (void)bytes;
     return false;
 #else

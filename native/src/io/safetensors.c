@@ -253,7 +253,8 @@ ro_status ro_safetensors_parse(ro_checkpoint *checkpoint) {
 
     RO_TRY(ro_source_read(file, 0, &length, LENGTH_BYTES, NULL, 1));
     if (length > MOST_HEADER_BYTES)
-        return ro_corrupt("it is neither a safetensors file nor part of a TensorFlow checkpoint");
+        return ro_corrupt("it is neither a safetensors file, with a header of at most 100 MB, "
+                          "nor part of a TensorFlow checkpoint");
     RO_TRY(ro_source_load(file, LENGTH_BYTES, length, &text));
 
     ro_writer checksums = {0};

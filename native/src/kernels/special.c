@@ -138,6 +138,28 @@ typedef struct gamma_parts {
     double slope; /* Of `lower`, by a. */
 } gamma_parts;
 
+/* DLMF 8.12, for a large a and an x near it, where those two would take some sqrt(a) terms. */
+static gamma_parts uniform_gamma(double a, double x) {
+    static const double first[] = {1.0 / 25515, -139.0 / 777600, 1.0 / 2835, 1.0 / 864,
+                                   -2.0 / 135,  1.0 / 12,        -1.0 / 3};
+    double mu = (x - a) / a, square = 0, c0 = 0;
+
+    /* The series of 2 (mu - log(1 + mu)) / mu^2, since the difference itself would cancel. */
+    for (int32_t k = 20; k >= 0; k--)
+        square = 2.0 / (k + 2) - mu * square;
+
+    double eta = mu * sqrt(square), log_over_eta = 1 / sqrt(square) - eta / 2;
+    for (int32_t k = 0; k < RO_COUNT(first); k++)
+        c0 = c0 * eta + first[k];
+
+    double c = c0 + (-1.0 / 540 + eta * (-1.0 / 288 + eta / 378)) / a;
+    double c_slope = -(1.0 / 12 - 4 * eta / 135) * (log_over_eta + eta / 2) / a;
+    double density = exp(-a * eta * eta / 2) / sqrt(2 * M_PI * a), s = eta * sqrt(a / 2);
+
+    return (gamma_parts){erfc(-s) / 2 - density * c, erfc(s) / 2 + density * c,
+                         -density * (log_over_eta + c * (log1p(mu) - 0.5 / a) + c_slope)};
+}
+
 /* A tiny imaginary step in a carries the derivative through either expansion. */
 static gamma_parts incomplete_gamma(double a, double x) {
     const double step = 0x1p-200;
@@ -146,6 +168,8 @@ static gamma_parts incomplete_gamma(double a, double x) {
         return (gamma_parts){NAN, NAN, NAN};
     if (x == 0 || isinf(x))
         return (gamma_parts){x > 0, x == 0, 0};
+    if (a >= 1e5 && fabs(x - a) < 0.15 * a)
+        return uniform_gamma(a, x);
 
     bool is_lower = x < a + 1;
     double complex sum = (is_lower ? gamma_series : gamma_fraction)(a + step * I, x);
