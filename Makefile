@@ -117,11 +117,11 @@ test-embed: build ## Install the C library, and run the examples in C, C++, Ruby
 # These test C code that is the same under every Python, or the benchmarks.
 test-wheel: LEFT_OUT := benchmarks file_faults gradient_rules instruction_sets kernels \
 	lack_of_memory modes_agree numerics optimised_graphs
-test-wheel: TESTS = -n auto $(LEFT_OUT:%=--ignore tests/test_%.py)
+test-wheel: TESTS = -n auto $(addprefix --ignore ,$(wildcard $(LEFT_OUT:%=tests/*/test_%.py)))
 test-wheel: dist ## Test the installed wheel on the oldest and newest Python and NumPy, and the git URL
 	sh tools/test_wheel.sh $(OLDEST_PYTHON) dist/*.whl '$(OLDEST_PACKAGES)' $(TESTS)
 	sh tools/test_wheel.sh $(NEWEST_PYTHON) dist/*.whl '' $(TESTS)
-	sh tools/test_wheel.sh $(OLDEST_PYTHON) "git+file://$(CURDIR)" '' tests/test_commands.py
+	sh tools/test_wheel.sh $(OLDEST_PYTHON) "git+file://$(CURDIR)" '' tests/project/test_commands.py
 
 coverage: needs-build needs-test needs-coverage ## Check that the tests run 95% of the C and of the Python
 	$(call compile,.,build/coverage,-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON) \

@@ -15,7 +15,7 @@ TRIES = 3  # A limit that is taken in a slow moment would flatter us.
 
 def _call_seconds() -> float:
     """The cost of a C function that does next to nothing."""
-    from rawops._library import context, lib
+    from rawops._binding.library import context, lib
 
     names = {"function": lib.ro_context_threads, "context": context}
     return min(timeit.repeat("function(context)", number=10_000, repeat=30, globals=names)) / 10_000

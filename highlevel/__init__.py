@@ -32,17 +32,19 @@ from . import (
     raw_ops,
     train,
 )
-from ._cases import case, switch_case
-from ._context import ExecutionContext, GraphKeys
-from ._control_flow import cond, while_loop
-from ._critical_section import CriticalSection
-from ._custom_gradient import *
-from ._function import function
-from ._functional import *
-from ._gradients import *
-from ._graph import *
-from ._graph_def import import_graph_def
-from ._module import Module
+from ._autodiff.custom_gradient import *
+from ._autodiff.gradients import *
+from ._autodiff.tape import GradientTape
+from ._checkpoints.saving import load, save
+from ._graphs.cases import case, switch_case
+from ._graphs.context import ExecutionContext, GraphKeys
+from ._graphs.control_flow import cond, while_loop
+from ._graphs.function import function
+from ._graphs.functional import *
+from ._graphs.graph import *
+from ._graphs.graph_def import import_graph_def
+from ._graphs.session import *
+from ._graphs.tensor_array import TensorArray
 from ._ops.clipping import *
 from ._ops.elementwise import *
 from ._ops.elementwise import cast, clip_by_value
@@ -55,11 +57,9 @@ from ._ops.reducing import *
 from ._ops.reducing import histogram_fixed_width, norm
 from ._ops.shapes import *
 from ._ops.tensors import *
-from ._saving import load, save
-from ._session import *
-from ._tape import GradientTape
-from ._tensor_array import TensorArray
-from ._variable import Variable
+from ._state.critical_section import CriticalSection
+from ._state.module import Module
+from ._state.variable import Variable
 from .debugging import Assert, assert_equal, assert_greater, assert_less, assert_rank
 from .dtypes import *
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import rawops
 
-from ._function import functions_run_eagerly, run_functions_eagerly
+from ._graphs.function import functions_run_eagerly, run_functions_eagerly
 
 __all__ = ["functions_run_eagerly", "list_physical_devices", "run_functions_eagerly", "threading"]
 __dir__ = __all__.copy

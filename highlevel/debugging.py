@@ -14,7 +14,7 @@ import rawops
 from rawops import Tensor, as_dtype, errors
 from rawops._runtime import DTypeLike, TensorLike, convert, from_text, operands, static_value
 
-from ._graph import group
+from ._graphs.graph import group
 from ._ops.reducing import reduce_all
 
 __all__ = [

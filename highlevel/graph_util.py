@@ -4,7 +4,7 @@ import functools as _functools
 import typing as _typing
 
 from . import _unsupported
-from ._graph_def import import_graph_def
+from ._graphs.graph_def import import_graph_def
 
 __all__ = ["import_graph_def"]
 

@@ -4,7 +4,7 @@ import functools as _functools
 import typing as _typing
 
 from . import _unsupported
-from ._graph_def import write_graph
+from ._graphs.graph_def import write_graph
 
 __all__ = ["write_graph"]
 

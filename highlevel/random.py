@@ -15,7 +15,7 @@ import rawops
 from rawops import DType, Tensor, as_dtype, convert_to_tensor
 from rawops._runtime import DTypeLike, TensorLike, dtypes
 
-from ._context import ExecutionContext, eager_context
+from ._graphs.context import ExecutionContext, eager_context
 
 __all__ = ["normal", "set_seed", "shuffle", "truncated_normal", "uniform"]
 __all__ += ["stateless_normal", "stateless_truncated_normal", "stateless_uniform"]

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ._dispatch import run as _run
-from ._dtypes import DTypeLike
-from ._operand import TensorLike
-from ._shapes import ShapeLike
-from ._tensor import Tensor
+from ._tensors.dispatch import run as _run
+from ._binding.dtypes import DTypeLike
+from ._tensors.operand import TensorLike
+from ._binding.shapes import ShapeLike
+from ._tensors.tensor import Tensor
 
 __all__ = [
     "abs",

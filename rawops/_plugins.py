@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _ops
-from ._files import c_path
-from ._library import ffi, last_error, lib, text
-from ._registry import op_def
+from ._binding.library import ffi, last_error, lib, text
+from ._binding.registry import op_def
+from ._files.checkpoints import c_path
 
 _modules: dict[str, types.ModuleType] = {}
 
@@ -24,7 +24,7 @@ def get_include() -> str:
 @functools.cache
 def op_function(name: str) -> Callable[..., Any]:
     """The function of a registered op. That of a plugin's op is written on first use."""
-    from ._codegen import function_source
+    from ._binding.codegen import function_source
 
     op = op_def(name)
     if not op.library:

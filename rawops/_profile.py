@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any, NamedTuple
 
-from . import _mode
-from ._library import check, checked, ffi, lib, owned
-from ._tensor import adopt
+from ._binding import mode as _mode
+from ._binding.library import check, checked, ffi, lib, owned
+from ._tensors.tensor import adopt
 
 
 class OpTotal(NamedTuple):

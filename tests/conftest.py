@@ -9,8 +9,8 @@ import pytest
 import highlevel as hl
 import rawops
 
-TESTS = Path(__file__).parent
-ROOT = TESTS.parent
+ROOT = Path(__file__).parents[1]
+SUPPORT = ROOT / "tests/support"
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def run_python(tmp_path):
         done = subprocess.run(
             [*under, sys.executable, *map(str, arguments)],
             cwd=tmp_path,
-            env={**os.environ, "PYTHONPATH": f"{ROOT}:{TESTS}", **environment},
+            env={**os.environ, "PYTHONPATH": f"{ROOT}:{SUPPORT}", **environment},
             capture_output=True,
             text=True,
             timeout=300,
@@ -50,7 +50,7 @@ def counting_allocator(compiled):
     """A library to preload, which counts a process's requests for memory and can fail them."""
     library, shared = Path(rawops.__file__).with_name("librawops.so.0"), ROOT / "native/tests"
     flags = [f"-I{rawops.get_include()}", f"-I{shared}", library, f"-Wl,-rpath,{library.parent}"]
-    return compiled(TESTS / "instruments/counting.c", shared / "allocator.c", *flags)
+    return compiled(SUPPORT / "instruments/counting.c", shared / "allocator.c", *flags)
 
 
 @pytest.fixture(autouse=True)

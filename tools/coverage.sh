@@ -20,7 +20,7 @@ export PYTHONPATH="$tree" COVERAGE_FILE="$report/python.data"
 (
     cd "$tree"
     "$python" -m coverage run -m pytest -q -n auto \
-        --ignore tests/test_instruction_sets.py --ignore tests/test_benchmarks.py
+        --ignore tests/ops/test_instruction_sets.py --ignore tests/project/test_benchmarks.py
 )
 
 status=0

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from rawops._codegen import function_source
-from rawops._registry import OpDef, list_ops, op_def
+from rawops._binding.codegen import function_source
+from rawops._binding.registry import OpDef, list_ops, op_def
 
 ROOT = Path(__file__).parent.parent
 
@@ -21,11 +21,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ._dispatch import run as _run
-from ._dtypes import DTypeLike
-from ._operand import TensorLike
-from ._shapes import ShapeLike
-from ._tensor import Tensor
+from ._tensors.dispatch import run as _run
+from ._binding.dtypes import DTypeLike
+from ._tensors.operand import TensorLike
+from ._binding.shapes import ShapeLike
+from ._tensors.tensor import Tensor
 
 '''
 

@@ -21,7 +21,7 @@ from rawops._runtime import (
     slice_of,
 )
 
-from .._remote import RemoteTable
+from .._state.remote import RemoteTable
 
 __all__ = [
     "boolean_mask",

@@ -9,7 +9,7 @@ import rawops
 from rawops import Tensor, errors
 from rawops._runtime import TensorLike
 
-from .._tensor_array import PlainArray
+from .._graphs.tensor_array import PlainArray
 
 
 class TensorArray(PlainArray):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import highlevel
-from highlevel._graph import scoped_name
+from highlevel._graphs.graph import scoped_name
 from highlevel._unsupported import refuse
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike

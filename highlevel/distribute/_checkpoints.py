@@ -17,7 +17,7 @@ import rawops
 from rawops import TensorShape, errors
 from rawops._runtime import PathLike, convert, files, mode
 
-from .._variable import Variable
+from .._state.variable import Variable
 from ._layout import TABLE, Layout, Part
 
 SENDERS = "senders"

@@ -12,7 +12,7 @@ from rawops import Tensor
 from rawops._runtime import convert, dtypes
 
 from .. import initializers, random
-from .._context import eager_context
+from .._graphs.context import eager_context
 from ._layout import Layout
 
 _SEEDS = 2**31 - 1

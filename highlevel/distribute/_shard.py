@@ -13,7 +13,7 @@ from rawops import Tensor, errors
 from rawops._runtime import Bits, bits_of, convert, dtypes, files, from_array, lent
 
 from .._ops.tensors import IndexedSlices
-from .._variable import Variable
+from .._state.variable import Variable
 from ._checkpoints import SENDERS, Manifest
 from ._layout import TABLE, Layout, Part
 

@@ -23,13 +23,13 @@ from rawops._runtime import (
 )
 
 from .. import initializers
+from .._autodiff.tape import GradientTape
 from .._ops.tensors import IndexedSlices
-from .._remote import RemoteTable
-from .._slots import cast_gradient
-from .._tape import GradientTape
-from .._variable import Variable
-from .._variable_cast import cast_for_update
-from .._variable_scatter import indices_and_values
+from .._state.remote import RemoteTable
+from .._state.slots import cast_gradient
+from .._state.variable import Variable
+from .._state.variable_cast import cast_for_update
+from .._state.variable_scatter import indices_and_values
 from ._actors import Actors
 from ._checkpoints import new_token, read_manifest, refuse_graphs, saving
 from ._initial import first_rows

@@ -13,12 +13,12 @@ from typing import Any
 from rawops import Tensor
 from rawops._runtime import TensorLike
 
-from .._graph import control_dependencies, name_scope
+from .._graphs.graph import control_dependencies, name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm
 from .._ops.elementwise import clip_by_value
-from .._remote import RemoteTable
-from .._slots import as_scalar, cast_gradient, checked_gradient, constrain, descend, new_slot
-from .._variable import Variable
+from .._state.remote import RemoteTable
+from .._state.slots import as_scalar, cast_gradient, checked_gradient, constrain, descend, new_slot
+from .._state.variable import Variable
 from ..dtypes import float32, int64
 from .schedules import LearningRateSchedule
 

@@ -8,8 +8,8 @@ import rawops
 from rawops import Tensor
 
 from .._ops.tensors import IndexedSlices
-from .._slots import densified, descend
-from .._variable import Variable
+from .._state.slots import densified, descend
+from .._state.variable import Variable
 from ._optimizer import Optimizer
 
 

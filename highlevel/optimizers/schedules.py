@@ -8,7 +8,7 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import TensorLike, convert, operands
 
-from .._slots import as_scalar
+from .._state.slots import as_scalar
 
 __all__ = ["ExponentialDecay", "LearningRateSchedule", "PiecewiseConstantDecay"]
 __dir__ = __all__.copy

@@ -9,10 +9,16 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import TensorLike, convert, dtypes
 
-from .._context import GraphKeys
-from .._graph import add_to_collection, get_collection, global_variables, group, trainable_variables
-from .._slots import as_scalar, beside, descend, new_slot, plain_name
-from .._variable import Variable
+from .._graphs.context import GraphKeys
+from .._graphs.graph import (
+    add_to_collection,
+    get_collection,
+    global_variables,
+    group,
+    trainable_variables,
+)
+from .._state.slots import as_scalar, beside, descend, new_slot, plain_name
+from .._state.variable import Variable
 
 
 class ExponentialMovingAverage:

@@ -10,13 +10,13 @@ from typing import Any
 from rawops import errors
 from rawops._runtime import PathLike, files, is_bundle, read_state, session_or_default
 
-from .._graph import init_scope, name_scope
-from .._module import Trackable
-from .._object_graph import ObjectGraph, children
-from .._saving import refuse_in_function, stored
-from .._slots import plain_name
+from .._checkpoints.object_graph import ObjectGraph, children
+from .._checkpoints.saving import refuse_in_function, stored
+from .._graphs.graph import init_scope, name_scope
+from .._state.module import Trackable
+from .._state.slots import plain_name
+from .._state.variable import Variable
 from .._unsupported import refuse
-from .._variable import Variable
 from ..dtypes import int64
 from ._history import History
 from ._restoring import Restoration, RestoreStatus

@@ -8,10 +8,10 @@ from typing import Any
 
 from rawops._runtime import files, session_or_default
 
-from .._module import Module
-from .._object_graph import ObjectGraph, children, has_slots, is_container
-from .._saving import check_fit, restore
-from .._variable import Variable
+from .._checkpoints.object_graph import ObjectGraph, children, has_slots, is_container
+from .._checkpoints.saving import check_fit, restore
+from .._state.module import Module
+from .._state.variable import Variable
 
 _Path = tuple[str, ...]
 

@@ -9,8 +9,8 @@ from typing import Any
 from rawops import errors
 from rawops._runtime import STATE_FILE, PathLike, files, is_bundle
 
-from .._graph import executing_eagerly, global_variables
-from .._saving import by_own_names, refuse_in_function, restore, stored
+from .._checkpoints.saving import by_own_names, refuse_in_function, restore, stored
+from .._graphs.graph import executing_eagerly, global_variables
 from ._checkpoint import number_in
 from ._history import History
 

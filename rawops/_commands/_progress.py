@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 
-from .._dtypes import BY_CODE
-from .._files import Reader
+from .._binding.dtypes import BY_CODE
+from .._files.checkpoints import Reader
 
 LARGE_BYTES = 64 << 20
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 import os
 
-from .. import _files
-from .._tensor import Tensor
+from .._files import checkpoints as _files
+from .._tensors.tensor import Tensor
 from ._progress import Progress
 
 

@@ -9,9 +9,11 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from .. import _dtypes, _files, _ops, errors
-from .._graph_def import GraphDef
-from .._tensor import EagerTensor
+from .. import _ops, errors
+from .._binding import dtypes as _dtypes
+from .._files import checkpoints as _files
+from .._graphs.graph_def import GraphDef
+from .._tensors.tensor import EagerTensor
 from ._progress import Progress, stored_bytes
 
 _FORMATS = {_files.SAFETENSORS: "safetensors", _files.TENSOR_BUNDLE: "tensor bundle"}

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import difflib
 
-from .._codegen import signature_lines
+from .._binding.codegen import signature_lines
+from .._binding.registry import OpDef, list_ops, op_def
 from .._plugins import load_op_library
-from .._registry import OpDef, list_ops, op_def
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from test_conversion import DTYPES
+from tensors.test_conversion import DTYPES
 
 import highlevel as hl
 

@@ -15,7 +15,7 @@ from tensorflow.python.framework import op_def_registry
 import highlevel.compat.v1 as ours
 import highlevel.compat.v2
 import rawops
-from rawops._library import ffi, lib
+from rawops._binding.library import ffi, lib
 
 V2 = {ours: highlevel.compat.v2, theirs: tensorflow.compat.v2}
 

@@ -8,10 +8,10 @@ from typing import Any
 import highlevel
 import rawops
 from highlevel import IndexedSlices, control_dependencies, group, name_scope, nest
-from highlevel._graph import outermost_graph
+from highlevel._graphs.graph import outermost_graph
 from highlevel._ops.clipping import values_of
-from highlevel._remote import RemoteTable
-from highlevel._slots import (
+from highlevel._state.remote import RemoteTable
+from highlevel._state.slots import (
     as_scalar,
     beside,
     checked_gradient,

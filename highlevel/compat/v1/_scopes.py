@@ -15,7 +15,7 @@ from typing import Any
 
 import highlevel
 from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
-from highlevel._graph import outermost_graph
+from highlevel._graphs.graph import outermost_graph
 from highlevel._unsupported import refuse
 from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, user_line
 

@@ -9,8 +9,8 @@ import numpy as np
 
 import highlevel
 from highlevel import GraphKeys, get_collection, variables_initializer
-from highlevel._session import ComputedFetch
-from highlevel._slots import plain_name
+from highlevel._graphs.session import ComputedFetch
+from highlevel._state.slots import plain_name
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import highlevel
 from highlevel import GraphKeys, cast, float32, name_scope, reduce_sum
-from highlevel._graph import outermost_graph
+from highlevel._graphs.graph import outermost_graph
 from highlevel.math import divide_no_nan
 from rawops import Tensor
 from rawops._runtime import TensorLike, convert

@@ -1,7 +1,7 @@
 /* The gradients of calls and branches. A call is a branch with one arm and no predicate. */
 #include "autodiff/bodies.h"
 #include "core/memory.h"
-#include "graph/program.h"
+#include "run/program.h"
 
 typedef struct arms {
     ro_extension extension;

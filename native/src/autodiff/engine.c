@@ -1,7 +1,7 @@
 #include "autodiff/engine.h"
 
 #include "core/memory.h"
-#include "graph/program.h"
+#include "run/program.h"
 
 /* A tensor that depends on a source, and the gradient that has reached it so far. */
 typedef struct flow {

@@ -1,7 +1,7 @@
 /* Gradient rules that are functions of the host's. */
 #include "autodiff/engine.h"
 #include "core/memory.h"
-#include "graph/program.h"
+#include "run/program.h"
 
 static void destroy_rule(void *object) {
     ro_host_rule *rule = object;

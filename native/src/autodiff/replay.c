@@ -1,6 +1,6 @@
 /* Under a tape, a function runs as if its ops had been called eagerly, one by one. */
 #include "autodiff/engine.h"
-#include "graph/executor.h"
+#include "run/executor.h"
 
 static ro_status replay_steps(ro_frame *frame, ro_job *job) {
     const ro_program *program = frame->program;

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "autodiff/bodies.h"
-#include "graph/program.h"
-#include "resources/variable.h"
+#include "run/program.h"
+#include "state/variable.h"
 
 /* A variable that has no value passes, since a branch that is not taken may be its only user. */
 static ro_status guard_shape(ro_run *run) {

@@ -4,8 +4,8 @@
  */
 #include "autodiff/engine.h"
 #include "core/memory.h"
-#include "graph/program.h"
-#include "resources/context.h"
+#include "run/program.h"
+#include "state/context.h"
 
 /* What happened on a graph's tape, just before the node of this id. */
 typedef struct event {

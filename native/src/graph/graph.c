@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "core/memory.h"
-#include "graph/program.h"
+#include "run/program.h"
 
 ro_status ro_tensors_push(ro_tensors *tensors, ro_tensor *tensor) {
     RO_TRY(ro_reserve(&tensors->items, &tensors->capacity, tensors->count + 1LL, sizeof tensor));

@@ -3,7 +3,7 @@
  * Small values come from its kernel, since one node's value is often the next one's shape.
  */
 #include "graph/graph.h"
-#include "resources/context.h"
+#include "state/context.h"
 
 enum { MOST_ELEMENTS = 64, MOST_TENSORS = RO_MAX_RANK + 1 };
 

@@ -1,6 +1,6 @@
 /* Graphs, nodes, graph tensors and functions through the public API. */
 #include "graph/graph.h"
-#include "resources/variable.h"
+#include "state/variable.h"
 
 static void lock_graph(const ro_graph *graph) {
     ro_lock(&((ro_graph *)graph)->mutex);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
-#include "graph/program.h"
 #include "graphdef/messages.h"
+#include "run/program.h"
 
 /* The version of the format in TensorFlow 2.22. */
 enum { PRODUCER = 2474 };

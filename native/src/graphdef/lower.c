@@ -7,8 +7,8 @@
 
 #include "autodiff/engine.h"
 #include "core/memory.h"
-#include "graph/program.h"
 #include "graphdef/messages.h"
+#include "run/program.h"
 
 static bool has_flag(const ro_node *node, uint32_t flag) {
     return node->call->op->spec.flags & flag;

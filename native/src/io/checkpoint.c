@@ -5,7 +5,7 @@
 
 #include "core/memory.h"
 #include "io/tensor_proto.h"
-#include "resources/variable.h"
+#include "state/variable.h"
 
 static void destroy_checkpoint(void *object) {
     ro_checkpoint *checkpoint = object;

@@ -2,7 +2,7 @@
 #include "core/memory.h"
 #include "io/checkpoint.h"
 #include "io/json.h"
-#include "resources/variable.h"
+#include "state/variable.h"
 
 static ro_status check_name(ro_table *seen, const char *name) {
     if (!name || !*name)

@@ -1,7 +1,7 @@
 /* Eager execution: bind a call to its inputs, and run it. */
 #include "core/profile.h"
 #include "ops/run.h"
-#include "resources/context.h"
+#include "state/context.h"
 
 _Thread_local ro_status (*ro_recorder)(ro_run *run);
 atomic_int ro_recording_tapes;

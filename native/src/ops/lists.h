@@ -3,7 +3,7 @@
 #define RO_OPS_LISTS_H
 
 #include "ops/gradient.h"
-#include "resources/tensor_list.h"
+#include "state/tensor_list.h"
 
 /* The list in an input, borrowed. It must hold `dtype`; RO_NO_DTYPE accepts any. */
 ro_status ro_input_list(const ro_run *run, int32_t index, ro_dtype dtype,

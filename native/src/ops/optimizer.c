@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "resources/variable.h"
+#include "state/variable.h"
 
 /* A step's inputs by role, with NULL and 0 for those that it lacks. */
 typedef struct step_inputs {

@@ -5,7 +5,7 @@
 #include "core/memory.h"
 #include "core/table.h"
 #include "ops/op.h"
-#include "resources/context.h"
+#include "state/context.h"
 
 static struct {
     ro_mutex mutex;

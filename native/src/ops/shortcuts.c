@@ -2,8 +2,8 @@
 #include "kernels/arithmetic.h"
 #include "kernels/region.h"
 #include "ops/run.h"
-#include "resources/context.h"
-#include "resources/variable.h"
+#include "state/context.h"
+#include "state/variable.h"
 
 /* ---- Variables ------------------------------------------------------------------------------ */
 

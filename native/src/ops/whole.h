@@ -9,7 +9,7 @@
 #define RO_OPS_WHOLE_H
 
 #include "ops/run.h"
-#include "resources/variable.h"
+#include "state/variable.h"
 
 typedef struct ro_whole {
     ro_shape shape;

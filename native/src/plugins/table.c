@@ -5,7 +5,7 @@
 #include "core/memory.h"
 #include "core/pool.h"
 #include "plugins/run.h"
-#include "resources/variable.h"
+#include "state/variable.h"
 
 /* A locked variable that the kernel may write to. */
 typedef struct ro_plugin_edit {

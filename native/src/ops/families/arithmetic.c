@@ -4,7 +4,7 @@
 #include "kernels/walk.h"
 #include "ops/elementwise.h"
 #include "ops/gradient.h"
-#include "resources/tensor_list.h"
+#include "state/tensor_list.h"
 
 static ro_status check_exponent(const ro_tensor *exponent) {
     for (int64_t i = 0; i < exponent->size; i++) {

@@ -1,7 +1,7 @@
 /* Ops that make a tensor which is one value all over, or nearly so. */
 #include "kernels/move.h"
 #include "ops/gradient.h"
-#include "resources/tensor_list.h"
+#include "state/tensor_list.h"
 
 static ro_status fill_rule(ro_run *run) {
     ro_dims dims;

@@ -2,7 +2,7 @@
 #include "kernels/random.h"
 
 #include "ops/gradient.h"
-#include "resources/context.h"
+#include "state/context.h"
 
 /* A stateless op has its two seeds as input 1. */
 static bool is_stateless(const ro_run *run) {

@@ -3,7 +3,7 @@
 #include "ops/gradient.h"
 #include "ops/slicing.h"
 #include "ops/whole.h"
-#include "resources/context.h"
+#include "state/context.h"
 
 static const ro_attr *masks_of(const ro_run *run) {
     const char *first_mask = "begin_mask";

@@ -1,6 +1,6 @@
 /* Ops on whole variables. */
 #include "ops/gradient.h"
-#include "resources/context.h"
+#include "state/context.h"
 
 /* What TensorFlow's own clients pass for a variable that has no name. */
 static const char anonymous_name[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";

@@ -1,0 +1,1 @@
+"""Tapes, gradients of graphs, and gradient rules in Python."""

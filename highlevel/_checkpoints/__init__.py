@@ -1,0 +1,1 @@
+"""Saving and loading variables, and the objects that lead to them."""

@@ -1,0 +1,107 @@
+"""The graph of objects that a checkpoint follows from its root to the variables."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from rawops._runtime import files
+
+from .._state.remote import RemoteTable
+from .._state.variable import Variable
+
+VALUE_SUFFIX = "/.ATTRIBUTES/VARIABLE_VALUE"
+
+
+def is_container(value: Any) -> bool:
+    """Whether a checkpoint looks inside a value that cannot report its own changes."""
+    return isinstance(value, list | tuple | Mapping) and not hasattr(value, "_checkpoint_children")
+
+
+def _is_followed(value: Any) -> bool:
+    followed = isinstance(value, Variable | RemoteTable | list | tuple | Mapping)
+    return followed or hasattr(type(value), "_checkpoint_children")
+
+
+def children(value: Any) -> dict[Any, Any]:
+    """What a checkpoint follows from an object, by name."""
+    items: Any = ()
+    if hasattr(type(value), "_checkpoint_children"):
+        items = value._checkpoint_children().items()
+    elif isinstance(value, Mapping):
+        items = value.items()
+    elif isinstance(value, list | tuple):
+        items = [*zip(getattr(value, "_fields", ()), value, strict=False)]
+        items += [(str(i), item) for i, item in enumerate(value) if _is_followed(item)]
+    return {name: child for name, child in items if _is_followed(child)}
+
+
+def has_slots(value: Any) -> bool:
+    """Whether an object is an optimizer that keeps its state by variable and slot name."""
+    return hasattr(value, "_create_slot_for_restore")
+
+
+def _key(path: tuple[str, ...]) -> str:
+    return "/".join(name.replace(".", "..").replace("/", ".S") for name in path)
+
+
+class ObjectGraph:
+    """The objects that a root reaches, numbered breadth first, each with its shortest path.
+
+    `extra` holds more children for the root.
+    """
+
+    def __init__(self, root: Any, extra: Mapping[str, Any] | None = None) -> None:
+        self.links: list[files.Link] = []
+        self.variables: dict[str, Variable] = {}  # By their keys in a TensorFlow checkpoint.
+        self.paths: list[tuple[str, ...]] = [()]
+        self.objects = [root]  # It also keeps them alive, so that their ids stay distinct.
+
+        numbers = {id(root): 0}
+        for owner, value in enumerate(self.objects):
+            found = children(value) | dict(extra or {}) if owner == 0 else children(value)
+            for name, child in found.items():
+                if isinstance(child, RemoteTable):
+                    message = "this leaves out a sharded table: use its own `save` and `restore`"
+                    warnings.warn(message, stacklevel=2)
+                    continue
+                if not isinstance(name, str):
+                    self._refuse_variables_in(child, name, owner)
+                    continue
+                if id(child) not in numbers:
+                    numbers[id(child)] = len(self.objects)
+                    self.objects.append(child)
+                    self.paths.append((*self.paths[owner], name))
+                self.links.append(files.Link(name, owner, numbers[id(child)]))
+
+        variables = [i for i, value in enumerate(self.objects) if isinstance(value, Variable)]
+        for number in variables:
+            self._add_value(number, _key(self.paths[number]))
+        for number, value in enumerate(list(self.objects)):
+            if has_slots(value):
+                self._add_slots(number, variables)
+
+    def _refuse_variables_in(self, child: Any, key: Any, owner: int) -> None:
+        if ObjectGraph(child).variables:
+            raise ValueError(
+                f"the dict at '{'/'.join(self.paths[owner])}' holds variables under the key "
+                f"{key!r:.80}, but a checkpoint needs keys that are strings"
+            )
+
+    def _add_value(self, number: int, key: str) -> None:
+        self.variables[key + VALUE_SUFFIX] = self.objects[number]
+        self.links.append(files.Link(key + VALUE_SUFFIX, number))
+
+    def _add_slots(self, owner: int, variables: list[int]) -> None:
+        optimizer = self.objects[owner]
+        for name in optimizer.get_slot_names():
+            for number in variables:
+                slot = optimizer.get_slot(self.objects[number], name)
+                if slot is None:
+                    continue
+
+                self.links.append(files.Link(name, owner, len(self.objects), number))
+                self.objects.append(slot)
+                key = _key(self.paths[number]), ".OPTIMIZER_SLOT", _key((*self.paths[owner], name))
+                self._add_value(len(self.objects) - 1, "/".join(key))

@@ -1,0 +1,1 @@
+"""Graphs, sessions, control flow and traced functions."""

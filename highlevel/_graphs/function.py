@@ -1,0 +1,302 @@
+"""`function`: trace Python once for each signature, and then run the graph."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+
+from rawops import Tensor, TensorSpec, errors
+from rawops._runtime import EagerTensor, convert, mode, packed_form
+
+from .. import nest
+from .arguments import Arguments, conformed_parts
+from .bodies import Layout
+from .graph import outermost_graph
+from .tracing import ConcreteFunction, PythonControlFlow, abandon_open_traces
+
+_ADVICE = "branch with `cond` and loop with `while_loop`"
+_MOST_QUICK_TRACES = 256
+_CONSTANTS = frozenset({bool, int, str, type(None)})
+_runs_eagerly = False
+
+
+class Function:
+    """What `function` makes of a Python function."""
+
+    def __init__(self, python_function: Callable[..., Any], input_signature: Any) -> None:
+        if not callable(python_function):
+            raise TypeError(f"expected a function, but got {python_function!r:.80}")
+        if not all(isinstance(spec, TensorSpec) for spec in nest.flatten(input_signature or ())):
+            raise TypeError(f"input_signature must hold TensorSpecs, but it is {input_signature!r}")
+
+        functools.update_wrapper(self, python_function, updated=())
+        self.python_function = python_function
+        self.input_signature = None if input_signature is None else tuple(input_signature)
+
+        self._name = getattr(python_function, "__name__", type(python_function).__name__)
+        self._signature = inspect.signature(python_function)
+        self._traces: dict[Hashable, ConcreteFunction] = {}
+        self._quick_traces: dict[Hashable, ConcreteFunction] = {}  # See `__call__`.
+        self._tracing_count = 0
+        self._locks: dict[int, threading.RLock] = {}  # By process: a child of fork needs its own.
+        self._methods: dict[int, Function] = {}
+
+        # Once it is set, this function runs eagerly, and so does any that encloses it.
+        self._fallback: PythonControlFlow | None = None
+        self._explained: set[tuple[str, int]] = set()  # The lines that have had their warning.
+
+        # With this many arguments by position, there is nothing to bind.
+        kinds = [parameter.kind for parameter in self._signature.parameters.values()]
+        is_simple = all(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
+        self._arity = len(kinds) if is_simple else None
+
+        # A quick key leaves out the defaults, so it will not do if one of them can change.
+        defaults = [parameter.default for parameter in self._signature.parameters.values()]
+        self._has_fixed_defaults = all(
+            value is inspect.Parameter.empty or type(value) in (*_CONSTANTS, float)
+            for value in defaults
+        )
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if kwargs or mode.graphs or _runs_eagerly:
+            return self._call(args, kwargs)
+
+        # Most calls have only tensors and constants, by position, and need no more than this key.
+        key: list[Any] = []
+        pointers = []
+        for value in args:
+            if type(value) is EagerTensor and (form := packed_form(value._eager)):
+                key.append(form)
+                pointers.append(value._eager)
+            elif type(value) in _CONSTANTS:
+                key.append((type(value), value))
+            elif type(value) is float:
+                key.append(value.hex())
+            elif type(value) is np.ndarray and self.input_signature is None:
+                return self(*[convert(arg) if type(arg) is np.ndarray else arg for arg in args])
+            else:
+                return self._call(args, kwargs)
+
+        concrete = self._quick_traces.get(tuple(key))
+        if concrete is None:
+            return self._call(args, kwargs, tuple(key), pointers)
+        return concrete._run_now(pointers)
+
+    def _call(
+        self,
+        args: tuple[Any, ...],
+        kwargs: Any,
+        quick_key: Hashable = None,
+        pointers: list[Any] | None = None,
+    ) -> Any:
+        """Find or make the trace. If `pointers` are all that it takes, keep it by `quick_key`."""
+        arguments, tensors = self._arguments(args, kwargs)
+        if self._fallback is None and not _runs_eagerly:
+            concrete = None if mode.graphs else self._traces.get(arguments.key)
+            try:
+                concrete = concrete or self._concrete(arguments, tensors)
+            except PythonControlFlow as reason:
+                self._fallback = reason.with_traceback(None)
+                self._quick_traces.clear()
+            else:
+                is_quick = pointers is not None and len(tensors) == len(pointers)
+                is_quick &= self._has_fixed_defaults or len(args) == self._arity
+                if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES:
+                    self._quick_traces[quick_key] = concrete
+                return concrete._run(tensors)
+        return self._call_python(arguments, tensors)
+
+    def _arguments(self, args: tuple[Any, ...], kwargs: Any) -> tuple[Arguments, list[Any]]:
+        """What decides the trace, and the tensors to pass to it."""
+        if kwargs or len(args) != self._arity:
+            bound = self._signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            args, kwargs = bound.args, bound.kwargs
+
+        if self.input_signature is None:
+            arguments = Arguments((args, kwargs))
+            return arguments, arguments.tensors
+
+        count = len(self.input_signature)
+        if len(args) < count:
+            raise TypeError(
+                f"input_signature has {count} items, but there are {len(args)} arguments"
+            )
+
+        arguments = Arguments((self.input_signature + args[count:], kwargs))
+        tensors = conformed_parts(args[:count], self.input_signature)
+        return arguments, tensors + arguments.tensors[len(tensors) :]
+
+    def _concrete(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
+        root = outermost_graph() if mode.graphs else None
+        key = arguments.key if root is None else (arguments.key, root)
+
+        with self._locks.setdefault(os.getpid(), threading.RLock()):
+            concrete = self._traces.get(key)
+            if concrete is not None and concrete._works_here():
+                return concrete
+
+            # A trace that makes variables may differ from later calls, so it is done again.
+            for _ in range(2):
+                self._tracing_count += 1
+                concrete = ConcreteFunction(self.python_function, self._name, arguments, tensors)
+                if concrete.graph._has_new_variables:
+                    continue
+
+                # One that has homes but no root is good only inside the trace that is open.
+                if root is not None or not concrete._homes:
+                    self._keep(key, concrete, arguments)
+                return concrete
+
+        raise ValueError(
+            f"{self._name} makes a new variable on every call, which a graph cannot: make it "
+            "outside the function, or only on the first call"
+        )
+
+    def _keep(self, key: Hashable, concrete: ConcreteFunction, arguments: Arguments) -> None:
+        traces = self._traces
+        traces[key] = concrete
+        concrete._expire_with(arguments, lambda _: traces.pop(key, None))
+
+    def _call_python(self, arguments: Arguments, tensors: list[Tensor]) -> Any:
+        reason = self._fallback
+        if reason is not None:
+            abandon_open_traces(reason)
+            self._explain(reason)
+
+        args, kwargs = arguments.with_tensors(tensors)
+        layout = Layout(self.python_function(*args, **kwargs))
+        return layout.rebuilt(layout.tensors)
+
+    def _explain(self, reason: PythonControlFlow) -> None:
+        if mode.current_graph() is not None:
+            raise errors.OperatorNotAllowedInGraphError(
+                f"{reason}; in a session's graph, {_ADVICE}"
+            )
+
+        line = reason.file, reason.line
+        if not reason.is_explained and line not in self._explained:
+            reason.is_explained = True
+            self._explained.add(line)
+            message = f"{reason}, so {self._name} runs eagerly from now on; for a graph, {_ADVICE}"
+            warnings.warn_explicit(message, RuntimeWarning, reason.file, reason.line)
+
+    def get_concrete_function(self, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        """The trace for these arguments, among which a `TensorSpec` stands for a tensor."""
+        if self.input_signature is not None and not args and not kwargs:
+            args = self.input_signature
+
+        arguments, tensors = self._arguments(args, kwargs)
+        try:
+            concrete = self._concrete(arguments, tensors)
+        except PythonControlFlow as reason:
+            raise errors.OperatorNotAllowedInGraphError(
+                f"{reason}, so {self._name} has no graph: {_ADVICE}"
+            ) from None
+
+        concrete._bind = functools.partial(self._tensors_for, arguments)
+        return concrete
+
+    def _tensors_for(self, traced: Arguments, args: tuple[Any, ...], kwargs: Any) -> list[Any]:
+        """The tensors among a concrete function's arguments. The others may be left out."""
+        fixed = self._signature.bind(*traced.values[0], **traced.values[1]).arguments
+        tensors = []
+
+        for name, value in self._signature.bind_partial(*args, **kwargs).arguments.items():
+            expected = Arguments(fixed[name])
+            if expected.tensors:
+                tensors += Arguments(value).tensors or [value]
+            elif Arguments(value).key != expected.key:
+                raise TypeError(f"this trace is for {name}={fixed[name]!r}, not {value!r:.80}")
+        return tensors
+
+    def experimental_get_tracing_count(self) -> int:
+        """How many times the Python function has been traced."""
+        return self._tracing_count
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        """Each instance has traces of its own, which go when it does."""
+        if instance is None:
+            return self
+
+        method = self._methods.get(id(instance))
+        if method is None:
+            method = self._methods.setdefault(id(instance), self._method_of(instance))
+        return _BoundMethod(method, instance)
+
+    def _method_of(self, instance: Any) -> Function:
+        unbound, methods, key = self.python_function, self._methods, id(instance)
+        try:
+            get: Callable[[], Any] = weakref.ref(instance, lambda _: methods.pop(key, None))
+        except TypeError:
+            get = lambda: instance  # noqa: E731
+
+        def method(*args: Any, **kwargs: Any) -> Any:
+            return unbound(get(), *args, **kwargs)
+
+        method.__name__, method.__doc__ = self._name, unbound.__doc__
+        method.__signature__ = inspect.signature(functools.partial(unbound, None))  # type: ignore[attr-defined]
+
+        bound = Function(method, self.input_signature)
+        bound._explained = self._explained
+        return bound
+
+
+class _BoundMethod:
+    """A function's traces for one instance, which it keeps alive meanwhile."""
+
+    __slots__ = ("__self__", "_function")
+
+    def __init__(self, function: Function, instance: Any) -> None:
+        self._function = function
+        self.__self__ = instance
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+
+def function(
+    func: Callable[..., Any] | None = None,
+    input_signature: Any = None,
+    autograph: bool = True,
+    jit_compile: bool | None = None,
+    reduce_retracing: bool = False,
+    experimental_implements: str | None = None,
+    experimental_autograph_options: Any = None,
+    experimental_attributes: Any = None,
+    experimental_relax_shapes: bool | None = None,
+    experimental_compile: bool | None = None,
+    experimental_follow_type_hints: bool | None = None,
+) -> Any:
+    """Turn a Python function into graphs, one for each signature that it is called with.
+
+    A signature is the dtypes and shapes of the tensors among the arguments, and the values of the
+    rest; `input_signature` fixes one. Variables are used by reference, and every update runs, in
+    program order. If Python's `if`, `while` or `for` meets a tensor, the function runs eagerly from
+    then on, with a warning. The other options choose how TensorFlow compiles, and change no result.
+    """
+    if func is None:
+        return functools.partial(function, input_signature=input_signature)
+    return Function(func, input_signature)
+
+
+def run_functions_eagerly(run_eagerly: bool) -> None:
+    """Have every `function` run its Python, which helps with debugging."""
+    global _runs_eagerly
+    _runs_eagerly = bool(run_eagerly)
+
+
+def functions_run_eagerly() -> bool:
+    """What `run_functions_eagerly` was last given."""
+    return _runs_eagerly

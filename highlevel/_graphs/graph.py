@@ -1,0 +1,370 @@
+"""Graphs, the execution mode, and the scopes that shape what is built."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import rawops
+from rawops import Tensor, errors
+from rawops._runtime import (
+    DTypeLike,
+    GraphCore,
+    GraphDef,
+    GraphTensor,
+    Operand,
+    Operation,
+    ShapeLike,
+    TensorLike,
+    export_graph,
+    graph_for,
+    mode,
+)
+
+from .. import nest
+from .._state.initial_order import ordered_initializers
+from .._unsupported import refuse
+from .context import ExecutionContext, GraphKeys
+
+__all__ = [
+    "EAGER_MODE",
+    "GRAPH_MODE",
+    "Graph",
+    "GraphDef",
+    "Operation",
+    "add_to_collection",
+    "add_to_collections",
+    "control_dependencies",
+    "device",
+    "executing_eagerly",
+    "execution_mode",
+    "get_collection",
+    "get_collection_ref",
+    "get_default_graph",
+    "global_variables",
+    "global_variables_initializer",
+    "group",
+    "init_scope",
+    "inside_function",
+    "name_scope",
+    "no_op",
+    "placeholder",
+    "placeholder_with_default",
+    "reset_default_graph",
+    "set_execution_mode",
+    "trainable_variables",
+    "variables_initializer",
+]
+
+EAGER_MODE = "eager"
+GRAPH_MODE = "graph"
+
+_ACCELERATOR = r"(?i)(^|/)(device:)?(gpu|tpu|xla)"
+
+
+class Graph(GraphCore, ExecutionContext):
+    """Ops to be run later, by a `Session`. Build it inside `with graph.as_default():`."""
+
+    # Whether a variable has got an initializer after it was made, and so perhaps after a reader's.
+    _has_late_initializers = False
+
+    def __init__(self) -> None:
+        GraphCore.__init__(self)
+        self.seed: int | None = None
+        self._collections: dict[str, list[Any]] = {}
+
+    def add_to_collection(self, name: str, value: Any) -> None:
+        """Add a value to a collection."""
+        if self.finalized:
+            raise RuntimeError("the graph is finalized, so it cannot change")
+        self.get_collection_ref(name).append(value)
+
+    def get_collection_ref(self, name: str) -> list[Any]:
+        """The list behind a collection, which may be changed."""
+        return self._collections.setdefault(name, [])
+
+    def _collection(self, name: str) -> list[Any]:
+        return list(self._collections.get(name, ()))
+
+    def clear_collection(self, name: str) -> None:
+        """Empty a collection."""
+        self._collections.pop(name, None)
+
+    def get_all_collection_keys(self) -> list[str]:
+        """The names of the collections."""
+        return [name for name in self._collections if isinstance(name, str)]
+
+    def control_dependencies(
+        self, control_inputs: Iterable[Any] | None
+    ) -> contextlib.AbstractContextManager[None]:
+        """A context whose nodes run these ops too, before themselves. None clears them all."""
+        return self._controlled_by(None if control_inputs is None else _operations(control_inputs))
+
+    def device(self, device_name: str | None) -> contextlib.AbstractContextManager[None]:
+        """The same as the function `device`."""
+        return device(device_name)
+
+    def as_graph_def(self, from_version: int | None = None, add_shapes: bool = False) -> GraphDef:
+        """The graph in TensorFlow's format and ops, with the functions that it calls."""
+        refuse(from_version=from_version, add_shapes=add_shapes or None)
+        return export_graph(self)
+
+    def to_dot(self) -> str:
+        """The graph as Graphviz's DOT text, which a notebook shows as a picture."""
+        from .picture import to_dot  # It imports subprocess, which is slow to load.
+
+        return to_dot(self)
+
+    def as_graph_element(
+        self, obj: Any, allow_tensor: bool = True, allow_operation: bool = True
+    ) -> Any:
+        """The tensor or operation of this graph that `obj` is or names."""
+        if isinstance(obj, str):
+            obj = self.get_tensor_by_name(obj) if ":" in obj else self.get_operation_by_name(obj)
+
+        allowed = (GraphTensor,) * allow_tensor + (Operation,) * allow_operation
+        if not isinstance(obj, allowed):
+            raise TypeError(f"{obj!r:.80} is not a tensor or an operation that can be used here")
+        if obj.graph is not self:
+            node = obj.op if isinstance(obj, GraphTensor) else obj
+            raise ValueError(f"this is from another graph: {node._describe()}")
+        return obj
+
+
+def _operations(things: Iterable[Any]) -> list[Operation]:
+    """The nodes behind tensors, variables and composite values. What has run already has none."""
+    found = []
+    for thing in things:
+        if isinstance(thing, Operation):
+            found.append(thing)
+        elif isinstance(thing, Operand):
+            found += [thing.op] if thing._eager is None else []  # type: ignore[attr-defined]
+        elif hasattr(thing, "_components"):
+            found += _operations(thing._components())
+        elif thing is not None:
+            raise TypeError(f"expected an operation or a tensor, but got {thing!r:.80}")
+    return found
+
+
+# The mode.
+
+_default_graph = Graph()
+
+
+def execution_mode() -> str:
+    """The process's mode: `EAGER_MODE` or `GRAPH_MODE`."""
+    return GRAPH_MODE if mode.mode_graph() else EAGER_MODE
+
+
+def set_execution_mode(execution_mode: str) -> None:
+    """Have ops run at once (`EAGER_MODE`), or go to the default graph (`GRAPH_MODE`)."""
+    if execution_mode not in (EAGER_MODE, GRAPH_MODE):
+        raise ValueError(f"the mode is EAGER_MODE or GRAPH_MODE, not {execution_mode!r}")
+    mode.set_mode_graph(_default_graph if execution_mode == GRAPH_MODE else None)
+
+
+def executing_eagerly() -> bool:
+    """Whether this thread's ops run at once."""
+    return mode.current_graph() is None
+
+
+def inside_function() -> bool:
+    """Whether a `function` is being traced."""
+    graph = mode.current_graph()
+    return graph is not None and graph._keeps_effects
+
+
+def get_default_graph() -> Graph:
+    """This thread's innermost open graph, or else the process's default one."""
+    graph: Any = mode.current_graph()
+    return graph or _default_graph
+
+
+def reset_default_graph() -> None:
+    """Replace the process's default graph with an empty one."""
+    global _default_graph
+    if mode.thread.scopes:
+        raise AssertionError("the default graph cannot be reset inside `with graph.as_default():`")
+
+    _default_graph = Graph()
+    set_execution_mode(execution_mode())
+
+
+def outermost_graph() -> Graph | None:
+    """The graph around any open functions and bodies, or None if eager mode is around them."""
+    graph: Any = mode.current_graph()
+    while graph is not None and graph.building_function:
+        graph = graph._outer
+    return graph  # type: ignore[no-any-return]
+
+
+# Scopes.
+
+
+class _EagerScope(threading.local):
+    name = ""
+
+
+_eager_scope = _EagerScope()
+
+
+def scoped_name(name: str) -> str:
+    """The name of an eager variable in the current name scope."""
+    return name[:-1] if name.endswith("/") else _eager_scope.name + name
+
+
+@contextlib.contextmanager
+def _eager_name_scope(name: str | None) -> Iterator[str]:
+    outer = _eager_scope.name
+    _eager_scope.name = scoped_name(name) + "/" if name else ""
+    try:
+        yield _eager_scope.name
+    finally:
+        _eager_scope.name = outer
+
+
+class name_scope:
+    """A context that puts `name/` before the names of nodes and variables."""
+
+    def __init__(self, name: str | None, default_name: str | None = None, values: Any = None):
+        self.name = default_name if name is None else name
+        self._values = values or ()
+        self._open: list[contextlib.ExitStack] = []
+
+    def __enter__(self) -> str:
+        with contextlib.ExitStack() as stack:
+            graph = graph_for(self._values)
+            if graph is not None and graph is not mode.current_graph():
+                stack.enter_context(graph.as_default())
+
+            scope = stack.enter_context(
+                (graph.name_scope if graph else _eager_name_scope)(self.name)
+            )
+            self._open.append(stack.pop_all())
+        return scope
+
+    def __exit__(self, *exception: Any) -> None:
+        self._open.pop().close()
+
+
+@contextlib.contextmanager
+def init_scope() -> Iterator[None]:
+    """A context that steps out of functions, branches, loops and control dependencies."""
+    inner, outer = mode.current_graph(), outermost_graph()
+    if inner is None:
+        yield
+    elif outer is None:
+        with mode.scope(None), _eager_name_scope(inner._scopes.name or _eager_scope.name):
+            yield
+    else:
+        names = outer.name_scope(inner._scopes.name or outer._scopes.name)
+        with outer.as_default(), outer.control_dependencies(None), names:
+            yield
+
+
+def control_dependencies(
+    control_inputs: Iterable[Any] | None,
+) -> contextlib.AbstractContextManager[None]:
+    """A context whose nodes run these ops too, before themselves. None clears them all."""
+    operations = None if control_inputs is None else _operations(control_inputs)
+    graph = mode.current_graph() or (operations[0].graph if operations else None)
+    return graph._controlled_by(operations) if graph else contextlib.nullcontext()
+
+
+def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
+    """A context that changes nothing, since all runs on the CPU. Any other device is refused."""
+    if isinstance(device_name, str) and re.search(_ACCELERATOR, device_name):
+        raise errors.UnimplementedError(f"only the CPU is supported, not {device_name!r}")
+    return contextlib.nullcontext()
+
+
+# Nodes that compute nothing.
+
+
+def no_op(name: str | None = None) -> Any:
+    """An op that does nothing. In eager mode, None."""
+    return rawops.no_op(name=name)
+
+
+def group(*inputs: Any, name: str | None = None) -> Any:
+    """One op that runs all of these. In eager mode they have run, and it is None."""
+    operations = _operations(nest.flatten(inputs))
+    graph = mode.current_graph() or (operations[0].graph if operations else None)
+    if graph is None:
+        return None
+
+    with graph.as_default(), graph._controlled_by(operations):
+        return rawops.no_op(name=name or "group_deps")
+
+
+def placeholder(dtype: DTypeLike, shape: ShapeLike = None, name: str | None = None) -> Tensor:
+    """A tensor whose value is fed when a session runs. None is an open dimension or shape."""
+    if executing_eagerly():
+        raise RuntimeError(
+            "a placeholder needs a graph: use `with Graph().as_default():`, or switch to graph mode"
+        )
+    return rawops.placeholder(dtype=dtype, shape=shape, name=name)
+
+
+def placeholder_with_default(
+    input: TensorLike, shape: ShapeLike, name: str | None = None
+) -> Tensor:
+    """A tensor that is `input`, unless another value of the shape is fed."""
+    return rawops.placeholder_with_default(input, shape=shape, name=name)
+
+
+# Collections.
+
+
+def _collections() -> ExecutionContext:
+    with init_scope():
+        return ExecutionContext.current()
+
+
+def add_to_collection(name: str, value: Any) -> None:
+    """Add a value to a collection of the current context."""
+    _collections().add_to_collection(name, value)
+
+
+def add_to_collections(names: Any, value: Any) -> None:
+    """Add a value to each of several collections of the current context."""
+    _collections().add_to_collections(names, value)
+
+
+def get_collection(key: str, scope: str | None = None) -> list[Any]:
+    """A copy of a collection. With `scope`, only the items whose names start with a match."""
+    return _collections().get_collection(key, scope)
+
+
+def get_collection_ref(key: str) -> list[Any]:
+    """The list behind a collection of the current context, which may be changed.
+
+    In eager mode that collection keeps its variables alive from then on, as any list does.
+    """
+    return _collections().get_collection_ref(key)
+
+
+def global_variables(scope: str | None = None) -> list[Any]:
+    """The variables in `GraphKeys.GLOBAL_VARIABLES`."""
+    return get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
+
+
+def trainable_variables(scope: str | None = None) -> list[Any]:
+    """The variables in `GraphKeys.TRAINABLE_VARIABLES`."""
+    return get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
+
+
+def variables_initializer(var_list: Iterable[Any], name: str | None = "init") -> Any:
+    """An op that initializes these variables, each after those that its initial value reads."""
+    variables = [variable for variable in var_list if variable.initializer is not None]
+    if any(variable.graph._has_late_initializers for variable in variables):
+        return group(ordered_initializers(variables), name=name)
+    return group([variable.initializer for variable in variables], name=name)
+
+
+def global_variables_initializer() -> Any:
+    """An op that initializes all the global variables."""
+    return variables_initializer(global_variables())

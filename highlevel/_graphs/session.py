@@ -1,0 +1,334 @@
+"""Sessions, which run graphs."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import types
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import rawops
+from rawops import Tensor, errors
+from rawops._runtime import (
+    GraphDef,
+    GraphTensor,
+    Operand,
+    Operation,
+    SessionCore,
+    convert,
+    mode,
+    read_variable,
+    session_or_default,
+    temporary_variable,
+    user_line,
+)
+
+from .. import nest
+from .._ops.tensors import IndexedSlices
+from .._state.variable import Variable
+from .graph import Graph, get_default_graph
+
+__all__ = ["ConfigProto", "InteractiveSession", "Session", "get_default_session"]
+
+_MOST_RUNNERS = 512
+_LEAVES = frozenset({GraphTensor, Operation, str})
+
+
+class IndexedSlicesValue(NamedTuple):
+    """What a session gives for `IndexedSlices`."""
+
+    values: Any
+    indices: Any
+    dense_shape: Any = None
+
+
+class ComputedFetch:
+    """A fetch whose result is a Python function of some tensors' values."""
+
+    def __init__(self, tensors: Sequence[Tensor], finish: Callable[..., Any]) -> None:
+        self._tensors = tensors
+        self._finish = finish
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        """Compute the result in a session, by default the current one."""
+        return session_or_default(session).run(self, feed_dict)
+
+
+class ConfigProto:
+    """A session's options. Only `intra_op_parallelism_threads` has an effect; 0 is the default.
+
+    The others place or schedule work on devices that are not here, and change no result.
+    """
+
+    def __init__(
+        self,
+        *,
+        intra_op_parallelism_threads: int = 0,
+        inter_op_parallelism_threads: int = 0,
+        allow_soft_placement: bool = False,
+        log_device_placement: bool = False,
+        device_count: Mapping[str, int] | None = None,
+        gpu_options: Any = None,
+    ) -> None:
+        self.intra_op_parallelism_threads = intra_op_parallelism_threads
+        self.inter_op_parallelism_threads = inter_op_parallelism_threads
+        self.allow_soft_placement = allow_soft_placement
+        self.log_device_placement = log_device_placement
+        self.device_count = dict(device_count or {})
+        self.gpu_options = gpu_options or types.SimpleNamespace()
+
+
+class _Runner:
+    """A plan for some fetches and feeds, with the conversions on both sides of it."""
+
+    def __init__(self, session: Session, fetches: Sequence[Any], feeds: Sequence[Any]) -> None:
+        self._key_objects = fetches, feeds  # Their ids are this runner's key, so they must live.
+        self._graph = session.graph
+        self._fetched: list[GraphTensor] = []
+        self._targets: list[Operation] = []
+
+        self._feeds = list(map(self._feed, feeds))
+        self._finishers = [self._add_fetch(fetch) for fetch in fetches]
+
+        fed = [self._handle_of(f) if isinstance(f, Variable) else f for f in self._feeds]
+        convert_feed = functools.partial(_fed_value, self._feeds)
+        self._plan = session._core.plan(fed, self._fetched, self._targets, convert_feed)
+        self._is_plain = not any(self._finishers)
+
+    def _feed(self, key: Any) -> Any:
+        feed = key if isinstance(key, Variable) else self._element(key)
+        if isinstance(feed, Operation):
+            raise TypeError(
+                f"only a tensor can be fed, such as '{feed.name}:0', but this is {feed._describe()}"
+            )
+        return feed
+
+    def _handle_of(self, variable: Variable) -> Any:
+        return self._element(variable._handle if variable._eager is None else variable)
+
+    def _element(self, thing: Any) -> Any:
+        if isinstance(thing, Operand) and thing._eager is not None:
+            raise TypeError(
+                f"a session takes tensors of its graph, but this is eager: {thing!r:.80}"
+            )
+        return self._graph.as_graph_element(thing)
+
+    def _add_fetch(self, fetch: Any) -> Callable[[Iterator[Any]], Any] | None:
+        """Gives what makes the result from the fetched values, or None for the next as it is."""
+        if isinstance(fetch, IndexedSlices):
+            fetch = ComputedFetch(fetch._components(), IndexedSlicesValue)
+        if isinstance(fetch, ComputedFetch):
+            self._fetched += map(self._element, fetch._tensors)
+            return lambda values: fetch._finish(*(next(values) for _ in fetch._tensors))
+
+        if isinstance(fetch, Variable) and not fetch._updated:
+            self._fetched.append(self._handle_of(fetch))
+            return lambda values: _value_of(fetch, next(values))
+
+        update = getattr(fetch, "_updated", None)
+        element = self._element(update.value if update else fetch)
+        if isinstance(element, Operation):
+            self._targets.append(element)
+            return lambda values: None
+
+        self._fetched.append(element)
+        return None
+
+    def run(self, values: Collection[Any]) -> list[Any]:
+        """One result for each fetch."""
+        try:
+            outputs = self._plan.run(values)
+        except errors.InvalidArgumentError:
+            for index, value in enumerate(values):
+                _check_feed(self._feeds[index], _fed_value(self._feeds, index, value))
+            raise
+
+        if self._is_plain:
+            return outputs
+        rest = iter(outputs)
+        return [finish(rest) if finish else next(rest) for finish in self._finishers]
+
+
+def _fed_value(feeds: Sequence[Any], index: int, value: Any) -> Tensor:
+    feed = feeds[index]
+    if isinstance(value, Operand):
+        if value._eager is None:
+            raise TypeError(f"the value for {feed.name} must be data, not a tensor of a graph")
+        value = value._snapshot() if isinstance(value, Variable) else value
+
+    try:
+        tensor = convert(value, feed._dtype)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"the value for {feed.name}: {error}. That is {feed.op._describe()}") from None
+
+    if type(feed) is GraphTensor:
+        return tensor
+
+    # Each use of a variable reads it anew, so the run gets another variable in its place.
+    _check_feed(feed, tensor)
+    return temporary_variable(tensor)
+
+
+def _check_feed(feed: Any, value: Tensor) -> None:
+    if value.dtype is feed.dtype and not feed.shape.is_compatible_with(value.shape):
+        raise ValueError(
+            f"the value for {feed.name} must have the shape {feed.shape}, but it has "
+            f"{value.shape}. That is {feed.op._describe()}"
+        ) from None
+
+
+def _value_of(variable: Variable, handle: Tensor) -> Any:
+    try:
+        return read_variable(handle).numpy()
+    except errors.OpError as error:
+        raise type(error)(f"{error.message}\n  in {variable.op._describe()}") from None
+
+
+def _flat_feeds(feed_dict: Mapping[Any, Any]) -> dict[Any, Any]:
+    """A key may be a tuple of tensors, with a value for each."""
+    flat = {}
+    for key, value in feed_dict.items():
+        if isinstance(key, tuple):
+            flat.update(_flat_feeds(dict(zip(key, value, strict=True))))
+        else:
+            flat[key] = value
+    return flat
+
+
+class Session:
+    """Runs a graph, by default the current one, and holds the values of its variables.
+
+    Many threads can run one session, and the graph can grow between runs.
+    """
+
+    def __init__(
+        self, target: Any = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        if isinstance(target, Graph) and graph is None:
+            target, graph = "", target
+        if target:
+            raise errors.UnimplementedError(f"only this process can be the target, not {target!r}")
+        if graph is not None and not isinstance(graph, Graph):
+            raise TypeError(f"graph must be a Graph, but it is {graph!r:.80}")
+
+        threads = config.intra_op_parallelism_threads if config else 0
+        self.graph = graph or get_default_graph()
+        self._core = SessionCore(self.graph, threads or rawops.get_num_threads())
+        self._runners: dict[Any, _Runner] = {}
+        self._closed_at: str | None = None
+        self._open: list[contextlib.ExitStack] = []
+
+    @property
+    def graph_def(self) -> GraphDef:
+        """The session's graph, as `Graph.as_graph_def` gives it."""
+        return self.graph.as_graph_def()
+
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: Mapping[Any, Any] | None = None,
+        options: Any = None,
+        run_metadata: Any = None,
+    ) -> Any:
+        """Compute the fetches, in the structure that they come in.
+
+        A fetch is a tensor, a variable, an operation or a name. What they depend on runs, in the
+        order it was built, and nothing else does. `feed_dict` gives values to any tensors.
+        """
+        if options is not None or run_metadata is not None:
+            raise errors.UnimplementedError("options and run_metadata are not supported")
+
+        kind = type(fetches)
+        is_leaf = kind in _LEAVES or isinstance(fetches, Variable)
+        is_flat = kind is list and _LEAVES.issuperset(map(type, fetches))
+        flat = (fetches,) if is_leaf else fetches if is_flat else nest.flatten(fetches)
+
+        key: Any = id(fetches) if is_leaf else tuple(map(id, flat))
+        runner = self._runners.get((key, None, *map(id, feed_dict)) if feed_dict else key)
+        if runner is None:
+            if feed_dict and not isinstance(feed_dict, Mapping):
+                raise TypeError(f"feed_dict must be a dict, but it is {feed_dict!r:.80}")
+
+            feed_dict = _flat_feeds(feed_dict or {})
+            key = (key, None, *map(id, feed_dict)) if feed_dict else key
+            runner = self._runners.get(key) or self._new_runner(key, flat, feed_dict)
+
+        results = runner.run(feed_dict.values() if feed_dict else ())
+        if is_leaf:
+            return results[0]
+        return results if is_flat else nest.pack_sequence_as(fetches, results)
+
+    def _new_runner(self, key: Any, fetches: Sequence[Any], feeds: Any) -> _Runner:
+        if self._closed_at is not None:
+            nodes = (getattr(fetch, "op", fetch) for fetch in fetches)
+            first = next((node._describe() for node in nodes if isinstance(node, Operation)), "it")
+            raise RuntimeError(
+                f"the session was closed at {self._closed_at}, and cannot run {first}"
+            )
+
+        if len(self._runners) >= _MOST_RUNNERS:
+            self._runners.clear()
+        runner = self._runners[key] = _Runner(self, list(fetches), list(feeds))
+        return runner
+
+    def make_callable(self, fetches: Any, feed_list: Sequence[Any] = ()) -> Callable[..., Any]:
+        """A function that takes a value for each of `feed_list`, and runs the fetches."""
+        return lambda *values: self.run(fetches, dict(zip(feed_list or (), values, strict=True)))
+
+    def close(self) -> None:
+        """Cancel the runs in progress, and free the variables."""
+        self._closed_at = self._closed_at or "{}:{}".format(*user_line())
+        self._runners.clear()
+        self._core.close()
+
+    @contextlib.contextmanager
+    def as_default(self) -> Iterator[Session]:
+        """A context in which `eval` and `run` use this session. It does not close it."""
+        mode.thread.sessions += (self,)
+        try:
+            yield self
+        finally:
+            _remove_default(self)
+
+    def __enter__(self) -> Session:
+        stack = contextlib.ExitStack()
+        stack.callback(self.close)
+        stack.enter_context(self.graph.as_default())
+        stack.enter_context(self.as_default())
+        self._open.append(stack)
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._open.pop().close()
+
+
+def _remove_default(session: Session) -> None:
+    sessions = list(reversed(mode.thread.sessions))
+    if session in sessions:
+        sessions.remove(session)
+    mode.thread.sessions = tuple(reversed(sessions))
+
+
+class InteractiveSession(Session):
+    """A session that is the default one, as is any graph given to it, until it is closed."""
+
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        super().__init__(target, graph, config)
+        self._defaults = contextlib.ExitStack()
+        self._defaults.enter_context(self.as_default())
+        if graph is not None:
+            self._defaults.enter_context(graph.as_default())
+
+    def close(self) -> None:
+        """Close the session, which stops being the default one."""
+        super().close()
+        self._defaults.close()
+
+
+def get_default_session() -> Session | None:
+    """This thread's innermost default session, or None."""
+    return mode.thread.sessions[-1] if mode.thread.sessions else None

@@ -1,0 +1,199 @@
+"""One trace of a Python function, and the graph that it gave."""
+
+from __future__ import annotations
+
+import contextlib
+import operator
+import re
+import weakref
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from rawops import Tensor, TensorSpec
+from rawops._runtime import (
+    GraphCore,
+    GraphTensor,
+    Operand,
+    mode,
+    op_def,
+    run_now,
+    run_prepared,
+    user_line,
+)
+
+from .. import nest
+from .arguments import Arguments, conformed
+from .bodies import Body, Layout, UsedVariables, watching
+
+
+class PythonControlFlow(BaseException):
+    """Ends a trace in which Python asked for a tensor's value. `except Exception` lets it by."""
+
+    def __init__(self, use: str) -> None:
+        self.use = use
+        self.file, self.line = user_line()
+        self.is_explained = False
+
+    def __str__(self) -> str:
+        return f"{self.use} at {self.file}:{self.line} needs the value of a tensor"
+
+
+def _read_if_variable(leaf: Any) -> Any:
+    """A result without any hold on a variable, which may be an argument."""
+    return leaf._as_tensor() if isinstance(leaf, Operand) and leaf._eager is not None else leaf
+
+
+class Trace(Body):
+    """The body of a `function`, while it is traced."""
+
+    def __init__(self, outer: GraphCore | None, name: str) -> None:
+        super().__init__(outer, re.sub(r"\W", "", name, flags=re.ASCII), keeps_effects=True)
+        self._ended_by: PythonControlFlow | None = None
+
+    def _on_python_control_flow(self, use: str) -> None:
+        current = mode.current_graph()
+        if current is not None and self in current._enclosing():
+            self._abandon(PythonControlFlow(use))
+
+    def _abandon(self, reason: PythonControlFlow) -> NoReturn:
+        """End this trace and those around it, even if a bare `except` catches the exception."""
+        for graph in self._enclosing():
+            if isinstance(graph, Trace):
+                graph._ended_by = graph._ended_by or reason
+        raise reason
+
+    def _record(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Layout:
+        """Call the function, and make what it returns the results."""
+        try:
+            layout = Layout(nest.map_structure(_read_if_variable, function(*args, **kwargs)))
+            if self._ended_by is not None:
+                raise self._ended_by
+        except BaseException as error:
+            self._is_over = True
+            if self._ended_by is not None and isinstance(error, Exception):
+                raise self._ended_by from None
+            raise
+
+        self._set_results(layout.tensors)
+        return layout
+
+
+def abandon_open_traces(reason: PythonControlFlow) -> None:
+    """If this thread is tracing, end that."""
+    current = mode.current_graph()
+    for graph in current._enclosing() if current else ():
+        if isinstance(graph, Trace):
+            graph._abandon(reason)
+
+
+class ConcreteFunction:
+    """A function's graph for one signature. Call it as the function is called."""
+
+    def __init__(
+        self, function: Callable[..., Any], name: str, arguments: Arguments, values: list[Any]
+    ) -> None:
+        """`values` are the tensors of the call that caused the trace, for initial values."""
+        self.graph = graph = Trace(mode.current_graph(), name)
+
+        used = UsedVariables()
+        with graph.as_default(), watching(used):
+            parameters = [_parameter_for(graph, tensor) for tensor in arguments.tensors]
+            for parameter, value in zip(parameters, values, strict=True):
+                if isinstance(value, Tensor):
+                    graph._arguments[parameter] = value
+
+            args, kwargs = arguments.with_tensors(parameters)
+            self._layout = graph._record(function, args, kwargs)
+
+        # A variable that is an argument belongs to the caller. The trace keeps the others alive.
+        passed = set(map(id, nest.flatten(arguments.values)))
+        self._captured = [v for v in used.found.values() if id(v) not in passed]
+        self._variables = [weakref.ref(variable) for variable in used.found.values()]
+        self._watches: list[Any] = []
+
+        self.inputs = parameters
+        self.outputs = self._layout.tensors
+        self.structured_outputs = self._layout.rebuilt(self.outputs)
+        self.captured_inputs = list(graph._captures().values())
+        self._pack = _packer(self.structured_outputs, self._layout)
+
+        graph._finish()
+        graph._arguments.clear()
+        dtypes = [tensor.dtype for tensor in self.outputs]
+        self._call = op_def("StatefulPartitionedCall").prepare((dtypes, graph, None, None, None))
+        self._captured_pointers = [tensor._eager for tensor in self.captured_inputs]
+        self._bind: Callable[[tuple[Any, ...], dict[str, Any]], list[Tensor]] | None = None
+
+        # The graphs that it has taken something from. It can be called only inside all of them.
+        taken = [*self.captured_inputs, *graph._outer_controls]
+        self._homes = {part.graph for part in taken if hasattr(part, "graph")}
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        """The variables that the function uses."""
+        return tuple(variable for get in self._variables if (variable := get()) is not None)
+
+    def _expire_with(self, arguments: Arguments, forget: Callable[[Any], Any]) -> None:
+        """Have `forget` called once an argument that counts by identity has died."""
+        for leaf in arguments.by_identity():
+            with contextlib.suppress(TypeError):
+                self._watches.append(weakref.ref(leaf, forget))
+
+    def _works_here(self) -> bool:
+        graph = mode.current_graph()
+        return self._homes.issubset(graph._enclosing() if graph else ())
+
+    def _run(self, tensors: list[Tensor]) -> Any:
+        inputs = tensors + self.captured_inputs
+        graph = mode.current_graph()
+        self._tell_watchers()
+
+        if graph is None:
+            outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
+        else:
+            with graph._controlled_by(self.graph._outer_controls):
+                node = graph._add(self._call, "StatefulPartitionedCall", inputs)
+            if self.structured_outputs is None and not graph._keeps_effects:
+                return node  # A session needs something to run.
+            outputs = list(node.outputs)
+
+        return self._pack(outputs)
+
+    def _tell_watchers(self) -> None:
+        for watcher in mode.thread.watchers:
+            for variable in self.variables:
+                watcher._saw(variable)
+
+    def _run_now(self, pointers: list[Any]) -> Any:
+        """`_run` for C tensors, while no graph is being built."""
+        if mode.detours:
+            self._tell_watchers()
+        pointers += self._captured_pointers
+        return self._pack(run_now(self._call, pointers, len(self.outputs)))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        assert self._bind
+        tensors = self._bind(args, kwargs)
+        if len(tensors) != len(self.inputs):
+            raise TypeError(f"this trace takes {len(self.inputs)} tensors, not {len(tensors)}")
+
+        specs = map(TensorSpec.from_tensor, self.inputs)
+        return self._run(list(map(conformed, tensors, specs)))
+
+
+def _packer(result: Any, layout: Layout) -> Callable[[list[Tensor]], Any]:
+    """What gives a call's outputs the structure of the traced result."""
+    if isinstance(result, Tensor):
+        return operator.itemgetter(0)
+    if result is None:
+        return lambda outputs: None
+    if type(result) in (tuple, list) and all(isinstance(item, Tensor) for item in result):
+        return type(result)
+    return layout.rebuilt
+
+
+def _parameter_for(graph: Trace, given: Any) -> GraphTensor:
+    if isinstance(given, TensorSpec):
+        return graph._add_parameter(given.dtype, given.shape, given.name or "argument")
+
+    return graph._parameter_like(given)

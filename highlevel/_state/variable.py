@@ -1,0 +1,411 @@
+"""`Variable`: a tensor that changes."""
+
+from __future__ import annotations
+
+import contextlib
+import types
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import rawops
+from rawops import Tensor, TensorShape, as_dtype, errors
+from rawops._runtime import (
+    ADD,
+    ASSIGN,
+    DTypeLike,
+    ShapeLike,
+    Slicing,
+    TensorLike,
+    convert,
+    graph_for,
+    mode,
+    new_handle,
+    placed,
+)
+
+from .._graphs.bodies import lifted, note_new_variable
+from .._graphs.context import ExecutionContext, GraphKeys, eager_context
+from .._graphs.graph import Graph, init_scope, scoped_name
+from .variable_cast import cast_for_update
+from .variable_in_place import InPlace
+from .variable_nodes import Nodes, Update
+from .variable_scatter import Scattering
+
+Self = TypeVar("Self", bound="Variable")
+
+_HERE = contextlib.nullcontext()
+
+# What `__init__` gives an eager variable, and so a copy too.
+_OWN_ATTRIBUTES = frozenset(
+    {"_claim", "_constraint", "_handle", "_name", "_shape", "_shared_name", "_trainable"}
+)
+
+
+def _outside_bodies() -> contextlib.AbstractContextManager[None]:
+    note_new_variable()
+    return init_scope()
+
+
+_MOST_RANK = 32
+
+
+class Variable(Slicing, Scattering, InPlace, Nodes):
+    """A tensor that changes. Each update is atomic, and each read is a snapshot.
+
+    Args:
+        initial_value: A number, list, array, tensor, or a function that gives one. With None the
+            variable needs a `dtype`, and has no value until one is assigned.
+        trainable: Whether gradient tapes and optimizers pick the variable up by themselves.
+        dtype: By default, that of the initial value.
+        shape: The shapes that values may have; None stands for any dimension. By default, the
+            shape of the first value.
+        shared_name: Variables with the same shared name have the same storage.
+        name: A suffix is added if it is taken.
+        validate_shape: With False, values may have any shape.
+        constraint: A function that optimizers apply to the value after each step.
+        collections: Those to join instead of `GraphKeys.GLOBAL_VARIABLES`.
+    """
+
+    def __init__(
+        self,
+        initial_value: TensorLike = None,
+        trainable: bool | None = True,
+        *,
+        dtype: DTypeLike = None,
+        shape: ShapeLike = None,
+        shared_name: str | None = None,
+        name: str | None = "Variable",
+        validate_shape: bool = True,
+        constraint: Callable[[Tensor], Tensor] | None = None,
+        collections: Sequence[str] | None = None,
+    ) -> None:
+        if constraint is not None and not callable(constraint):
+            raise ValueError(f"constraint must be a function, but it is {constraint!r}")
+        if isinstance(collections, str):
+            raise ValueError(f"collections must be a list of names, but it is {collections!r}")
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"name must be a string, but it is {name!r:.80}")
+        if initial_value is None and dtype is None:
+            raise ValueError("a variable needs an initial value, or else a dtype")
+
+        self._trainable = trainable is None or bool(trainable)
+        self._constraint = constraint
+        self._shared_name = shared_name
+
+        with _outside_bodies() if mode.detours else _HERE:
+            dtype = None if dtype is None else as_dtype(dtype)
+            value = initial_value() if callable(initial_value) else initial_value
+            if value is not None:
+                value = lifted(convert(value, dtype))
+                if dtype is not None and value.dtype is not dtype:
+                    raise ValueError(f"the initial value is {value.dtype.name}, not {dtype.name}")
+
+            self._dtype = dtype or value.dtype
+            self._declare_shape(shape, value, validate_shape)
+
+            graph: Any = graph_for([value])
+            if graph is None:
+                self._create_now(name or "Variable", value)
+            else:
+                self._create_in(graph, name or "Variable", value)
+        self._join(graph or eager_context, collections)
+
+    def _create_now(self, name: str, value: Tensor | None) -> None:
+        self._take_name(name)
+        self._handle = new_handle(self._dtype, self._shared_name)
+        self._eager = self._handle._eager
+        if value is not None:
+            self._initialize(value)
+
+    def _create_in(self, context: Graph, name: str, value: Tensor | None) -> None:
+        self._eager = None
+        with context.as_default(), context.name_scope(name) as scope:
+            self._handle = rawops.var_handle_op(
+                dtype=self._dtype, shape=self.shape, shared_name=self._shared_name or "", name=scope
+            )
+            self._name: str = self._handle.op.name
+            self._initial_value = None if value is None else placed(value, "initial_value")
+            if value is not None:
+                self._initializer = rawops.assign_variable_op(
+                    self._handle, self._initial_value, name="Assign"
+                )
+
+    def _declare_shape(self, shape: ShapeLike, value: Tensor | None, validate: bool) -> None:
+        # None is a shape that the first value will fix.
+        self._shape: TensorShape | None = None
+        if shape is not None:
+            if (TensorShape(shape).rank or 0) > _MOST_RANK:
+                raise ValueError(f"a variable has at most {_MOST_RANK} dimensions, not {shape}")
+            self._set_shape(TensorShape(shape))
+        elif not validate:
+            self._set_shape(TensorShape(None))
+        else:
+            self._set_shape(None if value is None else value.shape)
+
+        if value is not None and shape is not None:
+            self._check_shape(TensorShape(shape), value, "the initial value")
+
+    def _set_shape(self, shape: TensorShape | None) -> None:
+        self._shape = shape
+        self._has_fixed_shape = False
+
+    def _reshape_to(self, shape: TensorShape) -> None:
+        """Tell later reads, by this object and the one that it came from, of a new shape."""
+        variable: Variable | None = self
+        while variable is not None:
+            variable._set_shape(shape)
+            if variable._eager is None:
+                variable._handle._set_element(self._dtype, shape)
+            variable = variable._updated and variable._updated.variable
+
+    @staticmethod
+    def _check_shape(shape: TensorShape, value: Tensor, what: str) -> None:
+        if not shape.is_compatible_with(value.shape):
+            raise ValueError(
+                f"the variable's shape is {shape}, but {what} has the shape {value.shape}"
+            )
+
+    def _take_name(self, name: str) -> None:
+        self._claim = eager_context._claim_name(scoped_name(name))
+        self._name = self._claim.name
+
+    def _join(self, context: ExecutionContext, collections: Sequence[str] | None) -> None:
+        names = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
+        if self._trainable:
+            names.append(GraphKeys.TRAINABLE_VARIABLES)
+        context.add_to_collections(names, self)
+
+    # What the variable is.
+
+    @property
+    def name(self) -> str:
+        """The name, which is unique in the variable's context."""
+        return self._name
+
+    @property
+    def trainable(self) -> bool:
+        """Whether gradient tapes and optimizers pick the variable up by themselves."""
+        return self._trainable
+
+    @property
+    def constraint(self) -> Callable[[Tensor], Tensor] | None:
+        """The function that optimizers apply after each step, if any."""
+        return self._constraint
+
+    @property
+    def shape(self) -> TensorShape:
+        """The shape. It has None where values may differ."""
+        # A raw op, or another variable of the same shared name, may have changed it.
+        known, current = self._shape, None if self._eager is None else self._current_shape()
+        if current is None:
+            return TensorShape(None) if known is None else known
+        if known is not None and (current._dims == known._dims or current.is_subtype_of(known)):
+            return known
+
+        self._set_shape(current)
+        return current
+
+    @property
+    def rank(self) -> int | None:
+        """The number of dimensions, or None if it is open."""
+        return self.shape.rank
+
+    @property
+    def handle(self) -> Tensor:
+        """The resource handle, which raw ops take."""
+        return self._as_handle()
+
+    def _root(self) -> Variable:
+        """The variable itself, where this is the result of an update."""
+        variable = self
+        while variable._updated:
+            variable = variable._updated.variable
+        return variable
+
+    def _as_handle(self) -> Tensor:
+        graph = None
+        if mode.detours:
+            graph = mode.current_graph()
+            for watcher in mode.thread.watchers:
+                watcher._saw(self._root())
+
+        if graph is None or (self._eager is None and not graph.building_function):
+            handle: Tensor = self._handle
+            return handle
+
+        captured = graph._capture(self._handle)
+        captured._set_element(self._dtype, self.shape)
+        return captured
+
+    def to_ptr(self) -> Any:
+        """The handle's `ro_tensor *`, borrowed from this object, as a cffi pointer."""
+        return self._handle.to_ptr()
+
+    def is_initialized(self, name: str | None = None) -> Tensor:
+        """Whether the variable has a value, as a boolean tensor."""
+        return rawops.var_is_initialized_op(self, name=name)
+
+    # Reading.
+
+    def _read(self) -> Tensor:
+        return rawops.read_variable_op(self.handle, dtype=self._dtype)
+
+    def read_value(self) -> Tensor:
+        """A snapshot of the value."""
+        return self._as_tensor()
+
+    @property
+    def value(self) -> Any:
+        """A NumPy array or scalar; in a graph, a new read. Setting it assigns."""
+        value = self._as_tensor()
+        return value if value._eager is None else value.numpy()
+
+    @value.setter
+    def value(self, value: TensorLike) -> None:
+        if self._eager is not None or self._runs_every_update():
+            self.assign(value)
+        else:
+            self._initial_value = self.graph._capture(self._cast(value))
+            self._initializer = self._store(self._initial_value, None, None)
+            self.graph._has_late_initializers = True
+
+    @property
+    def value_handle(self) -> Tensor:
+        """A tensor with the current value; in a graph, a new read."""
+        return self._as_tensor()
+
+    @property
+    def tensor(self) -> Tensor:
+        """In eager mode, a tensor with the current value."""
+        if self._eager is None:
+            raise errors.UnavailableError(
+                "a variable in a graph has no `tensor`: use `value_handle`"
+            )
+        return self._as_tensor()
+
+    def reshape(self, shape: TensorLike) -> Tensor:
+        """The value, as a tensor of another shape. The variable keeps its own."""
+        return rawops.reshape(self, shape)
+
+    # Updating.
+
+    def _cast(self, value: TensorLike) -> Tensor:
+        return cast_for_update(value, self._dtype)
+
+    def _after(self: Self, update: Any, read_value: bool = True) -> Any:
+        """What an update returns, given what its op returned."""
+        if not read_value:
+            return update
+        if update is None or self._runs_every_update():
+            return self
+
+        # The same variable behind a handle that depends on the update, so every use does too.
+        after = object.__new__(type(self))
+        after.__dict__.update(self.__dict__)
+        after._dtype, after._eager, after._has_fixed_shape = self._dtype, None, False
+        with update.graph.as_default(), update.graph.control_dependencies([update]):
+            after._handle = rawops.identity(self.handle)
+            after._updated = Update(self, update, after._read())
+        return after
+
+    def _runs_every_update(self) -> bool:
+        """Whether an update made here takes effect without being fetched."""
+        graph = graph_for([self._handle])
+        return graph is None or graph._keeps_effects
+
+    def _check_statement(self, statement: str, instead: str) -> None:
+        if not self._runs_every_update():
+            raise RuntimeError(
+                f"in a session's graph nothing would run {statement}: use {instead}, and run that"
+            )
+
+    def _update(self, how: int, value: TensorLike, **options: Any) -> Any:
+        dtype = options.get("dtype")
+        if dtype is not None and not isinstance(dtype, bool):  # TensorFlow has use_locking there.
+            value = rawops.convert_to_tensor(value, dtype)
+
+        value, name = self._cast(value), options["name"]
+        if how == ASSIGN:
+            update = self._store(value, options["validate_shape"], name)
+        elif how == ADD:
+            update = rawops.assign_add_variable_op(self, value, name=name)
+        else:
+            update = rawops.assign_sub_variable_op(self, value, name=name)
+        return self._after(update, options["read_value"])
+
+    def _store(self, value: Tensor, validate_shape: bool | None, name: str | None) -> Any:
+        validates = validate_shape is None or validate_shape
+        shape = self.shape
+        if validates:
+            self._check_shape(shape, value, "the value")
+
+        # What the static shapes leave open, the kernel checks against the current value.
+        is_open = shape.is_fully_defined() and not value.shape.is_fully_defined()
+        update = rawops.assign_variable_op(
+            self, value, validate_shape=bool(validates and is_open), name=name
+        )
+
+        if self._shape is None:
+            self._reshape_to(value.shape)
+        elif not validates and not value.shape.is_subtype_of(self._shape):
+            # A node may run at any time, so from now on the variable can have either shape.
+            either = self._shape.most_specific_compatible_shape(value.shape)
+            self._reshape_to(value.shape if update is None else either)
+
+        # The fast path checks against the current value, which only now is known to exist.
+        if update is None:
+            self._has_fixed_shape = self._shared_name is None and self.shape.is_fully_defined()
+        return update
+
+    def count_up_to(self, limit: int) -> Tensor:
+        """Add one to an integer scalar and give its old value, or fail once it is at `limit`."""
+        return rawops.resource_count_up_to(self, limit=limit, T=self._dtype)
+
+    # Python's habits.
+
+    def __repr__(self) -> str:
+        head = f"<Variable {self.name!r} shape={self.shape} dtype={self._dtype.name}"
+        if self._eager is None:
+            return head + ">"
+        try:
+            value = self._snapshot()._text()
+        except errors.FailedPreconditionError:
+            value = "uninitialized"
+        gap = "\n" if "\n" in value else " "
+        return f"{head}:{gap}{value}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has storage of its own, and keeps any open dimensions."""
+        if self._eager is None:
+            raise TypeError("a variable in a graph has no value of its own to copy or pickle")
+        try:
+            value = self._snapshot()
+        except errors.FailedPreconditionError:
+            value = None
+
+        options = {
+            "dtype": self._dtype,
+            "shape": self._shape,
+            "name": self._name,
+            "trainable": self._trainable,
+            "constraint": self._constraint,
+        }
+        return _rebuild, (type(self), value, options), self._added_attributes()
+
+    def _added_attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What a subclass or a user has set, in the instance's dictionary and in slots."""
+        slots = [
+            name
+            for kind in type(self).__mro__
+            if kind not in Variable.__mro__
+            for name, member in vars(kind).items()
+            if isinstance(member, types.MemberDescriptorType) and hasattr(self, name)
+        ]
+        added = {name: value for name, value in vars(self).items() if name not in _OWN_ATTRIBUTES}
+        return added, {name: getattr(self, name) for name in slots}
+
+
+def _rebuild(kind: type[Variable], value: Tensor | None, options: dict[str, Any]) -> Variable:
+    variable = kind.__new__(kind)
+    Variable.__init__(variable, value, **options)
+    return variable

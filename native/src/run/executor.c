@@ -1,0 +1,276 @@
+#include "run/executor.h"
+
+#include <time.h>
+
+#include "core/memory.h"
+#include "core/profile.h"
+#include "kernels/pack.h"
+
+enum { POLL_MILLISECONDS = 50, LEAST_FUSED = 8192 };
+
+static _Atomic(ro_interrupt_fn) interrupt_hook;
+
+void ro_set_interrupt_hook(ro_interrupt_fn hook) {
+    atomic_store(&interrupt_hook, hook);
+}
+
+/* This clock is good to a few milliseconds, and costs a fraction of the exact one. */
+static int64_t rough_milliseconds(void) {
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+ro_status ro_job_poll(ro_job *job) {
+    job->effort = 0;
+    if (job->cancelled && atomic_load(job->cancelled))
+        return ro_fail(RO_CANCELLED, "the session was closed during the run");
+
+    int64_t now = rough_milliseconds();
+    if (now < job->next_poll)
+        return RO_OK;
+
+    ro_interrupt_fn hook = job->next_poll ? atomic_load(&interrupt_hook) : NULL;
+    job->next_poll = now + POLL_MILLISECONDS;
+    return hook && hook() ? ro_fail(RO_CANCELLED, "the run was interrupted") : RO_OK;
+}
+
+/* ---- Frames --------------------------------------------------------------------------------- */
+
+static _Atomic(ro_frame *) *idle_frame_of(const ro_program *program) {
+    return &((ro_program *)program)->idle_frame;
+}
+
+ro_frame *ro_frame_open(const ro_program *program) {
+    ro_frame *frame = atomic_exchange(idle_frame_of(program), NULL);
+    if (frame)
+        return frame;
+
+    size_t pointers = 2 * (size_t)program->num_slots + program->most_inputs;
+    if (!(frame = ro_calloc(1, sizeof *frame + pointers * sizeof(ro_tensor *))))
+        return NULL;
+
+    frame->program = program;
+    frame->spares = frame->slots + program->num_slots;
+    frame->inputs = frame->spares + program->num_slots;
+    frame->run.in = frame->inputs;
+    memcpy(frame->slots, program->constants, program->num_slots * sizeof(ro_tensor *));
+    return frame;
+}
+
+void ro_frame_close(ro_frame *frame, bool failed) {
+    if (!frame)
+        return;
+
+    bool holds_values = failed || frame->program->keeps_values;
+    frame->is_warm = false;
+    for (int32_t slot = 0; holds_values && slot < frame->program->num_slots; slot++) {
+        if (frame->program->owns[slot]) {
+            ro_unref(frame->slots[slot]);
+            frame->slots[slot] = NULL;
+        }
+    }
+    ro_frame_free(atomic_exchange(idle_frame_of(frame->program), frame));
+}
+
+void ro_frame_free(ro_frame *frame) {
+    for (int32_t slot = 0; frame && slot < frame->program->num_slots; slot++)
+        ro_unref(frame->spares[slot]);
+    ro_free(frame);
+}
+
+/* ---- Steps ---------------------------------------------------------------------------------- */
+
+ro_tensor *ro_input_take(ro_run *run, int32_t index) {
+    ro_tensor *input = run->in[index];
+
+    if (index >= 32 || !(run->donated >> index & 1))
+        return ro_ref(input);
+
+    ((ro_tensor **)run->in)[index] = NULL;
+    return input;
+}
+
+ro_status ro_blame_step(const ro_node *node) {
+    if (!ro_control_of(node->call->op))
+        ro_error_prepend("%s: ", node->call->op->spec.name);
+    return ro_blame(node);
+}
+
+/* A body may take what is donated, and then its slot must not drop it too. */
+static ro_status run_bodies(ro_frame *frame, const ro_step *step, ro_run *run) {
+    ro_status status = ro_control_of(run->op)->run(run, step->bodies);
+
+    for (uint32_t donated = step->donated; donated; donated &= donated - 1)
+        frame->slots[step->inputs[__builtin_ctz(donated)]] = run->in[__builtin_ctz(donated)];
+    return status;
+}
+
+RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
+    ro_run *run = &frame->run;
+    const int32_t *sources = step->inputs;
+    ro_tensor **slots = frame->slots, **inputs = frame->inputs;
+    ro_tensor **outputs = slots + step->first_output;
+    int32_t count = step->num_inputs;
+    int64_t elements = 0;
+
+    for (int32_t i = 0; i < count; i++)
+        inputs[i] = slots[sources[i]];
+
+    run->op = step->call->op;
+    run->attrs = step->call->attrs;
+    run->out = outputs;
+    run->spares = frame->spares + step->first_output;
+    run->num_inputs = count;
+    run->num_outputs = step->num_outputs;
+    run->donated = step->donated;
+    run->node = step->node->name;
+
+    ro_status status = step->bodies[0] ? run_bodies(frame, step, run) : ro_run_op(run);
+    if (status == RO_OK && !step->bodies[0]) {
+        elements += count > 0 ? inputs[count - 1]->size + inputs[0]->size : 0;
+        elements += step->num_outputs > 0 ? outputs[0]->size : 0;
+
+        /* A handle does not show how large its variable is. */
+        elements += run->op->spec.flags & RO_OP_WRITES ? RO_EFFORT_PER_POLL / 2 : 0;
+    }
+
+    ro_drop_dead(frame, step);
+    return status == RO_OK ? ro_job_tick(run->job, elements) : ro_blame_step(step->node);
+}
+
+/* ---- Elementwise steps. `count`, the number of inputs, is a constant in each use. ------------ */
+
+/* The input whose shape the result has, if the others have it or are scalars that may be. */
+RO_INLINE const ro_tensor *model_input(const ro_step *step, ro_tensor *const *inputs,
+                                       int32_t count) {
+    const ro_tensor *model = inputs[0];
+
+    for (int32_t i = 1; i < count; i++) {
+        if (model->shape.rank == 0)
+            model = inputs[i];
+        else if (inputs[i]->shape.rank != 0 && !ro_shape_equal(inputs[i]->shape, model->shape))
+            return NULL;
+    }
+
+    for (int32_t i = 0; step->whole_inputs && i < count; i++) {
+        if (step->whole_inputs >> i & 1 && inputs[i]->shape.rank != model->shape.rank)
+            return NULL;
+    }
+    return model;
+}
+
+/* A tensor for the result: the spare, or a donated input, which leaves its slot, or a new one. */
+RO_INLINE ro_tensor *result_tensor(ro_frame *frame, const ro_step *step, ro_tensor *const *inputs,
+                                   int32_t count, const ro_tensor *model) {
+    ro_tensor *spare = frame->spares[step->first_output];
+
+    if (spare && ro_shape_equal(spare->shape, model->shape)) {
+        frame->spares[step->first_output] = NULL;
+        return spare;
+    }
+
+    for (int32_t i = 0; i < count; i++) {
+        if (step->donated >> i & 1 && inputs[i]->dtype == step->dtype &&
+            inputs[i]->shape.rank == model->shape.rank && ro_tensor_is_writable(inputs[i])) {
+            frame->slots[step->inputs[i]] = NULL;
+            return inputs[i];
+        }
+    }
+    return ro_tensor_alloc(step->dtype, model->shape);
+}
+
+/*
+ * Runs the step at `*next`, perhaps with some after it, and moves `*next` on; or leaves it to the
+ * rule and the kernel. For small tensors, the way through those costs more than the loop does.
+ */
+RO_INLINE ro_status run_elementwise(ro_frame *frame, const ro_step **next, int32_t count) {
+    const ro_step *step = *next;
+    ro_tensor *inputs[RO_MAX_OPERANDS - 1];
+    char *data[RO_MAX_OPERANDS];
+    int64_t steps[RO_MAX_OPERANDS];
+
+    for (int32_t i = 0; i < count; i++)
+        inputs[i] = frame->slots[step->inputs[i]];
+
+    const ro_tensor *model = model_input(step, inputs, count);
+    if (!model)
+        return RO_OK;
+    if (model->size >= LEAST_FUSED) {
+        const ro_step *end = step; /* Lending `next` itself would keep it out of a register. */
+        ro_status status = ro_run_chain(frame, model, &end);
+        *next = end;
+        return status;
+    }
+
+    ro_tensor *result = result_tensor(frame, step, inputs, count, model);
+    if (!result)
+        return ro_blame_step(step->node);
+
+    int64_t size = result->size;
+    data[0] = result->data;
+    steps[0] = ro_sizeof(step->dtype);
+    for (int32_t i = 0; i < count; i++) {
+        data[i + 1] = inputs[i]->data;
+        steps[i + 1] = inputs[i]->size == size ? ro_sizeof(inputs[i]->dtype) : 0;
+    }
+    step->loop(data, steps, size);
+
+    frame->slots[step->first_output] = result;
+    ro_drop_dead(frame, step);
+    *next = step + 1;
+    return ro_job_tick(frame->run.job, size);
+}
+
+/* ---- Programs ------------------------------------------------------------------------------- */
+
+/* Runs the step at `*next`, perhaps with some after it, and moves `*next` on. */
+RO_INLINE ro_status run_next(ro_frame *frame, const ro_step **next) {
+    const ro_step *step = *next;
+
+    if (step->loop) {
+        RO_TRY(step->num_inputs == 2   ? run_elementwise(frame, next, 2)
+               : step->num_inputs == 1 ? run_elementwise(frame, next, 1)
+                                       : run_elementwise(frame, next, 3));
+        if (*next != step)
+            return RO_OK;
+    }
+
+    *next = step + 1;
+    return step->runs_once && frame->is_warm ? RO_OK : run_step(frame, step);
+}
+
+/* A step with bodies is left out, because those show up themselves. */
+__attribute__((noinline)) static ro_status run_timed(ro_frame *frame, const ro_step *next,
+                                                     const ro_step *end) {
+    while (next < end) {
+        const ro_step *step = next;
+        bool is_timed = !step->bodies[0] && !(step->runs_once && frame->is_warm);
+        ro_timing timing = ro_timing_begin();
+
+        RO_TRY(run_next(frame, &next));
+        if (is_timed)
+            ro_timing_end(timing, next == step + 1 ? step->call->op->spec.name : "(fused)",
+                          step->node->name);
+    }
+    return RO_OK;
+}
+
+ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
+    const ro_step *next = frame->program->steps, *end = next + frame->program->num_steps;
+
+    frame->run.job = job;
+    frame->run.context = job->context;
+    frame->run.threads = job->threads;
+
+    if (ro_is_profiling()) {
+        RO_TRY(run_timed(frame, next, end));
+    } else {
+        while (next < end)
+            RO_TRY(run_next(frame, &next));
+    }
+
+    frame->is_warm = true;
+    return RO_OK;
+}

@@ -1,0 +1,89 @@
+/* Running programs. */
+#ifndef RO_RUN_EXECUTOR_H
+#define RO_RUN_EXECUTOR_H
+
+#include "run/program.h"
+
+/* One run of a session or of a function, with all the bodies inside it. */
+typedef struct ro_job {
+    ro_context *context;
+    int32_t threads;
+    const atomic_bool *cancelled; /* Or NULL. */
+    int64_t effort;               /* A rough count of work since the clock was last read. */
+    int64_t next_poll;            /* In milliseconds, or 0 before the first reading. */
+} ro_job;
+
+/* Reads the clock, and asks the host whether to stop if it is time to. */
+ro_status ro_job_poll(ro_job *job);
+
+enum { RO_EFFORT_PER_POLL = 1 << 20 };
+
+/* Counts a step and its elements. One may cost more than those show, so a few make a poll. */
+static inline ro_status ro_job_tick(ro_job *job, int64_t elements) {
+    job->effort += RO_EFFORT_PER_POLL / 32 + elements;
+    return job->effort < RO_EFFORT_PER_POLL ? RO_OK : ro_job_poll(job);
+}
+
+/* The values of one run of a program. A program keeps an idle frame for its next run. */
+typedef struct ro_frame {
+    const ro_program *program;
+    ro_tensor **spares; /* By slot: a small tensor that died there, for its step to fill again. */
+    ro_tensor **inputs;
+    ro_run run;   /* For each step in turn. */
+    bool is_warm; /* The steps that run once have run. */
+    ro_tensor *slots[];
+} ro_frame;
+
+ro_frame *ro_frame_open(const ro_program *program);
+
+/* Gives a frame back. Unless every step ran and every result was taken, pass `failed`. */
+void ro_frame_close(ro_frame *frame, bool failed);
+void ro_frame_free(ro_frame *frame);
+
+/* Runs the steps, once the slots of the parameters are filled. */
+ro_status ro_frame_run(ro_frame *frame, ro_job *job);
+
+/* An owned result, or NULL for one that is not wanted. Take each in order. */
+static inline ro_tensor *ro_frame_take(ro_frame *frame, ro_result result) {
+    ro_tensor *value = frame->slots[result.slot];
+
+    if (!result.moves)
+        return ro_ref(value);
+    frame->slots[result.slot] = NULL;
+    return value;
+}
+
+/* Empties a slot that owns its value, if it still has one. */
+RO_INLINE void ro_frame_drop(ro_frame *frame, int32_t slot) {
+    enum { LARGEST_SPARE = 1024 };
+    ro_tensor *value = frame->slots[slot], **spare = &frame->spares[slot];
+    if (!value)
+        return;
+
+    frame->slots[slot] = NULL;
+    if (!*spare && ro_is_unique(value) && value->size <= LARGEST_SPARE && !value->base &&
+        ro_dtype_in(value->dtype, RO_PLAIN))
+        *spare = value;
+    else
+        ro_unref(value);
+}
+
+/* Empties the slots that a step was the last to use. */
+RO_INLINE void ro_drop_dead(ro_frame *frame, const ro_step *step) {
+    for (const int32_t *slot = step->dying; *slot != RO_NO_SLOT; slot++)
+        ro_frame_drop(frame, *slot);
+}
+
+/*
+ * Runs as one the elementwise steps from `*next` on whose results have the shape of `model`, and
+ * moves `*next` past them. It may take none.
+ */
+ro_status ro_run_chain(ro_frame *frame, const ro_tensor *model, const ro_step **next);
+
+/* An owned input of a step that has bodies. A donated one is taken from the caller. */
+ro_tensor *ro_input_take(ro_run *run, int32_t index);
+
+/* Adds the op, the node and its origin to the recorded failure. */
+ro_status ro_blame_step(const ro_node *node);
+
+#endif

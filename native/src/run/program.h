@@ -1,0 +1,109 @@
+/*
+ * A program is the part of a graph that some results need, as a list of steps over numbered slots.
+ * Steps run one after another, in the order their nodes were built, which is all that program order
+ * takes. A program never changes. It borrows its graph's nodes, and its bodies from their
+ * functions.
+ */
+#ifndef RO_RUN_PROGRAM_H
+#define RO_RUN_PROGRAM_H
+
+#include "graph/graph.h"
+#include "kernels/loop.h"
+
+/* This slot always holds NULL. It stands for an input or a result that nothing needs. */
+enum { RO_NO_SLOT = 0 };
+
+typedef struct ro_program ro_program;
+
+typedef struct ro_step {
+    const ro_node *node;
+    ro_call *call;
+    int32_t num_inputs, num_outputs;
+    int32_t first_output; /* The slots of the outputs follow one another. */
+    uint32_t donated;     /* The inputs that are used here for the last time. */
+    int32_t *inputs;
+    int32_t *dying;              /* The slots to empty after the step, up to RO_NO_SLOT. */
+    const ro_program *bodies[2]; /* Of a branch, loop or call, cut down to what is needed. */
+
+    /* What simplifying found out. */
+    enum { RO_STEP_OTHER, RO_STEP_READ, RO_STEP_UPDATE } role; /* On a whole variable. */
+    bool runs_once;        /* Its outputs are the same in every iteration, so they are kept. */
+    ro_loop *loop;         /* If it is elementwise, and no value can make it fail. */
+    uint32_t whole_inputs; /* As in its ro_elementwise. */
+    ro_dtype dtype;        /* Of the output of such a step, or of a read. */
+} ro_step;
+
+/* How a program takes its parameters. */
+typedef enum ro_passing {
+    RO_PASS_BORROWED,
+    RO_PASS_OWNED, /* So that it can update a list or a buffer in place. */
+    RO_PASS_PLAIN, /* Borrowed, and each node is a step with all of its inputs, as a tape needs. */
+    RO_PASS_LOOPED /* Owned, but one that comes back as the result of its number is borrowed. */
+} ro_passing;
+
+typedef struct ro_result {
+    int32_t slot;
+    bool moves; /* It takes over the slot's count. */
+} ro_result;
+
+struct ro_program {
+    ro_step *steps;
+    int32_t *parameters; /* Their slots. */
+    ro_result *results;
+    int32_t num_steps, num_parameters, num_results, num_slots, most_inputs;
+
+    ro_tensor **constants; /* By slot, or NULL. */
+    bool *owns;            /* By slot: whether a frame holds a count of what is there. */
+
+    bool keeps_values; /* Whether any step runs once. */
+
+    _Atomic(struct ro_frame *) idle_frame;
+
+    /* A function keeps its programs on a list, with what each was made for. */
+    ro_program *next;
+    ro_passing passing;
+    bool *wanted;
+};
+
+typedef struct ro_request {
+    const ro_graph *graph; /* Locked, or a finished function. */
+    ro_tensor *const *feeds, *const *fetches;
+    ro_node *const *targets;
+    int32_t num_feeds, num_fetches, num_targets;
+    const bool *wanted; /* By fetch, or NULL for all. */
+    ro_passing passing;
+    ro_context *context; /* If the program will run in no other, else NULL. */
+} ro_request;
+
+ro_program *ro_program_new(const ro_request *request);
+
+/* Folds constants, merges equal steps, and marks those that can run faster. */
+ro_status ro_simplify(ro_program *program, ro_passing passing);
+
+/* Frees a program and those after it on its list. */
+void ro_programs_free(ro_program *program);
+
+/* The program for some results of a finished function, borrowed. NULL `wanted` is all of them. */
+const ro_program *ro_function_program(const ro_graph *function, const bool *wanted,
+                                      ro_passing passing);
+
+/* The `details` of an op that runs functions. */
+typedef struct ro_control {
+    enum { RO_CALL, RO_BRANCH, RO_LOOP } kind;
+
+    /* Picks the bodies for the wanted outputs, and marks the inputs that those need. To plan for
+     * every output, both are NULL. */
+    ro_status (*plan)(const ro_op *op, const ro_attr *attrs, const bool *wanted,
+                      const ro_program **bodies, bool *needed);
+
+    /* Runs them. An input that is not needed may be NULL, and so may an output not wanted. */
+    ro_status (*run)(ro_run *run, const ro_program *const *bodies);
+} ro_control;
+
+/* As in TensorFlow, a scalar is true unless it is zero, and any other tensor unless it is empty. */
+bool ro_is_true(const ro_tensor *predicate);
+
+/* NULL for any other op. */
+const ro_control *ro_control_of(const ro_op *op);
+
+#endif

@@ -1,0 +1,1 @@
+"""Handles, errors and signatures: the C library as Python meets it."""

@@ -1,0 +1,92 @@
+"""The C library, its eager context, and the one place where a status becomes an exception."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any, TypeAlias
+
+from .. import errors
+from .._native import ffi, lib
+
+Pointer: TypeAlias = Any
+
+
+def text(characters: Pointer) -> str:
+    """A C string as a Python one."""
+    result: str = ffi.string(characters).decode(errors="replace")
+    return result
+
+
+def c_text(value: str, what: str) -> bytes:
+    """A Python string for a C function that takes no length."""
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be a string, but it is {value!r}")
+    if "\0" in value:
+        raise ValueError(f"{what} must not hold a NUL character, but it is {value!r}")
+    return value.encode()
+
+
+_callbacks = threading.local()
+
+
+def keep_exception(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
+    """Hold what a callback raised, until the C call that it failed comes back."""
+    _callbacks.error = error.with_traceback(traceback)
+
+
+def last_error() -> BaseException:
+    """The exception for this thread's latest failure."""
+    raised: BaseException | None = _callbacks.__dict__.pop("error", None)
+    if raised is not None:
+        return raised
+
+    error_class = errors.exception_type_from_error_code(lib.ro_error_code())
+    return error_class(text(lib.ro_error_message()))
+
+
+def check(status: int) -> None:
+    """Raise the failure that a status reports."""
+    if status:
+        raise last_error()
+
+
+def checked(pointer: Pointer) -> Pointer:
+    """Raise the failure that NULL reports."""
+    if not pointer:
+        raise last_error()
+    return pointer
+
+
+def owned(handle: Pointer) -> Pointer:
+    """A new handle, checked, that is released when Python drops it."""
+    return ffi.gc(checked(handle), lib.ro_release)
+
+
+def retained(handle: Pointer) -> Pointer:
+    """A borrowed handle, with one more owner."""
+    return ffi.cast(ffi.typeof(handle), lib.ro_retain(ffi.cast("void *", handle)))
+
+
+# It is never released, so daemon threads can go on running ops while the process exits.
+context: Pointer = checked(lib.ro_context_new())
+
+
+def set_num_threads(threads: int) -> None:
+    """Cap the threads that an eager op uses. 1 starts none, and 0 restores the default."""
+    check(lib.ro_context_set_threads(context, threads))
+
+
+def get_num_threads() -> int:
+    """The most threads that an eager op uses."""
+    threads: int = lib.ro_context_threads(context)
+    return threads
+
+
+def reset_random_streams() -> None:
+    """Start the stream of each pair of seeds again, for the random ops of eager mode."""
+    check(lib.ro_context_reset_random(context))
+
+
+def instruction_set() -> str:
+    """The instruction set of the kernels in use: "baseline", "avx2" or "avx512"."""
+    return text(lib.ro_instruction_set())

@@ -1,0 +1,1 @@
+"""Checkpoint files, and the paths that name them."""

@@ -1,0 +1,120 @@
+"""Checkpoint files of both formats, which the C library reads and writes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from .._binding.library import Pointer, c_text, check, checked, context, ffi, lib, owned, text
+from .._binding.shapes import TensorShape, shape_from_c
+from .._tensors.tensor import EagerTensor, Tensor, adopt
+from .paths import PathLike, checkpoint_at
+
+SAFETENSORS, TENSOR_BUNDLE = lib.RO_SAFETENSORS, lib.RO_TENSOR_BUNDLE
+OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
+
+
+class Link(NamedTuple):
+    """One line of an object graph, as rawops.h describes it."""
+
+    name: str
+    owner: int
+    target: int = -1
+    variable: int = -1
+
+
+def c_path(path: PathLike) -> bytes:
+    """A path for a C function."""
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError(f"a path must not hold a NUL character, but it is {path!r}")
+    return encoded
+
+
+def _c_names(names: Sequence[str]) -> list[Pointer]:
+    return [ffi.new("char[]", c_text(name, "a tensor's name")) for name in names]
+
+
+def strings_of(tensor: Tensor) -> list[bytes]:
+    """The elements of a string tensor, in row-major order."""
+    pointer, size = tensor.to_ptr(), ffi.new("int64_t *")
+    return [
+        ffi.unpack(checked(lib.ro_tensor_string(pointer, index, size)), size[0])
+        for index in range(lib.ro_tensor_size(pointer))
+    ]
+
+
+def write(
+    path: PathLike,
+    format: int,
+    values: Mapping[str, Tensor],
+    sync: bool = True,
+    checksums: bool = True,
+) -> None:
+    """Save eager tensors, where a handle stands for its variable. Missing folders are made."""
+    how = format | (0 if sync else lib.RO_SAVE_WITHOUT_SYNC)
+    how |= 0 if checksums else lib.RO_SAVE_WITHOUT_CHECKSUMS
+    target, names = c_path(path), _c_names(list(values))
+    pointers = [value.to_ptr() for value in values.values()]
+
+    os.makedirs(os.path.dirname(target) or b".", exist_ok=True)
+    check(lib.ro_save(context, target, how, names, pointers, len(names)))
+
+
+def replace_file(path: PathLike, data: bytes) -> None:
+    """Write a small file so that a crash leaves the old one or the new one."""
+    check(lib.ro_replace_file(c_path(path), data, len(data)))
+
+
+def encode_links(links: Sequence[Link]) -> EagerTensor:
+    """An object graph, to store under `OBJECT_GRAPH`."""
+    links = sorted(links, key=lambda link: link.owner)
+    numbers = [number for link in links for number in link[1:]]
+    names = _c_names([link.name for link in links])
+    return adopt(lib.ro_object_graph_encode(names, numbers, len(links)))
+
+
+class Reader:
+    """An open checkpoint. It goes on seeing the files as they were when it was opened."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = checkpoint_at(path)
+        self._pointer = owned(lib.ro_checkpoint_open(c_path(self.path)))
+        self.format: int = lib.ro_checkpoint_format(self._pointer)
+
+    def __contains__(self, name: str) -> bool:
+        return bool(lib.ro_checkpoint_dtype(self._pointer, c_text(name, "name")))
+
+    def names(self) -> list[str]:
+        """The names of the tensors, in the file's order."""
+        count = lib.ro_checkpoint_count(self._pointer)
+        return [text(lib.ro_checkpoint_name(self._pointer, index)) for index in range(count)]
+
+    def dtype_name(self, name: str) -> str:
+        """A tensor's dtype, which may be one that we lack."""
+        return text(checked(lib.ro_checkpoint_dtype(self._pointer, c_text(name, "name"))))
+
+    def shape(self, name: str) -> TensorShape:
+        """A tensor's shape."""
+        dims, rank = ffi.new("int64_t[]", lib.RO_MAX_RANK), ffi.new("int32_t *")
+        check(lib.ro_checkpoint_shape(self._pointer, c_text(name, "name"), dims, rank))
+        return shape_from_c(dims, rank[0])
+
+    def read(self, name: str) -> EagerTensor:
+        """A tensor, whose checksum has been verified."""
+        return adopt(lib.ro_checkpoint_read(context, self._pointer, c_text(name, "name")))
+
+    def restore(self, names: Sequence[str], handles: Sequence[Tensor]) -> None:
+        """Assign tensors to all of the variables, whatever their shapes, or to none."""
+        texts, pointers = _c_names(names), [handle.to_ptr() for handle in handles]
+        check(lib.ro_checkpoint_restore(context, self._pointer, texts, pointers, len(texts), 0))
+
+    def links(self) -> list[Link]:
+        """The object graph."""
+        graph, found = self.read(OBJECT_GRAPH), ffi.new("ro_tensor *[2]")
+        check(lib.ro_object_graph_decode(graph.to_ptr(), found, found + 1))
+
+        names, numbers = adopt(found[0]), adopt(found[1])
+        pairs = zip(strings_of(names), numbers.numpy().tolist(), strict=True)
+        return [Link(name.decode(errors="replace"), *ends) for name, ends in pairs]

@@ -1,0 +1,1 @@
+"""Graphs, their nodes, sessions and gradients."""

@@ -1,0 +1,192 @@
+"""The C library's tapes and gradients, and gradient rules that are written in Python."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .. import errors
+from .._binding import library as _library
+from .._binding import mode as _mode
+from .._binding.attrs import get_attr
+from .._binding.library import Pointer, c_text, check, context, ffi, lib, owned, text
+from .._binding.registry import op_def
+from .._tensors.tensor import Tensor, adopt
+from .graph import GraphCore, build_error, graph_at
+
+# A gradient, or None; and the rows that it is for, if it is sparse.
+RawGradient = tuple[Tensor | None, Tensor | None]
+
+
+def _pointers(graph: GraphCore | None, tensors: Sequence[Tensor | None]) -> list[Pointer]:
+    return [
+        ffi.NULL if t is None else graph._input_pointers([t])[0] if graph else t.to_ptr()
+        for t in tensors
+    ]
+
+
+def _taken(graph: GraphCore | None, pointer: Pointer) -> Tensor | None:
+    """A tensor that the C library has handed over."""
+    if not pointer:
+        return None
+    if graph is None:
+        return adopt(pointer)
+
+    tensor = graph._tensor(pointer)
+    lib.ro_release(pointer)
+    return tensor
+
+
+def _gradients(
+    graph: GraphCore | None, count: int, compute: Callable[..., int], arguments: list[Any]
+) -> list[RawGradient]:
+    values, indices = ffi.new("ro_tensor *[]", count), ffi.new("ro_tensor *[]", count)
+    if compute(*arguments, values, indices):
+        error = build_error() if graph else _library.last_error()
+        raise LookupError(error.message) if type(error) is errors.UnimplementedError else error
+    return [(_taken(graph, values[i]), _taken(graph, indices[i])) for i in range(count)]
+
+
+def graph_gradients(
+    graph: GraphCore,
+    name: str,
+    targets: Sequence[Tensor],
+    seeds: Sequence[Tensor | None],
+    sources: Sequence[Tensor],
+    stops: Sequence[Tensor],
+) -> list[RawGradient]:
+    """Add the nodes that compute a gradient for each source."""
+    arguments = [graph._pointer, graph._node_name(name)]
+    arguments += [_pointers(graph, targets), _pointers(graph, seeds), len(targets)]
+    arguments += [_pointers(graph, sources), len(sources), _pointers(graph, stops), len(stops)]
+    return _gradients(graph, len(sources), lib.ro_graph_gradients, arguments)
+
+
+class TapeCore:
+    """A C tape, for eager ops or for the nodes of one graph."""
+
+    def __init__(self, graph: GraphCore | None) -> None:
+        self.graph = graph
+        self._pointer = owned(lib.ro_tape_new(graph._pointer if graph else ffi.NULL))
+
+    def begin(self) -> None:
+        """Start recording."""
+        check(lib.ro_tape_begin(self._pointer))
+
+    def end(self) -> None:
+        """Stop recording."""
+        check(lib.ro_tape_end(self._pointer))
+
+    def watch(self, tensor: Tensor) -> None:
+        """Record what depends on a tensor, or on the variable behind a handle."""
+        if lib.ro_tape_watch(self._pointer, tensor.to_ptr()):
+            raise build_error()
+
+    def reset(self) -> None:
+        """Forget everything."""
+        check(lib.ro_tape_reset(self._pointer))
+
+    def gradient(
+        self, targets: Sequence[Tensor], seeds: Sequence[Tensor | None], sources: Sequence[Tensor]
+    ) -> list[RawGradient]:
+        """A gradient for each source."""
+        graph = self.graph and (_mode.current_graph() or self.graph)
+        arguments = [self._pointer, graph._pointer if graph else context]
+        arguments += [_pointers(graph, targets), _pointers(graph, seeds), len(targets)]
+        arguments += [_pointers(graph, sources), len(sources)]
+        return _gradients(graph, len(sources), lib.ro_tape_gradient, arguments)
+
+
+class Step:
+    """What a rule is told of the op that it differentiates."""
+
+    def __init__(self, call: Pointer, inputs: list[Tensor], outputs: list[Tensor]) -> None:
+        self._call = call
+        self.inputs = inputs
+        self.outputs = outputs
+
+    @property
+    def type(self) -> str:
+        """The name of the op."""
+        return text(lib.ro_op_name(lib.ro_call_op(self._call)))
+
+    def get_attr(self, name: str) -> Any:
+        """The value of an attr. Strings come as bytes."""
+        return get_attr(self._call, op_def(self.type).attr(name))
+
+
+# Takes the step and a gradient or None for each output. Gives the same for each input.
+Rule = Callable[[Step, list[Tensor | None]], Sequence[Tensor | None]]
+
+_rules: dict[int, Rule] = {}
+_rule_numbers = itertools.count(1)
+
+
+def _user_data(rule: Rule) -> Pointer:
+    number = next(_rule_numbers)
+    _rules[number] = rule
+    return ffi.cast("void *", number)
+
+
+def register_rule(op_name: str, rule: Rule) -> None:
+    """Give a rule to an op that has none."""
+    check(lib.ro_register_gradient(c_text(op_name, "op_type"), lib.apply_rule, _user_data(rule)))
+
+
+def record_step(inputs: Sequence[Tensor], outputs: Sequence[Tensor], rule: Rule) -> None:
+    """Tell this thread's tapes of an eager step whose gradient is `rule`."""
+    arguments = _pointers(None, inputs), len(inputs), _pointers(None, outputs), len(outputs)
+    check(lib.ro_record_step(*arguments, lib.apply_rule, _user_data(rule), lib.release_rule))
+
+
+def _borrowed(pointers: Pointer, count: int, views: list[GraphCore]) -> list[Any]:
+    tensors: list[Tensor | None] = []
+
+    for pointer in ffi.unpack(pointers, count):
+        node = pointer and lib.ro_tensor_node(pointer)
+        if node:
+            views.append(graph_at(lib.ro_node_graph(node)))
+            tensors.append(views[-1]._tensor(pointer))
+        else:
+            tensors.append(adopt(_library.retained(pointer)) if pointer else None)
+    return tensors
+
+
+def _apply_rule(
+    user: Pointer,
+    call: Pointer,
+    rule_context: Pointer,
+    graph_pointer: Pointer,
+    inputs: Pointer,
+    num_inputs: int,
+    outputs: Pointer,
+    output_gradients: Pointer,
+    num_outputs: int,
+    input_gradients: Pointer,
+) -> int:
+    graph = graph_at(graph_pointer) if graph_pointer else None
+    views: list[GraphCore] = []
+    step = Step(
+        call and owned(_library.retained(call)),
+        _borrowed(inputs, num_inputs, views),
+        _borrowed(outputs, num_outputs, views),
+    )
+
+    with graph.as_default() if graph else contextlib.nullcontext():
+        rule = _rules[int(ffi.cast("intptr_t", user))]
+        results = rule(step, _borrowed(output_gradients, num_outputs, views))
+        pointers = _pointers(graph, results)
+
+    for i, pointer in zip(range(num_inputs), pointers, strict=True):
+        input_gradients[i] = _library.retained(pointer)
+    return errors.OK
+
+
+def _release_rule(user: Pointer) -> None:
+    del _rules[int(ffi.cast("intptr_t", user))]
+
+
+ffi.def_extern("apply_rule", error=errors.UNKNOWN, onerror=_library.keep_exception)(_apply_rule)
+ffi.def_extern("release_rule")(_release_rule)

@@ -1,0 +1,1 @@
+"""Tensors: their values, their operators, and running ops on them."""

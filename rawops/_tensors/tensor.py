@@ -1,0 +1,234 @@
+"""Tensors, and how their elements cross to and from NumPy."""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+import numpy as np
+
+import rawops
+
+from .._binding import dtypes as _dtypes
+from .._binding.dtypes import BY_CODE, DType, numpy_dtype
+from .._binding.library import Pointer, checked, ffi, last_error, lib
+from .._binding.shapes import ShapeLike, TensorShape
+from .forms import form_of
+from .operand import Operand
+
+# An array of unsigned integers with the bits of a tensor's elements, whose dtype NumPy may lack.
+Bits: TypeAlias = "np.ndarray[Any, Any]"
+
+# Up to this size, NumPy copies an array's bytes sooner than it lends them.
+_FEW_BYTES = 2048
+
+_SCATTERS = (
+    "scatter_update scatter_add scatter_sub scatter_mul scatter_div scatter_min scatter_max "
+    "scatter_nd_update scatter_nd_add scatter_nd_sub scatter_nd_min scatter_nd_max"
+)
+
+_dtype_of = lib.ro_tensor_dtype
+_rank_of = lib.ro_tensor_rank
+_data_of = lib.ro_tensor_data
+_copy_to = lib.ro_tensor_copy_to
+_from_data = lib.ro_tensor_from_data
+
+
+class ReadOnlyError(AttributeError, TypeError):
+    """An update of a plain tensor. It is each of the errors that Python code expects there."""
+
+
+class _NoOrigin:
+    """The origin of a tensor that is no slice of a variable. It refuses every update."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        what = "tensor[key] = value" if name == "store" else name
+        raise ReadOnlyError(
+            f"tensors are read-only, so `{what}` does not work on this one. Make a variable with "
+            "`v = Variable(tensor)`, and update `v` or a slice such as `v[1:3]`"
+        )
+
+
+NO_ORIGIN = _NoOrigin()
+
+
+class Tensor(Operand):
+    """An immutable array: a value in eager mode, or the output of a node in a graph."""
+
+    # The origin of a slice of a variable does its updates. Any other tensor has NO_ORIGIN.
+    # Only a value that was converted for a graph's use is a literal, which becomes a constant.
+    __slots__ = ("_is_literal", "_origin")
+    _is_literal: bool
+    _origin: Any
+
+    def _as_tensor(self) -> Tensor:
+        return self
+
+    def _to_array(self) -> np.ndarray[Any, Any]:
+        raise NotImplementedError
+
+    def to_ptr(self) -> Pointer:
+        """The `ro_tensor *`, borrowed from this object, as a cffi pointer."""
+        return self._eager
+
+    def numpy(self) -> Any:
+        """A copy of the value, as a NumPy array or scalar."""
+        array = self._to_array()
+        return array if array.ndim else array[()]
+
+    if TYPE_CHECKING:  # A slice of a variable has these.
+
+        def assign(self, value: Any, name: str | None = None) -> Any: ...
+        def assign_add(self, delta: Any, name: str | None = None) -> Any: ...
+        def assign_sub(self, delta: Any, name: str | None = None) -> Any: ...
+
+    def set_shape(self, shape: ShapeLike) -> None:
+        """Declare the shape, which must be compatible with what is known of it."""
+        self.shape.assert_is_compatible_with(shape)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._origin.store(key, value)
+
+
+def _refuse_scatter(name: str, tensor: Tensor) -> Any:
+    if tensor._origin is NO_ORIGIN:
+        return getattr(NO_ORIGIN, name)
+    raise AttributeError(
+        f"a slice has `assign`, `assign_add` and `assign_sub`; `{name}` needs the whole variable"
+    )
+
+
+for _name in ("assign", "assign_add", "assign_sub"):
+    _doc = "Tensors are read-only, but a variable's slice can assign to it."
+    setattr(Tensor, _name, property(operator.attrgetter(f"_origin.{_name}"), doc=_doc))
+for _name in _SCATTERS.split():
+    setattr(Tensor, _name, property(functools.partial(_refuse_scatter, _name), doc="Refused."))
+
+
+class EagerTensor(Tensor):
+    """A tensor that has a value. It owns the C tensor in `_eager`."""
+
+    __slots__ = ()
+
+    def __del__(self, release: Any = lib.ro_release) -> None:
+        try:  # noqa: SIM105
+            release(self._eager)
+        except AttributeError:  # Ctrl-C came between making this object and filling it.
+            pass
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the elements."""
+        return BY_CODE[_dtype_of(self._eager)]
+
+    @property
+    def shape(self) -> TensorShape:
+        """The shape."""
+        return form_of(self._eager).shape
+
+    @property
+    def ndim(self) -> int:
+        """The number of dimensions."""
+        rank: int = _rank_of(self._eager)
+        return rank
+
+    def _to_array(self) -> np.ndarray[Any, Any]:
+        form = form_of(self._eager)
+        array = np.empty(form.dims, numpy_dtype(form.dtype))
+        if _copy_to(self._eager, _bytes_of(array), form.nbytes):
+            raise last_error()
+        return array
+
+    def _item(self, use: str) -> Any:
+        form = form_of(self._eager)
+        if form.item_type is not None:
+            return ffi.cast(form.item_type, _data_of(self._eager))[0]
+        if form.dtype is _dtypes.bfloat16:  # NumPy may lack the dtype.
+            return rawops._tensors.values.cast_now(self, _dtypes.float32)._item(use)
+
+        array = self._to_array()
+        if array.size != 1:
+            error = ValueError if use == "bool" else TypeError
+            raise error(f"{use}() needs exactly one element, but the shape is {array.shape}")
+        return array.item()
+
+    def _text(self) -> str:
+        if self.dtype is _dtypes.bfloat16:
+            return str(rawops._tensors.values.cast_now(self, _dtypes.float32).numpy())
+        return str(self.numpy()) if self.dtype.is_numpy_compatible else f"<{self.dtype.name}>"
+
+    def __repr__(self) -> str:
+        value = self._text()
+        gap = "\n" if "\n" in value else " "
+        return f"<Tensor shape={self.shape} dtype={self.dtype.name}:{gap}{value}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Bytes, since NumPy may lack the dtype.
+        data = bytes(ffi.buffer(checked(_data_of(self._eager)), form_of(self._eager).nbytes))
+        return _unpickle, (self.dtype.name, self.shape.as_list(), data, np.little_endian)
+
+
+def _unpickle(dtype_name: str, dims: list[int], data: bytes, little_endian: bool) -> EagerTensor:
+    dtype = _dtypes.as_dtype(dtype_name)
+    bits = np.frombuffer(data, f"{'<' if little_endian else '>'}u{dtype.size}")
+    return from_array(bits.astype(f"=u{dtype.size}", copy=False).reshape(dims), dtype)
+
+
+def _bytes_of(array: np.ndarray[Any, Any]) -> Pointer:
+    try:
+        return ffi.from_buffer(array)
+    except ValueError:  # The buffer protocol has no bfloat16.
+        return ffi.from_buffer(array.view(f"u{array.itemsize}"))
+
+
+def adopt(pointer: Pointer) -> EagerTensor:
+    """Take over a tensor from the C library, or raise the failure that NULL reports."""
+    if not pointer:
+        raise last_error()
+
+    tensor = EagerTensor()
+    tensor._eager = pointer
+    tensor._origin = NO_ORIGIN
+    return tensor
+
+
+def from_array(array: np.ndarray[Any, Any], dtype: DType) -> EagerTensor:
+    """Copy an array whose elements already have the bits of `dtype`."""
+    size = array.nbytes
+    data = array.tobytes() if size <= _FEW_BYTES else _bytes_of(np.ascontiguousarray(array))
+    return adopt(_from_data(dtype.as_datatype_enum, array.shape, array.ndim, data, size))
+
+
+def from_bytes(data: bytes, dtype: DType, dims: Sequence[int]) -> EagerTensor:
+    """Copy elements that are packed in row-major order."""
+    return adopt(_from_data(dtype.as_datatype_enum, dims, len(dims), data, len(data)))
+
+
+def bits_of(tensor: Tensor) -> Bits:
+    """A read-only view of an eager tensor, which it keeps alive. Users must never get one."""
+    form = form_of(tensor._eager)
+    data = ffi.gc(checked(_data_of(tensor._eager)), lambda _: tensor)
+    view = memoryview(ffi.buffer(data, form.nbytes)).toreadonly()
+    return np.frombuffer(view, f"u{form.dtype.size}").reshape(form.dims)
+
+
+def lent(array: Bits, dtype: DType) -> EagerTensor:
+    """As `from_array`, without the copy. The array must outlive all that shares the elements."""
+    if not (array.size and array.flags.c_contiguous and array.flags.aligned):
+        return from_array(array, dtype)
+
+    layout = dtype.as_datatype_enum, array.shape, array.ndim
+    return adopt(lib.ro_tensor_borrow(*layout, _bytes_of(array), array.nbytes, ffi.NULL, ffi.NULL))
+
+
+def from_text(value: str | bytes) -> EagerTensor:
+    """A string scalar, for the few ops that take one."""
+    data = value.encode() if isinstance(value, str) else value
+    return adopt(lib.ro_tensor_from_string(data, len(data)))
+
+
+def element_dtype(handle: Tensor) -> DType | None:
+    """The dtype of what the variable or list behind a tensor holds, if that is known."""
+    return BY_CODE.get(lib.ro_tensor_element_dtype(handle.to_ptr()))

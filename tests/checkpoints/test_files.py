@@ -1,0 +1,147 @@
+"""`save`, `load`, paths, and the stored files of earlier releases."""
+
+import codecs
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+from highlevel import errors
+from highlevel.compat import v1
+
+FILES = Path(__file__).parents[1] / "files"
+DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64"
+KEY = "/.ATTRIBUTES/VARIABLE_VALUE"
+
+
+@pytest.mark.parametrize("name", ["version1.safetensors", "version1.index"])
+def test_the_files_of_the_first_release_open(name):
+    found = {key.removesuffix(KEY): v for key, v in hl.load(FILES / name).items()}
+    assert sorted(found) == sorted(DTYPES.split())
+    for dtype, variable in found.items():
+        assert variable.dtype.name == dtype
+        assert hl.cast(variable, hl.int32).numpy().tolist() == [[0, 1, 1], [1, 0, 1]]
+
+
+def test_a_partitioned_checkpoint_of_tensorflow_opens():
+    found = hl.load(FILES / "partitioned")
+    assert found["rows"].numpy().ravel().tolist() == list(range(200))
+    assert found["columns"].numpy().tolist() == np.arange(15).reshape(3, 5).tolist()
+
+
+def test_values_of_any_shape_and_name_come_back(tmp_path):
+    values = {"scalar": 1.5, 'a "b"/é\\': np.zeros((0, 3)), "odd": np.int8([1]), "t": hl.eye(2)}
+    hl.save(tmp_path / "new folder" / "m", values)
+
+    found = hl.load(tmp_path / "new folder" / "m")
+    assert list(found) == list(values)
+    for name, value in values.items():
+        np.testing.assert_array_equal(found[name].numpy(), hl.constant(value).numpy(), strict=True)
+
+
+@pytest.mark.parametrize("isa", ["baseline", "avx2"])
+def test_checksums_agree_across_instruction_sets_and_threads(isa, tmp_path, run_python):
+    hl.save(tmp_path / "m", {"v": hl.range(2_500_001)})
+    code = "import highlevel as hl; print(hl.load('m')['v'][-1].numpy())"
+    assert run_python("-c", code, RAWOPS_ISA=isa, RAWOPS_NUM_THREADS="1").stdout == "2500000\n"
+
+
+def test_lists_go_by_name_and_modules_by_path(tmp_path):
+    model = hl.Module()
+    model.layers = [{"bias": hl.Variable(1.0, name="first")}, hl.Variable(2.0, name="second")]
+    for things, names in [
+        (model, ["layers.0.bias", "layers.1"]),
+        ({"m": model}, ["m.layers.0.bias", "m.layers.1"]),
+        (model.variables, [v.name for v in model.variables]),
+    ]:
+        hl.save(tmp_path / "m", things)
+        model.layers[1].assign(0)
+        assert sorted(hl.load(tmp_path / "m", into=things)) == names
+        assert model.layers[1].numpy() == 2
+
+
+@pytest.mark.parametrize(
+    "name, value, error",
+    [("b", [0, 0], ValueError), ("b", 0.0, ValueError), ("c", 0, errors.NotFoundError)],
+)
+def test_a_failed_load_changes_nothing(name, value, error, tmp_path):
+    hl.save(tmp_path / "m", {"a": 1, "b": 2})
+    a = hl.Variable(0)
+    with pytest.raises(error, match=f"'{name}'"):
+        hl.load(tmp_path / "m", {"a": a, name: hl.Variable(value)})
+    assert a.numpy() == 0
+
+
+def test_open_and_unset_shapes_take_the_stored_one(tmp_path):
+    hl.save(tmp_path / "m", {"a": [1, 2], "b": [3]}, sync=False, checksums=False)
+    into = {"a": hl.Variable([0], shape=[None]), "b": hl.Variable(dtype=hl.int32)}
+    hl.load(tmp_path / "m", into)
+    assert [(v.shape.as_list(), v.numpy().tolist()) for v in into.values()] == [
+        ([None], [1, 2]),
+        ([1], [3]),
+    ]
+
+
+def test_a_refused_save_keeps_the_old_file_and_its_permissions(tmp_path):
+    path = tmp_path / "m"
+    hl.save(path, {"a": 1})
+    path.chmod(0o600)
+    for bad in [{"": 1}, {"__metadata__": 1}, {"a": hl.Variable(dtype=hl.int32)}, {1: 1}, [1], 1]:
+        with pytest.raises((errors.OpError, TypeError)):
+            hl.save(path, bad)
+    with pytest.raises(errors.FailedPreconditionError, match="folder"):
+        hl.save(tmp_path, {"a": 1})
+
+    assert hl.load(path)["a"].numpy() == 1 and list(tmp_path.iterdir()) == [path]
+    hl.save(path, {"a": 2})
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Two checkpoints whose list has absolute paths, in a folder that was then moved."""
+    v = hl.Variable(0)
+    saver = v1.train.Saver({"v": v})
+    for step in (1, 2):
+        v.assign(step)
+        saver.save(None, tmp_path / "old" / "modèle [a]", step)
+    return Path(shutil.move(tmp_path / "old", tmp_path / "mes données"))
+
+
+@pytest.mark.parametrize(
+    "end",
+    ["", "checkpoint", "modèle [a]-2", "modèle [a]-2.index", "modèle [a]-2.data-00000-of-00001"],
+)
+def test_any_path_to_a_checkpoint_works(end, folder):
+    assert hl.train.load_variable(folder / end, "v:0") == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace(b"\n", b"\r\n"),
+        lambda text: codecs.BOM_UTF8 + text,
+        lambda text: text.decode().encode("utf-16"),
+        lambda text: b"# mine\n\n" + text.replace(b'"', b"'").rstrip(),
+        lambda text: 'model_checkpoint_path: "C:\\\\runs\\\\modèle [a]-2"'.encode(),
+    ],
+)
+def test_the_list_of_checkpoints_may_have_been_edited(change, folder):
+    state = folder / "checkpoint"
+    state.write_bytes(change(state.read_bytes()))
+    assert hl.train.latest_checkpoint(folder) == str(folder / "modèle [a]-2")
+
+
+def test_unclear_folders_are_explained(folder):
+    (folder / "checkpoint").write_text("\nlatest = 2")
+    with pytest.raises(errors.DataLossError, match="line 2"):
+        hl.load(folder)
+
+    (folder / "checkpoint").unlink()
+    assert hl.train.latest_checkpoint(folder) is None
+    with pytest.raises(errors.InvalidArgumentError, match="several"):
+        hl.load(folder)
+    with pytest.raises(errors.NotFoundError, match="absent"):
+        hl.load(folder / "absent")

@@ -1,0 +1,152 @@
+"""What TensorFlow's C ABI promises here, beyond what TensorFlow does."""
+
+import ctypes
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+UNIMPLEMENTED = 12
+FLOAT, BOOL = 1, 10
+HEADER = (Path(__file__).parents[2] / "native/tf_abi/functions.h").read_text()
+FUNCTIONS = re.findall(r"\b(TFE?_\w+)\(", HEADER)
+
+
+@pytest.fixture(scope="module")
+def path():
+    command = [sys.executable, "-m", "rawops", "config", "--tf-library"]
+    return subprocess.check_output(command, text=True).strip()
+
+
+@pytest.fixture(scope="module")
+def tf(path):
+    class Pointer(ctypes.c_void_p):
+        """A subclass stays a pointer when it is returned."""
+
+    library = ctypes.CDLL(path)
+    for name in FUNCTIONS:
+        getattr(library, name).restype = Pointer
+    library.TF_GetCode.restype = ctypes.c_int
+    library.TF_Message.restype = ctypes.c_char_p
+    library.TF_TensorData.restype = ctypes.POINTER(ctypes.c_float)
+    return library
+
+
+def test_only_the_declared_functions_are_exported(path):
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True)
+    exported = {line.split()[-1] for line in listing.splitlines() if " T " in line}
+    assert exported == {f"{name}@@tensorflow" for name in FUNCTIONS}
+
+
+def test_writing_to_a_tensor_never_changes_a_variable(tf):
+    status = tf.TF_NewStatus()
+    context = tf.TFE_NewContext(tf.TFE_NewContextOptions(), status)
+
+    def execute(name, *inputs):
+        op, output = tf.TFE_NewOp(context, name, status), ctypes.c_void_p()
+        tf.TFE_OpSetAttrType(op, b"dtype", FLOAT)
+        tf.TFE_OpSetAttrShape(op, b"shape", None, 0, status)
+        for handle in inputs:
+            tf.TFE_OpAddInput(op, handle, status)
+        tf.TFE_Execute(op, ctypes.byref(output), ctypes.byref(ctypes.c_int(1)), status)
+        assert tf.TF_GetCode(status) == 0, tf.TF_Message(status)
+        return output
+
+    def read():
+        value = execute(b"ReadVariableOp", variable)
+        return tf.TF_TensorData(tf.TFE_TensorHandleResolve(value, status))
+
+    variable = execute(b"VarHandleOp")
+    given = tf.TF_AllocateTensor(FLOAT, None, 0, ctypes.c_size_t(4))
+    tf.TF_TensorData(given)[0] = 1
+    execute(b"AssignVariableOp", variable, tf.TFE_NewTensorHandle(given, status))
+
+    tf.TF_TensorData(given)[0] = 2
+    read()[0] = 3
+    assert read()[0] == 1
+
+
+def test_any_byte_but_zero_is_true(tf):
+    status, given = tf.TF_NewStatus(), tf.TF_AllocateTensor(BOOL, None, 0, ctypes.c_size_t(1))
+    ctypes.memset(tf.TF_TensorData(given), 255, 1)
+
+    taken = tf.TFE_TensorHandleResolve(tf.TFE_NewTensorHandle(given, status), status)
+    assert ctypes.string_at(tf.TF_TensorData(taken), 1) == b"\x01"
+
+
+def test_the_older_string_encoding(tf):
+    status, size = tf.TF_NewStatus(), ctypes.c_size_t
+    encoded, text, length = ctypes.create_string_buffer(202), ctypes.c_void_p(), size()
+    results = ctypes.byref(text), ctypes.byref(length), status
+
+    assert tf.TF_StringEncodedSize(size(200)).value == 202
+    assert tf.TF_StringEncode(b"x" * 200, size(200), encoded, size(202), status).value == 202
+    assert tf.TF_StringDecode(encoded, size(202), *results).value == 202
+    assert ctypes.string_at(text, length.value) == b"x" * 200
+
+    tf.TF_StringDecode(encoded, size(201), *results)
+    assert tf.TF_GetCode(status) != 0
+
+
+def test_what_is_out_of_scope_says_so(tf):
+    status = tf.TF_NewStatus()
+    assert not tf.TF_LoadSessionFromSavedModel(None, None, b"x", None, 0, None, None, status)
+    assert tf.TF_GetCode(status) == UNIMPLEMENTED
+    assert b"SavedModel" in tf.TF_Message(status)
+
+
+def test_no_function_crashes_on_null(path, run_python):
+    script = """if True:
+        import ctypes, sys
+
+        class Struct(ctypes.Structure):
+            _fields_ = [("room", ctypes.c_char * 128)]
+
+        library = ctypes.CDLL(sys.argv[1])
+        for name in sys.argv[2:]:
+            function = getattr(library, name)
+            if name.endswith(("GetBuffer", "GetOpList", "NewWhile", "GetAttrMetadata")):
+                function.restype = Struct
+            function(*[None] * 16)
+    """
+    run_python("-c", script, path, *FUNCTIONS)
+
+
+def test_a_timeout_is_refused(tf):
+    status, timeout = tf.TF_NewStatus(), b"\x58\x05"
+    tf.TF_SetConfig(tf.TF_NewSessionOptions(), timeout, ctypes.c_size_t(2), status)
+    assert tf.TF_GetCode(status) == UNIMPLEMENTED
+
+
+class Output(ctypes.Structure):
+    _fields_ = [("operation", ctypes.c_void_p), ("index", ctypes.c_int)]
+
+
+def add(tf, graph, op, *inputs):
+    description, status = tf.TF_NewOperation(graph, op, op), tf.TF_NewStatus()
+    tf.TF_SetAttrType(description, b"dtype", FLOAT)
+    for source in inputs:
+        tf.TF_AddInput(description, source)
+
+    operation = tf.TF_FinishOperation(description, status)
+    assert operation, tf.TF_Message(status)
+    return Output(operation.value, 0)
+
+
+@pytest.mark.parametrize("has_gradient", [False, True])
+def test_a_gradient_function_is_never_passed_over(tf, has_gradient):
+    status, at = tf.TF_NewStatus(), ctypes.byref
+
+    def function(name):
+        body = tf.TF_NewGraph()
+        x = add(tf, body, b"Placeholder")
+        ends = 1, at(x), 1, at(add(tf, body, b"Neg", x))
+        return tf.TF_GraphToFunction(body, name, 0, -1, None, *ends, None, None, None, status)
+
+    graph = tf.TF_NewGraph()
+    tf.TF_GraphCopyFunction(graph, function(b"f"), function(b"g") if has_gradient else None, status)
+    x = add(tf, graph, b"Placeholder")
+    tf.TF_AddGradients(graph, at(add(tf, graph, b"f", x)), 1, at(x), 1, None, status, at(Output()))
+    assert tf.TF_GetCode(status) == (UNIMPLEMENTED if has_gradient else 0)
