@@ -44,6 +44,7 @@ __all__ = [
     "betainc",
     "bias_add",
     "bias_add_grad",
+    "bias_add_v1",
     "bincount",
     "bitcast",
     "bitwise_and",
@@ -212,6 +213,7 @@ __all__ = [
     "resource_strided_slice_add",
     "resource_strided_slice_assign",
     "resource_strided_slice_sub",
+    "reverse",
     "reverse_v2",
     "rint",
     "roll",
@@ -307,6 +309,7 @@ __all__ = [
     "tensor_strided_slice_update",
     "tile",
     "timestamp",
+    "top_k",
     "top_kv2",
     "transpose",
     "truncate_div",
@@ -809,6 +812,22 @@ def bias_add_grad(
     Attrs: T: numbertype; data_format: {'NHWC', 'NCHW'} = 'NHWC'
     """
     return _run("BiasAddGrad", (out_backprop,), (data_format,), name)
+
+
+def bias_add_v1(
+    value: TensorLike,
+    bias: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds a vector along the last axis.
+
+    This is the op BiasAddV1.
+    Inputs: value: T; bias: T
+    Outputs: output: T
+    Attrs: T: numbertype
+    """
+    return _run("BiasAddV1", (value, bias), (), name)
 
 
 def bincount(
@@ -3715,6 +3734,23 @@ def resource_strided_slice_sub(
     return _run("ResourceStridedSliceSub", (ref, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
 
 
+def reverse(
+    tensor: TensorLike,
+    dims: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Reverses the axes for which dims is true.
+
+    This is the op Reverse.
+    Inputs: tensor: T; dims: bool
+    Outputs: output: T
+    Attrs: T: {uint8, int8, uint16, int16, uint32, int32, uint64, int64, bool, bfloat16, half,
+        float, double, string}
+    """
+    return _run("Reverse", (tensor, dims), (), name)
+
+
 def reverse_v2(
     tensor: TensorLike,
     axis: TensorLike,
@@ -5315,6 +5351,23 @@ def timestamp(
     Outputs: ts: double
     """
     return _run("Timestamp", (), (), name)
+
+
+def top_k(
+    input: TensorLike,
+    *,
+    k: int,
+    sorted: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Finds the k largest elements along the last axis, and their indices.
+
+    This is the op TopK.
+    Inputs: input: T
+    Outputs: values: T; indices: int32
+    Attrs: k: int >= 0; sorted: bool = true; T: realnumbertype
+    """
+    return _run("TopK", (input,), (k, sorted), name)
 
 
 def top_kv2(

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "autodiff/engine.h"
-#include "core/memory.h"
 
 static ro_status run_now(ro_builder *builder, const ro_call *call, ro_tensor *const *inputs,
                          int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs) {
@@ -35,14 +34,6 @@ ro_builder ro_eager_builder(ro_context *context) {
 
 ro_builder ro_graph_builder(ro_graph *graph, const char *prefix) {
     return (ro_builder){.apply = add_node, .graph = graph, .prefix = prefix ? prefix : "gradients"};
-}
-
-ro_status ro_builder_finish(ro_builder *builder) {
-    ro_builder_release(builder, 0);
-    ro_free(builder->held);
-    builder->held = NULL;
-    builder->held_capacity = 0;
-    return builder->status;
 }
 
 static ro_tensor **copy_of(ro_backward *g, const ro_tensors *tensors) {

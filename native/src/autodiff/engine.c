@@ -100,11 +100,7 @@ static void drain(flow *done) {
 static ro_gradient result_of(ro_backward *g, const flow *source) {
     ro_gradient total = total_of(g, source);
 
-    ro_tensor *parts[] = {total.values, total.indices, total.dense_shape};
-    for (int32_t i = 0; i < RO_COUNT(parts); i++) {
-        if (parts[i])
-            ro_builder_hold(g->builder, ro_ref(parts[i]));
-    }
+    ro_builder_hold_gradient(g->builder, total);
     return total;
 }
 
@@ -126,6 +122,8 @@ static void apply_rule(const ro_record *record, ro_backward *g) {
         ro_host_rule_apply(host_rule, record->call, g);
     else if (ro_control_of(record->call->op))
         ro_control_gradient(g);
+    else if (!record->call->op->spec.gradient && record->call->op->spec.lower)
+        ro_lowered_gradient(g);
     else if (!record->call->op->spec.gradient)
         ro_emit_check(g, ro_fail(RO_UNIMPLEMENTED, "the op has no gradient rule: register one, "
                                                    "or cut the flow with stop_gradient"));

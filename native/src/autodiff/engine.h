@@ -54,13 +54,13 @@ void ro_backpropagate(ro_builder *builder, const ro_record *records, int32_t num
 /* The sum of two gradients, which is sparse if both are. */
 ro_gradient ro_gradient_add(ro_backward *g, ro_gradient a, ro_gradient b);
 
+/* The rule of an op that has only a `lower`. */
+void ro_lowered_gradient(ro_backward *g);
+
 /* ---- Builders ------------------------------------------------------------------------------- */
 
 ro_builder ro_eager_builder(ro_context *context);
 ro_builder ro_graph_builder(ro_graph *graph, const char *prefix);
-
-/* Drops all that a builder holds, and gives its status. */
-ro_status ro_builder_finish(ro_builder *builder);
 
 /* A record of each node of a graph, by id, as it is now. The builder holds them. */
 ro_record *ro_records_of(ro_builder *builder, ro_graph *graph, int32_t *count);

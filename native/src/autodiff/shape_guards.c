@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "autodiff/bodies.h"
+#include "ops/lowering.h"
 #include "run/program.h"
 #include "state/variable.h"
 
@@ -102,7 +103,7 @@ static void guard_uses(guards *state, const ro_node *node, const ro_call *call,
         takes_handle = true;
 
         /* A read keeps its shape, even if the handle has since been told of a looser one. */
-        bool reads = strcmp(call->op->spec.name, "ReadVariableOp") == 0;
+        bool reads = call->op->spec.flags & RO_OP_READS_VARIABLE;
         ro_shape shape = reads ? node->outputs.items[0]->shape : ro_static_shape(inputs[i]);
         ro_tensor *handle = shape.rank == RO_UNKNOWN ? NULL : outermost(inputs[i], inside);
         if (handle && is_new(state, handle, shape))

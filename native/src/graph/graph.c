@@ -122,7 +122,8 @@ bool ro_has_effects(const ro_node *node) {
         if (function->targets.count > 0)
             return true;
     }
-    return flags & RO_OP_WRITES || (flags & RO_OP_STATEFUL && node->outputs.count == 0 && !count);
+    return flags & (RO_OP_WRITES | RO_OP_WRITES_FILES) ||
+           (flags & RO_OP_STATEFUL && node->outputs.count == 0 && !count);
 }
 
 /* ---- Adding a node -------------------------------------------------------------------------- */
@@ -196,7 +197,7 @@ static ro_status bind_node(ro_node *node, const ro_call *call, ro_tensor *const 
 static ro_status name_resource(ro_node *node) {
     int64_t bytes = 0;
 
-    if (node->graph->name || !(ro_node_is(node, "VarHandleOp") || ro_node_is(node, "MutexV2")))
+    if (node->graph->name || !ro_node_has(node, RO_OP_FINDS_RESOURCE))
         return RO_OK;
 
     ro_call_get_string(node->call, "shared_name", 0, &bytes);

@@ -84,6 +84,10 @@ static inline bool ro_node_is(const ro_node *node, const char *op_name) {
     return strcmp(node->call->op->spec.name, op_name) == 0;
 }
 
+static inline bool ro_node_has(const ro_node *node, uint32_t any_flag) {
+    return node->call->op->spec.flags & any_flag;
+}
+
 /* A tensor with a value, or a graph tensor. */
 ro_status ro_expect_any_tensor(const void *handle, const char *name);
 

@@ -2,7 +2,9 @@
  * What can be known of a node's outputs while the graph is built. Shapes come from the op's rule.
  * Small values come from its kernel, since one node's value is often the next one's shape.
  */
+#include "core/memory.h"
 #include "graph/graph.h"
+#include "ops/lowering.h"
 #include "state/context.h"
 
 enum { MOST_ELEMENTS = 64, MOST_TENSORS = RO_MAX_RANK + 1 };
@@ -25,8 +27,8 @@ static bool is_moved(const ro_run *run, int32_t index) {
 static bool can_evaluate(const ro_run *run) {
     const ro_op_spec *spec = &run->op->spec;
 
-    if (!spec->kernel || spec->flags & RO_OP_STATEFUL || run->num_inputs == 0 ||
-        run->num_inputs > MOST_TENSORS || run->num_outputs > MOST_TENSORS)
+    if ((!spec->kernel && !spec->lower) || spec->flags & RO_OP_STATEFUL || run->op->has_functions ||
+        run->num_inputs == 0 || run->num_inputs > MOST_TENSORS || run->num_outputs > MOST_TENSORS)
         return false;
 
     for (int32_t i = 0; i < run->num_inputs; i++) {
@@ -98,14 +100,87 @@ ro_run ro_run_of_node(const ro_node *node) {
     };
 }
 
+/* ---- Ops that run by lowering ---------------------------------------------------------------- */
+
+static ro_status infer(ro_run *run);
+
+static void destroy_symbol(void *symbol) {
+    ro_symbol_clear(symbol);
+    ro_free(symbol);
+}
+
+/* The output of a step of a lowering, which belongs to no graph. */
+static const ro_class loose_symbol_class = {
+    .name = "a symbol",
+    .destroy = destroy_symbol,
+    .is_symbol = true,
+};
+
+static ro_status infer_loose(ro_run *run) {
+    for (int32_t i = 0; i < run->num_outputs; i++) {
+        ro_symbol *symbol = ro_alloc(sizeof *symbol);
+        if (!symbol)
+            return ro_failure();
+
+        ro_symbol_init(symbol, &loose_symbol_class, ro_output_dtype(run, i));
+        run->out[i] = &symbol->tensor;
+    }
+    return infer(run);
+}
+
+static ro_status infer_part(ro_builder *builder, const ro_call *call, ro_tensor *const *inputs,
+                            int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs) {
+    ro_binding binding;
+    (void)builder;
+
+    ro_status status = ro_bind(&binding, call, inputs, num_inputs);
+    if (status == RO_OK) {
+        status = infer_loose(&(ro_run){
+            .op = binding.op,
+            .attrs = binding.attrs,
+            .in = inputs,
+            .out = outputs,
+            .num_inputs = num_inputs,
+            .num_outputs = num_outputs,
+            .threads = 1,
+        });
+        ro_unbind(&binding);
+    }
+
+    for (int32_t i = 0; status != RO_OK && i < num_outputs; i++)
+        ro_unref(outputs[i]);
+    return status == RO_OK ? RO_OK : ro_error_prepend("%s: ", call->op->spec.name);
+}
+
+/* The op's own shape rule, if it has one, has the first word on each output. */
+static ro_status infer_lowered(ro_run *run) {
+    ro_builder builder = {.apply = infer_part};
+    ro_tensor **outputs = ro_lower(&builder, run);
+
+    for (int32_t i = 0; outputs && builder.status == RO_OK && i < run->num_outputs; i++) {
+        if (run->out[i]->shape.rank == RO_UNKNOWN)
+            builder.status = ro_output_view(run, i, outputs[i], outputs[i]->shape);
+    }
+
+    ro_status status = ro_builder_finish(&builder);
+    return status == RO_UNIMPLEMENTED ? RO_OK : status;
+}
+
+/* ---- Nodes ----------------------------------------------------------------------------------- */
+
+static ro_status infer(ro_run *run) {
+    if (run->op->spec.shape)
+        RO_TRY(run->op->spec.shape(run));
+    if (ro_runs_by_lowering(run->op))
+        RO_TRY(infer_lowered(run));
+    if (can_evaluate(run))
+        evaluate(run);
+    return RO_OK;
+}
+
 ro_status ro_infer(ro_node *node) {
     ro_run run = ro_run_of_node(node);
-
-    if (run.op->spec.shape)
-        RO_TRY(run.op->spec.shape(&run));
-    if (!ro_function_in(node->call, 0) && can_evaluate(&run))
-        evaluate(&run);
-    return RO_OK;
+    return infer(&run);
 }
 
 ro_status ro_symbol_copy_shapes(ro_symbol *symbol, const ro_tensor *source) {

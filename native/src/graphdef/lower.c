@@ -8,11 +8,8 @@
 #include "autodiff/engine.h"
 #include "core/memory.h"
 #include "graphdef/messages.h"
+#include "ops/lowering.h"
 #include "run/program.h"
-
-static bool has_flag(const ro_node *node, uint32_t flag) {
-    return node->call->op->spec.flags & flag;
-}
 
 /* Gives a node another call for the same outputs. It takes over `call`. */
 static ro_status replace_call(ro_node *node, ro_call *call) {
@@ -47,7 +44,7 @@ static ro_status chain_effects(ro_node *node, int32_t first) {
     for (int32_t id = first; id < nodes->count; id++) {
         ro_node *added = nodes->items[id];
 
-        if (has_flag(added, RO_OP_STATEFUL)) {
+        if (ro_node_has(added, RO_OP_STATEFUL)) {
             added->controls = node->controls;
             node->controls = (ro_nodes){0};
             RO_TRY(ro_nodes_push(&node->controls, added));
@@ -56,24 +53,27 @@ static ro_status chain_effects(ro_node *node, int32_t first) {
     return RO_OK;
 }
 
-static ro_status lower_node(ro_node *node) {
-    ro_builder builder = ro_graph_builder(node->graph, node->name);
-    int32_t first = node->graph->nodes.count;
-    ro_backward g = {
-        .builder = &builder,
-        .x = node->inputs.items,
-        .forward = {.op = node->call->op,
-                    .attrs = node->call->attrs,
-                    .num_inputs = node->inputs.count,
-                    .num_outputs = node->outputs.count},
-    };
+static bool needs_lowering(const ro_node *node) {
+    return ro_node_has(node, RO_OP_OWN) && node->call->op->spec.lower;
+}
 
-    ro_tensor **values = ro_emit_scratch(&g, node->outputs.count, sizeof(ro_tensor *));
-    if (values)
-        node->call->op->spec.lower(&g, values);
-    if (values && builder.status == RO_OK && ro_emit_check(&g, chain_effects(node, first)))
-        ro_emit_check(&g, pass_on(node, values));
-    return ro_builder_finish(&builder);
+static ro_status lower_node(ro_node *node) {
+    const ro_nodes *nodes = &node->graph->nodes;
+    int32_t first = nodes->count;
+    ro_builder builder = ro_graph_builder(node->graph, node->name);
+    ro_run forward = ro_run_of_node(node);
+
+    ro_tensor **values = ro_lower(&builder, &forward);
+    if (values && (chain_effects(node, first) || pass_on(node, values)))
+        builder.status = ro_failure();
+    RO_TRY(ro_builder_finish(&builder));
+
+    /* A rule may emit other ops of our own. */
+    for (int32_t id = first, end = nodes->count; id < end; id++) {
+        if (needs_lowering(nodes->items[id]))
+            RO_TRY(lower_node(nodes->items[id]));
+    }
+    return RO_OK;
 }
 
 /* Without these, TensorFlow assumes that a loop's variables keep their first shapes. */
@@ -97,7 +97,7 @@ static ro_status adapt(ro_node *node) {
                           "GraphDef cannot hold: make the variable inside the graph");
     if (control && control->kind != RO_CALL)
         return declare_shapes(node);
-    return node->call->op->spec.lower ? lower_node(node) : RO_OK;
+    return needs_lowering(node) ? lower_node(node) : RO_OK;
 }
 
 /* ---- Order ---------------------------------------------------------------------------------- */
@@ -153,7 +153,7 @@ static ro_status choose_nodes(const ro_graph *graph, bool only_needed, ro_nodes 
 }
 
 static bool touches_resource(const ro_node *node) {
-    for (int32_t i = 0; has_flag(node, RO_OP_STATEFUL) && i < node->inputs.count; i++) {
+    for (int32_t i = 0; ro_node_has(node, RO_OP_STATEFUL) && i < node->inputs.count; i++) {
         if (node->inputs.items[i]->dtype == RO_RESOURCE)
             return true;
     }
@@ -163,7 +163,7 @@ static bool touches_resource(const ro_node *node) {
 /* A body may update a variable for the sake of a result, and so without a target. */
 static bool may_write(const ro_node *node) {
     return ro_has_effects(node) ||
-           (ro_control_of(node->call->op) && has_flag(node, RO_OP_STATEFUL));
+           (ro_control_of(node->call->op) && ro_node_has(node, RO_OP_STATEFUL));
 }
 
 /* Any two handles may be one variable. So writes form one chain, with the reads in between. */

@@ -35,14 +35,6 @@ int32_t ro_call_num_outputs(const ro_call *call, ro_tensor *const *inputs, int32
     return binding.num_outputs;
 }
 
-static bool has_functions(const ro_op *op) {
-    for (int32_t i = 0; i < op->num_attrs; i++) {
-        if (op->attrs[i].kind == RO_ATTR_FUNCTION)
-            return true;
-    }
-    return false;
-}
-
 static ro_status run_bound(ro_context *context, const ro_binding *binding, ro_tensor *const *inputs,
                            int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs) {
     if (num_outputs != binding->num_outputs || (!outputs && num_outputs > 0))
@@ -68,7 +60,7 @@ static ro_status run_bound(ro_context *context, const ro_binding *binding, ro_te
     /* An op that runs functions is left out, because their steps show up themselves. */
     ro_timing timing = ro_timing_begin();
     RO_TRY(ro_is_recording() ? ro_recorder(&run) : ro_run_op(&run));
-    if (!has_functions(binding->op))
+    if (!binding->op->has_functions)
         ro_timing_end(timing, binding->op->spec.name, "");
     return RO_OK;
 }

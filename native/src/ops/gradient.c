@@ -34,9 +34,26 @@ void *ro_builder_hold(ro_builder *builder, void *object) {
     return hold(builder, (ro_held){object, true});
 }
 
+void ro_builder_hold_gradient(ro_builder *builder, ro_gradient gradient) {
+    ro_tensor *parts[] = {gradient.values, gradient.indices, gradient.dense_shape};
+
+    for (int32_t i = 0; i < RO_COUNT(parts); i++) {
+        if (parts[i])
+            ro_builder_hold(builder, ro_ref(parts[i]));
+    }
+}
+
 void ro_builder_release(ro_builder *builder, int32_t mark) {
     while (builder->num_held > mark)
         drop(builder->held[--builder->num_held]);
+}
+
+ro_status ro_builder_finish(ro_builder *builder) {
+    ro_builder_release(builder, 0);
+    ro_free(builder->held);
+    builder->held = NULL;
+    builder->held_capacity = 0;
+    return builder->status;
 }
 
 static bool has_failed(const ro_backward *g) {
@@ -147,7 +164,7 @@ ro_tensor **ro_emit_list(ro_backward *g, const char *op_name, const ro_setting *
 
 ro_tensor *ro_emit_constant(ro_backward *g, ro_tensor *value) {
     value = ro_builder_hold(g->builder, value);
-    if (!value || !g->builder->graph)
+    if (!value || g->builder->context)
         return value;
 
     const ro_setting *settings = RO_WITH({"value", {.tensor = value}}, {"dtype", {value->dtype}});
@@ -288,6 +305,10 @@ ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient) {
     return ro_emit(g, "UnsortedSegmentSum", gradient.values, gradient.indices, rows);
 }
 
+ro_tensor *ro_emit_read(ro_backward *g, ro_tensor *handle, ro_dtype dtype) {
+    return ro_emit_with(g, "ReadVariableOp", RO_WITH({"dtype", {dtype}}), handle);
+}
+
 ro_tensor *ro_dy_or_zeros(ro_backward *g, int32_t output) {
     return g->dy[output] ? g->dy[output] : ro_emit_zeros(g, g->y[output]);
 }
@@ -384,14 +405,4 @@ void ro_identity_gradient(ro_backward *g) {
 
 void ro_reshape_gradient(ro_backward *g) {
     g->dx[0] = ro_emit_reshape_like(g, g->dy[0], g->x[0]);
-}
-
-/* ---- Lowering ------------------------------------------------------------------------------- */
-
-void ro_lower_to_identity(ro_backward *g, ro_tensor **outputs) {
-    memcpy(outputs, g->x, g->forward.num_outputs * sizeof(ro_tensor *));
-}
-
-ro_tensor *ro_emit_read(ro_backward *g, ro_tensor *handle, ro_dtype dtype) {
-    return ro_emit_with(g, "ReadVariableOp", RO_WITH({"dtype", {dtype}}), handle);
 }

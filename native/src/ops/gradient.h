@@ -23,7 +23,7 @@ typedef struct ro_builder {
     ro_status (*apply)(struct ro_builder *builder, const ro_call *call, ro_tensor *const *inputs,
                        int32_t num_inputs, ro_tensor **outputs, int32_t num_outputs);
 
-    ro_context *context; /* One of these two is NULL. */
+    ro_context *context; /* For running ops, or NULL if they are given symbols. */
     ro_graph *graph;
     const char *prefix;    /* For the names of nodes. */
     const ro_node *source; /* The node that is being differentiated, or NULL. */
@@ -137,6 +137,9 @@ ro_tensor *ro_emit_concat(ro_backward *g, ro_tensor *const *values, int32_t coun
 
 ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient);
 
+/* The value of the variable behind a handle. */
+ro_tensor *ro_emit_read(ro_backward *g, ro_tensor *handle, ro_dtype dtype);
+
 /* The gradient of an output, or zeros if it has none. */
 ro_tensor *ro_dy_or_zeros(ro_backward *g, int32_t output);
 
@@ -180,21 +183,16 @@ void ro_identity_gradient(ro_backward *g);
 /* The first input's gradient is the output's, reshaped. */
 void ro_reshape_gradient(ro_backward *g);
 
-/* ---- Lowering -------------------------------------------------------------------------------- */
-
-/*
- * A lowering has only `forward` and `x` to go by, and cannot rest on static shapes. The stateful
- * ops that it emits run in that order. In this one, each output is the input of its number.
- */
-void ro_lower_to_identity(ro_backward *g, ro_tensor **outputs);
-
-/* The value of the variable behind a handle. */
-ro_tensor *ro_emit_read(ro_backward *g, ro_tensor *handle, ro_dtype dtype);
-
 /* ---- For the engine ------------------------------------------------------------------------- */
 
 /* Takes over a count of an object, and gives it back borrowed. NULL is the failure to make it. */
 void *ro_builder_hold(ro_builder *builder, void *object);
+
+/* Holds one more count of each part of a gradient. */
+void ro_builder_hold_gradient(ro_builder *builder, ro_gradient gradient);
+
+/* Drops all that a builder holds, and gives its status. */
+ro_status ro_builder_finish(ro_builder *builder);
 
 /* Drops what was held after `num_held` had the value `mark`. */
 void ro_builder_release(ro_builder *builder, int32_t mark);

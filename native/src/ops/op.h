@@ -9,33 +9,60 @@
 typedef struct ro_backward ro_backward;
 typedef struct ro_run ro_run;
 
+/* What an op does beyond computing its outputs. Other code asks these, and never an op's name. */
 enum {
-    /* It has effects beyond its outputs. An op that takes or gives a resource always has. */
+    /* It has effects of any kind. These flags imply it, as does taking or giving a resource. */
     RO_OP_STATEFUL = 1 << 0,
 
     /* It changes the resources that it takes. */
     RO_OP_WRITES = 1 << 1,
 
+    /*
+     * It only gives the handle of the resource that its attr shared_name names. In a graph, an
+     * empty name becomes the node's, and a session looks the resource up once.
+     */
+    RO_OP_FINDS_RESOURCE = 1 << 2,
+
+    /* It only gives the whole value of a variable. */
+    RO_OP_READS_VARIABLE = 1 << 3,
+
+    /* It only updates a whole variable with its second input, as its `variant` says. */
+    RO_OP_UPDATES_VARIABLE = 1 << 4,
+
+    RO_OP_READS_FILES = 1 << 5,
+    RO_OP_WRITES_FILES = 1 << 6,
+
+    RO_OP_EFFECTS = (1 << 7) - 1
+};
+
+/* How an op is run and differentiated. */
+enum {
     /* Its unconstrained type attrs accept string, resource and variant too. */
-    RO_OP_OBJECTS = 1 << 2,
+    RO_OP_OBJECTS = 1 << 8,
 
     /*
      * Its output shapes depend on the elements or on a resource. So the kernel checks its inputs
      * and makes the outputs itself, and the shape rule serves only to build graphs.
      */
-    RO_OP_KERNEL_SHAPES = 1 << 3,
+    RO_OP_KERNEL_SHAPES = 1 << 9,
 
     /* It only moves the elements of its inputs of type T, so it can move unknown ones too. */
-    RO_OP_REARRANGES = 1 << 4,
+    RO_OP_REARRANGES = 1 << 10,
 
     /* TensorFlow has no such op. */
-    RO_OP_OWN = 1 << 5,
+    RO_OP_OWN = 1 << 11,
 
     /* Its gradient rule takes sparse gradients as they are. */
-    RO_OP_TAKES_SPARSE = 1 << 6,
+    RO_OP_TAKES_SPARSE = 1 << 12,
 
     /* It is one loop over its broadcast inputs, and its details are an ro_elementwise. */
-    RO_OP_ELEMENTWISE = 1 << 7
+    RO_OP_ELEMENTWISE = 1 << 13,
+
+    /* It runs the functions in its attrs, and its details are an ro_control. */
+    RO_OP_CONTROL = 1 << 14,
+
+    /* It has no value of its own: a run that needs its output must feed it. */
+    RO_OP_PLACEHOLDER = 1 << 15
 };
 
 /*
@@ -54,10 +81,10 @@ typedef struct ro_op_spec {
     /* Fills the outputs. It is skipped when a stateless op's outputs are all empty. */
     ro_status (*kernel)(ro_run *run);
 
-    /* See gradient.h. Without one, differentiating through the op is an error. */
+    /* See gradient.h. Without this or `lower`, differentiating through the op is an error. */
     void (*gradient)(ro_backward *g);
 
-    /* For an op of our own: emits TensorFlow's ops to the same effect, as a gradient rule would. */
+    /* Spells the op in others; see lowering.h. It stands in for any of the three above. */
     void (*lower)(ro_backward *g, ro_tensor **outputs);
 
     /* For ops that share a rule or a kernel, whatever tells them apart. */
@@ -94,6 +121,7 @@ struct ro_op {
     int32_t num_inputs, num_outputs, num_attrs;
     _Atomic(void *) host_rule; /* The counted object that ro_register_gradient made, or NULL. */
     bool has_lists;            /* Whether an input or an output is a list. */
+    bool has_functions;        /* Whether an attr is a function. */
     void *storage; /* NULL, or a block that the spec points into and that dies with the op. */
 };
 

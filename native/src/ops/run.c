@@ -1,5 +1,7 @@
 #include "ops/run.h"
 
+#include "ops/lowering.h"
+
 ro_status ro_check_outputs(const ro_run *run) {
     for (int32_t i = 0; i < run->num_outputs; i++) {
         if (!run->out[i]) {
@@ -22,6 +24,8 @@ static bool has_work(const ro_run *run) {
 static ro_status compute(ro_run *run) {
     const ro_op_spec *spec = &run->op->spec;
 
+    if (ro_runs_by_lowering(run->op))
+        return ro_run_lowered(run);
     if (!spec->shape || spec->flags & RO_OP_KERNEL_SHAPES) {
         RO_TRY(spec->kernel ? spec->kernel(run) : RO_OK);
         return ro_check_outputs(run);

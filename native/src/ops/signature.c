@@ -151,6 +151,8 @@ static ro_status scan_attr(ro_scanner *scanner, ro_op *op) {
     RO_TRY(scan_kind(scanner, def));
     RO_TRY(def->is_list ? ro_scan_expect(scanner, ")") : RO_OK);
 
+    op->has_functions |= def->kind == RO_ATTR_FUNCTION;
+
     uint32_t unconstrained = op->spec.flags & RO_OP_OBJECTS ? RO_ALL_DTYPES : RO_PLAIN;
     def->usable = def->dtypes ? def->dtypes : unconstrained;
 
@@ -251,6 +253,9 @@ ro_op *ro_op_parse(const ro_op_spec *spec) {
         return NULL;
 
     op->spec = *spec;
+    if (spec->flags & RO_OP_EFFECTS)
+        op->spec.flags |= RO_OP_STATEFUL;
+
     if (scan_signature(op) == RO_OK)
         return op;
 

@@ -305,16 +305,12 @@ static ro_status run_eagerly(ro_run *run) {
     return status;
 }
 
-const ro_control *ro_control_of(const ro_op *op) {
-    return op->spec.kernel == run_eagerly ? op->spec.details : NULL;
-}
-
 static const ro_control call_control = {RO_CALL, plan_call, run_call};
 static const ro_control if_control = {RO_BRANCH, plan_if, run_if};
 static const ro_control while_control = {RO_LOOP, plan_while, run_while};
 
 #define CONTROL_OP(rule, control, state)                                                           \
-    .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES | (state), .shape = (rule),                       \
+    .flags = RO_OP_CONTROL | RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES | (state), .shape = (rule),       \
     .kernel = run_eagerly, .details = &(control)
 
 #define CALL_OP(state)                                                                             \

@@ -129,7 +129,7 @@ const ro_op_spec ro_mutex_ops[] = {
         .summary = "Gives the handle of a mutex. With no shared_name, it is a new one.",
         .outputs = "resource: resource",
         .attrs = "container: string = ''; shared_name: string = ''",
-        .flags = RO_OP_KERNEL_SHAPES,
+        .flags = RO_OP_FINDS_RESOURCE | RO_OP_KERNEL_SHAPES,
         .shape = ro_scalar_rule,
         .kernel = mutex_handle,
     },

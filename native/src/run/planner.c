@@ -61,7 +61,7 @@ static void need_tensor(planner *plan, const ro_tensor *tensor) {
 static void need_node(planner *plan, const ro_node *node) {
     for (int32_t i = 0; i < node->outputs.count; i++)
         need_tensor(plan, node->outputs.items[i]);
-    if (!plan->nodes[node->id].is_needed && !ro_node_is(node, "Placeholder"))
+    if (!plan->nodes[node->id].is_needed && !ro_node_has(node, RO_OP_PLACEHOLDER))
         touch(plan, node);
 }
 
@@ -169,8 +169,8 @@ static int32_t place_outputs(planner *plan, const ro_node *node, bool is_owned) 
 static bool is_constant(const planner *plan, const ro_node *node) {
     if (node->inputs.count > 0 || ro_control_of(node->call->op))
         return false;
-    return !node->call->op->spec.kernel ||
-           (plan->request->context && ro_node_is(node, "VarHandleOp"));
+    return (!node->call->op->spec.kernel && !node->call->op->spec.lower) ||
+           (plan->request->context && ro_node_has(node, RO_OP_FINDS_RESOURCE));
 }
 
 static ro_status place_constant(planner *plan, const ro_node *node) {
@@ -215,7 +215,7 @@ static ro_status place(planner *plan, const ro_node *node) {
     plan->nodes[node->id].is_placed = true;
 
     /* Finding this out now means that no update has run yet. */
-    if (ro_node_is(node, "Placeholder")) {
+    if (ro_node_has(node, RO_OP_PLACEHOLDER)) {
         const ro_tensor *output = node->outputs.items[0];
         ro_error_format(RO_INVALID_ARGUMENT,
                         "the placeholder '%s' must be fed a value of dtype %s and shape %s",
@@ -223,7 +223,7 @@ static ro_status place(planner *plan, const ro_node *node) {
         return ro_blame(node);
     }
 
-    if (spec->shape == ro_identity_rule && !spec->kernel && !is_plain(plan)) {
+    if (spec->shape == ro_identity_rule && !spec->kernel && !spec->lower && !is_plain(plan)) {
         edge_notes *output = notes_of(plan, node->outputs.items[0]);
         output->slot = output->is_fed ? output->slot : notes_of(plan, node->inputs.items[0])->slot;
         return RO_OK;

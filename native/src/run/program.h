@@ -104,6 +104,8 @@ typedef struct ro_control {
 bool ro_is_true(const ro_tensor *predicate);
 
 /* NULL for any other op. */
-const ro_control *ro_control_of(const ro_op *op);
+static inline const ro_control *ro_control_of(const ro_op *op) {
+    return op->spec.flags & RO_OP_CONTROL ? op->spec.details : NULL;
+}
 
 #endif

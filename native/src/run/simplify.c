@@ -160,11 +160,10 @@ static void mark_elementwise(const ro_program *program, ro_step *step) {
 static void mark_variable_op(ro_step *step) {
     const ro_node *node = step->node;
 
-    if (ro_node_is(node, "ReadVariableOp")) {
+    if (ro_node_has(node, RO_OP_READS_VARIABLE)) {
         step->role = RO_STEP_READ;
         step->dtype = node->outputs.items[0]->dtype;
-    } else if (ro_node_is(node, "AssignVariableOp") || ro_node_is(node, "AssignAddVariableOp") ||
-               ro_node_is(node, "AssignSubVariableOp")) {
+    } else if (ro_node_has(node, RO_OP_UPDATES_VARIABLE)) {
         step->role = RO_STEP_UPDATE;
     }
 }

@@ -1,5 +1,5 @@
 /* Ops that pass values on unchanged. */
-#include "ops/gradient.h"
+#include "ops/lowering.h"
 
 static ro_status const_rule(ro_run *run) {
     const ro_tensor *value = ro_attr_named(run, "value").tensor;
@@ -116,8 +116,9 @@ const ro_op_spec ro_identity_ops[] = {
         .outputs = "output: T",
         .attrs = "T: list(type); Tsources: list(type) >= 0; Tsaved: list(type) >= 0; "
                  "backward: func; receivers: list(int)",
-        .flags = RO_OP_OBJECTS | RO_OP_OWN,
+        .flags = RO_OP_OBJECTS | RO_OP_OWN | RO_OP_KERNEL_SHAPES,
         .shape = identity_n_rule,
+        .kernel = identity_n_rule,
         .gradient = custom_gradient,
         .lower = ro_lower_to_identity,
     },

@@ -22,7 +22,7 @@ const ro_op_spec ro_placeholder_ops[] = {
         .summary = "Stands for a value that is fed.",
         .outputs = "output: dtype",
         .attrs = "dtype: type; shape: shape = { unknown_rank: true }",
-        .flags = RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES,
+        .flags = RO_OP_PLACEHOLDER | RO_OP_OBJECTS | RO_OP_KERNEL_SHAPES,
         .shape = placeholder_rule,
         .kernel = placeholder,
     },

@@ -4,6 +4,7 @@
  */
 #include "ops/gradient.h"
 #include "ops/lists.h"
+#include "ops/lowering.h"
 
 enum { DYNAMIC_SIZE = 0, CLEAR_AFTER_READ = 1, CLEAR = 0 }; /* Places of attrs. */
 
