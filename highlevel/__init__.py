@@ -1,6 +1,5 @@
 """Variables, tensors and the functions on them, under TensorFlow's names."""
 
-import importlib as _importlib
 import typing as _typing
 
 from rawops import (
@@ -16,7 +15,7 @@ from rawops import (
 )
 
 from . import (
-    _unsupported,
+    _lazy,
     config,
     debugging,
     dtypes,
@@ -76,8 +75,4 @@ glorot_uniform_initializer = initializers.GlorotUniform
 if _typing.TYPE_CHECKING:
     from . import distribute
 else:
-
-    def __getattr__(name: str) -> object:
-        if name == "distribute":  # Few programs need it, so it waits to be asked for.
-            return _importlib.import_module(".distribute", __name__)
-        _unsupported.missing(__name__, name)
+    _lazy.attach(globals(), modules="distribute")

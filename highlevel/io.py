@@ -1,12 +1,11 @@
 """TensorFlow's `io` namespace."""
 
-import functools as _functools
 import typing as _typing
 
-from . import _unsupported
+from . import _lazy
 from ._graphs.graph_def import write_graph
 
 __all__ = ["write_graph"]
 
 if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals())

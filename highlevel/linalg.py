@@ -1,9 +1,8 @@
 """TensorFlow's `linalg` namespace."""
 
-import functools as _functools
 import typing as _typing
 
-from . import _unsupported
+from . import _lazy
 from ._ops.clipping import global_norm
 from ._ops.neural import l2_normalize
 from ._ops.products import einsum, matmul, matvec, tensordot
@@ -12,4 +11,4 @@ from ._ops.reducing import norm
 __all__ = ["einsum", "global_norm", "l2_normalize", "matmul", "matvec", "norm", "tensordot"]
 
 if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals())

@@ -1,9 +1,8 @@
 """TensorFlow's `math` namespace."""
 
-import functools as _functools
 import typing as _typing
 
-from . import _unsupported
+from . import _lazy
 from ._ops.elementwise import *
 from ._ops.neural import l2_normalize, log_sigmoid, log_softmax, softmax, softplus, softsign
 from ._ops.ordering import in_top_k, top_k
@@ -22,4 +21,4 @@ from ._ops.reducing import (
 )
 
 if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals())

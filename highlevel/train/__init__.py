@@ -1,9 +1,8 @@
 """What training needs besides gradients and optimizers."""
 
-import functools as _functools
 import typing as _typing
 
-from .. import _unsupported
+from .. import _lazy
 from ._averages import ExponentialMovingAverage
 from ._checkpoint import Checkpoint, CheckpointManager
 from ._reading import (
@@ -28,4 +27,4 @@ __all__ = [
 ]
 
 if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals())

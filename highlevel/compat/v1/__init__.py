@@ -1,10 +1,9 @@
 """A stand-in for `tensorflow.compat.v1`."""
 
-import functools as _functools
 import typing as _typing
 
 import highlevel as _highlevel
-from highlevel import __version__, _unsupported
+from highlevel import __version__, _lazy
 from highlevel.debugging import assert_integer, assert_same_float_dtype, assert_shapes, assert_type
 from highlevel.math import (
     bincount,
@@ -17,7 +16,6 @@ from highlevel.math import (
     unsorted_segment_sum,
 )
 
-from .. import _inheriting
 from .. import v2 as _v2
 from . import debugging, initializers, linalg, logging, losses, math, metrics, nn, random, train
 from ._checks import *
@@ -49,5 +47,4 @@ zeros_initializer = initializers.zeros
 if _typing.TYPE_CHECKING:
     from highlevel.compat.v2 import *  # type: ignore[assignment, no-redef]
 else:
-    _inheriting.inherit(globals(), _v2)
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals(), inherits=_v2)

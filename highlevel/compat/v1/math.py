@@ -1,12 +1,10 @@
 """TensorFlow 1's `math` namespace."""
 
-import functools as _functools
 import typing as _typing
 
-from highlevel import _unsupported
+from highlevel import _lazy
 from highlevel import math as _math
 
-from .. import _inheriting
 from ._neural import in_top_k, log_softmax, softmax
 from ._spellings import (
     argmax,
@@ -25,5 +23,4 @@ from ._spellings import (
 if _typing.TYPE_CHECKING:
     from highlevel.math import *  # type: ignore[assignment]
 else:
-    _inheriting.inherit(globals(), _math)
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals(), inherits=_math)

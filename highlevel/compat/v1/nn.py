@@ -1,9 +1,8 @@
 """TensorFlow 1's `nn` namespace."""
 
-import functools as _functools
 import typing as _typing
 
-from highlevel import _unsupported
+from highlevel import _lazy
 from highlevel.nn import (
     batch_normalization,
     bias_add,
@@ -40,4 +39,4 @@ from ._neural import (
 )
 
 if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals())

@@ -1,9 +1,8 @@
 """TensorFlow 1's `train` namespace."""
 
-import functools as _functools
 import typing as _typing
 
-from highlevel import _unsupported
+from highlevel import _lazy
 from highlevel.io import *
 from highlevel.train import (
     Checkpoint,
@@ -21,4 +20,4 @@ from ._optimizers import *
 from ._training import *
 
 if not _typing.TYPE_CHECKING:
-    __getattr__ = _functools.partial(_unsupported.missing, __name__)
+    _lazy.attach(globals())

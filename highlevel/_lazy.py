@@ -1,0 +1,55 @@
+"""Names that wait to be asked for, so that a program imports only what it uses."""
+
+from __future__ import annotations
+
+import importlib
+from types import ModuleType
+from typing import Any
+
+from . import _unsupported
+
+# For each public module, its waiting names and the modules that they come from.
+_sources: dict[str, dict[str, str]] = {}
+
+
+def attach(
+    namespace: dict[str, Any],
+    names: dict[str, str] | None = None,
+    *,
+    modules: str = "",
+    inherits: ModuleType | None = None,
+    without: str = "",
+) -> None:
+    """Complete a public module, given its `globals()`. Type checkers need the plain imports.
+
+    `names` maps a module's full name to the names that it supplies, and `modules` lists submodules.
+    `inherits` supplies every other name that it has, waiting or not, except those in `without`.
+    """
+    owner = namespace["__name__"]
+    waiting = _sources[owner] = {name: f"{owner}.{name}" for name in modules.split()}
+    waiting |= {name: source for source, some in (names or {}).items() for name in some.split()}
+
+    if inherits:
+        taken = {*namespace, *waiting, *without.split()}
+        namespace |= _others(vars(inherits), taken)
+        waiting |= _others(_sources.get(inherits.__name__, {}), taken)
+
+    def is_module(name: str) -> bool:
+        return waiting[name].endswith(f".{name}") and "._" not in waiting[name]
+
+    def find(name: str) -> object:
+        if name == "__all__":  # A star import leaves waiting modules alone: some need extras.
+            return [*_others(namespace, set()), *(n for n in waiting if not is_module(n))]
+        if name not in waiting:
+            _unsupported.missing(owner, name)
+
+        source = importlib.import_module(waiting[name])
+        namespace[name] = source if is_module(name) else getattr(source, name)
+        return namespace[name]
+
+    namespace["__getattr__"] = find
+    namespace["__dir__"] = lambda: sorted({*namespace, *waiting})
+
+
+def _others(items: dict[str, Any], taken: set[str]) -> dict[str, Any]:
+    return {name: item for name, item in items.items() if name[0] != "_" and name not in taken}

@@ -1,0 +1,20 @@
+"""Names that wait to be asked for cost nothing until then, and behave like any other."""
+
+CHECK = """
+import sys
+import highlevel as hl, highlevel.compat.v1 as v1, highlevel.compat.v2 as v2
+from highlevel import _lazy
+
+sources = {source for waiting in _lazy._sources.values() for source in waiting.values()}
+assert not sources & set(sys.modules), sources & set(sys.modules)
+
+assert "distribute" in dir(hl) and hl.distribute.__name__ == "highlevel.distribute"
+assert not hasattr(v1, "distribute") and not hasattr(v2, "distribute")
+
+from highlevel import *
+assert Variable is hl.Variable
+"""
+
+
+def test_importing_loads_none_of_them(run_python):
+    run_python("-c", CHECK)
