@@ -13,6 +13,7 @@ from rawops import (
     load_op_library,
     profile,
 )
+from rawops._runtime import publish_package as _publish_package
 
 from . import (
     _lazy,
@@ -27,6 +28,7 @@ from . import (
     nest,
     nn,
     optimizers,
+    pickled,
     random,
     raw_ops,
     train,
@@ -76,3 +78,10 @@ if _typing.TYPE_CHECKING:
     from . import distribute
 else:
     _lazy.attach(globals(), modules="distribute")
+
+_publish_package(
+    __name__,
+    released="_cases _context _control_flow _critical_section _custom_gradient _function "
+    "_functional _gradients _graph _graph_def _module _picture _saving _session _tape "
+    "_tensor_array _variable",
+)

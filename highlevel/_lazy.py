@@ -6,6 +6,8 @@ import importlib
 from types import ModuleType
 from typing import Any
 
+from rawops._runtime import publish
+
 from . import _unsupported
 
 # For each public module, its waiting names and the modules that they come from.
@@ -45,6 +47,7 @@ def attach(
 
         source = importlib.import_module(waiting[name])
         namespace[name] = source if is_module(name) else getattr(source, name)
+        publish(owner, [(name, namespace[name])])
         return namespace[name]
 
     namespace["__getattr__"] = find

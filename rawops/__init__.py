@@ -1,7 +1,8 @@
 """TensorFlow's raw ops on a small C library: one function for each op, and `execute`."""
 
-from . import errors
+from . import errors, pickled
 from ._binding import library as _library
+from ._binding import pickling as _pickling
 from ._binding import registry as _registry
 from ._binding.dtypes import DType, as_dtype
 from ._binding.library import (
@@ -23,3 +24,9 @@ from ._tensors.dlpack import from_dlpack
 from ._tensors.tensor import Tensor
 
 __version__ = _library.text(_library.lib.ro_version())
+
+_pickling.publish_package(
+    __name__,
+    released="_convert _dispatch _dlpack _dtypes _file_paths _graph_def _indexing _library _nodes "
+    "_operand _operators _registry _shapes _tensor",
+)

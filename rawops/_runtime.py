@@ -2,6 +2,7 @@
 
 from ._binding import dtypes, mode
 from ._binding.dtypes import DTypeLike, casts_within_kind
+from ._binding.pickling import publish, publish_package
 from ._binding.registry import op_def
 from ._binding.shapes import ShapeLike
 from ._files import checkpoints as files

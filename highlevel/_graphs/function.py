@@ -222,6 +222,13 @@ class Function:
         """How many times the Python function has been traced."""
         return self._tracing_count
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy makes traces of its own."""
+        return {"python_function": self.python_function, "input_signature": self.input_signature}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Function.__init__(self, state["python_function"], state["input_signature"])
+
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         """Each instance has traces of its own, which go when it does."""
         if instance is None:

@@ -33,6 +33,9 @@ class Dot(str):
 
     __slots__ = ()
 
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (str(self),)
+
     def _repr_svg_(self) -> str | None:
         program = shutil.which("dot")
         if program is None:

@@ -15,6 +15,8 @@ from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 class Variable(highlevel.Variable):
     """`highlevel.Variable`, but the name ends in ":0" and `value()` is a method."""
 
+    __module__ = "highlevel.compat.v2"  # An old pickle loads this class without that module.
+
     def __init__(
         self,
         initial_value: TensorLike = None,

@@ -16,7 +16,7 @@ def public_modules():
     for package in (hl, rawops):
         yield package
         for found in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-            if "._" not in found.name and not found.name.endswith("raw_ops"):
+            if "._" not in found.name and not found.name.endswith(("raw_ops", "pickled")):
                 yield importlib.import_module(found.name)
 
 

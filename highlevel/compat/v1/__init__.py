@@ -15,9 +15,22 @@ from highlevel.math import (
     unsorted_segment_prod,
     unsorted_segment_sum,
 )
+from rawops._runtime import publish_package as _publish_package
 
 from .. import v2 as _v2
-from . import debugging, initializers, linalg, logging, losses, math, metrics, nn, random, train
+from . import (
+    debugging,
+    initializers,
+    linalg,
+    logging,
+    losses,
+    math,
+    metrics,
+    nn,
+    pickled,
+    random,
+    train,
+)
 from ._checks import *
 from ._modes import *
 from ._scopes import *
@@ -48,3 +61,5 @@ if _typing.TYPE_CHECKING:
     from highlevel.compat.v2 import *  # type: ignore[assignment, no-redef]
 else:
     _lazy.attach(globals(), inherits=_v2)
+
+_publish_package(__name__)

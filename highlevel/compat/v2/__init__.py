@@ -4,6 +4,7 @@ import typing as _typing
 
 import highlevel as _highlevel
 from highlevel import __version__, _lazy, compat
+from rawops._runtime import publish_package as _publish_package
 
 from .._tensor_array import TensorArray
 from .._variable import Variable
@@ -12,3 +13,5 @@ if _typing.TYPE_CHECKING:
     from highlevel import *  # type: ignore[assignment]
 else:
     _lazy.attach(globals(), inherits=_highlevel, without="distribute")  # Ours is not TensorFlow's.
+
+_publish_package(__name__)
