@@ -2,7 +2,7 @@
 
 /* One ring for each rank, oldest lock first. A ring's head guards its links. */
 static ro_mutex rings[RO_RANK_COUNT];
-static pthread_once_t rings_once = PTHREAD_ONCE_INIT;
+static ro_once rings_once = RO_ONCE_INIT;
 
 static void lock_everything(void) {
     for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
@@ -22,17 +22,17 @@ static void unlock_everything(void) {
 
 static void make_rings(void) {
     for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
-        pthread_mutex_init(&ring->mutex, NULL);
+        ro_os_mutex_init(&ring->mutex);
         ring->previous = ring->next = ring;
     }
-    pthread_atfork(lock_everything, unlock_everything, unlock_everything);
+    ro_at_fork(lock_everything, unlock_everything, unlock_everything);
 }
 
 void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank) {
     ro_mutex *ring = &rings[rank];
 
-    pthread_once(&rings_once, make_rings);
-    pthread_mutex_init(&mutex->mutex, NULL);
+    ro_run_once(&rings_once, make_rings);
+    ro_os_mutex_init(&mutex->mutex);
     mutex->rank = rank;
 
     ro_lock(ring);
@@ -52,5 +52,5 @@ void ro_mutex_destroy(ro_mutex *mutex) {
     mutex->next->previous = mutex->previous;
     ro_unlock(ring);
 
-    pthread_mutex_destroy(&mutex->mutex);
+    ro_os_mutex_destroy(&mutex->mutex);
 }

@@ -1,5 +1,5 @@
 /*
- * Locks that survive fork. Every lock is on a list, and a pthread_atfork handler takes them all,
+ * Locks that survive fork. Every lock is on a list, and a fork handler takes them all,
  * so a child never inherits half of a change.
  *
  * Locks are taken by rising rank, and within a rank by rising serial number. A thread that holds
@@ -8,8 +8,9 @@
 #ifndef RO_CORE_LOCK_H
 #define RO_CORE_LOCK_H
 
-#include <pthread.h>
 #include <stdint.h>
+
+#include "os/threads.h"
 
 typedef enum ro_lock_rank {
     RO_RANK_SESSION,
@@ -24,7 +25,7 @@ typedef enum ro_lock_rank {
 } ro_lock_rank;
 
 typedef struct ro_mutex {
-    pthread_mutex_t mutex;
+    ro_os_mutex mutex;
     struct ro_mutex *previous, *next;
     uint64_t serial;
     ro_lock_rank rank;
@@ -34,11 +35,11 @@ void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank);
 void ro_mutex_destroy(ro_mutex *mutex);
 
 static inline void ro_lock(ro_mutex *mutex) {
-    pthread_mutex_lock(&mutex->mutex);
+    ro_os_lock(&mutex->mutex);
 }
 
 static inline void ro_unlock(ro_mutex *mutex) {
-    pthread_mutex_unlock(&mutex->mutex);
+    ro_os_unlock(&mutex->mutex);
 }
 
 #endif

@@ -1,12 +1,12 @@
 #include "core/pages.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "core/lock.h"
 #include "core/status.h"
+#include "os/process.h"
 
-enum { CACHE_BLOCKS = 64, CACHE_BYTES = 256 << 20, HUGE_PAGE = 2 << 20 };
+enum { CACHE_BLOCKS = 64, CACHE_BYTES = 256 << 20 };
 
 typedef struct mapping {
     void *start;
@@ -23,7 +23,7 @@ static struct {
 /* Sizes come in classes, eight for each power of two, so that near sizes share blocks. */
 static size_t size_class(size_t bytes) {
     size_t step = (size_t)1 << (60 - __builtin_clzll(bytes));
-    step = ro_min(ro_max((int64_t)step, RO_PAGES_MIN_BYTES), HUGE_PAGE);
+    step = ro_min(ro_max((int64_t)step, RO_PAGES_MIN_BYTES), RO_HUGE_PAGE);
     return (bytes + step - 1) / step * step;
 }
 
@@ -38,7 +38,7 @@ static mapping take(int32_t index) {
 
 static void unmap_oldest(void) {
     mapping block = take(0);
-    munmap(block.start, block.bytes);
+    ro_unmap(block.start, block.bytes);
 }
 
 static void empty_cache(void) {
@@ -60,36 +60,24 @@ static void *reuse(size_t bytes) {
     return start;
 }
 
-static void *map(size_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-
-#ifdef MADV_HUGEPAGE
-    if (bytes >= HUGE_PAGE)
-        madvise(start, bytes, MADV_HUGEPAGE);
-#endif
-    return start;
-}
-
 void *ro_pages_alloc(size_t bytes) {
     bytes = size_class(bytes);
 
     void *start = reuse(bytes);
     if (!start && bytes <= CACHE_BYTES)
-        start = map(bytes);
+        start = ro_map_pages(bytes);
     if (start)
         return start;
 
     /* Idle blocks must not add to the peak of a huge one, nor be why memory runs out. */
     empty_cache();
-    return map(bytes);
+    return ro_map_pages(bytes);
 }
 
 void ro_pages_free(void *block, size_t bytes) {
     bytes = size_class(bytes);
     if (bytes > CACHE_BYTES) {
-        munmap(block, bytes);
+        ro_unmap(block, bytes);
         return;
     }
 

@@ -1,13 +1,13 @@
 #include "core/pool.h"
 
-#include <sched.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/lock.h"
-#include "core/profile.h"
+#include "os/clock.h"
+#include "os/process.h"
 
 /* A worker stays awake this long after a job, because jobs come in bursts. */
 enum { SPIN_NANOSECONDS = 200000, CHUNKS_PER_THREAD = 8 };
@@ -20,12 +20,12 @@ typedef struct share {
 
 static struct {
     ro_mutex mutex; /* Guards sleeping and waking. */
-    pthread_cond_t wake;
+    ro_condition wake;
     atomic_int sleepers;
     atomic_bool stopping;
 
     atomic_bool busy; /* Whoever sets it owns everything below. */
-    pthread_t workers[RO_MAX_THREADS];
+    ro_thread workers[RO_MAX_THREADS];
     int32_t num_workers;
 
     ro_task *task;
@@ -69,13 +69,14 @@ static void wait_for_news(unsigned seen, bool spin) {
                 return;
             relax();
         }
-        sched_yield(); /* On a crowded machine, the thread with the next job may need this CPU. */
+        ro_thread_yield(); /* On a crowded machine, the thread with the next job may need this CPU.
+                            */
     }
 
     ro_lock(&pool.mutex);
     atomic_fetch_add(&pool.sleepers, 1);
     while (!has_news(seen))
-        pthread_cond_wait(&pool.wake, &pool.mutex.mutex);
+        ro_condition_wait(&pool.wake, &pool.mutex.mutex);
     atomic_fetch_sub(&pool.sleepers, 1);
     ro_unlock(&pool.mutex);
 }
@@ -104,20 +105,14 @@ static void *serve(void *own_share) {
 
 static void wake_workers(void) {
     ro_lock(&pool.mutex);
-    pthread_cond_broadcast(&pool.wake);
+    ro_condition_broadcast(&pool.wake);
     ro_unlock(&pool.mutex);
 }
 
-/* Workers block every signal, so the host's handlers run on the host's threads. */
 static void start_workers(int32_t wanted) {
-    sigset_t all, previous;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    while (pool.num_workers < wanted && pthread_create(&pool.workers[pool.num_workers], NULL, serve,
-                                                       &pool.shares[pool.num_workers + 1]) == 0)
+    while (pool.num_workers < wanted && ro_thread_start(&pool.workers[pool.num_workers], serve,
+                                                        &pool.shares[pool.num_workers + 1]))
         pool.num_workers++;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 static void divide(int64_t count, int64_t grain) {
@@ -155,7 +150,7 @@ void ro_pool_run(int32_t threads, int64_t count, int64_t grain, ro_task *task, v
         if (spins < 2000)
             relax();
         else
-            sched_yield();
+            ro_thread_yield();
     }
     atomic_store(&pool.busy, false);
 }
@@ -175,9 +170,24 @@ void ro_parallel_copy(int32_t threads, void *destination, const void *source, in
     ro_parallel_for(threads, bytes, RO_GRAIN_BYTES, copy_range, &job);
 }
 
+ro_status ro_default_threads(int32_t *threads) {
+    const char *setting = getenv("RAWOPS_NUM_THREADS");
+    char *end = NULL;
+    int64_t count = setting ? strtoll(setting, &end, 10) : 0;
+
+    if (count < 0 || (end && *end))
+        return ro_invalid("RAWOPS_NUM_THREADS must be a whole number, 0 or more, but it is '%s'",
+                          setting);
+
+    if (count == 0)
+        count = ro_usable_cpus();
+    *threads = (int32_t)ro_max(ro_min(count, RO_MAX_THREADS), 1);
+    return RO_OK;
+}
+
 /* A child of fork has none of the workers, and starts its own when it needs them. */
 static void forget_workers(void) {
-    pthread_cond_init(&pool.wake, NULL);
+    ro_condition_init(&pool.wake);
     pool.num_workers = 0;
     atomic_store(&pool.sleepers, 0);
     atomic_store(&pool.helping, 0);
@@ -188,7 +198,7 @@ static void forget_workers(void) {
 RO_ON_LOAD static void open_pool(void) {
     ro_mutex_init(&pool.mutex, RO_RANK_POOL);
     forget_workers();
-    pthread_atfork(NULL, NULL, forget_workers);
+    ro_at_fork(NULL, NULL, forget_workers);
 }
 
 /* No worker may outlive the library's code. The pool stays busy, so later jobs run alone. */
@@ -199,5 +209,5 @@ RO_ON_UNLOAD static void close_pool(void) {
     atomic_store(&pool.stopping, true);
     wake_workers();
     for (int32_t i = 0; i < pool.num_workers; i++)
-        pthread_join(pool.workers[i], NULL);
+        ro_thread_join(pool.workers[i]);
 }

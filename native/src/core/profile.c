@@ -3,11 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 #include "core/lock.h"
 #include "core/memory.h"
 #include "core/tensor.h"
+#include "os/clock.h"
 
 enum { MOST_EVENTS = 200000, LONGEST_LINE = 512 };
 
@@ -46,12 +46,6 @@ static void destroy_profile(void *object) {
 }
 
 static const ro_class profile_class = {.name = "a profile", .destroy = destroy_profile};
-
-int64_t ro_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 ro_profile *ro_profile_begin(void) {
     ro_profile *profile = ro_object_new(&profile_class, sizeof *profile), *none = NULL;

@@ -24,7 +24,4 @@ void ro_timing_end(ro_timing start, const char *op, const char *node);
 /* Counts the bytes of a new tensor toward what this thread is timing. */
 void ro_profile_allocation(int64_t bytes);
 
-/* A monotonic clock. */
-int64_t ro_nanoseconds(void);
-
 #endif

@@ -1,9 +1,10 @@
 #include "io/crc32c.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "kernels/isa.h"
+#include "os/process.h"
+#include "os/threads.h"
 
 /* Polynomials over GF(2) have x^0 in the top bit. */
 static const uint32_t polynomial = 0x82f63b78, one = 1U << 31;
@@ -61,8 +62,7 @@ RO_INLINE uint64_t step(uint64_t state, uint64_t word) {
 
 #elif defined(__aarch64__) && defined(__linux__)
 
-#include <sys/auxv.h>
-#define HAS_INSTRUCTION ((getauxval(AT_HWCAP) & HWCAP_CRC32) != 0)
+#define HAS_INSTRUCTION ro_has_arm_crc32()
 
 RO_INLINE uint64_t step(uint64_t state, uint64_t word) {
     __asm__(".arch_extension crc\ncrc32cx %w0, %w0, %x1" : "+r"(state) : "r"(word));
@@ -101,12 +101,12 @@ static uint32_t three_lanes(uint32_t state, const uint8_t *bytes) {
 }
 
 uint32_t ro_crc32c(uint32_t crc, const void *data, int64_t size) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static ro_once once = RO_ONCE_INIT;
     const uint8_t *bytes = data;
     uint32_t state = ~crc;
     int64_t done = 0;
 
-    pthread_once(&once, prepare);
+    ro_run_once(&once, prepare);
     if (has_instruction) {
         for (; size - done >= 3 * LANE_BYTES; done += 3 * LANE_BYTES)
             state = three_lanes(state, bytes + done);

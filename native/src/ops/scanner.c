@@ -1,10 +1,11 @@
 #include "ops/scanner.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "os/process.h"
 
 static bool is_word_character(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
@@ -94,18 +95,11 @@ static ro_status scan_int(ro_scanner *scanner, int64_t *value) {
     return RO_OK;
 }
 
-/* The host's locale may spell the decimal point otherwise. */
 static ro_status scan_float(ro_scanner *scanner, double *value) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return ro_fail(RO_RESOURCE_EXHAUSTED, "out of memory");
-
     char *end;
-    locale_t previous = uselocale(plain);
-    *value = strtod(scanner->at, &end);
-    uselocale(previous);
-    freelocale(plain);
 
+    if (!ro_parse_double(scanner->at, &end, value))
+        return ro_fail(RO_RESOURCE_EXHAUSTED, "out of memory");
     if (end == scanner->at)
         return ro_scan_fail(scanner, "a number");
     scanner->at = end + (*end == 'f');

@@ -1,10 +1,8 @@
 /* From a plugin's file to ops in the registry, which is the only record of what is loaded. */
-#include <dlfcn.h>
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 
 #include "core/memory.h"
+#include "os/files.h"
+#include "os/process.h"
 #include "plugins/host.h"
 
 struct ro_plugin {
@@ -185,9 +183,9 @@ static int32_t find_ops(const void *library, const ro_op **ops, int32_t capacity
 }
 
 static ro_status collect_ops(ro_plugin *plugin) {
-    const int32_t *version = dlsym(plugin->library, "rawops_plugin_version");
+    const int32_t *version = ro_shared_library_symbol(plugin->library, "rawops_plugin_version");
     ro_status (*init)(const ro_plugin_api *, ro_plugin *) =
-        dlsym(plugin->library, "rawops_plugin_init");
+        ro_shared_library_symbol(plugin->library, "rawops_plugin_init");
 
     if (!version || !init)
         return ro_invalid("it is not a rawops plugin: it has no RO_PLUGIN entry point");
@@ -219,16 +217,17 @@ static ro_status register_library(void *library, const char *path) {
 
 /* A library that has registered its ops stays open for good. */
 static ro_status open_library(const char *path, void **library) {
-    char resolved[PATH_MAX];
+    char resolved[RO_PATH_BYTES];
+    const char *message;
 
-    /* Given a bare name, dlopen would search the system's folders instead. */
-    if (!realpath(path, resolved))
-        return ro_fail(errno == EACCES ? RO_PERMISSION_DENIED : RO_NOT_FOUND, "%s",
-                       strerror(errno));
+    /* Given a bare name, the system would search its own folders instead. */
+    ro_os_error error = ro_path_resolve(path, resolved);
+    if (error)
+        return ro_fail(ro_os_error_code(error), "%s", ro_os_error_text(error));
 
-    *library = dlopen(resolved, RTLD_NOW | RTLD_LOCAL);
+    *library = ro_shared_library_open(resolved, &message);
     if (!*library)
-        return ro_invalid("it is not a library that this system can load: %s", dlerror());
+        return ro_invalid("it is not a library that this system can load: %s", message);
 
     bool is_new = find_ops(*library, NULL, 0) == 0;
     ro_status status = is_new ? register_library(*library, resolved) : RO_OK;
@@ -237,7 +236,7 @@ static ro_status open_library(const char *path, void **library) {
     if (status == RO_OK || (status == RO_ALREADY_EXISTS && find_ops(*library, NULL, 0) > 0))
         return RO_OK;
 
-    dlclose(*library);
+    ro_shared_library_close(*library);
     return status;
 }
 

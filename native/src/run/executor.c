@@ -1,10 +1,9 @@
 #include "run/executor.h"
 
-#include <time.h>
-
 #include "core/memory.h"
 #include "core/profile.h"
 #include "kernels/pack.h"
+#include "os/clock.h"
 
 enum { POLL_MILLISECONDS = 50, LEAST_FUSED = 8192 };
 
@@ -14,20 +13,12 @@ void ro_set_interrupt_hook(ro_interrupt_fn hook) {
     atomic_store(&interrupt_hook, hook);
 }
 
-/* This clock is good to a few milliseconds, and costs a fraction of the exact one. */
-static int64_t rough_milliseconds(void) {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 ro_status ro_job_poll(ro_job *job) {
     job->effort = 0;
     if (job->cancelled && atomic_load(job->cancelled))
         return ro_fail(RO_CANCELLED, "the session was closed during the run");
 
-    int64_t now = rough_milliseconds();
+    int64_t now = ro_coarse_nanoseconds() / RO_MILLISECOND;
     if (now < job->next_poll)
         return RO_OK;
 

@@ -1,12 +1,10 @@
 #include "state/streams.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/random.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "core/memory.h"
+#include "os/process.h"
+#include "os/threads.h"
 
 /* A program that makes up a seed for each call must not grow without bound. */
 enum { MAX_STREAMS = 1 << 14 };
@@ -66,23 +64,17 @@ static uint64_t process_key;
 static atomic_uint_fast64_t process_draws;
 
 static void choose_process_key(void) {
-    struct timespec now;
-
-    if (getentropy(&process_key, sizeof process_key) == 0)
-        return;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    process_key = scramble(scramble((uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec) + getpid());
+    process_key = scramble(ro_entropy());
 }
 
 static void start_process_stream(void) {
     choose_process_key();
-    pthread_atfork(NULL, NULL, choose_process_key);
+    ro_at_fork(NULL, NULL, choose_process_key);
 }
 
 ro_draw ro_fresh_draw(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static ro_once once = RO_ONCE_INIT;
 
-    pthread_once(&once, start_process_stream);
+    ro_run_once(&once, start_process_stream);
     return (ro_draw){process_key, atomic_fetch_add(&process_draws, 1)};
 }

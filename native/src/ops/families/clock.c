@@ -1,13 +1,9 @@
 /* The time of day. */
-#include <time.h>
-
+#include "os/clock.h"
 #include "ops/run.h"
 
 static ro_status timestamp(ro_run *run) {
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    *(double *)run->out[0]->data = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    *(double *)run->out[0]->data = (double)ro_unix_nanoseconds() / RO_SECOND;
     return RO_OK;
 }
 

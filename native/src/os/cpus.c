@@ -1,13 +1,21 @@
-/* How many threads the process can keep busy. */
+/* The CPUs that the process may use. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "core/pool.h"
+#include "os/process.h"
 
-static int64_t usable_cpus(void) {
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+static int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t allowed_cpus(void) {
 #ifdef CPU_COUNT
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
@@ -42,7 +50,7 @@ static int64_t own_quota(const char *group) {
         read_numbers("/sys/fs/cgroup/cpu", group, "cpu.cfs_quota_us", limit);
         read_numbers("/sys/fs/cgroup/cpu", group, "cpu.cfs_period_us", limit + 1);
     }
-    return limit[0] > 0 && limit[1] > 0 ? ro_ceil_div(limit[0], limit[1]) : RO_MAX_THREADS;
+    return limit[0] > 0 && limit[1] > 0 ? (limit[0] - 1) / limit[1] + 1 : INT64_MAX;
 }
 
 /* The least quota of the groups that the process is in, and of those above them. */
@@ -58,7 +66,7 @@ static int64_t quota_cpus(void) {
 
         path[strcspn(path, "\n")] = '\0';
         for (; path[0] && path[1]; *strrchr(path, '/') = '\0')
-            least = ro_min(least, own_quota(path));
+            least = lesser(least, own_quota(path));
     }
 
     if (groups)
@@ -66,17 +74,14 @@ static int64_t quota_cpus(void) {
     return least;
 }
 
-ro_status ro_default_threads(int32_t *threads) {
-    const char *setting = getenv("RAWOPS_NUM_THREADS");
-    char *end = NULL;
-    int64_t count = setting ? strtoll(setting, &end, 10) : 0;
+int64_t ro_usable_cpus(void) {
+    return lesser(allowed_cpus(), quota_cpus());
+}
 
-    if (count < 0 || (end && *end))
-        return ro_invalid("RAWOPS_NUM_THREADS must be a whole number, 0 or more, but it is '%s'",
-                          setting);
-
-    if (count == 0)
-        count = ro_min(usable_cpus(), quota_cpus());
-    *threads = (int32_t)ro_max(ro_min(count, RO_MAX_THREADS), 1);
-    return RO_OK;
+bool ro_has_arm_crc32(void) {
+#if defined(__aarch64__) && defined(__linux__)
+    return getauxval(AT_HWCAP) & HWCAP_CRC32;
+#else
+    return false;
+#endif
 }

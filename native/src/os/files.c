@@ -1,0 +1,156 @@
+#include "os/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+_Static_assert(RO_PATH_BYTES >= PATH_MAX, "realpath fills up to PATH_MAX bytes");
+
+ro_status ro_os_error_code(ro_os_error error) {
+    switch (error) {
+    case 0: return RO_OK;
+    case RO_FILE_ENDED: return RO_DATA_LOSS;
+    case EEXIST: return RO_ALREADY_EXISTS;
+    case ENOENT:
+    case ENOTDIR: return RO_NOT_FOUND;
+    case EACCES:
+    case EPERM:
+    case EROFS: return RO_PERMISSION_DENIED;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+    case EMFILE:
+    case ENFILE:
+    case ENOMEM: return RO_RESOURCE_EXHAUSTED;
+    case ENAMETOOLONG: return RO_INVALID_ARGUMENT;
+    default: return RO_UNKNOWN_ERROR;
+    }
+}
+
+const char *ro_os_error_text(ro_os_error error) {
+    return error == RO_FILE_ENDED ? "the file was cut short while it was open" : strerror(error);
+}
+
+static ro_os_error error_of(int result) {
+    return result < 0 ? errno : 0;
+}
+
+static ro_os_error describe(int result, const struct stat *facts, ro_file_info *info) {
+    *info = (ro_file_info){0};
+    if (result == 0)
+        *info = (ro_file_info){
+            .is_regular = S_ISREG(facts->st_mode),
+            .is_folder = S_ISDIR(facts->st_mode),
+            .size = facts->st_size,
+            .permissions = facts->st_mode & 0777,
+            .device = facts->st_dev,
+            .inode = facts->st_ino,
+        };
+    return error_of(result);
+}
+
+/* ---- By path -------------------------------------------------------------------------------- */
+
+ro_os_error ro_path_info(const char *path, ro_file_info *info) {
+    struct stat facts;
+    return describe(stat(path, &facts), &facts, info);
+}
+
+ro_os_error ro_path_resolve(const char *path, char *resolved) {
+    return realpath(path, resolved) ? 0 : errno;
+}
+
+ro_os_error ro_path_link(const char *existing, const char *path) {
+    return error_of(link(existing, path));
+}
+
+ro_os_error ro_path_rename(const char *path, const char *new_path) {
+    return error_of(rename(path, new_path));
+}
+
+ro_os_error ro_path_remove(const char *path) {
+    return error_of(unlink(path));
+}
+
+/* ---- By descriptor -------------------------------------------------------------------------- */
+
+ro_os_error ro_file_open(const char *path, ro_open_mode mode, int *descriptor) {
+    static const int flags[] = {
+        [RO_OPEN_READ] = O_RDONLY | O_NONBLOCK,
+        [RO_OPEN_FOLDER] = O_RDONLY | O_DIRECTORY,
+        [RO_OPEN_NEW] = O_WRONLY | O_CREAT | O_EXCL,
+    };
+
+    *descriptor = open(path, flags[mode] | O_CLOEXEC, 0666);
+    return error_of(*descriptor);
+}
+
+ro_os_error ro_file_close(int descriptor) {
+    return close(descriptor) == 0 || errno == EINTR ? 0 : errno;
+}
+
+ro_os_error ro_file_get_info(int descriptor, ro_file_info *info) {
+    struct stat facts;
+    return describe(fstat(descriptor, &facts), &facts, info);
+}
+
+ro_os_error ro_file_set_permissions(int descriptor, uint32_t permissions) {
+    return error_of(fchmod(descriptor, permissions));
+}
+
+static ro_os_error transfer(int descriptor, bool writes, int64_t offset, char *data, int64_t size) {
+    for (int64_t at = 0; at < size;) {
+        ssize_t moved = writes ? pwrite(descriptor, data + at, size - at, offset + at)
+                               : pread(descriptor, data + at, size - at, offset + at);
+        if (moved > 0)
+            at += moved;
+        else if (moved == 0)
+            return writes ? ENOSPC : RO_FILE_ENDED;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+ro_os_error ro_file_read(int descriptor, int64_t offset, void *data, int64_t size) {
+    return transfer(descriptor, false, offset, data, size);
+}
+
+ro_os_error ro_file_write(int descriptor, int64_t offset, const void *data, int64_t size) {
+    return transfer(descriptor, true, offset, (char *)data, size);
+}
+
+void ro_file_reserve(int descriptor, int64_t offset, int64_t size) {
+#ifdef __linux__
+    (void)fallocate(descriptor, 0, offset, size);
+#endif
+}
+
+ro_os_error ro_file_sync(int descriptor) {
+    while (fsync(descriptor) != 0) {
+        if (errno != EINTR)
+            return errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+    }
+    return 0;
+}
+
+bool ro_file_lock(int descriptor, int32_t most_milliseconds) {
+    for (int32_t waited = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0; waited++) {
+        if (errno != EWOULDBLOCK || waited >= most_milliseconds)
+            return false;
+        ro_sleep(RO_MILLISECOND);
+    }
+    return true;
+}
+
+void ro_file_unlock(int descriptor) {
+    flock(descriptor, LOCK_UN);
+}

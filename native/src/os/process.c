@@ -1,0 +1,65 @@
+#include "os/process.h"
+
+#include <dlfcn.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+int64_t ro_process_id(void) {
+    return getpid();
+}
+
+uint64_t ro_entropy(void) {
+    uint64_t bits;
+
+    if (getentropy(&bits, sizeof bits) == 0)
+        return bits;
+    return (uint64_t)ro_unix_nanoseconds() ^ (uint64_t)getpid() << 40;
+}
+
+void *ro_map_pages(size_t bytes) {
+    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+
+#ifdef MADV_HUGEPAGE
+    if (bytes >= RO_HUGE_PAGE)
+        madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+    return start;
+}
+
+void ro_unmap(void *start, size_t bytes) {
+    munmap(start, bytes);
+}
+
+void *ro_shared_library_open(const char *path, const char **message) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+
+    *message = library ? NULL : dlerror();
+    return library;
+}
+
+void *ro_shared_library_symbol(void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+void ro_shared_library_close(void *library) {
+    dlclose(library);
+}
+
+bool ro_parse_double(const char *text, char **end, double *value) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+
+    locale_t previous = uselocale(plain);
+    *value = strtod(text, end);
+    uselocale(previous);
+    freelocale(plain);
+    return true;
+}

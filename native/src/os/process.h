@@ -1,0 +1,34 @@
+/* What the system gives the process: CPUs, memory, entropy and libraries. */
+#ifndef RO_OS_PROCESS_H
+#define RO_OS_PROCESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+int64_t ro_process_id(void);
+
+/* How many CPUs the process can keep busy, given its affinity and its control groups. */
+int64_t ro_usable_cpus(void);
+
+/* Whether this is an Arm CPU with the optional CRC32 instructions. */
+bool ro_has_arm_crc32(void);
+
+/* Unpredictable bits, or failing that, bits that differ between processes and moments. */
+uint64_t ro_entropy(void);
+
+enum { RO_HUGE_PAGE = 2 << 20 };
+
+/* Zeroed pages of the process's own, or NULL. */
+void *ro_map_pages(size_t bytes);
+void ro_unmap(void *start, size_t bytes);
+
+/* A failure gives NULL, and a message that lasts until the thread's next call. */
+void *ro_shared_library_open(const char *path, const char **message);
+void *ro_shared_library_symbol(void *library, const char *name);
+void ro_shared_library_close(void *library);
+
+/* strtod with a decimal point, whatever the host's locale is. False if memory runs out. */
+bool ro_parse_double(const char *text, char **end, double *value);
+
+#endif

@@ -1,0 +1,55 @@
+#include "os/threads.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <time.h>
+
+#include "os/clock.h"
+
+bool ro_thread_start(ro_thread *thread, void *(*body)(void *), void *argument) {
+    sigset_t all, previous;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool has_started = pthread_create(thread, NULL, body, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return has_started;
+}
+
+void ro_thread_join(ro_thread thread) {
+    pthread_join(thread, NULL);
+}
+
+void ro_thread_yield(void) {
+    sched_yield();
+}
+
+void ro_at_fork(void (*before)(void), void (*after)(void), void (*in_child)(void)) {
+    pthread_atfork(before, after, in_child);
+}
+
+void ro_condition_init(ro_condition *condition) {
+    pthread_condattr_t options;
+
+    pthread_condattr_init(&options);
+    pthread_condattr_setclock(&options, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &options);
+    pthread_condattr_destroy(&options);
+}
+
+void ro_condition_destroy(ro_condition *condition) {
+    pthread_cond_destroy(condition);
+}
+
+void ro_condition_broadcast(ro_condition *condition) {
+    pthread_cond_broadcast(condition);
+}
+
+void ro_condition_wait(ro_condition *condition, ro_os_mutex *held) {
+    pthread_cond_wait(condition, held);
+}
+
+void ro_condition_wait_for(ro_condition *condition, ro_os_mutex *held, int64_t nanoseconds) {
+    int64_t end = ro_nanoseconds() + nanoseconds;
+    pthread_cond_timedwait(condition, held, &(struct timespec){end / RO_SECOND, end % RO_SECOND});
+}
