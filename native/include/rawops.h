@@ -162,6 +162,10 @@ ro_tensor *ro_tensor_from_float(ro_dtype dtype, double value);
 /* A scalar of dtype string. */
 ro_tensor *ro_tensor_from_string(const char *text, int64_t bytes);
 
+/* Strings of any bytes. They lie end to end in `text`, and `lengths` has one entry for each. */
+ro_tensor *ro_tensor_from_strings(const int64_t *dims, int32_t rank, const int64_t *lengths,
+                                  const char *text, int64_t bytes);
+
 /* RO_NO_DTYPE for a bad handle. */
 ro_dtype ro_tensor_dtype(const ro_tensor *tensor);
 
@@ -193,6 +197,13 @@ ro_status ro_tensor_get_float(const ro_tensor *tensor, int64_t index, double *va
 
 /* Element `index` of a string tensor. It ends in a NUL that `*bytes`, if given, does not count. */
 const char *ro_tensor_string(const ro_tensor *tensor, int64_t index, int64_t *bytes);
+
+/*
+ * All the strings at once. The first gives their total length or -1, and fills `lengths` unless
+ * that is NULL. The second copies them end to end, and `bytes` must be that total.
+ */
+int64_t ro_tensor_string_lengths(const ro_tensor *tensor, int64_t *lengths);
+ro_status ro_tensor_copy_strings(const ro_tensor *tensor, char *destination, int64_t bytes);
 
 /*
  * DLPack 1, on the CPU. Both of these copy, and any strides will do. You call the deleter: that of

@@ -108,7 +108,7 @@ static void test_variables(void) {
 
     CHECK_OK(ro_variable_assign(context, named, one, 1));
     REFUSED(!ro_variable_new(context, RO_INT32, "v"), "already holds float32, not int32");
-    REFUSED(!ro_variable_new(context, RO_STRING, NULL), "numbers or booleans");
+    REFUSED(!ro_variable_new(context, RO_VARIANT, NULL), "booleans or strings");
     REFUSED(ro_variable_update(context, flag, RO_UPDATE_ADD, yes), "bool");
     RELEASE(one, named, yes, flag);
 }

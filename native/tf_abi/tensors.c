@@ -191,10 +191,9 @@ static ro_status check_convertible(const TF_Tensor *tensor) {
 
     if (ro_dtype_size(tensor->dtype) == 0)
         return tf_fail(RO_UNIMPLEMENTED, "rawops does not support dtype %d", tensor->dtype);
-    if (tensor->dtype == RO_STRING && tensor->rank != 0)
-        return tf_unsupported("string tensors other than scalars");
-    if (tensor->dtype == RO_STRING && tensor->bytes != sizeof(TF_TString))
-        return tf_invalid("a string must be one TF_TString, but it has %zu bytes", tensor->bytes);
+    if (tensor->dtype == RO_STRING && tensor->bytes / sizeof(TF_TString) != (size_t)tensor->size)
+        return tf_invalid("each string must be one TF_TString, but the tensor has %zu bytes",
+                          tensor->bytes);
     if ((tensor->dtype == RO_RESOURCE || tensor->dtype == RO_VARIANT) && !tensor->is_opaque)
         return tf_unsupported("making a resource or a variant from bytes");
     return RO_OK;
@@ -204,14 +203,38 @@ static int64_t element_bytes(const TF_Tensor *tensor) {
     return tensor->size * (int64_t)TF_DataTypeSize(tensor->dtype);
 }
 
+/* One block holds the lengths, and after them the text. */
+static ro_tensor *snapshot_strings(const TF_Tensor *tensor) {
+    const TF_TString *strings = tensor->data;
+    size_t total = 0;
+
+    for (int64_t i = 0; i < tensor->size; i++)
+        total += TF_StringGetSize(&strings[i]);
+
+    int64_t *lengths = tf_alloc(tensor->size + total / sizeof *lengths + 1, sizeof *lengths);
+    if (!lengths)
+        return NULL;
+
+    char *text = (char *)(lengths + tensor->size), *next = text;
+    for (int64_t i = 0; i < tensor->size; next += lengths[i++]) {
+        lengths[i] = (int64_t)TF_StringGetSize(&strings[i]);
+        if (lengths[i] > 0)
+            memcpy(next, TF_StringGetDataPointer(&strings[i]), lengths[i]);
+    }
+
+    ro_tensor *value =
+        ro_tensor_from_strings(tensor->dims, tensor->rank, lengths, text, (int64_t)total);
+    free(lengths);
+    return value;
+}
+
 ro_tensor *tf_snapshot(const TF_Tensor *tensor) {
     if (check_convertible(tensor))
         return NULL;
     if (tensor->is_opaque)
         return ro_retain(tensor->keeper);
     if (tensor->dtype == RO_STRING)
-        return ro_tensor_from_string(TF_StringGetDataPointer(tensor->data),
-                                     (int64_t)TF_StringGetSize(tensor->data));
+        return snapshot_strings(tensor);
     return ro_tensor_from_data(tensor->dtype, tensor->dims, tensor->rank, tensor->data,
                                element_bytes(tensor));
 }

@@ -26,16 +26,25 @@ void ro_refuse_handle(const void *handle, const ro_class *type, const char *name
 
 static const ro_class string_class = {.name = "a string", .destroy = ro_free};
 
+ro_string *ro_string_alloc(int64_t bytes) {
+    ro_string *string = ro_alloc(sizeof *string + (size_t)bytes + 1);
+
+    if (string) {
+        ro_object_init(&string->object, &string_class);
+        string->bytes = bytes;
+        string->text[bytes] = 0;
+    }
+    return string;
+}
+
 ro_string *ro_string_new(const char *text, int64_t bytes) {
     if (bytes < 0 || (!text && bytes > 0)) {
         ro_error_format(RO_INVALID_ARGUMENT, "a string needs its text and a length of 0 or more");
         return NULL;
     }
 
-    ro_string *string = ro_object_new(&string_class, sizeof *string + (size_t)bytes + 1);
-    if (string && bytes > 0) {
-        string->bytes = bytes;
+    ro_string *string = ro_string_alloc(bytes);
+    if (string && bytes > 0)
         memcpy(string->text, text, bytes);
-    }
     return string;
 }

@@ -93,4 +93,7 @@ typedef struct ro_string {
 
 ro_string *ro_string_new(const char *text, int64_t bytes);
 
+/* The same, for the caller to write before anyone else sees it. */
+ro_string *ro_string_alloc(int64_t bytes);
+
 #endif

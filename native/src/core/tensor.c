@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "core/pool.h"
 #include "core/profile.h"
+#include "core/text.h"
 
 /* Padding would hide a small overrun from a sanitizer. */
 #ifdef RO_SANITIZED
@@ -97,10 +98,7 @@ ro_tensor *ro_tensor_clone(const ro_tensor *tensor, int32_t threads) {
         return NULL;
 
     ro_parallel_copy(threads, clone->data, tensor->data, ro_tensor_bytes(tensor));
-    if (ro_dtype_in(tensor->dtype, RO_OBJECTS)) {
-        for (int64_t i = 0; i < clone->size; i++)
-            ro_ref(((void **)clone->data)[i]);
-    }
+    ro_count_objects(clone);
     return clone;
 }
 

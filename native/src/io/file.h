@@ -2,7 +2,7 @@
 #ifndef RO_IO_FILE_H
 #define RO_IO_FILE_H
 
-#include "io/bytes.h"
+#include "core/bytes.h"
 
 enum { RO_PATH_BYTES = 4096 };
 

@@ -5,7 +5,7 @@
 #ifndef RO_IO_JSON_H
 #define RO_IO_JSON_H
 
-#include "io/bytes.h"
+#include "core/bytes.h"
 
 /* Start with `{.rest = text}`, for text that may be written. */
 typedef struct ro_json {

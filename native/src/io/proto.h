@@ -12,7 +12,7 @@
 #ifndef RO_IO_PROTO_H
 #define RO_IO_PROTO_H
 
-#include "io/bytes.h"
+#include "core/bytes.h"
 
 typedef enum ro_wire {
     RO_WIRE_VARINT = 0,

@@ -2,7 +2,7 @@
 #ifndef RO_IO_SORTED_TABLE_H
 #define RO_IO_SORTED_TABLE_H
 
-#include "io/bytes.h"
+#include "core/bytes.h"
 
 /* `value` is part of the file. `key` lasts only for the call. */
 typedef ro_status ro_visit_fn(void *user, ro_bytes key, ro_bytes value);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "kernels/text.h"
+
 RO_INLINE bool has_zero(const char *data, int64_t count, int64_t size) {
     bool found = false;
 
@@ -38,6 +40,11 @@ ro_status ro_update_loop(ro_update update, const ro_tensor *value, ro_loop **loo
 
     if (update < 0 || update >= RO_COUNT(loops))
         return ro_invalid("%d is not a kind of update", update);
+
+    if (update == RO_UPDATE_ASSIGN && value->dtype == RO_STRING) {
+        *loop = ro_replace_strings;
+        return RO_OK;
+    }
 
     bool moves_bytes = update == RO_UPDATE_ASSIGN && value->dtype == RO_BOOL;
     *loop = ro_loop_for(loops[update], moves_bytes ? RO_UINT8 : value->dtype);

@@ -1,6 +1,7 @@
 /* Loops that only move elements, so one serves every dtype of a size. */
 #include <string.h>
 
+#include "kernels/text.h"
 #include "kernels/walk.h"
 
 RO_INLINE void copy_elements(int64_t size, char *to, int64_t to_step, const char *from,
@@ -43,5 +44,5 @@ static void copy_8(char *const *data, const int64_t *steps, int64_t count) {
 
 ro_loop *ro_copy_loop(ro_dtype dtype) {
     static ro_loop *const by_size[] = {[1] = copy_1, [2] = copy_2, [4] = copy_4, [8] = copy_8};
-    return by_size[ro_sizeof(dtype)];
+    return dtype == RO_STRING ? ro_copy_strings : by_size[ro_sizeof(dtype)];
 }

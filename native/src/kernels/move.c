@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/pool.h"
+#include "core/text.h"
 #include "kernels/items.h"
 #include "kernels/transpose.h"
 #include "kernels/walk.h"
@@ -205,8 +206,9 @@ void ro_copy_strided(ro_dtype dtype, ro_shape shape, void *to, const int64_t *to
     int64_t run_bytes = walk.shape.dims[last] * size;
     bool in_order = steps[TO] == size && densest_axis(&walk, last) == last;
     bool is_dense = steps[FROM] == size;
+    bool is_long = in_order && run_bytes >= (is_dense ? LONG_COPY_BYTES : LONG_RUN_BYTES);
 
-    if (last == 0 || (in_order && run_bytes >= (is_dense ? LONG_COPY_BYTES : LONG_RUN_BYTES)))
+    if (last == 0 || is_long || dtype == RO_STRING)
         ro_walk_run(&walk, ro_copy_loop(dtype), threads);
     else if (in_order && is_dense)
         copy_in_tiles(&walk, last - 1, run_bytes, threads);
@@ -277,9 +279,12 @@ static void run_splice(const ro_tensor *whole, ro_tensor *const *pieces, int32_t
 void ro_join(ro_tensor *whole, ro_tensor *const *pieces, int32_t count, int64_t rows,
              int32_t threads) {
     run_splice(whole, pieces, count, rows, true, threads);
+    ro_count_objects(whole);
 }
 
 void ro_cut(const ro_tensor *whole, ro_tensor *const *pieces, int32_t count, int64_t rows,
             int32_t threads) {
     run_splice(whole, pieces, count, rows, false, threads);
+    for (int32_t i = 0; i < count; i++)
+        ro_count_objects(pieces[i]);
 }

@@ -6,6 +6,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
+#include "kernels/text.h"
 
 /* ---- Keys ----------------------------------------------------------------------------------- */
 
@@ -342,6 +343,9 @@ static ro_status make_room(numbering *table, int64_t count) {
 }
 
 ro_status ro_number_distinct(ro_tensor *numbers, const ro_tensor *input, int64_t *count) {
+    if (input->dtype == RO_STRING)
+        return ro_number_distinct_strings(numbers, input, count);
+
     format f = format_of(input->dtype);
     numbering table = {0};
     uint64_t keys[CHUNK];
@@ -377,6 +381,7 @@ void ro_collect_distinct(ro_tensor *values, ro_tensor *counts, const ro_tensor *
         if ((int64_t)load(numbers->data, number_size, i) == next)
             store(values->data, size, next++, load(input->data, size, i));
     }
+    ro_count_objects(values);
     if (!counts)
         return;
 

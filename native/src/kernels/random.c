@@ -4,6 +4,7 @@
 
 #include "core/half.h"
 #include "core/pool.h"
+#include "core/text.h"
 #include "kernels/generator.h"
 
 /* Each chunk of a tensor has batches of its own, far more than it can need after rejections. */
@@ -192,4 +193,5 @@ void ro_random_shuffle(ro_tensor *to, const ro_tensor *from, int64_t rows, ro_dr
     case 8: shuffle_rows(8, to->data, from->data, rows, &random); break;
     default: shuffle_rows(bytes, to->data, from->data, rows, &random); break;
     }
+    ro_count_objects(to);
 }

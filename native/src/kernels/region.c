@@ -1,6 +1,7 @@
 #include "kernels/region.h"
 
 #include "core/pool.h"
+#include "core/text.h"
 #include "kernels/move.h"
 #include "kernels/walk.h"
 
@@ -68,6 +69,7 @@ ro_tensor *ro_region_read(const ro_region *region, const ro_tensor *array, int32
     const char *first = (const char *)array->data + region->offset * ro_sizeof(array->dtype);
     if (length > 0) {
         ro_parallel_copy(threads, result->data, first, ro_tensor_bytes(result));
+        ro_count_objects(result);
         return result;
     }
 
@@ -80,8 +82,9 @@ ro_tensor *ro_region_read(const ro_region *region, const ro_tensor *array, int32
 ro_status ro_read_row(const ro_tensor *array, int64_t row, int32_t threads, ro_tensor **value) {
     ro_region region;
 
-    if (!ro_dtype_in(array->dtype, RO_PLAIN))
-        return ro_invalid("expected numbers or booleans, but got %s", ro_dtype_name(array->dtype));
+    if (!ro_dtype_in(array->dtype, RO_PLAIN | 1 << RO_STRING))
+        return ro_invalid("expected numbers, booleans or strings, but got %s",
+                          ro_dtype_name(array->dtype));
     RO_TRY(ro_region_init_row(&region, array->shape, row));
 
     *value = ro_region_read(&region, array, threads);

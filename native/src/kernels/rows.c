@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
+#include "core/text.h"
 #include "kernels/items.h"
 
 /* ---- Checking indices ----------------------------------------------------------------------- */
@@ -158,6 +159,7 @@ void ro_gather_rows(ro_tensor *result, const void *source, ro_gather_layout layo
         gather_range(&job, 0, 1);
     else
         ro_parallel_for(threads, rows, ro_grain(ro_max(layout.row_bytes, 16)), gather_range, &job);
+    ro_count_objects(result);
 }
 
 /* ---- Scattering ----------------------------------------------------------------------------- */

@@ -62,7 +62,13 @@ enum {
     RO_OP_CONTROL = 1 << 14,
 
     /* It has no value of its own: a run that needs its output must feed it. */
-    RO_OP_PLACEHOLDER = 1 << 15
+    RO_OP_PLACEHOLDER = 1 << 15,
+
+    /*
+     * Its unconstrained type attrs accept string too, as those of an op that rearranges do. So it
+     * moves elements only with the movers in kernels/ and core/text.h, which count strings.
+     */
+    RO_OP_STRINGS = 1 << 20
 };
 
 /*

@@ -154,6 +154,8 @@ static ro_status scan_attr(ro_scanner *scanner, ro_op *op) {
     op->has_functions |= def->kind == RO_ATTR_FUNCTION;
 
     uint32_t unconstrained = op->spec.flags & RO_OP_OBJECTS ? RO_ALL_DTYPES : RO_PLAIN;
+    if (op->spec.flags & (RO_OP_STRINGS | RO_OP_REARRANGES))
+        unconstrained |= 1 << RO_STRING;
     def->usable = def->dtypes ? def->dtypes : unconstrained;
 
     ro_attr minimum = {.i = INT64_MIN};

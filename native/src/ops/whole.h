@@ -25,7 +25,7 @@ ro_status ro_run_on_whole(ro_run *run);
 
 /* The fields of an ro_op_spec for such a function. */
 #define RO_PART_OP(function, extra_flags)                                                          \
-    .flags = RO_OP_KERNEL_SHAPES | (extra_flags), .shape = ro_run_on_whole,                        \
+    .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS | (extra_flags), .shape = ro_run_on_whole,        \
     .kernel = ro_run_on_whole, .details = &(const ro_part_op) {                                    \
         function                                                                                   \
     }

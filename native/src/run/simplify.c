@@ -146,7 +146,11 @@ static void mark_elementwise(const ro_program *program, ro_step *step) {
     if (!(spec->flags & RO_OP_ELEMENTWISE))
         return;
 
+    /* Fused loops pass their elements through buffers, which count no strings. */
     ro_run run = ro_run_of_node(step->node);
+    if (run.in[run.num_inputs - 1]->dtype == RO_STRING)
+        return;
+
     const ro_tensor *last = program->constants[step->inputs[step->num_inputs - 1]];
     const ro_elementwise *details = spec->details;
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "io/bytes.h"
+#include "core/bytes.h"
 
 /* A broken promise ends the program, and libFuzzer keeps the input. */
 #define EXPECT(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))

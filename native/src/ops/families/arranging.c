@@ -366,7 +366,7 @@ const ro_op_spec ro_arranging_ops[] = {
         .summary = "Reverses a tensor along the given axes.",
         .inputs = "tensor: T; axis: Tidx",
         .outputs = "output: T",
-        .attrs = "Tidx: {int32, int64} = DT_INT32; T: {numbertype, bool}",
+        .attrs = "Tidx: {int32, int64} = DT_INT32; T: {numbertype, bool, string}",
         .flags = RO_OP_REARRANGES,
         .shape = reverse_rule,
         .kernel = reverse,

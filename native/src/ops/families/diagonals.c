@@ -1,4 +1,5 @@
 /* Ops that write a band of diagonals into matrices. */
+#include "core/text.h"
 #include "kernels/move.h"
 #include "ops/gradient.h"
 
@@ -70,11 +71,6 @@ static ro_status matrix_diag_rule(ro_run *run) {
     return ro_output(run, 0, ro_shape_of(&dims));
 }
 
-static void copy_element(ro_tensor *to, int64_t to_index, const ro_tensor *from, int64_t index) {
-    int64_t size = ro_sizeof(to->dtype);
-    memcpy((char *)to->data + to_index * size, (char *)from->data + index * size, size);
-}
-
 static ro_status put_band(ro_run *run, int32_t input) {
     const ro_tensor *diagonals = run->in[input];
     ro_tensor *output = run->out[0];
@@ -94,8 +90,8 @@ static ro_status put_band(ro_run *run, int32_t input) {
             int64_t first = left ? stored : stored + given.length - length;
 
             for (int64_t i = 0; i < length; i++)
-                copy_element(output, matrix + (row + i) * columns + column + i, diagonals,
-                             first + i);
+                ro_copy_elements(output, matrix + (row + i) * columns + column + i, diagonals,
+                                 first + i, 1);
         }
     }
     return RO_OK;

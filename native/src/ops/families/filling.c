@@ -1,4 +1,5 @@
 /* Ops that make a tensor which is one value all over, or nearly so. */
+#include "core/text.h"
 #include "kernels/move.h"
 #include "ops/gradient.h"
 #include "state/tensor_list.h"
@@ -18,9 +19,10 @@ static ro_status fill(ro_run *run) {
 }
 
 static ro_status fill_like(ro_run *run) {
-    uint64_t value;
+    uint64_t value = 0; /* As a string, this is the empty one. */
 
-    RO_TRY(ro_store_int(run->out[0]->dtype, &value, 0, run->op->spec.variant));
+    if (run->op->spec.variant != 0)
+        RO_TRY(ro_store_int(run->out[0]->dtype, &value, 0, run->op->spec.variant));
     ro_fill(run->out[0], &value, run->threads);
     return RO_OK;
 }
@@ -28,8 +30,8 @@ static ro_status fill_like(ro_run *run) {
 static ro_status zeros_like_rule(ro_run *run) {
     ro_dtype dtype = run->in[0]->dtype;
 
-    if (dtype == RO_STRING || dtype == RO_RESOURCE)
-        return ro_invalid("x must hold numbers, booleans or lists, not %s", ro_dtype_name(dtype));
+    if (dtype == RO_RESOURCE)
+        return ro_invalid("x must hold numbers, booleans, strings or lists, not resource");
     return dtype == RO_VARIANT ? ro_identity_rule(run) : ro_same_shape_rule(run);
 }
 
@@ -62,8 +64,7 @@ static ro_status one_hot(ro_run *run) {
     const ro_tensor *indices = run->in[0];
     int32_t axis = (int32_t)ro_attr_int(run, "axis"), rank = indices->shape.rank;
     int64_t inner = axis < 0 ? 1 : ro_shape_size(ro_subshape(indices->shape, axis, rank));
-    int64_t depth = ro_int_at(run->in[1], 0), size = ro_sizeof(run->out[0]->dtype);
-    char *output = run->out[0]->data;
+    int64_t depth = ro_int_at(run->in[1], 0);
 
     ro_fill(run->out[0], run->in[3]->data, run->threads);
     for (int64_t first = 0; first < indices->size; first += inner) {
@@ -71,7 +72,7 @@ static ro_status one_hot(ro_run *run) {
             int64_t index = ro_int_at(indices, first + i);
 
             if (index >= 0 && index < depth)
-                memcpy(output + (first * depth + index * inner + i) * size, run->in[2]->data, size);
+                ro_copy_elements(run->out[0], first * depth + index * inner + i, run->in[2], 0, 1);
         }
     }
     return RO_OK;
@@ -124,6 +125,7 @@ const ro_op_spec ro_filling_ops[] = {
         .inputs = "indices: TI; depth: int32; on_value: T; off_value: T",
         .outputs = "output: T",
         .attrs = "axis: int = -1; T: type; TI: {uint8, int8, int32, int64} = DT_INT64",
+        .flags = RO_OP_STRINGS,
         .shape = one_hot_rule,
         .kernel = one_hot,
         .gradient = ro_no_gradient,

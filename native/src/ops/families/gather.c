@@ -1,5 +1,6 @@
 /* Ops that read the parts of a tensor or a variable that indices pick. */
 #include "core/pool.h"
+#include "core/text.h"
 #include "kernels/rows.h"
 #include "ops/gradient.h"
 #include "ops/whole.h"
@@ -74,6 +75,7 @@ static ro_status copy_row(ro_run *run, const ro_whole *whole, int64_t row) {
     int64_t bytes = ro_tensor_bytes(run->out[0]);
     ro_parallel_copy(run->threads, run->out[0]->data, (char *)whole->value->data + row * bytes,
                      bytes);
+    ro_count_objects(run->out[0]);
     return RO_OK;
 }
 

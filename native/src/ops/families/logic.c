@@ -1,4 +1,5 @@
 /* Elementwise comparisons and tests, and the ops on bools and on bits. */
+#include "kernels/text.h"
 #include "ops/elementwise.h"
 
 static bool shapes_broadcast(const ro_run *run) {
@@ -27,10 +28,22 @@ static ro_status equality(ro_run *run) {
     return RO_OK;
 }
 
-#define EQUALITY_OP(...)                                                                           \
+static ro_loop *equality_loop(const ro_run *run) {
+    bool negated = run->op->spec.variant;
+    ro_dtype dtype = run->in[0]->dtype;
+
+    if (dtype == RO_STRING)
+        return negated ? ro_unequal_strings : ro_equal_strings;
+    return ro_loop_for(negated ? &ro_not_equal_loops : &ro_equal_loops,
+                       dtype == RO_BOOL ? RO_UINT8 : dtype);
+}
+
+static const ro_elementwise equality_details = {.choose = equality_loop};
+
+#define EQUALITY_OP                                                                                \
     .inputs = "x: T; y: T", .outputs = "z: bool",                                                  \
     .attrs = "T: type; incompatible_shape_error: bool = true", .shape = equality_rule,             \
-    .kernel = equality, RO_ELEMENTWISE_DETAILS(__VA_ARGS__)
+    .kernel = equality, .flags = RO_OP_ELEMENTWISE | RO_OP_STRINGS, .details = &equality_details
 
 #define ORDER_OP(...) .inputs = "x: T; y: T", .outputs = "z: bool", RO_ELEMENTWISE_OP(__VA_ARGS__)
 #define TEST_OP(...) .inputs = "x: T", .outputs = "y: bool", RO_ELEMENTWISE_OP(__VA_ARGS__)
@@ -43,13 +56,13 @@ const ro_op_spec ro_logic_ops[] = {
     {
         .name = "Equal",
         .summary = "Tells where x equals y.",
-        EQUALITY_OP(.loops = &ro_equal_loops),
+        EQUALITY_OP,
         .variant = false,
     },
     {
         .name = "NotEqual",
         .summary = "Tells where x differs from y.",
-        EQUALITY_OP(.loops = &ro_not_equal_loops),
+        EQUALITY_OP,
         .variant = true,
     },
     {

@@ -246,7 +246,7 @@ static ro_status unique(ro_run *run) {
 #define UNIQUE(more_inputs, more_attrs)                                                            \
     .inputs = "x: T" more_inputs,                                                                  \
     .attrs = "T: type; " more_attrs "out_idx: {int32, int64} = DT_INT32",                          \
-    .flags = RO_OP_KERNEL_SHAPES, .shape = unique_rule, .kernel = unique
+    .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS, .shape = unique_rule, .kernel = unique
 
 #define UNIQUE_ALONG_AXIS UNIQUE("; axis: Taxis", "Taxis: {int32, int64} = DT_INT64; ")
 

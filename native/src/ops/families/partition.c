@@ -1,5 +1,6 @@
 /* Ops whose output shapes depend on the elements: finding, splitting up and merging again. */
 #include "core/memory.h"
+#include "core/text.h"
 #include "kernels/arithmetic.h"
 #include "kernels/rows.h"
 #include "ops/gradient.h"
@@ -108,7 +109,6 @@ static ro_status partition_rule(ro_run *run) {
 /* `counts` starts as a zero for each output. */
 static ro_status deal_rows(ro_run *run, int64_t *counts) {
     const int32_t *partitions = run->in[1]->data;
-    const char *row = run->in[0]->data;
     ro_dims list;
 
     RO_TRY(list_of_rows(run, 0, 1, &list));
@@ -125,9 +125,10 @@ static ro_status deal_rows(ro_run *run, int64_t *counts) {
         RO_TRY(ro_output(run, i, ro_shape_of(&list)));
     }
 
-    int64_t bytes = row_size(&list) * ro_sizeof(run->in[0]->dtype);
-    for (int64_t i = 0; i < run->in[1]->size; i++, row += bytes)
-        memcpy((char *)run->out[partitions[i]]->data + counts[partitions[i]]++ * bytes, row, bytes);
+    int64_t width = row_size(&list);
+    for (int64_t i = 0; i < run->in[1]->size; i++)
+        ro_copy_elements(run->out[partitions[i]], counts[partitions[i]]++ * width, run->in[0],
+                         i * width, width);
     return RO_OK;
 }
 
@@ -241,8 +242,8 @@ static void stitch_gradient(ro_backward *g) {
 
 #define STITCH_OP                                                                                  \
     .inputs = "indices: N * int32; data: N * T", .outputs = "merged: T",                           \
-    .attrs = "N: int >= 1; T: type", .flags = RO_OP_KERNEL_SHAPES, .shape = stitch,                \
-    .kernel = stitch, .gradient = stitch_gradient
+    .attrs = "N: int >= 1; T: type", .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS,                 \
+    .shape = stitch, .kernel = stitch, .gradient = stitch_gradient
 
 const ro_op_spec ro_partition_ops[] = {
     {
@@ -261,7 +262,7 @@ const ro_op_spec ro_partition_ops[] = {
         .inputs = "data: T; partitions: int32",
         .outputs = "outputs: num_partitions * T",
         .attrs = "num_partitions: int >= 1; T: type",
-        .flags = RO_OP_KERNEL_SHAPES,
+        .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS,
         .shape = partition_rule,
         .kernel = partition,
         .gradient = partition_gradient,

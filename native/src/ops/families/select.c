@@ -1,10 +1,12 @@
 /* Choosing elements from one of two tensors. */
+#include "kernels/text.h"
 #include "kernels/walk.h"
 #include "ops/elementwise.h"
 #include "ops/gradient.h"
 
 static ro_loop *select_loop(const ro_run *run) {
-    return ro_select_loop(run->in[1]->dtype);
+    ro_dtype dtype = run->in[1]->dtype;
+    return dtype == RO_STRING ? ro_select_strings : ro_select_loop(dtype);
 }
 
 static ro_status select_rule(ro_run *run) {
@@ -69,6 +71,7 @@ const ro_op_spec ro_select_ops[] = {
         .inputs = "condition: bool; t: T; e: T",
         .outputs = "output: T",
         .attrs = "T: type",
+        .flags = RO_OP_STRINGS,
         .shape = select_rule,
         .kernel = select_rows,
         .gradient = select_gradient,
@@ -79,7 +82,10 @@ const ro_op_spec ro_select_ops[] = {
         .inputs = "condition: bool; t: T; e: T",
         .outputs = "output: T",
         .attrs = "T: type",
-        RO_ELEMENTWISE_OP(.choose = select_loop),
+        .flags = RO_OP_ELEMENTWISE | RO_OP_STRINGS,
+        .shape = ro_broadcast_rule,
+        .kernel = ro_elementwise_kernel,
+        .details = &(const ro_elementwise){.choose = select_loop},
         .gradient = select_v2_gradient,
     },
     {0},

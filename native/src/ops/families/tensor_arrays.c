@@ -257,7 +257,7 @@ static ro_status close_array(ro_run *run, array *self) {
 }
 
 #define ARRAY_OP(rule, function, writes)                                                           \
-    .flags = RO_OP_KERNEL_SHAPES | (writes), .shape = (rule), .kernel = act,                       \
+    .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS | (writes), .shape = (rule), .kernel = act,       \
     .details = (const action[]) {                                                                  \
         { function }                                                                               \
     }
@@ -271,7 +271,7 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .attrs = "dtype: type; element_shape: shape = { unknown_rank: true }; dynamic_size: bool = "
                  "false; clear_after_read: bool = true; identical_element_shapes: bool = false; "
                  "tensor_array_name: string = ''",
-        .flags = RO_OP_KERNEL_SHAPES,
+        .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS,
         .shape = create_rule,
         .kernel = create,
     },

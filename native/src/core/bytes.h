@@ -1,6 +1,6 @@
 /* Runs of bytes: taking them apart within their bounds, and building them. */
-#ifndef RO_IO_BYTES_H
-#define RO_IO_BYTES_H
+#ifndef RO_CORE_BYTES_H
+#define RO_CORE_BYTES_H
 
 #include <string.h>
 
