@@ -12,7 +12,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, as_dtype, errors
-from rawops._runtime import DTypeLike, TensorLike, convert, from_text, operands, static_value
+from rawops._runtime import DTypeLike, TensorLike, convert, operands, static_value
 
 from ._graphs.graph import group
 from ._ops.reducing import reduce_all
@@ -53,7 +53,7 @@ def Assert(
     name: str | None = None,
 ) -> Any:
     """Fail unless `condition` holds, and show `summarize` elements of each text or tensor."""
-    shown = [from_text(item) if isinstance(item, str | bytes) else item for item in data]
+    shown = list(data)
     return rawops.execute(
         "Assert",
         [condition, shown or [condition]],

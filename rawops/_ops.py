@@ -389,12 +389,12 @@ def add(
     *,
     name: str | None = None,
 ) -> Tensor:
-    """Adds x and y, like AddV2.
+    """Adds x and y, like AddV2, or joins strings.
 
     This is the op Add.
     Inputs: x: T; y: T
     Outputs: z: T
-    Attrs: T: {bfloat16, half, float, double, uint8, int8, int16, int32, int64}
+    Attrs: T: {bfloat16, half, float, double, uint8, int8, int16, int32, int64, string}
     """
     return _run("Add", (x, y), (), name)
 
@@ -3762,7 +3762,7 @@ def reverse_v2(
     This is the op ReverseV2.
     Inputs: tensor: T; axis: Tidx
     Outputs: output: T
-    Attrs: Tidx: {int32, int64} = DT_INT32; T: {numbertype, bool}
+    Attrs: Tidx: {int32, int64} = DT_INT32; T: {numbertype, bool, string}
     """
     return _run("ReverseV2", (tensor, axis), (), name)
 

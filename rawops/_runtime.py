@@ -32,14 +32,13 @@ from ._tensors.dispatch import run, run_now, run_prepared
 from ._tensors.forms import form_of, packed_form
 from ._tensors.indexing import SliceSpec, boolean_mask
 from ._tensors.operand import Operand, TensorLike
-from ._tensors.operators import truediv
+from ._tensors.operators import add, truediv
 from ._tensors.tensor import (
     Bits,
     EagerTensor,
     bits_of,
     element_dtype,
     from_array,
-    from_text,
     lent,
 )
 from ._tensors.variable import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle

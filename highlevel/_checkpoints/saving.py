@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rawops import Tensor, errors
+from rawops import Tensor
 from rawops._runtime import PathLike, convert, files, session_or_default
 
 from .._graphs.graph import inside_function
@@ -161,10 +161,5 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
 
 
 def _new_variable(reader: files.Reader, name: str) -> Variable:
-    if reader.dtype_name(name) == "string":
-        raise errors.UnimplementedError(
-            f"cannot load '{name}' from '{reader.path}': variables cannot hold strings"
-        )
-
     value = reader.read(name)
     return Variable(value, trainable=value.dtype.is_floating, name=name)

@@ -7,7 +7,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, as_dtype
-from rawops._runtime import DTypeLike, TensorLike, convert, operands, truediv
+from rawops._runtime import DTypeLike, TensorLike, add, convert, operands, truediv
 
 from .tensors import IndexedSlices, values_of, with_values
 
@@ -28,11 +28,6 @@ def cast(x: TensorLike, dtype: DTypeLike, name: str | None = None) -> Tensor:
 
     tensor, dtype = convert(x), as_dtype(dtype)
     return tensor if tensor.dtype is dtype else rawops.cast(tensor, DstT=dtype, name=name)
-
-
-def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """x + y."""
-    return rawops.add_v2(*operands(x, y), name=name)
 
 
 def subtract(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:

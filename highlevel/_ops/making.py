@@ -32,7 +32,9 @@ def fill(
 
 def _filled(shape: TensorLike, value: int, dtype: DTypeLike, name: str) -> Tensor:
     shape = [shape] if isinstance(shape, int) else shape  # TensorFlow's graphs need a vector.
-    return rawops.fill(shape, convert(value, as_dtype(dtype)), name=name)
+    dtype = as_dtype(dtype)
+    is_empty_text = dtype is dtypes.string and value == 0
+    return rawops.fill(shape, convert("" if is_empty_text else value, dtype), name=name)
 
 
 def zeros(

@@ -23,6 +23,7 @@ _FIELDS = {
     "uint32": "uint32_val",
     "uint64": "uint64_val",
     "bool": "bool_val",
+    "string": "string_val",
 }
 
 
@@ -55,6 +56,7 @@ class TensorProto:
     uint32_val: list[int] = field(default_factory=list)
     uint64_val: list[int] = field(default_factory=list)
     bool_val: list[bool] = field(default_factory=list)
+    string_val: list[bytes] = field(default_factory=list)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> _Array:
         if copy is False:
@@ -101,7 +103,7 @@ def make_tensor_proto(
         raise ValueError(f"the shape {shape} has no room for {array.size} values")
 
     proto = TensorProto(tensor.dtype.as_datatype_enum, TensorShapeProto(list(map(_Dim, shape))))
-    if array.size == size > 1 and not tensor.dtype.is_bool:
+    if array.size == size > 1 and tensor.dtype.is_numeric:
         proto.tensor_content = array.tobytes()
     else:
         name, item_type = _listing(tensor.dtype)
@@ -119,6 +121,7 @@ def make_ndarray(tensor: TensorProto) -> _Array:
 
     name, item_type = _listing(dtype)
     listed = list(getattr(tensor, name))
-    array = np.full(dims, listed[-1] if listed else 0, item_type)
+    array = np.empty(dims, item_type)
+    array.fill(listed[-1] if listed else b"" if dtype == "string" else 0)
     array.reshape(-1)[: len(listed)] = listed
     return np.asarray(array.view(dtype.as_numpy_dtype))

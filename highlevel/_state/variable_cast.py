@@ -9,7 +9,6 @@ from rawops._runtime import (
     TensorLike,
     casts_within_kind,
     convert,
-    from_text,
     is_python_value,
     literal,
 )
@@ -50,7 +49,7 @@ def _narrowed(value: Tensor, dtype: DType) -> Tensor:
     message = f"a value of {value.dtype.name} does not fit in {dtype.name}"
 
     if fits._eager is None:
-        with control_dependencies([rawops.execute("Assert", [fits, [from_text(message)]])]):
+        with control_dependencies([rawops.execute("Assert", [fits, [message]])]):
             return rawops.identity(result)
     if not fits:
         raise ValueError(message)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from rawops import DType, as_dtype
 from rawops._runtime import CheckpointState, PathLike, files, is_bundle, read_state
 
@@ -22,10 +20,7 @@ class CheckpointReader:
 
     def get_tensor(self, tensor_str: str) -> Any:
         """A tensor as a NumPy array or scalar. Strings come as bytes."""
-        tensor = self._reader.read(tensor_str)
-        if tensor.dtype.name != "string":
-            return tensor.numpy()
-        return np.array(files.strings_of(tensor), object).reshape(tensor.shape.as_list())[()]
+        return self._reader.read(tensor_str).numpy()
 
     def get_variable_to_shape_map(self) -> dict[str, list[Any]]:
         """The shape of each tensor."""

@@ -12,6 +12,8 @@ from .library import lib, text
 
 DTypeLike: TypeAlias = Any
 
+TEXT_KINDS = "SUT"  # NumPy's dtypes of bytes, of str, and of str with any length.
+
 
 class DType:
     """The type of a tensor's elements. There is one object for each, so `is` compares them."""
@@ -34,7 +36,7 @@ class DType:
         self._literals: dict[Any, Any] = {}  # See `_convert.py`.
 
         # NumPy has no bfloat16 of its own, and ml_dtypes is imported only when it is needed.
-        has_twin = kind != "O" and code != lib.RO_BFLOAT16
+        has_twin = kind not in "OS" and code != lib.RO_BFLOAT16
         self._numpy: np.dtype[Any] | None = np.dtype(self.name) if has_twin else None
 
         BY_CODE[code] = self
@@ -104,12 +106,13 @@ float16 = DType(lib.RO_FLOAT16, "f")
 bfloat16 = DType(lib.RO_BFLOAT16, "f")
 float32 = DType(lib.RO_FLOAT32, "f")
 float64 = DType(lib.RO_FLOAT64, "f")
-string = DType(lib.RO_STRING, "O")
+string = DType(lib.RO_STRING, "S")
 resource = DType(lib.RO_RESOURCE, "O")
 variant = DType(lib.RO_VARIANT, "O")
 
 # As in TensorFlow, "float" and Python's float are 32 bits wide.
 _by_alias.update({"half": float16, "float": float32, "double": float64, float: float32})
+_by_alias["object"] = string
 
 
 def as_dtype(type_value: DTypeLike) -> DType:
@@ -122,7 +125,7 @@ def as_dtype(type_value: DTypeLike) -> DType:
         return BY_NUMPY[type_value]
 
     try:
-        name = "None" if type_value is None else np.dtype(type_value).name
+        name = "None" if type_value is None else _numpy_name(type_value)
     except (TypeError, ValueError):
         name = getattr(type_value, "name", None) or repr(type_value)
     if name not in _by_alias:
@@ -130,10 +133,19 @@ def as_dtype(type_value: DTypeLike) -> DType:
     return _by_alias[name]
 
 
+def _numpy_name(type_value: DTypeLike) -> str:
+    twin = np.dtype(type_value)
+    if twin.kind == "O" and isinstance(type_value, type) and type_value not in (object, np.object_):
+        return type_value.__name__  # NumPy takes any class for "object".
+    return "string" if twin.kind in TEXT_KINDS else str(twin.name)
+
+
 def numpy_dtype(dtype: DType) -> np.dtype[Any]:
-    """NumPy's twin of a numeric or boolean dtype."""
+    """NumPy's twin of a dtype. Strings are `bytes` objects there."""
     if dtype._numpy is not None:
         return dtype._numpy
+    if dtype is string:
+        return np.dtype(object)
     if dtype is not bfloat16:
         raise TypeError(f"a tensor of dtype {dtype.name} has no NumPy value")
 

@@ -33,7 +33,7 @@ def _describe(reader: _files.Reader, name: str) -> dict[str, Any]:
 
 def _value(tensor: EagerTensor) -> Any:
     if tensor.dtype.name == "string":
-        return [text.decode(errors="backslashreplace") for text in _files.strings_of(tensor)]
+        return [text.decode(errors="backslashreplace") for text in tensor._to_array().flat]
     if tensor.dtype is _dtypes.bfloat16:  # NumPy may lack it.
         return _ops.cast(tensor, DstT=_dtypes.float32).numpy()
     return tensor.numpy()

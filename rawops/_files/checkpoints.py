@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .._binding.library import Pointer, c_text, check, checked, context, ffi, lib, owned, text
 from .._binding.shapes import TensorShape, shape_from_c
-from .._tensors.tensor import EagerTensor, Tensor, adopt
+from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
 from .paths import PathLike, checkpoint_at
 
 SAFETENSORS, TENSOR_BUNDLE = lib.RO_SAFETENSORS, lib.RO_TENSOR_BUNDLE
@@ -34,15 +34,6 @@ def c_path(path: PathLike) -> bytes:
 
 def _c_names(names: Sequence[str]) -> list[Pointer]:
     return [ffi.new("char[]", c_text(name, "a tensor's name")) for name in names]
-
-
-def strings_of(tensor: Tensor) -> list[bytes]:
-    """The elements of a string tensor, in row-major order."""
-    pointer, size = tensor.to_ptr(), ffi.new("int64_t *")
-    return [
-        ffi.unpack(checked(lib.ro_tensor_string(pointer, index, size)), size[0])
-        for index in range(lib.ro_tensor_size(pointer))
-    ]
 
 
 def write(

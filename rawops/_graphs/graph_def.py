@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._binding.library import c_text, ffi, lib, owned
-from .._files.checkpoints import strings_of
-from .._tensors.tensor import EagerTensor, Tensor, adopt
+from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
 from .graph import GraphCore, build_error
 from .nodes import Operation
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._binding import library as _library
-from .._binding.dtypes import BY_NUMPY, DType, numpy_dtype
+from .._binding.dtypes import BY_NUMPY, DType, numpy_dtype, string
 from .._binding.library import Pointer, check, ffi, last_error, lib, owned
 from .._tensors.tensor import Tensor, adopt
 from .graph import GraphCore
@@ -101,7 +101,7 @@ class Plan:
         self._idle_trays: list[_Tray] = []
 
     def run(self, values: Collection[Any]) -> list[Any]:
-        """Run with a value for each feed. Numbers come back as NumPy's, the rest as tensors."""
+        """Run with a value for each feed. Data comes back as NumPy's, and handles as tensors."""
         try:
             tray = self._idle_trays.pop()
         except IndexError:
@@ -118,7 +118,7 @@ class Plan:
             if output := outputs[index]:
                 outputs[index] = _NULL
                 result = read(output)
-                if not isinstance(result, Tensor):
+                if not isinstance(result, Tensor) and self._dtypes[place] is not string:
                     tray.expect(place, result, self._dtypes[place])
             else:
                 array = arrays[place]
@@ -155,6 +155,8 @@ def _reader(dtype: DType) -> Any:
     """A function that takes over a C tensor of a dtype, and gives what a run returns for it."""
     if not dtype.is_numpy_compatible:
         return adopt
+    if dtype is string:
+        return lambda tensor: adopt(tensor).numpy()
 
     array_dtype = numpy_dtype(dtype)
 

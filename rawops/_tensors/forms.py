@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from .._binding.dtypes import BY_CODE, DType, bfloat16, float16
+from .._binding.dtypes import BY_CODE, DType, float16
 from .._binding.library import Pointer, ffi, lib
 from .._binding.shapes import TensorShape
 
@@ -19,7 +19,7 @@ _C_NAMES = {"bool": "_Bool", "float32": "float", "float64": "double"}
 @functools.cache
 def pointer_type(dtype: DType) -> Any:
     """The C type that reads a dtype's elements, or None if there is none."""
-    if not dtype.is_numpy_compatible or dtype is float16 or dtype is bfloat16:
+    if dtype._numpy is None or dtype is float16:
         return None
     return ffi.typeof(_C_NAMES.get(dtype.name, f"{dtype.name}_t") + " *")
 

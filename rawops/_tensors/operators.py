@@ -72,6 +72,13 @@ def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     return result
 
 
+def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x + y, which for strings joins them."""
+    x, y = operands(x, y)
+    result: Tensor = run("Add" if x.dtype is _dtypes.string else "AddV2", (x, y), (), name)
+    return result
+
+
 def _matmul(x: TensorLike, y: TensorLike) -> Tensor:
     x, y = operands(x, y)
     ranks = (x.shape.rank, y.shape.rank)
@@ -98,7 +105,9 @@ def _equality(op_name: str) -> Callable[[TensorLike, TensorLike], Any]:
     """As in TensorFlow, shapes that do not broadcast are unequal. So is what is no array."""
 
     def apply(x: Operand, y: TensorLike) -> Any:
-        if y is None or isinstance(y, str | bytes | dict) or callable(y) or type(y) is object:
+        if y is None or isinstance(y, dict) or callable(y) or type(y) is object:
+            return NotImplemented
+        if isinstance(y, str | bytes) and x.dtype is not _dtypes.string:
             return NotImplemented
         graph = graph_for([x._as_handle()]) if x._eager is None else None
         if graph is None or graph._keeps_effects:
@@ -136,7 +145,7 @@ def _divide_method(reflected: bool) -> _Binary:
     return method
 
 
-_install("add", "AddV2")
+_install("add", "AddV2", add)
 _install("sub", "Sub")
 _install("mul", "Mul")
 _install("floordiv", "FloorDiv")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -13,7 +14,7 @@ import rawops
 
 from .._binding import dtypes as _dtypes
 from .._binding.dtypes import BY_CODE, DType, numpy_dtype
-from .._binding.library import Pointer, checked, ffi, last_error, lib
+from .._binding.library import Pointer, check, checked, ffi, last_error, lib
 from .._binding.shapes import ShapeLike, TensorShape
 from .forms import form_of
 from .operand import Operand
@@ -137,7 +138,9 @@ class EagerTensor(Tensor):
     def _to_array(self) -> np.ndarray[Any, Any]:
         form = form_of(self._eager)
         array = np.empty(form.dims, numpy_dtype(form.dtype))
-        if _copy_to(self._eager, _bytes_of(array), form.nbytes):
+        if form.dtype is _dtypes.string:
+            array.reshape(-1)[:] = strings_of(self)
+        elif _copy_to(self._eager, _bytes_of(array), form.nbytes):
             raise last_error()
         return array
 
@@ -165,6 +168,9 @@ class EagerTensor(Tensor):
         return f"<Tensor shape={self.shape} dtype={self.dtype.name}:{gap}{value}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.dtype is _dtypes.string:
+            return _unpickle_strings, (self.shape.as_list(), strings_of(self))
+
         # Bytes, since NumPy may lack the dtype.
         data = bytes(ffi.buffer(checked(_data_of(self._eager)), form_of(self._eager).nbytes))
         return _unpickle, (self.dtype.name, self.shape.as_list(), data, np.little_endian)
@@ -174,6 +180,10 @@ def _unpickle(dtype_name: str, dims: list[int], data: bytes, little_endian: bool
     dtype = _dtypes.as_dtype(dtype_name)
     bits = np.frombuffer(data, f"{'<' if little_endian else '>'}u{dtype.size}")
     return from_array(bits.astype(f"=u{dtype.size}", copy=False).reshape(dims), dtype)
+
+
+def _unpickle_strings(dims: list[int], strings: list[bytes]) -> EagerTensor:
+    return from_strings(strings, dims)
 
 
 def _bytes_of(array: np.ndarray[Any, Any]) -> Pointer:
@@ -223,10 +233,23 @@ def lent(array: Bits, dtype: DType) -> EagerTensor:
     return adopt(lib.ro_tensor_borrow(*layout, _bytes_of(array), array.nbytes, ffi.NULL, ffi.NULL))
 
 
-def from_text(value: str | bytes) -> EagerTensor:
-    """A string scalar, for the few ops that take one."""
-    data = value.encode() if isinstance(value, str) else value
-    return adopt(lib.ro_tensor_from_string(data, len(data)))
+def from_strings(strings: Sequence[bytes], dims: Sequence[int]) -> EagerTensor:
+    """Copy strings that are in row-major order."""
+    lengths, text = list(map(len, strings)), b"".join(strings)
+    return adopt(lib.ro_tensor_from_strings(dims, len(dims), lengths, text, len(text)))
+
+
+def strings_of(tensor: Tensor) -> list[bytes]:
+    """The elements of an eager string tensor, in row-major order."""
+    count = lib.ro_tensor_size(tensor._eager)
+    lengths = ffi.new("int64_t[]", count)
+    total = lib.ro_tensor_string_lengths(tensor._eager, lengths)
+    room = ffi.new("char[]", max(total, 0))
+    check(lib.ro_tensor_copy_strings(tensor._eager, room, total))
+
+    text = ffi.unpack(room, total)
+    bounds = itertools.accumulate(ffi.unpack(lengths, count), initial=0)
+    return [text[start:end] for start, end in itertools.pairwise(bounds)]
 
 
 def element_dtype(handle: Tensor) -> DType | None:

@@ -12,10 +12,10 @@ import numpy as np
 import rawops
 
 from .._binding import dtypes as _dtypes
-from .._binding.dtypes import BY_NUMPY, DType, as_dtype, numpy_dtype
+from .._binding.dtypes import BY_NUMPY, TEXT_KINDS, DType, as_dtype, numpy_dtype
 from .._binding.library import context, ffi, lib
 from .dlpack import from_dlpack
-from .tensor import EagerTensor, Tensor, adopt, from_array, from_bytes
+from .tensor import EagerTensor, Tensor, adopt, from_array, from_bytes, from_strings
 
 NUMBERS = frozenset({bool, int, float})
 LISTS = (list, tuple)
@@ -25,8 +25,14 @@ _MOST_DEPTH = lib.RO_MAX_RANK
 # The dimensions of nested lists, their leaves in row-major order, and the types of those.
 Nest: TypeAlias = tuple[list[int], Sequence[Any], set[type]]
 
+_TEXT = (str, bytes)
 _INTEGERS = (int, np.integer)
 _LIST_TYPES = frozenset(LISTS)
+
+_RAGGED = (
+    "the lists are ragged: those at one depth must all have one length. "
+    "Ragged tensors are not supported"
+)
 
 _from_float = lib.ro_tensor_from_float
 _from_int = lib.ro_tensor_from_int
@@ -116,6 +122,9 @@ def as_array(value: Any) -> np.ndarray[Any, Any]:
     if type(value) is np.ndarray and value.dtype in BY_NUMPY:
         return value
 
+    if isinstance(value, _TEXT):
+        return np.array(value, object)  # NumPy's own text would drop NULs at the end.
+
     try:
         if _needs_dlpack(value):
             return from_dlpack(value)._to_array()
@@ -123,17 +132,34 @@ def as_array(value: Any) -> np.ndarray[Any, Any]:
     except ValueError as error:
         if "inhomogeneous" not in str(error):
             raise
-        raise ValueError(
-            "the lists are ragged: those at one depth must all have one length. "
-            "Ragged tensors are not supported"
-        ) from None
+        raise ValueError(_RAGGED) from None
 
-    if array.dtype.kind in "US":
-        raise TypeError(f"text cannot become a tensor, only numbers and booleans: {value!r:.80}")
     if array.dtype.kind == "c":
         raise TypeError("complex numbers are not supported")
     _refuse_masked(value)
-    return array
+    return np.array(value, object) if array.dtype.kind in TEXT_KINDS else array
+
+
+def _holds_text(array: np.ndarray[Any, Any]) -> bool:
+    return array.dtype.kind == "O" and any(isinstance(item, _TEXT) for item in array.flat)
+
+
+def _from_text(array: np.ndarray[Any, Any], dtype: DType | None) -> EagerTensor:
+    """An array that should hold only `str` and `bytes`. The former are encoded in UTF-8."""
+    strings = [x if type(x) is bytes else _encoded(x, dtype) for x in array.ravel().tolist()]
+    if dtype not in (None, _dtypes.string):
+        raise TypeError(f"{array.tolist()!r:.80} is text, but {dtype!r} is needed")
+    return from_strings(strings, array.shape)
+
+
+def _encoded(item: Any, dtype: DType | None) -> bytes:
+    if isinstance(item, _TEXT):
+        return item.encode() if isinstance(item, str) else bytes(item)
+    if isinstance(item, (*LISTS, np.ndarray)):
+        raise ValueError(_RAGGED)
+
+    error = TypeError if dtype is _dtypes.string else ValueError
+    raise error(f"a tensor of strings cannot hold {item!r:.80}, of type {type(item).__name__}")
 
 
 def _refuse_objects(array: np.ndarray[Any, Any]) -> None:
@@ -171,9 +197,13 @@ def cast_now(tensor: Tensor, dtype: DType) -> EagerTensor:
 
 
 def from_python(value: Any, dtype: DType | None, types: set[type] | None = None) -> EagerTensor:
-    """A number, or nested lists with leaves of these `types`. It explains what it refuses."""
+    """A scalar, or nested lists with leaves of these `types`. It explains what it refuses."""
     types = types or {type(value)}
-    array = as_array(value)
+    is_text = dtype is _dtypes.string or any(issubclass(kind, _TEXT) for kind in types)
+    array = np.array(value, object) if is_text else as_array(value)
+    if is_text or _holds_text(array):
+        return _from_text(array, dtype)
+
     integral = not any(issubclass(kind, float | np.floating) for kind in types)
 
     if array.dtype.kind == "O":
@@ -218,6 +248,9 @@ def _default_dtype(array: np.ndarray[Any, Any], types: set[type], integral: bool
 def from_foreign(value: Any, dtype: DType | None) -> EagerTensor:
     """An array, or something that NumPy can make one of."""
     array = as_array(value)
+    is_empty_text = array.dtype.kind == "O" and not array.size and dtype is None
+    if dtype is _dtypes.string or is_empty_text or _holds_text(array):
+        return _from_text(array, dtype)
     if array.dtype.kind == "O":
         _refuse_objects(array)
         items = array.tolist()

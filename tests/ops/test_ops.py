@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
-from case_table import KNOWLEDGE, all_cases, as_list, needs_more_knowledge, widened
+from case_table import KNOWLEDGE, all_cases, as_arrays, as_list, needs_more_knowledge, widened
 
 import highlevel
 import highlevel.compat.v2 as tf
 
 CASES = all_cases()
+
+
+def contents(array):
+    return array.tolist() if array.dtype == object else array.tobytes()
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
@@ -27,7 +31,7 @@ def test_case(case):
         case.check(case.run(tf, *tensors), expected, exact_dtype=False)
 
         for tensor, array in zip(tensors, arrays, strict=True):
-            assert np.asarray(tensor).tobytes() == array.tobytes(), "an input changed"
+            assert contents(np.asarray(tensor)) == contents(array), "an input changed"
 
 
 # A proto is made from a value, which a graph lacks.
@@ -46,7 +50,7 @@ def run_in_graph(case, arrays, known):
         feeds = dict(zip(inputs, arrays, strict=True))
         values, _ = session.run([outputs, graph.get_operations()], feeds)
 
-    for output, value in zip(outputs, values, strict=True):
+    for output, value in zip(outputs, as_arrays(values), strict=True):
         assert output.shape.is_compatible_with(value.shape)
         assert output.dtype == value.dtype
     return values

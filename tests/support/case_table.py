@@ -18,6 +18,7 @@ UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
 INTEGERS = SIGNED + UNSIGNED
 NUMBERS = FLOATS + INTEGERS
 ALL = (*NUMBERS, "bool")
+WORDS = (b"", b"a", b"tensor", b"a\0", b"\xff\0\xfe", "na\xefve".encode(), b"long " * 9)
 
 # Just below, at and just above the vector widths, and long enough for an unrolled loop.
 LENGTHS = (0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 33, 63, 65, 259)
@@ -49,6 +50,8 @@ class Random:
     def make(self, rng, dtype):
         if dtype == "bool":
             return np.asarray(rng.random(self.shape) < 0.5)
+        if dtype == "string":
+            return np.array(WORDS, object)[rng.integers(len(WORDS), size=self.shape), ...]
         if dtype in FLOATS:
             return np.asarray(rng.uniform(self.low, self.high, self.shape)).astype(dtype)
 
@@ -113,7 +116,13 @@ def as_list(result):
 
 
 def as_arrays(result):
-    return [np.asarray(x.numpy() if hasattr(x, "numpy") else x) for x in as_list(result)]
+    values = [x.numpy() if hasattr(x, "numpy") else x for x in as_list(result)]
+    return [np.asarray(x, object if isinstance(x, bytes) else None) for x in values]
+
+
+def strings(items):
+    """An array of these bytes, as a tensor of strings gives it."""
+    return np.array(items, object)
 
 
 def widened(array):

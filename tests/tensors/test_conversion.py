@@ -89,9 +89,7 @@ def endless_list():
     [
         ([[1, 2], [3]], None, ValueError, "ragged"),
         ([1, [2]], None, ValueError, "ragged"),
-        ("text", None, TypeError, "text"),
-        (b"text", None, TypeError, "text"),
-        ([1, "2"], "int32", TypeError, "text"),
+        (["1", "2"], "int32", TypeError, "text"),
         (np.array(["1.5"]), "float32", TypeError, "text"),
         (None, None, ValueError, "None"),
         ([1, None], None, ValueError, "None"),

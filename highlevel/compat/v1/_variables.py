@@ -179,19 +179,13 @@ def is_variable_initialized(variable: highlevel.Variable) -> Tensor:
 
 def report_uninitialized_variables(
     var_list: Iterable[Any] | None = None, name: str = "report_uninitialized_variables"
-) -> Any:
-    """The names of the variables without a value, as bytes. By default all are looked at.
-
-    There are no tensors of strings, so in a graph the result is good only as a fetch.
-    """
+) -> Tensor:
+    """The names of the variables without a value. By default all are looked at."""
     if var_list is None:
         var_list = highlevel.global_variables() + local_variables()
     variables = list(var_list)
-    names = np.array([plain_name(v).encode() for v in variables], object)
-
-    def report(*has_value: Any) -> Any:
-        return names[[not flag for flag in has_value]]
 
     with highlevel.name_scope(name):
-        flags = [variable.is_initialized() for variable in variables]
-    return report(*flags) if highlevel.executing_eagerly() else ComputedFetch(flags, report)
+        names = highlevel.constant([plain_name(v) for v in variables], highlevel.string)
+        flags = highlevel.convert_to_tensor([v.is_initialized() for v in variables], highlevel.bool)
+        return highlevel.boolean_mask(names, ~flags)

@@ -14,6 +14,7 @@ enum {
     RO_INTEGERS = RO_SIGNED | RO_UNSIGNED,
     RO_NUMBERS = RO_FLOATS | RO_INTEGERS,
     RO_PLAIN = RO_NUMBERS | 1 << RO_BOOL,
+    RO_DATA = RO_PLAIN | 1 << RO_STRING, /* What a variable or a file can hold. */
 
     /* An element of these is a pointer to a counted object, or NULL. */
     RO_OBJECTS = 1 << RO_STRING | 1 << RO_RESOURCE | 1 << RO_VARIANT,

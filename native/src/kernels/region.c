@@ -82,7 +82,7 @@ ro_tensor *ro_region_read(const ro_region *region, const ro_tensor *array, int32
 ro_status ro_read_row(const ro_tensor *array, int64_t row, int32_t threads, ro_tensor **value) {
     ro_region region;
 
-    if (!ro_dtype_in(array->dtype, RO_PLAIN | 1 << RO_STRING))
+    if (!ro_dtype_in(array->dtype, RO_DATA))
         return ro_invalid("expected numbers, booleans or strings, but got %s",
                           ro_dtype_name(array->dtype));
     RO_TRY(ro_region_init_row(&region, array->shape, row));

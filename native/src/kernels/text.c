@@ -1,6 +1,7 @@
 #include "kernels/text.h"
 
 #include "core/table.h"
+#include "kernels/walk.h"
 
 RO_INLINE const ro_string *operand(char *const *data, const int64_t *steps, int32_t which,
                                    int64_t i) {
@@ -39,6 +40,32 @@ void ro_equal_strings(char *const *data, const int64_t *steps, int64_t count) {
 
 void ro_unequal_strings(char *const *data, const int64_t *steps, int64_t count) {
     compare(data, steps, count, false);
+}
+
+/* A loop cannot fail, so this one makes even an empty string, and NULL marks a lack of memory. */
+static void join_pairs(char *const *data, const int64_t *steps, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        ro_bytes x = ro_string_bytes(operand(data, steps, 1, i));
+        ro_bytes y = ro_string_bytes(operand(data, steps, 2, i));
+        ro_string *joined = ro_string_alloc(x.size + y.size);
+
+        if (joined) {
+            memcpy(joined->text, x.data, x.size);
+            memcpy(joined->text + x.size, y.data, y.size);
+        }
+        ro_replace_object(data[0] + i * steps[0], joined);
+        ro_unref(joined);
+    }
+}
+
+ro_status ro_add_strings(ro_tensor *joined, const ro_tensor *x, const ro_tensor *y) {
+    ro_map(join_pairs, (const ro_tensor *[]){joined, x, y}, 3, 1);
+
+    for (int64_t i = 0; i < joined->size; i++) {
+        if (!((ro_string **)joined->data)[i])
+            return ro_failure();
+    }
+    return RO_OK;
 }
 
 /* The table leads from a string to the number of its first copy. */

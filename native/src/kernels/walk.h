@@ -37,7 +37,7 @@ void ro_walk_run(ro_walk *walk, ro_loop *loop, int32_t threads);
 /* Walks whole tensors: operands[0] is the output, and the others are broadcast to its shape. */
 void ro_map(ro_loop *loop, const ro_tensor *const *operands, int32_t num_operands, int32_t threads);
 
-/* The loop that copies operand 1 to operand 0, for a plain dtype. */
+/* The loop that copies operand 1 to operand 0, for a plain dtype or strings. */
 ro_loop *ro_copy_loop(ro_dtype dtype);
 
 #endif

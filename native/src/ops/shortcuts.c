@@ -21,7 +21,7 @@ static ro_status check_update(const ro_context *context, const ro_tensor *handle
 ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shared_name) {
     if (ro_expect(context, &ro_context_class, "context"))
         return NULL;
-    if (!ro_dtype_in(dtype, RO_PLAIN | 1 << RO_STRING)) {
+    if (!ro_dtype_in(dtype, RO_DATA)) {
         ro_error_format(RO_INVALID_ARGUMENT,
                         "a variable holds numbers, booleans or strings, not %s",
                         ro_dtype_name(dtype));

@@ -1,6 +1,7 @@
 /* Elementwise ops on several numbers. Integers wrap around. */
 #include "kernels/arithmetic.h"
 #include "core/pool.h"
+#include "kernels/text.h"
 #include "kernels/walk.h"
 #include "ops/elementwise.h"
 #include "ops/gradient.h"
@@ -14,6 +15,12 @@ static ro_status check_exponent(const ro_tensor *exponent) {
                 ro_int_at(exponent, i));
     }
     return RO_OK;
+}
+
+static ro_status add(ro_run *run) {
+    if (run->in[0]->dtype == RO_STRING)
+        return ro_add_strings(run->out[0], run->in[0], run->in[1]);
+    return ro_elementwise_kernel(run);
 }
 
 static ro_status clip_rule(ro_run *run) {
@@ -49,7 +56,7 @@ static ro_status add_n_rule(ro_run *run) {
 static void add_n_range(void *argument, int64_t begin, int64_t end) {
     const ro_run *run = argument;
     const int64_t size = ro_sizeof(run->out[0]->dtype), block = RO_PACK_BYTES / size;
-    ro_loop *add = ro_loop_for(&ro_add_loops, run->out[0]->dtype);
+    ro_loop *loop = ro_loop_for(&ro_add_loops, run->out[0]->dtype);
     ro_pack partial;
 
     for (int64_t first = begin; first < end; first += block) {
@@ -58,8 +65,8 @@ static void add_n_range(void *argument, int64_t begin, int64_t end) {
 
         for (int32_t i = 1; i < run->num_inputs; i++) {
             char *next = i == run->num_inputs - 1 ? out : partial.bytes;
-            add((char *[]){next, sum, (char *)run->in[i]->data + first * size},
-                (int64_t[]){size, size, size}, ro_min(block, end - first));
+            loop((char *[]){next, sum, (char *)run->in[i]->data + first * size},
+                 (int64_t[]){size, size, size}, ro_min(block, end - first));
             sum = next;
         }
     }
@@ -188,9 +195,13 @@ static void clip_gradient(ro_backward *g) {
 const ro_op_spec ro_arithmetic_ops[] = {
     {
         .name = "Add",
-        .summary = "Adds x and y, like AddV2.",
-        .attrs = "T: {bfloat16, half, float, double, uint8, int8, int16, int32, int64}",
-        RO_BINARY_OP(.loops = &ro_add_loops),
+        .summary = "Adds x and y, like AddV2, or joins strings.",
+        .inputs = "x: T; y: T",
+        .outputs = "z: T",
+        .attrs = "T: {bfloat16, half, float, double, uint8, int8, int16, int32, int64, string}",
+        .shape = ro_broadcast_rule,
+        .kernel = add,
+        RO_ELEMENTWISE_DETAILS(.loops = &ro_add_loops),
         .gradient = add_gradient,
     },
     {

@@ -130,7 +130,7 @@ static ro_status set_diag_rule(ro_run *run) {
 }
 
 static ro_status set_diag(ro_run *run) {
-    memcpy(run->out[0]->data, run->in[0]->data, ro_tensor_bytes(run->out[0]));
+    ro_copy_elements(run->out[0], 0, run->in[0], 0, run->out[0]->size);
     return put_band(run, 1);
 }
 
