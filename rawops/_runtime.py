@@ -2,6 +2,7 @@
 
 from ._binding import dtypes, mode
 from ._binding.dtypes import DTypeLike, casts_within_kind
+from ._binding.library import MAX_RANK
 from ._binding.pickling import publish, publish_package
 from ._binding.registry import op_def
 from ._binding.shapes import ShapeLike
@@ -25,21 +26,30 @@ from ._graphs.nodes import (
     session_or_default,
     static_value,
 )
-from ._graphs.session import SessionCore, read_variable, temporary_variable
+from ._graphs.session import SessionCore
 from ._plugins import op_function
-from ._tensors.convert import convert, convert_near, is_python_value, literal, operands, placed
+from ._tensors import shortcuts
+from ._tensors.convert import (
+    convert,
+    convert_near,
+    is_python_value,
+    literal,
+    operands,
+    placed,
+    scalar,
+)
 from ._tensors.dispatch import run, run_now, run_prepared
 from ._tensors.forms import form_of, packed_form
-from ._tensors.indexing import SliceSpec, boolean_mask
+from ._tensors.indexing import FARTHEST, SliceSpec, boolean_mask, known_index, slice_spec
 from ._tensors.operand import Operand, TensorLike
 from ._tensors.operators import add, truediv
 from ._tensors.tensor import (
     Bits,
     EagerTensor,
+    adopt,
     bits_of,
     element_dtype,
     from_array,
     lent,
 )
-from ._tensors.variable import ADD, ASSIGN, DIV, MUL, SUB, VariableCore, new_handle
-from ._tensors.variable_slice import Slicing, slice_of
+from ._tensors.values import NUMBERS

@@ -18,9 +18,8 @@ from rawops._runtime import (
     SessionCore,
     convert,
     mode,
-    read_variable,
     session_or_default,
-    temporary_variable,
+    shortcuts,
     user_line,
 )
 
@@ -155,7 +154,7 @@ def _fed_value(feeds: Sequence[Any], index: int, value: Any) -> Tensor:
     if isinstance(value, Operand):
         if value._eager is None:
             raise TypeError(f"the value for {feed.name} must be data, not a tensor of a graph")
-        value = value._snapshot() if isinstance(value, Variable) else value
+        value = shortcuts.value_of(value._handle) if isinstance(value, Variable) else value
 
     try:
         tensor = convert(value, feed._dtype)
@@ -168,7 +167,7 @@ def _fed_value(feeds: Sequence[Any], index: int, value: Any) -> Tensor:
 
     # Each use of a variable reads it anew, so the run gets another variable in its place.
     _check_feed(feed, tensor)
-    return temporary_variable(tensor)
+    return shortcuts.new_variable(tensor.dtype, None, tensor)
 
 
 def _check_feed(feed: Any, value: Tensor) -> None:
@@ -181,7 +180,7 @@ def _check_feed(feed: Any, value: Tensor) -> None:
 
 def _value_of(variable: Variable, handle: Tensor) -> Any:
     try:
-        return read_variable(handle).numpy()
+        return shortcuts.value_of(handle).numpy()
     except errors.OpError as error:
         raise type(error)(f"{error.message}\n  in {variable.op._describe()}") from None
 

@@ -9,19 +9,19 @@ from typing import Any
 import rawops
 from rawops import Tensor
 from rawops._runtime import (
+    Operand,
     SliceSpec,
     TensorLike,
-    VariableCore,
     boolean_mask,
     convert,
     convert_near,
     dtypes,
     operands,
     run,
-    slice_of,
 )
 
 from .._state.remote import RemoteTable
+from .._state.variable_slices import slice_of
 
 __all__ = [
     "boolean_mask",
@@ -81,7 +81,7 @@ def strided_slice(
     result: Tensor = run("StridedSlice", (input_, *spec.bounds), masks, name)
 
     if var is not None:
-        if not isinstance(var, VariableCore):
+        if not _is_variable(var):
             raise TypeError(f"var must be a variable, but it is {var!r:.80}")
         result._origin = slice_of(var, spec)
     return result
@@ -103,7 +103,7 @@ def gather(
     if axis is None:
         axis = batch_dims
 
-    if isinstance(params, VariableCore) and type(axis) is int and axis == batch_dims >= 0:
+    if _is_variable(params) and type(axis) is int and axis == batch_dims >= 0:
         return rawops.resource_gather(
             params, indices, dtype=params.dtype, batch_dims=batch_dims, name=name
         )
@@ -112,8 +112,12 @@ def gather(
     return rawops.gather_v2(params, indices, axis, batch_dims=batch_dims, name=name)
 
 
+def _is_variable(value: Any) -> bool:
+    return isinstance(value, Operand) and not isinstance(value, Tensor)
+
+
 def _shape(value: TensorLike) -> Tensor:
-    if isinstance(value, VariableCore):
+    if _is_variable(value):
         return rawops.variable_shape(value, out_type=dtypes.int64)
     return rawops.shape(value, out_type=dtypes.int64)
 
@@ -145,7 +149,7 @@ def gather_nd(
 
     With `bad_indices_policy="IGNORE"`, coordinates out of range give zeros.
     """
-    is_variable = isinstance(params, VariableCore)
+    is_variable = _is_variable(params)
 
     if batch_dims := operator.index(batch_dims):
         params, indices = params if is_variable else convert(params), convert(indices)

@@ -1,37 +1,40 @@
-"""`Variable`: a tensor that changes."""
+"""`Variable`: a tensor that changes. The longer methods are in the files beside this one."""
 
 from __future__ import annotations
 
 import contextlib
 import types
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import rawops
-from rawops import Tensor, TensorShape, as_dtype, errors
+from rawops import DType, Tensor, TensorShape, as_dtype, errors
 from rawops._runtime import (
-    ADD,
-    ASSIGN,
+    MAX_RANK,
+    NUMBERS,
     DTypeLike,
+    Operand,
+    Operation,
     ShapeLike,
-    Slicing,
     TensorLike,
+    adopt,
     convert,
     graph_for,
     mode,
-    new_handle,
     placed,
+    scalar,
+    shortcuts,
 )
 
 from .._graphs.bodies import lifted, note_new_variable
 from .._graphs.context import ExecutionContext, GraphKeys, eager_context
 from .._graphs.graph import Graph, init_scope, scoped_name
+from . import variable_nodes as nodes
+from . import variable_scatter as scatters
+from . import variable_slices as slices
+from . import variable_updates as updates
 from .variable_cast import cast_for_update
-from .variable_in_place import InPlace
-from .variable_nodes import Nodes, Update
-from .variable_scatter import Scattering
-
-Self = TypeVar("Self", bound="Variable")
+from .variable_scatter import at_coordinates, of_rows
 
 _HERE = contextlib.nullcontext()
 
@@ -46,10 +49,7 @@ def _outside_bodies() -> contextlib.AbstractContextManager[None]:
     return init_scope()
 
 
-_MOST_RANK = 32
-
-
-class Variable(Slicing, Scattering, InPlace, Nodes):
+class Variable(Operand):
     """A tensor that changes. Each update is atomic, and each read is a snapshot.
 
     Args:
@@ -65,6 +65,12 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         constraint: A function that optimizers apply to the value after each step.
         collections: Those to join instead of `GraphKeys.GLOBAL_VARIABLES`.
     """
+
+    __slots__ = ("__dict__", "_dtype", "_has_fixed_shape")
+
+    _handle: Any
+    _initializer: Operation | None = None
+    _updated: nodes.Update | None = None
 
     def __init__(
         self,
@@ -100,7 +106,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
                 if dtype is not None and value.dtype is not dtype:
                     raise ValueError(f"the initial value is {value.dtype.name}, not {dtype.name}")
 
-            self._dtype = dtype or value.dtype
+            self._dtype: DType = dtype or value.dtype
             self._declare_shape(shape, value, validate_shape)
 
             graph: Any = graph_for([value])
@@ -112,10 +118,8 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
 
     def _create_now(self, name: str, value: Tensor | None) -> None:
         self._take_name(name)
-        self._handle = new_handle(self._dtype, self._shared_name)
+        self._handle = shortcuts.new_variable(self._dtype, self._shared_name, value)
         self._eager = self._handle._eager
-        if value is not None:
-            self._initialize(value)
 
     def _create_in(self, context: Graph, name: str, value: Tensor | None) -> None:
         self._eager = None
@@ -134,8 +138,8 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         # None is a shape that the first value will fix.
         self._shape: TensorShape | None = None
         if shape is not None:
-            if (TensorShape(shape).rank or 0) > _MOST_RANK:
-                raise ValueError(f"a variable has at most {_MOST_RANK} dimensions, not {shape}")
+            if (TensorShape(shape).rank or 0) > MAX_RANK:
+                raise ValueError(f"a variable has at most {MAX_RANK} dimensions, not {shape}")
             self._set_shape(TensorShape(shape))
         elif not validate:
             self._set_shape(TensorShape(None))
@@ -183,6 +187,11 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         return self._name
 
     @property
+    def dtype(self) -> DType:
+        """The type of the elements."""
+        return self._dtype
+
+    @property
     def trainable(self) -> bool:
         """Whether gradient tapes and optimizers pick the variable up by themselves."""
         return self._trainable
@@ -196,7 +205,8 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
     def shape(self) -> TensorShape:
         """The shape. It has None where values may differ."""
         # A raw op, or another variable of the same shared name, may have changed it.
-        known, current = self._shape, None if self._eager is None else self._current_shape()
+        known = self._shape
+        current = None if self._eager is None else shortcuts.shape_of(self._eager)
         if current is None:
             return TensorShape(None) if known is None else known
         if known is not None and (current._dims == known._dims or current.is_subtype_of(known)):
@@ -237,6 +247,18 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         captured._set_element(self._dtype, self.shape)
         return captured
 
+    def _shortcut(self) -> Any:
+        """The C handle, if C may use it at once. A tape sees that, once it knows of the variable.
+
+        While `mode.detours` is empty the answer is `_eager`, so hot paths skip this call then.
+        """
+        if self._eager is None or mode.is_profiling or (mode.graphs and mode.current_graph()):
+            return None
+
+        for watcher in mode.thread.watchers:
+            watcher._saw(self)
+        return self._eager
+
     def to_ptr(self) -> Any:
         """The handle's `ro_tensor *`, borrowed from this object, as a cffi pointer."""
         return self._handle.to_ptr()
@@ -246,6 +268,10 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         return rawops.var_is_initialized_op(self, name=name)
 
     # Reading.
+
+    def _as_tensor(self) -> Tensor:
+        handle = self._shortcut() if mode.detours else self._eager
+        return self._read() if handle is None else adopt(shortcuts.read(handle))
 
     def _read(self) -> Tensor:
         return rawops.read_variable_op(self.handle, dtype=self._dtype)
@@ -266,7 +292,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
             self.assign(value)
         else:
             self._initial_value = self.graph._capture(self._cast(value))
-            self._initializer = self._store(self._initial_value, None, None)
+            self._initializer = updates.store(self, self._initial_value, None, None)
             self.graph._has_late_initializers = True
 
     @property
@@ -287,12 +313,46 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         """The value, as a tensor of another shape. The variable keeps its own."""
         return rawops.reshape(self, shape)
 
+    __getitem__ = slices.get_item
+    sparse_read = scatters.sparse_read
+    gather_nd = scatters.gather_nd
+
     # Updating.
+
+    assign = updates.assign
+    assign_add = updates.assign_add
+    assign_sub = updates.assign_sub
+
+    __iadd__ = updates.add_in_place
+    __isub__ = updates.subtract_in_place
+    __imul__ = updates.multiply_in_place
+    __itruediv__ = updates.divide_in_place
+    __ipow__ = updates.refuse_power_in_place
+    __setitem__ = slices.set_item
+
+    scatter_update = of_rows("ResourceScatterUpdate", "Replace rows. The last repeat wins.")
+    scatter_add = of_rows("ResourceScatterAdd", "Add to rows. Repeats accumulate.")
+    scatter_sub = of_rows("ResourceScatterSub", "Subtract from rows. Repeats accumulate.")
+    scatter_mul = of_rows("ResourceScatterMul", "Multiply rows. Repeats accumulate.")
+    scatter_div = of_rows("ResourceScatterDiv", "Divide rows. Integers truncate.")
+    scatter_min = of_rows("ResourceScatterMin", "Lower rows to the values that are less.")
+    scatter_max = of_rows("ResourceScatterMax", "Raise rows to the values that are greater.")
+
+    scatter_nd_update = at_coordinates("ResourceScatterNdUpdate", "Replace parts.")
+    scatter_nd_add = at_coordinates("ResourceScatterNdAdd", "Add to parts.")
+    scatter_nd_sub = at_coordinates("ResourceScatterNdSub", "Subtract from parts.")
+    scatter_nd_min = at_coordinates("ResourceScatterNdMin", "Lower parts to lesser updates.")
+    scatter_nd_max = at_coordinates("ResourceScatterNdMax", "Raise parts to greater updates.")
+    batch_scatter_update = scatters.batch_scatter_update
+
+    def _operand(self, value: TensorLike) -> Tensor:
+        """An update's argument, as a tensor of the variable's dtype."""
+        return scalar(value, self._dtype) if type(value) in NUMBERS else self._cast(value)
 
     def _cast(self, value: TensorLike) -> Tensor:
         return cast_for_update(value, self._dtype)
 
-    def _after(self: Self, update: Any, read_value: bool = True) -> Any:
+    def _after(self, update: Any, read_value: bool = True) -> Any:
         """What an update returns, given what its op returned."""
         if not read_value:
             return update
@@ -305,7 +365,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         after._dtype, after._eager, after._has_fixed_shape = self._dtype, None, False
         with update.graph.as_default(), update.graph.control_dependencies([update]):
             after._handle = rawops.identity(self.handle)
-            after._updated = Update(self, update, after._read())
+            after._updated = nodes.Update(self, update, after._read())
         return after
 
     def _runs_every_update(self) -> bool:
@@ -319,47 +379,25 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
                 f"in a session's graph nothing would run {statement}: use {instead}, and run that"
             )
 
-    def _update(self, how: int, value: TensorLike, **options: Any) -> Any:
-        dtype = options.get("dtype")
-        if dtype is not None and not isinstance(dtype, bool):  # TensorFlow has use_locking there.
-            value = rawops.convert_to_tensor(value, dtype)
-
-        value, name = self._cast(value), options["name"]
-        if how == ASSIGN:
-            update = self._store(value, options["validate_shape"], name)
-        elif how == ADD:
-            update = rawops.assign_add_variable_op(self, value, name=name)
-        else:
-            update = rawops.assign_sub_variable_op(self, value, name=name)
-        return self._after(update, options["read_value"])
-
-    def _store(self, value: Tensor, validate_shape: bool | None, name: str | None) -> Any:
-        validates = validate_shape is None or validate_shape
-        shape = self.shape
-        if validates:
-            self._check_shape(shape, value, "the value")
-
-        # What the static shapes leave open, the kernel checks against the current value.
-        is_open = shape.is_fully_defined() and not value.shape.is_fully_defined()
-        update = rawops.assign_variable_op(
-            self, value, validate_shape=bool(validates and is_open), name=name
-        )
-
-        if self._shape is None:
-            self._reshape_to(value.shape)
-        elif not validates and not value.shape.is_subtype_of(self._shape):
-            # A node may run at any time, so from now on the variable can have either shape.
-            either = self._shape.most_specific_compatible_shape(value.shape)
-            self._reshape_to(value.shape if update is None else either)
-
-        # The fast path checks against the current value, which only now is known to exist.
-        if update is None:
-            self._has_fixed_shape = self._shared_name is None and self.shape.is_fully_defined()
-        return update
-
     def count_up_to(self, limit: int) -> Tensor:
         """Add one to an integer scalar and give its old value, or fail once it is at `limit`."""
         return rawops.resource_count_up_to(self, limit=limit, T=self._dtype)
+
+    # In a graph.
+
+    @property
+    def initializer(self) -> Any:
+        """In a graph, the op that assigns the initial value. In eager mode, None."""
+        return self._initializer
+
+    consumers = property(nodes.consumers)
+    outputs = property(nodes.outputs)
+    graph = property(nodes.graph)
+    op = property(nodes.op)
+    initial_value = property(nodes.initial_value)
+    initialized_value = nodes.initialized_value
+    eval = nodes.eval
+    load = nodes.load
 
     # Python's habits.
 
@@ -368,7 +406,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         if self._eager is None:
             return head + ">"
         try:
-            value = self._snapshot()._text()
+            value = shortcuts.value_of(self._handle)._text()
         except errors.FailedPreconditionError:
             value = "uninitialized"
         gap = "\n" if "\n" in value else " "
@@ -379,7 +417,7 @@ class Variable(Slicing, Scattering, InPlace, Nodes):
         if self._eager is None:
             raise TypeError("a variable in a graph has no value of its own to copy or pickle")
         try:
-            value = self._snapshot()
+            value = shortcuts.value_of(self._handle)
         except errors.FailedPreconditionError:
             value = None
 

@@ -10,6 +10,8 @@ from .._native import ffi, lib
 
 Pointer: TypeAlias = Any
 
+MAX_RANK: int = lib.RO_MAX_RANK
+
 
 def text(characters: Pointer) -> str:
     """A C string as a Python one."""

@@ -175,18 +175,6 @@ def _reader(dtype: DType) -> Any:
     return read
 
 
-def read_variable(handle: Tensor) -> Tensor:
-    """The value behind a handle that a run gave."""
-    return adopt(lib.ro_variable_read(handle._eager))
-
-
-def temporary_variable(value: Tensor) -> Tensor:
-    """The handle of a new variable that holds an eager value."""
-    handle = adopt(lib.ro_variable_new(_library.context, value.dtype.as_datatype_enum, ffi.NULL))
-    check(lib.ro_variable_assign(_library.context, handle._eager, value._eager, False))
-    return handle
-
-
 def _poll_signals() -> int:
     """Merely entering Python code runs the pending signal handlers, which may raise."""
     return 0

@@ -73,9 +73,9 @@ class Operand:
         """What an op gets where it takes a resource."""
         return self._as_tensor()
 
-    def _allows_shortcut(self) -> bool:
-        """Whether C may use `_eager` at once, though something in the process is a detour."""
-        return not (_mode.graphs and _mode.current_graph())
+    def _shortcut(self) -> Pointer:
+        """`_eager`, if C may use it at once though `mode.detours` is not empty; or else None."""
+        return None if _mode.graphs and _mode.current_graph() else self._eager
 
     def numpy(self) -> Any:
         """A copy of the value, as a NumPy array or scalar."""

@@ -40,12 +40,11 @@ def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
             elif not isinstance(other, Operand):
                 return general(other, self) if reflected else general(self, other)
 
-        x, y = self._eager, given._eager
-        if (
-            x is not None
-            and y is not None
-            and (not _mode.detours or (self._allows_shortcut() and given._allows_shortcut()))
-        ):
+        if _mode.detours:
+            x, y = self._shortcut(), given._shortcut()
+        else:
+            x, y = self._eager, given._eager
+        if x is not None and y is not None:
             pointer = _operate(context, call, y, x) if reflected else _operate(context, call, x, y)
             if pointer:
                 result = EagerTensor()  # As in `adopt`, a call of which would add a tenth.

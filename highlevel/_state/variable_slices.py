@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rawops
+from rawops import Tensor
+from rawops._runtime import (
+    FARTHEST,
+    EagerTensor,
+    SliceSpec,
+    TensorLike,
+    boolean_mask,
+    known_index,
+    mode,
+    run,
+    shortcuts,
+    slice_spec,
+)
 
-from .._binding import mode as _mode
-from .._binding.library import context, lib
-from .dispatch import run
-from .indexing import FARTHEST, SliceSpec, boolean_mask, known_index, slice_spec
-from .operand import TensorLike
-from .tensor import EagerTensor, Tensor
-from .variable import ADD, ASSIGN, SUB, VariableCore
+if TYPE_CHECKING:
+    from .variable import Variable
 
 _OP_NAMES = {
-    ASSIGN: "ResourceStridedSliceAssign",
-    ADD: "ResourceStridedSliceAdd",
-    SUB: "ResourceStridedSliceSub",
+    shortcuts.ASSIGN: "ResourceStridedSliceAssign",
+    shortcuts.ADD: "ResourceStridedSliceAdd",
+    shortcuts.SUB: "ResourceStridedSliceSub",
 }
-_NESTED_UPDATES = {ASSIGN: "assign", ADD: "add", SUB: "sub"}
-
-
-_read_row = lib.ro_variable_read_row
-_update_row = lib.ro_variable_update_row
+_NESTED_UPDATES = {shortcuts.ASSIGN: "assign", shortcuts.ADD: "add", shortcuts.SUB: "sub"}
 
 
 class VariableSlice:
@@ -34,7 +38,7 @@ class VariableSlice:
     """
 
     __slots__ = ("_key", "_outer", "_variable")
-    _variable: VariableCore
+    _variable: Variable
     _key: int | SliceSpec
     _outer: VariableSlice | None
 
@@ -44,15 +48,15 @@ class VariableSlice:
 
     def assign(self, val: TensorLike, name: str | None = None) -> Any:
         """Replace the slice with a value, which is broadcast, and return the whole variable."""
-        return self._update(ASSIGN, val, name)
+        return self._update(shortcuts.ASSIGN, val, name)
 
     def assign_add(self, delta: TensorLike, name: str | None = None) -> Any:
         """Add a value, which is broadcast, to the slice, and return the whole variable."""
-        return self._update(ADD, delta, name)
+        return self._update(shortcuts.ADD, delta, name)
 
     def assign_sub(self, delta: TensorLike, name: str | None = None) -> Any:
         """Subtract a value, which is broadcast, from the slice, and return the whole variable."""
-        return self._update(SUB, delta, name)
+        return self._update(shortcuts.SUB, delta, name)
 
     def store(self, key: Any, value: TensorLike) -> None:
         """`v[...][key] = value`."""
@@ -67,13 +71,13 @@ class VariableSlice:
         if type(value) is not EagerTensor:
             value = variable._operand(value)
 
+        handle = variable._shortcut() if mode.detours else variable._eager
         if (
-            type(key) is int
+            handle is not None
+            and type(key) is int
             and self._outer is None
-            and variable._eager is not None
             and value._eager is not None
-            and (not _mode.detours or variable._allows_shortcut())
-            and not _update_row(context, variable._eager, key, how, value._eager)
+            and not shortcuts.update_row(handle, key, how, value._eager)
         ):
             return variable
 
@@ -99,7 +103,7 @@ class VariableSlice:
 
 
 def slice_of(
-    variable: VariableCore, key: int | SliceSpec, outer: VariableSlice | None = None
+    variable: Variable, key: int | SliceSpec, outer: VariableSlice | None = None
 ) -> VariableSlice:
     """A slice of a variable, or of its slice `outer`. An integer key is within `FARTHEST`."""
     part = VariableSlice()
@@ -107,50 +111,46 @@ def slice_of(
     return part
 
 
-class Slicing(VariableCore):
-    """A variable's subscripts."""
-
-    __slots__ = ()
-
-    def __getitem__(self, key: Any) -> Tensor:
-        """A snapshot of a slice, with its own `assign`, `assign_add` and `assign_sub`."""
-        if type(key) is not int:
-            key = known_index(key)
-
-        if (
-            type(key) is int
-            and -FARTHEST < key < FARTHEST
-            and self._eager is not None
-            and (not _mode.detours or self._allows_shortcut())
-            and (pointer := _read_row(context, self._eager, key))
-        ):
-            # As in `adopt` and `slice_of`, whose calls would add a fifth.
-            row = EagerTensor()
-            row._eager = pointer
-            row._origin = part = VariableSlice()
-            part._variable, part._key, part._outer = self, key, None
-            return row
-
-        spec = slice_spec(key)
-        if spec is None:
-            return boolean_mask(self, key)
-
-        inputs, attrs = (self, *spec.bounds), (self._dtype, *spec.masks)
-        result: Tensor = run("ResourceStridedSlice", inputs, attrs, "strided_slice")
-        result._origin = slice_of(self, spec)
-        return result
-
-    def __setitem__(self, key: Any, value: TensorLike) -> None:
-        """Replace a slice, or the parts that a boolean mask picks. The value is broadcast."""
-        if self._eager is None or _mode.detours:
-            self._check_statement("`v[key] = x`", "`v[key].assign(x)`")
-
+def get_item(self: Variable, key: Any) -> Tensor:
+    """A snapshot of a slice, with its own `assign`, `assign_add` and `assign_sub`."""
+    if type(key) is not int:
         key = known_index(key)
-        part = key if type(key) is int and -FARTHEST < key < FARTHEST else slice_spec(key)
-        if part is not None:
-            slice_of(self, part).assign(value)
-            return
 
-        mask = rawops.convert_to_tensor(key)
-        updates = rawops.broadcast_to(self._cast(value), rawops.shape(boolean_mask(self, mask)))
-        self._after(rawops.resource_scatter_nd_update(self, rawops.where(mask), updates))
+    handle = self._shortcut() if mode.detours else self._eager
+    if (
+        handle is not None
+        and type(key) is int
+        and -FARTHEST < key < FARTHEST
+        and (pointer := shortcuts.read_row(handle, key))
+    ):
+        # As in `adopt` and `slice_of`, whose calls would add a fifth.
+        row = EagerTensor()
+        row._eager = pointer
+        row._origin = part = VariableSlice()
+        part._variable, part._key, part._outer = self, key, None
+        return row
+
+    spec = slice_spec(key)
+    if spec is None:
+        return boolean_mask(self, key)
+
+    inputs, attrs = (self, *spec.bounds), (self._dtype, *spec.masks)
+    result: Tensor = run("ResourceStridedSlice", inputs, attrs, "strided_slice")
+    result._origin = slice_of(self, spec)
+    return result
+
+
+def set_item(self: Variable, key: Any, value: TensorLike) -> None:
+    """Replace a slice, or the parts that a boolean mask picks. The value is broadcast."""
+    if self._eager is None or mode.detours:
+        self._check_statement("`v[key] = x`", "`v[key].assign(x)`")
+
+    key = known_index(key)
+    part = key if type(key) is int and -FARTHEST < key < FARTHEST else slice_spec(key)
+    if part is not None:
+        slice_of(self, part).assign(value)
+        return
+
+    mask = rawops.convert_to_tensor(key)
+    updates = rawops.broadcast_to(self._cast(value), rawops.shape(boolean_mask(self, mask)))
+    self._after(rawops.resource_scatter_nd_update(self, rawops.where(mask), updates))

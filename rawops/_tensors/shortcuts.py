@@ -1,0 +1,57 @@
+"""A variable's reads and updates as one C call each, for use while no graph is being built."""
+
+from __future__ import annotations
+
+from types import MethodType
+
+from .._binding.dtypes import DType, int64
+from .._binding.library import Pointer, c_text, check, context, ffi, lib
+from .._binding.registry import op_def
+from .._binding.shapes import TensorShape
+from .forms import unpacked_form
+from .tensor import EagerTensor, Tensor, adopt
+
+ASSIGN, ADD, SUB = lib.RO_UPDATE_ASSIGN, lib.RO_UPDATE_ADD, lib.RO_UPDATE_SUB
+MUL, DIV = lib.RO_UPDATE_MUL, lib.RO_UPDATE_DIV
+
+# The functions of rawops.h, bound to the eager context. They take and give C tensors and raise
+# nothing. A failed one has changed nothing, so the caller can run the op, which explains.
+read = lib.ro_variable_read
+read_row = MethodType(lib.ro_variable_read_row, context)
+assign = MethodType(lib.ro_variable_assign, context)
+assign_add = MethodType(lib.ro_variable_assign_add, context)
+assign_sub = MethodType(lib.ro_variable_assign_sub, context)
+update = MethodType(lib.ro_variable_update, context)
+update_row = MethodType(lib.ro_variable_update_row, context)
+
+
+def scatter(op_name: str, handle: Pointer, indices: Pointer, values: Pointer) -> int:
+    """The same for one of the scatters that have no attrs to set."""
+    inputs = [handle, indices, values]
+    status: int = lib.ro_execute(context, op_def(op_name).call(()), inputs, 3, ffi.NULL, 0)
+    return status
+
+
+def new_variable(dtype: DType, shared_name: str | None, value: Tensor | None) -> EagerTensor:
+    """The handle of an eager variable, which gets the value if there is one."""
+    name = c_text(shared_name or "", "shared_name")
+    handle = adopt(lib.ro_variable_new(context, dtype.as_datatype_enum, name))
+    if value is not None:
+        check(assign(handle._eager, value._eager, 0))
+    return handle
+
+
+def value_of(handle: Tensor) -> EagerTensor:
+    """The value behind an eager handle."""
+    return adopt(read(handle._eager))
+
+
+def shape_of(handle: Pointer) -> TensorShape | None:
+    """The shape of a variable's value, if it has one."""
+    packed = lib.ro_variable_form(handle)
+    if packed != 0:
+        form = unpacked_form(packed)
+        return None if form is None else form.shape
+
+    sizes = lib.ro_apply(context, op_def("VariableShape").call((int64,)), [handle], 1)
+    return TensorShape(adopt(sizes).numpy()) if sizes else None
