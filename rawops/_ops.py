@@ -53,6 +53,7 @@ __all__ = [
     "broadcast_args",
     "broadcast_gradient_args",
     "broadcast_to",
+    "case",
     "cast",
     "ceil",
     "check_numerics",
@@ -256,6 +257,7 @@ __all__ = [
     "squared_difference",
     "squeeze",
     "stateful_partitioned_call",
+    "stateless_case",
     "stateless_if",
     "stateless_random_normal",
     "stateless_random_uniform",
@@ -957,6 +959,26 @@ def broadcast_to(
     Attrs: T: type; Tidx: {int32, int64} = DT_INT32
     """
     return _run("BroadcastTo", (input, shape), (), name)
+
+
+def case(
+    branch_index: TensorLike,
+    input: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    branches: Sequence[Any],
+    output_shapes: Sequence[ShapeLike] = (),
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls the branch of this index, or the last one if there is no such branch.
+
+    This is the op Case.
+    Inputs: branch_index: int32; input: Tin
+    Outputs: output: Tout
+    Attrs: Tin: list(type) >= 0; Tout: list(type) >= 0; branches: list(func) >= 1; output_shapes:
+        list(shape) = []
+    """
+    return _run("Case", (branch_index, input), (Tout, branches, output_shapes), name)
 
 
 def cast(
@@ -4421,6 +4443,26 @@ def stateful_partitioned_call(
         string = ''; executor_type: string = ''
     """
     return _run("StatefulPartitionedCall", (args,), (Tout, f, config, config_proto, executor_type), name)
+
+
+def stateless_case(
+    branch_index: TensorLike,
+    input: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    branches: Sequence[Any],
+    output_shapes: Sequence[ShapeLike] = (),
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls one of several functions that have no state.
+
+    This is the op StatelessCase.
+    Inputs: branch_index: int32; input: Tin
+    Outputs: output: Tout
+    Attrs: Tin: list(type) >= 0; Tout: list(type) >= 0; branches: list(func) >= 1; output_shapes:
+        list(shape) = []
+    """
+    return _run("StatelessCase", (branch_index, input), (Tout, branches, output_shapes), name)
 
 
 def stateless_if(

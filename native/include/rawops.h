@@ -562,6 +562,10 @@ ro_node *ro_graph_add_if(ro_graph *graph, const char *name, ro_tensor *predicate
 ro_node *ro_graph_add_while(ro_graph *graph, const char *name, ro_graph *condition, ro_graph *body,
                             ro_tensor *const *initial, int32_t count);
 
+/* The same for a Case node, which runs the branch of an int32 index, or else the last one. */
+ro_node *ro_graph_add_case(ro_graph *graph, const char *name, ro_tensor *index,
+                           ro_graph *const *branches, int32_t count);
+
 /* ---- Sessions ------------------------------------------------------------------------------- */
 
 /* A session runs one graph, which may go on growing, in a context of its own. */
@@ -594,7 +598,10 @@ ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor *
 ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
                                ro_tensor *const *values, ro_tensor **outputs);
 
-/* A long run calls the hook about every 50 ms, on its own thread. Anything but 0 cancels it. */
+/*
+ * A long run or backward pass calls the hook about every 50 ms, on its own thread. Anything but 0
+ * cancels it.
+ */
 typedef int32_t (*ro_interrupt_fn)(void);
 void ro_set_interrupt_hook(ro_interrupt_fn hook);
 

@@ -1,6 +1,7 @@
 #include "autodiff/bodies.h"
 
 #include "core/memory.h"
+#include "run/program.h"
 
 void *ro_emit_checked(ro_backward *g, void *result) {
     return ro_emit_check(g, result ? RO_OK : ro_failure()) ? result : NULL;
@@ -26,7 +27,7 @@ ro_gradient ro_no_rows(ro_backward *g, ro_tensor *x, ro_dtype index_dtype) {
         x->dtype == RO_RESOURCE
             ? ro_emit_with(g, "ResourceGather", RO_WITH({"dtype", {ro_gradient_dtype(x)}}), x, none)
             : ro_emit(g, "GatherV2", x, none, ro_emit_int(g, 0));
-    return (ro_gradient){values, none, NULL};
+    return ro_sparse_gradient(values, none, NULL);
 }
 
 ro_tensor *ro_emit_empty_list(ro_backward *g, ro_dtype dtype) {
@@ -41,12 +42,15 @@ static ro_call *forward_call(ro_backward *g) {
 }
 
 bool ro_extension_begin(ro_extension *extension, ro_backward *outer) {
-    const ro_call *call = forward_call(outer);
+    const ro_run *node = &outer->forward;
 
     *extension = (ro_extension){.outer = outer, .mark = outer->builder->num_held};
-    for (int32_t i = 0; call && i < RO_COUNT(extension->functions) && ro_function_in(call, i); i++)
+    extension->num_functions = ro_count_bodies(node->op, node->attrs);
+    extension->functions = ro_emit_scratch(outer, extension->num_functions, sizeof(ro_graph *));
+
+    for (int32_t i = 0; outer->builder->status == RO_OK && i < extension->num_functions; i++)
         extension->functions[i] =
-            ro_builder_hold(outer->builder, ro_function_copy(ro_function_in(call, i)));
+            ro_builder_hold(outer->builder, ro_function_copy(ro_body_at(node->op, node->attrs, i)));
     return outer->builder->status == RO_OK;
 }
 
@@ -67,12 +71,17 @@ static ro_status commit(ro_extension *extension, ro_call *call) {
     const char *output_types = op->attrs[op->outputs[0].type_attr].name;
 
     for (int32_t i = 0, which = 0; i < op->num_attrs; i++) {
-        if (op->attrs[i].kind == RO_ATTR_FUNCTION) {
-            ro_graph *function = extension->functions[which++];
-            RO_TRY(ro_function_finish(function));
-            RO_TRY(ro_call_set_function(call, op->attrs[i].name, function));
-        } else if (op->attrs[i].kind == RO_ATTR_SHAPE) {
-            RO_TRY(ro_call_set_list(call, op->attrs[i].name)); /* It would be too short now. */
+        const ro_attr_def *def = &op->attrs[i];
+        int32_t count = def->kind != RO_ATTR_FUNCTION ? 0
+                        : def->is_list                ? extension->num_functions
+                                                      : 1;
+
+        /* A list of functions is filled again, and one of shapes would be too short. */
+        if (def->is_list && def->kind != RO_ATTR_TYPE)
+            RO_TRY(ro_call_set_list(call, def->name));
+        for (; count > 0; count--, which++) {
+            RO_TRY(ro_function_finish(extension->functions[which]));
+            RO_TRY(ro_call_set_function(call, def->name, extension->functions[which]));
         }
     }
 
@@ -141,9 +150,8 @@ ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds,
                                const bool *wanted) {
     ro_backward *g = &reversal->g;
     const ro_run *node = &reversal->extension->outer->forward;
-    int32_t num_parameters = node->num_inputs - ro_has_attr(node, "Tcond"), num_records;
+    int32_t num_parameters = node->num_inputs - (ro_control_of(node->op)->kind == RO_BRANCH);
 
-    const ro_record *records = ro_records_of(g->builder, reversal->forward, &num_records);
     ro_tensor **targets = ro_emit_scratch(g, node->num_outputs, sizeof(ro_tensor *));
     ro_tensor **sources = ro_emit_scratch(g, num_parameters, sizeof(ro_tensor *));
     ro_gradient *results = ro_emit_scratch(g, num_parameters, sizeof *results);
@@ -151,11 +159,15 @@ ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds,
         return NULL;
 
     for (int32_t i = 0; i < node->num_outputs; i++)
-        targets[i] = seeds[i].values ? reversal->forward->results.items[i] : NULL;
+        targets[i] =
+            seeds[i].values || seeds[i].is_zero ? reversal->forward->results.items[i] : NULL;
     for (int32_t i = 0; i < num_parameters; i++)
         sources[i] = wanted[i] ? reversal->forward->parameters.items[i] : NULL;
 
     ro_query query = {targets, seeds, sources, NULL, node->num_outputs, num_parameters, 0};
+    int32_t num_records;
+    const ro_record *records = ro_records_behind(g, &query, &num_records);
+
     ro_backpropagate(g->builder, records, num_records, &query, results);
     return g->builder->status == RO_OK ? results : NULL;
 }

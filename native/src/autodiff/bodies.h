@@ -1,7 +1,8 @@
 /*
  * Differentiating a node that runs functions. The gradient is another such node, whose function
  * needs values that the forward one computed. So the forward node gets a copy of its function, with
- * those values as further results. A run that needs no gradient prunes them away again.
+ * those values as further results. Later gradients find them there, and a run that needs no
+ * gradient prunes them away again.
  */
 #ifndef RO_AUTODIFF_BODIES_H
 #define RO_AUTODIFF_BODIES_H
@@ -10,8 +11,9 @@
 
 /* What will be added to the forward node. */
 typedef struct ro_extension {
-    ro_backward *outer;     /* The rule's own. */
-    ro_graph *functions[2]; /* Copies of the node's, in the order of its attrs. */
+    ro_backward *outer;   /* The rule's own. */
+    ro_graph **functions; /* Copies of the node's, in the order of its attrs. */
+    int32_t num_functions;
     ro_tensors inputs, outputs;
     int32_t mark; /* What the outer builder held at the start. */
 } ro_extension;
@@ -40,7 +42,10 @@ typedef struct ro_reversal {
 bool ro_reversal_begin(ro_reversal *reversal, ro_extension *extension, ro_graph *forward,
                        ro_tensor *(*recall)(ro_reversal *reversal, ro_tensor *tensor));
 
-/* The gradients of the wanted parameters, given those of the results. The builder holds them. */
+/*
+ * The gradients of the wanted parameters, given those of the results. The builder holds them. A
+ * result whose seed has no values counts only if that `is_zero`.
+ */
 ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds, const bool *wanted);
 
 /* Passes any failure to the rule, which goes on holding `backward`. */
@@ -59,6 +64,9 @@ ro_tensor *ro_emit_empty_list(ro_backward *g, ro_dtype dtype);
 
 /* Takes a result of the graph layer, where NULL is a failure. */
 void *ro_emit_checked(ro_backward *g, void *result);
+
+/* By variable: whether it depends on a wanted input, and an output with a gradient on it. */
+bool *ro_active_variables(ro_backward *g, const ro_graph *body);
 
 void ro_loop_gradient(ro_backward *g);
 

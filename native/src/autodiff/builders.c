@@ -35,32 +35,3 @@ ro_builder ro_eager_builder(ro_context *context) {
 ro_builder ro_graph_builder(ro_graph *graph, const char *prefix) {
     return (ro_builder){.apply = add_node, .graph = graph, .prefix = prefix ? prefix : "gradients"};
 }
-
-static ro_tensor **copy_of(ro_backward *g, const ro_tensors *tensors) {
-    ro_tensor **copy = ro_emit_scratch(g, tensors->count, sizeof(ro_tensor *));
-    if (copy && tensors->count > 0)
-        memcpy(copy, tensors->items, tensors->count * sizeof(ro_tensor *));
-    return copy;
-}
-
-ro_record *ro_records_of(ro_builder *builder, ro_graph *graph, int32_t *count) {
-    ro_backward g = {.builder = builder};
-
-    ro_lock(&graph->mutex);
-    ro_record *records = ro_emit_scratch(&g, graph->nodes.count, sizeof *records);
-    for (int32_t id = 0; builder->status == RO_OK && id < graph->nodes.count; id++) {
-        ro_node *node = graph->nodes.items[id];
-
-        records[id] = (ro_record){
-            .call = ro_builder_hold(builder, ro_ref(node->call)),
-            .node = node,
-            .inputs = copy_of(&g, &node->inputs),
-            .outputs = copy_of(&g, &node->outputs),
-            .num_inputs = node->inputs.count,
-            .num_outputs = node->outputs.count,
-        };
-    }
-    *count = builder->status == RO_OK ? graph->nodes.count : 0;
-    ro_unlock(&graph->mutex);
-    return records;
-}

@@ -1,7 +1,7 @@
 #include "autodiff/engine.h"
 
 #include "core/memory.h"
-#include "run/program.h"
+#include "run/executor.h"
 
 /* A tensor that depends on a source, and the gradient that has reached it so far. */
 typedef struct flow {
@@ -9,7 +9,7 @@ typedef struct flow {
     ro_tensor *dense;    /* It owns this, and the parts. */
     ro_gradient *sparse; /* They are joined at the end, so that each is copied once. */
     int32_t num_sparse, sparse_capacity;
-    bool is_source, is_stop;
+    bool is_source, is_stop, is_zero;
 } flow;
 
 typedef struct sweep {
@@ -51,8 +51,8 @@ static ro_gradient joined(ro_backward *g, const ro_gradient *parts, int32_t coun
         values[i] = parts[i].values;
         indices[i] = ro_emit_cast(g, parts[i].indices, dtype);
     }
-    return (ro_gradient){ro_emit_concat(g, values, count, axis),
-                         ro_emit_concat(g, indices, count, axis), parts[0].dense_shape};
+    return ro_sparse_gradient(ro_emit_concat(g, values, count, axis),
+                              ro_emit_concat(g, indices, count, axis), parts[0].dense_shape);
 }
 
 ro_gradient ro_gradient_add(ro_backward *g, ro_gradient a, ro_gradient b) {
@@ -67,14 +67,16 @@ ro_gradient ro_gradient_add(ro_backward *g, ro_gradient a, ro_gradient b) {
 }
 
 static void accumulate(ro_backward *g, flow *into, ro_gradient gradient) {
-    if (!gradient.indices) {
+    if (!gradient.values) {
+        into->is_zero |= gradient.is_zero;
+    } else if (!gradient.indices) {
         ro_tensor *old = into->dense;
         into->dense = ro_ref(ro_gradient_add(g, (ro_gradient){.values = old}, gradient).values);
         ro_unref(old);
     } else if (ro_emit_check(g, ro_reserve(&into->sparse, &into->sparse_capacity,
                                            into->num_sparse + 1LL, sizeof gradient))) {
-        into->sparse[into->num_sparse++] = (ro_gradient){
-            ro_ref(gradient.values), ro_ref(gradient.indices), ro_ref(gradient.dense_shape)};
+        into->sparse[into->num_sparse++] = ro_sparse_gradient(
+            ro_ref(gradient.values), ro_ref(gradient.indices), ro_ref(gradient.dense_shape));
     }
 }
 
@@ -100,6 +102,7 @@ static void drain(flow *done) {
 static ro_gradient result_of(ro_backward *g, const flow *source) {
     ro_gradient total = total_of(g, source);
 
+    total.is_zero = !total.values && source->is_zero;
     ro_builder_hold_gradient(g->builder, total);
     return total;
 }
@@ -179,15 +182,13 @@ static void give_to_input(sweep *state, const ro_record *record, ro_backward *g,
     ro_tensor *x = record->inputs[input];
     ro_dtype dtype = ro_gradient_dtype(x);
 
-    if (!dx.values)
-        return;
-    if (dx.values->dtype != dtype && dtype != RO_NO_DTYPE) {
+    if (dx.values && dx.values->dtype != dtype && dtype != RO_NO_DTYPE) {
         ro_emit_check(g, ro_invalid("the gradient of input %d must be %s, but it is %s", input,
                                     ro_dtype_name(dtype), ro_dtype_name(dx.values->dtype)));
         return;
     }
 
-    if (may_be_broadcast(record, x))
+    if (dx.values && may_be_broadcast(record, x))
         dx = (ro_gradient){.values = ro_emit_unbroadcast(g, ro_emit_dense(g, dx), x)};
     accumulate(g, find_flow(state, &record->inputs[input]), dx);
 }
@@ -262,7 +263,7 @@ static void plant_seeds(sweep *state, const ro_query *query) {
         flow *target = find_flow(state, &query->targets[i]);
         ro_gradient seed = query->seeds[i];
 
-        if (target && !seed.values) {
+        if (target && !seed.values && !seed.is_zero) {
             ro_tensor *one =
                 ro_emit_constant(g, ro_tensor_from_float(ro_gradient_dtype(query->targets[i]), 1));
             bool is_scalar =
@@ -273,6 +274,33 @@ static void plant_seeds(sweep *state, const ro_query *query) {
         if (target)
             accumulate(g, target, seed);
     }
+}
+
+/* A gradient that is known to be zero takes no rule. */
+static void pass_zero(sweep *state, const ro_record *record) {
+    bool is_zero = false;
+
+    for (int32_t i = 0; i < record->num_outputs && !is_zero; i++) {
+        const flow *output = find_flow(state, &record->outputs[i]);
+        is_zero = output && output->is_zero && !output->is_stop;
+    }
+    for (int32_t i = 0; is_zero && i < record->num_inputs; i++) {
+        flow *input = find_flow(state, &record->inputs[i]);
+        if (input)
+            input->is_zero = true;
+    }
+}
+
+/* A rough measure of what a step's rule costs. */
+static int64_t elements_of(const ro_record *record) {
+    int64_t elements = 0;
+
+    for (int32_t i = 0; i < record->num_inputs + record->num_outputs; i++) {
+        const ro_tensor *tensor =
+            i < record->num_inputs ? record->inputs[i] : record->outputs[i - record->num_inputs];
+        elements += ro_as_symbol(tensor) ? 0 : tensor->size;
+    }
+    return elements;
 }
 
 static void step_back(sweep *state, const ro_record *record) {
@@ -299,6 +327,7 @@ static void step_back(sweep *state, const ro_record *record) {
 void ro_backpropagate(ro_builder *builder, const ro_record *records, int32_t num_records,
                       const ro_query *query, ro_gradient *results) {
     sweep state = {.g.builder = builder};
+    ro_job job = {0};
     int64_t most_flows = query->num_sources;
 
     for (int32_t i = 0; i < num_records; i++)
@@ -320,7 +349,9 @@ void ro_backpropagate(ro_builder *builder, const ro_record *records, int32_t num
 
     plant_seeds(&state, query);
     for (int32_t i = num_records - 1; i >= 0 && builder->status == RO_OK; i--) {
-        if (is_reached(&state, &records[i]))
+        if (!is_reached(&state, &records[i]))
+            pass_zero(&state, &records[i]);
+        else if (ro_emit_check(&state.g, ro_job_tick(&job, elements_of(&records[i]))))
             step_back(&state, &records[i]);
     }
 

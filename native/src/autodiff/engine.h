@@ -21,14 +21,14 @@ void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backwa
 typedef struct ro_record {
     const ro_call *call; /* With every attr set; or NULL, if there is a `rule`. */
     const ro_host_rule *rule;
-    ro_node *node; /* NULL in eager mode. */
+    ro_node *node; /* NULL in eager mode, and for a capture. */
     ro_tensor *const *inputs, *const *outputs;
     int32_t num_inputs, num_outputs;
 } ro_record;
 
 typedef struct ro_query {
     ro_tensor *const *targets;
-    const ro_gradient *seeds;  /* One whose values are NULL is ones. */
+    const ro_gradient *seeds;  /* One that has no values is ones, unless it `is_zero`. */
     ro_tensor *const *sources; /* A NULL one gets no gradient. */
     ro_tensor *const *stops;
     int32_t num_targets, num_sources, num_stops;
@@ -62,8 +62,24 @@ void ro_lowered_gradient(ro_backward *g);
 ro_builder ro_eager_builder(ro_context *context);
 ro_builder ro_graph_builder(ro_graph *graph, const char *prefix);
 
-/* A record of each node of a graph, by id, as it is now. The builder holds them. */
-ro_record *ro_records_of(ro_builder *builder, ro_graph *graph, int32_t *count);
+/* ---- Records -------------------------------------------------------------------------------- */
+
+/* A growing array. A zeroed one is empty. */
+typedef struct ro_records {
+    ro_record *items;
+    int32_t count, capacity;
+} ro_records;
+
+void ro_records_push(ro_backward *g, ro_records *records, ro_record record);
+
+/* Frees the array, and gives its records from the last to the first. The builder holds them. */
+ro_record *ro_records_reversed(ro_backward *g, ro_records *records, int32_t *count);
+
+/*
+ * The nodes that the targets depend on, in order, which the builder holds. They reach into the
+ * graphs around an unfinished function: a capture is an Identity that has no node.
+ */
+ro_record *ro_records_behind(ro_backward *g, const ro_query *query, int32_t *count);
 
 /* ---- Public calls --------------------------------------------------------------------------- */
 

@@ -32,10 +32,16 @@ static ro_tensor *parameter_like(ro_backward *g, ro_graph *function, const ro_te
 
 /* ---- Extending the forward loop ------------------------------------------------------------- */
 
-/* Adds a variable that counts the iterations or, given a tensor, lists its value in each. */
-static ro_tensor *add_forward_variable(loop *state, ro_tensor *listed) {
+/* The last value of a variable that counts the iterations or, given a tensor, lists it in each. */
+static ro_tensor *forward_variable(loop *state, ro_tensor *listed) {
     ro_extension *extension = &state->extension;
     ro_graph *body = extension->functions[BODY];
+
+    int32_t *place = listed ? &ro_edge_of(listed)->kept_in : &body->counted_in;
+    if (*place)
+        return extension->outer->y[*place - 1];
+    *place = body->results.count + 1;
+
     ro_builder builder = ro_graph_builder(extension->outer->node->graph, NULL);
     ro_backward *g = &(ro_backward){.builder = &builder};
 
@@ -64,75 +70,11 @@ static ro_tensor *recall_from_loop(ro_reversal *reversal, ro_tensor *tensor) {
         is_invariant(reversal->forward, variable))
         return ro_graph_capture(reversal->backward, outer->x[variable]);
 
-    ro_tensor *list = ro_emit_checked(g, add_forward_variable(state, tensor));
+    ro_tensor *list = ro_emit_checked(g, forward_variable(state, tensor));
     ro_tensor *value =
         ro_emit_with(g, "TensorListGetItem", RO_WITH({"element_dtype", {tensor->dtype}}), list,
                      state->iteration, ro_emit_int(g, -1));
     return value && ro_symbol_copy_shapes(ro_as_symbol(value), tensor) == RO_OK ? value : NULL;
-}
-
-/* ---- Which variables have a gradient -------------------------------------------------------- */
-
-static bool *mark_of(bool *marks, const ro_tensor *tensor) {
-    return &marks[ro_edge_of(tensor)->id];
-}
-
-static bool any_marked(bool *marks, const ro_tensors *tensors) {
-    for (int32_t i = 0; i < tensors->count; i++) {
-        if (*mark_of(marks, tensors->items[i]))
-            return true;
-    }
-    return false;
-}
-
-/* Spreads `flags` from variable to variable, with or against the flow of values. */
-static void spread(ro_backward *g, const ro_graph *body, bool with_flow, bool *flags) {
-    const ro_tensors *starts = with_flow ? &body->parameters : &body->results;
-    const ro_tensors *ends = with_flow ? &body->results : &body->parameters;
-    bool *marks = ro_emit_scratch(g, body->num_edges, sizeof *marks);
-
-    for (bool grew = marks != NULL; grew;) {
-        for (int32_t i = 0; i < starts->count; i++)
-            *mark_of(marks, starts->items[i]) |= flags[i];
-
-        for (int32_t i = 0; i < body->nodes.count; i++) {
-            const ro_node *node = body->nodes.items[with_flow ? i : body->nodes.count - 1 - i];
-            const ro_tensors *to = with_flow ? &node->outputs : &node->inputs;
-
-            if (node->call->op->spec.gradient == ro_no_gradient ||
-                !any_marked(marks, with_flow ? &node->inputs : &node->outputs))
-                continue;
-            for (int32_t k = 0; k < to->count; k++)
-                *mark_of(marks, to->items[k]) |=
-                    ro_dtype_in(to->items[k]->dtype, RO_DIFFERENTIABLE);
-        }
-
-        grew = false;
-        for (int32_t i = 0; i < ends->count; i++) {
-            grew |= !flags[i] && *mark_of(marks, ends->items[i]);
-            flags[i] |= *mark_of(marks, ends->items[i]);
-        }
-    }
-}
-
-/* Those that depend on a wanted input, and on which an output with a gradient depends. */
-static bool *active_variables(ro_backward *g, const ro_graph *body) {
-    int32_t count = g->forward.num_inputs;
-    bool *depends = ro_emit_scratch(g, 2LL * count, sizeof *depends);
-    if (!depends)
-        return NULL;
-
-    bool *matters = depends + count;
-    for (int32_t i = 0; i < count; i++) {
-        depends[i] = g->wants[i];
-        matters[i] = g->sparse_dy[i].values != NULL;
-    }
-
-    spread(g, body, true, depends);
-    spread(g, body, false, matters);
-    for (int32_t i = 0; i < count; i++)
-        depends[i] &= matters[i];
-    return depends;
 }
 
 /* ---- The backward loop ---------------------------------------------------------------------- */
@@ -201,7 +143,7 @@ static void build_body(loop *state, const bool *active, places *at) {
     const ro_graph *body = state->reversal.forward;
     int32_t count = outer->forward.num_inputs, counter;
 
-    ro_tensor *iterations = ro_emit_checked(g, add_forward_variable(state, NULL));
+    ro_tensor *iterations = ro_emit_checked(g, forward_variable(state, NULL));
     ro_tensor *left = add_variable(state, iterations, RO_SCALAR, &counter);
     state->iteration = ro_emit(g, "Sub", left, ro_emit_int(g, 1));
     set_result(state, counter, state->iteration);
@@ -260,7 +202,7 @@ void ro_loop_gradient(ro_backward *g) {
     loop state = {0};
     places *at = ro_emit_scratch(g, g->forward.num_inputs, sizeof *at);
     const ro_graph *original = ro_attr_named(&g->forward, "body").object;
-    const bool *active = active_variables(g, original);
+    const bool *active = ro_active_variables(g, original);
 
     if (!at || !active || !ro_extension_begin(&state.extension, g))
         return;
@@ -278,11 +220,12 @@ void ro_loop_gradient(ro_backward *g) {
         if (at[i].indices) {
             ro_tensor *indices =
                 concatenated(g, ro_node_output(node, at[i].indices), at[i].index_dtype);
-            dx = (ro_gradient){concatenated(g, dx.values, ro_gradient_dtype(g->x[i])),
-                               ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1)),
-                               ro_emit_shape(g, g->x[i])};
+            dx = ro_sparse_gradient(concatenated(g, dx.values, ro_gradient_dtype(g->x[i])),
+                                    ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1)),
+                                    ro_emit_shape(g, g->x[i]));
         }
         g->sparse_dx[i] = is_invariant(original, i) ? ro_gradient_add(g, dx, g->sparse_dy[i]) : dx;
+        g->sparse_dx[i].is_zero = !g->sparse_dx[i].values; /* As in TensorFlow, it is never none. */
     }
     ro_free(state.initial.items);
     ro_free(state.results.items);

@@ -67,6 +67,8 @@ ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t
     ro_node *guard = ro_guard_shapes(&g, query);
     ro_backpropagate(builder, records, num_records, query, results);
     for (int32_t i = 0; i < query->num_sources && builder->status == RO_OK; i++) {
+        if (results[i].is_zero && ro_dtype_in(ro_gradient_dtype(query->sources[i]), RO_FLOATS))
+            results[i].values = ro_emit_zeros(&g, query->sources[i]);
         if (!indices)
             results[i] = (ro_gradient){.values = ro_emit_dense(&g, results[i])};
         results[i].values = as_result(&g, results[i].values);
@@ -82,6 +84,18 @@ ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t
     return ro_builder_finish(builder);
 }
 
+/* The tensors that these capture, where the paths through every body around them meet. */
+static ro_tensor **originals(ro_backward *g, ro_tensor *const *tensors, int32_t count) {
+    ro_tensor **found = ro_emit_scratch(g, count, sizeof(ro_tensor *));
+
+    for (int32_t i = 0; found && i < count; i++) {
+        found[i] = tensors[i];
+        while (ro_as_symbol(found[i]) && ro_edge_of(found[i])->node->captured)
+            found[i] = ro_edge_of(found[i])->node->captured;
+    }
+    return found;
+}
+
 ro_status ro_graph_gradients(ro_graph *graph, const char *prefix, ro_tensor *const *targets,
                              ro_tensor *const *seeds, int32_t num_targets,
                              ro_tensor *const *sources, int32_t num_sources,
@@ -89,17 +103,16 @@ ro_status ro_graph_gradients(ro_graph *graph, const char *prefix, ro_tensor *con
                              ro_tensor **indices) {
     RO_TRY(ro_expect(graph, &ro_graph_class, "graph"));
 
-    /* A branch or a loop's body may ask for the gradient of something outside it. */
-    bool has_home = targets && num_targets > 0 && ro_is(targets[0], &ro_edge_class);
-    ro_graph *home = has_home ? ro_graph_of(targets[0]) : graph;
-
     ro_builder builder = ro_graph_builder(graph, prefix);
+    ro_backward g = {.builder = &builder};
     ro_query query;
-    ro_query_init(&builder, &query, home, targets, seeds, num_targets, sources, num_sources);
-    query.stops = all_at_home(&(ro_backward){.builder = &builder}, home, stops, num_stops, "stops");
+
+    ro_query_init(&builder, &query, graph, targets, seeds, num_targets, sources, num_sources);
+    query.sources = originals(&g, query.sources, num_sources);
+    query.stops = originals(&g, all_at_home(&g, graph, stops, num_stops, "stops"), num_stops);
     query.num_stops = num_stops;
 
     int32_t count;
-    const ro_record *records = ro_records_of(&builder, home, &count);
+    const ro_record *records = ro_records_behind(&g, &query, &count);
     return ro_query_answer(&builder, records, count, &query, gradients, indices);
 }

@@ -63,8 +63,9 @@ static ro_status replay_op(ro_run *run) {
     switch (ro_control_of(run->op)->kind) {
     case RO_CALL: return replay_function(ro_attr_named(run, "f").object, &job, run->in, run->out);
     case RO_BRANCH: {
-        const char *taken = ro_is_true(run->in[0]) ? "then_branch" : "else_branch";
-        return replay_function(ro_attr_named(run, taken).object, &job, run->in + 1, run->out);
+        int32_t taken = 0;
+        RO_TRY(ro_choose_branch(run, &taken));
+        return replay_function(ro_body_at(run->op, run->attrs, taken), &job, run->in + 1, run->out);
     }
     default: return replay_loop(run, &job);
     }

@@ -127,21 +127,14 @@ ro_node *ro_guard_shapes(ro_backward *g, const ro_query *query) {
         return NULL;
 
     int32_t count;
-    const ro_record *records = ro_records_of(g->builder, ro_graph_of(query->targets[0]), &count);
-    bool *needed = ro_emit_scratch(g, count, sizeof *needed);
+    const ro_record *records = ro_records_behind(g, query, &count);
     guards state = {.g = g};
 
-    for (int32_t i = 0; needed && i < query->num_targets; i++)
-        needed[ro_edge_of(query->targets[i])->node->id] = true;
-
-    for (int32_t id = count - 1; needed && id >= 0; id--) {
-        const ro_record *record = &records[id];
-        if (!needed[id])
-            continue;
-
-        for (int32_t i = 0; i < record->num_inputs; i++)
-            needed[ro_edge_of(record->inputs[i])->node->id] = true;
-        guard_uses(&state, record->node, record->call, record->inputs, record->num_inputs, NULL);
+    for (int32_t i = count - 1; i >= 0; i--) {
+        const ro_record *record = &records[i];
+        if (record->node)
+            guard_uses(&state, record->node, record->call, record->inputs, record->num_inputs,
+                       NULL);
     }
 
     ro_table_clear(&state.placed);

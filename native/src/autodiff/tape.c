@@ -3,31 +3,25 @@
  * there a tape notes only when it began, ended and started to watch.
  */
 #include "autodiff/engine.h"
+#include "core/agenda.h"
 #include "core/memory.h"
 #include "run/program.h"
 #include "state/context.h"
 
-/* What happened on a graph's tape, just before the node of this id. */
-typedef struct event {
-    enum { BEGAN, ENDED, WATCHED } kind;
-    int32_t node;
-    ro_tensor *tensor;
-} event;
-
 struct ro_tape {
     ro_object object;
     bool is_recording;
-    int32_t readers; /* The gradients being taken from it, which a host's rule may interrupt. */
+    int32_t readers;  /* The gradients being taken from it, which a host's rule may interrupt. */
+    ro_table tracked; /* Since when each tensor is: the number of a record, or the id of a node. */
 
     /* In eager mode. It owns what its records point to. A record with no inputs is a watch. */
     ro_record *records;
     int32_t num_records, records_capacity;
-    ro_table tracked;
     ro_tape *next; /* Among those that record on one thread. */
 
     ro_graph *graph;
-    event *events;
-    int32_t num_events, events_capacity;
+    int32_t *switches; /* The ids of the nodes before which it began, ended, began and so on. */
+    int32_t num_switches, switches_capacity;
 };
 
 static _Thread_local ro_tape *recording;
@@ -38,7 +32,7 @@ static void forget(ro_tape *tape) {
 
     /* Dropping a rule calls the host, so the tape must be whole before that. */
     tape->records = NULL;
-    tape->num_records = tape->records_capacity = tape->num_events = 0;
+    tape->num_records = tape->records_capacity = tape->num_switches = 0;
     ro_table_clear(&tape->tracked);
 
     for (int32_t number = 0; number < count; number++) {
@@ -57,7 +51,7 @@ static void destroy_tape(void *object) {
     ro_tape *tape = object;
 
     forget(tape);
-    ro_free(tape->events);
+    ro_free(tape->switches);
     ro_unref(tape->graph);
     ro_free(tape);
 }
@@ -74,15 +68,29 @@ ro_tape *ro_tape_new(ro_graph *graph) {
     return tape;
 }
 
-/* ---- Recording eagerly ---------------------------------------------------------------------- */
+/* ---- Tracking ------------------------------------------------------------------------------- */
+
+enum { NEVER = INT32_MAX };
+
+static int32_t tracked_since(const ro_table *tracked, const void *key, size_t key_bytes) {
+    intptr_t found = (intptr_t)ro_table_get(tracked, key, key_bytes);
+    return found ? (int32_t)(found - 1) : NEVER;
+}
+
+static ro_status track_since(ro_table *tracked, const void *key, size_t key_bytes, int32_t moment) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the table holds a number. */
+    return ro_table_put(tracked, key, key_bytes, (void *)((intptr_t)moment + 1));
+}
 
 static bool is_tracked(const ro_table *tracked, ro_tensor *const *place) {
     return ro_table_get(tracked, ro_identity_at(place), sizeof(void *)) != NULL;
 }
 
-static ro_status track(ro_table *tracked, ro_tensor *const *place) {
-    return ro_table_put(tracked, ro_identity_at(place), sizeof(void *), *place);
+static int32_t watched_since(const ro_tape *tape, const ro_tensor *edge) {
+    return tracked_since(&tape->tracked, &ro_edge_of(edge)->id, sizeof(int32_t));
 }
+
+/* ---- Recording eagerly ---------------------------------------------------------------------- */
 
 static bool tracks_any(const ro_table *tracked, ro_tensor *const *tensors, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
@@ -110,7 +118,7 @@ static ro_status append(ro_tape *tape, ro_record record) {
 
         *place = ro_ref(record.outputs[i]);
         if (*place && (record.num_inputs == 0 || ro_carries_gradient(*place)))
-            track(&tape->tracked, place);
+            track_since(&tape->tracked, ro_identity_at(place), sizeof(void *), tape->num_records);
     }
 
     record.inputs = kept;
@@ -199,12 +207,11 @@ ro_status ro_record_step(ro_tensor *const *inputs, int32_t num_inputs, ro_tensor
 
 /* ---- Beginning, ending and watching --------------------------------------------------------- */
 
-static ro_status note(ro_tape *tape, event happened) {
-    RO_TRY(
-        ro_reserve(&tape->events, &tape->events_capacity, tape->num_events + 1LL, sizeof happened));
+static ro_status note_switch(ro_tape *tape) {
+    RO_TRY(ro_reserve(&tape->switches, &tape->switches_capacity, tape->num_switches + 1LL,
+                      sizeof(int32_t)));
 
-    happened.node = ro_graph_num_nodes(tape->graph);
-    tape->events[tape->num_events++] = happened;
+    tape->switches[tape->num_switches++] = ro_graph_num_nodes(tape->graph);
     return RO_OK;
 }
 
@@ -214,7 +221,7 @@ ro_status ro_tape_begin(ro_tape *tape) {
         return ro_fail(RO_FAILED_PRECONDITION, "the tape is already recording");
 
     if (tape->graph) {
-        RO_TRY(note(tape, (event){.kind = BEGAN}));
+        RO_TRY(note_switch(tape));
     } else {
         tape->next = recording;
         recording = ro_ref(tape);
@@ -234,7 +241,7 @@ ro_status ro_tape_end(ro_tape *tape) {
     if (tape->graph ? !tape->is_recording : !*link)
         return ro_fail(RO_FAILED_PRECONDITION, "the tape is not recording on this thread");
 
-    RO_TRY(tape->graph ? note(tape, (event){.kind = ENDED}) : RO_OK);
+    RO_TRY(tape->graph ? note_switch(tape) : RO_OK);
     tape->is_recording = false;
     if (!tape->graph) {
         *link = tape->next;
@@ -250,7 +257,10 @@ ro_status ro_tape_watch(ro_tape *tape, ro_tensor *tensor) {
 
     if (tape->graph) {
         ro_tensor *own = ro_graph_capture(tape->graph, tensor);
-        return own ? note(tape, (event){.kind = WATCHED, .tensor = own}) : ro_failure();
+        if (!own || watched_since(tape, own) != NEVER)
+            return own ? RO_OK : ro_failure();
+        return track_since(&tape->tracked, &ro_edge_of(own)->id, sizeof(int32_t),
+                           ro_graph_num_nodes(tape->graph));
     }
 
     RO_TRY(ro_expect_tensor(tensor, "tensor"));
@@ -265,48 +275,98 @@ ro_status ro_tape_reset(ro_tape *tape) {
         return ro_fail(RO_FAILED_PRECONDITION, "a gradient is being taken from the tape");
 
     forget(tape);
-    return tape->graph && tape->is_recording ? note(tape, (event){.kind = BEGAN}) : RO_OK;
+    return tape->graph && tape->is_recording ? note_switch(tape) : RO_OK;
 }
 
 /* ---- Gradients ------------------------------------------------------------------------------ */
 
-/* Plays the events back, and keeps the nodes that an eager tape would have recorded. */
-static ro_record *recorded_nodes(ro_tape *tape, ro_backward *g, int32_t *count) {
-    int32_t total, next_event = 0;
-    ro_record *records = ro_records_of(g->builder, tape->graph, &total);
-    bool is_on = false;
+static bool was_recording(const ro_tape *tape, int32_t node) {
+    int32_t low = 0, high = tape->num_switches;
+
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (tape->switches[middle] <= node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low % 2 == 1;
+}
+
+/* Whether an eager tape would have recorded a node. `made` has the outputs of those before it. */
+static bool would_record(const ro_tape *tape, const ro_table *made, const ro_record *record) {
+    const ro_node *node = record->node;
+    if (!node || node->graph != tape->graph || !was_recording(tape, node->id))
+        return false;
+
+    for (int32_t i = 0; i < record->num_inputs; i++) {
+        if (ro_dtype_in(record->inputs[i]->dtype, RO_DIFFERENTIABLE) &&
+            watched_since(tape, record->inputs[i]) <= node->id)
+            return true;
+    }
+    return tracks_any(made, record->inputs, record->num_inputs);
+}
+
+/* Both of these give what the targets depend on, and drop the sources that are not on the tape. */
+static ro_record *recorded_nodes(const ro_tape *tape, ro_backward *g, const ro_query *query,
+                                 int32_t *count) {
+    ro_tensor **sources = (ro_tensor **)query->sources;
+    ro_table made = {0};
+    int32_t total;
+    ro_record *records = ro_records_behind(g, query, &total);
 
     *count = 0;
-    for (int32_t id = 0; id <= total && g->builder->status == RO_OK; id++) {
-        for (; next_event < tape->num_events && tape->events[next_event].node <= id; next_event++) {
-            const event *happened = &tape->events[next_event];
-            if (happened->kind == WATCHED)
-                ro_emit_check(g, track(&tape->tracked, &happened->tensor));
-            else
-                is_on = happened->kind == BEGAN;
-        }
-
-        if (id == total || !is_on ||
-            !tracks_any(&tape->tracked, records[id].inputs, records[id].num_inputs))
+    for (const ro_record *record = records; total-- > 0; record++) {
+        if (!would_record(tape, &made, record))
             continue;
 
-        for (int32_t i = 0; i < records[id].num_outputs; i++)
-            ro_emit_check(g, track(&tape->tracked, &records[id].outputs[i]));
-        records[(*count)++] = records[id];
+        for (int32_t i = 0; i < record->num_outputs; i++)
+            ro_emit_check(g, track_since(&made, &record->outputs[i], sizeof(void *), 0));
+        records[(*count)++] = *record;
     }
+
+    for (int32_t i = 0; i < query->num_sources && g->builder->status == RO_OK; i++) {
+        if (watched_since(tape, sources[i]) == NEVER && !is_tracked(&made, &sources[i]))
+            sources[i] = NULL;
+    }
+    ro_table_clear(&made);
     return records;
 }
 
-/* A copy, since a tape that is still recording grows while it is differentiated. */
-static ro_record *recorded_ops(const ro_tape *tape, ro_backward *g, int32_t *count) {
-    ro_record *records = ro_emit_scratch(g, tape->num_records, sizeof *records);
+/* Puts on the agenda the records before `end` that made these tensors. */
+static void add_producers(const ro_tape *tape, ro_backward *g, ro_agenda *agenda,
+                          ro_tensor *const *tensors, int32_t count, int32_t end) {
+    for (int32_t i = 0; i < count && g->builder->status == RO_OK; i++) {
+        int32_t number = tracked_since(&tape->tracked, ro_identity_at(&tensors[i]), sizeof(void *));
 
-    *count = 0;
-    for (int32_t i = 0; records && i < tape->num_records; i++) {
-        if (tape->records[i].num_inputs > 0)
-            records[(*count)++] = tape->records[i];
+        if (number < end && tape->records[number].num_inputs > 0)
+            ro_emit_check(g, ro_agenda_push(agenda, number, &tape->records[number]));
     }
-    return records;
+}
+
+/* A copy, since a tape that is still recording grows while it is differentiated. */
+static ro_record *recorded_ops(const ro_tape *tape, ro_backward *g, const ro_query *query,
+                               int32_t *count) {
+    ro_tensor **sources = (ro_tensor **)query->sources;
+
+    for (int32_t i = 0; i < query->num_sources && g->builder->status == RO_OK; i++) {
+        if (!is_tracked(&tape->tracked, &sources[i]))
+            sources[i] = NULL;
+    }
+
+    ro_agenda agenda = {0};
+    ro_records found = {0};
+    const ro_record *record;
+
+    add_producers(tape, g, &agenda, query->targets, query->num_targets, tape->num_records);
+    while ((record = ro_agenda_pop(&agenda))) {
+        ro_records_push(g, &found, *record);
+        add_producers(tape, g, &agenda, record->inputs, record->num_inputs,
+                      (int32_t)(record - tape->records));
+    }
+
+    ro_free(agenda.entries);
+    return ro_records_reversed(g, &found, count);
 }
 
 ro_status ro_tape_gradient(ro_tape *tape, void *where, ro_tensor *const *targets,
@@ -322,15 +382,7 @@ ro_status ro_tape_gradient(ro_tape *tape, void *where, ro_tensor *const *targets
 
     ro_query_init(&builder, &query, tape->graph, targets, seeds, num_targets, sources, num_sources);
     const ro_record *records =
-        tape->graph ? recorded_nodes(tape, &g, &count) : recorded_ops(tape, &g, &count);
-
-    ro_tensor **own_sources = (ro_tensor **)query.sources;
-    for (int32_t i = 0; i < num_sources && builder.status == RO_OK; i++) {
-        if (!is_tracked(&tape->tracked, &own_sources[i]))
-            own_sources[i] = NULL;
-    }
-    if (tape->graph)
-        ro_table_clear(&tape->tracked);
+        (tape->graph ? recorded_nodes : recorded_ops)(tape, &g, &query, &count);
 
     tape->readers++;
     ro_status status = ro_query_answer(&builder, records, count, &query, gradients, indices);

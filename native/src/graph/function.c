@@ -46,7 +46,9 @@ static int32_t steps_out(ro_graph *graph, const ro_graph *wanted) {
 ro_graph *ro_function_new(ro_graph *outer, const char *name, int32_t keeps_effects) {
     if (outer && ro_expect(outer, &ro_graph_class, "outer"))
         return NULL;
-    if (steps_out(outer, NULL) > RO_MAX_NESTING) {
+
+    int32_t level = steps_out(outer, NULL);
+    if (level > RO_MAX_NESTING) {
         ro_error_format(RO_INVALID_ARGUMENT, "functions, branches and loops nest at most %d deep",
                         RO_MAX_NESTING);
         return NULL;
@@ -60,6 +62,7 @@ ro_graph *ro_function_new(ro_graph *outer, const char *name, int32_t keeps_effec
     }
 
     function->outer = ro_ref(outer);
+    function->level = level;
     function->keeps_effects = keeps_effects;
     return function;
 }

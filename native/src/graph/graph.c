@@ -159,6 +159,7 @@ ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype) {
     ro_symbol_init(&edge->symbol, &ro_edge_class, dtype);
     edge->node = node;
     edge->index = index;
+    edge->kept_in = 0;
     edge->id = node->graph->num_edges++;
     return &edge->symbol.tensor;
 }

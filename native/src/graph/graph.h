@@ -29,8 +29,9 @@ ro_status ro_nodes_push(ro_nodes *nodes, ro_node *node);
 typedef struct ro_edge {
     ro_symbol symbol;
     ro_node *node;
-    int32_t index; /* Among the node's outputs. */
-    int32_t id;    /* Among the graph's tensors. */
+    int32_t index;   /* Among the node's outputs. */
+    int32_t id;      /* Among the graph's tensors. */
+    int32_t kept_in; /* 1 more than the result that keeps it for gradients to recall, or 0. */
 } ro_edge;
 
 struct ro_node {
@@ -54,8 +55,10 @@ struct ro_graph {
     int32_t depth; /* How deep the functions that its nodes call are nested. */
 
     /* The rest is for functions. */
-    char *name;      /* NULL for any other graph. */
-    ro_graph *outer; /* Until it is finished. */
+    char *name;         /* NULL for any other graph. */
+    ro_graph *outer;    /* Until it is finished. */
+    int32_t level;      /* How many graphs are, or were, around it. */
+    int32_t counted_in; /* In a loop's body: like `kept_in`, for the count of iterations. */
     ro_tensors parameters, results;
     ro_nodes targets;
     struct ro_mirror *mirror; /* While it is built as the gradient of another. */

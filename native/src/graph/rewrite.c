@@ -6,6 +6,7 @@ static ro_status copy_output(ro_node *node, const ro_tensor *original) {
     RO_TRY(ro_node_add_output(node, original->dtype));
 
     ro_tensor *edge = node->outputs.items[node->outputs.count - 1];
+    ro_edge_of(edge)->kept_in = ro_edge_of(original)->kept_in;
     ro_symbol_set_known(ro_as_symbol(edge), ro_as_symbol(original)->known, !original->data);
     return ro_symbol_copy_shapes(ro_as_symbol(edge), original);
 }
@@ -60,6 +61,7 @@ static ro_status fill_copy(ro_graph *copy, const ro_graph *function) {
     }
 
     copy->depth = function->depth;
+    copy->counted_in = function->counted_in;
     copy->is_stateful = function->is_stateful;
     RO_TRY(link_tensors(copy, &function->parameters, &copy->parameters));
     RO_TRY(link_tensors(copy, &function->results, &copy->results));

@@ -37,7 +37,13 @@ typedef struct ro_builder {
 typedef struct ro_gradient {
     ro_tensor *values; /* NULL if there is none. */
     ro_tensor *indices, *dense_shape;
+    bool is_zero; /* It has no values, but a source that gets no others gets zeros and not none. */
 } ro_gradient;
+
+static inline ro_gradient ro_sparse_gradient(ro_tensor *values, ro_tensor *indices,
+                                             ro_tensor *dense_shape) {
+    return (ro_gradient){.values = values, .indices = indices, .dense_shape = dense_shape};
+}
 
 struct ro_backward {
     ro_builder *builder;

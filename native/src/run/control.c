@@ -2,19 +2,32 @@
 #include "core/memory.h"
 #include "run/executor.h"
 
-/* Each of these ops has one function attr or two, and they come in this order. */
+/* Each of these ops has one function attr, a list of them, or two that come in this order. */
 enum { CALLED = 0, THEN = 0, ELSE = 1, CONDITION = 0, BODY = 1 };
 
-static const ro_graph *function_at(const ro_op *op, const ro_attr *attrs, int32_t which) {
+static int32_t first_function_attr(const ro_op *op) {
     int32_t first = 0;
 
     while (op->attrs[first].kind != RO_ATTR_FUNCTION)
         first++;
-    return attrs[first + which].object;
+    return first;
+}
+
+int32_t ro_count_bodies(const ro_op *op, const ro_attr *attrs) {
+    if (ro_control_of(op)->kind == RO_CALL)
+        return 1;
+
+    int32_t first = first_function_attr(op);
+    return op->attrs[first].is_list ? attrs[first].list->count : 2;
+}
+
+const ro_graph *ro_body_at(const ro_op *op, const ro_attr *attrs, int32_t which) {
+    int32_t first = first_function_attr(op);
+    return (op->attrs[first].is_list ? attrs[first].list->items : attrs + first)[which].object;
 }
 
 static const ro_graph *function_of(const ro_run *run, int32_t which) {
-    return function_at(run->op, run->attrs, which);
+    return ro_body_at(run->op, run->attrs, which);
 }
 
 static bool uses(const ro_program *program, int32_t parameter) {
@@ -62,32 +75,46 @@ static ro_status call_rule(ro_run *run) {
     return RO_OK;
 }
 
-/* An output that is one of two tensors: what those have in common, and what the attr adds. */
-static ro_status output_either(ro_run *run, int32_t index, const ro_tensor *a, const ro_tensor *b) {
-    const ro_symbol *first = ro_as_symbol(a), *second = ro_as_symbol(b);
-    const ro_list *declared = ro_attr_named(run, "output_shapes").list;
-    ro_dims shape;
+/* What the tensors that an output may be have in common. */
+typedef struct alternatives {
+    int32_t count;
+    ro_dims shape, element_shape;
+    ro_dtype element_dtype;
+} alternatives;
 
-    ro_dims_set(&shape, a->shape);
-    ro_dims_relax(&shape, b->shape);
-    if (index < declared->count)
-        ro_dims_merge(&shape, ro_attr_as_shape(declared->items[index]));
-    RO_TRY(ro_output(run, index, ro_shape_of(&shape)));
+static void allow(alternatives *any, const ro_tensor *tensor) {
+    const ro_symbol *symbol = ro_as_symbol(tensor);
 
-    ro_dims_set(&shape, first->element_shape);
-    ro_dims_relax(&shape, second->element_shape);
-    return ro_output_element(run, index,
-                             first->element_dtype ? first->element_dtype : second->element_dtype,
-                             ro_shape_of(&shape));
+    if (any->count++ == 0) {
+        ro_dims_set(&any->shape, tensor->shape);
+        ro_dims_set(&any->element_shape, symbol->element_shape);
+    }
+    ro_dims_relax(&any->shape, tensor->shape);
+    ro_dims_relax(&any->element_shape, symbol->element_shape);
+    any->element_dtype = any->element_dtype ? any->element_dtype : symbol->element_dtype;
 }
 
-static ro_status if_rule(ro_run *run) {
-    const ro_graph *then_branch = function_of(run, THEN), *else_branch = function_of(run, ELSE);
-    RO_TRY(check_function(run, then_branch, 1));
-    RO_TRY(check_function(run, else_branch, 1));
+static ro_status output_any(ro_run *run, int32_t index, alternatives *any) {
+    const ro_list *declared = ro_attr_named(run, "output_shapes").list;
 
-    for (int32_t i = 0; ro_is_building(run) && i < run->num_outputs; i++)
-        RO_TRY(output_either(run, i, then_branch->results.items[i], else_branch->results.items[i]));
+    if (index < declared->count)
+        ro_dims_merge(&any->shape, ro_attr_as_shape(declared->items[index]));
+    RO_TRY(ro_output(run, index, ro_shape_of(&any->shape)));
+    return ro_output_element(run, index, any->element_dtype, ro_shape_of(&any->element_shape));
+}
+
+static ro_status branch_rule(ro_run *run) {
+    int32_t count = ro_count_bodies(run->op, run->attrs);
+
+    for (int32_t which = 0; which < count; which++)
+        RO_TRY(check_function(run, function_of(run, which), 1));
+
+    for (int32_t i = 0; ro_is_building(run) && i < run->num_outputs; i++) {
+        alternatives any = {0};
+        for (int32_t which = 0; which < count; which++)
+            allow(&any, function_of(run, which)->results.items[i]);
+        RO_TRY(output_any(run, i, &any));
+    }
     return RO_OK;
 }
 
@@ -98,8 +125,12 @@ static ro_status while_rule(ro_run *run) {
     if (condition->results.count != 1 || !ro_dtype_in(condition->results.items[0]->dtype, RO_PLAIN))
         return ro_invalid("'%s' must give one boolean", condition->name);
 
-    for (int32_t i = 0; ro_is_building(run) && i < run->num_outputs; i++)
-        RO_TRY(output_either(run, i, run->in[i], body->results.items[i]));
+    for (int32_t i = 0; ro_is_building(run) && i < run->num_outputs; i++) {
+        alternatives any = {0};
+        allow(&any, run->in[i]);
+        allow(&any, body->results.items[i]);
+        RO_TRY(output_any(run, i, &any));
+    }
     return RO_OK;
 }
 
@@ -109,7 +140,7 @@ static ro_status while_rule(ro_run *run) {
 static ro_status plan_functions(const ro_op *op, const ro_attr *attrs, const bool *wanted,
                                 const ro_program **bodies, int32_t count, bool *needed) {
     for (int32_t which = 0; which < count; which++) {
-        bodies[which] = ro_function_program(function_at(op, attrs, which), wanted, RO_PASS_OWNED);
+        bodies[which] = ro_function_program(ro_body_at(op, attrs, which), wanted, RO_PASS_OWNED);
         if (!bodies[which])
             return ro_failure();
 
@@ -124,36 +155,31 @@ static ro_status plan_call(const ro_op *op, const ro_attr *attrs, const bool *wa
     return plan_functions(op, attrs, wanted, bodies, 1, needed);
 }
 
-static ro_status plan_if(const ro_op *op, const ro_attr *attrs, const bool *wanted,
-                         const ro_program **bodies, bool *needed) {
+static ro_status plan_branch(const ro_op *op, const ro_attr *attrs, const bool *wanted,
+                             const ro_program **bodies, bool *needed) {
     if (needed)
         *needed++ = true;
-    return plan_functions(op, attrs, wanted, bodies, 2, needed);
+    return plan_functions(op, attrs, wanted, bodies, ro_count_bodies(op, attrs), needed);
 }
 
 /* A loop variable is needed if it is wanted, tested, or used to compute one that is needed. */
 static ro_status plan_while(const ro_op *op, const ro_attr *attrs, const bool *wanted,
                             const ro_program **bodies, bool *needed) {
-    const ro_graph *body = function_at(op, attrs, BODY);
+    const ro_graph *body = ro_body_at(op, attrs, BODY);
 
     bodies[CONDITION] =
-        ro_function_program(function_at(op, attrs, CONDITION), NULL, RO_PASS_BORROWED);
+        ro_function_program(ro_body_at(op, attrs, CONDITION), NULL, RO_PASS_BORROWED);
     if (!bodies[CONDITION])
         return ro_failure();
 
     for (int32_t i = 0; needed && i < body->parameters.count; i++)
         needed[i] |= wanted[i] || uses(bodies[CONDITION], i);
 
-    for (bool grew = true; grew;) {
-        if (!(bodies[BODY] = ro_function_program(body, needed, RO_PASS_LOOPED)))
-            return ro_failure();
+    if (!(bodies[BODY] = ro_function_program(body, needed, RO_PASS_LOOPED)))
+        return ro_failure();
 
-        grew = false;
-        for (int32_t i = 0; needed && i < body->parameters.count; i++) {
-            grew |= !needed[i] && uses(bodies[BODY], i);
-            needed[i] |= uses(bodies[BODY], i);
-        }
-    }
+    for (int32_t i = 0; needed && i < body->parameters.count; i++)
+        needed[i] |= uses(bodies[BODY], i);
     return RO_OK;
 }
 
@@ -188,10 +214,28 @@ static ro_status run_call(ro_run *run, const ro_program *const *bodies) {
     return run_function(run, bodies[CALLED], 0);
 }
 
-static ro_status run_if(ro_run *run, const ro_program *const *bodies) {
-    if (!ro_dtype_in(run->in[0]->dtype, RO_PLAIN))
-        return ro_invalid("cond must be a number or a boolean");
-    return run_function(run, bodies[ro_is_true(run->in[0]) ? THEN : ELSE], 1);
+ro_status ro_choose_branch(const ro_run *run, int32_t *which) {
+    const ro_tensor *selector = run->in[0];
+
+    if (!run->op->attrs[first_function_attr(run->op)].is_list) {
+        if (!ro_dtype_in(selector->dtype, RO_PLAIN))
+            return ro_invalid("cond must be a number or a boolean");
+        *which = ro_is_true(selector) ? THEN : ELSE;
+        return RO_OK;
+    }
+
+    RO_TRY(ro_expect_rank(run, 0, 0));
+    int32_t index = *(const int32_t *)selector->data;
+    int32_t last = ro_count_bodies(run->op, run->attrs) - 1;
+    *which = index < 0 || index > last ? last : index;
+    return RO_OK;
+}
+
+static ro_status run_branch(ro_run *run, const ro_program *const *bodies) {
+    int32_t which = 0;
+
+    RO_TRY(ro_choose_branch(run, &which));
+    return run_function(run, bodies[which], 1);
 }
 
 /* Lends the loop's variables to a frame. One that the frame owns leaves `state`. */
@@ -286,9 +330,8 @@ static ro_status run_while(ro_run *run, const ro_program *const *bodies) {
 }
 
 /* Outside a program, every output is wanted, and each must be a tensor of its own. */
-static ro_status run_eagerly(ro_run *run) {
+static ro_status plan_and_run(ro_run *run, const ro_program **bodies) {
     const ro_control *control = run->op->spec.details;
-    const ro_program *bodies[2];
     ro_job job = {.context = run->context, .threads = run->threads};
 
     RO_TRY(run->op->spec.shape(run));
@@ -305,8 +348,20 @@ static ro_status run_eagerly(ro_run *run) {
     return status;
 }
 
+static ro_status run_eagerly(ro_run *run) {
+    const ro_program *few[2];
+    int32_t count = ro_count_bodies(run->op, run->attrs);
+    if (count <= RO_COUNT(few))
+        return plan_and_run(run, few);
+
+    const ro_program **many = ro_calloc(count, sizeof(ro_program *));
+    ro_status status = many ? plan_and_run(run, many) : ro_failure();
+    ro_free(many);
+    return status;
+}
+
 static const ro_control call_control = {RO_CALL, plan_call, run_call};
-static const ro_control if_control = {RO_BRANCH, plan_if, run_if};
+static const ro_control branch_control = {RO_BRANCH, plan_branch, run_branch};
 static const ro_control while_control = {RO_LOOP, plan_while, run_while};
 
 #define CONTROL_OP(rule, control, state)                                                           \
@@ -323,7 +378,13 @@ static const ro_control while_control = {RO_LOOP, plan_while, run_while};
     .inputs = "cond: Tcond; input: Tin", .outputs = "output: Tout",                                \
     .attrs = "Tcond: type; Tin: list(type) >= 0; Tout: list(type) >= 0; then_branch: func; "       \
              "else_branch: func; output_shapes: list(shape) = []",                                 \
-    CONTROL_OP(if_rule, if_control, state)
+    CONTROL_OP(branch_rule, branch_control, state)
+
+#define CASE_OP(state)                                                                             \
+    .inputs = "branch_index: int32; input: Tin", .outputs = "output: Tout",                        \
+    .attrs = "Tin: list(type) >= 0; Tout: list(type) >= 0; branches: list(func) >= 1; "            \
+             "output_shapes: list(shape) = []",                                                    \
+    CONTROL_OP(branch_rule, branch_control, state)
 
 #define WHILE_OP(state)                                                                            \
     .inputs = "input: T", .outputs = "output: T",                                                  \
@@ -351,6 +412,16 @@ const ro_op_spec ro_control_ops[] = {
         .name = "StatelessIf",
         .summary = "Calls one of two functions that have no state.",
         IF_OP(0),
+    },
+    {
+        .name = "Case",
+        .summary = "Calls the branch of this index, or the last one if there is no such branch.",
+        CASE_OP(RO_OP_STATEFUL),
+    },
+    {
+        .name = "StatelessCase",
+        .summary = "Calls one of several functions that have no state.",
+        CASE_OP(0),
     },
     {
         .name = "While",

@@ -118,8 +118,8 @@ RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
     run->donated = step->donated;
     run->node = step->node->name;
 
-    ro_status status = step->bodies[0] ? run_bodies(frame, step, run) : ro_run_op(run);
-    if (status == RO_OK && !step->bodies[0]) {
+    ro_status status = step->bodies ? run_bodies(frame, step, run) : ro_run_op(run);
+    if (status == RO_OK && !step->bodies) {
         elements += count > 0 ? inputs[count - 1]->size + inputs[0]->size : 0;
         elements += step->num_outputs > 0 ? outputs[0]->size : 0;
 
@@ -237,7 +237,7 @@ __attribute__((noinline)) static ro_status run_timed(ro_frame *frame, const ro_s
                                                      const ro_step *end) {
     while (next < end) {
         const ro_step *step = next;
-        bool is_timed = !step->bodies[0] && !(step->runs_once && frame->is_warm);
+        bool is_timed = !step->bodies && !(step->runs_once && frame->is_warm);
         ro_timing timing = ro_timing_begin();
 
         RO_TRY(run_next(frame, &next));

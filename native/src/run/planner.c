@@ -1,19 +1,20 @@
 /* From a request to a program. Graphs have any length, so nothing here recurses over nodes. */
+#include "core/agenda.h"
 #include "core/memory.h"
 #include "run/executor.h"
 #include "state/context.h"
 
 typedef struct node_notes {
     bool is_needed;
-    bool is_stale;  /* More of it is wanted than when its inputs were last marked. */
-    bool is_placed; /* It has its place in the program. */
-    bool *uses;     /* For a node with bodies: which inputs they need. */
-    const ro_program *bodies[2];
+    bool is_stale;             /* More of it is wanted than when its inputs were last marked. */
+    bool is_placed;            /* It has its place in the program. */
+    bool *uses;                /* For a node with bodies: which inputs they need. */
+    const ro_program **bodies; /* Until its step takes them over. */
 } node_notes;
 
 typedef struct edge_notes {
     bool is_needed, is_fed;
-    int32_t slot;
+    int32_t feed, slot;
 } edge_notes;
 
 typedef struct planner {
@@ -21,6 +22,7 @@ typedef struct planner {
     ro_program *program;
     node_notes *nodes;
     edge_notes *edges;
+    ro_agenda stale;  /* By id, so that a node's users come before it. */
     ro_nodes waiting; /* A stack of nodes whose inputs are being placed. */
 } planner;
 
@@ -28,8 +30,15 @@ static edge_notes *notes_of(const planner *plan, const ro_tensor *tensor) {
     return &plan->edges[ro_edge_of(tensor)->id];
 }
 
-static bool is_wanted(const ro_request *request, int32_t fetch) {
-    return !request->wanted || request->wanted[fetch];
+static bool is_looped(const planner *plan) {
+    return plan->request->passing == RO_PASS_LOOPED;
+}
+
+static bool is_wanted(const planner *plan, int32_t fetch) {
+    const ro_request *request = plan->request;
+
+    return !request->wanted || request->wanted[fetch] ||
+           (is_looped(plan) && notes_of(plan, request->feeds[fetch])->is_needed);
 }
 
 static bool is_plain(const planner *plan) {
@@ -42,33 +51,45 @@ static bool uses_input(const planner *plan, const ro_node *node, int32_t input) 
 
 /* ---- Pruning -------------------------------------------------------------------------------- */
 
-static void touch(planner *plan, const ro_node *node) {
+static ro_status touch(planner *plan, const ro_node *node) {
     node_notes *notes = &plan->nodes[node->id];
 
-    notes->is_stale |= !notes->is_needed || ro_control_of(node->call->op);
-    notes->is_needed = true;
+    if (notes->is_stale || (notes->is_needed && !ro_control_of(node->call->op)))
+        return RO_OK;
+
+    notes->is_needed = notes->is_stale = true;
+    return ro_agenda_push(&plan->stale, node->id, node);
 }
 
-static void need_tensor(planner *plan, const ro_tensor *tensor) {
-    edge_notes *notes = notes_of(plan, tensor);
-
-    if (!notes->is_needed && !notes->is_fed)
-        touch(plan, ro_edge_of(tensor)->node);
-    notes->is_needed = true;
+static ro_status need_tensor(planner *plan, const ro_tensor *tensor) {
+    for (edge_notes *notes; !(notes = notes_of(plan, tensor))->is_needed;) {
+        notes->is_needed = true;
+        if (!notes->is_fed)
+            return touch(plan, ro_edge_of(tensor)->node);
+        if (is_looped(plan))
+            tensor = plan->request->fetches[notes->feed];
+    }
+    return RO_OK;
 }
 
 /* A node that is asked for by name gives every output, so a loop or a branch runs whole. */
-static void need_node(planner *plan, const ro_node *node) {
+static ro_status need_node(planner *plan, const ro_node *node) {
     for (int32_t i = 0; i < node->outputs.count; i++)
-        need_tensor(plan, node->outputs.items[i]);
-    if (!plan->nodes[node->id].is_needed && !ro_node_has(node, RO_OP_PLACEHOLDER))
-        touch(plan, node);
+        RO_TRY(need_tensor(plan, node->outputs.items[i]));
+    if (plan->nodes[node->id].is_needed || ro_node_has(node, RO_OP_PLACEHOLDER))
+        return RO_OK;
+    return touch(plan, node);
 }
 
 static ro_status plan_bodies(planner *plan, const ro_node *node, const ro_control *control) {
     node_notes *notes = &plan->nodes[node->id];
 
-    if (!notes->uses && !(notes->uses = ro_calloc(node->inputs.count + node->outputs.count, 1)))
+    if (!notes->uses) {
+        notes->uses = ro_calloc(node->inputs.count + node->outputs.count, 1);
+        notes->bodies =
+            ro_calloc(ro_count_bodies(node->call->op, node->call->attrs), sizeof(ro_program *));
+    }
+    if (!notes->uses || !notes->bodies)
         return ro_failure();
 
     bool *wanted = notes->uses + node->inputs.count;
@@ -90,34 +111,25 @@ static ro_status need_inputs(planner *plan, const ro_node *node) {
 
     for (int32_t i = 0; i < node->inputs.count; i++) {
         if (uses_input(plan, node, i))
-            need_tensor(plan, node->inputs.items[i]);
+            RO_TRY(need_tensor(plan, node->inputs.items[i]));
     }
     for (int32_t i = 0; i < node->controls.count; i++)
-        need_node(plan, node->controls.items[i]);
+        RO_TRY(need_node(plan, node->controls.items[i]));
     return RO_OK;
 }
 
 static ro_status prune(planner *plan) {
     const ro_request *request = plan->request;
-    const ro_nodes *nodes = &request->graph->nodes;
 
     for (int32_t i = 0; i < request->num_fetches; i++) {
-        if (is_wanted(request, i))
-            need_tensor(plan, request->fetches[i]);
+        if (is_wanted(plan, i))
+            RO_TRY(need_tensor(plan, request->fetches[i]));
     }
     for (int32_t i = 0; i < request->num_targets; i++)
-        need_node(plan, request->targets[i]);
+        RO_TRY(need_node(plan, request->targets[i]));
 
-    /* One sweep does it, unless differentiating has given a node an input that came after it. */
-    for (bool found = true; found;) {
-        found = false;
-        for (int32_t id = nodes->count - 1; id >= 0; id--) {
-            if (plan->nodes[id].is_stale) {
-                found = true;
-                RO_TRY(need_inputs(plan, nodes->items[id]));
-            }
-        }
-    }
+    for (const ro_node *node; (node = ro_agenda_pop(&plan->stale));)
+        RO_TRY(need_inputs(plan, node));
     return RO_OK;
 }
 
@@ -194,7 +206,8 @@ static ro_status place_step(planner *plan, const ro_node *node) {
     step->num_inputs = node->inputs.count;
     step->num_outputs = node->outputs.count;
     step->first_output = place_outputs(plan, node, true);
-    memcpy(step->bodies, plan->nodes[node->id].bodies, sizeof step->bodies);
+    step->bodies = plan->nodes[node->id].bodies;
+    plan->nodes[node->id].bodies = NULL;
     program->most_inputs = (int32_t)ro_max(program->most_inputs, step->num_inputs);
 
     step->inputs = ro_calloc(2LL * step->num_inputs + step->num_outputs + 1, sizeof(int32_t));
@@ -278,9 +291,9 @@ static void place_results(planner *plan) {
     ro_program *program = plan->program;
 
     for (int32_t i = 0; i < request->num_fetches; i++) {
-        int32_t slot = is_wanted(request, i) ? notes_of(plan, request->fetches[i])->slot : 0;
+        int32_t slot = is_wanted(plan, i) ? notes_of(plan, request->fetches[i])->slot : 0;
 
-        if (request->passing == RO_PASS_LOOPED && slot == program->parameters[i])
+        if (is_looped(plan) && slot == program->parameters[i])
             program->owns[slot] = false;
         else
             program->results[i].slot = slot;
@@ -356,6 +369,7 @@ static ro_status make_program(planner *plan) {
             return ro_blame(ro_edge_of(request->feeds[i])->node);
         }
         feed->is_fed = true;
+        feed->feed = i;
     }
 
     RO_TRY(prune(plan));
@@ -380,8 +394,11 @@ ro_program *ro_program_new(const ro_request *request) {
         plan.program = NULL;
     }
 
-    for (int32_t id = 0; plan.nodes && id < request->graph->nodes.count; id++)
+    for (int32_t id = 0; plan.nodes && id < request->graph->nodes.count; id++) {
         ro_free(plan.nodes[id].uses);
+        ro_free(plan.nodes[id].bodies);
+    }
+    ro_free(plan.stale.entries);
     ro_free(plan.nodes);
     ro_free(plan.edges);
     ro_free(plan.waiting.items);

@@ -10,6 +10,7 @@ void ro_programs_free(ro_program *program) {
         for (int32_t i = 0; i < program->num_steps; i++) {
             ro_unref(program->steps[i].call);
             ro_free(program->steps[i].inputs);
+            ro_free(program->steps[i].bodies);
         }
         for (int32_t i = 0; i < program->num_slots; i++)
             ro_unref(program->constants[i]);

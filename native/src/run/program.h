@@ -22,8 +22,8 @@ typedef struct ro_step {
     int32_t first_output; /* The slots of the outputs follow one another. */
     uint32_t donated;     /* The inputs that are used here for the last time. */
     int32_t *inputs;
-    int32_t *dying;              /* The slots to empty after the step, up to RO_NO_SLOT. */
-    const ro_program *bodies[2]; /* Of a branch, loop or call, cut down to what is needed. */
+    int32_t *dying;            /* The slots to empty after the step, up to RO_NO_SLOT. */
+    const ro_program **bodies; /* Of a branch, loop or call, cut down to what is needed. */
 
     /* What simplifying found out. */
     enum { RO_STEP_OTHER, RO_STEP_READ, RO_STEP_UPDATE } role; /* On a whole variable. */
@@ -38,7 +38,12 @@ typedef enum ro_passing {
     RO_PASS_BORROWED,
     RO_PASS_OWNED, /* So that it can update a list or a buffer in place. */
     RO_PASS_PLAIN, /* Borrowed, and each node is a step with all of its inputs, as a tape needs. */
-    RO_PASS_LOOPED /* Owned, but one that comes back as the result of its number is borrowed. */
+
+    /*
+     * Owned, but one that comes back as the result of its number is borrowed. That result is wanted
+     * if the parameter is needed, since the next iteration takes it.
+     */
+    RO_PASS_LOOPED
 } ro_passing;
 
 typedef struct ro_result {
@@ -99,6 +104,13 @@ typedef struct ro_control {
     /* Runs them. An input that is not needed may be NULL, and so may an output not wanted. */
     ro_status (*run)(ro_run *run, const ro_program *const *bodies);
 } ro_control;
+
+/* The functions of such an op, in the order of its attrs. */
+int32_t ro_count_bodies(const ro_op *op, const ro_attr *attrs);
+const ro_graph *ro_body_at(const ro_op *op, const ro_attr *attrs, int32_t which);
+
+/* Which of them an If or a Case runs. */
+ro_status ro_choose_branch(const ro_run *run, int32_t *which);
 
 /* As in TensorFlow, a scalar is true unless it is zero, and any other tensor unless it is empty. */
 bool ro_is_true(const ro_tensor *predicate);

@@ -147,7 +147,7 @@ static void give_rows(ro_backward *g, ro_tensor *indices, bool is_flat) {
     }
     if (indices && indices->dtype == RO_INT16)
         indices = ro_emit_cast(g, indices, RO_INT32);
-    g->sparse_dx[0] = (ro_gradient){values, indices, ro_emit_shape(g, g->x[0])};
+    g->sparse_dx[0] = ro_sparse_gradient(values, indices, ro_emit_shape(g, g->x[0]));
 }
 
 static void gather_gradient(ro_backward *g) {

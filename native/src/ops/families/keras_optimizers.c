@@ -110,7 +110,8 @@ static void lower_step(ro_backward *g, ro_tensor **outputs) {
     }
 
     if (in[RO_INDICES]) {
-        ro_gradient rows = {NULL, in[RO_INDICES], ro_emit(g, "VariableShape", in[RO_WEIGHTS])};
+        ro_gradient rows =
+            ro_sparse_gradient(NULL, in[RO_INDICES], ro_emit(g, "VariableShape", in[RO_WEIGHTS]));
 
         for (int32_t role = RO_GRADIENT; role <= RO_GRADIENT_SQUARE; role++) {
             rows.values = in[role];
