@@ -20,6 +20,26 @@ print(resident_pages_after(int(sys.argv[1])) - before)
     assert int(run_python("-c", code, count).stdout) < 256
 
 
+def test_ever_new_fetches_leave_a_sessions_memory_flat(run_python):
+    code = """
+import itertools
+import highlevel as hl
+
+def resident_megabytes_after(count):
+    for pair in itertools.islice(pairs, count):
+        session.run(list(pair))
+    return int(open("/proc/self/statm").read().split()[1]) >> 8
+
+with hl.Graph().as_default(), hl.Session() as session:
+    chain = list(itertools.accumulate(range(200), lambda x, _: hl.sin(x), initial=hl.Variable(1.0)))
+    session.run(hl.global_variables_initializer())
+    pairs = itertools.combinations(chain[100:], 2)
+    before = resident_megabytes_after(1024)
+    print(resident_megabytes_after(3072) - before)
+"""
+    assert int(run_python("-c", code).stdout) < 20
+
+
 def test_an_interrupted_run_leaves_no_result_behind(run_python):
     code = """
 import signal

@@ -3,50 +3,68 @@
 #include "run/executor.h"
 #include "state/context.h"
 
+/* A session that meets more requests than this starts its cache again. */
+#define MOST_CACHED 512
+
 struct ro_session {
     ro_object object;
     ro_graph *graph;
     ro_context *context;
     atomic_bool closed;
-    ro_mutex mutex; /* Guards the plans. */
-    ro_table plans;
+    ro_mutex mutex; /* Guards the cache. */
+    ro_table cache;
 };
 
-struct ro_plan {
+/* What planning gives for a request. The cache and any number of plans share it. */
+typedef struct planned {
     ro_object object;
-    ro_session *session;
     ro_program *program;
     ro_dims *feed_shapes;
     size_t key_bytes;
     void *key[]; /* The feeds, a NULL, the fetches and the targets. */
+} planned;
+
+struct ro_plan {
+    ro_object object;
+    ro_session *session;
+    planned *planned;
 };
 
-static void free_plan(ro_plan *plan) {
-    if (plan) {
-        ro_programs_free(plan->program);
-        ro_free(plan->feed_shapes);
-        ro_free(plan);
-    }
+static void destroy_planned(void *object) {
+    planned *item = object;
+
+    ro_programs_free(item->program);
+    ro_free(item->feed_shapes);
+    ro_free(item);
+}
+
+static void destroy_plan(void *object) {
+    ro_plan *plan = object;
+
+    ro_unref(plan->planned);
+    ro_unref(plan->session);
+    ro_free(plan);
+}
+
+static void clear_cache(ro_table *cache) {
+    for (int64_t i = 0; i < cache->capacity; i++)
+        ro_unref(cache->entries[i].value);
+    ro_table_clear(cache);
 }
 
 static void destroy_session(void *object) {
     ro_session *session = object;
 
-    for (int64_t i = 0; i < session->plans.capacity; i++)
-        free_plan(session->plans.entries[i].value);
-    ro_table_clear(&session->plans);
+    clear_cache(&session->cache);
     ro_mutex_destroy(&session->mutex);
     ro_unref(session->context);
     ro_unref(session->graph);
     ro_free(session);
 }
 
-static void *session_of_plan(const void *plan) {
-    return ((const ro_plan *)plan)->session;
-}
-
 static const ro_class session_class = {.name = "a session", .destroy = destroy_session};
-static const ro_class plan_class = {.name = "a plan", .owner = session_of_plan};
+static const ro_class planned_class = {.name = "a planned request", .destroy = destroy_planned};
+static const ro_class plan_class = {.name = "a plan", .destroy = destroy_plan};
 
 ro_session *ro_session_new(ro_graph *graph) {
     if (ro_expect(graph, &ro_graph_class, "graph"))
@@ -96,13 +114,13 @@ static ro_status check_parts(const ro_graph *graph, const void *array, int32_t c
     return RO_OK;
 }
 
-static ro_plan *new_plan(ro_session *session, const ro_request *request) {
+static planned *new_planned(const ro_request *request) {
     size_t length = (size_t)request->num_feeds + 1 + request->num_fetches + request->num_targets;
-    ro_plan *plan = ro_object_new(&plan_class, sizeof *plan + length * sizeof(void *));
-    if (!plan)
+    planned *item = ro_object_new(&planned_class, sizeof *item + length * sizeof(void *));
+    if (!item)
         return NULL;
 
-    void **key = plan->key;
+    void **key = item->key;
     for (int32_t i = 0; i < request->num_feeds; i++)
         *key++ = request->feeds[i];
     key++;
@@ -111,25 +129,46 @@ static ro_plan *new_plan(ro_session *session, const ro_request *request) {
     for (int32_t i = 0; i < request->num_targets; i++)
         *key++ = request->targets[i];
 
-    plan->session = session;
-    plan->key_bytes = length * sizeof(void *);
-    return plan;
+    item->key_bytes = length * sizeof(void *);
+    return item;
 }
 
-static ro_status complete_plan(ro_plan *plan, const ro_request *request) {
-    ro_session *session = plan->session;
-
-    if (!(plan->feed_shapes = ro_calloc(request->num_feeds, sizeof(ro_dims))))
+static ro_status plan_into_cache(ro_session *session, planned *item, const ro_request *request) {
+    if (!(item->feed_shapes = ro_calloc(request->num_feeds, sizeof(ro_dims))))
         return ro_failure();
 
     ro_lock(&session->graph->mutex);
     for (int32_t i = 0; i < request->num_feeds; i++)
-        ro_dims_set(&plan->feed_shapes[i], request->feeds[i]->shape);
-    plan->program = ro_program_new(request);
+        ro_dims_set(&item->feed_shapes[i], request->feeds[i]->shape);
+    item->program = ro_program_new(request);
     ro_unlock(&session->graph->mutex);
+    if (!item->program)
+        return ro_failure();
 
-    return plan->program ? ro_table_put(&session->plans, plan->key, plan->key_bytes, plan)
-                         : ro_failure();
+    RO_TRY(ro_table_put(&session->cache, item->key, item->key_bytes, item));
+    ro_ref(item);
+    return RO_OK;
+}
+
+static planned *find_or_plan(ro_session *session, const ro_request *request) {
+    planned *fresh = new_planned(request);
+    if (!fresh)
+        return NULL;
+
+    ro_table evicted = {0};
+    ro_lock(&session->mutex);
+    planned *found = ro_ref(ro_table_get(&session->cache, fresh->key, fresh->key_bytes));
+    if (!found && session->cache.count >= MOST_CACHED) {
+        evicted = session->cache;
+        session->cache = (ro_table){0};
+    }
+    if (!found && plan_into_cache(session, fresh, request) == RO_OK)
+        found = ro_ref(fresh);
+    ro_unlock(&session->mutex);
+
+    clear_cache(&evicted);
+    ro_unref(fresh);
+    return found;
 }
 
 ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t num_feeds,
@@ -152,26 +191,23 @@ ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t n
         .passing = RO_PASS_BORROWED,
         .context = session->context,
     };
-    ro_plan *fresh = new_plan(session, &request);
-    if (!fresh)
+    ro_plan *plan = ro_object_new(&plan_class, sizeof *plan);
+    if (!plan)
         return NULL;
 
-    ro_lock(&session->mutex);
-    ro_plan *plan = ro_table_get(&session->plans, fresh->key, fresh->key_bytes);
-    if (!plan && complete_plan(fresh, &request) == RO_OK)
-        plan = fresh;
-    ro_unlock(&session->mutex);
-
-    if (plan != fresh)
-        free_plan(fresh);
-    return ro_ref(plan);
+    plan->session = ro_ref(session);
+    if (!(plan->planned = find_or_plan(session, &request))) {
+        ro_unref(plan);
+        return NULL;
+    }
+    return plan;
 }
 
 /* ---- Running -------------------------------------------------------------------------------- */
 
 static ro_status check_value(const ro_plan *plan, int32_t index, const ro_tensor *value) {
-    const ro_tensor *feed = plan->key[index];
-    ro_shape shape = ro_shape_of(&plan->feed_shapes[index]);
+    const ro_tensor *feed = plan->planned->key[index];
+    ro_shape shape = ro_shape_of(&plan->planned->feed_shapes[index]);
 
     RO_TRY(ro_expect_tensor(value, "a fed value"));
     if (value->dtype == feed->dtype && ro_shape_compatible(value->shape, shape))
@@ -202,7 +238,7 @@ static ro_status check_run(const ro_plan *plan, ro_tensor *const *buffers, ro_te
                            ro_tensor **outputs) {
     RO_TRY(ro_expect(plan, &plan_class, "plan"));
 
-    const ro_program *program = plan->program;
+    const ro_program *program = plan->planned->program;
     if (atomic_load(&plan->session->closed))
         return ro_fail(RO_FAILED_PRECONDITION, "the session is closed");
     if (!outputs && program->num_results > 0)
@@ -260,7 +296,7 @@ ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
                                ro_tensor *const *values, ro_tensor **outputs) {
     RO_TRY(check_run(plan, buffers, values, outputs));
 
-    const ro_program *program = plan->program;
+    const ro_program *program = plan->planned->program;
     ro_session *session = plan->session;
     ro_frame *frame = ro_frame_open(program);
     if (!frame)
