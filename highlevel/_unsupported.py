@@ -32,4 +32,4 @@ def missing(module: str, name: str) -> NoReturn:
     for feature, names in _OUT_OF_SCOPE.items():
         if name in names.split():
             raise AttributeError(f"{module}.{name} is not supported: rawops leaves out {feature}")
-    raise AttributeError(f"module {module!r} has no attribute {name!r}: it is not supported")
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import rawops
 
+from ._graphs.devices import get_soft_device_placement, set_soft_device_placement
 from ._graphs.function import functions_run_eagerly, run_functions_eagerly
 
 __all__ = ["functions_run_eagerly", "list_physical_devices", "run_functions_eagerly", "threading"]
+__all__ += ["get_soft_device_placement", "set_soft_device_placement"]
 __dir__ = __all__.copy
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import rawops
-from rawops import Tensor, errors
+from rawops import Tensor
 from rawops._runtime import (
     DTypeLike,
     GraphCore,
@@ -28,6 +27,7 @@ from .. import nest
 from .._state.initial_order import ordered_initializers
 from .._unsupported import refuse
 from .context import ExecutionContext, GraphKeys
+from .devices import device, placement
 
 __all__ = [
     "EAGER_MODE",
@@ -62,8 +62,6 @@ __all__ = [
 EAGER_MODE = "eager"
 GRAPH_MODE = "graph"
 
-_ACCELERATOR = r"(?i)(^|/)(device:)?(gpu|tpu|xla)"
-
 
 class Graph(GraphCore, ExecutionContext):
     """Ops to be run later, by a `Session`. Build it inside `with graph.as_default():`."""
@@ -71,10 +69,17 @@ class Graph(GraphCore, ExecutionContext):
     # Whether a variable has got an initializer after it was made, and so perhaps after a reader's.
     _has_late_initializers = False
 
+    # An accelerator that one of the nodes was placed on.
+    _absent_device: str | None = None
+
     def __init__(self) -> None:
         GraphCore.__init__(self)
         self.seed: int | None = None
         self._collections: dict[str, list[Any]] = {}
+
+    def _register(self, node: Any) -> Operation:
+        self._absent_device = self._absent_device or placement.absent[-1]
+        return super()._register(node)
 
     def add_to_collection(self, name: str, value: Any) -> None:
         """Add a value to a collection."""
@@ -272,13 +277,6 @@ def control_dependencies(
     operations = None if control_inputs is None else _operations(control_inputs)
     graph = mode.current_graph() or (operations[0].graph if operations else None)
     return graph._controlled_by(operations) if graph else contextlib.nullcontext()
-
-
-def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
-    """A context that changes nothing, since all runs on the CPU. Any other device is refused."""
-    if isinstance(device_name, str) and re.search(_ACCELERATOR, device_name):
-        raise errors.UnimplementedError(f"only the CPU is supported, not {device_name!r}")
-    return contextlib.nullcontext()
 
 
 # Nodes that compute nothing.

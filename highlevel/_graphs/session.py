@@ -20,12 +20,14 @@ from rawops._runtime import (
     mode,
     session_or_default,
     shortcuts,
+    twofold,
     user_line,
 )
 
 from .. import nest
 from .._ops.tensors import IndexedSlices
 from .._state.variable import Variable
+from .devices import no_such_device
 from .graph import Graph, get_default_graph
 
 __all__ = ["ConfigProto", "InteractiveSession", "Session", "get_default_session"]
@@ -55,8 +57,10 @@ class ComputedFetch:
 
 
 class ConfigProto:
-    """A session's options. Only `intra_op_parallelism_threads` has an effect; 0 is the default.
+    """A session's options.
 
+    `intra_op_parallelism_threads` caps the threads, unless it is 0. With `allow_soft_placement`
+    the CPU runs the nodes that were placed on an accelerator.
     The others place or schedule work on devices that are not here, and change no result.
     """
 
@@ -87,8 +91,14 @@ class _Runner:
         self._fetched: list[GraphTensor] = []
         self._targets: list[Operation] = []
 
-        self._feeds = list(map(self._feed, feeds))
-        self._finishers = [self._add_fetch(fetch) for fetch in fetches]
+        try:
+            self._feeds = list(map(self._feed, feeds))
+        except KeyError as error:
+            raise twofold(TypeError, KeyError, f"cannot feed: {error.args[0]}") from None
+        try:
+            self._finishers = [self._add_fetch(fetch) for fetch in fetches]
+        except KeyError as error:
+            raise twofold(ValueError, KeyError, f"cannot fetch: {error.args[0]}") from None
 
         fed = [self._handle_of(f) if isinstance(f, Variable) else f for f in self._feeds]
         convert_feed = functools.partial(_fed_value, self._feeds)
@@ -215,6 +225,7 @@ class Session:
         threads = config.intra_op_parallelism_threads if config else 0
         self.graph = graph or get_default_graph()
         self._core = SessionCore(self.graph, threads or rawops.get_num_threads())
+        self._places_softly = bool(config and config.allow_soft_placement)
         self._runners: dict[Any, _Runner] = {}
         self._closed_at: str | None = None
         self._open: list[contextlib.ExitStack] = []
@@ -266,6 +277,10 @@ class Session:
             raise RuntimeError(
                 f"the session was closed at {self._closed_at}, and cannot run {first}"
             )
+
+        if self.graph._absent_device and not self._places_softly:
+            remedy = "`ConfigProto(allow_soft_placement=True)`"
+            raise no_such_device(self.graph._absent_device, remedy)
 
         if len(self._runners) >= _MOST_RUNNERS:
             self._runners.clear()

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 import rawops
 from rawops import Tensor, as_dtype
 from rawops._runtime import DTypeLike, TensorLike, add, convert, operands, truediv
@@ -264,25 +266,30 @@ def greater_equal(x: TensorLike, y: TensorLike, name: str | None = None) -> Tens
     return rawops.greater_equal(*operands(x, y), name=name)
 
 
+def as_condition(value: TensorLike) -> TensorLike:
+    """An input that an op needs as booleans. As in TensorFlow, an array of numbers is cast."""
+    return value.astype(bool) if isinstance(value, np.ndarray | np.generic) else value
+
+
 def logical_and(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """Where both x and y are true."""
-    return rawops.logical_and(*operands(x, y), name=name)
+    return rawops.logical_and(as_condition(x), as_condition(y), name=name)
 
 
 def logical_or(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """Where x or y is true."""
-    return rawops.logical_or(*operands(x, y), name=name)
+    return rawops.logical_or(as_condition(x), as_condition(y), name=name)
 
 
 def logical_xor(x: TensorLike, y: TensorLike, name: str | None = "LogicalXor") -> Tensor:
     """Where just one of x and y is true."""
-    x, y = (rawops.logical_not(value) for value in operands(x, y))  # It refuses all but bools.
+    x, y = (logical_not(value) for value in (x, y))  # It refuses all but bools.
     return rawops.not_equal(x, y, name=name)
 
 
 def logical_not(x: TensorLike, name: str | None = None) -> Tensor:
     """Where x is false."""
-    return rawops.logical_not(x, name=name)
+    return rawops.logical_not(as_condition(x), name=name)
 
 
 def is_nan(x: TensorLike, name: str | None = None) -> Tensor:

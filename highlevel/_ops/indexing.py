@@ -22,6 +22,7 @@ from rawops._runtime import (
 
 from .._state.remote import RemoteTable
 from .._state.variable_slices import slice_of
+from .elementwise import as_condition
 
 __all__ = [
     "boolean_mask",
@@ -278,7 +279,7 @@ def where(
         return rawops.where(convert(condition), name=name)
     if x is None or y is None:
         raise ValueError("where needs both x and y, or neither")
-    return rawops.select_v2(condition, *operands(x, y), name=name)
+    return rawops.select_v2(as_condition(condition), *operands(x, y), name=name)
 
 
 def dynamic_partition(

@@ -8,7 +8,7 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import DTypeLike, TensorLike, convert, operands
 
-from ..dtypes import float32, int32
+from ..dtypes import float32, int32, int64
 from .axes import as_rows, last_length, order_ending_with, permuted, restored
 
 __all__ = ["argsort", "searchsorted", "sort", "unique", "unique_with_counts"]
@@ -89,7 +89,7 @@ def searchsorted(
     sequence, values = operands(sorted_sequence, values)
     search = rawops.lower_bound if side == "left" else rawops.upper_bound
     places = search(as_rows(sequence), as_rows(values), out_type=out_type)
-    return rawops.reshape(places, rawops.shape(values), name=name)
+    return rawops.reshape(places, rawops.shape(values, out_type=int64), name=name)
 
 
 def unique(x: TensorLike, out_idx: DTypeLike = int32, name: str | None = None) -> Any:

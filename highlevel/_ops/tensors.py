@@ -2,17 +2,35 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import rawops
 from rawops import Tensor, TensorShape, as_dtype
-from rawops._runtime import DTypeLike, Operand, ShapeLike, TensorLike, convert, placed, static_value
+from rawops._runtime import (
+    DTypeLike,
+    Operand,
+    ShapeLike,
+    TensorLike,
+    convert,
+    dtypes,
+    operands,
+    placed,
+    static_value,
+)
 
 __all__ = ["IndexedSlices", "constant", "get_static_value", "identity", "is_tensor"]
 
 
 class IndexedSlices:
-    """Some rows of a larger tensor: `values[i]` belongs at row `indices[i]`."""
+    """Some rows of a larger tensor: `values[i]` belongs at row `indices[i]`.
+
+    The sum or difference of two, and one times or over a scalar, stay sparse. Other arithmetic
+    gives a tensor.
+    """
+
+    __array_priority__ = Operand.__array_priority__
 
     def __init__(
         self, values: TensorLike, indices: TensorLike, dense_shape: TensorLike = None
@@ -63,7 +81,43 @@ class IndexedSlices:
         return None
 
     def __neg__(self) -> IndexedSlices:
-        return IndexedSlices(-self.values, self.indices, self.dense_shape)
+        return IndexedSlices(-convert(self.values), self.indices, self.dense_shape)
+
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, IndexedSlices):
+            return self._as_dense_tensor() + other
+
+        self.shape.assert_is_compatible_with(other.shape)
+        indices = [convert(self.indices), convert(other.indices)]
+        if indices[0].dtype is not indices[1].dtype:
+            indices = [rawops.cast(part, DstT=dtypes.int64) for part in indices]
+        return IndexedSlices(
+            rawops.concat_v2(operands(self.values, other.values), 0),
+            rawops.concat_v2(indices, 0),
+            other.dense_shape if self.dense_shape is None else self.dense_shape,
+        )
+
+    def __sub__(self, other: Any) -> Any:
+        if isinstance(other, IndexedSlices):
+            return self + -other
+        return self._as_dense_tensor() - other
+
+    def __rsub__(self, other: Any) -> Any:
+        return other - self._as_dense_tensor()
+
+    def _scaled(self, scale: Callable[[Any, Any], Tensor], by: Any) -> Any:
+        values, by = operands(self.values, by)
+        if by.shape.rank == 0:
+            return with_values(self, scale(values, by))
+        return scale(self._as_dense_tensor(), by)
+
+    def __mul__(self, other: Any) -> Any:
+        return self._scaled(operator.mul, other)
+
+    def __truediv__(self, other: Any) -> Any:
+        return self._scaled(operator.truediv, other)
+
+    __radd__, __rmul__ = __add__, __mul__
 
     def __repr__(self) -> str:
         return (
@@ -89,7 +143,7 @@ def constant(
 ) -> Tensor:
     """A tensor with the given elements. With `shape`, they are reshaped, or one is repeated."""
     dtype = None if dtype is None else as_dtype(dtype)
-    tensor = convert(value, dtype)
+    tensor = convert(value, dtype, casts_items=True)
     if dtype is not None and tensor.dtype is not dtype:
         raise TypeError(f"the tensor is {tensor.dtype.name}, not {dtype.name}: use `cast`")
     if shape is None:

@@ -3,6 +3,8 @@
 import importlib as _importlib
 import typing as _typing
 
+from ._dimensions import dimension_at_index, dimension_value
+
 
 def __getattr__(name: str) -> _typing.Any:
     """Each is loaded when it is first asked for, as in `tf.compat.v1`."""

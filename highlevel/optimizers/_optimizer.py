@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from rawops import Tensor
-from rawops._runtime import TensorLike
+from rawops._runtime import Operand, TensorLike
 
 from .._graphs.graph import control_dependencies, name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm
@@ -42,7 +42,7 @@ class Optimizer:
     """The base of the optimizers. A subclass defines `update_step`, and `build` if it has slots.
 
     Args:
-        learning_rate: A number, a `LearningRateSchedule`, or a function of no arguments.
+        learning_rate: A number, a variable, a `LearningRateSchedule`, or a function of nothing.
         weight_decay: Before each step, a variable shrinks by this times the learning rate.
         clipnorm: The greatest norm of each gradient.
         clipvalue: The greatest magnitude of each element of a gradient.
@@ -69,10 +69,11 @@ class Optimizer:
                 raise NotImplementedError(f"{option}={value!r} is not supported")
         if sum(limit is not None for limit in (clipnorm, clipvalue, global_clipnorm)) > 1:
             raise ValueError("only one of clipnorm, clipvalue and global_clipnorm can be given")
-        if not callable(learning_rate) and not isinstance(learning_rate, numbers.Real):
+        is_scalar = isinstance(learning_rate, Operand) and learning_rate.shape.rank == 0
+        if not (callable(learning_rate) or isinstance(learning_rate, numbers.Real) or is_scalar):
             raise ValueError(
-                "learning_rate must be a number, a LearningRateSchedule or a function, but it is "
-                f"{learning_rate!r:.80}"
+                "learning_rate must be a number, a scalar variable, a LearningRateSchedule or a "
+                f"function, but it is {learning_rate!r:.80}"
             )
 
         self.name = name or type(self).__name__.lower()
@@ -85,9 +86,11 @@ class Optimizer:
         with name_scope(self.name):
             self._iterations = Variable(0, False, dtype=int64, name="iteration")
             self._variables = [self._iterations]
-            if not callable(learning_rate):
-                learning_rate = Variable(learning_rate, False, dtype=float32, name="learning_rate")
-                self._variables.append(learning_rate)
+            if not callable(learning_rate) and not isinstance(learning_rate, Variable):
+                start = as_scalar(learning_rate, float32)
+                learning_rate = Variable(start, False, name="learning_rate")
+        if isinstance(learning_rate, Variable):
+            self._variables.append(learning_rate)
         self._learning_rate: Any = learning_rate
 
         self._trainable_variables: list[Variable] = []
@@ -119,7 +122,7 @@ class Optimizer:
             raise TypeError("the learning rate is a schedule or a function, so it cannot be set")
         else:
             self._learning_rate._check_statement("this", "`optimizer.learning_rate.assign(x)`")
-            self._learning_rate.assign(as_scalar(rate, float32))
+            self._learning_rate.assign(as_scalar(rate, self._learning_rate.dtype))
 
     @property
     def variables(self) -> list[Variable]:

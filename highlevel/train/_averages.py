@@ -21,6 +21,12 @@ from .._state.slots import as_scalar, beside, descend, new_slot, plain_name
 from .._state.variable import Variable
 
 
+def _our_class_of(value: Any) -> Callable[..., Variable]:
+    """The `Variable` of the API that a value was made with. A user's subclass may need more."""
+    ours = (kind for kind in type(value).__mro__ if kind.__module__.startswith("highlevel."))
+    return next((kind for kind in ours if issubclass(kind, Variable)), Variable)
+
+
 class ExponentialMovingAverage:
     """Keeps `average = decay * average + (1 - decay) * value` for variables and a graph's tensors.
 
@@ -31,7 +37,7 @@ class ExponentialMovingAverage:
         name: The last part of the averages' names.
     """
 
-    _variable_class: Callable[..., Variable] = Variable
+    _variable_class: Callable[..., Variable] | None = None
 
     def __init__(
         self,
@@ -73,7 +79,7 @@ class ExponentialMovingAverage:
         return rawops.minimum(decay, (1 + count) / (10 + count))
 
     def _start(self, value: Any) -> None:
-        name, kind = self.average_name(value), self._variable_class
+        name, kind = self.average_name(value), self._variable_class or _our_class_of(value)
         is_variable = isinstance(value, Variable)
         average = new_slot(value, name, None if is_variable else 0, kind)
         self._averages[value.ref()] = average

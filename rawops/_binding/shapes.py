@@ -3,47 +3,31 @@
 from __future__ import annotations
 
 import math
-import operator
+import sys
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
+from .dimensions import Dimension, as_size
 from .dtypes import DType, DTypeLike, as_dtype, float32
 from .library import Pointer, ffi
 
 ShapeLike: TypeAlias = Any
 
 
-class Dimension(NamedTuple):
-    """One item of `TensorShape.dims`."""
-
-    value: int | None
-
-    def __index__(self) -> int:
-        return operator.index(self.value)  # type: ignore[arg-type]
-
-    def __eq__(self, other: object) -> bool:
-        return self.value == getattr(other, "value", other)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self.value)
+# Whether a shape gives users its items as `Dimension`s, as it does in TensorFlow 1.
+_gives_dimensions = False
 
 
-def _as_dimension(value: Any) -> int | None:
-    if isinstance(value, Dimension):
-        value = value.value
-    if value is None:
-        return None
+def give_dimensions(gives: bool) -> None:
+    """Have indexing and iterating over a shape give users `Dimension`s, or plain sizes."""
+    global _gives_dimensions
+    _gives_dimensions = gives
 
-    try:
-        size = operator.index(value)
-    except TypeError as error:
-        raise TypeError(f"a dimension must be an integer or None, but it is {value!r}") from error
-    if not 0 <= size < 2**63:
-        raise ValueError(f"a dimension must be from 0 to 2**63 - 1, but it is {size}")
-    return size
+
+def _is_asked_by_user() -> bool:
+    """Our own functions serve both kinds of program, so they always get plain sizes."""
+    package = sys._getframe(2).f_globals.get("__name__", "").partition(".")[0]
+    return package not in ("rawops", "highlevel")
 
 
 class TensorShape:
@@ -55,10 +39,10 @@ class TensorShape:
     def __init__(self, dims: ShapeLike) -> None:
         if dims is None or isinstance(dims, TensorShape):
             self._dims = None if dims is None else dims._dims
-        elif isinstance(dims, Dimension) or not hasattr(dims, "__iter__") or _is_scalar(dims):
-            self._dims = (_as_dimension(dims),)
+        elif not hasattr(dims, "__iter__") or _is_scalar(dims):
+            self._dims = (as_size(dims),)
         else:
-            self._dims = tuple(map(_as_dimension, dims))
+            self._dims = tuple(map(as_size, dims))
 
     @property
     def rank(self) -> int | None:
@@ -158,12 +142,16 @@ class TensorShape:
     def __getitem__(self, key: slice) -> TensorShape: ...
     def __getitem__(self, key: int | slice) -> Any:
         dims = None if self._dims is None else self._dims[key]
-        return TensorShape(dims) if isinstance(key, slice) else dims
+        if isinstance(key, slice):
+            return TensorShape(dims)
+        return Dimension(dims) if _gives_dimensions and _is_asked_by_user() else dims
 
     def __len__(self) -> int:
         return len(self._known_dims())
 
     def __iter__(self) -> Iterator[Any]:
+        if _gives_dimensions and _is_asked_by_user():
+            return map(Dimension, self._known_dims())
         return iter(self._known_dims())
 
     def __bool__(self) -> bool:

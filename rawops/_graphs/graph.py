@@ -48,6 +48,11 @@ def user_line() -> tuple[str, int]:
     return frame.f_code.co_filename, frame.f_lineno
 
 
+def _check_is_text(name: object) -> None:
+    if not isinstance(name, str):
+        raise TypeError(f"a name must be a string, but it is {name!r:.80}")
+
+
 class _Scopes(threading.local):
     """What a thread has open in one graph."""
 
@@ -94,6 +99,7 @@ class GraphCore:
 
     def get_operation_by_name(self, name: str) -> Operation:
         """The node of a name."""
+        _check_is_text(name)
         if ":" in name:
             raise ValueError(f"{name!r} is the name of a tensor, not of an operation")
 
@@ -104,6 +110,7 @@ class GraphCore:
 
     def get_tensor_by_name(self, name: str) -> GraphTensor:
         """The tensor of a name such as "loss:0"."""
+        _check_is_text(name)
         node_name, _, number = name.rpartition(":")
         if not node_name or not number.isdigit():
             raise ValueError(f"a tensor's name is like '{name}:0', but this one is {name!r}")

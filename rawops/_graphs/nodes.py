@@ -11,6 +11,7 @@ from .._binding.dtypes import BY_CODE, DType
 from .._binding.library import Pointer, check, ffi, lib, owned, text
 from .._binding.registry import op_def
 from .._binding.shapes import ShapeLike, TensorShape, shape_from_c, shape_to_c
+from .._binding.twofold import twofold
 from .._tensors.tensor import NO_ORIGIN, EagerTensor, Tensor, adopt
 
 if TYPE_CHECKING:
@@ -181,8 +182,15 @@ class GraphTensor(Tensor):
         pointer = lib.ro_tensor_static_value(self._pointer)
         return adopt(pointer) if pointer else None
 
+    def numpy(self) -> NoReturn:
+        """Refused: only an eager tensor has a value."""
+        raise twofold(AttributeError, NotImplementedError, self._why_no_value())
+
     def _to_array(self) -> NoReturn:
-        raise NotImplementedError(
+        raise NotImplementedError(self._why_no_value())
+
+    def _why_no_value(self) -> str:
+        return (
             f"a graph tensor has no value until its graph runs: fetch it with `Session.run`, or "
             f"return it from the `function`. This one comes from {self.op._describe()}"
         )

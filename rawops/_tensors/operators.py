@@ -20,9 +20,9 @@ _Binary = Callable[[TensorLike, TensorLike], Tensor]
 _operate = lib.ro_operate
 
 
-def _op(op_name: str) -> _Binary:
+def _op(op_name: str, name: str | None) -> _Binary:
     def apply(x: TensorLike, y: TensorLike) -> Tensor:
-        result: Tensor = run(op_name, operands(x, y), ())
+        result: Tensor = run(op_name, operands(x, y), (), name)
         return result
 
     return apply
@@ -36,7 +36,10 @@ def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
         given = other
         if type(other) is not EagerTensor:
             if type(other) in NUMBERS and self._eager is not None:
-                given = scalar(other, self.dtype)
+                try:
+                    given = scalar(other, self.dtype)
+                except TypeError:
+                    return general(other, self) if reflected else general(self, other)
             elif not isinstance(other, Operand):
                 return general(other, self) if reflected else general(self, other)
 
@@ -74,7 +77,7 @@ def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
 def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """x + y, which for strings joins them."""
     x, y = operands(x, y)
-    result: Tensor = run("Add" if x.dtype is _dtypes.string else "AddV2", (x, y), (), name)
+    result: Tensor = run("Add" if x.dtype is _dtypes.string else "AddV2", (x, y), (), name or "Add")
     return result
 
 
@@ -82,14 +85,14 @@ def _matmul(x: TensorLike, y: TensorLike) -> Tensor:
     x, y = operands(x, y)
     ranks = (x.shape.rank, y.shape.rank)
     is_plain = None not in ranks and max(ranks) <= 2
-    result: Tensor = execute("MatMul" if is_plain else "BatchMatMulV2", [x, y])
+    result: Tensor = execute("MatMul" if is_plain else "BatchMatMulV2", [x, y], name="matmul")
     return result
 
 
-def _by_kind(logical: str, bitwise: str) -> _Binary:
+def _by_kind(name: str, logical: str, bitwise: str) -> _Binary:
     def apply(x: TensorLike, y: TensorLike) -> Tensor:
         x, y = operands(x, y)
-        result: Tensor = execute(logical if x.dtype.is_bool else bitwise, [x, y])
+        result: Tensor = execute(logical if x.dtype.is_bool else bitwise, [x, y], name=name)
         return result
 
     return apply
@@ -126,9 +129,11 @@ def _equality(op_name: str) -> Callable[[TensorLike, TensorLike], Any]:
 
 
 def _install(name: str, op_name: str, general: _Binary | None = None) -> None:
-    general = general or _op(op_name)
+    """In a graph, arithmetic names its node after the operator, and a comparison after the op."""
+    is_comparison = name in ("lt", "le", "gt", "ge", "eq", "ne")
+    general = general or _op(op_name, None if is_comparison else name)
     setattr(Operand, f"__{name}__", _method(general, op_name))
-    if name not in ("lt", "le", "gt", "ge", "eq", "ne"):
+    if not is_comparison:
         setattr(Operand, f"__r{name}__", _method(general, op_name, reflected=True))
 
 
@@ -144,7 +149,7 @@ def _divide_method(reflected: bool) -> _Binary:
     return method
 
 
-_install("add", "AddV2", add)
+_install("add", "AddV2", lambda x, y: add(x, y, "add"))
 _install("sub", "Sub")
 _install("mul", "Mul")
 _install("floordiv", "FloorDiv")
@@ -157,9 +162,9 @@ _install("gt", "Greater")
 _install("ge", "GreaterEqual")
 _install("eq", "Equal", _equality("Equal"))
 _install("ne", "NotEqual", _equality("NotEqual"))
-_install("and", "LogicalAnd", _by_kind("LogicalAnd", "BitwiseAnd"))
-_install("or", "LogicalOr", _by_kind("LogicalOr", "BitwiseOr"))
-_install("xor", "BitwiseXor", _by_kind("NotEqual", "BitwiseXor"))
+_install("and", "LogicalAnd", _by_kind("and", "LogicalAnd", "BitwiseAnd"))
+_install("or", "LogicalOr", _by_kind("or", "LogicalOr", "BitwiseOr"))
+_install("xor", "BitwiseXor", _by_kind("xor", "NotEqual", "BitwiseXor"))
 
 for _name, _function in {
     "__truediv__": _divide_method(reflected=False),

@@ -14,6 +14,7 @@ import rawops
 from .._binding import dtypes as _dtypes
 from .._binding.dtypes import BY_NUMPY, TEXT_KINDS, DType, as_dtype, numpy_dtype
 from .._binding.library import context, ffi, lib
+from .._binding.twofold import twofold
 from .dlpack import from_dlpack
 from .tensor import EagerTensor, Tensor, adopt, from_array, from_bytes, from_strings
 
@@ -167,7 +168,8 @@ def _refuse_objects(array: np.ndarray[Any, Any]) -> None:
         if item is None:
             raise ValueError("None cannot become a tensor")
         if not isinstance(item, int | float | np.number | np.bool_):
-            raise TypeError(f"{item!r:.80}, of type {type(item).__name__}, cannot become a tensor")
+            message = f"{item!r:.80}, of type {type(item).__name__}, cannot become a tensor"
+            raise twofold(ValueError, TypeError, message)
 
 
 def _check_fit(array: np.ndarray[Any, Any], dtype: DType) -> None:

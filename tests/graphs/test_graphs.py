@@ -423,10 +423,15 @@ def test_a_case_checks_how_many_predicates_hold(session, count):
 
 
 def test_only_a_devices_type_makes_it_an_accelerator():
-    hl.device("/job:output/cpu:0")
-    for name in ("GPU:0", "/job:a/device:XLA_CPU:0", "/tpu:1"):
-        with pytest.raises(errors.UnimplementedError):
-            hl.device(name)
+    hl.config.set_soft_device_placement(False)
+    try:
+        with hl.device("/job:output/cpu:0"):
+            assert not hl.config.get_soft_device_placement()
+        for name in ("GPU:0", "/job:a/device:XLA_CPU:0", "/tpu:1"):
+            with pytest.raises(errors.UnimplementedError, match="only the CPU"), hl.device(name):
+                pass
+    finally:
+        hl.config.set_soft_device_placement(True)
 
 
 def test_a_name_scope_opens_the_graph_of_its_values():

@@ -116,7 +116,7 @@ FUNCTIONS = [
     (lambda: tf.nest.pack_sequence_as([1], 1), TypeError, "must be a sequence"),
     (lambda: tf.nest.map_structure(1, [1]), TypeError, "func must be callable"),
     (lambda: tf.nest.map_structure(abs), ValueError, "at least one structure"),
-    (lambda: tf.device("/gpu:0"), UnimplementedError, "only the CPU"),
+    (lambda: tf.device(0), ValueError, "named by a string"),
     (lambda: hl.set_execution_mode("lazy"), ValueError, "EAGER_MODE or GRAPH_MODE"),
     (lambda: v1.enable_eager_execution(config=1), NotImplementedError, "config is not"),
     (lambda: v1.placeholder(tf.float32), RuntimeError, "needs a graph"),

@@ -180,7 +180,17 @@ def test_every_registered_op_is_in_raw_ops(module):
     assert [op for op in rawops.list_ops() if not exists(root, f"raw_ops.{op}")] == []
 
 
-@pytest.mark.parametrize("name", ["keras", "data", "strings", "sparse", "nn.conv2d", "linalg.svd"])
-def test_what_is_left_out_says_so(name):
-    with pytest.raises(AttributeError, match="not supported"):
+@pytest.mark.parametrize(
+    "name, feature",
+    [("complex64", "complex numbers"), ("RaggedTensor", "ragged tensors"), ("tpu", "XLA")],
+)
+@pytest.mark.parametrize("module", SURFACE)
+def test_what_is_left_out_is_named(module, name, feature):
+    with pytest.raises(AttributeError, match=f"{name} is not supported: .* leaves out {feature}"):
+        getattr(importlib.import_module(module), name)
+
+
+@pytest.mark.parametrize("name", ["constnat", "nn.rleu", "compat.v1.train.Savre"])
+def test_a_misspelt_name_gets_the_usual_error(name):
+    with pytest.raises(AttributeError, match=r"^module '[\w.]+' has no attribute '\w+'$"):
         functools.reduce(getattr, name.split("."), highlevel)

@@ -3,7 +3,7 @@
 import typing as _typing
 
 import highlevel as _highlevel
-from highlevel import __version__, _lazy
+from highlevel import _lazy
 from highlevel.debugging import assert_integer, assert_same_float_dtype, assert_shapes, assert_type
 from highlevel.math import (
     bincount,
@@ -15,9 +15,12 @@ from highlevel.math import (
     unsorted_segment_prod,
     unsorted_segment_sum,
 )
+from rawops._runtime import Dimension
 from rawops._runtime import publish_package as _publish_package
 
 from .. import v2 as _v2
+from .. import version
+from .._dimensions import dimension_at_index, dimension_value
 from . import (
     debugging,
     initializers,
@@ -36,6 +39,8 @@ from ._modes import *
 from ._scopes import *
 from ._spellings import *
 from ._variables import *
+
+__version__ = VERSION = version.VERSION
 
 where_v2 = _highlevel.where
 div_no_nan = math.divide_no_nan

@@ -2,16 +2,19 @@
 
 import highlevel
 from highlevel._unsupported import refuse
+from rawops._runtime import give_dimensions
 
 __all__ = [
     "control_flow_v2_enabled",
     "disable_control_flow_v2",
     "disable_eager_execution",
     "disable_v2_behavior",
+    "disable_v2_tensorshape",
     "enable_control_flow_v2",
     "enable_eager_execution",
     "enable_resource_variables",
     "enable_v2_behavior",
+    "enable_v2_tensorshape",
 ]
 
 _control_flow_v2 = True
@@ -47,14 +50,26 @@ def control_flow_v2_enabled() -> bool:
     return _control_flow_v2
 
 
+def disable_v2_tensorshape() -> None:
+    """Have the items of a shape be `Dimension`s, as in `x.shape[0].value`."""
+    give_dimensions(True)
+
+
+def enable_v2_tensorshape() -> None:
+    """Undo `disable_v2_tensorshape`."""
+    give_dimensions(False)
+
+
 def disable_v2_behavior() -> None:
-    """Switch to graph mode, and to the older `cond`."""
+    """Switch to graph mode, and to the older `cond` and shapes."""
+    disable_v2_tensorshape()
     disable_eager_execution()
     disable_control_flow_v2()
 
 
 def enable_v2_behavior() -> None:
     """Undo `disable_v2_behavior`."""
+    enable_v2_tensorshape()
     enable_eager_execution()
     enable_control_flow_v2()
 

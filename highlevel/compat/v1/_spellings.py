@@ -8,8 +8,9 @@ from typing import Any
 
 import highlevel
 import rawops
-from highlevel import DType, Tensor, int32, int64, math
-from rawops._runtime import DTypeLike, TensorLike, operands
+from highlevel import DType, Tensor, TensorShape, int32, int64, math
+from highlevel._ops.elementwise import as_condition
+from rawops._runtime import DTypeLike, TensorLike, convert, operands, twofold
 
 from ._modes import control_flow_v2_enabled
 
@@ -208,12 +209,25 @@ def constant(
     name: str = "Const",
     verify_shape: bool = False,
 ) -> Tensor:
-    """A tensor of a value. With `verify_shape`, the value must have `shape` already."""
-    if verify_shape and shape is not None:
-        actual = highlevel.convert_to_tensor(value, dtype).shape
-        if actual != highlevel.TensorShape(shape):
-            raise TypeError(f"the value must have the shape {shape}, but it has {actual}")
-    return highlevel.constant(value, dtype, shape, name)
+    """A tensor of a value, whose last element fills the rest of `shape` unless `verify_shape`."""
+    if shape is None:
+        return highlevel.constant(value, dtype, name=name)
+
+    given, shape = convert(value, dtype and highlevel.as_dtype(dtype)), TensorShape(shape)
+    if verify_shape and given.shape != shape:
+        raise TypeError(f"the value must have the shape {shape}, but it has {given.shape}")
+
+    count, size = given.shape.num_elements(), shape.num_elements()
+    if count is None or size is None or count in (1, size):
+        return highlevel.constant(given, dtype, shape, name)
+    if count > size:
+        raise twofold(ValueError, TypeError, f"{count} elements do not fit in the shape {shape}")
+    if count == 0:
+        return highlevel.zeros(shape, given.dtype, name)
+
+    places = rawops.minimum(highlevel.range(size, dtype=int64), count - 1)
+    elements = highlevel.gather(rawops.reshape(given, [-1]), places)
+    return highlevel.constant(elements, dtype, shape, name)
 
 
 def convert_to_tensor(
@@ -264,14 +278,14 @@ def where(
     """Choose between `x` and `y`, of one shape. A vector as the condition chooses whole rows."""
     if x is None or y is None:
         return highlevel.where(condition, x, y, name)
-    return rawops.select(condition, *operands(x, y), name=name)
+    return rawops.select(as_condition(condition), *operands(x, y), name=name)
 
 
 def div(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
     """Python 2's division: integers round down, and floats do not."""
     x, y = operands(x, y)
     x = highlevel.convert_to_tensor(x, getattr(y, "dtype", None))
-    return (math.divide if x.dtype.is_floating else math.floordiv)(x, y, name)
+    return (math.divide if x.dtype.is_floating else math.floordiv)(x, y, name or "div")
 
 
 def _cast_to(dtype: DType, default_name: str) -> _Function:
@@ -332,8 +346,8 @@ def while_loop(
 
 
 def device(device_name_or_function: Any) -> Any:
-    """A context that changes nothing, since all runs on the CPU. Any other device is refused."""
-    return highlevel.device(device_name_or_function)
+    """As `highlevel.device`. A function that would pick among devices has only the CPU."""
+    return highlevel.device(None if callable(device_name_or_function) else device_name_or_function)
 
 
 def gradients(

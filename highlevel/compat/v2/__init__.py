@@ -3,11 +3,14 @@
 import typing as _typing
 
 import highlevel as _highlevel
-from highlevel import __version__, _lazy, compat
+from highlevel import _lazy, compat
 from rawops._runtime import publish_package as _publish_package
 
+from .. import version
 from .._tensor_array import TensorArray
 from .._variable import Variable
+
+__version__ = version.VERSION
 
 if _typing.TYPE_CHECKING:
     from highlevel import *  # type: ignore[assignment]

@@ -1,0 +1,3 @@
+"""The version of TensorFlow that `compat` stands in for."""
+
+VERSION = "2.22.1"

@@ -1,0 +1,63 @@
+"""Where we accept more than TensorFlow does, or raise an error of its class and of another."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+from highlevel import errors
+
+
+def rows(values, indices, dtype=np.int32):
+    return hl.IndexedSlices(hl.constant(values), hl.constant(dtype(indices)), [3, 1])
+
+
+@pytest.mark.parametrize(
+    "combine, stays_sparse",
+    [
+        (lambda a, b: a + b, True),
+        (lambda a, b: a - b, True),
+        (lambda a, b: 2 * a + b / 4, True),
+        (lambda a, b: np.float32(2) * a, True),
+        (lambda a, b: sum([a, b]), False),
+        (lambda a, b: 1 - a, False),
+        (lambda a, b: a - 1, False),
+        (lambda a, b: a * b, False),
+        (lambda a, b: a / np.float32([[1], [2], [4]]), False),
+    ],
+)
+def test_arithmetic_on_indexed_slices(combine, stays_sparse):
+    a, b = rows([[1.0], [2.0]], [0, 0]), rows([[4.0], [8.0]], [2, 0], np.int64)
+    result = combine(a, b)
+
+    assert isinstance(result, hl.IndexedSlices) == stays_sparse
+    expected = combine(np.float32([[3], [0], [0]]), np.float32([[8], [0], [4]]))
+    assert hl.convert_to_tensor(result).numpy().tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    "mistake, classes",
+    [
+        (lambda s: s.run("absent:0"), (ValueError, KeyError)),
+        (lambda s: s.run([], {"absent:0": 1}), (TypeError, KeyError)),
+        (lambda s: hl.constant(1).numpy(), (AttributeError, NotImplementedError)),
+        (lambda s: hl.constant(1) + 1.5, (TypeError, errors.InvalidArgumentError)),
+        (lambda s: hl.constant(object()), (ValueError, TypeError)),
+    ],
+)
+def test_an_error_of_two_classes_survives_a_pickle(session, mistake, classes):
+    with pytest.raises(classes[0]) as caught:
+        mistake(session)
+
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert isinstance(copy, classes[1]) and type(copy) is caught.type
+    assert str(copy) == str(caught.value) != ""
+
+
+def test_plans_outlive_the_sessions_cache(session):
+    x = hl.placeholder(hl.int32, [])
+    sums = [x + i for i in range(600)]
+
+    for _ in range(2):
+        assert [session.run(total, {x: 1}) for total in sums] == list(range(1, 601))
