@@ -12,6 +12,7 @@ add_custom_command(
 
 # cffi's code keeps to Python's stable ABI, so one wheel serves every version.
 add_library(_native MODULE ${PROJECT_BINARY_DIR}/_native.c)
+target_include_directories(_native PRIVATE rawops/_binding)
 target_link_libraries(_native PRIVATE rawops Python::Module)
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030A0000)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX ".abi3.so" INSTALL_RPATH "$ORIGIN")

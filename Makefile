@@ -15,7 +15,7 @@ OLDEST_PYTHON = $(call floor,requires-python = ")
 OLDEST_PACKAGES = numpy==$(call floor,numpy) cffi==$(call floor,cffi)
 NEWEST_PYTHON := 3.15
 
-C_FILES = $(shell find native examples benchmarks tests/embed -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
+C_FILES = $(shell find native rawops/_binding examples benchmarks tests/embed -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
 CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	$(if $(shell command -v ninja),-G Ninja) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)

@@ -9,31 +9,76 @@ from pathlib import Path
 
 HEADER = Path(__file__).parent / "native" / "include" / "rawops.h"
 
-# The Python functions that the library calls back.
-CALLBACKS = """
-extern "Python" int32_t poll_signals(void);
+FUNCTION = r"^(?!typedef)(\w[\w ]* \*?)(ro_\w+)\("  # Its result's type and its name.
+
+# Our own C, which goes before cffi's.
+SOURCE = """
+#include "rawops.h"
+#include "handles.c"
+#include "scopes.c"
+
+static PyObject *started(PyObject *module) {
+    if (module && !(start_handles(module) && start_scopes(module)))
+        Py_CLEAR(module);
+    return module;
+}
+"""
+
+# What Python calls of it through cffi, and the Python functions that the library calls back.
+DECLARATIONS = """
+int32_t poll_signals(void);
+void hand_over(ro_tensor **, ro_tensor *const *, int32_t);
+ro_status assign_again(ro_context *, const ro_tensor *, ro_tensor *);
 extern "Python" void release_rule(void *);
 extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_graph *,
     ro_tensor *const *, int32_t, ro_tensor *const *, ro_tensor *const *, int32_t, ro_tensor **);
 """
 
+# Python gets a handle together with its owner, which releases it. As the header says, the
+# exceptions are ops, nodes, and what these functions give.
+BORROWED = """
+    ro_function_add_parameter ro_function_captured ro_function_parameter ro_function_result
+    ro_graph_capture ro_node_graph ro_node_input ro_node_output ro_session_context
+"""
+
 # These keep the GIL: letting go of it would cost more than they do, unless they free something
 # large, and beside a busy thread far more. The library holds no lock while it calls back.
-QUICK = "release|tensor_(?:form|dtype|rank|dims|size|data|from_int|from_float)"
+QUICK = """
+    ro_release ro_tensor_data ro_tensor_dims ro_tensor_dtype ro_tensor_form ro_tensor_from_float
+    ro_tensor_from_int ro_tensor_rank ro_tensor_size
+"""
 
 
-def trimmed(source: str) -> str:
-    """cffi's code, with less around each call: no function reports through errno."""
-    errno = r"^ +_cffi_(?:restore|save)_errno\(\);\n"
-    quick_call = rf" *Py_BEGIN_ALLOW_THREADS\n(.*\bro_(?:{QUICK})\(.*\n) *Py_END_ALLOW_THREADS\n"
-
-    source = re.sub(errno, "", source, flags=re.MULTILINE)
-    source, count = re.subn(quick_call, r"\1", source)
+def replaced(source: str, pattern: str, replacement: str) -> str:
+    """cffi's code with one edit, which has to find its place."""
+    result, count = re.subn(pattern, replacement, source, flags=re.MULTILINE | re.DOTALL)
     if count == 0:
-        print(
-            "warning: this cffi writes its calls another way, so they are slower", file=sys.stderr
-        )
-    return source
+        sys.exit(f"This cffi writes its code another way: {pattern!r} is not in\n{source[:2000]}")
+    return result
+
+
+def edited(source: str, header: str) -> str:
+    """cffi's code, with less around each call, and with the calls of handles.c."""
+    results = {name: result for result, name in re.findall(FUNCTION, header, re.MULTILINE)}
+    if unknown := {*BORROWED.split(), *QUICK.split()} - set(results):
+        sys.exit(f"rawops.h has no {sorted(unknown)}")
+
+    for name in [*results, "assign_again"]:
+        found = re.search(rf"^_cffi_f_{name}\(.*?^}}", source, re.MULTILINE | re.DOTALL)
+        if found is None:
+            sys.exit(f"This cffi writes its code another way: it has no _cffi_f_{name}")
+
+        code = replaced(found[0], r"^ +_cffi_(?:restore|save)_errno\(\);\n", "")  # We use no errno.
+        is_handle = re.fullmatch(r"ro_(?!node )\w+ \*", results.get(name, ""))
+        if is_handle and name not in BORROWED.split():
+            code = replaced(code, r"pyresult = (.*?);", r"pyresult = own(\1, result);")
+        if name in QUICK.split():
+            code = replaced(code, r"^ +Py_(?:BEGIN|END)_ALLOW_THREADS\n", "")
+        else:
+            code = replaced(code, r"return (pyresult|Py_None);", r"return unless_raised(\1);")
+        source = source.replace(found[0], code)
+
+    return replaced(source, r"return (_cffi_init\(.*?\));", r"return started(\1);")
 
 
 def declarations() -> str:
@@ -53,12 +98,12 @@ def main() -> None:
     import cffi
 
     builder = cffi.FFI()
-    builder.cdef(declarations() + CALLBACKS)
-    builder.set_source("rawops._native", '#include "rawops.h"')
+    builder.cdef(declarations() + DECLARATIONS)
+    builder.set_source("rawops._native", SOURCE)
     builder.emit_c_code(sys.argv[1])
 
     written = Path(sys.argv[1])
-    written.write_text(trimmed(written.read_text()))
+    written.write_text(edited(written.read_text(), declarations()))
 
 
 if __name__ == "__main__":

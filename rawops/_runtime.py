@@ -1,6 +1,6 @@
 """What `highlevel` uses of this package besides its public names. It is not for users."""
 
-from ._binding import dtypes, mode
+from ._binding import dtypes, mode, scopes
 from ._binding.dimensions import Dimension
 from ._binding.dtypes import DTypeLike, casts_within_kind
 from ._binding.library import MAX_RANK
@@ -8,6 +8,7 @@ from ._binding.pickling import publish, publish_package
 from ._binding.registry import op_def
 from ._binding.shapes import ShapeLike, give_dimensions
 from ._binding.twofold import twofold
+from ._binding.weak import WeakValues, expiring
 from ._files import checkpoints as files
 from ._files.paths import STATE_FILE, CheckpointState, PathLike, is_bundle, read_state, state_text
 from ._graphs.autodiff import (

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 import threading
-import weakref
 from typing import Any
 
-from rawops._runtime import graph_for
+from rawops._runtime import WeakValues, expiring, graph_for
 
 
 class GraphKeys:
@@ -103,24 +102,21 @@ class EagerContext(ExecutionContext):
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._claims: weakref.WeakValueDictionary[str, NameClaim] = weakref.WeakValueDictionary()
-        self._numberings: weakref.WeakValueDictionary[str, _Numbering] = (
-            weakref.WeakValueDictionary()
-        )
+        self._claims, self._numberings = WeakValues(), WeakValues()
         self._collections: dict[str, dict[object, Any]] = {}
         self._lists: dict[str, list[Any]] = {}  # The collections that were handed out as lists.
 
     def _claim_name(self, name: str) -> NameClaim:
         """Take `name`, or else the next free one of `name_1`, `name_2` and so on."""
         with self._lock:
-            numbering = self._numberings.get(name)
+            numbering: _Numbering | None = self._numberings.get(name)
             if numbering is None:
                 numbering = self._numberings[name] = _Numbering()
 
             while True:
                 unique = f"{name}_{numbering.next}" if numbering.next else name
                 numbering.next += 1
-                if unique not in self._claims:
+                if self._claims.get(unique) is None:
                     claim = self._claims[unique] = NameClaim(unique, numbering)
                     return claim
 
@@ -132,7 +128,7 @@ class EagerContext(ExecutionContext):
 
         items, key = self._collections.setdefault(name, {}), object()
         if hasattr(value, "trainable"):
-            items[key] = weakref.ref(value, lambda _: items.pop(key, None))
+            items[key] = expiring(value, items, key)
         else:
             items[key] = lambda: value
 

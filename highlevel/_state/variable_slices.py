@@ -22,12 +22,15 @@ from rawops._runtime import (
 if TYPE_CHECKING:
     from .variable import Variable
 
+_ASSIGN, _ADD, _SUB = shortcuts.ASSIGN, shortcuts.ADD, shortcuts.SUB
+_context, _read_row, _update_row = shortcuts.context, shortcuts.read_row, shortcuts.update_row
+
 _OP_NAMES = {
-    shortcuts.ASSIGN: "ResourceStridedSliceAssign",
-    shortcuts.ADD: "ResourceStridedSliceAdd",
-    shortcuts.SUB: "ResourceStridedSliceSub",
+    _ASSIGN: "ResourceStridedSliceAssign",
+    _ADD: "ResourceStridedSliceAdd",
+    _SUB: "ResourceStridedSliceSub",
 }
-_NESTED_UPDATES = {shortcuts.ASSIGN: "assign", shortcuts.ADD: "add", shortcuts.SUB: "sub"}
+_NESTED_UPDATES = {_ASSIGN: "assign", _ADD: "add", _SUB: "sub"}
 
 
 class VariableSlice:
@@ -48,15 +51,15 @@ class VariableSlice:
 
     def assign(self, val: TensorLike, name: str | None = None) -> Any:
         """Replace the slice with a value, which is broadcast, and return the whole variable."""
-        return self._update(shortcuts.ASSIGN, val, name)
+        return self._update(_ASSIGN, val, name)
 
     def assign_add(self, delta: TensorLike, name: str | None = None) -> Any:
         """Add a value, which is broadcast, to the slice, and return the whole variable."""
-        return self._update(shortcuts.ADD, delta, name)
+        return self._update(_ADD, delta, name)
 
     def assign_sub(self, delta: TensorLike, name: str | None = None) -> Any:
         """Subtract a value, which is broadcast, from the slice, and return the whole variable."""
-        return self._update(shortcuts.SUB, delta, name)
+        return self._update(_SUB, delta, name)
 
     def store(self, key: Any, value: TensorLike) -> None:
         """`v[...][key] = value`."""
@@ -77,7 +80,7 @@ class VariableSlice:
             and type(key) is int
             and self._outer is None
             and value._eager is not None
-            and not shortcuts.update_row(handle, key, how, value._eager)
+            and not _update_row(_context, handle, key, how, value._eager)
         ):
             return variable
 
@@ -121,7 +124,7 @@ def get_item(self: Variable, key: Any) -> Tensor:
         handle is not None
         and type(key) is int
         and -FARTHEST < key < FARTHEST
-        and (pointer := shortcuts.read_row(handle, key))
+        and (pointer := _read_row(_context, handle, key))
     ):
         # As in `adopt` and `slice_of`, whose calls would add a fifth.
         row = EagerTensor()

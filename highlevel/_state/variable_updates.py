@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 Self = TypeVar("Self", bound="Variable")
 
+_context, _assign, _update = shortcuts.context, shortcuts.assign, shortcuts.update
+_assign_add, _assign_sub = shortcuts.assign_add, shortcuts.assign_sub
+
 
 def assign(
     self: Self,
@@ -36,7 +39,7 @@ def assign(
     if handle is not None and self._has_fixed_shape and read_value and validate_shape is None:
         if type(value) is not EagerTensor:
             value = self._operand(value)
-        if value._eager is not None and not shortcuts.assign(handle, value._eager, 1):
+        if value._eager is not None and not _assign(_context, handle, value._eager):
             return self
 
     update = store(self, self._cast(value), validate_shape, name)
@@ -63,7 +66,7 @@ def store(self: Variable, value: Tensor, validate_shape: bool | None, name: str 
         either = self._shape.most_specific_compatible_shape(value.shape)
         self._reshape_to(value.shape if update is None else either)
 
-    # The fast path checks against the current value, which only now is known to exist.
+    # The shortcut checks against the current value, which only now is known to fit the shape.
     if update is None:
         self._has_fixed_shape = self._shared_name is None and self.shape.is_fully_defined()
     return update
@@ -89,7 +92,7 @@ def assign_add(
         if type(delta) is not EagerTensor:
             is_number = type(delta) in NUMBERS  # `_operand`, without its call.
             delta = scalar(delta, self._dtype) if is_number else self._cast(delta)
-        if delta._eager is not None and not shortcuts.assign_add(handle, delta._eager):
+        if delta._eager is not None and not _assign_add(_context, handle, delta._eager):
             return self
 
     update = rawops.assign_add_variable_op(self, self._cast(delta), name=name)
@@ -108,7 +111,7 @@ def assign_sub(
     if handle is not None and read_value:
         if type(delta) is not EagerTensor:
             delta = self._operand(delta)
-        if delta._eager is not None and not shortcuts.assign_sub(handle, delta._eager):
+        if delta._eager is not None and not _assign_sub(_context, handle, delta._eager):
             return self
 
     update = rawops.assign_sub_variable_op(self, self._cast(delta), name=name)
@@ -130,7 +133,7 @@ def _in_place(sign: str, how: int, op_name: str, *bounds: Any) -> Callable[..., 
             )
 
         handle = self._shortcut() if mode.detours else self._eager
-        if handle is None or value._eager is None or shortcuts.update(handle, how, value._eager):
+        if handle is None or value._eager is None or _update(_context, handle, how, value._eager):
             instead = f"`v.assign_add(x)` and its kin, or `v = v {sign} x`"
             self._check_statement(f"`v {sign}= x`", instead)
             rawops.execute(op_name, [self, *bounds, value])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 from typing import Any, NamedTuple
 
@@ -49,9 +50,9 @@ def set_attr(call: Pointer, attr: AttrDef, value: Any) -> None:
 def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
     match kind:
         case lib.RO_ATTR_INT:
-            return lib.ro_call_set_int(call, name, operator.index(value))
-        case lib.RO_ATTR_BOOL if isinstance(value, int | np.bool_) and value in (0, 1):
-            return lib.ro_call_set_int(call, name, int(value))
+            return lib.ro_call_set_int(call, name, _as_integer(value))
+        case lib.RO_ATTR_BOOL if isinstance(value, numbers.Number | np.bool_) and value in (0, 1):
+            return lib.ro_call_set_int(call, name, bool(value))
         case lib.RO_ATTR_TYPE:
             return lib.ro_call_set_int(call, name, as_dtype(value).as_datatype_enum)
         case lib.RO_ATTR_FLOAT if not isinstance(value, str | bytes):
@@ -60,6 +61,8 @@ def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
             data = value.encode() if isinstance(value, str) else value
             return lib.ro_call_set_string(call, name, data, len(data))
         case lib.RO_ATTR_SHAPE:
+            if type(value) is tuple:
+                value = [_as_integer(n) if isinstance(n, numbers.Real) else n for n in value]
             return lib.ro_call_set_shape(call, name, *shape_to_c(value))
         case lib.RO_ATTR_TENSOR:
             tensor = _value_now(value)
@@ -69,6 +72,13 @@ def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
         case lib.RO_ATTR_FUNCTION if isinstance(value, rawops._graphs.graph.GraphCore):
             return lib.ro_call_set_function(call, name, value._pointer)
     raise TypeError(f"it cannot be {value!r:.80}")
+
+
+def _as_integer(value: Any) -> int:
+    """Calls are cached by their attrs, where 1.0 is 1. So it has to be without the cache too."""
+    if isinstance(value, numbers.Real | np.bool_) and value % 1 == 0:
+        return int(value)  # type: ignore[call-overload, no-any-return]
+    return operator.index(value)
 
 
 def _value_now(value: Any) -> Tensor:

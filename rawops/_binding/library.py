@@ -1,12 +1,15 @@
-"""The C library, its eager context, and the one place where a status becomes an exception."""
+"""The C library, its eager context, and the one place where a status becomes an exception.
+
+A handle that a C function returns is released when Python drops it; see handles.c.
+"""
 
 from __future__ import annotations
 
-import threading
+import atexit
 from typing import Any, TypeAlias
 
 from .. import errors
-from .._native import ffi, lib
+from .._native import collect, ffi, keep_exception, lib, retained
 
 Pointer: TypeAlias = Any
 
@@ -28,20 +31,8 @@ def c_text(value: str, what: str) -> bytes:
     return value.encode()
 
 
-_callbacks = threading.local()
-
-
-def keep_exception(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
-    """Hold what a callback raised, until the C call that it failed comes back."""
-    _callbacks.error = error.with_traceback(traceback)
-
-
 def last_error() -> BaseException:
     """The exception for this thread's latest failure."""
-    raised: BaseException | None = _callbacks.__dict__.pop("error", None)
-    if raised is not None:
-        return raised
-
     error_class = errors.exception_type_from_error_code(lib.ro_error_code())
     return error_class(text(lib.ro_error_message()))
 
@@ -59,18 +50,14 @@ def checked(pointer: Pointer) -> Pointer:
     return pointer
 
 
-def owned(handle: Pointer) -> Pointer:
-    """A new handle, checked, that is released when Python drops it."""
-    return ffi.gc(checked(handle), lib.ro_release)
-
-
-def retained(handle: Pointer) -> Pointer:
-    """A borrowed handle, with one more owner."""
-    return ffi.cast(ffi.typeof(handle), lib.ro_retain(ffi.cast("void *", handle)))
-
+owned = checked
 
 # It is never released, so daemon threads can go on running ops while the process exits.
 context: Pointer = checked(lib.ro_context_new())
+lib.ro_retain(context)
+
+lib.ro_set_interrupt_hook(ffi.addressof(lib, "poll_signals"))
+atexit.register(lib.ro_set_interrupt_hook, ffi.NULL)  # Nor must they call a dying interpreter.
 
 
 def set_num_threads(threads: int) -> None:

@@ -151,6 +151,8 @@ def _is_constant(attr: AttrDef, value: Any) -> bool:
         return all(_is_constant(attr, item) for item in value)
     if attr.kind == lib.RO_ATTR_FLOAT and value is not None:
         return type(value) in (int, float) and value != 0  # It would equal -0.0.
+    if attr.kind == lib.RO_ATTR_TYPE and isinstance(value, int):
+        return False  # It would equal True or 1.0, which name no dtype.
     return value is None or isinstance(value, int | str | DType | type)
 
 

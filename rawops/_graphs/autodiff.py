@@ -11,7 +11,7 @@ from .. import errors
 from .._binding import library as _library
 from .._binding import mode as _mode
 from .._binding.attrs import get_attr
-from .._binding.library import Pointer, c_text, check, context, ffi, lib, owned, text
+from .._binding.library import Pointer, c_text, check, collect, context, ffi, lib, owned, text
 from .._binding.registry import op_def
 from .._tensors.tensor import Tensor, adopt
 from .graph import GraphCore, build_error, graph_at
@@ -31,22 +31,17 @@ def _taken(graph: GraphCore | None, pointer: Pointer) -> Tensor | None:
     """A tensor that the C library has handed over."""
     if not pointer:
         return None
-    if graph is None:
-        return adopt(pointer)
-
-    tensor = graph._tensor(pointer)
-    lib.ro_release(pointer)
-    return tensor
+    return adopt(pointer) if graph is None else graph._tensor(pointer)
 
 
 def _gradients(
     graph: GraphCore | None, count: int, compute: Callable[..., int], arguments: list[Any]
 ) -> list[RawGradient]:
-    values, indices = ffi.new("ro_tensor *[]", count), ffi.new("ro_tensor *[]", count)
-    if compute(*arguments, values, indices):
+    found = collect(compute, count, *arguments, ..., ...)
+    if found is None:
         error = build_error() if graph else _library.last_error()
         raise LookupError(error.message) if type(error) is errors.UnimplementedError else error
-    return [(_taken(graph, values[i]), _taken(graph, indices[i])) for i in range(count)]
+    return [(_taken(graph, found[i]), _taken(graph, found[count + i])) for i in range(count)]
 
 
 def graph_gradients(
@@ -120,25 +115,27 @@ class Step:
 # Takes the step and a gradient or None for each output. Gives the same for each input.
 Rule = Callable[[Step, list[Tensor | None]], Sequence[Tensor | None]]
 
-_rules: dict[int, Rule] = {}
+_rules: dict[Pointer, Rule] = {}
 _rule_numbers = itertools.count(1)
 
 
-def _user_data(rule: Rule) -> Pointer:
-    number = next(_rule_numbers)
-    _rules[number] = rule
-    return ffi.cast("void *", number)
+def _new_key() -> Pointer:
+    return ffi.cast("void *", next(_rule_numbers))
 
 
 def register_rule(op_name: str, rule: Rule) -> None:
     """Give a rule to an op that has none."""
-    check(lib.ro_register_gradient(c_text(op_name, "op_type"), lib.apply_rule, _user_data(rule)))
+    name, key = c_text(op_name, "op_type"), _new_key()
+    _rules[key] = rule
+    check(lib.ro_register_gradient(name, lib.apply_rule, key))
 
 
 def record_step(inputs: Sequence[Tensor], outputs: Sequence[Tensor], rule: Rule) -> None:
     """Tell this thread's tapes of an eager step whose gradient is `rule`."""
     arguments = _pointers(None, inputs), len(inputs), _pointers(None, outputs), len(outputs)
-    check(lib.ro_record_step(*arguments, lib.apply_rule, _user_data(rule), lib.release_rule))
+    key = _new_key()
+    _rules[key] = rule
+    check(lib.ro_record_step(*arguments, lib.apply_rule, key, lib.release_rule))
 
 
 def _borrowed(pointers: Pointer, count: int, views: list[GraphCore]) -> list[Any]:
@@ -169,24 +166,20 @@ def _apply_rule(
     graph = graph_at(graph_pointer) if graph_pointer else None
     views: list[GraphCore] = []
     step = Step(
-        call and owned(_library.retained(call)),
+        call and _library.retained(call),
         _borrowed(inputs, num_inputs, views),
         _borrowed(outputs, num_outputs, views),
     )
 
     with graph.as_default() if graph else contextlib.nullcontext():
-        rule = _rules[int(ffi.cast("intptr_t", user))]
-        results = rule(step, _borrowed(output_gradients, num_outputs, views))
+        results = _rules[user](step, _borrowed(output_gradients, num_outputs, views))
         pointers = _pointers(graph, results)
 
-    for i, pointer in zip(range(num_inputs), pointers, strict=True):
-        input_gradients[i] = _library.retained(pointer)
+    if len(pointers) != num_inputs:
+        raise ValueError(f"the rule must give {num_inputs} gradients, but gave {len(pointers)}")
+    lib.hand_over(input_gradients, pointers, num_inputs)
     return errors.OK
 
 
-def _release_rule(user: Pointer) -> None:
-    del _rules[int(ffi.cast("intptr_t", user))]
-
-
 ffi.def_extern("apply_rule", error=errors.UNKNOWN, onerror=_library.keep_exception)(_apply_rule)
-ffi.def_extern("release_rule")(_release_rule)
+ffi.def_extern("release_rule")(_rules.__delitem__)

@@ -1,18 +1,16 @@
-"""C sessions, their plans, and how a long run hears of Ctrl-C."""
+"""C sessions and their plans."""
 
 from __future__ import annotations
 
-import atexit
 import types
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._binding import library as _library
 from .._binding.dtypes import BY_NUMPY, DType, numpy_dtype, string
-from .._binding.library import Pointer, check, ffi, last_error, lib, owned
-from .._tensors.tensor import Tensor, adopt
+from .._binding.library import Pointer, check, collect, ffi, last_error, lib, owned
+from .._tensors.tensor import Tensor, adopt, buffer_of
 from .graph import GraphCore
 from .nodes import GraphTensor, Operation
 
@@ -48,24 +46,19 @@ class SessionCore:
         return Plan(owned(lib.ro_session_plan(self._pointer, *arguments)), feeds, fetches, convert)
 
 
-class _Tray:
+class _Staging:
     """What one run at a time uses: small tensors to carry its feeds and then its results.
 
     NumPy fills and reads such a buffer in place, where a new tensor would take several C calls.
     """
 
-    __slots__ = ("_last_shapes", "_tensors", "arrays", "buffers", "outputs")
+    __slots__ = ("_last_shapes", "_tensors", "arrays", "buffers")
 
     def __init__(self, count: int) -> None:
         self.arrays: list[Any] = [_NO_BUFFER] * count
         self.buffers = ffi.new("ro_tensor *[]", count)
-        self.outputs = ffi.new("ro_tensor *[]", count)
         self._tensors: list[Tensor | None] = [None] * count
         self._last_shapes: list[tuple[int, ...] | None] = [None] * count
-
-    def __del__(self, release: Any = lib.ro_release) -> None:
-        for output in getattr(self, "outputs", ()):  # Ctrl-C came before they were taken.
-            release(output)
 
     def expect(self, index: int, value: Any, dtype: DType) -> None:
         """Note a value that had no buffer. A second one of the same shape gets one."""
@@ -85,7 +78,7 @@ class _Tray:
 class Plan:
     """A pruned graph that runs in one C call."""
 
-    __slots__ = ("_convert", "_dtypes", "_fetches", "_idle_trays", "_pointer")
+    __slots__ = ("_convert", "_dtypes", "_fetches", "_idle", "_pointer")
 
     def __init__(
         self,
@@ -98,43 +91,44 @@ class Plan:
         self._convert = convert
         self._dtypes = [tensor.dtype for tensor in (*feeds, *fetches)]
         self._fetches = [(i, len(feeds) + i, _reader(t.dtype)) for i, t in enumerate(fetches)]
-        self._idle_trays: list[_Tray] = []
+        self._idle: list[_Staging] = []
 
     def run(self, values: Collection[Any]) -> list[Any]:
         """Run with a value for each feed. Data comes back as NumPy's, and handles as tensors."""
         try:
-            tray = self._idle_trays.pop()
+            staging = self._idle.pop()
         except IndexError:
-            tray = _Tray(len(self._dtypes))
+            staging = _Staging(len(self._dtypes))
 
-        arrays, outputs = tray.arrays, tray.outputs
-        tensors = self._load(tray, values) if values else None
+        arrays = staging.arrays
+        tensors = self._load(staging, values) if values else None
         inputs = list(map(_pointer_to, tensors)) if tensors else _NULL
-        if _run_plan(self._pointer, tray.buffers, inputs, outputs):
+        count = len(self._fetches)
+        outputs = collect(_run_plan, count, self._pointer, staging.buffers, inputs, ...)
+        if outputs is None:
             raise last_error()
 
         results = []
         for index, place, read in self._fetches:
             if output := outputs[index]:
-                outputs[index] = _NULL
                 result = read(output)
                 if not isinstance(result, Tensor) and self._dtypes[place] is not string:
-                    tray.expect(place, result, self._dtypes[place])
+                    staging.expect(place, result, self._dtypes[place])
             else:
                 array = arrays[place]
                 result = array.copy() if array.ndim else array[()]
             results.append(result)
 
-        self._idle_trays.append(tray)
+        self._idle.append(staging)
         return results
 
-    def _load(self, tray: _Tray, values: Collection[Any]) -> list[Tensor | None] | None:
+    def _load(self, staging: _Staging, values: Collection[Any]) -> list[Tensor | None] | None:
         """Put values in their buffers. If any has none, gives a list with a tensor for those."""
         tensors: list[Tensor | None] | None = None
         index = 0
 
         for value in values:
-            array = tray.arrays[index]
+            array = staging.arrays[index]
             is_array = type(value) is _ARRAY
             if is_array and value.dtype is array.dtype and value.shape == array.shape:
                 array[...] = value
@@ -142,7 +136,7 @@ class Plan:
                 tensors = tensors or [None] * len(values)
                 tensors[index] = self._convert(index, value)
                 if is_array and BY_NUMPY.get(value.dtype) is self._dtypes[index]:
-                    tray.expect(index, value, self._dtypes[index])
+                    staging.expect(index, value, self._dtypes[index])
             index += 1  # noqa: SIM113 (enumerate costs as much as a small feed)
         return tensors
 
@@ -152,7 +146,7 @@ def _pointer_to(tensor: Tensor | None) -> Pointer:
 
 
 def _reader(dtype: DType) -> Any:
-    """A function that takes over a C tensor of a dtype, and gives what a run returns for it."""
+    """A function that takes a C tensor of a dtype, and gives what a run returns for it."""
     if not dtype.is_numpy_compatible:
         return adopt
     if dtype is string:
@@ -168,20 +162,6 @@ def _reader(dtype: DType) -> Any:
             return adopt(tensor).numpy()
 
         dims = ffi.unpack(lib.ro_tensor_dims(tensor), lib.ro_tensor_rank(tensor))
-        release = lib.ro_release  # The array may outlive this module.
-        data = ffi.gc(data, lambda _: release(tensor))
-        return np.frombuffer(ffi.buffer(data, size), array_dtype).reshape(dims)
+        return np.frombuffer(buffer_of(tensor, data, size), array_dtype).reshape(dims)
 
     return read
-
-
-def _poll_signals() -> int:
-    """Merely entering Python code runs the pending signal handlers, which may raise."""
-    return 0
-
-
-ffi.def_extern("poll_signals", error=1, onerror=_library.keep_exception)(_poll_signals)
-lib.ro_set_interrupt_hook(lib.poll_signals)
-
-# A daemon thread must not call into an interpreter that is going away.
-atexit.register(lib.ro_set_interrupt_hook, ffi.NULL)

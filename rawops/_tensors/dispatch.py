@@ -7,7 +7,7 @@ from typing import Any
 
 from .._binding import mode as _mode
 from .._binding.attrs import get_attr, set_attr
-from .._binding.library import Pointer, context, ffi, last_error, lib
+from .._binding.library import Pointer, collect, context, ffi, last_error, lib
 from .._binding.registry import KNOWN, ArgDef, OpDef, op_def
 from .._graphs.graph import graph_for
 from .inputs import flatten, input_tensor
@@ -94,10 +94,10 @@ def run_now(call: Pointer, pointers: list[Pointer], count: int) -> list[Tensor]:
     if count == 1:
         return [adopt(_apply(context, call, pointers, len(pointers)))]
 
-    outputs = ffi.new("ro_tensor *[]", count) if count else ffi.NULL
-    if _execute(context, call, pointers, len(pointers), outputs, count):
+    outputs = collect(_execute, count, context, call, pointers, len(pointers), ..., count)
+    if outputs is None:
         raise last_error()
-    return list(map(adopt, outputs)) if count else []
+    return list(map(adopt, outputs))
 
 
 def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int) -> list[Tensor]:

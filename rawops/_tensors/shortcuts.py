@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from types import MethodType
-
 from .._binding.dtypes import DType, int64
 from .._binding.library import Pointer, c_text, check, context, ffi, lib
 from .._binding.registry import op_def
@@ -14,15 +12,15 @@ from .tensor import EagerTensor, Tensor, adopt
 ASSIGN, ADD, SUB = lib.RO_UPDATE_ASSIGN, lib.RO_UPDATE_ADD, lib.RO_UPDATE_SUB
 MUL, DIV = lib.RO_UPDATE_MUL, lib.RO_UPDATE_DIV
 
-# The functions of rawops.h, bound to the eager context. They take and give C tensors and raise
-# nothing. A failed one has changed nothing, so the caller can run the op, which explains.
+# The functions of rawops.h, most of which first take `context`. They take and give C tensors.
+# A failed one has changed nothing, so the caller can run the op, which explains.
 read = lib.ro_variable_read
-read_row = MethodType(lib.ro_variable_read_row, context)
-assign = MethodType(lib.ro_variable_assign, context)
-assign_add = MethodType(lib.ro_variable_assign_add, context)
-assign_sub = MethodType(lib.ro_variable_assign_sub, context)
-update = MethodType(lib.ro_variable_update, context)
-update_row = MethodType(lib.ro_variable_update_row, context)
+read_row = lib.ro_variable_read_row
+assign = lib.assign_again  # It keeps the shape of the current value.
+assign_add = lib.ro_variable_assign_add
+assign_sub = lib.ro_variable_assign_sub
+update = lib.ro_variable_update
+update_row = lib.ro_variable_update_row
 
 
 def scatter(op_name: str, handle: Pointer, indices: Pointer, values: Pointer) -> int:
@@ -37,7 +35,7 @@ def new_variable(dtype: DType, shared_name: str | None, value: Tensor | None) ->
     name = c_text(shared_name or "", "shared_name")
     handle = adopt(lib.ro_variable_new(context, dtype.as_datatype_enum, name))
     if value is not None:
-        check(assign(handle._eager, value._eager, 0))
+        check(lib.ro_variable_assign(context, handle._eager, value._eager, 0))
     return handle
 
 

@@ -109,15 +109,9 @@ for _name in _SCATTERS.split():
 
 
 class EagerTensor(Tensor):
-    """A tensor that has a value. It owns the C tensor in `_eager`."""
+    """A tensor that has a value. Its C tensor is `_eager`."""
 
     __slots__ = ()
-
-    def __del__(self, release: Any = lib.ro_release) -> None:
-        try:  # noqa: SIM105
-            release(self._eager)
-        except AttributeError:  # Ctrl-C came between making this object and filling it.
-            pass
 
     @property
     def dtype(self) -> DType:
@@ -194,7 +188,7 @@ def _bytes_of(array: np.ndarray[Any, Any]) -> Pointer:
 
 
 def adopt(pointer: Pointer) -> EagerTensor:
-    """Take over a tensor from the C library, or raise the failure that NULL reports."""
+    """A tensor for a handle from the C library. NULL raises the failure that it reports."""
     if not pointer:
         raise last_error()
 
@@ -216,11 +210,17 @@ def from_bytes(data: bytes, dtype: DType, dims: Sequence[int]) -> EagerTensor:
     return adopt(_from_data(dtype.as_datatype_enum, dims, len(dims), data, len(data)))
 
 
+def buffer_of(tensor: Pointer, data: Pointer, size: int) -> Any:
+    """A buffer over the elements of a C tensor, which it keeps alive."""
+    holder = functools.partial(operator.is_, tensor)  # A destructor that runs no Python code.
+    return ffi.buffer(ffi.gc(data, holder), size)
+
+
 def bits_of(tensor: Tensor) -> Bits:
     """A read-only view of an eager tensor, which it keeps alive. Users must never get one."""
     form = form_of(tensor._eager)
-    data = ffi.gc(checked(_data_of(tensor._eager)), lambda _: tensor)
-    view = memoryview(ffi.buffer(data, form.nbytes)).toreadonly()
+    view = memoryview(buffer_of(tensor._eager, checked(_data_of(tensor._eager)), form.nbytes))
+    view = view.toreadonly()
     return np.frombuffer(view, f"u{form.dtype.size}").reshape(form.dims)
 
 

@@ -149,7 +149,7 @@ def test_op_defs_are_tensorflows():
     different = []
     for name in rawops.list_ops():
         if expected := op_def_registry.get(name):
-            message = ffi.gc(lib.ro_op_export(lib.ro_op_find(name.encode())), lib.ro_release)
+            message = lib.ro_op_export(lib.ro_op_find(name.encode()))
             size = ffi.new("int64_t *")
             data = ffi.unpack(lib.ro_tensor_string(message, 0, size), size[0])
             different += [name] * (plain(data) != plain(expected.SerializeToString()))
