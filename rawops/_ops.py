@@ -25,6 +25,7 @@ __all__ = [
     "any",
     "arg_max",
     "arg_min",
+    "as_string",
     "asin",
     "asinh",
     "assert_",
@@ -68,6 +69,9 @@ __all__ = [
     "cumprod",
     "cumsum",
     "custom_gradient",
+    "decode_csv",
+    "decode_padded_raw",
+    "decode_raw",
     "dense_bincount",
     "destroy_resource_op",
     "digamma",
@@ -151,12 +155,17 @@ __all__ = [
     "pad",
     "pad_v2",
     "parallel_dynamic_stitch",
+    "parse_example",
+    "parse_example_v2",
+    "parse_single_example",
     "partitioned_call",
     "placeholder",
     "placeholder_with_default",
     "polygamma",
     "pow",
     "prevent_gradient",
+    "print",
+    "print_v2",
     "prod",
     "random_shuffle",
     "random_standard_normal",
@@ -164,10 +173,12 @@ __all__ = [
     "random_uniform_int",
     "range",
     "rank",
+    "read_file",
     "read_variable_op",
     "real_div",
     "reciprocal",
     "reciprocal_grad",
+    "reduce_join",
     "relu",
     "relu6",
     "relu6_grad",
@@ -267,7 +278,20 @@ __all__ = [
     "stop_gradient",
     "strided_slice",
     "strided_slice_grad",
+    "string_format",
+    "string_join",
+    "string_length",
+    "string_lower",
+    "string_n_grams",
+    "string_split",
+    "string_split_v2",
+    "string_strip",
+    "string_to_hash_bucket",
+    "string_to_hash_bucket_fast",
+    "string_to_number",
+    "string_upper",
     "sub",
+    "substr",
     "sum",
     "tan",
     "tanh",
@@ -500,6 +524,27 @@ def arg_min(
         DT_INT64
     """
     return _run("ArgMin", (input, dimension), (output_type,), name)
+
+
+def as_string(
+    input: TensorLike,
+    *,
+    precision: int = -1,
+    scientific: bool = False,
+    shortest: bool = False,
+    width: int = -1,
+    fill: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Writes each element as text, as printf would with fill for its flag.
+
+    This is the op AsString.
+    Inputs: input: T
+    Outputs: output: string
+    Attrs: T: {realnumbertype, bool, string}; precision: int = -1; scientific: bool = false;
+        shortest: bool = false; width: int = -1; fill: string = ''
+    """
+    return _run("AsString", (input,), (precision, scientific, shortest, width, fill), name)
 
 
 def asin(
@@ -1208,6 +1253,64 @@ def custom_gradient(
         receivers: list(int)
     """
     return _run("CustomGradient", (values, sources, saved), (backward, receivers), name)
+
+
+def decode_csv(
+    records: TensorLike,
+    record_defaults: Sequence[TensorLike],
+    *,
+    field_delim: str = ',',
+    use_quote_delim: bool = True,
+    na_value: str = '',
+    select_cols: Sequence[int] = (),
+    name: str | None = None,
+) -> list[Tensor]:
+    """Reads CSV records into a tensor for each column.
+
+    This is the op DecodeCSV.
+    Inputs: records: string; record_defaults: OUT_TYPE
+    Outputs: output: OUT_TYPE
+    Attrs: OUT_TYPE: list({float, double, int32, int64, string}) >= 1; field_delim: string = ',';
+        use_quote_delim: bool = true; na_value: string = ''; select_cols: list(int) = []
+    """
+    return _run("DecodeCSV", (records, record_defaults), (field_delim, use_quote_delim, na_value, select_cols), name)
+
+
+def decode_padded_raw(
+    input_bytes: TensorLike,
+    fixed_length: TensorLike,
+    *,
+    out_type: DTypeLike,
+    little_endian: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Is DecodeRaw for strings that are cut, or padded with zeros, to a length.
+
+    This is the op DecodePaddedRaw.
+    Inputs: input_bytes: string; fixed_length: int32
+    Outputs: output: out_type
+    Attrs: out_type: {half, float, double, int32, uint16, uint8, int16, int8, int64, bfloat16};
+        little_endian: bool = true
+    """
+    return _run("DecodePaddedRaw", (input_bytes, fixed_length), (out_type, little_endian), name)
+
+
+def decode_raw(
+    bytes: TensorLike,
+    *,
+    out_type: DTypeLike,
+    little_endian: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Reads the bytes of strings of one length as numbers, along a new last axis.
+
+    This is the op DecodeRaw.
+    Inputs: bytes: string
+    Outputs: output: out_type
+    Attrs: out_type: {half, float, double, int32, uint16, uint8, int16, int8, int64, bfloat16,
+        bool}; little_endian: bool = true
+    """
+    return _run("DecodeRaw", (bytes,), (out_type, little_endian), name)
 
 
 def dense_bincount(
@@ -2539,6 +2642,84 @@ def parallel_dynamic_stitch(
     return _run("ParallelDynamicStitch", (indices, data), (), name)
 
 
+def parse_example(
+    serialized: TensorLike,
+    names: TensorLike,
+    sparse_keys: Sequence[TensorLike],
+    dense_keys: Sequence[TensorLike],
+    dense_defaults: Sequence[TensorLike],
+    *,
+    sparse_types: Sequence[DTypeLike],
+    dense_shapes: Sequence[ShapeLike],
+    name: str | None = None,
+) -> Any:
+    """Reads features from a vector of serialized Examples.
+
+    This is the op ParseExample.
+    Inputs: serialized: string; names: string; sparse_keys: Nsparse * string; dense_keys: Ndense *
+        string; dense_defaults: Tdense
+    Outputs: sparse_indices: Nsparse * int64; sparse_values: sparse_types; sparse_shapes: Nsparse *
+        int64; dense_values: Tdense
+    Attrs: Nsparse: int >= 0; Ndense: int >= 0; sparse_types: list({float, int64, string}) >= 0;
+        Tdense: list({float, int64, string}) >= 0; dense_shapes: list(shape) >= 0
+    """
+    return _run("ParseExample", (serialized, names, sparse_keys, dense_keys, dense_defaults), (sparse_types, dense_shapes), name)
+
+
+def parse_example_v2(
+    serialized: TensorLike,
+    names: TensorLike,
+    sparse_keys: TensorLike,
+    dense_keys: TensorLike,
+    ragged_keys: TensorLike,
+    dense_defaults: Sequence[TensorLike],
+    *,
+    num_sparse: int,
+    sparse_types: Sequence[DTypeLike],
+    ragged_value_types: Sequence[DTypeLike],
+    ragged_split_types: Sequence[DTypeLike],
+    dense_shapes: Sequence[ShapeLike],
+    name: str | None = None,
+) -> Any:
+    """Reads features from one serialized Example or a vector of them.
+
+    This is the op ParseExampleV2.
+    Inputs: serialized: string; names: string; sparse_keys: string; dense_keys: string; ragged_keys:
+        string; dense_defaults: Tdense
+    Outputs: sparse_indices: num_sparse * int64; sparse_values: sparse_types; sparse_shapes:
+        num_sparse * int64; dense_values: Tdense; ragged_values: ragged_value_types;
+        ragged_row_splits: ragged_split_types
+    Attrs: Tdense: list({float, int64, string}) >= 0; num_sparse: int >= 0; sparse_types:
+        list({float, int64, string}) >= 0; ragged_value_types: list({float, int64, string}) >= 0;
+        ragged_split_types: list({int32, int64}) >= 0; dense_shapes: list(shape) >= 0
+    """
+    return _run("ParseExampleV2", (serialized, names, sparse_keys, dense_keys, ragged_keys, dense_defaults), (num_sparse, sparse_types, ragged_value_types, ragged_split_types, dense_shapes), name)
+
+
+def parse_single_example(
+    serialized: TensorLike,
+    dense_defaults: Sequence[TensorLike],
+    *,
+    num_sparse: int,
+    sparse_keys: Sequence[str],
+    dense_keys: Sequence[str],
+    sparse_types: Sequence[DTypeLike],
+    dense_shapes: Sequence[ShapeLike],
+    name: str | None = None,
+) -> Any:
+    """Reads features from one serialized Example.
+
+    This is the op ParseSingleExample.
+    Inputs: serialized: string; dense_defaults: Tdense
+    Outputs: sparse_indices: num_sparse * int64; sparse_values: sparse_types; sparse_shapes:
+        num_sparse * int64; dense_values: Tdense
+    Attrs: num_sparse: int >= 0; sparse_keys: list(string) >= 0; dense_keys: list(string) >= 0;
+        sparse_types: list({float, int64, string}) >= 0; Tdense: list({float, int64, string}) >= 0;
+        dense_shapes: list(shape) >= 0
+    """
+    return _run("ParseSingleExample", (serialized, dense_defaults), (num_sparse, sparse_keys, dense_keys, sparse_types, dense_shapes), name)
+
+
 def partitioned_call(
     args: Sequence[TensorLike],
     *,
@@ -2637,6 +2818,41 @@ def prevent_gradient(
     Attrs: T: type; message: string = ''
     """
     return _run("PreventGradient", (input,), (message,), name)
+
+
+def print(
+    input: TensorLike,
+    data: Sequence[TensorLike],
+    *,
+    message: str = '',
+    first_n: int = -1,
+    summarize: int = 3,
+    name: str | None = None,
+) -> Tensor:
+    """Gives its input, and prints the first elements of the data.
+
+    This is the op Print.
+    Inputs: input: T; data: U
+    Outputs: output: T
+    Attrs: T: type; U: list(type) >= 0; message: string = ''; first_n: int = -1; summarize: int = 3
+    """
+    return _run("Print", (input, data), (message, first_n, summarize), name)
+
+
+def print_v2(
+    input: TensorLike,
+    *,
+    output_stream: str = 'stderr',
+    end: str = '\n',
+    name: str | None = None,
+) -> Any:
+    """Prints a string to the standard output or the standard error stream.
+
+    This is the op PrintV2.
+    Inputs: input: string
+    Attrs: output_stream: string = 'stderr'; end: string = '\\n'
+    """
+    return _run("PrintV2", (input,), (output_stream, end), name)
 
 
 def prod(
@@ -2761,6 +2977,20 @@ def rank(
     return _run("Rank", (input,), (), name)
 
 
+def read_file(
+    filename: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the bytes of a file.
+
+    This is the op ReadFile.
+    Inputs: filename: string
+    Outputs: contents: string
+    """
+    return _run("ReadFile", (filename,), (), name)
+
+
 def read_variable_op(
     resource: TensorLike,
     *,
@@ -2822,6 +3052,24 @@ def reciprocal_grad(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("ReciprocalGrad", (y, dy), (), name)
+
+
+def reduce_join(
+    inputs: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    separator: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Joins the strings along axes, of which the first varies fastest.
+
+    This is the op ReduceJoin.
+    Inputs: inputs: string; reduction_indices: int32
+    Outputs: output: string
+    Attrs: keep_dims: bool = false; separator: string = ''
+    """
+    return _run("ReduceJoin", (inputs, axis), (keep_dims, separator), name)
 
 
 def relu(
@@ -4642,6 +4890,208 @@ def strided_slice_grad(
     return _run("StridedSliceGrad", (shape, begin, end, strides, dy), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
 
 
+def string_format(
+    inputs: Sequence[TensorLike],
+    *,
+    template: str = '%s',
+    placeholder: str = '%s',
+    summarize: int = 3,
+    name: str | None = None,
+) -> Tensor:
+    """Replaces each placeholder in a template with a summary of a tensor.
+
+    This is the op StringFormat.
+    Inputs: inputs: T
+    Outputs: output: string
+    Attrs: T: list(type) >= 0; template: string = '%s'; placeholder: string = '%s'; summarize: int =
+        3
+    """
+    return _run("StringFormat", (inputs,), (template, placeholder, summarize), name)
+
+
+def string_join(
+    inputs: Sequence[TensorLike],
+    *,
+    separator: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Joins tensors of strings element by element. Scalars go with every element.
+
+    This is the op StringJoin.
+    Inputs: inputs: N * string
+    Outputs: output: string
+    Attrs: N: int >= 0; separator: string = ''
+    """
+    return _run("StringJoin", (inputs,), (separator,), name)
+
+
+def string_length(
+    input: TensorLike,
+    *,
+    unit: str = 'BYTE',
+    name: str | None = None,
+) -> Tensor:
+    """Counts the bytes or the characters of each string.
+
+    This is the op StringLength.
+    Inputs: input: string
+    Outputs: output: int32
+    Attrs: unit: {'BYTE', 'UTF8_CHAR'} = 'BYTE'
+    """
+    return _run("StringLength", (input,), (unit,), name)
+
+
+def string_lower(
+    input: TensorLike,
+    *,
+    encoding: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Turns capitals into small letters.
+
+    This is the op StringLower.
+    Inputs: input: string
+    Outputs: output: string
+    Attrs: encoding: string = ''
+    """
+    return _run("StringLower", (input,), (encoding,), name)
+
+
+def string_n_grams(
+    data: TensorLike,
+    data_splits: TensorLike,
+    *,
+    separator: str,
+    ngram_widths: Sequence[int],
+    left_pad: str,
+    right_pad: str,
+    pad_width: int,
+    preserve_short_sequences: bool,
+    name: str | None = None,
+) -> Any:
+    """Joins neighbouring tokens within each of the sequences that data_splits marks.
+
+    This is the op StringNGrams.
+    Inputs: data: string; data_splits: Tsplits
+    Outputs: ngrams: string; ngrams_splits: Tsplits
+    Attrs: separator: string; ngram_widths: list(int) >= 0; left_pad: string; right_pad: string;
+        pad_width: int; preserve_short_sequences: bool; Tsplits: {int32, int64} = DT_INT64
+    """
+    return _run("StringNGrams", (data, data_splits), (separator, ngram_widths, left_pad, right_pad, pad_width, preserve_short_sequences), name)
+
+
+def string_split(
+    input: TensorLike,
+    delimiter: TensorLike,
+    *,
+    skip_empty: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Splits strings at any byte of delimiter, or into bytes, as a sparse tensor.
+
+    This is the op StringSplit.
+    Inputs: input: string; delimiter: string
+    Outputs: indices: int64; values: string; shape: int64
+    Attrs: skip_empty: bool = true
+    """
+    return _run("StringSplit", (input, delimiter), (skip_empty,), name)
+
+
+def string_split_v2(
+    input: TensorLike,
+    sep: TensorLike,
+    *,
+    maxsplit: int = -1,
+    name: str | None = None,
+) -> Any:
+    """Splits strings at sep, or at runs of white space, as a sparse tensor.
+
+    This is the op StringSplitV2.
+    Inputs: input: string; sep: string
+    Outputs: indices: int64; values: string; shape: int64
+    Attrs: maxsplit: int = -1
+    """
+    return _run("StringSplitV2", (input, sep), (maxsplit,), name)
+
+
+def string_strip(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Drops ASCII white space from both ends of each string.
+
+    This is the op StringStrip.
+    Inputs: input: string
+    Outputs: output: string
+    """
+    return _run("StringStrip", (input,), (), name)
+
+
+def string_to_hash_bucket(
+    string_tensor: TensorLike,
+    *,
+    num_buckets: int,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each string's MurmurHash, modulo num_buckets.
+
+    This is the op StringToHashBucket.
+    Inputs: string_tensor: string
+    Outputs: output: int64
+    Attrs: num_buckets: int >= 1
+    """
+    return _run("StringToHashBucket", (string_tensor,), (num_buckets,), name)
+
+
+def string_to_hash_bucket_fast(
+    input: TensorLike,
+    *,
+    num_buckets: int,
+    name: str | None = None,
+) -> Tensor:
+    """Gives each string's FarmHash fingerprint, modulo num_buckets.
+
+    This is the op StringToHashBucketFast.
+    Inputs: input: string
+    Outputs: output: int64
+    Attrs: num_buckets: int >= 1
+    """
+    return _run("StringToHashBucketFast", (input,), (num_buckets,), name)
+
+
+def string_to_number(
+    string_tensor: TensorLike,
+    *,
+    out_type: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Reads each string as a number.
+
+    This is the op StringToNumber.
+    Inputs: string_tensor: string
+    Outputs: output: out_type
+    Attrs: out_type: {float, double, int32, int64, uint32, uint64} = DT_FLOAT
+    """
+    return _run("StringToNumber", (string_tensor,), (out_type,), name)
+
+
+def string_upper(
+    input: TensorLike,
+    *,
+    encoding: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Turns small letters into capitals.
+
+    This is the op StringUpper.
+    Inputs: input: string
+    Outputs: output: string
+    Attrs: encoding: string = ''
+    """
+    return _run("StringUpper", (input,), (encoding,), name)
+
+
 def sub(
     x: TensorLike,
     y: TensorLike,
@@ -4656,6 +5106,24 @@ def sub(
     Attrs: T: numbertype
     """
     return _run("Sub", (x, y), (), name)
+
+
+def substr(
+    input: TensorLike,
+    pos: TensorLike,
+    len: TensorLike,
+    *,
+    unit: str = 'BYTE',
+    name: str | None = None,
+) -> Tensor:
+    """Takes up to len units from pos, which may count from the end.
+
+    This is the op Substr.
+    Inputs: input: string; pos: T; len: T
+    Outputs: output: string
+    Attrs: T: {int32, int64}; unit: {'BYTE', 'UTF8_CHAR'} = 'BYTE'
+    """
+    return _run("Substr", (input, pos, len), (unit,), name)
 
 
 def sum(

@@ -96,10 +96,14 @@ static ro_status scan_int(ro_scanner *scanner, int64_t *value) {
 }
 
 static ro_status scan_float(ro_scanner *scanner, double *value) {
+    void *locale = ro_use_plain_locale();
     char *end;
 
-    if (!ro_parse_double(scanner->at, &end, value))
+    if (!locale)
         return ro_fail(RO_RESOURCE_EXHAUSTED, "out of memory");
+
+    *value = strtod(scanner->at, &end);
+    ro_restore_locale(locale);
     if (end == scanner->at)
         return ro_scan_fail(scanner, "a number");
     scanner->at = end + (*end == 'f');

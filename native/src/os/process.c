@@ -52,14 +52,11 @@ void ro_shared_library_close(void *library) {
     dlclose(library);
 }
 
-bool ro_parse_double(const char *text, char **end, double *value) {
+void *ro_use_plain_locale(void) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return false;
+    return plain ? uselocale(plain) : NULL;
+}
 
-    locale_t previous = uselocale(plain);
-    *value = strtod(text, end);
-    uselocale(previous);
-    freelocale(plain);
-    return true;
+void ro_restore_locale(void *previous) {
+    freelocale(uselocale(previous));
 }

@@ -28,7 +28,11 @@ void *ro_shared_library_open(const char *path, const char **message);
 void *ro_shared_library_symbol(void *library, const char *name);
 void ro_shared_library_close(void *library);
 
-/* strtod with a decimal point, whatever the host's locale is. False if memory runs out. */
-bool ro_parse_double(const char *text, char **end, double *value);
+/*
+ * Between these two, this thread reads and writes numbers with a decimal point, whatever the host's
+ * locale is. The first gives what the second takes, or NULL if memory runs out.
+ */
+void *ro_use_plain_locale(void);
+void ro_restore_locale(void *previous);
 
 #endif

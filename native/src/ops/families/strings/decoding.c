@@ -1,0 +1,316 @@
+/* Ops that read tensors out of files, raw bytes, numerals and CSV records. */
+#include "core/memory.h"
+#include "kernels/numerals.h"
+#include "ops/texts.h"
+#include "os/files.h"
+
+/* ---- Files ---------------------------------------------------------------------------------- */
+
+static ro_status file_rule(ro_run *run) {
+    RO_TRY(ro_expect_rank(run, 0, 0));
+    return ro_scalar_rule(run);
+}
+
+static ro_status refuse_file(const char *path, ro_os_error error) {
+    return ro_fail(ro_os_error_code(error), "cannot read '%s': %s", path, ro_os_error_text(error));
+}
+
+static ro_status read_open_file(ro_tensor *contents, const char *path, int descriptor) {
+    ro_file_info info;
+    ro_os_error error = ro_file_get_info(descriptor, &info);
+
+    if (error)
+        return refuse_file(path, error);
+    if (!info.is_regular)
+        return ro_fail(RO_FAILED_PRECONDITION, "cannot read '%s': it is %s", path,
+                       info.is_folder ? "a folder" : "not a regular file");
+
+    char *room = ro_make_text(contents, 0, info.size);
+    if (!room)
+        return ro_failure();
+
+    error = ro_file_read(descriptor, 0, room, info.size);
+    return error ? refuse_file(path, error) : RO_OK;
+}
+
+static ro_status read_file(ro_run *run) {
+    ro_bytes name = ro_text_at(run->in[0], 0);
+    const char *path = (const char *)name.data;
+    int descriptor;
+
+    if (memchr(path, 0, name.size))
+        return ro_invalid("filename must not hold a NUL, but one follows '%s'", path);
+
+    ro_os_error error = ro_file_open(path, RO_OPEN_READ, &descriptor);
+    if (error)
+        return refuse_file(path, error);
+
+    ro_status status = read_open_file(run->out[0], path, descriptor);
+    ro_file_close(descriptor);
+    return status;
+}
+
+/* ---- Raw bytes ------------------------------------------------------------------------------ */
+
+/* How many bytes each string gives, or RO_UNKNOWN_INT. */
+static ro_status record_bytes(const ro_run *run, int64_t *bytes) {
+    const ro_tensor *input = run->in[0];
+
+    if (run->num_inputs > 1) {
+        RO_TRY(ro_input_int(run, 1, bytes));
+        if (*bytes != RO_UNKNOWN_INT && *bytes < 1)
+            return ro_invalid("fixed_length must be positive, but it is %" PRId64, *bytes);
+        return RO_OK;
+    }
+
+    *bytes = ro_is_building(run) ? RO_UNKNOWN_INT : input->size ? ro_text_at(input, 0).size : 0;
+    for (int64_t i = 1; !ro_is_building(run) && i < input->size; i++) {
+        if (ro_text_at(input, i).size != *bytes)
+            return ro_invalid("the strings must have one length, but string 0 has %" PRId64
+                              " bytes and string %" PRId64 " has %" PRId64,
+                              *bytes, i, ro_text_at(input, i).size);
+    }
+    return RO_OK;
+}
+
+static ro_status raw_rule(ro_run *run) {
+    ro_dtype dtype = ro_attr_dtype(run, "out_type");
+    int64_t bytes;
+    ro_dims dims;
+
+    RO_TRY(record_bytes(run, &bytes));
+    if (bytes != RO_UNKNOWN_INT && bytes % ro_sizeof(dtype) != 0)
+        return ro_invalid("%" PRId64 " bytes are not a whole number of %s elements", bytes,
+                          ro_dtype_name(dtype));
+
+    ro_dims_set(&dims, run->in[0]->shape);
+    RO_TRY(ro_dims_push(&dims, bytes == RO_UNKNOWN_INT ? RO_UNKNOWN : bytes / ro_sizeof(dtype)));
+    return ro_output(run, 0, ro_shape_of(&dims));
+}
+
+static ro_status decode_raw(ro_run *run) {
+    ro_tensor *output = run->out[0];
+    int64_t bytes = ro_tensor_bytes(output) / run->in[0]->size;
+    int64_t flip = ro_attr_bool(run, "little_endian") ? 0 : ro_sizeof(output->dtype) - 1;
+    uint8_t *row = output->data;
+
+    for (int64_t i = 0; i < run->in[0]->size; i++, row += bytes) {
+        ro_bytes text = ro_text_at(run->in[0], i);
+
+        if (flip == 0 && text.size >= bytes && output->dtype != RO_BOOL) {
+            memcpy(row, text.data, bytes);
+            continue;
+        }
+        for (int64_t place = 0; place < bytes; place++) {
+            uint8_t byte = place < text.size ? text.data[place] : 0;
+            row[place ^ flip] = output->dtype == RO_BOOL ? byte != 0 : byte;
+        }
+    }
+    return RO_OK;
+}
+
+/* ---- Numerals ------------------------------------------------------------------------------- */
+
+static ro_status to_number(ro_run *run) {
+    for (int64_t i = 0; i < run->in[0]->size; i++)
+        RO_TRY(ro_read_number(run->out[0], i, ro_text_at(run->in[0], i)));
+    return RO_OK;
+}
+
+/* ---- CSV ------------------------------------------------------------------------------------ */
+
+static ro_status csv_rule(ro_run *run) {
+    const ro_list *columns = ro_attr_named(run, "select_cols").list;
+    ro_bytes delimiter = ro_attr_bytes(run, "field_delim");
+
+    if (delimiter.size != 1)
+        return ro_invalid("field_delim must be one byte, but it is '%.*s'",
+                          RO_BYTES_ARGS(delimiter));
+    if (columns->count > 0 && columns->count != run->num_outputs)
+        return ro_invalid("select_cols names %d columns, but there are %d record_defaults",
+                          columns->count, run->num_outputs);
+    for (int32_t i = 0; i < columns->count; i++) {
+        if (columns->items[i].i <= (i > 0 ? columns->items[i - 1].i : -1))
+            return ro_invalid("select_cols must rise from 0 or more, but item %d is %" PRId64, i,
+                              columns->items[i].i);
+    }
+
+    for (int32_t i = 0; i < run->num_outputs; i++) {
+        RO_TRY(ro_expect_ranks(run, 1 + i, 0, 1));
+        if (run->in[1 + i]->size > 1)
+            return ro_invalid(
+                "a field has one default or none, but record_defaults[%d] has %" PRId64, i,
+                run->in[1 + i]->size);
+        RO_TRY(ro_output(run, i, run->in[0]->shape));
+    }
+    return RO_OK;
+}
+
+typedef struct csv_reader {
+    uint8_t delimiter;
+    bool has_quotes;
+    ro_bytes rest;
+    bool has_field; /* Whether another field follows, which may be an empty one. */
+    ro_writer field;
+} csv_reader;
+
+static bool is_line_end(uint8_t byte) {
+    return byte == '\n' || byte == '\r';
+}
+
+/* What an editor leaves around a line is no part of it. */
+static ro_status begin_record(csv_reader *csv, ro_bytes record) {
+    if (ro_take_prefix(&record, "\xff\xfe") || ro_take_prefix(&record, "\xfe\xff"))
+        return ro_invalid("it starts like UTF-16 or UTF-32: save the file as UTF-8");
+
+    ro_take_prefix(&record, "\xef\xbb\xbf");
+    while (record.size > 0 && is_line_end(record.data[0]))
+        record = (ro_bytes){record.data + 1, record.size - 1};
+    while (record.size > 0 && is_line_end(record.data[record.size - 1]))
+        record.size--;
+
+    csv->rest = record;
+    csv->has_field = record.size > 0;
+    return RO_OK;
+}
+
+static ro_status take_quoted(csv_reader *csv) {
+    for (;;) {
+        const uint8_t *quote = memchr(csv->rest.data, '"', csv->rest.size);
+        ro_bytes part;
+
+        if (!quote || !ro_take(&csv->rest, quote + 1 - csv->rest.data, &part))
+            return ro_invalid("a quoted field has no closing quote");
+
+        bool is_doubled = ro_take_prefix(&csv->rest, "\"");
+        ro_put(&csv->field, part.data, part.size - !is_doubled);
+        if (is_doubled)
+            continue;
+        if (csv->rest.size > 0 && csv->rest.data[0] != csv->delimiter)
+            return ro_invalid("a quote inside a quoted field must be doubled");
+        return RO_OK;
+    }
+}
+
+static ro_status take_bare(csv_reader *csv) {
+    ro_bytes part = {csv->rest.data, 0};
+
+    for (; part.size < csv->rest.size && part.data[part.size] != csv->delimiter; part.size++) {
+        uint8_t byte = part.data[part.size];
+        if (is_line_end(byte) || (byte == '"' && csv->has_quotes))
+            return ro_invalid("a field that holds a %s must be quoted",
+                              byte == '"' ? "quote" : "line end");
+    }
+    ro_take(&csv->rest, part.size, &part);
+    ro_put_bytes(&csv->field, part);
+    return RO_OK;
+}
+
+/* Gives the next field without its quotes. A NUL follows it. */
+static ro_status take_field(csv_reader *csv, ro_bytes *field) {
+    csv->field.size = 0;
+    RO_TRY(csv->has_quotes && ro_take_prefix(&csv->rest, "\"") ? take_quoted(csv) : take_bare(csv));
+    csv->has_field = ro_take(&csv->rest, 1, field);
+
+    ro_put(&csv->field, "", 1);
+    *field = (ro_bytes){csv->field.data, csv->field.size - 1};
+    return csv->field.status;
+}
+
+static ro_status store_field(ro_run *run, int32_t output, int64_t record, ro_bytes field) {
+    const ro_tensor *fallback = run->in[1 + output];
+    ro_tensor *values = run->out[output];
+
+    if (field.size > 0 && ro_bytes_compare(field, ro_attr_bytes(run, "na_value")) != 0)
+        return (values->dtype == RO_STRING ? ro_set_text : ro_read_number)(values, record, field);
+    if (fallback->size == 0)
+        return ro_invalid("it is missing, and has no default");
+
+    ro_copy_elements(values, record, fallback, 0, 1);
+    return RO_OK;
+}
+
+static ro_status read_record(ro_run *run, csv_reader *csv, int64_t record) {
+    const ro_list *selected = ro_attr_named(run, "select_cols").list;
+    int64_t needed =
+        selected->count ? selected->items[selected->count - 1].i : run->num_outputs - 1;
+    int64_t column = 0;
+    int32_t output = 0;
+
+    RO_TRY(begin_record(csv, ro_text_at(run->in[0], record)));
+    for (; csv->has_field && (selected->count == 0 || column <= needed); column++) {
+        bool is_wanted = selected->count ? column == selected->items[output].i : column <= needed;
+        ro_bytes field;
+
+        if (take_field(csv, &field) || (is_wanted && store_field(run, output++, record, field)))
+            return ro_error_prepend("field %" PRId64 ": ", column);
+    }
+    if (column - 1 != needed)
+        return ro_invalid("it has %" PRId64 " fields that '%c' separates, but needs %" PRIu64,
+                          column, csv->delimiter, (uint64_t)needed + 1);
+    return RO_OK;
+}
+
+static ro_status decode_csv(ro_run *run) {
+    csv_reader csv = {.delimiter = ro_attr_bytes(run, "field_delim").data[0],
+                      .has_quotes = ro_attr_bool(run, "use_quote_delim")};
+    ro_status status = RO_OK;
+
+    for (int64_t i = 0; i < run->in[0]->size && status == RO_OK; i++) {
+        if (read_record(run, &csv, i))
+            status = ro_error_prepend("record %" PRId64 ": ", i);
+    }
+    ro_free(csv.field.data);
+    return status;
+}
+
+#define RAW_OP(more_dtypes)                                                                        \
+    .outputs = "output: out_type",                                                                 \
+    .attrs = "out_type: {half, float, double, int32, uint16, uint8, int16, int8, int64, "          \
+             "bfloat16" more_dtypes "}; little_endian: bool = true",                               \
+    .shape = raw_rule, .kernel = decode_raw
+
+const ro_op_spec ro_decoding_ops[] = {
+    {
+        .name = "ReadFile",
+        .summary = "Gives the bytes of a file.",
+        .inputs = "filename: string",
+        .outputs = "contents: string",
+        .flags = RO_OP_READS_FILES,
+        .shape = file_rule,
+        .kernel = read_file,
+    },
+    {
+        .name = "DecodeRaw",
+        .summary = "Reads the bytes of strings of one length as numbers, along a new last axis.",
+        .inputs = "bytes: string",
+        RAW_OP(", bool"),
+    },
+    {
+        .name = "DecodePaddedRaw",
+        .summary = "Is DecodeRaw for strings that are cut, or padded with zeros, to a length.",
+        .inputs = "input_bytes: string; fixed_length: int32",
+        RAW_OP(""),
+    },
+    {
+        .name = "StringToNumber",
+        .summary = "Reads each string as a number.",
+        .inputs = "string_tensor: string",
+        .outputs = "output: out_type",
+        .attrs = "out_type: {float, double, int32, int64, uint32, uint64} = DT_FLOAT",
+        .shape = ro_same_shape_rule,
+        .kernel = to_number,
+    },
+    {
+        .name = "DecodeCSV",
+        .summary = "Reads CSV records into a tensor for each column.",
+        .inputs = "records: string; record_defaults: OUT_TYPE",
+        .outputs = "output: OUT_TYPE",
+        .attrs = "OUT_TYPE: list({float, double, int32, int64, string}) >= 1; "
+                 "field_delim: string = ','; use_quote_delim: bool = true; na_value: string = ''; "
+                 "select_cols: list(int) = []",
+        .shape = csv_rule,
+        .kernel = decode_csv,
+    },
+    {0},
+};
