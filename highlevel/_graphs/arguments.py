@@ -5,11 +5,12 @@ from __future__ import annotations
 import dataclasses
 import weakref
 from collections.abc import Callable, Sequence
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
-from rawops import Tensor, TensorSpec
+from rawops import Tensor, TensorShape, TensorSpec
 from rawops._runtime import (
     EagerTensor,
     Operand,
@@ -19,23 +20,31 @@ from rawops._runtime import (
 
 from .. import nest
 from .bodies import is_composite
+from .stand_ins import likeness
 
 _ARRAYS = (np.ndarray, np.generic)
 
 
 class Arguments:
-    """A call's arguments, as the tensors that are passed and a key for all the rest."""
+    """A call's arguments, as the tensors and variables that are passed and a key for all the rest.
 
-    __slots__ = ("key", "tensors", "values")
+    Variables count by their identity unless `passes_variables`. With `loosely`, the key has only
+    the ranks of the tensors.
+    """
 
-    def __init__(self, values: Any) -> None:
+    __slots__ = ("_loosely", "_places", "key", "tensors", "values", "variables")
+
+    def __init__(self, values: Any, passes_variables: bool = False, loosely: bool = False) -> None:
         self.values = values
         self.tensors: list[Any] = []
+        self.variables: list[Any] = []
+        self._places: dict[int, int] | None = {} if passes_variables else None
+        self._loosely = loosely
         self.key = self._key(values)
 
     def _key(self, value: Any) -> Any:
         kind = type(value)
-        if kind is EagerTensor:
+        if kind is EagerTensor and not self._loosely:
             self.tensors.append(value)
             form = form_of(value._eager)
             return (form.dtype.as_datatype_enum, *form.dims)
@@ -45,8 +54,11 @@ class Arguments:
             return self._key(convert(value))
         if isinstance(value, Tensor | TensorSpec):
             self.tensors.append(value)
-            dims = [Ellipsis] if value.shape.rank is None else value.shape
+            rank = value.shape.rank
+            dims = [Ellipsis] if rank is None else ["any"] * rank if self._loosely else value.shape
             return (value.dtype.as_datatype_enum, *dims)
+        if isinstance(value, Operand):
+            return self._variable_key(value)
 
         if is_composite(value):
             return kind, value._signature(), self._key(value._components())
@@ -55,21 +67,48 @@ class Arguments:
             return (kind, *((name, self._key(value[name])) for name in names))
         return kind, _identity_or_value(value)
 
-    def with_tensors(self, tensors: Sequence[Tensor]) -> Any:
-        """The arguments, with these in the places of the tensors that are passed."""
+    def _variable_key(self, variable: Any) -> Any:
+        if self._places is None or (like := likeness(variable)) is None:
+            return _Identity(variable)
+
+        place = self._places.setdefault(id(variable), len(self.variables))
+        if place == len(self.variables):
+            self.variables.append(variable)
+        return like, place
+
+    def with_tensors(self, tensors: Sequence[Tensor], stand_ins: Sequence[Any] = ()) -> Any:
+        """The arguments, with these in the places of the tensors and variables that are passed."""
         rest = iter(tensors)
+        others = dict(zip(map(id, self.variables), stand_ins, strict=False))
 
         def replace(leaf: Any) -> Any:
             if is_composite(leaf):
                 return leaf._with_components([next(rest) for _ in leaf._components()])
-            return next(rest) if _is_passed(leaf) else leaf
+            return next(rest) if _is_passed(leaf) else others.get(id(leaf), leaf)
 
         return nest.map_structure(replace, self.values)
 
+    def widen(self, shapes: Sequence[TensorShape]) -> None:
+        """Have a trace take these shapes too, one for each tensor."""
+        for i, (tensor, shape) in enumerate(zip(self.tensors, shapes, strict=True)):
+            if not shape.is_subtype_of(tensor.shape):
+                either = shape.most_specific_compatible_shape(tensor.shape)
+                self.tensors[i] = TensorSpec(either, tensor.dtype)
+
     def by_identity(self) -> list[Any]:
-        """The leaves that the key holds by their identity."""
-        others = (leaf for leaf in nest.flatten(self.values) if not _is_passed(leaf))
-        return [leaf for leaf in others if isinstance(_identity_or_value(leaf), _Identity)]
+        """The objects that the key holds by their identity."""
+        places = self._places or ()
+        others = (x for x in nest.flatten(self.values) if not _is_passed(x) and id(x) not in places)
+        return [
+            leaf.__self__ if _is_method(leaf) else leaf
+            for leaf in others
+            if _is_method(leaf) or isinstance(_identity_or_value(leaf), _Identity)
+        ]
+
+
+def _is_method(value: Any) -> bool:
+    """A bound method is a new object at each use, and must not keep its instance alive here."""
+    return isinstance(value, MethodType) or hasattr(type(value), "_is_bound_method")
 
 
 def _is_passed(leaf: Any) -> bool:
@@ -96,6 +135,9 @@ class _Identity:
 
 
 def _identity_or_value(value: Any) -> Any:
+    if _is_method(value):
+        return _Identity(value.__self__), value.__func__
+
     hasher: Any = type(value).__hash__
     if isinstance(value, Operand) or hasher is object.__hash__:
         return _Identity(value)

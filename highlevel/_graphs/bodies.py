@@ -16,7 +16,6 @@ from rawops._runtime import (
     convert,
     element_dtype,
     mode,
-    run_prepared,
 )
 
 from .. import nest
@@ -35,8 +34,14 @@ class Body(BodyCore, Graph):
 
         self._has_new_variables = False
 
+        # Whether this is a trace that will run as soon as it is complete.
+        self._is_called = False
+
         # The values of the parameters in the call that is being traced, if there is one.
         self._arguments: dict[GraphTensor, Tensor] = {}
+
+        # The values that were computed ahead of any run, as parts of initial values.
+        self._lifted: dict[GraphTensor, Tensor] = {}
 
     def _number_random_op(self) -> int:
         number: int = self._around._number_random_op()
@@ -147,26 +152,3 @@ def _tensors_in(leaf: Any, dtype: rawops.DType | None) -> list[Tensor]:
         return [convert(leaf, dtype if isinstance(leaf, int | float) else None)]
     except TypeError:
         return [convert(leaf)]
-
-
-def lifted(tensor: Tensor) -> Tensor:
-    """A tensor from inside open bodies, computed again in the current context, outside them."""
-    if not isinstance(tensor, GraphTensor) or not isinstance(tensor.graph, Body):
-        return tensor
-
-    sources = {**tensor.graph._arguments, **tensor.graph._captures()}
-    values: dict[GraphTensor, Tensor] = {}
-
-    for node in tensor.op._ancestors():
-        if node.outputs[0] in sources:
-            outputs = [lifted(sources[node.outputs[0]])]
-        elif node.type == "Placeholder" or node._has_effects():
-            raise ValueError(
-                "a variable is made once, so its initial value cannot depend on a loop's variables "
-                f"or on an update, but this one depends on {node._describe()}"
-            )
-        else:
-            inputs = [values[source] for source in node.inputs]
-            outputs = run_prepared(node._call(), node.type, inputs, len(node.outputs))
-        values.update(zip(node.outputs, outputs, strict=True))
-    return values[tensor]

@@ -16,7 +16,7 @@ _is_soft = True
 
 
 def set_soft_device_placement(enabled: bool) -> None:
-    """Whether, outside sessions, the CPU stands in for a device that is absent. It does at first."""
+    """Whether the CPU stands in for an absent device outside sessions. At first it does."""
     global _is_soft
     _is_soft = bool(enabled)
 

@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import functools
 import inspect
+import operator
 import os
 import threading
 import warnings
-import weakref
 from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
 
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import EagerTensor, convert, mode, packed_form
+from rawops._runtime import EagerTensor, convert, expiring, mode, packed_form, user_line
 
 from .. import nest
 from .arguments import Arguments, conformed_parts
 from .bodies import Layout
 from .graph import outermost_graph
-from .tracing import ConcreteFunction, PythonControlFlow, abandon_open_traces
+from .stand_ins import IdentityNeeded
+from .tracing import ConcreteFunction, PythonControlFlow, abandon_open_traces, is_abandoned
 
 _ADVICE = "branch with `cond` and loop with `while_loop`"
 _MOST_QUICK_TRACES = 256
+_MANY_SIGNATURES = 5
 _CONSTANTS = frozenset({bool, int, str, type(None)})
 _runs_eagerly = False
 
@@ -31,7 +33,12 @@ _runs_eagerly = False
 class Function:
     """What `function` makes of a Python function."""
 
-    def __init__(self, python_function: Callable[..., Any], input_signature: Any) -> None:
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        input_signature: Any,
+        reduce_retracing: bool = False,
+    ) -> None:
         if not callable(python_function):
             raise TypeError(f"expected a function, but got {python_function!r:.80}")
         if not all(isinstance(spec, TensorSpec) for spec in nest.flatten(input_signature or ())):
@@ -46,8 +53,14 @@ class Function:
         self._traces: dict[Hashable, ConcreteFunction] = {}
         self._quick_traces: dict[Hashable, ConcreteFunction] = {}  # See `__call__`.
         self._tracing_count = 0
+        self._signatures_seen = 0
         self._locks: dict[int, threading.RLock] = {}  # By process: a child of fork needs its own.
         self._methods: dict[int, Function] = {}
+        self._is_method = False
+
+        # Whether one trace serves all like variables, and all shapes of a rank.
+        self._passes_variables = True
+        self._relaxes = bool(reduce_retracing) and input_signature is None
 
         # Once it is set, this function runs eagerly, and so does any that encloses it.
         self._fallback: PythonControlFlow | None = None
@@ -98,23 +111,32 @@ class Function:
         pointers: list[Any] | None = None,
     ) -> Any:
         """Find or make the trace. If `pointers` are all that it takes, keep it by `quick_key`."""
-        arguments, tensors = self._arguments(args, kwargs)
-        if self._fallback is None and not _runs_eagerly:
-            concrete = None if mode.graphs else self._traces.get(arguments.key)
-            try:
-                concrete = concrete or self._concrete(arguments, tensors)
-            except PythonControlFlow as reason:
-                self._fallback = reason.with_traceback(None)
-                self._quick_traces.clear()
-            else:
-                is_quick = pointers is not None and len(tensors) == len(pointers)
-                is_quick &= self._has_fixed_defaults or len(args) == self._arity
-                if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES:
-                    self._quick_traces[quick_key] = concrete
-                return concrete._run(tensors)
-        return self._call_python(arguments, tensors)
+        arguments, tensors = self._arguments(args, kwargs, self._passes_variables, self._relaxes)
+        if self._fallback is not None or _runs_eagerly:
+            return self._call_python(arguments, tensors)
 
-    def _arguments(self, args: tuple[Any, ...], kwargs: Any) -> tuple[Arguments, list[Any]]:
+        concrete = None if mode.graphs or self._relaxes else self._traces.get(arguments.key)
+        try:
+            concrete = concrete or self._general_trace(arguments, tensors)
+        except PythonControlFlow as reason:
+            self._fallback = reason.with_traceback(None)
+            self._quick_traces.clear()
+            concrete = None
+
+        if concrete and arguments.variables and concrete._captures_any(arguments.variables):
+            self._passes_variables, concrete = False, None
+        if concrete is None:
+            return self._call(args, kwargs, quick_key, pointers)
+
+        is_quick = pointers is not None and len(tensors) == len(pointers)
+        is_quick &= self._has_fixed_defaults or len(args) == self._arity
+        if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES and not arguments.variables:
+            self._quick_traces[quick_key] = concrete
+        return concrete._run(tensors + [variable._as_handle() for variable in arguments.variables])
+
+    def _arguments(
+        self, args: tuple[Any, ...], kwargs: Any, passes_variables: bool, loosely: bool
+    ) -> tuple[Arguments, list[Any]]:
         """What decides the trace, and the tensors to pass to it."""
         if kwargs or len(args) != self._arity:
             bound = self._signature.bind(*args, **kwargs)
@@ -122,8 +144,8 @@ class Function:
             args, kwargs = bound.args, bound.kwargs
 
         if self.input_signature is None:
-            arguments = Arguments((args, kwargs))
-            return arguments, arguments.tensors
+            arguments = Arguments((args, kwargs), passes_variables, loosely)
+            return arguments, arguments.tensors.copy()
 
         count = len(self.input_signature)
         if len(args) < count:
@@ -131,29 +153,56 @@ class Function:
                 f"input_signature has {count} items, but there are {len(args)} arguments"
             )
 
-        arguments = Arguments((self.input_signature + args[count:], kwargs))
+        arguments = Arguments((self.input_signature + args[count:], kwargs), passes_variables)
         tensors = conformed_parts(args[:count], self.input_signature)
         return arguments, tensors + arguments.tensors[len(tensors) :]
 
-    def _concrete(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction:
+    def _general_trace(self, arguments: Arguments, tensors: list[Any]) -> ConcreteFunction | None:
+        """The trace for a call, or None once this function has turned to more specific ones.
+
+        It does so if it cannot be traced with stand-ins, or with the shapes left open.
+        """
+        count = self._tracing_count
+        try:
+            return self._concrete(arguments, tensors)
+        except (Exception, IdentityNeeded, PythonControlFlow) as error:
+            is_widened = any(map(operator.is_not, arguments.tensors, tensors))
+            if arguments.variables and not isinstance(error, PythonControlFlow):
+                self._passes_variables = False
+            elif self._relaxes and is_widened and not is_abandoned():
+                self._relaxes = False
+            else:
+                raise
+        self._tracing_count = count
+        return None
+
+    def _concrete(
+        self, arguments: Arguments, tensors: list[Any], is_call: bool = True
+    ) -> ConcreteFunction:
         root = outermost_graph() if mode.graphs else None
         key = arguments.key if root is None else (arguments.key, root)
 
         with self._locks.setdefault(os.getpid(), threading.RLock()):
             concrete = self._traces.get(key)
-            if concrete is not None and concrete._works_here():
+            if concrete is not None and is_call and self._relaxes and not concrete._takes(tensors):
+                arguments.widen([parameter.shape for parameter in concrete.inputs])
+            elif concrete is not None and concrete._works_here():
                 return concrete
 
             # A trace that makes variables may differ from later calls, so it is done again.
             for _ in range(2):
                 self._tracing_count += 1
-                concrete = ConcreteFunction(self.python_function, self._name, arguments, tensors)
+                concrete = ConcreteFunction(
+                    self.python_function, self._name, arguments, tensors, is_call, self._is_method
+                )
                 if concrete.graph._has_new_variables:
                     continue
 
                 # One that has homes but no root is good only inside the trace that is open.
                 if root is not None or not concrete._homes:
                     self._keep(key, concrete, arguments)
+                if root is None and is_call and not concrete._homes:
+                    self._note_retracing()
                 return concrete
 
         raise ValueError(
@@ -161,10 +210,21 @@ class Function:
             "outside the function, or only on the first call"
         )
 
+    def _note_retracing(self) -> None:
+        self._signatures_seen += 1
+        if self._signatures_seen == _MANY_SIGNATURES:
+            import logging  # It is slow to load.
+
+            message = (
+                "%s has been traced for %d signatures, most recently at %s:%d, and retracing is "
+                "slow. Pass tensors in place of Python numbers, reuse the objects that you pass, "
+                "and for shapes that vary give reduce_retracing=True or an input_signature"
+            )
+            logging.getLogger("rawops").warning(message, self._name, _MANY_SIGNATURES, *user_line())
+
     def _keep(self, key: Hashable, concrete: ConcreteFunction, arguments: Arguments) -> None:
-        traces = self._traces
-        traces[key] = concrete
-        concrete._expire_with(arguments, lambda _: traces.pop(key, None))
+        self._traces[key] = concrete
+        concrete._expire_with(arguments, self._traces, key)
 
     def _call_python(self, arguments: Arguments, tensors: list[Tensor]) -> Any:
         reason = self._fallback
@@ -194,16 +254,15 @@ class Function:
         if self.input_signature is not None and not args and not kwargs:
             args = self.input_signature
 
-        arguments, tensors = self._arguments(args, kwargs)
+        arguments, tensors = self._arguments(args, kwargs, passes_variables=False, loosely=False)
         try:
-            concrete = self._concrete(arguments, tensors)
+            concrete = self._concrete(arguments, tensors, is_call=False)
         except PythonControlFlow as reason:
             raise errors.OperatorNotAllowedInGraphError(
                 f"{reason}, so {self._name} has no graph: {_ADVICE}"
             ) from None
 
-        concrete._bind = functools.partial(self._tensors_for, arguments)
-        return concrete
+        return concrete._for_user(functools.partial(self._tensors_for, arguments))
 
     def _tensors_for(self, traced: Arguments, args: tuple[Any, ...], kwargs: Any) -> list[Any]:
         """The tensors among a concrete function's arguments. The others may be left out."""
@@ -224,10 +283,13 @@ class Function:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy makes traces of its own."""
-        return {"python_function": self.python_function, "input_signature": self.input_signature}
+        names = ("python_function", "input_signature", "_relaxes")
+        return {name: getattr(self, name) for name in names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Function.__init__(self, state["python_function"], state["input_signature"])
+        Function.__init__(
+            self, state["python_function"], state["input_signature"], state.get("_relaxes", False)
+        )
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         """Each instance has traces of its own, which go when it does."""
@@ -237,12 +299,12 @@ class Function:
         method = self._methods.get(id(instance))
         if method is None:
             method = self._methods.setdefault(id(instance), self._method_of(instance))
-        return _BoundMethod(method, instance)
+        return _BoundMethod(method, self, instance)
 
     def _method_of(self, instance: Any) -> Function:
         unbound, methods, key = self.python_function, self._methods, id(instance)
         try:
-            get: Callable[[], Any] = weakref.ref(instance, lambda _: methods.pop(key, None))
+            get: Callable[[], Any] = expiring(instance, methods, key)
         except TypeError:
             get = lambda: instance  # noqa: E731
 
@@ -252,19 +314,27 @@ class Function:
         method.__name__, method.__doc__ = self._name, unbound.__doc__
         method.__signature__ = inspect.signature(functools.partial(unbound, None))  # type: ignore[attr-defined]
 
-        bound = Function(method, self.input_signature)
-        bound._explained = self._explained
+        bound = Function(method, self.input_signature, self._relaxes)
+        bound._explained, bound._is_method = self._explained, True
         return bound
 
 
 class _BoundMethod:
     """A function's traces for one instance, which it keeps alive meanwhile."""
 
-    __slots__ = ("__self__", "_function")
+    __slots__ = ("__func__", "__self__", "_function")
+    _is_bound_method = True
 
-    def __init__(self, function: Function, instance: Any) -> None:
+    def __init__(self, function: Function, unbound: Function, instance: Any) -> None:
         self._function = function
+        self.__func__ = unbound
         self.__self__ = instance
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _BoundMethod) and other._function is self._function
+
+    def __hash__(self) -> int:
+        return hash(self._function)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._function(*args, **kwargs)
@@ -289,13 +359,17 @@ def function(
     """Turn a Python function into graphs, one for each signature that it is called with.
 
     A signature is the dtypes and shapes of the tensors among the arguments, and the values of the
-    rest; `input_signature` fixes one. Variables are used by reference, and every update runs, in
-    program order. If Python's `if`, `while` or `for` meets a tensor, the function runs eagerly from
-    then on, with a warning. The other options choose how TensorFlow compiles, and change no result.
+    rest; `input_signature` fixes one, and `reduce_retracing` leaves open the dimensions that vary.
+    Variables are used by reference, and every update runs, in program order. If Python's `if`,
+    `while` or `for` meets a tensor, the function runs eagerly from then on, with a warning. The
+    other options choose how TensorFlow compiles, and change no result.
     """
+    relaxes = bool(reduce_retracing or experimental_relax_shapes)
     if func is None:
-        return functools.partial(function, input_signature=input_signature)
-    return Function(func, input_signature)
+        return functools.partial(
+            function, input_signature=input_signature, reduce_retracing=relaxes
+        )
+    return Function(func, input_signature, relaxes)
 
 
 def run_functions_eagerly(run_eagerly: bool) -> None:

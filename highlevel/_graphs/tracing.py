@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import operator
 import re
 import weakref
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from rawops import Tensor, TensorSpec
+from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import (
     GraphCore,
     GraphTensor,
     Operand,
+    dtypes,
+    expiring,
     mode,
     op_def,
     run_now,
     run_prepared,
+    twofold,
     user_line,
 )
 
 from .. import nest
 from .arguments import Arguments, conformed
 from .bodies import Body, Layout, UsedVariables, watching
+from .stand_ins import IdentityNeeded, StandIn, stand_in
 
 
 class PythonControlFlow(BaseException):
@@ -40,7 +45,8 @@ class PythonControlFlow(BaseException):
 
 def _read_if_variable(leaf: Any) -> Any:
     """A result without any hold on a variable, which may be an argument."""
-    return leaf._as_tensor() if isinstance(leaf, Operand) and leaf._eager is not None else leaf
+    is_eager = isinstance(leaf, Operand) and leaf._eager is not None
+    return leaf._as_tensor() if is_eager or isinstance(leaf, StandIn) else leaf
 
 
 class Trace(Body):
@@ -49,6 +55,9 @@ class Trace(Body):
     def __init__(self, outer: GraphCore | None, name: str) -> None:
         super().__init__(outer, re.sub(r"\W", "", name, flags=re.ASCII), keeps_effects=True)
         self._ended_by: PythonControlFlow | None = None
+
+        # Whether Python asked which variable one of the stand-ins is.
+        self._needs_identities = False
 
     def _on_python_control_flow(self, use: str) -> None:
         current = mode.current_graph()
@@ -68,6 +77,8 @@ class Trace(Body):
             layout = Layout(nest.map_structure(_read_if_variable, function(*args, **kwargs)))
             if self._ended_by is not None:
                 raise self._ended_by
+            if self._needs_identities:
+                raise IdentityNeeded
         except BaseException as error:
             self._is_over = True
             if self._ended_by is not None and isinstance(error, Exception):
@@ -86,11 +97,24 @@ def abandon_open_traces(reason: PythonControlFlow) -> None:
             graph._abandon(reason)
 
 
+def is_abandoned() -> bool:
+    """Whether this thread is in a trace that has been ended."""
+    current = mode.current_graph()
+    graphs = current._enclosing() if current else ()
+    return any(isinstance(graph, Trace) and graph._ended_by for graph in graphs)
+
+
 class ConcreteFunction:
     """A function's graph for one signature. Call it as the function is called."""
 
     def __init__(
-        self, function: Callable[..., Any], name: str, arguments: Arguments, values: list[Any]
+        self,
+        function: Callable[..., Any],
+        name: str,
+        arguments: Arguments,
+        values: list[Any],
+        is_call: bool,
+        is_method: bool,
     ) -> None:
         """`values` are the tensors of the call that caused the trace, for initial values."""
         self.graph = graph = Trace(mode.current_graph(), name)
@@ -98,18 +122,28 @@ class ConcreteFunction:
         used = UsedVariables()
         with graph.as_default(), watching(used):
             parameters = [_parameter_for(graph, tensor) for tensor in arguments.tensors]
-            for parameter, value in zip(parameters, values, strict=True):
-                if isinstance(value, Tensor):
-                    graph._arguments[parameter] = value
+            handles = [graph._add_parameter(dtypes.resource, []) for _ in arguments.variables]
+            stand_ins = list(map(stand_in, arguments.variables, handles))
 
-            args, kwargs = arguments.with_tensors(parameters)
+            given = [*values, *(v._handle for v in arguments.variables)]
+            pairs = zip(parameters + handles, given, strict=True)
+            graph._arguments = {key: value for key, value in pairs if isinstance(value, Tensor)}
+            graph._is_called = is_call
+
+            args, kwargs = arguments.with_tensors(parameters, stand_ins)
             self._layout = graph._record(function, args, kwargs)
 
-        # A variable that is an argument belongs to the caller. The trace keeps the others alive.
-        passed = set(map(id, nest.flatten(arguments.values)))
-        self._captured = [v for v in used.found.values() if id(v) not in passed]
-        self._variables = [weakref.ref(variable) for variable in used.found.values()]
+        for variable in stand_ins:
+            used.found.pop(id(variable), None)
+        self._variables = {key: weakref.ref(variable) for key, variable in used.found.items()}
         self._watches: list[Any] = []
+        self._handed_out: Callable[[], ConcreteFunction | None] = lambda: None
+
+        # The trace keeps its variables alive, but not those of the caller. Nor does one that is to
+        # die with an object, since that object's variables may refer back to it.
+        self._passed = set(map(id, nest.flatten(arguments.values)))
+        has_owner = is_method or any(not isinstance(x, Operand) for x in arguments.by_identity())
+        self._captured = [] if has_owner else self._used_but_not_passed()
 
         self.inputs = parameters
         self.outputs = self._layout.tensors
@@ -119,8 +153,9 @@ class ConcreteFunction:
 
         graph._finish()
         graph._arguments.clear()
-        dtypes = [tensor.dtype for tensor in self.outputs]
-        self._call = op_def("StatefulPartitionedCall").prepare((dtypes, graph, None, None, None))
+        graph._lifted.clear()
+        types = [tensor.dtype for tensor in self.outputs]
+        self._call = op_def("StatefulPartitionedCall").prepare((types, graph, None, None, None))
         self._captured_pointers = [tensor._eager for tensor in self.captured_inputs]
         self._bind: Callable[[tuple[Any, ...], dict[str, Any]], list[Tensor]] | None = None
 
@@ -131,13 +166,39 @@ class ConcreteFunction:
     @property
     def variables(self) -> tuple[Any, ...]:
         """The variables that the function uses."""
-        return tuple(variable for get in self._variables if (variable := get()) is not None)
+        return tuple(
+            variable for get in self._variables.values() if (variable := get()) is not None
+        )
 
-    def _expire_with(self, arguments: Arguments, forget: Callable[[Any], Any]) -> None:
-        """Have `forget` called once an argument that counts by identity has died."""
+    def _expire_with(self, arguments: Arguments, traces: dict[Any, Any], key: Any) -> None:
+        """Leave `traces` once an argument that counts by identity has died."""
         for leaf in arguments.by_identity():
             with contextlib.suppress(TypeError):
-                self._watches.append(weakref.ref(leaf, forget))
+                self._watches.append(expiring(leaf, traces, key))
+
+    def _for_user(self, bind: Callable[..., list[Tensor]]) -> ConcreteFunction:
+        """A copy to hand out. Unlike one in a cache, it may keep its variables' owners alive."""
+        handed_out = self._handed_out()
+        if handed_out is None:
+            handed_out = copy.copy(self)
+            handed_out._captured = self._used_but_not_passed()
+            self._handed_out = weakref.ref(handed_out)
+        handed_out._bind = bind
+        return handed_out
+
+    def _used_but_not_passed(self) -> list[Any]:
+        return [variable for variable in self.variables if id(variable) not in self._passed]
+
+    def _takes(self, tensors: list[Tensor]) -> bool:
+        pairs = zip(tensors, self.inputs, strict=True)
+        return all(tensor.shape.is_subtype_of(parameter.shape) for tensor, parameter in pairs)
+
+    def _captures_any(self, variables: list[Any]) -> bool:
+        """A gradient in the trace would take a captured variable and its stand-in for two."""
+        found = self._variables
+        return any(
+            id(variable) in found and found[id(variable)]() is variable for variable in variables
+        )
 
     def _works_here(self) -> bool:
         graph = mode.current_graph()
@@ -178,7 +239,11 @@ class ConcreteFunction:
             raise TypeError(f"this trace takes {len(self.inputs)} tensors, not {len(tensors)}")
 
         specs = map(TensorSpec.from_tensor, self.inputs)
-        return self._run(list(map(conformed, tensors, specs)))
+        try:
+            tensors = list(map(conformed, tensors, specs))
+        except TypeError as error:
+            raise twofold(TypeError, errors.InvalidArgumentError, str(error)) from None
+        return self._run(tensors)
 
 
 def _packer(result: Any, layout: Layout) -> Callable[[list[Tensor]], Any]:

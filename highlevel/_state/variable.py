@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import types
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,9 +27,10 @@ from rawops._runtime import (
     shortcuts,
 )
 
-from .._graphs.bodies import lifted, note_new_variable
+from .._graphs.bodies import note_new_variable
 from .._graphs.context import ExecutionContext, GraphKeys, eager_context
 from .._graphs.graph import Graph, init_scope, scoped_name
+from .._graphs.lifting import lifted
 from . import variable_nodes as nodes
 from . import variable_scatter as scatters
 from . import variable_slices as slices
@@ -37,10 +39,11 @@ from .variable_cast import cast_for_update
 from .variable_scatter import at_coordinates, of_rows
 
 _HERE = contextlib.nullcontext()
+_serials = itertools.count()
 
 # What `__init__` gives an eager variable, and so a copy too.
 _OWN_ATTRIBUTES = frozenset(
-    {"_claim", "_constraint", "_handle", "_name", "_shape", "_shared_name", "_trainable"}
+    {"_claim", "_constraint", "_handle", "_name", "_serial", "_shape", "_shared_name", "_trainable"}
 )
 
 
@@ -97,17 +100,23 @@ class Variable(Operand):
         self._trainable = trainable is None or bool(trainable)
         self._constraint = constraint
         self._shared_name = shared_name
+        self._serial = next(_serials)
+        if mode.graphs and isinstance(initial_value, Variable):
+            initial_value = initial_value._as_tensor()  # Here, after the updates of an open body.
 
         with _outside_bodies() if mode.detours else _HERE:
             dtype = None if dtype is None else as_dtype(dtype)
             value = initial_value() if callable(initial_value) else initial_value
             if value is not None:
-                value = lifted(convert(value, dtype))
+                value = convert(value, dtype, casts_items=True)
                 if dtype is not None and value.dtype is not dtype:
                     raise ValueError(f"the initial value is {value.dtype.name}, not {dtype.name}")
 
             self._dtype: DType = dtype or value.dtype
             self._declare_shape(shape, value, validate_shape)
+            if value is not None and value._eager is None:
+                value = lifted(value)
+                self._check_shape(self._shape, value, "the initial value")
 
             graph: Any = graph_for([value])
             if graph is None:
@@ -163,7 +172,7 @@ class Variable(Operand):
             variable = variable._updated and variable._updated.variable
 
     @staticmethod
-    def _check_shape(shape: TensorShape, value: Tensor, what: str) -> None:
+    def _check_shape(shape: Any, value: Tensor, what: str) -> None:
         if not shape.is_compatible_with(value.shape):
             raise ValueError(
                 f"the variable's shape is {shape}, but {what} has the shape {value.shape}"
@@ -224,6 +233,16 @@ class Variable(Operand):
     def handle(self) -> Tensor:
         """The resource handle, which raw ops take."""
         return self._as_handle()
+
+    def set_shape(self, shape: ShapeLike) -> None:
+        """Add to what is known of the shape, with which it must be compatible."""
+        self._reshape_to(self.shape.merge_with(shape))
+
+    def _is_plain(self) -> bool:
+        """Whether this is an eager variable with nothing of its own but a name and a value."""
+        is_ours = type(self).__module__.startswith("highlevel")
+        is_bare = self._constraint is None and _OWN_ATTRIBUTES.issuperset(vars(self))
+        return is_ours and is_bare and self._eager is not None
 
     def _root(self) -> Variable:
         """The variable itself, where this is the result of an update."""

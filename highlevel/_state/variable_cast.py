@@ -11,6 +11,7 @@ from rawops._runtime import (
     convert,
     is_python_value,
     literal,
+    twofold,
 )
 
 from .._graphs.graph import control_dependencies
@@ -26,10 +27,13 @@ def cast_for_update(value: TensorLike, dtype: DType) -> Tensor:
     if source is dtype:
         return tensor
     if not casts_within_kind(source, dtype):
-        raise TypeError(
+        message = (
             f"the variable holds {dtype.name}, and a value of {source.name} would lose its "
             "kind in it: use `cast` if that is what you mean"
         )
+        if isinstance(value, Operand):
+            raise twofold(ValueError, TypeError, message)
+        raise TypeError(message)
     if not isinstance(value, Operand):
         return convert(value, dtype)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import rawops
 from rawops import Tensor, errors
-from rawops._runtime import GraphTensor, Operation, TensorLike, session_or_default
+from rawops._runtime import GraphTensor, Operation, TensorLike, mode, session_or_default, twofold
 
 from .._graphs.control_flow import cond
 
@@ -22,9 +22,17 @@ class Update(NamedTuple):
     value: Tensor  # The value just after it.
 
 
+# What TensorFlow raises where an eager variable lacks a member.
+_LACKING: dict[str, type[Exception]] = {"graph": AttributeError, "op": AttributeError}
+_LACKING |= {"eval": RuntimeError, "initial_value": RuntimeError}
+
+
 def _graph_handle(self: Variable, member: str) -> GraphTensor:
     if self._eager is not None:
-        raise errors.UnavailableError(f"only a variable in a graph has `{member}`")
+        message = f"only a variable in a graph has `{member}`"
+        if member in _LACKING:
+            raise twofold(_LACKING[member], errors.UnavailableError, message)
+        raise errors.UnavailableError(message)
     handle: GraphTensor = self._handle
     return handle
 
@@ -46,7 +54,12 @@ def graph(self: Variable) -> Any:
 
 
 def op(self: Variable) -> Operation:
-    """In a graph, the op that gives the handle; for the result of an update, that update."""
+    """In a graph, the op that gives the handle; for the result of an update, that update.
+
+    In `function` every update runs, in order, so there the first serves for both.
+    """
+    if self._eager is not None and (graph := mode.current_graph()) and graph._keeps_effects:
+        return graph._capture(self._as_handle()).op
     return self._updated.op if self._updated else _graph_handle(self, "op").op
 
 

@@ -200,7 +200,7 @@ def test_a_trace_dies_with_an_argument(use, in_module):
     gc.collect()
     gc.collect()  # The trace goes only once the argument has.
     assert [get() is None for get in alive] == [True, True]
-    assert not step._traces
+    assert len(step._traces) == (0 if in_module else 1)  # That one serves any like variable.
 
 
 def test_a_default_that_changes_chooses_another_trace():
