@@ -57,6 +57,44 @@ def graph_nodes(count: int) -> None:
         assert session.run(hl.gradients(y, x), {x: 1}) == [count + 1]
 
 
+def tape_gradients(count: int) -> None:
+    """Take many unrelated gradients from one tape."""
+    x = hl.Variable(1.0)
+    with hl.GradientTape(persistent=True) as tape:
+        ys = [x * x for _ in range(count)]
+    assert all(tape.gradient(y, x) == 2 for y in ys)
+
+
+def graph_gradients(count: int) -> None:
+    """Add many unrelated gradients to one graph, by `gradients` and from one tape."""
+    with hl.Graph().as_default(), hl.GradientTape(persistent=True) as tape:
+        for _ in range(count):
+            x = hl.constant(1.0)
+            tape.watch(x)
+            assert hl.gradients(x * x, x)[0] is not None
+            assert tape.gradient(x * x, x) is not None
+
+
+def loop_gradients(count: int) -> None:
+    """Differentiate one loop many times."""
+    with hl.Graph().as_default():
+        x = hl.constant(2.0)
+        (y,) = hl.while_loop(lambda y: y < 100, lambda y: y * x, [x])
+        for _ in range(count):
+            assert hl.gradients(y, x)[0] is not None
+
+
+def loop_variables(count: int) -> None:
+    """Differentiate and run a loop whose variables shift into one another."""
+    with hl.Graph().as_default(), hl.Session() as session:
+        x = hl.constant(1.0)
+        start = [0, *[hl.constant(0.0)] * count, x]
+        last = hl.while_loop(
+            lambda i, *_: i < 2, lambda i, first, *rest: [i + 1, *rest, -first], start
+        )
+        assert session.run([last[-3], hl.gradients(last[-3], x)]) == [1, [1]]
+
+
 def loop_turns(count: int) -> None:
     """Append to a TensorArray in a loop."""
     with hl.Graph().as_default(), hl.Session() as session:
@@ -81,6 +119,10 @@ USUAL_SIZES = {
     row_updates: 20_000,
     taped_ops: 20_000,
     graph_nodes: 5_000,
+    tape_gradients: 2_000,
+    graph_gradients: 400,
+    loop_gradients: 400,
+    loop_variables: 2_000,
     loop_turns: 100_000,
     saved_variables: 5_000,
 }

@@ -35,6 +35,7 @@ from . import (
 )
 from ._autodiff.custom_gradient import *
 from ._autodiff.gradients import *
+from ._autodiff.recompute import *
 from ._autodiff.tape import GradientTape
 from ._checkpoints.saving import load, save
 from ._graphs.cases import case, switch_case

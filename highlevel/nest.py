@@ -144,7 +144,13 @@ def _same_type(a: Any, b: Any, kind: int) -> bool:
     return type(a) is type(b) or (isinstance(a, list) and isinstance(b, list))
 
 
-def _compare(a: Any, b: Any, check_types: bool, expand: bool, path: str) -> None:
+def _names(structure: Any, kind: int) -> list[Any] | None:
+    if kind == _MAPPING:
+        return _sorted_keys(structure)
+    return list(structure._fields) if kind == _NAMED_TUPLE else None
+
+
+def _compare(a: Any, b: Any, check_types: bool, check_names: bool, expand: bool, path: str) -> None:
     kind, other_kind = _kind(type(a), expand), _kind(type(b), expand)
     if not kind and not other_kind:
         return
@@ -155,6 +161,10 @@ def _compare(a: Any, b: Any, check_types: bool, expand: bool, path: str) -> None
         raise error(f"{where}: one is of type {type(a).__name__}, the other {type(b).__name__}")
     if check_types and kind == _MAPPING and a.keys() != b.keys():
         raise ValueError(f"{where}: one has the keys {list(a)}, the other {list(b)}")
+    if check_names and kind != _SEQUENCE and other_kind != _SEQUENCE:
+        names, other_names = _names(a, kind), _names(b, other_kind)
+        if names != other_names:
+            raise ValueError(f"{where}: one has the names {names}, the other {other_names}")
 
     ours, theirs = _children(a, kind), _children(b, other_kind)
     if len(ours) != len(theirs):
@@ -163,11 +173,16 @@ def _compare(a: Any, b: Any, check_types: bool, expand: bool, path: str) -> None
     keys = _sorted_keys(a) if kind == _MAPPING else range(len(ours))
     for key, x, y in zip(keys, ours, theirs, strict=True):
         if _kind(type(x), expand) or _kind(type(y), expand):
-            _compare(x, y, check_types, expand, f"{path}[{key!r}]")
+            _compare(x, y, check_types, check_names, expand, f"{path}[{key!r}]")
 
 
 def assert_same_structure(
     nest1: Any, nest2: Any, check_types: bool = True, expand_composites: bool = False
 ) -> None:
     """Raise ValueError if two structures nest differently, or TypeError if their types differ."""
-    _compare(nest1, nest2, check_types, expand_composites, "")
+    _compare(nest1, nest2, check_types, False, expand_composites, "")
+
+
+def _assert_same_places(nest1: Any, nest2: Any) -> None:
+    """The containers' types may differ, but not their keys or fields."""
+    _compare(nest1, nest2, False, True, False, "")

@@ -267,6 +267,10 @@ __all__ = [
     "square",
     "squared_difference",
     "squeeze",
+    "stack_close_v2",
+    "stack_pop_v2",
+    "stack_push_v2",
+    "stack_v2",
     "stateful_partitioned_call",
     "stateless_case",
     "stateless_if",
@@ -4670,6 +4674,69 @@ def squeeze(
     Attrs: T: type; squeeze_dims: list(int) >= 0 = []
     """
     return _run("Squeeze", (input,), (axis,), name)
+
+
+def stack_close_v2(
+    handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Frees the tensors on a stack, which cannot be used again.
+
+    This is the op StackCloseV2.
+    Inputs: handle: resource
+    """
+    return _run("StackCloseV2", (handle,), (), name)
+
+
+def stack_pop_v2(
+    handle: TensorLike,
+    *,
+    elem_type: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Takes the last tensor off a stack.
+
+    This is the op StackPopV2.
+    Inputs: handle: resource
+    Outputs: elem: elem_type
+    Attrs: elem_type: type
+    """
+    return _run("StackPopV2", (handle,), (elem_type,), name)
+
+
+def stack_push_v2(
+    handle: TensorLike,
+    elem: TensorLike,
+    *,
+    swap_memory: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Puts elem on a stack, and gives it back.
+
+    This is the op StackPushV2.
+    Inputs: handle: resource; elem: T
+    Outputs: output: T
+    Attrs: T: type; swap_memory: bool = false
+    """
+    return _run("StackPushV2", (handle, elem), (swap_memory,), name)
+
+
+def stack_v2(
+    max_size: TensorLike,
+    *,
+    elem_type: DTypeLike,
+    stack_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Makes a stack of at most max_size tensors, or of any number if that is -1.
+
+    This is the op StackV2.
+    Inputs: max_size: int32
+    Outputs: handle: resource
+    Attrs: elem_type: type; stack_name: string = ''
+    """
+    return _run("StackV2", (max_size,), (elem_type, stack_name), name)
 
 
 def stateful_partitioned_call(

@@ -151,7 +151,7 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
             result, grad_fn = f(*args, **kwargs)
             values = list(map(convert, nest.flatten(result)))
 
-        given = set(map(id, arguments))
+        given = {id(value._root()) for value in arguments if isinstance(value, Variable)}
         variables = [v for v in used.found.values() if v.trainable and id(v) not in given]
         rule = _Rule(grad_fn, arguments, variables)
 

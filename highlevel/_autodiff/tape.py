@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -133,8 +134,10 @@ class GradientTape:
                 core.watch(source_tensor(part))
 
     def watched_variables(self) -> tuple[Variable, ...]:
-        """The variables that are watched, in the order of their first use."""
-        return tuple(self._variables.values())
+        """The variables that are watched, in the order that they were made, and then any tables."""
+        return tuple(
+            sorted(self._variables.values(), key=lambda v: getattr(v, "_serial", math.inf))
+        )
 
     @contextlib.contextmanager
     def stop_recording(self) -> Iterator[None]:

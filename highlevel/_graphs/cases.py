@@ -1,19 +1,23 @@
-"""Choices among several branches, made of `cond`."""
+"""Choices among several branches."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import TensorLike, convert, dtypes
+from rawops._runtime import TensorLike, convert, dtypes, graph_for
 
 from ..debugging import Assert
-from .control_flow import cond
+from .alternatives import traced_branches
 from .graph import control_dependencies, executing_eagerly
 
 _Branch = Callable[[], Any]
+
+# Every branch of a node takes what any of them uses, so a wider choice is made of several nodes.
+_MOST_BRANCHES = 32
 
 
 def case(
@@ -70,20 +74,31 @@ def switch_case(
     if not index.dtype.is_integer:
         raise TypeError(f"branch_index must be an integer, but it is {index.dtype.name}")
 
-    index = rawops.cast(index, DstT=dtypes.int64)
-    index = rawops.select_v2(index < 0, len(numbers), index)
+    if index.dtype is not dtypes.int32:  # One that is out of range must stay so.
+        index = rawops.clip_by_value(rawops.cast(index, DstT=dtypes.int64), -1, len(numbers))
+        index = rawops.cast(index, DstT=dtypes.int32)
     return _chosen(index, [functions[number] for number in numbers], default, name)
 
 
 def _chosen(index: Tensor, functions: list[_Branch], default: _Branch | None, name: str) -> Any:
-    """Halves the functions until one is left, so branches nest only as deep as their logarithm."""
+    """The result of the function of an int32 index, or else of the last one."""
     if default is not None:
         functions = [*functions, default]
 
-    def among(low: int, high: int) -> Any:
-        if high - low == 1:
-            return functions[low]()
-        middle = (low + high) // 2
-        return cond(index < middle, lambda: among(low, middle), lambda: among(middle, high), name)
+    graph, last = graph_for([index]), len(functions) - 1
+    if graph is None:
+        number = int(index)
+        return functions[number if 0 <= number <= last else last]()
 
-    return among(0, len(functions))
+    if len(functions) > _MOST_BRANCHES:
+        index = rawops.select_v2(index < 0, last, rawops.minimum(index, last))
+        index, rest = index // _MOST_BRANCHES, index % _MOST_BRANCHES
+        groups: list[_Branch] = [
+            functools.partial(_chosen, rest, functions[first : first + _MOST_BRANCHES], None, name)
+            for first in range(0, len(functions), _MOST_BRANCHES)
+        ]
+        return _chosen(index, groups, None, name)
+
+    branches = {f"branch_{number}": function for number, function in enumerate(functions)}
+    bodies, layout = traced_branches(graph, branches, "the results of the branches")
+    return layout.rebuilt(graph._add_case(name, index, bodies).outputs)

@@ -10,6 +10,7 @@ from rawops import Tensor, TensorShape, TensorSpec
 from rawops._runtime import GraphCore, TensorLike, convert, graph_for
 
 from .. import nest
+from .alternatives import either, in_any_iteration, traced_branches
 from .bodies import Body, Layout, is_composite
 
 _Branch = Callable[[], Any]
@@ -46,16 +47,9 @@ def cond(
     if graph is None:
         return true_fn() if predicate else false_fn()
 
-    then, other = Body(graph, "then"), Body(graph, "else")
-    with then.as_default():
-        first = Layout(true_fn())
-        then._set_results(first.tensors)
-    with other.as_default():
-        second = Layout(false_fn(), like=first.tensors)
-        other._set_results(second.tensors)
-
-    first.check_same(second, "the results of true_fn and false_fn")
-    return first.rebuilt(graph._add_if(name or "cond", predicate, then, other).outputs)
+    branches = {"then": true_fn, "else": false_fn}
+    bodies, layout = traced_branches(graph, branches, "the results of true_fn and false_fn")
+    return layout.rebuilt(graph._add_if(name or "cond", predicate, *bodies).outputs)
 
 
 def while_loop(
@@ -175,6 +169,7 @@ def _build_loop(
     limit: Tensor | None,
 ) -> tuple[Layout, list[Tensor]]:
     initial, count = list(start.tensors), len(start.tensors)
+    carried = in_any_iteration(start)
     if limit is not None:
         initial.append(convert(0, limit.dtype))
         shapes = [*shapes, TensorShape([])]
@@ -182,7 +177,7 @@ def _build_loop(
     test = Body(graph, "condition")
     with test.as_default():
         parameters = list(map(test._parameter_like, initial, shapes))
-        goes_on = _predicate(cond(*start.rebuilt(parameters[:count])))
+        goes_on = _predicate(cond(*carried.rebuilt(parameters[:count])))
         if limit is not None:
             goes_on = rawops.logical_and(rawops.less(parameters[count], limit), goes_on)
         test._set_results([goes_on])
@@ -190,10 +185,11 @@ def _build_loop(
     iteration = Body(graph, "body")
     with iteration.as_default():
         parameters = list(map(iteration._parameter_like, initial, shapes))
-        last = step(start.rebuilt(parameters[:count]))
+        last = step(carried.rebuilt(parameters[:count]))
         start.check_same(last, "loop_vars and the result of body")
 
         results = last.tensors + [counter + 1 for counter in parameters[count:]]
         iteration._set_results(list(map(_kept_shape, results, shapes)))
 
-    return last, list(graph._add_while(name, test, iteration, initial).outputs[:count])
+    outputs = graph._add_while(name, test, iteration, initial).outputs[:count]
+    return either(last, start), list(outputs)

@@ -146,7 +146,7 @@ def map_fn(
     def step(index: Tensor, arrays: list[PlainArray]) -> list[PlainArray]:
         result = fn(rows.at(index))
         try:
-            nest.assert_same_structure(signature, result, check_types=False)
+            nest._assert_same_places(signature, result)
         except ValueError as error:
             raise ValueError(f"give fn_output_signature for what fn returns: {error}") from None
         return _recorded(arrays, index, result)

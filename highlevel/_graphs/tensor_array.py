@@ -11,6 +11,7 @@ import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype, errors
 from rawops._runtime import (
     DTypeLike,
+    GraphTensor,
     ShapeLike,
     TensorLike,
     convert,
@@ -45,6 +46,9 @@ class PlainArray:
     # A slot, so that it is the one thing that copies and aliases of an array do not share.
     __slots__ = ("__dict__", "__weakref__", "_dropped_at")
 
+    # Whether `_fixed_size` is only what static shapes say, which a run may belie.
+    _is_size_a_hint = False
+
     def __init__(
         self,
         dtype: DTypeLike,
@@ -77,6 +81,7 @@ class PlainArray:
             flow = rawops.tensor_list_reserve(shape, size, element_dtype=self._dtype, name=name)
             known = None if self._grows else static_value(size)
             self._fixed_size = None if known is None else int(known)
+            self._is_size_a_hint = isinstance(size, GraphTensor) and size.op.type != "Const"
         self._flow: Tensor = flow
 
     def __del__(self) -> None:
@@ -120,14 +125,24 @@ class PlainArray:
 
     def size(self, name: str | None = None) -> Tensor:
         """The number of items, written or not."""
-        flow = self.flow
-        if self._fixed_size is None:
-            return rawops.tensor_list_length(flow, name=name)
+        flow, size = self.flow, self._fixed_size
         graph = graph_for([flow])
+        if size is None or (self._is_size_a_hint and graph is None):
+            return rawops.tensor_list_length(flow, name=name)
         if graph is None:
-            return convert(self._fixed_size)
+            return convert(size)
+
         with graph.as_default():
-            return rawops.identity(self._fixed_size, name=name)
+            if not self._is_size_a_hint:
+                return rawops.identity(size, name=name)
+
+            # A dimension is measured in the run, and yet has a static value.
+            empty = rawops.fill([rawops.tensor_list_length(flow), 0], False)
+            empty.set_shape([size, 0])
+            return rawops.identity(rawops.shape(empty)[0], name=name)
+
+    def _certain_size(self) -> int | None:
+        return None if self._is_size_a_hint else self._fixed_size
 
     def read(self, index: TensorLike, name: str | None = None) -> Tensor:
         """One item. One that was never written is zeros."""
@@ -149,13 +164,17 @@ class PlainArray:
         if not shape.is_fully_defined() and self._is_eager() and not self.size():
             shape = TensorShape([dim or 0 for dim in shape] if shape.rank else [])
 
-        return rawops.tensor_list_stack(
+        size = self._certain_size()
+        stacked = rawops.tensor_list_stack(
             self._readable(None),
             _shape_input(shape),
             element_dtype=self._dtype,
-            num_elements=-1 if self._fixed_size is None else self._fixed_size,
+            num_elements=-1 if size is None else size,
             name=name,
         )
+        if self._is_size_a_hint and isinstance(stacked, GraphTensor) and stacked.shape.rank:
+            stacked.set_shape([self._fixed_size, *stacked.shape[1:]])
+        return stacked
 
     def concat(self, name: str | None = None) -> Tensor:
         """All the items, joined along their first axis."""
@@ -265,7 +284,7 @@ class PlainArray:
         if not self._is_eager(indices):
             return
 
-        size = 2**31 if grows else self._fixed_size or int(self.size())
+        size = 2**31 if grows else self._certain_size() or int(self.size())
         for index in indices.numpy().flat:
             if not 0 <= index < size:
                 mend = verb == "write" and index >= 0
@@ -306,7 +325,9 @@ class PlainArray:
             )
 
         size = count if count == self._fixed_size else None
-        return self._written(self._replacement(flow), shape, size)
+        array = self._written(self._replacement(flow), shape, size)
+        array._is_size_a_hint = not self._is_eager(flow)
+        return array
 
     def _components(self) -> list[Tensor]:
         return [self.flow]
@@ -314,8 +335,30 @@ class PlainArray:
     def _with_components(self: _Self, tensors: Sequence[Tensor]) -> _Self:
         return self._copy(tensors[0])
 
+    def _either(self: _Self, other: PlainArray) -> _Self:
+        """This array, knowing only what also holds of another that may take its place."""
+        if other._dtype is not self._dtype:
+            raise TypeError(
+                f"a TensorArray of {self._dtype.name} cannot become one of {other._dtype.name}"
+            )
+
+        array = self._copy(self._flow)
+        array._is_size_a_hint = self._is_size_a_hint or other._is_size_a_hint
+        if self._fixed_size != other._fixed_size:
+            array._fixed_size = None
+        if not self._element_shape.is_compatible_with(other._element_shape):
+            shapes = self._element_shape, other._element_shape
+            array._element_shape = TensorShape.most_specific_compatible_shape(*shapes)
+        return array
+
+    def _in_any_iteration(self: _Self) -> _Self:
+        """A loop's body may give an array of another size."""
+        array = self._copy(self._flow)
+        array._is_size_a_hint = True
+        return array
+
     def _signature(self) -> Hashable:
-        options = self._grows, self._clears, self._infers_shape
+        options = self._grows, self._clears, self._infers_shape, self._is_size_a_hint
         return self._dtype, str(self._element_shape), self._fixed_size, options
 
 

@@ -233,12 +233,20 @@ def norm(
         return _matrix_norm(x, ord, axis, keepdims, name)
 
     if ord in ("euclidean", 2):
-        return rawops.sqrt(_reduce(rawops.sum, x * x, axis, keepdims), name=name)
+        return _length(x, axis, keepdims, name)
     if isinstance(ord, str) or not ord > 0:
         raise ValueError(f"for vectors, ord must be 'euclidean' or positive, but it is {ord!r}")
     if ord in (1, math.inf):
         return _reduce(rawops.sum if ord == 1 else rawops.max, abs(x), axis, keepdims, name)
     return rawops.pow(_reduce(rawops.sum, abs(x) ** ord, axis, keepdims), 1 / ord, name=name)
+
+
+def _length(x: Tensor, axes: Any, keepdims: bool | None, name: str | None) -> Tensor:
+    """The Euclidean norm. The root never sees a zero, so the gradients there are 0."""
+    squares = _reduce(rawops.sum, x * x, axes, keepdims)
+    is_zero = rawops.equal(squares, 0)
+    root = rawops.sqrt(rawops.select_v2(is_zero, 1, squares))
+    return rawops.select_v2(is_zero, 0, root, name=name)
 
 
 def _matrix_norm(
@@ -248,7 +256,7 @@ def _matrix_norm(
         raise ValueError(f"axis must be None, an integer or two different ones, but it is {axes}")
 
     if ord in ("euclidean", "fro"):
-        return rawops.sqrt(_reduce(rawops.sum, x * x, axes, keepdims), name=name)
+        return _length(x, axes, keepdims, name)
     if ord == 2:
         raise NotImplementedError("a matrix's 2-norm is not supported: it needs a decomposition")
     if ord not in (1, math.inf):

@@ -384,7 +384,8 @@ class Variable(Operand):
         after._dtype, after._eager, after._has_fixed_shape = self._dtype, None, False
         with update.graph.as_default(), update.graph.control_dependencies([update]):
             after._handle = rawops.identity(self.handle)
-            after._updated = nodes.Update(self, update, after._read())
+            value = rawops.read_variable_op(after._handle, dtype=self._dtype)
+        after._updated = nodes.Update(self, update, value)
         return after
 
     def _runs_every_update(self) -> bool:

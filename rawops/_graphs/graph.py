@@ -253,6 +253,13 @@ class GraphCore:
             arguments = self._node_name(name), pointer, then._pointer, other._pointer
             return self._register(lib.ro_graph_add_if(self._pointer, *arguments))
 
+    def _add_case(self, name: str, index: Tensor, branches: Sequence[BodyCore]) -> Operation:
+        (pointer,) = self._input_pointers([index])
+        with self._controlled_by(node for branch in branches for node in branch._outer_controls):
+            functions = [branch._pointer for branch in branches]
+            arguments = self._node_name(name), pointer, functions, len(functions)
+            return self._register(lib.ro_graph_add_case(self._pointer, *arguments))
+
     def _add_while(
         self, name: str, condition: BodyCore, body: BodyCore, initial: Sequence[Tensor]
     ) -> Operation:

@@ -453,15 +453,16 @@ def test_a_gradient_is_never_stale_after_its_variable_is_reshaped(use, shape):
             y = use(w)
         return dense(tape.gradient(y, w))
 
-    w, traced = tf.Variable([2.0], shape=shape), tf.function(gradient)
-    assert traced(w).numpy() == gradient(w).numpy()
+    w = tf.Variable([2.0], shape=shape)
+    traced = tf.function(lambda: gradient(w))
+    assert traced().numpy() == gradient(w).numpy()
     w.assign([2.0, 4.0], validate_shape=False)
 
     if shape == [None]:
-        np.testing.assert_array_equal(traced(w), gradient(w))
+        np.testing.assert_array_equal(traced(), gradient(w))
     else:
         with pytest.raises(tf.errors.InvalidArgumentError, match=r"built for .* \[1\].* \[2\]"):
-            traced(w)
+            traced()
 
 
 def test_a_gradient_also_checks_the_variables_that_are_not_its_sources():

@@ -27,13 +27,10 @@ STEP = 1e-6
 UNREACHED = {
     "They have no rule, as in TensorFlow": """
         Bincount Bitcast DenseBincount IgammaGradA MutexLock PreventGradient
-        Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2""",
-    "They have no rule: TensorArray is made of the list ops": """
-        TensorArrayConcatV3 TensorArrayGatherV3 TensorArrayGradV3 TensorArrayReadV3
-        TensorArrayScatterV3 TensorArraySplitV3 TensorArrayWriteV3""",
+        StackPopV2 StackPushV2 Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2""",
     "They take functions, so whole programs test them": """
-        CustomGradient If PartitionedCall StatefulPartitionedCall
-        StatelessIf StatelessWhile While""",
+        Case CustomGradient If PartitionedCall StatefulPartitionedCall
+        StatelessCase StatelessIf StatelessWhile While""",
     "It is random, and cuts the flow": "RandomShuffle",
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 from case_table import Case, Random, refusal
 
 TABLE = Random((4, 3))
-NO_RULE = "the raw ops have no rule"
+GRAPHS_ONLY = "TensorFlow's rules work only in a graph"
 
 
 def filled(tf, x, **options):
@@ -50,14 +50,30 @@ def sums_by_source(tf, x):
     return tf.raw_ops.TensorArrayReadV3(handle=sums, index=1, flow_in=flow, dtype=x.dtype)
 
 
+def growing(tf, x):
+    """Of items of several shapes, one is read twice and one never."""
+    handle, flow = tf.raw_ops.TensorArrayV3(
+        size=0, dtype=x.dtype, dynamic_size=True, clear_after_read=False
+    )
+    for index, value in enumerate([x[0, :2], x[2:], x[1, :2]]):
+        flow = tf.raw_ops.TensorArrayWriteV3(handle=handle, index=index, value=value, flow_in=flow)
+
+    a, b, c = (
+        tf.raw_ops.TensorArrayReadV3(handle=handle, index=index, flow_in=flow, dtype=x.dtype)
+        for index in (0, 0, 2)
+    )
+    return a * b * c
+
+
 CASES = [
-    Case(name, run, (TABLE,), model, ("float32", "int32"), no_gradient=NO_RULE)
+    Case(name, run, (TABLE,), model, ("float32", "int32"), gradient_differs=GRAPHS_ONLY)
     for name, run, model in [
         ("read", read, lambda x: (x[3], np.int32(4))),
         ("gather", gather([1, 3]), lambda x: x[[2, 0]]),
         ("gather twice", gather([1, 1], clear_after_read=False), lambda x: x[[2, 2]]),
         ("split and concat", split_and_concat([1, 0, 3]), lambda x: (x, np.int64([1, 0, 3]))),
         ("each source has its own sums", sums_by_source, lambda x: 2 * x[0]),
+        ("growing", growing, lambda x: x[0, :2] ** 2 * x[1, :2]),
     ]
 ]
 

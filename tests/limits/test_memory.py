@@ -65,6 +65,33 @@ with hl.Graph().as_default(), hl.Session() as session:
     assert int(run_python("-c", code).stdout) < 100  # Each result has 20.
 
 
+def test_a_backward_pass_stops_for_ctrl_c_and_leaves_nothing(run_python):
+    code = """
+import signal
+import highlevel as hl
+
+def resident_megabytes_after(interrupts):
+    for _ in range(interrupts):
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.002)
+            tape.gradient(total, x)
+        except KeyboardInterrupt:
+            pass
+    return int(open("/proc/self/statm").read().split()[1]) >> 8
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+x, table = hl.Variable(1.0), hl.ones([5_000_000])
+with hl.GradientTape(persistent=True) as tape:
+    total = x * 1
+    scaled = table * total
+    for _ in range(20_000):  # Each step back makes a gradient as large as the table.
+        total += scaled[0]
+before = resident_megabytes_after(2)
+print(resident_megabytes_after(10) - before)
+"""
+    assert int(run_python("-c", code).stdout) < 100  # A pass holds 20, and would take minutes.
+
+
 @pytest.mark.slow
 def test_ten_million_steps_hold_memory_flat(run_python):
     program = """

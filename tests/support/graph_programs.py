@@ -22,6 +22,26 @@ def branches(tf, x):
     return ys + tf.gradients(ys, x)
 
 
+def numbered_branches(tf, x):
+    functions = [lambda: tf.sin(x * x), lambda: tf.ones([2, 3]), lambda: tf.exp(x) * x]
+    zero = tf.cast(x[0, 0] * 0, tf.int32)
+
+    ys = [tf.switch_case(zero + index, functions) for index in (0, 1, 2, -1)]
+    return ys + tf.gradients(ys, x) + tf.gradients(tf.gradients(ys, x), x)
+
+
+def raw_arrays(tf, x):
+    raw = tf.raw_ops
+    handle, flow = raw.TensorArrayV3(size=3, dtype=x.dtype, clear_after_read=False)
+    flow = raw.TensorArrayScatterV3(handle=handle, indices=[2, 0], value=x * x, flow_in=flow)
+    row = raw.TensorArrayReadV3(handle=handle, index=2, flow_in=flow, dtype=x.dtype)
+    flow = raw.TensorArrayWriteV3(handle=handle, index=1, value=tf.sin(row), flow_in=flow)
+
+    rows = raw.TensorArrayGatherV3(handle=handle, indices=[1, 2], flow_in=flow, dtype=x.dtype)
+    joined, _ = raw.TensorArrayConcatV3(handle=handle, flow_in=flow, dtype=x.dtype)
+    return [rows, joined, *tf.gradients(rows, x), *tf.gradients(joined * joined, x)]
+
+
 def nested_loops(tf, x):
     def body(i, y):
         inner = tf.while_loop(lambda j, z: j < i, lambda j, z: (j + 1, tf.sin(z) + x), (0, y))
@@ -113,6 +133,7 @@ PROGRAMS = [
     arithmetic,
     branches,
     nested_loops,
+    numbered_branches,
     growing_loop,
     tensor_arrays,
     row_loops,
@@ -199,4 +220,4 @@ def guarded_arrays(tf, x):
     return [TensorArray(tf.float32, 1).write(0, rows.read(1)).stack()]
 
 
-OWN_PROGRAMS = [slice_updates, sorts, optimizer_steps, guarded_arrays]
+OWN_PROGRAMS = [raw_arrays, slice_updates, sorts, optimizer_steps, guarded_arrays]

@@ -141,6 +141,7 @@ bool ro_reversal_begin(ro_reversal *reversal, ro_extension *extension, ro_graph 
         .recall = recall,
     };
     reversal->builder.status = outer->status;
+    reversal->builder.pass = outer->pass;
     if (backward)
         backward->mirror = &reversal->mirror;
     return backward != NULL;

@@ -55,6 +55,16 @@ static ro_tensor *as_result(ro_backward *g, ro_tensor *tensor) {
     return tensor;
 }
 
+/* In a graph it tells where the pass began, so that one program always builds the same nodes. */
+static int64_t new_pass(const ro_graph *graph) {
+    static _Atomic int64_t eager_passes;
+    int64_t pass = graph ? 0 : atomic_fetch_sub(&eager_passes, 1);
+
+    for (; graph; graph = graph->outer)
+        pass = pass * 1000003 + ro_graph_num_nodes(graph);
+    return pass;
+}
+
 ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t num_records,
                           const ro_query *query, ro_tensor **gradients, ro_tensor **indices) {
     ro_backward g = {.builder = builder};
@@ -64,6 +74,7 @@ ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t
     if (!results)
         return ro_builder_finish(builder);
 
+    builder->pass = new_pass(builder->graph);
     ro_node *guard = ro_guard_shapes(&g, query);
     ro_backpropagate(builder, records, num_records, query, results);
     for (int32_t i = 0; i < query->num_sources && builder->status == RO_OK; i++) {

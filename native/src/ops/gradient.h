@@ -26,6 +26,7 @@ typedef struct ro_builder {
     ro_context *context; /* For running ops, or NULL if they are given symbols. */
     ro_graph *graph;
     const char *prefix;    /* For the names of nodes. */
+    int64_t pass;          /* Tells the backward passes apart. The bodies inside one share it. */
     const ro_node *source; /* The node that is being differentiated, or NULL. */
 
     ro_status status;

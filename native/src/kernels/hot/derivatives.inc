@@ -10,16 +10,20 @@ RO_INLINE W TYPED(sigmoid_grad)(W y, W dy) {
     return dy * y * (1 - y);
 }
 
+/* These three have a pole. As in TensorFlow, a gradient of zero stays zero there. */
 RO_INLINE W TYPED(sqrt_grad)(W y, W dy) {
-    return dy / 2 / y;
+    W dx = dy / 2 / y;
+    return dy == 0 ? 0 : dx;
 }
 
 RO_INLINE W TYPED(rsqrt_grad)(W y, W dy) {
-    return -(dy * y) / 2 * (y * y);
+    W dx = -(dy * y) / 2 * (y * y);
+    return dy == 0 ? 0 : dx;
 }
 
 RO_INLINE W TYPED(reciprocal_grad)(W y, W dy) {
-    return -(y * y) * dy;
+    W dx = -(y * y) * dy;
+    return dy == 0 ? 0 : dx;
 }
 
 RO_PACKED_LOOP(binary, tanh_grad)

@@ -63,8 +63,8 @@ static void straight_twin_gradient(ro_backward *g) {
 /* Below 0 the slope is the output plus a constant. */
 static void exponential_twin_gradient(ro_backward *g) {
     if (differentiate_linear_part(g))
-        g->dx[1] = ro_emit(g, "ReluGrad", ro_emit(g, "Mul", g->dy[0], g->x[0]),
-                           ro_emit(g, "Neg", g->x[1]));
+        g->dx[1] = ro_emit_where(g, ro_emit(g, "Less", g->x[1], ro_emit_number(g, g->x[1], 0)),
+                                 ro_emit(g, "Mul", g->dy[0], g->x[0]));
 }
 
 /* The slope of sigmoid(x) is sigmoid(x) * sigmoid(-x). */

@@ -83,21 +83,16 @@ static void atan2_gradient(ro_backward *g) {
     slope_by(g, 1, ro_emit(g, "RealDiv", ro_emit(g, "Neg", y), square));
 }
 
-/* Xdivy and Xlogy are x * f(y), whose slope by x is taken as 0 where x is. */
-static void slope_by_factor(ro_backward *g) {
-    ro_tensor *is_nonzero = ro_emit(g, "NotEqual", g->x[0], ro_emit_number(g, g->x[0], 0));
-    ro_tensor *factor = ro_emit_cast(g, is_nonzero, g->x[0]->dtype);
-
-    slope_by(g, 0, ro_emit(g, g->forward.op->spec.name, factor, g->x[1]));
-}
-
+/* As in TensorFlow, the slope by x is taken as 0 where x is. */
 static void xdivy_gradient(ro_backward *g) {
-    slope_by_factor(g);
+    ro_tensor *is_nonzero = ro_emit(g, "NotEqual", g->x[0], ro_emit_number(g, g->x[0], 0));
+
+    slope_by(g, 0, ro_emit(g, "Xdivy", ro_emit_cast(g, is_nonzero, g->x[0]->dtype), g->x[1]));
     slope_by(g, 1, ro_emit(g, "Xdivy", ro_emit(g, "Neg", g->x[0]), ro_emit(g, "Square", g->x[1])));
 }
 
 static void xlogy_gradient(ro_backward *g) {
-    slope_by_factor(g);
+    slope_by(g, 0, ro_emit(g, "Log", g->x[1]));
     slope_by(g, 1, ro_emit(g, "Xdivy", g->x[0], g->x[1]));
 }
 

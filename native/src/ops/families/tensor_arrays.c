@@ -1,6 +1,9 @@
 /* TensorFlow 1's tensor arrays: a list behind a handle and a lock. */
+#include <stdio.h>
+
 #include "core/lock.h"
 #include "core/memory.h"
+#include "ops/gradient.h"
 #include "ops/lists.h"
 
 typedef struct array {
@@ -256,6 +259,68 @@ static ro_status close_array(ro_run *run, array *self) {
     return RO_OK;
 }
 
+/* ---- Gradients ------------------------------------------------------------------------------ */
+
+/*
+ * The items' gradients are summed in a twin array, of which each backward pass has its own. A read
+ * becomes a write to the twin, and a write a read. The gradient of a flow only orders those.
+ */
+static ro_tensor *twin_of(ro_backward *g, ro_tensor *flow) {
+    char source[48];
+    int length = snprintf(source, sizeof source, "gradients/%" PRId64, g->builder->pass);
+    ro_string *name = ro_builder_hold(g->builder, ro_string_new(source, length));
+
+    return ro_emit_with(g, "TensorArrayGradV3", RO_WITH({"source", {.string = name}}), g->x[0],
+                        flow);
+}
+
+static void twin_gradient(ro_backward *g) {
+    g->dx[1] = g->dy[1];
+}
+
+static void read_gradient(ro_backward *g) {
+    const char *write = g->forward.op->spec.variant ? "TensorArrayScatterV3" : "TensorArrayWriteV3";
+    g->dx[2] = ro_emit(g, write, twin_of(g, g->x[2]), g->x[1], g->dy[0], g->x[2]);
+}
+
+static void concat_gradient(ro_backward *g) {
+    g->dx[1] = ro_emit(g, "TensorArraySplitV3", twin_of(g, g->x[1]), g->dy[0], g->y[1], g->x[1]);
+}
+
+/* Writes zeros as the op wrote its value, so that an item that nothing read has its shape too. */
+static ro_tensor *twin_after_write(ro_backward *g, int32_t value, ro_tensor **flow) {
+    ro_tensor *inputs[] = {twin_of(g, g->y[0]), g->x[1], g->x[2], g->dy[0]};
+
+    inputs[value] = ro_emit_zeros(g, g->x[value]);
+    *flow = ro_pick(ro_emit_list(g, g->forward.op->spec.name, NULL, inputs, RO_COUNT(inputs)), 0);
+    return inputs[0];
+}
+
+static void write_gradient(ro_backward *g) {
+    const char *read = g->forward.op->spec.variant ? "TensorArrayGatherV3" : "TensorArrayReadV3";
+
+    g->dx[3] = g->dy[0];
+    if (g->wants[2]) {
+        ro_tensor *flow, *twin = twin_after_write(g, 2, &flow);
+        ro_tensor *dx =
+            ro_emit_with(g, read, RO_WITH({"dtype", {g->x[2]->dtype}}), twin, g->x[1], flow);
+        g->dx[2] = ro_emit_reshape_like(g, dx, g->x[2]);
+    }
+}
+
+static void split_gradient(ro_backward *g) {
+    g->dx[3] = g->dy[0];
+    if (g->wants[1]) {
+        ro_tensor *flow, *twin = twin_after_write(g, 1, &flow);
+        ro_tensor *dx = ro_emit_with(g, "TensorArrayConcatV3", RO_WITH({"dtype", {g->x[1]->dtype}}),
+                                     twin, flow);
+        g->dx[1] = ro_emit_reshape_like(g, dx, g->x[1]);
+    }
+}
+
+/* The `variant` of an op on several items. */
+enum { ROWS = 1 };
+
 #define ARRAY_OP(rule, function, writes)                                                           \
     .flags = RO_OP_KERNEL_SHAPES | RO_OP_STRINGS | (writes), .shape = (rule), .kernel = act,       \
     .details = (const action[]) {                                                                  \
@@ -284,6 +349,7 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .flags = RO_OP_KERNEL_SHAPES,
         .shape = ro_scalar_rule,
         .kernel = gradient_array,
+        .gradient = twin_gradient,
     },
     {
         .name = "TensorArrayWriteV3",
@@ -292,6 +358,7 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .outputs = "flow_out: float",
         .attrs = "T: type",
         ARRAY_OP(ro_scalar_rule, write_one, RO_OP_WRITES),
+        .gradient = write_gradient,
     },
     {
         .name = "TensorArrayScatterV3",
@@ -300,6 +367,8 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .outputs = "flow_out: float",
         .attrs = "T: type",
         ARRAY_OP(ro_scalar_rule, write_rows, RO_OP_WRITES),
+        .gradient = write_gradient,
+        .variant = ROWS,
     },
     {
         .name = "TensorArraySplitV3",
@@ -308,6 +377,7 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .outputs = "flow_out: float",
         .attrs = "T: type",
         ARRAY_OP(ro_scalar_rule, write_pieces, RO_OP_WRITES),
+        .gradient = split_gradient,
     },
     {
         .name = "TensorArrayReadV3",
@@ -316,6 +386,7 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .outputs = "value: dtype",
         .attrs = "dtype: type",
         ARRAY_OP(read_rule, read_one, 0),
+        .gradient = read_gradient,
     },
     {
         .name = "TensorArrayGatherV3",
@@ -324,6 +395,8 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .outputs = "value: dtype",
         .attrs = "dtype: type; element_shape: shape = { unknown_rank: true }",
         ARRAY_OP(gather_rule, read_rows, 0),
+        .gradient = read_gradient,
+        .variant = ROWS,
     },
     {
         .name = "TensorArrayConcatV3",
@@ -332,6 +405,7 @@ const ro_op_spec ro_tensor_array_ops[] = {
         .outputs = "value: dtype; lengths: int64",
         .attrs = "dtype: type; element_shape_except0: shape = { unknown_rank: true }",
         ARRAY_OP(concat_rule, read_joined, 0),
+        .gradient = concat_gradient,
     },
     {
         .name = "TensorArraySizeV3",
