@@ -76,9 +76,23 @@ truncated_normal_initializer = initializers.TruncatedNormal
 glorot_uniform_initializer = initializers.GlorotUniform
 
 if _typing.TYPE_CHECKING:
-    from . import distribute
+    from . import distribute, image
+    from ._images.blocks import (
+        batch_to_space,
+        required_space_to_batch_paddings,
+        space_to_batch,
+        space_to_batch_nd,
+    )
 else:
-    _lazy.attach(globals(), modules="distribute")
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel._images.blocks": (
+                "batch_to_space required_space_to_batch_paddings space_to_batch space_to_batch_nd"
+            ),
+        },
+        modules="distribute image",
+    )
 
 _publish_package(
     __name__,

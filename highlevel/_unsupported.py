@@ -11,7 +11,9 @@ _OUT_OF_SCOPE = {
     "complex numbers": "complex complex64 complex128",
     "ragged tensors": "ragged RaggedTensor",
     "sparse tensors": "sparse SparseTensor sparse_placeholder",
-    "convolutions and images": "image conv1d conv2d conv3d convolution max_pool avg_pool",
+    "image and audio codecs": "audio decode_bmp decode_gif decode_image decode_jpeg decode_png "
+    "decode_and_crop_jpeg encode_jpeg encode_png",
+    "resizing but by bilinear and nearest": "resize_area resize_bicubic",
     "matrix decompositions": "cholesky det eig eigh inv lu qr solve svd",
     "SavedModel": "saved_model",
     "summaries": "summary",

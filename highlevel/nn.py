@@ -8,5 +8,29 @@ from ._ops.indexing import embedding_lookup
 from ._ops.neural import *
 from ._ops.ordering import in_top_k, top_k
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+if _typing.TYPE_CHECKING:
+    from ._images.blocks import *
+    from ._images.convolutions import *
+    from ._images.normalization import *
+    from ._images.pooling import *
+else:
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel._images.blocks": "depth_to_space space_to_batch space_to_depth",
+            "highlevel._images.convolutions": (
+                "atrous_conv2d atrous_conv2d_transpose conv1d conv1d_transpose conv2d "
+                "conv2d_transpose conv3d conv3d_transpose conv_transpose convolution "
+                "depthwise_conv2d depthwise_conv2d_backprop_filter "
+                "depthwise_conv2d_backprop_input separable_conv2d"
+            ),
+            "highlevel._images.normalization": (
+                "batch_norm_with_global_normalization fused_batch_norm "
+                "local_response_normalization lrn"
+            ),
+            "highlevel._images.pooling": (
+                "avg_pool avg_pool1d avg_pool2d avg_pool3d max_pool max_pool1d "
+                "max_pool2d max_pool3d max_pool_with_argmax pool"
+            ),
+        },
+    )

@@ -3,20 +3,48 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 file(GLOB hot_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/hot/*.c)
 list(REMOVE_ITEM sources ${hot_sources})
 
-# A family of ops is registered just by being there.
-set(families "")
-foreach(source ${sources})
-  file(STRINGS ${source} definitions REGEX "^const ro_op_spec ro_[a-z0-9_]+_ops")
-  string(REGEX MATCHALL "ro_[a-z0-9_]+_ops" names "${definitions}")
-  foreach(name ${names})
-    string(APPEND families "FAMILY(${name})\n")
-  endforeach()
-endforeach()
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/families.inc CONTENT "${families}")
+# A family of ops is registered just by being there. Those in a subfolder form an optional group.
+set(family_folder ${PROJECT_SOURCE_DIR}/src/ops/families)
+file(GLOB_RECURSE optional_sources ${family_folder}/*/*.c)
+set(core_sources ${sources})
+list(REMOVE_ITEM core_sources ${optional_sources})
 
-# An element of a matrix product always takes the same path, so it may use fused multiply-adds.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/hot/matmul.c
-  PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+if(NOT RAWOPS_FAMILIES STREQUAL "all")
+  set(sources ${core_sources})
+  set(groups ${RAWOPS_FAMILIES})
+  list(REMOVE_ITEM groups core)
+  list(REMOVE_DUPLICATES groups)
+
+  foreach(group ${groups})
+    file(GLOB group_sources ${family_folder}/${group}/*.c)
+    if(NOT group_sources)
+      message(FATAL_ERROR "RAWOPS_FAMILIES names ${group}, which is no folder of ${family_folder}")
+    endif()
+    list(APPEND sources ${group_sources})
+  endforeach()
+endif()
+
+# Writes the families.inc that src/families.c includes.
+function(list_families folder)
+  set(families "")
+  foreach(source ${ARGN})
+    file(STRINGS ${source} definitions REGEX "^const ro_op_spec ro_[a-z0-9_]+_ops")
+    string(REGEX MATCHALL "ro_[a-z0-9_]+_ops" names "${definitions}")
+    foreach(name ${names})
+      string(APPEND families "FAMILY(${name})\n")
+    endforeach()
+  endforeach()
+  file(CONFIGURE OUTPUT ${folder}/families.inc CONTENT "${families}")
+endfunction()
+
+list_families(${PROJECT_BINARY_DIR}/generated ${sources})
+list_families(${PROJECT_BINARY_DIR}/generated/core ${core_sources})
+
+# An element of these results always takes the same path, so it may use fused multiply-adds.
+foreach(name matmul window)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/hot/${name}.c
+    PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+endforeach()
 
 set(rawops_objects "")
 function(add_objects target)

@@ -29,11 +29,13 @@ def test_case(case):
     tolerance = 100 * max(TOLERANCE[x.dtype.name] for x in arrays if is_float(x))
 
     got, is_sparse = on_tape(ours, case, arrays)
-    expected, should_be_sparse = on_tape(theirs, case, arrays)
+    expected, should_be_sparse = on_tape(theirs, case, arrays, twice=not case.first_only)
 
     assert [g is None for g in got.first] == [g is None for g in expected.first]
     assert is_sparse == should_be_sparse
     assert_alike(got.first, expected.first, tolerance)
+    if case.first_only:
+        return
 
     # Which NaNs a second derivative has depends on how the first one is spelled.
     if all(np.isfinite(x).all() for x in [*arrays, *expected.first] if x is not None):

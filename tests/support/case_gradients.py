@@ -73,7 +73,7 @@ def present(gradients, directions):
     return [g for g, _ in pairs], [v for _, v in pairs]
 
 
-def on_tape(tf, case, arrays):
+def on_tape(tf, case, arrays, twice=True):
     """The derivatives, and whether each first one was sparse."""
     inputs = [tf.constant(array) for array in arrays]
     weights = [tf.constant(w) for w in noise(evaluate(tf, case, arrays), 1)]
@@ -90,7 +90,7 @@ def on_tape(tf, case, arrays):
         is_sparse = [isinstance(g, tf.IndexedSlices) for g in first]
         first = dense(tf, first)
 
-    targets, directions = present(first, map(tf.constant, noise(arrays, 2)))
+    targets, directions = present(first, map(tf.constant, noise(arrays, 2))) if twice else ([], [])
     rest = dense(tf, outer.gradient(targets, sources + weights, directions)) if targets else None
     found = first + (rest or [None] * len(sources + weights))
     return _split(
@@ -155,7 +155,7 @@ def assert_alike(got, expected, tolerance):
 
 def dtype_of(case):
     """float64, unless the case is about another float dtype or about none."""
-    if "float64" in case.dtypes or case.dtypes == ("float32",):
+    if not case.lacks_float64 and ("float64" in case.dtypes or case.dtypes == ("float32",)):
         return "float64"
     return case.dtypes[0]
 

@@ -36,7 +36,7 @@ KNOWLEDGE = {
 
 # What has to know more than that while it is built, and says so.
 NEEDS_SHAPES = re.compile(r"-(unstack.*None|zeros$)")
-NEEDS_RANKS = re.compile(r"mask|batch_scatter|tensordot|einsum.*\.\.\.")
+NEEDS_RANKS = re.compile(r"image.resize|any_rank|mask|batch_scatter|tensordot|einsum.*\.\.\.")
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,10 @@ class Case:
     differs: str = None  # Why TensorFlow is no oracle for this case.
     gradient_differs: str = None  # Why it is none for the derivatives alone.
     second_differs: str = None  # Why it is none for the second derivative alone.
+    first_only: str = None  # Why TensorFlow cannot differentiate its gradient at all.
     no_gradient: str = None  # Why asking for a gradient is an error.
     no_differences: str = None  # Why finite differences are none.
+    lacks_float64: bool = False  # Then the differences are those of `numpy`.
 
     def arrays(self, dtype):
         rng = np.random.default_rng(zlib.crc32(self.name.encode()))

@@ -63,8 +63,29 @@ truncated_normal_initializer = initializers.truncated_normal
 zeros_initializer = initializers.zeros
 
 if _typing.TYPE_CHECKING:
+    from . import image
+    from ._images import (
+        batch_to_space,
+        batch_to_space_nd,
+        depth_to_space,
+        space_to_batch,
+        space_to_depth,
+    )
+    from .image import random_crop
+
+    # isort: split
     from highlevel.compat.v2 import *  # type: ignore[assignment, no-redef]
 else:
-    _lazy.attach(globals(), inherits=_v2)
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel.compat.v1._images": (
+                "batch_to_space batch_to_space_nd depth_to_space space_to_batch space_to_depth"
+            ),
+            "highlevel.image": "random_crop",
+        },
+        modules="image",
+        inherits=_v2,
+    )
 
 _publish_package(__name__)

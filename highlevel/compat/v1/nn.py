@@ -3,27 +3,7 @@
 import typing as _typing
 
 from highlevel import _lazy
-from highlevel.nn import (
-    batch_normalization,
-    bias_add,
-    elu,
-    gelu,
-    l2_loss,
-    l2_normalize,
-    leaky_relu,
-    relu,
-    relu6,
-    selu,
-    sigmoid,
-    sigmoid_cross_entropy_with_logits,
-    silu,
-    softplus,
-    softsign,
-    swish,
-    tanh,
-    top_k,
-    xw_plus_b,
-)
+from highlevel import nn as _nn
 
 from ._neural import (
     dropout,
@@ -38,5 +18,26 @@ from ._neural import (
     weighted_cross_entropy_with_logits,
 )
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+if _typing.TYPE_CHECKING:
+    from ._images import *
+
+    # isort: split
+    from highlevel.nn import *  # type: ignore[assignment, no-redef]
+else:
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel.compat.v1._images": (
+                "avg_pool avg_pool2d avg_pool_v2 batch_norm_with_global_normalization "
+                "conv1d conv2d conv2d_backprop_filter conv2d_backprop_input "
+                "conv2d_transpose conv3d conv3d_backprop_filter "
+                "conv3d_backprop_filter_v2 conv3d_transpose convolution "
+                "depth_to_space depthwise_conv2d depthwise_conv2d_native "
+                "depthwise_conv2d_native_backprop_filter "
+                "depthwise_conv2d_native_backprop_input max_pool max_pool_v2 "
+                "max_pool_with_argmax pool separable_conv2d space_to_batch "
+                "space_to_depth"
+            ),
+        },
+        inherits=_nn,
+    )

@@ -18,8 +18,9 @@ enum {
     PATCH_WORK = 1 << 24    /* And those that pay for packing b again. */
 };
 
-static int64_t round_up(int64_t count, int64_t unit) {
-    return ro_ceil_div(count, unit) * unit;
+const ro_multiplier *ro_multiplier_for(ro_dtype dtype) {
+    static const ro_multiplier_table *const tables[RO_ISA_COUNT] = RO_EACH_ISA(ro_multiplier_table);
+    return tables[ro_active_isa]->by_dtype[dtype];
 }
 
 static ro_matrix matrix_in(const ro_tensor *tensor, bool transpose) {
@@ -29,13 +30,12 @@ static ro_matrix matrix_in(const ro_tensor *tensor, bool transpose) {
 
 void ro_matmul_describe(ro_matmul_job *job, const ro_matmul_options *options, ro_tensor *product,
                         const ro_tensor *a, const ro_tensor *b) {
-    static const ro_multiplier_table *const tables[RO_ISA_COUNT] = RO_EACH_ISA(ro_multiplier_table);
     ro_product *whole = &job->whole;
     bool transpose_a = options->transpose_a;
 
     *job = (ro_matmul_job){
         .options = options,
-        .multiplier = tables[ro_active_isa]->by_dtype[product->dtype],
+        .multiplier = ro_multiplier_for(product->dtype),
         .dtype = product->dtype,
         .size = ro_sizeof(product->dtype),
     };
@@ -100,7 +100,7 @@ static void choose_method(ro_matmul_job *job) {
     /* Slices of even depth, with no sliver at the end. */
     if (p->depth > job->slice)
         job->slice =
-            round_up(ro_ceil_div(p->depth, ro_ceil_div(p->depth, job->slice)), STREAM_DEPTH);
+            ro_round_up(ro_ceil_div(p->depth, ro_ceil_div(p->depth, job->slice)), STREAM_DEPTH);
     else
         job->slice = ro_max(p->depth, 1);
 }
@@ -132,8 +132,8 @@ static bool cut_slices(ro_matmul_job *job, int64_t workers) {
         4 * p->rows * p->columns > job->slice * (p->rows + p->columns))
         return false;
 
-    job->patch_columns = round_up(p->columns, job->multiplier->tile_columns);
-    job->sum_bytes = round_up(p->rows * p->columns * job->size, RO_SCRATCH_ALIGNMENT);
+    job->patch_columns = ro_round_up(p->columns, job->multiplier->tile_columns);
+    job->sum_bytes = ro_round_up(p->rows * p->columns * job->size, RO_SCRATCH_ALIGNMENT);
     job->patches = slices;
     job->patches_are_slices = true;
     job->patches_per_turn = ro_ceil_div(slices, slices < 8 * workers ? workers : 4 * workers);
@@ -154,8 +154,8 @@ static void cut_patches(ro_matmul_job *job, int64_t workers) {
             down++;
     }
 
-    job->patch_rows = round_up(ro_ceil_div(p->rows, down), ROW_UNIT);
-    job->patch_columns = round_up(ro_ceil_div(p->columns, across), width);
+    job->patch_rows = ro_round_up(ro_ceil_div(p->rows, down), ROW_UNIT);
+    job->patch_columns = ro_round_up(ro_ceil_div(p->columns, across), width);
     job->patches_down = ro_ceil_div(p->rows, job->patch_rows);
     job->patches_across = ro_ceil_div(p->columns, job->patch_columns);
     job->patches = matrices * job->patches_down * job->patches_across;
@@ -168,9 +168,9 @@ static void size_scratch(ro_matmul_job *job) {
                                                    : DOT_ROWS;
     int64_t rows = job->packs_a ? RO_PACKED_ROWS : 0;
 
-    job->b_scratch_bytes = round_up(job->slice * columns * job->size, RO_SCRATCH_ALIGNMENT);
+    job->b_scratch_bytes = ro_round_up(job->slice * columns * job->size, RO_SCRATCH_ALIGNMENT);
     job->scratch_bytes =
-        job->b_scratch_bytes + round_up(job->slice * rows * job->size, RO_SCRATCH_ALIGNMENT);
+        job->b_scratch_bytes + ro_round_up(job->slice * rows * job->size, RO_SCRATCH_ALIGNMENT);
 }
 
 static int64_t count_workers(const ro_matmul_job *job, int32_t threads) {

@@ -46,6 +46,12 @@ typedef struct ro_matmul_job {
     _Atomic int64_t next_patch;
 } ro_matmul_job;
 
+const ro_multiplier *ro_multiplier_for(ro_dtype dtype);
+
+static inline int64_t ro_round_up(int64_t count, int64_t unit) {
+    return ro_ceil_div(count, unit) * unit;
+}
+
 static inline ro_matrix ro_transposed(ro_matrix matrix) {
     return (ro_matrix){matrix.data, matrix.column_stride, matrix.row_stride};
 }

@@ -17,7 +17,7 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/kernels/special.c
   TARGET_DIRECTORY rawops_common PROPERTIES COMPILE_DEFINITIONS RO_MOST_TERMS=200)
 
 add_library(fuzzing OBJECT
-  harness.c mutate.c draw.c mend.c program.c replay.c messages.c checkpoints.c)
+  harness.c mutate.c draw.c mend.c program.c replay.c messages.c checkpoints.c windows.c)
 target_link_libraries(fuzzing PUBLIC rawops_static rawops_options Threads::Threads m)
 target_include_directories(fuzzing PUBLIC ${PROJECT_SOURCE_DIR}/src)
 

@@ -6,6 +6,7 @@
 
 #include "core/table.h"
 #include "ops/slicing.h"
+#include "windows.h"
 
 enum { MOST_OFFERS = 256, MOST_ATTRS = 32, MOST_ITEMS = 10 };
 
@@ -527,6 +528,7 @@ step draw_step(const ro_op *op) {
         attrs[i] = draw_attr(drawn.call, i);
     for (int32_t i = 0; i < ro_op_part_count(op, RO_INPUTS); i++)
         draw_argument(&drawn, i, attrs);
+    suit_windows(&drawn);
     return drawn;
 }
 

@@ -1,4 +1,4 @@
-/* The build lets this file alone fuse multiplications with additions. */
+/* The build lets this file fuse multiplications with additions. */
 #include "kernels/hot/matmul.h"
 
 #include <string.h>

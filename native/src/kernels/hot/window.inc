@@ -1,0 +1,223 @@
+#if IS_FLOAT
+
+#define VECTOR TYPED(vector)
+#define LOWEST (sizeof(T) == 4 ? -FLT_MAX : -DBL_MAX)
+
+typedef T VECTOR __attribute__((vector_size(RO_VECTOR_BYTES), aligned(sizeof(T))));
+
+/* ---- Depthwise convolution ------------------------------------------------------------------- */
+
+/* Some vectors of channels of one output. `vectors` is a constant. */
+RO_INLINE void TYPED(weigh)(int vectors, const ro_window *window, const ro_span *span,
+                            int64_t channels, T *y, const T *x, const T *filter) {
+    VECTOR sums[GROUP] = {0};
+
+    RO_EACH_TAP(span, i, j, k) {
+        const VECTOR *inputs = (const VECTOR *)(x + ro_span_input(span, i, j, k) * channels);
+        const VECTOR *weights =
+            (const VECTOR *)(filter + tap_number(window, span, i, j, k) * channels);
+
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[v] += inputs[v] * weights[v];
+    }
+
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        ((VECTOR *)y)[v] = sums[v];
+}
+
+static void TYPED(depthwise)(const ro_window_job *job, const ro_span *shared_span) {
+    const ro_window window = *job->window; /* Copies, which no store can be taken to change. */
+    const ro_span span = *shared_span;
+    const T *filter = job->other;
+    int64_t channels = job->channels;
+
+    for (int64_t n = 0; n < span.count; n++) {
+        const T *x = (const T *)job->from + n * span.stride * channels;
+        T *y = (T *)job->to + (span.output + n) * channels;
+        int64_t c = 0;
+
+        for (; c + GROUP * LANES <= channels; c += GROUP * LANES)
+            TYPED(weigh)(GROUP, &window, &span, channels, y + c, x + c, filter + c);
+        for (; c + LANES <= channels; c += LANES)
+            TYPED(weigh)(1, &window, &span, channels, y + c, x + c, filter + c);
+
+        for (; c < channels; c++) {
+            T sum = 0;
+
+            RO_EACH_TAP(&span, i, j, k) {
+                sum += x[ro_span_input(&span, i, j, k) * channels + c] *
+                       filter[tap_number(&window, &span, i, j, k) * channels + c];
+            }
+            y[c] = sum;
+        }
+    }
+}
+
+/* Some vectors of channels of one tap, over a whole span. `vectors` is a constant. */
+RO_INLINE void TYPED(correlate)(int vectors, const ro_span *span, int64_t channels, T *total,
+                                const T *x, const T *dy) {
+    VECTOR sums[GROUP] = {0};
+
+    for (int64_t n = 0; n < span->count; n++, x += span->stride * channels, dy += channels) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            sums[v] += ((const VECTOR *)x)[v] * ((const VECTOR *)dy)[v];
+    }
+
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        ((VECTOR *)total)[v] += sums[v];
+}
+
+static void TYPED(depthwise_filter)(const ro_window_job *job, const ro_span *span) {
+    int64_t channels = job->channels;
+    const T *dy = (const T *)job->other + span->output * channels;
+
+    RO_EACH_TAP(span, i, j, k) {
+        const T *x = (const T *)job->from + ro_span_input(span, i, j, k) * channels;
+        T *total = (T *)job->to + tap_number(job->window, span, i, j, k) * channels;
+        int64_t c = 0;
+
+        for (; c + GROUP * LANES <= channels; c += GROUP * LANES)
+            TYPED(correlate)(GROUP, span, channels, total + c, x + c, dy + c);
+        for (; c + LANES <= channels; c += LANES)
+            TYPED(correlate)(1, span, channels, total + c, x + c, dy + c);
+
+        for (; c < channels; c++) {
+            T sum = 0;
+
+            for (int64_t n = 0; n < span->count; n++)
+                sum += x[n * span->stride * channels + c] * dy[n * channels + c];
+            total[c] += sum;
+        }
+    }
+}
+
+/* ---- Average pooling ------------------------------------------------------------------------- */
+
+static void TYPED(mean)(const ro_window_job *job, const ro_span *span) {
+    int64_t channels = job->channels, width = channels, count = merge_outputs(span, &width);
+    T *outputs = (T *)job->to + span->output * channels, taps = (T)ro_span_taps(span);
+
+    for (int64_t c = 0; c < count * width; c++)
+        outputs[c] = 0;
+
+    RO_EACH_TAP(span, i, j, k) {
+        const T *x = (const T *)job->from + ro_span_input(span, i, j, k) * channels;
+
+        for (T *y = outputs; y < outputs + count * width; y += width, x += span->stride * width) {
+            RO_INDEPENDENT
+            for (int64_t c = 0; c < width; c++)
+                y[c] += x[c];
+        }
+    }
+
+    for (int64_t c = 0; c < count * width; c++)
+        outputs[c] /= taps;
+}
+
+static void TYPED(share)(const ro_window_job *job, const ro_span *span) {
+    int64_t channels = job->channels, width = channels, count = merge_outputs(span, &width);
+    T share = 1 / (T)ro_span_taps(span);
+
+    RO_EACH_TAP(span, i, j, k) {
+        const T *y = (const T *)job->from + span->output * channels;
+        T *x = (T *)job->to + ro_span_input(span, i, j, k) * channels;
+
+        for (int64_t n = 0; n < count; n++, y += width, x += span->stride * width) {
+            RO_INDEPENDENT
+            for (int64_t c = 0; c < width; c++)
+                x[c] += y[c] * share;
+        }
+    }
+}
+
+#undef VECTOR
+#else
+#define LOWEST (sizeof(T) == 4 ? INT32_MIN : INT64_MIN)
+#endif
+
+/* ---- Max pooling ----------------------------------------------------------------------------- */
+
+static void TYPED(max)(const ro_window_job *job, const ro_span *span) {
+    int64_t channels = job->channels, width = channels, count = merge_outputs(span, &width);
+    T *outputs = (T *)job->to + span->output * channels;
+
+    for (int64_t c = 0; c < count * width; c++)
+        outputs[c] = (T)LOWEST;
+
+    RO_EACH_TAP(span, i, j, k) {
+        const T *x = (const T *)job->from + ro_span_input(span, i, j, k) * channels;
+
+        for (T *y = outputs; y < outputs + count * width; y += width, x += span->stride * width) {
+            RO_INDEPENDENT
+            for (int64_t c = 0; c < width; c++)
+                y[c] = x[c] > y[c] ? x[c] : y[c];
+        }
+    }
+}
+
+/* Up to BLOCK channels of one output, whose inputs lie `shift` elements after the first's. */
+static void TYPED(find_winners)(const ro_window_job *job, const ro_span *span, int64_t *winners,
+                                int64_t shift, int64_t width) {
+    T best[BLOCK];
+
+    for (int64_t c = 0; c < width; c++) {
+        best[c] = (T)LOWEST;
+        winners[c] = span->input * job->channels + shift + c;
+    }
+
+    RO_EACH_TAP(span, i, j, k) {
+        int64_t start = ro_span_input(span, i, j, k) * job->channels + shift;
+        const T *x = (const T *)job->from + start;
+
+        RO_INDEPENDENT
+        for (int64_t c = 0; c < width; c++) {
+            int64_t wins = -(int64_t)(x[c] > best[c]);
+
+            best[c] = x[c] > best[c] ? x[c] : best[c];
+            winners[c] = (winners[c] & ~wins) | ((start + c) & wins);
+        }
+    }
+}
+
+static void TYPED(winners)(const ro_window_job *job, const ro_span *span) {
+    int64_t channels = job->channels, *winners = (int64_t *)job->to + span->output * channels;
+
+    for (int64_t n = 0; n < span->count; n++, winners += channels) {
+        for (int64_t c = 0; c < channels; c += BLOCK)
+            TYPED(find_winners)
+        (job, span, winners + c, n * span->stride * channels + c, ro_min(BLOCK, channels - c));
+    }
+}
+
+static void TYPED(scatter)(const ro_window_job *job, const ro_span *span) {
+    const int64_t *winners = job->other, end = (span->output + span->count) * job->channels;
+    const T *y = job->from;
+    T *x = job->to;
+
+    for (int64_t i = span->output * job->channels; i < end; i++)
+        x[winners[i]] += y[i];
+}
+
+static void TYPED(gather)(const ro_window_job *job, const ro_span *span) {
+    const int64_t *winners = job->other, end = (span->output + span->count) * job->channels;
+    const T *x = job->from;
+    T *y = job->to;
+
+    for (int64_t i = span->output * job->channels; i < end; i++)
+        y[i] = x[winners[i]];
+}
+
+static ro_span_loop *const TYPED(loops)[RO_WINDOW_WORKS] = {
+#if IS_FLOAT
+    [RO_DEPTHWISE] = TYPED(depthwise),    [RO_DEPTHWISE_FILTER] = TYPED(depthwise_filter),
+    [RO_WINDOW_MEAN] = TYPED(mean),       [RO_WINDOW_SHARE] = TYPED(share),
+#endif
+    [RO_WINDOW_MAX] = TYPED(max),         [RO_WINDOW_WINNERS] = TYPED(winners),
+    [RO_WINDOW_SCATTER] = TYPED(scatter), [RO_WINDOW_GATHER] = TYPED(gather),
+};
+
+#undef LOWEST
