@@ -6,7 +6,8 @@ CMAKE := $(or $(shell command -v cmake),$(CURDIR)/.venv/bin/cmake)
 CTEST := $(dir $(CMAKE))ctest
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD := build/dev
-MOST_LIBRARY_BYTES := 3000000
+MOST_LIBRARY_BYTES := 5000000
+MOST_CORE_BYTES := 3000000
 LEAST_COVERAGE := 95
 
 # The oldest versions are the floors in pyproject.toml, which sets no ceiling.
@@ -166,8 +167,14 @@ lint-c: venv
 	@find native/src native/tf_abi -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/lint \
 		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
 
-size: build ## Check that the stripped library is within 3 MB
-	@strip -o build/stripped.so rawops/librawops.so.0
+# $(call weigh,LIBRARY,WHAT,MOST_BYTES)
+define weigh
+	@strip -o build/stripped.so $1
 	@bytes=$$(wc -c <build/stripped.so); \
-		echo "The stripped library has $$bytes bytes, of $(MOST_LIBRARY_BYTES) allowed"; \
-		test $$bytes -le $(MOST_LIBRARY_BYTES)
+		echo "With $2, the stripped library has $$bytes bytes, of $3 allowed"; test $$bytes -le $3
+endef
+
+size: build ## Check that the stripped library is within 5 MB, and with only the core ops 3 MB
+	@$(CMAKE) --build $(BUILD) --target rawops_core >$(BUILD)/log 2>&1 || { cat $(BUILD)/log; exit 1; }
+	$(call weigh,rawops/librawops.so.0,all ops,$(MOST_LIBRARY_BYTES))
+	$(call weigh,$(BUILD)/native/librawops_core.so,the core ops,$(MOST_CORE_BYTES))

@@ -6,6 +6,7 @@ option(RAWOPS_TESTS "Build the C tests" ${top_level})
 option(RAWOPS_FUZZ "Build the fuzz targets, which need clang" OFF)
 option(RAWOPS_WERROR "Treat warnings as errors" OFF)
 option(RAWOPS_CBLAS "Give large float matrix products to a system CBLAS" OFF)
+set(RAWOPS_FAMILIES all CACHE STRING "The ops to build: all, core, or groups such as images;strings")
 set(RAWOPS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(top_level AND NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,14 @@ foreach(target rawops rawops_static)
     Threads::Threads m ${CMAKE_DL_LIBS} $<$<BOOL:${RAWOPS_CBLAS}>:BLAS::BLAS>)
   ship_library(${target})
 endforeach()
+
+# The library that RAWOPS_FAMILIES=core gives, for `make size`. It costs only a link.
+add_library(rawops_core SHARED EXCLUDE_FROM_ALL
+  src/families.c "$<FILTER:${rawops_objects},EXCLUDE,.dir/src/(ops/)?families(/[^/]+/.*|.c.o)$>")
+target_include_directories(rawops_core PRIVATE include src ${PROJECT_BINARY_DIR}/generated/core)
+target_link_libraries(rawops_core PRIVATE
+  rawops_options Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_options(rawops_core PRIVATE LINKER:--no-undefined)
 
 add_subdirectory(tf_abi)
 
