@@ -37,9 +37,16 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "avg_pool",
+    "avg_pool3d",
+    "avg_pool3d_grad",
+    "avg_pool_grad",
     "batch_mat_mul",
     "batch_mat_mul_v2",
     "batch_mat_mul_v3",
+    "batch_norm_with_global_normalization",
+    "batch_to_space",
+    "batch_to_space_nd",
     "bessel_i0e",
     "bessel_i1e",
     "betainc",
@@ -64,6 +71,16 @@ __all__ = [
     "concat_v2",
     "const",
     "consume_mutex_lock",
+    "conv2d",
+    "conv2d_backprop_filter",
+    "conv2d_backprop_filter_v2",
+    "conv2d_backprop_input",
+    "conv2d_backprop_input_v2",
+    "conv3d",
+    "conv3d_backprop_filter",
+    "conv3d_backprop_filter_v2",
+    "conv3d_backprop_input",
+    "conv3d_backprop_input_v2",
     "cos",
     "cosh",
     "cumprod",
@@ -73,6 +90,10 @@ __all__ = [
     "decode_padded_raw",
     "decode_raw",
     "dense_bincount",
+    "depth_to_space",
+    "depthwise_conv2d_native",
+    "depthwise_conv2d_native_backprop_filter",
+    "depthwise_conv2d_native_backprop_input",
     "destroy_resource_op",
     "digamma",
     "div",
@@ -93,6 +114,12 @@ __all__ = [
     "floor",
     "floor_div",
     "floor_mod",
+    "fused_batch_norm",
+    "fused_batch_norm_grad",
+    "fused_batch_norm_grad_v2",
+    "fused_batch_norm_grad_v3",
+    "fused_batch_norm_v2",
+    "fused_batch_norm_v3",
     "gather",
     "gather_nd",
     "gather_v2",
@@ -115,6 +142,8 @@ __all__ = [
     "is_inf",
     "is_nan",
     "l2_loss",
+    "lrn",
+    "lrn_grad",
     "leaky_relu",
     "leaky_relu_grad",
     "less",
@@ -132,6 +161,18 @@ __all__ = [
     "matrix_diag_v3",
     "matrix_set_diag_v3",
     "max",
+    "max_pool",
+    "max_pool3d",
+    "max_pool3d_grad",
+    "max_pool3d_grad_grad",
+    "max_pool_grad",
+    "max_pool_grad_grad",
+    "max_pool_grad_grad_v2",
+    "max_pool_grad_grad_with_argmax",
+    "max_pool_grad_v2",
+    "max_pool_grad_with_argmax",
+    "max_pool_v2",
+    "max_pool_with_argmax",
     "maximum",
     "mean",
     "min",
@@ -184,6 +225,10 @@ __all__ = [
     "relu6_grad",
     "relu_grad",
     "reshape",
+    "resize_bilinear",
+    "resize_bilinear_grad",
+    "resize_nearest_neighbor",
+    "resize_nearest_neighbor_grad",
     "resource_apply_adagrad",
     "resource_apply_adagrad_v2",
     "resource_apply_adam",
@@ -259,6 +304,9 @@ __all__ = [
     "softsign",
     "softsign_grad",
     "sort",
+    "space_to_batch",
+    "space_to_batch_nd",
+    "space_to_depth",
     "sparse_softmax_cross_entropy_with_logits",
     "split",
     "split_v",
@@ -719,6 +767,88 @@ def atanh(
     return _run("Atanh", (x,), (), name)
 
 
+def avg_pool(
+    value: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the mean of each window of images, not counting the padding.
+
+    This is the op AvgPool.
+    Inputs: value: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID'}; data_format:
+        {'NHWC', 'NCHW'} = 'NHWC'; T: {half, bfloat16, float, double}
+    """
+    return _run("AvgPool", (value,), (ksize, strides, padding, data_format), name)
+
+
+def avg_pool3d(
+    input: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    name: str | None = None,
+) -> Tensor:
+    """AvgPool for volumes.
+
+    This is the op AvgPool3D.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 5; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; data_format:
+        {'NDHWC', 'NCDHW'} = 'NDHWC'; T: {half, bfloat16, float, double}
+    """
+    return _run("AvgPool3D", (input,), (ksize, strides, padding, data_format), name)
+
+
+def avg_pool3d_grad(
+    orig_input_shape: TensorLike,
+    grad: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    name: str | None = None,
+) -> Tensor:
+    """AvgPoolGrad for volumes.
+
+    This is the op AvgPool3DGrad.
+    Inputs: orig_input_shape: int32; grad: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 5; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; data_format:
+        {'NDHWC', 'NCDHW'} = 'NDHWC'; T: {half, bfloat16, float, double}
+    """
+    return _run("AvgPool3DGrad", (orig_input_shape, grad), (ksize, strides, padding, data_format), name)
+
+
+def avg_pool_grad(
+    orig_input_shape: TensorLike,
+    grad: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Shares each gradient equally among the elements of its window.
+
+    This is the op AvgPoolGrad.
+    Inputs: orig_input_shape: int32; grad: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID'}; data_format:
+        {'NHWC', 'NCHW'} = 'NHWC'; T: {half, bfloat16, float, double}
+    """
+    return _run("AvgPoolGrad", (orig_input_shape, grad), (ksize, strides, padding, data_format), name)
+
+
 def batch_mat_mul(
     x: TensorLike,
     y: TensorLike,
@@ -783,6 +913,61 @@ def batch_mat_mul_v3(
         false; grad_y: bool = false
     """
     return _run("BatchMatMulV3", (x, y), (Tout, adj_x, adj_y, grad_x, grad_y), name)
+
+
+def batch_norm_with_global_normalization(
+    t: TensorLike,
+    m: TensorLike,
+    v: TensorLike,
+    beta: TensorLike,
+    gamma: TensorLike,
+    *,
+    variance_epsilon: float,
+    scale_after_normalization: bool,
+    name: str | None = None,
+) -> Tensor:
+    """Normalizes each channel by a given mean and variance, in the oldest graphs.
+
+    This is the op BatchNormWithGlobalNormalization.
+    Inputs: t: T; m: T; v: T; beta: T; gamma: T
+    Outputs: result: T
+    Attrs: T: numbertype; variance_epsilon: float; scale_after_normalization: bool
+    """
+    return _run("BatchNormWithGlobalNormalization", (t, m, v, beta, gamma), (variance_epsilon, scale_after_normalization), name)
+
+
+def batch_to_space(
+    input: TensorLike,
+    crops: TensorLike,
+    *,
+    block_size: int,
+    name: str | None = None,
+) -> Tensor:
+    """BatchToSpaceND for square blocks.
+
+    This is the op BatchToSpace.
+    Inputs: input: T; crops: Tidx
+    Outputs: output: T
+    Attrs: T: type; block_size: int >= 2; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("BatchToSpace", (input, crops), (block_size,), name)
+
+
+def batch_to_space_nd(
+    input: TensorLike,
+    block_shape: TensorLike,
+    crops: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Interleaves images into blocks, and crops the result.
+
+    This is the op BatchToSpaceND.
+    Inputs: input: T; block_shape: Tblock_shape; crops: Tcrops
+    Outputs: output: T
+    Attrs: T: type; Tblock_shape: {int32, int64} = DT_INT32; Tcrops: {int32, int64} = DT_INT32
+    """
+    return _run("BatchToSpaceND", (input, block_shape, crops), (), name)
 
 
 def bessel_i0e(
@@ -1171,6 +1356,238 @@ def consume_mutex_lock(
     return _run("ConsumeMutexLock", (mutex_lock,), (), name)
 
 
+def conv2d(
+    input: TensorLike,
+    filter: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    use_cudnn_on_gpu: bool = True,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Slides a filter over images. A filter for fewer channels convolves them in groups.
+
+    This is the op Conv2D.
+    Inputs: input: T; filter: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double, int32}; strides: list(int); use_cudnn_on_gpu: bool =
+        true; padding: {'SAME', 'VALID', 'EXPLICIT'}; explicit_paddings: list(int) = [];
+        data_format: {'NHWC', 'NCHW'} = 'NHWC'; dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("Conv2D", (input, filter), (strides, use_cudnn_on_gpu, padding, explicit_paddings, data_format, dilations), name)
+
+
+def conv2d_backprop_filter(
+    input: TensorLike,
+    filter_sizes: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    use_cudnn_on_gpu: bool = True,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of Conv2D's filter.
+
+    This is the op Conv2DBackpropFilter.
+    Inputs: input: T; filter_sizes: int32; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int); use_cudnn_on_gpu: bool = true;
+        padding: {'SAME', 'VALID', 'EXPLICIT'}; explicit_paddings: list(int) = []; data_format:
+        {'NHWC', 'NCHW'} = 'NHWC'; dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("Conv2DBackpropFilter", (input, filter_sizes, out_backprop), (strides, use_cudnn_on_gpu, padding, explicit_paddings, data_format, dilations), name)
+
+
+def conv2d_backprop_filter_v2(
+    input: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    use_cudnn_on_gpu: bool = True,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Conv2DBackpropFilter, given the filter for its shape.
+
+    This is the op Conv2DBackpropFilterV2.
+    Inputs: input: T; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int); use_cudnn_on_gpu: bool = true;
+        padding: {'SAME', 'VALID', 'EXPLICIT'}; explicit_paddings: list(int) = []; data_format:
+        {'NHWC', 'NCHW'} = 'NHWC'; dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("Conv2DBackpropFilterV2", (input, filter, out_backprop), (strides, use_cudnn_on_gpu, padding, explicit_paddings, data_format, dilations), name)
+
+
+def conv2d_backprop_input(
+    input_sizes: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    use_cudnn_on_gpu: bool = True,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of Conv2D's input, which is the transposed convolution.
+
+    This is the op Conv2DBackpropInput.
+    Inputs: input_sizes: int32; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double, int32}; strides: list(int); use_cudnn_on_gpu: bool =
+        true; padding: {'SAME', 'VALID', 'EXPLICIT'}; explicit_paddings: list(int) = [];
+        data_format: {'NHWC', 'NCHW'} = 'NHWC'; dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("Conv2DBackpropInput", (input_sizes, filter, out_backprop), (strides, use_cudnn_on_gpu, padding, explicit_paddings, data_format, dilations), name)
+
+
+def conv2d_backprop_input_v2(
+    input: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    use_cudnn_on_gpu: bool = True,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Conv2DBackpropInput, given the input for its shape.
+
+    This is the op Conv2DBackpropInputV2.
+    Inputs: input: T; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double, int32}; strides: list(int); use_cudnn_on_gpu: bool =
+        true; padding: {'SAME', 'VALID', 'EXPLICIT'}; explicit_paddings: list(int) = [];
+        data_format: {'NHWC', 'NCHW'} = 'NHWC'; dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("Conv2DBackpropInputV2", (input, filter, out_backprop), (strides, use_cudnn_on_gpu, padding, explicit_paddings, data_format, dilations), name)
+
+
+def conv3d(
+    input: TensorLike,
+    filter: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Slides a filter over volumes.
+
+    This is the op Conv3D.
+    Inputs: input: T; filter: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int) >= 5; padding: {'SAME', 'VALID'};
+        data_format: {'NDHWC', 'NCDHW'} = 'NDHWC'; dilations: list(int) = [1, 1, 1, 1, 1]
+    """
+    return _run("Conv3D", (input, filter), (strides, padding, data_format, dilations), name)
+
+
+def conv3d_backprop_filter(
+    input: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Conv3DBackpropFilterV2, given the filter for its shape.
+
+    This is the op Conv3DBackpropFilter.
+    Inputs: input: T; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, float, double}; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; dilations:
+        list(int) = [1, 1, 1, 1, 1]
+    """
+    return _run("Conv3DBackpropFilter", (input, filter, out_backprop), (strides, padding, dilations), name)
+
+
+def conv3d_backprop_filter_v2(
+    input: TensorLike,
+    filter_sizes: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of Conv3D's filter.
+
+    This is the op Conv3DBackpropFilterV2.
+    Inputs: input: T; filter_sizes: int32; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int) >= 5; padding: {'SAME', 'VALID'};
+        data_format: {'NDHWC', 'NCDHW'} = 'NDHWC'; dilations: list(int) = [1, 1, 1, 1, 1]
+    """
+    return _run("Conv3DBackpropFilterV2", (input, filter_sizes, out_backprop), (strides, padding, data_format, dilations), name)
+
+
+def conv3d_backprop_input(
+    input: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Conv3DBackpropInputV2, given the input for its shape.
+
+    This is the op Conv3DBackpropInput.
+    Inputs: input: T; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, float, double}; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; dilations:
+        list(int) = [1, 1, 1, 1, 1]
+    """
+    return _run("Conv3DBackpropInput", (input, filter, out_backprop), (strides, padding, dilations), name)
+
+
+def conv3d_backprop_input_v2(
+    input_sizes: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of Conv3D's input, which is the transposed convolution.
+
+    This is the op Conv3DBackpropInputV2.
+    Inputs: input_sizes: Tshape; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int) >= 5; padding: {'SAME', 'VALID'};
+        data_format: {'NDHWC', 'NCDHW'} = 'NDHWC'; dilations: list(int) = [1, 1, 1, 1, 1]; Tshape:
+        {int32, int64} = DT_INT32
+    """
+    return _run("Conv3DBackpropInputV2", (input_sizes, filter, out_backprop), (strides, padding, data_format, dilations), name)
+
+
 def cos(
     x: TensorLike,
     *,
@@ -1333,6 +1750,94 @@ def dense_bincount(
     Attrs: Tidx: {int32, int64}; T: {int32, int64, float, double}; binary_output: bool = false
     """
     return _run("DenseBincount", (input, size, weights), (binary_output,), name)
+
+
+def depth_to_space(
+    input: TensorLike,
+    *,
+    block_size: int,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Spreads the channels of each pixel over a square of pixels.
+
+    This is the op DepthToSpace.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type; block_size: int >= 2; data_format: {'NHWC', 'NCHW', 'NCHW_VECT_C'} = 'NHWC'
+    """
+    return _run("DepthToSpace", (input,), (block_size, data_format), name)
+
+
+def depthwise_conv2d_native(
+    input: TensorLike,
+    filter: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """Slides filters of its own over each channel of images.
+
+    This is the op DepthwiseConv2dNative.
+    Inputs: input: T; filter: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int); padding: {'SAME', 'VALID',
+        'EXPLICIT'}; explicit_paddings: list(int) = []; data_format: {'NHWC', 'NCHW'} = 'NHWC';
+        dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("DepthwiseConv2dNative", (input, filter), (strides, padding, explicit_paddings, data_format, dilations), name)
+
+
+def depthwise_conv2d_native_backprop_filter(
+    input: TensorLike,
+    filter_sizes: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of DepthwiseConv2dNative's filter.
+
+    This is the op DepthwiseConv2dNativeBackpropFilter.
+    Inputs: input: T; filter_sizes: int32; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int); padding: {'SAME', 'VALID',
+        'EXPLICIT'}; explicit_paddings: list(int) = []; data_format: {'NHWC', 'NCHW'} = 'NHWC';
+        dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("DepthwiseConv2dNativeBackpropFilter", (input, filter_sizes, out_backprop), (strides, padding, explicit_paddings, data_format, dilations), name)
+
+
+def depthwise_conv2d_native_backprop_input(
+    input_sizes: TensorLike,
+    filter: TensorLike,
+    out_backprop: TensorLike,
+    *,
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    dilations: Sequence[int] = (1, 1, 1, 1),
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of DepthwiseConv2dNative's input.
+
+    This is the op DepthwiseConv2dNativeBackpropInput.
+    Inputs: input_sizes: int32; filter: T; out_backprop: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double}; strides: list(int); padding: {'SAME', 'VALID',
+        'EXPLICIT'}; explicit_paddings: list(int) = []; data_format: {'NHWC', 'NCHW'} = 'NHWC';
+        dilations: list(int) = [1, 1, 1, 1]
+    """
+    return _run("DepthwiseConv2dNativeBackpropInput", (input_sizes, filter, out_backprop), (strides, padding, explicit_paddings, data_format, dilations), name)
 
 
 def destroy_resource_op(
@@ -1648,6 +2153,154 @@ def floor_mod(
     Attrs: T: numbertype
     """
     return _run("FloorMod", (x, y), (), name)
+
+
+def fused_batch_norm(
+    x: TensorLike,
+    scale: TensorLike,
+    offset: TensorLike,
+    mean: TensorLike,
+    variance: TensorLike,
+    *,
+    epsilon: float = 0.0001,
+    exponential_avg_factor: float = 1.0,
+    data_format: str = 'NHWC',
+    is_training: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Normalizes each channel, in training by the batch's own mean and variance.
+
+    This is the op FusedBatchNorm.
+    Inputs: x: T; scale: T; offset: T; mean: T; variance: T
+    Outputs: y: T; batch_mean: T; batch_variance: T; reserve_space_1: T; reserve_space_2: T
+    Attrs: T: {float}; epsilon: float = 0.0001; exponential_avg_factor: float = 1; data_format:
+        {'NHWC', 'NCHW'} = 'NHWC'; is_training: bool = true
+    """
+    return _run("FusedBatchNorm", (x, scale, offset, mean, variance), (epsilon, exponential_avg_factor, data_format, is_training), name)
+
+
+def fused_batch_norm_grad(
+    y_backprop: TensorLike,
+    x: TensorLike,
+    scale: TensorLike,
+    reserve_space_1: TensorLike,
+    reserve_space_2: TensorLike,
+    *,
+    epsilon: float = 0.0001,
+    data_format: str = 'NHWC',
+    is_training: bool = True,
+    name: str | None = None,
+) -> Any:
+    """The gradients of FusedBatchNorm, given the mean and variance that it used.
+
+    This is the op FusedBatchNormGrad.
+    Inputs: y_backprop: T; x: T; scale: T; reserve_space_1: T; reserve_space_2: T
+    Outputs: x_backprop: T; scale_backprop: T; offset_backprop: T; reserve_space_3: T;
+        reserve_space_4: T
+    Attrs: T: {float}; epsilon: float = 0.0001; data_format: {'NHWC', 'NCHW'} = 'NHWC'; is_training:
+        bool = true
+    """
+    return _run("FusedBatchNormGrad", (y_backprop, x, scale, reserve_space_1, reserve_space_2), (epsilon, data_format, is_training), name)
+
+
+def fused_batch_norm_grad_v2(
+    y_backprop: TensorLike,
+    x: TensorLike,
+    scale: TensorLike,
+    reserve_space_1: TensorLike,
+    reserve_space_2: TensorLike,
+    *,
+    epsilon: float = 0.0001,
+    data_format: str = 'NHWC',
+    is_training: bool = True,
+    name: str | None = None,
+) -> Any:
+    """The gradients of FusedBatchNormV2.
+
+    This is the op FusedBatchNormGradV2.
+    Inputs: y_backprop: T; x: T; scale: float; reserve_space_1: U; reserve_space_2: U
+    Outputs: x_backprop: T; scale_backprop: U; offset_backprop: U; reserve_space_3: U;
+        reserve_space_4: U
+    Attrs: T: {half, bfloat16, float}; U: {float}; epsilon: float = 0.0001; data_format: {'NHWC',
+        'NCHW'} = 'NHWC'; is_training: bool = true
+    """
+    return _run("FusedBatchNormGradV2", (y_backprop, x, scale, reserve_space_1, reserve_space_2), (epsilon, data_format, is_training), name)
+
+
+def fused_batch_norm_grad_v3(
+    y_backprop: TensorLike,
+    x: TensorLike,
+    scale: TensorLike,
+    reserve_space_1: TensorLike,
+    reserve_space_2: TensorLike,
+    reserve_space_3: TensorLike,
+    *,
+    epsilon: float = 0.0001,
+    data_format: str = 'NHWC',
+    is_training: bool = True,
+    name: str | None = None,
+) -> Any:
+    """The gradients of FusedBatchNormV3.
+
+    This is the op FusedBatchNormGradV3.
+    Inputs: y_backprop: T; x: T; scale: float; reserve_space_1: U; reserve_space_2: U;
+        reserve_space_3: U
+    Outputs: x_backprop: T; scale_backprop: U; offset_backprop: U; reserve_space_4: U;
+        reserve_space_5: U
+    Attrs: T: {half, bfloat16, float}; U: {float}; epsilon: float = 0.0001; data_format: {'NHWC',
+        'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC'; is_training: bool = true
+    """
+    return _run("FusedBatchNormGradV3", (y_backprop, x, scale, reserve_space_1, reserve_space_2, reserve_space_3), (epsilon, data_format, is_training), name)
+
+
+def fused_batch_norm_v2(
+    x: TensorLike,
+    scale: TensorLike,
+    offset: TensorLike,
+    mean: TensorLike,
+    variance: TensorLike,
+    *,
+    epsilon: float = 0.0001,
+    exponential_avg_factor: float = 1.0,
+    data_format: str = 'NHWC',
+    is_training: bool = True,
+    name: str | None = None,
+) -> Any:
+    """FusedBatchNorm, also for images of 16-bit floats.
+
+    This is the op FusedBatchNormV2.
+    Inputs: x: T; scale: U; offset: U; mean: U; variance: U
+    Outputs: y: T; batch_mean: U; batch_variance: U; reserve_space_1: U; reserve_space_2: U
+    Attrs: T: {half, bfloat16, float}; U: {float}; epsilon: float = 0.0001; exponential_avg_factor:
+        float = 1; data_format: {'NHWC', 'NCHW'} = 'NHWC'; is_training: bool = true
+    """
+    return _run("FusedBatchNormV2", (x, scale, offset, mean, variance), (epsilon, exponential_avg_factor, data_format, is_training), name)
+
+
+def fused_batch_norm_v3(
+    x: TensorLike,
+    scale: TensorLike,
+    offset: TensorLike,
+    mean: TensorLike,
+    variance: TensorLike,
+    *,
+    epsilon: float = 0.0001,
+    exponential_avg_factor: float = 1.0,
+    data_format: str = 'NHWC',
+    is_training: bool = True,
+    name: str | None = None,
+) -> Any:
+    """FusedBatchNormV2, also for volumes.
+
+    This is the op FusedBatchNormV3.
+    Inputs: x: T; scale: U; offset: U; mean: U; variance: U
+    Outputs: y: T; batch_mean: U; batch_variance: U; reserve_space_1: U; reserve_space_2: U;
+        reserve_space_3: U
+    Attrs: T: {half, bfloat16, float}; U: {bfloat16, float}; epsilon: float = 0.0001;
+        exponential_avg_factor: float = 1; data_format: {'NHWC', 'NCHW', 'NDHWC', 'NCDHW'} = 'NHWC';
+        is_training: bool = true
+    """
+    return _run("FusedBatchNormV3", (x, scale, offset, mean, variance), (epsilon, exponential_avg_factor, data_format, is_training), name)
 
 
 def gather(
@@ -2007,6 +2660,48 @@ def l2_loss(
     return _run("L2Loss", (t,), (), name)
 
 
+def lrn(
+    input: TensorLike,
+    *,
+    depth_radius: int = 5,
+    bias: float = 1.0,
+    alpha: float = 1.0,
+    beta: float = 0.5,
+    name: str | None = None,
+) -> Tensor:
+    """Divides by (bias + alpha * the sum of squares of the channels around) ** beta.
+
+    This is the op LRN.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: depth_radius: int = 5; bias: float = 1; alpha: float = 1; beta: float = 0.5; T: {half,
+        bfloat16, float} = DT_FLOAT
+    """
+    return _run("LRN", (input,), (depth_radius, bias, alpha, beta), name)
+
+
+def lrn_grad(
+    input_grads: TensorLike,
+    input_image: TensorLike,
+    output_image: TensorLike,
+    *,
+    depth_radius: int = 5,
+    bias: float = 1.0,
+    alpha: float = 1.0,
+    beta: float = 0.5,
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of LRN's input.
+
+    This is the op LRNGrad.
+    Inputs: input_grads: T; input_image: T; output_image: T
+    Outputs: output: T
+    Attrs: depth_radius: int = 5; bias: float = 1; alpha: float = 1; beta: float = 0.5; T: {half,
+        bfloat16, float} = DT_FLOAT
+    """
+    return _run("LRNGrad", (input_grads, input_image, output_image), (depth_radius, bias, alpha, beta), name)
+
+
 def leaky_relu(
     features: TensorLike,
     *,
@@ -2284,6 +2979,267 @@ def max(
     Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
     """
     return _run("Max", (input, axis), (keep_dims,), name)
+
+
+def max_pool(
+    input: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the greatest element of each window of images. NaNs are passed over.
+
+    This is the op MaxPool.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double, int32, int64, uint8, int16, int8, uint16} = DT_FLOAT;
+        ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID', 'EXPLICIT'};
+        explicit_paddings: list(int) = []; data_format: {'NHWC', 'NCHW', 'NCHW_VECT_C'} = 'NHWC'
+    """
+    return _run("MaxPool", (input,), (ksize, strides, padding, explicit_paddings, data_format), name)
+
+
+def max_pool3d(
+    input: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    name: str | None = None,
+) -> Tensor:
+    """MaxPool for volumes.
+
+    This is the op MaxPool3D.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 5; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; data_format:
+        {'NDHWC', 'NCDHW'} = 'NDHWC'; T: {half, bfloat16, float}
+    """
+    return _run("MaxPool3D", (input,), (ksize, strides, padding, data_format), name)
+
+
+def max_pool3d_grad(
+    orig_input: TensorLike,
+    orig_output: TensorLike,
+    grad: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    name: str | None = None,
+) -> Tensor:
+    """MaxPoolGrad for volumes.
+
+    This is the op MaxPool3DGrad.
+    Inputs: orig_input: TInput; orig_output: TInput; grad: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 5; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; data_format:
+        {'NDHWC', 'NCDHW'} = 'NDHWC'; T: {half, bfloat16, float} = DT_FLOAT; TInput: {half,
+        bfloat16, float} = DT_FLOAT
+    """
+    return _run("MaxPool3DGrad", (orig_input, orig_output, grad), (ksize, strides, padding, data_format), name)
+
+
+def max_pool3d_grad_grad(
+    orig_input: TensorLike,
+    orig_output: TensorLike,
+    grad: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NDHWC',
+    name: str | None = None,
+) -> Tensor:
+    """MaxPoolGradGrad for volumes.
+
+    This is the op MaxPool3DGradGrad.
+    Inputs: orig_input: T; orig_output: T; grad: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 5; strides: list(int) >= 5; padding: {'SAME', 'VALID'}; data_format:
+        {'NDHWC', 'NCDHW'} = 'NDHWC'; T: realnumbertype
+    """
+    return _run("MaxPool3DGradGrad", (orig_input, orig_output, grad), (ksize, strides, padding, data_format), name)
+
+
+def max_pool_grad(
+    orig_input: TensorLike,
+    orig_output: TensorLike,
+    grad: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    explicit_paddings: Sequence[int] = (),
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Adds each gradient to the first greatest element of its window.
+
+    This is the op MaxPoolGrad.
+    Inputs: orig_input: T; orig_output: T; grad: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID', 'EXPLICIT'};
+        explicit_paddings: list(int) = []; data_format: {'NHWC', 'NCHW'} = 'NHWC'; T: realnumbertype
+        = DT_FLOAT
+    """
+    return _run("MaxPoolGrad", (orig_input, orig_output, grad), (ksize, strides, padding, explicit_paddings, data_format), name)
+
+
+def max_pool_grad_grad(
+    orig_input: TensorLike,
+    orig_output: TensorLike,
+    grad: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Picks from grad at the first greatest element of each window.
+
+    This is the op MaxPoolGradGrad.
+    Inputs: orig_input: T; orig_output: T; grad: T
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID'}; data_format:
+        {'NHWC', 'NCHW'} = 'NHWC'; T: realnumbertype
+    """
+    return _run("MaxPoolGradGrad", (orig_input, orig_output, grad), (ksize, strides, padding, data_format), name)
+
+
+def max_pool_grad_grad_v2(
+    orig_input: TensorLike,
+    orig_output: TensorLike,
+    grad: TensorLike,
+    ksize: TensorLike,
+    strides: TensorLike,
+    *,
+    padding: str,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """MaxPoolGradGrad, with ksize and strides as inputs.
+
+    This is the op MaxPoolGradGradV2.
+    Inputs: orig_input: T; orig_output: T; grad: T; ksize: int32; strides: int32
+    Outputs: output: T
+    Attrs: padding: {'SAME', 'VALID'}; data_format: {'NHWC', 'NCHW'} = 'NHWC'; T: realnumbertype
+    """
+    return _run("MaxPoolGradGradV2", (orig_input, orig_output, grad, ksize, strides), (padding, data_format), name)
+
+
+def max_pool_grad_grad_with_argmax(
+    input: TensorLike,
+    grad: TensorLike,
+    argmax: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    include_batch_in_index: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Picks from grad at the places that MaxPoolWithArgmax gave.
+
+    This is the op MaxPoolGradGradWithArgmax.
+    Inputs: input: T; grad: T; argmax: Targmax
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID'};
+        include_batch_in_index: bool = false; Targmax: {int32, int64}; T: realnumbertype
+    """
+    return _run("MaxPoolGradGradWithArgmax", (input, grad, argmax), (ksize, strides, padding, include_batch_in_index), name)
+
+
+def max_pool_grad_v2(
+    orig_input: TensorLike,
+    orig_output: TensorLike,
+    grad: TensorLike,
+    ksize: TensorLike,
+    strides: TensorLike,
+    *,
+    padding: str,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """MaxPoolGrad, with ksize and strides as inputs.
+
+    This is the op MaxPoolGradV2.
+    Inputs: orig_input: T; orig_output: T; grad: T; ksize: int32; strides: int32
+    Outputs: output: T
+    Attrs: padding: {'SAME', 'VALID'}; data_format: {'NHWC', 'NCHW'} = 'NHWC'; T: realnumbertype =
+        DT_FLOAT
+    """
+    return _run("MaxPoolGradV2", (orig_input, orig_output, grad, ksize, strides), (padding, data_format), name)
+
+
+def max_pool_grad_with_argmax(
+    input: TensorLike,
+    grad: TensorLike,
+    argmax: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    include_batch_in_index: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Adds each gradient to the place that MaxPoolWithArgmax gave.
+
+    This is the op MaxPoolGradWithArgmax.
+    Inputs: input: T; grad: T; argmax: Targmax
+    Outputs: output: T
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; padding: {'SAME', 'VALID'};
+        include_batch_in_index: bool = false; Targmax: {int32, int64}; T: realnumbertype
+    """
+    return _run("MaxPoolGradWithArgmax", (input, grad, argmax), (ksize, strides, padding, include_batch_in_index), name)
+
+
+def max_pool_v2(
+    input: TensorLike,
+    ksize: TensorLike,
+    strides: TensorLike,
+    *,
+    padding: str,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """MaxPool, with ksize and strides as inputs.
+
+    This is the op MaxPoolV2.
+    Inputs: input: T; ksize: int32; strides: int32
+    Outputs: output: T
+    Attrs: T: {half, bfloat16, float, double, int32, int64, uint8, int16, int8, uint16} = DT_FLOAT;
+        padding: {'SAME', 'VALID'}; data_format: {'NHWC', 'NCHW', 'NCHW_VECT_C'} = 'NHWC'
+    """
+    return _run("MaxPoolV2", (input, ksize, strides), (padding, data_format), name)
+
+
+def max_pool_with_argmax(
+    input: TensorLike,
+    *,
+    ksize: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    Targmax: DTypeLike = 'int64',
+    include_batch_in_index: bool = False,
+    name: str | None = None,
+) -> Any:
+    """MaxPool, which also gives the place of each greatest in the flattened image.
+
+    This is the op MaxPoolWithArgmax.
+    Inputs: input: T
+    Outputs: output: T; argmax: Targmax
+    Attrs: ksize: list(int) >= 4; strides: list(int) >= 4; Targmax: {int32, int64} = DT_INT64;
+        padding: {'SAME', 'VALID'}; include_batch_in_index: bool = false; T: realnumbertype
+    """
+    return _run("MaxPoolWithArgmax", (input,), (ksize, strides, Targmax, padding, include_batch_in_index), name)
 
 
 def maximum(
@@ -3152,6 +4108,82 @@ def reshape(
     Attrs: T: type; Tshape: {int32, int64} = DT_INT32
     """
     return _run("Reshape", (tensor, shape), (), name)
+
+
+def resize_bilinear(
+    images: TensorLike,
+    size: TensorLike,
+    *,
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Resizes images by interpolating between the four nearest pixels.
+
+    This is the op ResizeBilinear.
+    Inputs: images: T; size: int32
+    Outputs: resized_images: float
+    Attrs: T: {int8, uint8, int16, uint16, int32, int64, half, bfloat16, float, double};
+        align_corners: bool = false; half_pixel_centers: bool = false
+    """
+    return _run("ResizeBilinear", (images, size), (align_corners, half_pixel_centers), name)
+
+
+def resize_bilinear_grad(
+    grads: TensorLike,
+    original_image: TensorLike,
+    *,
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of ResizeBilinear's images.
+
+    This is the op ResizeBilinearGrad.
+    Inputs: grads: float; original_image: T
+    Outputs: output: T
+    Attrs: T: {float, bfloat16, half, double}; align_corners: bool = false; half_pixel_centers: bool
+        = false
+    """
+    return _run("ResizeBilinearGrad", (grads, original_image), (align_corners, half_pixel_centers), name)
+
+
+def resize_nearest_neighbor(
+    images: TensorLike,
+    size: TensorLike,
+    *,
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Resizes images by taking the nearest pixel.
+
+    This is the op ResizeNearestNeighbor.
+    Inputs: images: T; size: int32
+    Outputs: resized_images: T
+    Attrs: T: {int8, uint8, int16, uint16, int32, int64, half, bfloat16, float, double};
+        align_corners: bool = false; half_pixel_centers: bool = false
+    """
+    return _run("ResizeNearestNeighbor", (images, size), (align_corners, half_pixel_centers), name)
+
+
+def resize_nearest_neighbor_grad(
+    grads: TensorLike,
+    size: TensorLike,
+    *,
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The gradient of ResizeNearestNeighbor's images, given their size.
+
+    This is the op ResizeNearestNeighborGrad.
+    Inputs: grads: T; size: int32
+    Outputs: output: T
+    Attrs: T: {uint8, int8, int32, half, float, double, bfloat16}; align_corners: bool = false;
+        half_pixel_centers: bool = false
+    """
+    return _run("ResizeNearestNeighborGrad", (grads, size), (align_corners, half_pixel_centers), name)
 
 
 def resource_apply_adagrad(
@@ -4545,6 +5577,57 @@ def sort(
     Attrs: descending: bool = false; T: numbertype
     """
     return _run("Sort", (input,), (descending,), name)
+
+
+def space_to_batch(
+    input: TensorLike,
+    paddings: TensorLike,
+    *,
+    block_size: int,
+    name: str | None = None,
+) -> Tensor:
+    """SpaceToBatchND for square blocks.
+
+    This is the op SpaceToBatch.
+    Inputs: input: T; paddings: Tpaddings
+    Outputs: output: T
+    Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32; block_size: int >= 2
+    """
+    return _run("SpaceToBatch", (input, paddings), (block_size,), name)
+
+
+def space_to_batch_nd(
+    input: TensorLike,
+    block_shape: TensorLike,
+    paddings: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Pads images, and makes an image of the pixels at each place in a block.
+
+    This is the op SpaceToBatchND.
+    Inputs: input: T; block_shape: Tblock_shape; paddings: Tpaddings
+    Outputs: output: T
+    Attrs: T: type; Tblock_shape: {int32, int64} = DT_INT32; Tpaddings: {int32, int64} = DT_INT32
+    """
+    return _run("SpaceToBatchND", (input, block_shape, paddings), (), name)
+
+
+def space_to_depth(
+    input: TensorLike,
+    *,
+    block_size: int,
+    data_format: str = 'NHWC',
+    name: str | None = None,
+) -> Tensor:
+    """Turns each square of pixels into the channels of one.
+
+    This is the op SpaceToDepth.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: type; block_size: int >= 2; data_format: {'NHWC', 'NCHW', 'NCHW_VECT_C'} = 'NHWC'
+    """
+    return _run("SpaceToDepth", (input,), (block_size, data_format), name)
 
 
 def sparse_softmax_cross_entropy_with_logits(
