@@ -15,6 +15,7 @@ from ._binding.shapes import ShapeLike
 from ._tensors.tensor import Tensor
 
 __all__ = [
+    "abort_transaction",
     "abs",
     "acos",
     "acosh",
@@ -47,6 +48,7 @@ __all__ = [
     "batch_norm_with_global_normalization",
     "batch_to_space",
     "batch_to_space_nd",
+    "begin_transaction",
     "bessel_i0e",
     "bessel_i1e",
     "betainc",
@@ -66,6 +68,7 @@ __all__ = [
     "ceil",
     "check_numerics",
     "clip_by_value",
+    "commit_transaction",
     "concat",
     "concat_offset",
     "concat_v2",
@@ -297,6 +300,7 @@ __all__ = [
     "size",
     "slice",
     "snapshot",
+    "snapshot_variables",
     "softmax",
     "softmax_cross_entropy_with_logits",
     "softplus",
@@ -414,6 +418,19 @@ __all__ = [
     "zeros_like",
     "zeta",
 ]
+
+
+def abort_transaction(
+    transaction: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Ends a transaction, and undoes its updates.
+
+    This is the op AbortTransaction.
+    Inputs: transaction: variant
+    """
+    return _run("AbortTransaction", (transaction,), (), name)
 
 
 def abs(
@@ -970,6 +987,23 @@ def batch_to_space_nd(
     return _run("BatchToSpaceND", (input, block_shape, crops), (), name)
 
 
+def begin_transaction(
+    resources: Sequence[TensorLike],
+    *,
+    timeout: float = -1.0,
+    grows: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Begins a transaction of this thread. Dropping the result aborts it.
+
+    This is the op BeginTransaction.
+    Inputs: resources: N * resource
+    Outputs: transaction: variant
+    Attrs: N: int >= 0; timeout: float = -1; grows: bool = false
+    """
+    return _run("BeginTransaction", (resources,), (timeout, grows), name)
+
+
 def bessel_i0e(
     x: TensorLike,
     *,
@@ -1278,6 +1312,19 @@ def clip_by_value(
     Attrs: T: numbertype
     """
     return _run("ClipByValue", (t, clip_value_min, clip_value_max), (), name)
+
+
+def commit_transaction(
+    transaction: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Ends a transaction, and keeps its updates.
+
+    This is the op CommitTransaction.
+    Inputs: transaction: variant
+    """
+    return _run("CommitTransaction", (transaction,), (), name)
 
 
 def concat(
@@ -5468,6 +5515,22 @@ def snapshot(
     Attrs: T: type
     """
     return _run("Snapshot", (input,), (), name)
+
+
+def snapshot_variables(
+    resources: Sequence[TensorLike],
+    *,
+    dtypes: Sequence[DTypeLike],
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives the values that variables have at one moment.
+
+    This is the op SnapshotVariables.
+    Inputs: resources: N * resource
+    Outputs: values: dtypes
+    Attrs: N: int >= 0; dtypes: list(type) >= 0
+    """
+    return _run("SnapshotVariables", (resources,), (dtypes,), name)
 
 
 def softmax(

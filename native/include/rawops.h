@@ -49,6 +49,7 @@ typedef struct ro_profile ro_profile;
 typedef struct ro_session ro_session;
 typedef struct ro_tape ro_tape;
 typedef struct ro_tensor ro_tensor;
+typedef struct ro_transaction ro_transaction;
 
 struct DLManagedTensorVersioned; /* From dlpack.h. */
 
@@ -399,6 +400,32 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
 ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
                                  ro_update update, const ro_tensor *value);
 
+/* ---- Transactions --------------------------------------------------------------------------- */
+
+/* With this flag, a variable that was not listed joins the transaction when it is updated. */
+enum { RO_TRANSACTION_GROWS = 1 };
+
+/*
+ * Until it ends, this thread's updates are one: it sees them, and other threads see all or none.
+ * It may update only what is listed here, or in a transaction around it, or is made inside it.
+ * Other threads' updates of those wait, and their reads give the values from before.
+ *
+ * It waits for other transactions for `timeout` seconds, or without limit if that is negative. A
+ * wait that could never end fails with RO_ABORTED. Only this thread can end a transaction, and
+ * releasing the handle here, or the end of the thread, aborts it.
+ */
+ro_transaction *ro_transaction_begin(ro_tensor *const *handles, int32_t count, double timeout,
+                                     int32_t flags);
+
+/* One inside another hands its changes to that one. If this fails, it has aborted. */
+ro_status ro_transaction_commit(ro_transaction *transaction);
+
+/* Undoes it, and any inside it. It does nothing to one that has ended. */
+ro_status ro_transaction_abort(ro_transaction *transaction);
+
+/* Reads the variables at one moment. It costs no copy. */
+ro_status ro_snapshot(ro_tensor *const *handles, int32_t count, ro_tensor **values);
+
 /* ---- Checkpoints ---------------------------------------------------------------------------- */
 
 /* A safetensors file; or TensorFlow's PREFIX.index and PREFIX.data-*, whose path is the prefix. */
@@ -599,8 +626,8 @@ ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
                                ro_tensor *const *values, ro_tensor **outputs);
 
 /*
- * A long run or backward pass calls the hook about every 50 ms, on its own thread. Anything but 0
- * cancels it.
+ * A long run, backward pass or wait calls the hook about every 50 ms, on its own thread. Anything
+ * but 0 cancels it.
  */
 typedef int32_t (*ro_interrupt_fn)(void);
 void ro_set_interrupt_hook(ro_interrupt_fn hook);

@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 #ifndef RO_PLUGIN_ABI_VERSION
-#define RO_PLUGIN_ABI_VERSION 1
+#define RO_PLUGIN_ABI_VERSION 2
 #endif
 
 typedef struct ro_plugin ro_plugin;         /* A plugin that is being loaded. */
@@ -77,8 +77,8 @@ enum {
     RO_EDIT_COPY = 0,
 
     /*
-     * To the value itself, unless a reader holds it. Nothing can undo that, so check everything
-     * before the first write. It is refused until every output is declared.
+     * To the value itself, unless a reader holds it. A copy is kept for undoing that, which
+     * edit_rows avoids. It is refused until every output is declared.
      */
     RO_EDIT_IN_PLACE = 1
 };
@@ -160,6 +160,12 @@ struct ro_plugin_api {
 
     /* Gives an input its gradient. One that gets none has none. */
     ro_status (*set_gradient)(ro_plugin_run *run, int32_t index, ro_tensor *gradient);
+
+    /*
+     * From version 2. As edit_variable in place, for a kernel that writes only these indices of the
+     * first dimension. It checks them, and keeps only those rows for undoing.
+     */
+    void *(*edit_rows)(ro_plugin_run *run, int32_t index, const int64_t *rows, int64_t count);
 };
 
 #ifdef __GNUC__

@@ -4,6 +4,8 @@
  *
  * Writer k adds 1 to every element of column k. So a read tells how many updates of each writer it
  * holds, and a read that is torn has rows that disagree.
+ *
+ * It is done for one variable, and then for two that transactions update and snapshots read.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -24,7 +26,8 @@ typedef struct reading {
 
 static pthread_barrier_t meeting;
 static ro_context *context;
-static ro_tensor *variable;
+static ro_tensor *variables[2];
+static int32_t num_variables;
 static _Atomic int64_t clock_ticks;
 static span updates[WRITERS][UPDATES];
 static reading readings[READERS][READS];
@@ -46,7 +49,47 @@ static ro_tensor *int_tensor(const int64_t *dims, int32_t rank, int32_t **data) 
     return tensor;
 }
 
+typedef struct writing {
+    int32_t writer;
+    ro_tensor *whole, *one_row, *indices, *updates;
+    ro_call *call;
+} writing;
+
 /* Each writer has another way: whole, broadcast, scatter of rows, or scatter of elements. */
+static void add_to(ro_tensor *variable, const writing *way) {
+    ro_tensor *inputs[] = {variable, way->indices, way->updates};
+
+    CHECK_OK(way->writer == 0   ? ro_variable_assign_add(context, variable, way->whole)
+             : way->writer == 1 ? ro_variable_update(context, variable, RO_UPDATE_ADD, way->one_row)
+                                : ro_execute(context, way->call, inputs, 3, NULL, 0));
+}
+
+/* Row by row, which other threads would see if it were not for the transaction. */
+static void add_to_each_row(ro_tensor *variable, const writing *way) {
+    for (int64_t row = 0; row < ROWS; row++) {
+        CHECK_OK(ro_variable_update_row(context, variable, row, RO_UPDATE_ADD, way->one_row));
+        if (row == 0)
+            sched_yield();
+    }
+}
+
+/* Writers list the variables in either order, and now and then first make a try that they undo. */
+static void add_to_both(const writing *way, int64_t step) {
+    ro_tensor *listed[] = {variables[way->writer % 2], variables[1 - way->writer % 2]};
+
+    for (int32_t tries = step % 3 ? 1 : 2; tries > 0; tries--) {
+        ro_transaction *transaction = ro_transaction_begin(listed, 2, -1, 0);
+        CHECK(transaction != NULL);
+
+        (step % 8 ? add_to : add_to_each_row)(listed[0], way);
+        sched_yield();
+        add_to(listed[1], way);
+        CHECK_OK(tries > 1 ? ro_transaction_abort(transaction)
+                           : ro_transaction_commit(transaction));
+        ro_release(transaction);
+    }
+}
+
 static void *write_column(void *history) {
     int32_t writer = (int32_t)((span(*)[UPDATES])history - updates), *data;
     const int64_t shape[] = {ROWS, WRITERS}, pairs[] = {ROWS, 2};
@@ -67,14 +110,16 @@ static void *write_column(void *history) {
         data[i] = i % 2 ? writer : i / 2;
 
     ro_call *scatter = ro_call_new(writer == 2 ? "ResourceScatterAdd" : "ResourceScatterNdAdd");
-    ro_tensor *inputs[] = {variable, writer == 2 ? rows : cells, writer == 2 ? whole : ones};
+    writing way = {writer, whole, one_row, writer == 2 ? rows : cells, writer == 2 ? whole : ones,
+                   scatter};
 
     for (span *update = history; update < (span *)history + UPDATES; update++) {
         keep_pace(update - (span *)history, UPDATES);
         update->began = tick();
-        CHECK_OK(writer == 0   ? ro_variable_assign_add(context, variable, whole)
-                 : writer == 1 ? ro_variable_update(context, variable, RO_UPDATE_ADD, one_row)
-                               : ro_execute(context, scatter, inputs, 3, NULL, 0));
+        if (num_variables == 1)
+            add_to(variables[0], &way);
+        else
+            add_to_both(&way, update - (span *)history);
         update->ended = tick();
     }
 
@@ -83,16 +128,25 @@ static void *write_column(void *history) {
 }
 
 static void read_once(reading *read) {
+    ro_tensor *values[2] = {NULL};
+
     read->time.began = tick();
-    ro_tensor *value = ro_variable_read(variable);
+    if (num_variables == 1)
+        values[0] = ro_variable_read(variables[0]);
+    else
+        CHECK_OK(ro_snapshot(variables, 2, values));
     read->time.ended = tick();
 
-    const int32_t *data = ro_tensor_data(value);
-    CHECK(data != NULL);
-    memcpy(read->seen, data, sizeof read->seen);
-    for (int32_t row = 1; row < ROWS; row++)
-        CHECK(memcmp(data + row * WRITERS, read->seen, sizeof read->seen) == 0);
-    ro_release(value);
+    for (int32_t i = 0; i < num_variables; i++) {
+        const int32_t *data = ro_tensor_data(values[i]);
+        CHECK(data != NULL);
+
+        if (i == 0)
+            memcpy(read->seen, data, sizeof read->seen);
+        for (int32_t row = 0; row < ROWS; row++)
+            CHECK(memcmp(data + row * WRITERS, read->seen, sizeof read->seen) == 0);
+        ro_release(values[i]);
+    }
 }
 
 static void *read_all(void *history) {
@@ -148,16 +202,12 @@ static void check_history(void) {
     CHECK(!is_timely(&stale));
 }
 
-int main(void) {
+static void make_history(void) {
     pthread_t threads[WRITERS + READERS];
     int32_t *data;
 
-    CHECK(pthread_barrier_init(&meeting, NULL, WRITERS + READERS) == 0);
-    context = ro_context_new();
-    variable = ro_variable_new(context, RO_INT32, NULL);
-    ro_tensor *zeros = int_tensor((const int64_t[]){ROWS, WRITERS}, 2, &data);
-    CHECK_OK(ro_variable_assign(context, variable, zeros, true));
-    ro_release(zeros);
+    for (int32_t i = 0; i < num_variables; i++)
+        variables[i] = variable_of(context, int_tensor((const int64_t[]){ROWS, WRITERS}, 2, &data));
 
     for (int32_t i = 0; i < WRITERS + READERS; i++)
         CHECK(i < READERS ? !pthread_create(&threads[i], NULL, read_all, readings[i])
@@ -168,8 +218,15 @@ int main(void) {
 
     read_once(&readings[0][0]);
     CHECK(is_timely(&readings[0][0]));
+    release_all((void **)variables, num_variables);
+}
 
-    ro_release(variable);
+int main(void) {
+    CHECK(pthread_barrier_init(&meeting, NULL, WRITERS + READERS) == 0);
+    context = ro_context_new();
+
+    for (num_variables = 1; num_variables <= 2; num_variables++)
+        make_history();
     ro_release(context);
     return 0;
 }

@@ -45,6 +45,21 @@ static ro_status count_each(const ro_plugin_api *api, ro_plugin_run *run) {
     return RO_OK;
 }
 
+/* Adds 1 in place to the given rows of a vector, or to all of it if there are none. */
+static ro_status bump(const ro_plugin_api *api, ro_plugin_run *run) {
+    ro_plugin_tensor value, rows;
+    int64_t fails;
+    RO_PLUGIN_TRY(api->attr_int(run, "fails", 0, &fails));
+    RO_PLUGIN_TRY(api->input(run, 1, &rows));
+    RO_PLUGIN_TRY(api->lock_variable(run, 0, RO_INT32, &value));
+
+    int32_t *data = rows.size ? api->edit_rows(run, 0, rows.data, rows.size)
+                              : api->edit_variable(run, 0, RO_EDIT_IN_PLACE);
+    for (int64_t i = 0; data && i < (rows.size ? rows.size : value.size); i++)
+        data[rows.size ? ((const int64_t *)rows.data)[i] : i]++;
+    return fails ? RO_DATA_LOSS : RO_OK;
+}
+
 static ro_status echo(const ro_plugin_api *api, ro_plugin_run *run) {
     int64_t last, dtype;
     int32_t rank;
@@ -65,6 +80,7 @@ static const ro_plugin_op ops[] = {
     {"Careless", "", "v: resource", "y: float", "mistake: string = ''", .kernel = careless},
     {"CarelessReader", "", "v: resource", "y: float", "mistake: string = ''", RO_PLUGIN_READS_ONLY,
      .kernel = careless},
+    {"Bump", "", "v: resource; rows: int64", "", "fails: bool = false", .kernel = bump},
     {"CountEach", "", "variables: N * resource", "", "N: int", .kernel = count_each},
     {"Echo", "", "", "y: double",
      "ints: list(int) = [1, 2]; kind: type = DT_INT32; real: float = -1.5e1; "

@@ -255,6 +255,31 @@ def test_a_failed_kernel_changes_nothing(careless, mistake, error, message):
     assert v.numpy().tolist() == [1]
 
 
+@pytest.mark.parametrize("rows", [[], [3, 900, 3]])
+def test_an_edit_in_place_is_undone(careless, rows):
+    v = hl.Variable(hl.zeros([1000], hl.int32))
+    once = np.bincount(rows, minlength=1000) if rows else np.ones(1000)
+
+    def succeed_then_fail():
+        careless.bump(v, rows)
+        with pytest.raises(errors.DataLossError):
+            careless.bump(v, rows, fails=True)
+
+    succeed_then_fail()
+    transaction = rawops.begin_transaction([v.handle])
+    succeed_then_fail()
+    np.testing.assert_array_equal(v.numpy(), 2 * once)
+    rawops.abort_transaction(transaction)
+    np.testing.assert_array_equal(v.numpy(), once)
+
+
+def test_the_rows_of_an_edit_are_checked(careless):
+    with pytest.raises(errors.InvalidArgumentError, match=r"2 is not in \[0, 2\)"):
+        careless.bump(hl.Variable([1, 2]), [0, 2])
+    with pytest.raises(errors.InvalidArgumentError, match="rank at least 1"):
+        careless.bump(hl.Variable(1), [0])
+
+
 def test_an_unfilled_output_is_zeros(careless):
     v = hl.Variable([1.0])
     hl.fill([1000], 7.0)

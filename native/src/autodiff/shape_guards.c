@@ -12,17 +12,14 @@
 /* A variable that has no value passes, since a branch that is not taken may be its only user. */
 static ro_status guard_shape(ro_run *run) {
     ro_shape expected = ro_attr_shape(run, "shape");
-    ro_status status = RO_OK;
-    ro_variable *variable;
+    ro_dims shape;
 
-    RO_TRY(ro_variable_from(run->in[0], &variable));
-    ro_lock(&variable->mutex);
-    if (variable->value && !ro_shape_compatible(variable->value->shape, expected))
-        status = ro_invalid("a gradient was built for a variable of shape %s, which now has the "
-                            "shape %s: make the variable with None for each dimension that changes",
-                            ro_shape_text(expected), ro_shape_text(variable->value->shape));
-    ro_unlock(&variable->mutex);
-    return status;
+    RO_TRY(ro_variable_shape(run->in[0], &shape));
+    if (!ro_shape_compatible(ro_shape_of(&shape), expected))
+        return ro_invalid("a gradient was built for a variable of shape %s, which now has the "
+                          "shape %s: make the variable with None for each dimension that changes",
+                          ro_shape_text(expected), ro_shape_text(ro_shape_of(&shape)));
+    return RO_OK;
 }
 
 const ro_op_spec ro_shape_guard_ops[] = {

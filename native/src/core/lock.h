@@ -18,6 +18,7 @@ typedef enum ro_lock_rank {
     RO_RANK_REGISTRY,
     RO_RANK_CONTEXT,
     RO_RANK_RESOURCE,
+    RO_RANK_WAITERS,
     RO_RANK_POOL,
     RO_RANK_PROFILE,
     RO_RANK_MEMORY,

@@ -285,10 +285,8 @@ ro_dtype ro_tensor_element_dtype(const ro_tensor *tensor) {
     if (ro_expect_any_tensor(tensor, "tensor"))
         return RO_NO_DTYPE;
 
-    if (!ro_as_symbol(tensor)) {
-        const ro_variable *variable = ro_tensor_unwrap(tensor);
-        return ro_is(variable, &ro_variable_class) ? variable->dtype : RO_NO_DTYPE;
-    }
+    if (!ro_as_symbol(tensor))
+        return ro_kind_in(tensor) == &ro_variable_kind ? ro_variable_dtype(tensor) : RO_NO_DTYPE;
     return count_of(ro_graph_of(tensor), &ro_as_symbol(tensor)->element_dtype);
 }
 

@@ -316,21 +316,17 @@ ro_tensor *ro_checkpoint_read(ro_context *context, const ro_checkpoint *checkpoi
 }
 
 static ro_status check_fit(const ro_record *record, const ro_tensor *handle, bool validate_shape) {
-    ro_variable *variable;
+    ro_dims shape;
     RO_TRY(ro_expect_tensor(handle, "variable"));
-    RO_TRY(ro_variable_from(handle, &variable));
+    RO_TRY(ro_variable_shape(handle, &shape));
 
-    if (record->dtype != variable->dtype)
+    if (record->dtype != ro_variable_dtype(handle))
         return ro_invalid("it holds %s, but the variable holds %s", record->dtype_name,
-                          ro_dtype_name(variable->dtype));
-
-    ro_status status = RO_OK;
-    ro_lock(&variable->mutex);
-    if (validate_shape && variable->value && !ro_shape_equal(variable->value->shape, record->shape))
-        status = ro_invalid("its shape is %s, but the variable's is %s",
-                            ro_shape_text(record->shape), ro_shape_text(variable->value->shape));
-    ro_variable_close(variable);
-    return status;
+                          ro_dtype_name(ro_variable_dtype(handle)));
+    if (validate_shape && !ro_shape_compatible(ro_shape_of(&shape), record->shape))
+        return ro_invalid("its shape is %s, but the variable's is %s", ro_shape_text(record->shape),
+                          ro_shape_text(ro_shape_of(&shape)));
+    return RO_OK;
 }
 
 ro_status ro_checkpoint_restore(ro_context *context, const ro_checkpoint *checkpoint,
@@ -354,13 +350,10 @@ ro_status ro_checkpoint_restore(ro_context *context, const ro_checkpoint *checkp
     while (read < count && (values[read] = ro_checkpoint_read(context, checkpoint, names[read])))
         read++;
 
-    /* With the dtypes checked, and buffers that are our own, no store can fail. */
-    ro_status status = read == count ? RO_OK : ro_failure();
-    for (int32_t i = 0; i < read; i++) {
-        if (status == RO_OK)
-            status = ro_variable_store(variables[i], values[i], false, 1);
+    ro_status status =
+        read == count ? ro_variables_store(variables, values, count, validate_shape) : ro_failure();
+    for (int32_t i = 0; i < read; i++)
         ro_unref(values[i]);
-    }
     ro_free(values);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "io/checkpoint.h"
 #include "io/json.h"
+#include "state/transaction.h"
 #include "state/variable.h"
 
 static ro_status check_name(ro_table *seen, const char *name) {
@@ -14,17 +15,32 @@ static ro_status check_name(ro_table *seen, const char *name) {
     return ro_table_put(seen, name, strlen(name), seen);
 }
 
-static ro_status take_value(ro_item *item, const ro_tensor *value, uint32_t allowed_dtypes) {
+static ro_status check_value(const ro_tensor *value, uint32_t allowed_dtypes) {
+    ro_dtype dtype;
     RO_TRY(ro_expect_tensor(value, "value"));
 
-    if (value->dtype == RO_RESOURCE)
-        RO_TRY(ro_variable_snapshot(value, RO_NO_DTYPE, &item->value));
-    else
-        item->value = ro_ref(value);
+    if (value->dtype != RO_RESOURCE)
+        dtype = value->dtype;
+    else if (!(dtype = ro_variable_dtype(value)))
+        return ro_failure();
 
-    if (!ro_dtype_in(item->value->dtype, allowed_dtypes))
-        return ro_invalid("this format cannot hold %s", ro_dtype_name(item->value->dtype));
+    if (!ro_dtype_in(dtype, allowed_dtypes))
+        return ro_invalid("this format cannot hold %s", ro_dtype_name(dtype));
     return RO_OK;
+}
+
+/* The variables are read at one moment. */
+static ro_status take_values(ro_saving *saving, ro_tensor *const *values) {
+    ro_tensor **taken = ro_calloc(saving->count, sizeof(ro_tensor *));
+    int32_t failed;
+    if (!taken)
+        return ro_failure();
+
+    ro_status status = ro_read_together(values, saving->count, taken, &failed);
+    for (int32_t i = 0; i < saving->count; i++)
+        saving->items[i].value = taken[i];
+    ro_free(taken);
+    return status && failed >= 0 ? ro_error_prepend("'%s': ", saving->items[failed].name) : status;
 }
 
 static ro_status save(ro_saving *saving, ro_table *seen, bool is_bundle, const char *const *names,
@@ -35,9 +51,10 @@ static ro_status save(ro_saving *saving, ro_table *seen, bool is_bundle, const c
         RO_TRY(check_name(seen, names[i]));
 
         saving->items[i].name = names[i];
-        if (take_value(&saving->items[i], values[i], allowed_dtypes))
+        if (check_value(values[i], allowed_dtypes))
             return ro_error_prepend("'%s': ", names[i]);
     }
+    RO_TRY(take_values(saving, values));
     return is_bundle ? ro_bundle_save(saving) : ro_safetensors_save(saving);
 }
 

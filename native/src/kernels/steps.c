@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/memory.h"
 #include "core/pool.h"
 #include "kernels/elementwise.h"
 
@@ -184,22 +183,28 @@ static void sweep_rows(void *argument, int64_t begin, int64_t end) {
     step_without_gradient(job->step, begin * width, end * width);
 }
 
-ro_status ro_step_totals(const ro_step *step, int64_t width, const ro_picks *picks,
-                         int64_t zeros_up_to, int32_t threads) {
+static int32_t bucket_bits(int64_t count) {
+    int32_t bits = 1;
+
+    while (INT64_C(1) << bits < 2 * count)
+        bits++;
+    return bits;
+}
+
+/* It holds the buckets, each pick's number, the distinct rows, and their two totals. */
+size_t ro_step_totals_bytes(ro_dtype dtype, int64_t width, int64_t count) {
+    int64_t buckets = INT64_C(1) << bucket_bits(count);
+    return (buckets + 2 * count) * sizeof(int64_t) + 2 * count * width * ro_sizeof(dtype);
+}
+
+void ro_step_totals(const ro_step *step, int64_t width, const ro_picks *picks, int64_t zeros_up_to,
+                    void *scratch, int32_t threads) {
     const int64_t count = picks->count, row_bytes = width * ro_sizeof(step->dtype);
-    distinct_rows set = {.bits = 1};
+    distinct_rows set = {.buckets = scratch, .bits = bucket_bits(count)};
+    const int64_t buckets = INT64_C(1) << set.bits;
 
     if (width == 0)
-        return RO_OK;
-    while (INT64_C(1) << set.bits < 2 * count)
-        set.bits++;
-
-    /* One block holds the buckets, each pick's number, the distinct rows, and their two totals. */
-    int64_t buckets = INT64_C(1) << set.bits;
-    size_t bytes = (buckets + 2 * count) * sizeof(int64_t) + 2 * count * row_bytes;
-    set.buckets = ro_buffer_alloc(bytes);
-    if (!set.buckets)
-        return ro_failure();
+        return;
 
     int64_t *numbers = set.buckets + buckets;
     set.rows = numbers + count;
@@ -219,7 +224,4 @@ ro_status ro_step_totals(const ro_step *step, int64_t width, const ro_picks *pic
                         &(sweep_job){&merged, &set, width});
     else
         ro_step_rows(&merged, width, &(ro_picks){set.count, set.rows, .wide = true}, threads);
-
-    ro_buffer_free(set.buckets, bytes);
-    return RO_OK;
 }

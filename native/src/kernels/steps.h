@@ -45,10 +45,13 @@ void ro_step_rows(const ro_step *step, int64_t width, const ro_picks *picks, int
 
 /*
  * Steps each picked row once, with the sum of its gradients and the sum of their squares. Other
- * rows below `zeros_up_to` take a step with a gradient of zero. A failure changes nothing.
+ * rows below `zeros_up_to` take a step with a gradient of zero.
  */
-ro_status ro_step_totals(const ro_step *step, int64_t width, const ro_picks *picks,
-                         int64_t zeros_up_to, int32_t threads);
+void ro_step_totals(const ro_step *step, int64_t width, const ro_picks *picks, int64_t zeros_up_to,
+                    void *scratch, int32_t threads);
+
+/* The size of its scratch buffer, for `count` picks. */
+size_t ro_step_totals_bytes(ro_dtype dtype, int64_t width, int64_t count);
 
 /* ---- For the loops behind those ------------------------------------------------------------- */
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/memory.h"
 #include "state/variable.h"
 
 /* A step's inputs by role, with NULL and 0 for those that it lacks. */
@@ -37,14 +38,14 @@ static ro_status sort_inputs(const ro_run *run, step_inputs *inputs) {
     return inputs->gradient ? RO_OK : ro_fail(RO_INTERNAL, "no input is the gradient");
 }
 
-/* `variables` are open, or NULL while a graph is built. */
+/* `access` is to the variables, or NULL while a graph is built. */
 static ro_status check_shapes(const ro_run *run, const step_inputs *inputs,
-                              ro_variable *const *variables) {
-    ro_shape shape = variables ? variables[0]->value->shape : ro_element_shape(run, 0);
+                              const ro_access *access) {
+    ro_shape shape = access ? ro_read(access, 0)->shape : ro_element_shape(run, 0);
     ro_dims expected;
 
     for (int32_t i = 1; i < inputs->num_variables; i++) {
-        ro_shape slot = variables ? variables[i]->value->shape : ro_element_shape(run, i);
+        ro_shape slot = access ? ro_read(access, i)->shape : ro_element_shape(run, i);
 
         if (!ro_shape_compatible(slot, shape))
             return ro_invalid("%s must have the shape of var, %s, but its shape is %s",
@@ -96,8 +97,19 @@ static double adam_rate(const ro_run *run, ro_dtype dtype, const double *scalars
     return scalars[RO_RATE] * sqrt(1 - square_power) / (1 - mean_power);
 }
 
-static ro_status prepare_step(const ro_run *run, const step_inputs *inputs,
-                              ro_variable *const *variables, ro_step *step) {
+/* A step that has been checked, with all that it needs. */
+typedef struct step_change {
+    ro_change change;
+    ro_step step;
+    const uint8_t *roles;
+    int32_t num_variables;
+    uint32_t idle_roles; /* As bits, the slots that it takes and does without. */
+    const ro_tensor *gradient, *indices;
+    void *scratch; /* For adding up repeated rows, or NULL if they take a step each. */
+    size_t scratch_bytes;
+} step_change;
+
+static void describe_step(const ro_run *run, const step_inputs *inputs, ro_step *step) {
     const double *scalars = inputs->scalars;
     const ro_step_rule rule = run->op->spec.variant;
     const ro_dtype dtype = inputs->gradient->dtype;
@@ -115,62 +127,88 @@ static ro_status prepare_step(const ro_run *run, const step_inputs *inputs,
         .epsilon_after_root = scalars[RO_EPSILON_AFTER_ROOT],
         .arrays[RO_GRADIENT] = inputs->gradient->data,
     };
-
-    for (int32_t i = 0; i < inputs->num_variables; i++) {
-        RO_TRY(ro_variable_make_writable(variables[i], run->threads));
-        step->arrays[inputs->roles[i]] = variables[i]->value->data;
-    }
-
-    if (follows_keras(run)) {
-        if (attr_is(run, "centered", false))
-            step->arrays[RO_MEAN] = NULL;
-        if (attr_is(run, "use_momentum", false))
-            step->arrays[RO_VELOCITY] = NULL;
-        if (attr_is(run, "amsgrad", false))
-            step->arrays[RO_PEAK] = NULL;
-    }
-    return RO_OK;
 }
 
-static ro_status step_rows(const ro_run *run, const ro_step *step, ro_shape shape,
-                           const ro_tensor *indices) {
-    int64_t width = ro_shape_size(ro_subshape(shape, 1, shape.rank));
-    ro_status status = RO_OK;
-    ro_picks picks;
-
-    RO_TRY(ro_picks_init(&picks, indices, indices->size, ro_subshape(shape, 0, 1), false));
-    if (follows_keras(run)) {
-        /* Only in Adagrad does a row with no gradient stay as it is. */
-        int64_t zeros_up_to = step->rule == RO_STEP_ADAGRAD ? 0 : shape.dims[0];
-        status = ro_step_totals(step, width, &picks, zeros_up_to, run->threads);
-    } else {
-        ro_step_rows(step, width, &picks, run->threads);
-    }
-    ro_picks_free(&picks);
-    return status;
+static uint32_t idle_roles(const ro_run *run) {
+    if (!follows_keras(run))
+        return 0;
+    return attr_is(run, "centered", false) << RO_MEAN |
+           attr_is(run, "use_momentum", false) << RO_VELOCITY |
+           attr_is(run, "amsgrad", false) << RO_PEAK;
 }
 
-static ro_status step_open_variables(const ro_run *run, const step_inputs *inputs,
-                                     ro_variable *const *variables) {
-    ro_step step;
+static void apply_step(ro_change *change, ro_tensor *const *values, int32_t threads) {
+    step_change *self = (step_change *)change;
+    const ro_part *rows = &change->part;
 
-    RO_TRY(check_shapes(run, inputs, variables));
-    RO_TRY(prepare_step(run, inputs, variables, &step));
+    for (int32_t i = 0; i < self->num_variables; i++) {
+        if (!(self->idle_roles >> self->roles[i] & 1))
+            self->step.arrays[self->roles[i]] = values[i]->data;
+    }
+
+    if (!self->indices)
+        ro_step_all(&self->step, self->gradient->size, threads);
+    else if (!self->scratch)
+        ro_step_rows(&self->step, rows->width, &rows->picks, threads);
+    else
+        ro_step_totals(&self->step, rows->width, &rows->picks,
+                       change->is_partial ? 0 : values[0]->shape.dims[0], self->scratch, threads);
+}
+
+static void release_step(ro_change *change) {
+    step_change *self = (step_change *)change;
+
+    if (self->scratch)
+        ro_buffer_free(self->scratch, self->scratch_bytes);
+    ro_picks_free(&change->part.picks);
+    ro_unref(self->gradient);
+    ro_unref(self->indices);
+}
+
+static ro_status pick_rows(const ro_run *run, const ro_tensor *indices, ro_shape shape,
+                           step_change *self) {
+    ro_part *rows = &self->change.part;
+
+    rows->width = ro_shape_size(ro_subshape(shape, 1, shape.rank));
+    RO_TRY(ro_picks_init(&rows->picks, indices, indices->size, ro_subshape(shape, 0, 1), false));
+
+    /* Among the steps of Keras, only in Adagrad does a row with no gradient stay as it is. */
+    self->change.is_partial = !follows_keras(run) || self->step.rule == RO_STEP_ADAGRAD;
+    if (!follows_keras(run))
+        return RO_OK;
+
+    self->scratch_bytes = ro_step_totals_bytes(self->step.dtype, rows->width, indices->size);
+    if ((self->scratch = ro_buffer_alloc(self->scratch_bytes)))
+        return RO_OK;
+
+    ro_picks_free(&rows->picks);
+    return ro_failure();
+}
+
+static ro_status submit_step(const ro_run *run, const step_inputs *inputs, ro_access *access) {
+    step_change self = {
+        .change = {.bytes = sizeof self, .apply = apply_step, .release = release_step},
+        .roles = inputs->roles,
+        .num_variables = inputs->num_variables,
+        .idle_roles = idle_roles(run),
+    };
+
+    RO_TRY(check_shapes(run, inputs, access));
+    describe_step(run, inputs, &self.step);
     if (inputs->indices)
-        return step_rows(run, &step, variables[0]->value->shape, inputs->indices);
+        RO_TRY(pick_rows(run, inputs->indices, ro_read(access, 0)->shape, &self));
 
-    ro_step_all(&step, inputs->gradient->size, run->threads);
-    return RO_OK;
+    self.gradient = ro_ref(inputs->gradient);
+    self.indices = ro_ref(inputs->indices);
+    return ro_submit(access, &self.change, run->threads);
 }
 
 ro_status ro_optimizer_kernel(ro_run *run) {
-    ro_variable *variables[RO_GRADIENT];
     step_inputs inputs;
+    ro_access access;
 
     RO_TRY(sort_inputs(run, &inputs));
-    RO_TRY(ro_variables_open(run->in, inputs.num_variables, inputs.gradient->dtype, variables));
-
-    ro_status status = step_open_variables(run, &inputs, variables);
-    ro_variables_close(variables, inputs.num_variables);
-    return status;
+    RO_TRY(ro_variables_begin(&access, run->in, inputs.num_variables, inputs.gradient->dtype,
+                              RO_WRITES));
+    return ro_end(&access, submit_step(run, &inputs, &access));
 }

@@ -27,15 +27,17 @@ ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shar
                         ro_dtype_name(dtype));
         return NULL;
     }
-    return ro_context_variable(context, dtype, "", shared_name ? shared_name : "");
+    return ro_resource_handle(context, &ro_variable_kind, dtype, "", shared_name ? shared_name : "",
+                              NULL);
 }
 
 ro_dtype ro_variable_dtype(const ro_tensor *handle) {
-    ro_variable *variable;
+    ro_resource *variable;
 
-    if (ro_expect_tensor(handle, "handle") || ro_variable_from(handle, &variable))
+    if (ro_expect_tensor(handle, "handle") ||
+        ro_resource_from(handle, &ro_variable_kind, &variable))
         return RO_NO_DTYPE;
-    return variable->dtype;
+    return ro_resource_dtype(variable);
 }
 
 ro_tensor *ro_variable_read(ro_tensor *handle) {
@@ -77,7 +79,7 @@ ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_up
 }
 
 ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, int64_t row) {
-    ro_variable *variable;
+    ro_access access;
     ro_tensor *value = NULL;
 
     if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(handle, "handle"))
@@ -85,39 +87,39 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
     if (ro_is_recording())
         return ro_recorded_row(context, handle, row);
 
-    ro_status status = ro_variable_open(handle, RO_NO_DTYPE, &variable);
-    if (status == RO_OK) {
-        status = ro_read_row(variable->value, row, ro_threads_of(context), &value);
-        ro_variable_close(variable);
-    }
+    ro_status status = ro_variable_begin(&access, handle, RO_NO_DTYPE, RO_READS);
+    if (status == RO_OK)
+        status =
+            ro_end(&access, ro_read_row(ro_read(&access, 0), row, ro_threads_of(context), &value));
     named("ResourceStridedSlice", status);
     return value;
 }
 
-static ro_status update_row(ro_variable *variable, int64_t row, ro_update how,
-                            const ro_tensor *value, int32_t threads) {
+static ro_status update_row(ro_access *access, int64_t row, ro_update how, const ro_tensor *value,
+                            int32_t threads) {
     ro_region region;
     ro_loop *loop;
 
     RO_TRY(ro_update_loop(how, value, &loop));
-    RO_TRY(ro_region_init_row(&region, variable->value->shape, row));
+    RO_TRY(ro_region_init_row(&region, ro_read(access, 0)->shape, row));
     RO_TRY(ro_region_accepts(&region, value->shape));
-    RO_TRY(ro_variable_make_writable(variable, threads));
 
-    ro_region_update(&region, variable->value->data, loop, value, threads);
+    ro_tensor *whole = ro_edit(access, 0, &(ro_part){.region = &region}, threads);
+    if (!whole)
+        return ro_failure();
+
+    ro_region_update(&region, whole->data, loop, value, threads);
     return RO_OK;
 }
 
 ro_status ro_variable_update_row(ro_context *context, const ro_tensor *handle, int64_t row,
                                  ro_update how, const ro_tensor *value) {
-    ro_variable *variable;
+    ro_access access;
     RO_TRY(check_update(context, handle, value));
 
-    ro_status status = ro_variable_open_to_update(handle, value->dtype, &variable);
-    if (status == RO_OK) {
-        status = update_row(variable, row, how, value, ro_threads_of(context));
-        ro_variable_close(variable);
-    }
+    ro_status status = ro_variable_begin(&access, handle, value->dtype, RO_WRITES);
+    if (status == RO_OK)
+        status = ro_end(&access, update_row(&access, row, how, value, ro_threads_of(context)));
     return named("updating a row of a variable", status);
 }
 
@@ -147,13 +149,14 @@ int64_t ro_tensor_form(const ro_tensor *tensor) {
 }
 
 int64_t ro_variable_form(const ro_tensor *handle) {
-    ro_variable *variable;
+    ro_access access;
 
-    if (ro_expect_tensor(handle, "handle") || ro_variable_open(handle, RO_NO_DTYPE, &variable))
+    if (ro_expect_tensor(handle, "handle") ||
+        ro_variable_begin(&access, handle, RO_NO_DTYPE, RO_READS_SHAPES))
         return -1;
 
-    int64_t form = form_of(variable->value);
-    ro_variable_close(variable);
+    int64_t form = form_of(ro_read(&access, 0));
+    ro_end(&access, RO_OK);
     return form;
 }
 

@@ -8,7 +8,7 @@ RO_INLINE ro_dtype variable_dtype(const ro_run *run) {
 ro_status ro_run_on_whole(ro_run *run) {
     const ro_part_op *op = run->op->spec.details;
     const ro_tensor *first = run->in[0];
-    ro_variable *variable;
+    ro_access access;
 
     if (first->dtype != RO_RESOURCE)
         return op->run(run, &(ro_whole){first->shape, ro_is_building(run) ? NULL : first, NULL});
@@ -18,12 +18,11 @@ ro_status ro_run_on_whole(ro_run *run) {
         return op->run(run, &(ro_whole){.shape = ro_element_shape(run, 0)});
     }
 
-    RO_TRY(run->num_outputs > 0
-               ? ro_variable_open(first, variable_dtype(run), &variable)
-               : ro_variable_open_to_update(first, variable_dtype(run), &variable));
-    ro_status status = op->run(run, &(ro_whole){variable->value->shape, variable->value, variable});
-    ro_variable_close(variable);
-    return status;
+    RO_TRY(ro_variable_begin(&access, first, variable_dtype(run),
+                             run->num_outputs > 0 ? RO_READS : RO_WRITES));
+
+    const ro_tensor *value = ro_read(&access, 0);
+    return ro_end(&access, op->run(run, &(ro_whole){value->shape, value, &access}));
 }
 
 ro_status ro_whole_declare(ro_run *run, const ro_whole *whole) {
@@ -39,10 +38,13 @@ static bool can_reuse(const ro_run *run) {
     return (run->donated & 1) && ro_tensor_is_writable(run->in[0]);
 }
 
-ro_status ro_whole_writable(ro_run *run, ro_whole *whole, void **data) {
-    if (whole->variable) {
-        RO_TRY(ro_variable_make_writable(whole->variable, run->threads));
-        *data = whole->variable->value->data;
+ro_status ro_whole_writable(ro_run *run, ro_whole *whole, const ro_part *part, void **data) {
+    if (whole->access) {
+        ro_tensor *value = ro_edit(whole->access, 0, part, run->threads);
+        if (!value)
+            return ro_failure();
+
+        *data = value->data;
         return RO_OK;
     }
 

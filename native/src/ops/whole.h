@@ -14,7 +14,7 @@
 typedef struct ro_whole {
     ro_shape shape;
     const ro_tensor *value; /* NULL while a graph is built. */
-    ro_variable *variable;  /* NULL then too, and for a tensor. */
+    ro_access *access;      /* NULL then too, and for a tensor. */
 } ro_whole;
 
 typedef struct ro_part_op {
@@ -35,9 +35,9 @@ ro_status ro_whole_declare(ro_run *run, const ro_whole *whole);
 
 /*
  * The elements for an update to write: the variable's own, or a copy of the tensor's as the output.
- * Call it after every check. `whole` must not be used afterwards.
+ * Call it after every check, and write only `part`. `whole` must not be used afterwards.
  */
-ro_status ro_whole_writable(ro_run *run, ro_whole *whole, void **data);
+ro_status ro_whole_writable(ro_run *run, ro_whole *whole, const ro_part *part, void **data);
 
 /* Reads the attr bad_indices_policy, if the op has it. */
 ro_status ro_ignores_bad_indices(const ro_run *run, bool *ignore);

@@ -28,6 +28,20 @@ void ro_at_fork(void (*before)(void), void (*after)(void), void (*in_child)(void
     pthread_atfork(before, after, in_child);
 }
 
+void ro_thread_exit_hook_init(ro_thread_exit_hook *hook, void (*function)(void *)) {
+    hook->exists = pthread_key_create(&hook->key, function) == 0;
+}
+
+void ro_thread_exit_hook_arm(ro_thread_exit_hook *hook) {
+    if (hook->exists)
+        pthread_setspecific(hook->key, hook);
+}
+
+void ro_thread_exit_hook_destroy(ro_thread_exit_hook *hook) {
+    if (hook->exists)
+        pthread_key_delete(hook->key);
+}
+
 void ro_condition_init(ro_condition *condition) {
     pthread_condattr_t options;
 

@@ -21,6 +21,16 @@ void ro_thread_yield(void);
 /* The first two run in the process that forks, and the last in its child. Any may be NULL. */
 void ro_at_fork(void (*before)(void), void (*after)(void), void (*in_child)(void));
 
+/* A function that each thread which has armed the hook calls as it ends. */
+typedef struct ro_thread_exit_hook {
+    pthread_key_t key;
+    bool exists;
+} ro_thread_exit_hook;
+
+void ro_thread_exit_hook_init(ro_thread_exit_hook *hook, void (*function)(void *));
+void ro_thread_exit_hook_arm(ro_thread_exit_hook *hook);
+void ro_thread_exit_hook_destroy(ro_thread_exit_hook *hook);
+
 static inline void ro_run_once(ro_once *once, void (*function)(void)) {
     pthread_once(once, function);
 }

@@ -7,11 +7,10 @@
 struct ro_plugin_run {
     ro_run *host;
     bool in_kernel;
-    ro_backward *backward; /* NULL except in a gradient rule. */
-    ro_status status;      /* The first failure. */
-    struct ro_variable **locked;
-    struct ro_plugin_edit *edits;
-    int32_t num_locked, num_edits;
+    ro_backward *backward;        /* NULL except in a gradient rule. */
+    ro_status status;             /* The first failure. */
+    struct ro_access *access;     /* To all of the op's variables. */
+    struct ro_plugin_edit *edits; /* For each of those, or NULL until they are locked. */
 };
 
 /* Makes a call unless the run has failed, and remembers its failure. */

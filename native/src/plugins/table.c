@@ -7,10 +7,9 @@
 #include "plugins/run.h"
 #include "state/variable.h"
 
-/* A locked variable that the kernel may write to. */
+/* What a kernel has asked to do to a variable. */
 typedef struct ro_plugin_edit {
-    ro_variable *variable;
-    ro_tensor *before; /* The value to go back to, or NULL if it is edited in place. */
+    enum { UNEDITED, IN_PLACE, AS_COPY } how;
 } edit;
 
 ro_status ro_plugin_fail(ro_plugin_run *run, ro_status code, const char *format, ...) {
@@ -177,109 +176,138 @@ static ro_status attr_tensor(ro_plugin_run *run, const char *name, int32_t item,
 
 /* ---- Variables ------------------------------------------------------------------------------ */
 
+/* The place of an input among those that are variables. One variable may be in several. */
+static int32_t place_of(const ro_run *host, int32_t index) {
+    int32_t place = 0;
+
+    for (int32_t i = 0; ro_tensor_unwrap(host->in[i]) != ro_tensor_unwrap(host->in[index]); i++)
+        place += host->in[i]->dtype == RO_RESOURCE;
+    return place;
+}
+
 /* Taking every lock at once is what keeps kernels from deadlock, in whatever order they ask. */
 static ro_status lock_all(ro_plugin_run *run) {
     const ro_run *host = run->host;
+    int32_t mode = host->op->spec.flags & RO_OP_WRITES ? RO_WRITES | RO_UNDOES : RO_READS;
     int32_t count = 0;
 
-    run->locked = ro_calloc(host->num_inputs, sizeof(ro_variable *));
-    run->edits = ro_calloc(host->num_inputs, sizeof(edit));
     ro_tensor **handles = ro_calloc(host->num_inputs, sizeof(ro_tensor *));
-    ro_status status = run->locked && run->edits && handles ? RO_OK : ro_failure();
+    edit *edits = ro_calloc(host->num_inputs, sizeof(edit));
+    ro_status status = handles && edits ? RO_OK : ro_failure();
 
     for (int32_t i = 0; status == RO_OK && i < host->num_inputs; i++) {
         if (host->in[i]->dtype == RO_RESOURCE)
             handles[count++] = host->in[i];
     }
     if (status == RO_OK)
-        status = ro_variables_open(handles, count, RO_NO_DTYPE, run->locked);
+        status = ro_variables_begin(run->access, handles, count, RO_NO_DTYPE, mode);
 
-    run->num_locked = status == RO_OK ? count : 0;
     ro_free(handles);
+    if (status == RO_OK)
+        run->edits = edits;
+    else
+        ro_free(edits);
     return status;
 }
 
-/* Keeps the edits of a kernel that succeeded, and undoes those of one that failed. */
-static void unlock_all(ro_plugin_run *run) {
-    for (int32_t i = 0; i < run->num_edits; i++) {
-        edit *done = &run->edits[i];
-
-        if (done->before && run->status != RO_OK) {
-            ro_unref(done->variable->value);
-            done->variable->value = done->before;
-        } else {
-            ro_unref(done->before);
-        }
-    }
-    ro_variables_close(run->locked, run->num_locked);
-    ro_free(run->locked);
-    ro_free(run->edits);
-}
-
-static ro_status find_variable(ro_plugin_run *run, int32_t index, ro_variable **variable) {
+static ro_status check_variable(ro_plugin_run *run, int32_t index, ro_dtype dtype) {
     RO_TRY(require(run, run->in_kernel, "only a kernel can use a variable"));
     RO_TRY(require_index(run, "input", index, num_inputs(run)));
-    RO_TRY(ATTEMPT(run, ro_variable_from(run->host->in[index], variable)));
 
-    if (ro_dtype_in((*variable)->dtype, RO_PLAIN))
-        return RO_OK;
-    return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
-                  ro_input_name(run->host, index), ro_dtype_name((*variable)->dtype));
+    ro_dtype held = ro_variable_dtype(run->host->in[index]);
+    RO_TRY(ATTEMPT(run, held ? RO_OK : ro_failure()));
+
+    if (!ro_dtype_in(held, RO_PLAIN))
+        return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold numbers or bools, but it holds %s",
+                      ro_input_name(run->host, index), ro_dtype_name(held));
+    if (dtype != RO_NO_DTYPE && dtype != held)
+        return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold %s, but it holds %s",
+                      ro_input_name(run->host, index), ro_dtype_name(dtype), ro_dtype_name(held));
+    return RO_OK;
 }
 
 static ro_status lock_variable(ro_plugin_run *run, int32_t index, ro_dtype dtype,
                                ro_plugin_tensor *value) {
-    ro_variable *variable;
     RO_TRY(require_place(run, value));
-    RO_TRY(find_variable(run, index, &variable));
-
-    if (dtype != RO_NO_DTYPE && dtype != variable->dtype)
-        return REFUSE(run, RO_INVALID_ARGUMENT, "%s must hold %s, but it holds %s",
-                      ro_input_name(run->host, index), ro_dtype_name(dtype),
-                      ro_dtype_name(variable->dtype));
-    if (run->num_locked == 0)
+    RO_TRY(check_variable(run, index, dtype));
+    if (!run->edits)
         RO_TRY(ATTEMPT(run, lock_all(run)));
 
-    *value = describe(variable->value, true);
+    *value = describe(ro_read(run->access, place_of(run->host, index)), true);
     return RO_OK;
 }
 
-static ro_status begin_edit(ro_plugin_run *run, ro_variable *variable, int32_t how) {
-    ro_tensor *before = NULL;
+static ro_status check_edit(ro_plugin_run *run, int32_t index) {
+    RO_TRY(check_variable(run, index, RO_NO_DTYPE));
+    RO_TRY(require(run, run->edits, "a variable must be locked before it is edited"));
+    return require(run, run->host->op->spec.flags & RO_OP_WRITES,
+                   "an op with RO_PLUGIN_READS_ONLY cannot edit a variable");
+}
 
-    RO_TRY(require(run, run->num_locked > 0, "a variable must be locked before it is edited"));
-    RO_TRY(require(run, run->host->op->spec.flags & RO_OP_WRITES,
-                   "an op with RO_PLUGIN_READS_ONLY cannot edit a variable"));
-    RO_TRY(require(run, how == RO_EDIT_COPY || how == RO_EDIT_IN_PLACE,
-                   "an edit must be RO_EDIT_COPY or RO_EDIT_IN_PLACE"));
-    if (how == RO_EDIT_IN_PLACE)
-        RO_TRY(ro_check_outputs(run->host));
+static ro_status edit_in_place(ro_plugin_run *run, int32_t place, const ro_part *part) {
+    if (run->edits[place].how == UNEDITED)
+        run->edits[place].how = IN_PLACE;
+    return ro_edit(run->access, place, part, run->host->threads) ? RO_OK : ro_failure();
+}
 
-    /* One variable may be in several inputs. */
-    for (int32_t i = 0; i < run->num_edits; i++) {
-        if (run->edits[i].variable == variable)
-            return require(run, run->edits[i].before || how == RO_EDIT_IN_PLACE,
-                           "a variable that is edited in place cannot be edited as a copy too");
-    }
+/* The old elements stay where the kernel was shown them. */
+static ro_status edit_copy(ro_plugin_run *run, int32_t place) {
+    if (run->edits[place].how != UNEDITED)
+        return require(run, run->edits[place].how == AS_COPY,
+                       "a variable that is edited in place cannot be edited as a copy too");
 
-    if (how == RO_EDIT_COPY || !ro_tensor_is_writable(variable->value)) {
-        ro_tensor *copy = ro_tensor_clone(variable->value, run->host->threads);
-        if (!copy)
-            return ro_failure();
+    ro_tensor *copy = ro_tensor_clone(ro_read(run->access, place), run->host->threads);
+    ro_status status = copy ? ro_assign(run->access, place, &copy, 1) : ro_failure();
 
-        before = variable->value;
-        variable->value = copy;
-    }
-    run->edits[run->num_edits++] = (edit){variable, before};
-    return RO_OK;
+    run->edits[place].how = AS_COPY;
+    ro_unref(copy);
+    return status;
+}
+
+static ro_status edit_whole(ro_plugin_run *run, int32_t place, int32_t how) {
+    if (how == RO_EDIT_COPY)
+        return edit_copy(run, place);
+
+    RO_TRY(
+        require(run, how == RO_EDIT_IN_PLACE, "an edit must be RO_EDIT_COPY or RO_EDIT_IN_PLACE"));
+    RO_TRY(ro_check_outputs(run->host));
+    return edit_in_place(run, place, NULL);
 }
 
 static void *edit_variable(ro_plugin_run *run, int32_t index, int32_t how) {
-    ro_variable *variable;
-
-    if (find_variable(run, index, &variable) || ATTEMPT(run, begin_edit(run, variable, how)))
+    if (check_edit(run, index))
         return NULL;
-    return variable->value->data;
+
+    int32_t place = place_of(run->host, index);
+    return ATTEMPT(run, edit_whole(run, place, how)) ? NULL : ro_read(run->access, place)->data;
+}
+
+static ro_status edit_picked(ro_plugin_run *run, int32_t place, const int64_t *rows,
+                             int64_t count) {
+    ro_shape shape = ro_read(run->access, place)->shape;
+    ro_tensor indices = {
+        .shape = {1, &count}, .size = count, .data = (void *)rows, .dtype = RO_INT64};
+    ro_part part = {0};
+
+    RO_TRY(require(run, count == 0 || (rows && count > 0), "rows must be an array of `count`"));
+    if (shape.rank == 0)
+        return ro_invalid("the variable must have rank at least 1, but it is a scalar");
+
+    part.width = ro_shape_size(ro_subshape(shape, 1, shape.rank));
+    RO_TRY(ro_picks_init(&part.picks, &indices, count, ro_subshape(shape, 0, 1), false));
+
+    ro_status status = edit_in_place(run, place, &part);
+    ro_picks_free(&part.picks);
+    return status;
+}
+
+static void *edit_rows(ro_plugin_run *run, int32_t index, const int64_t *rows, int64_t count) {
+    if (check_edit(run, index))
+        return NULL;
+
+    int32_t place = place_of(run->host, index);
+    return ATTEMPT(run, edit_picked(run, place, rows, count)) ? NULL
+                                                              : ro_read(run->access, place)->data;
 }
 
 /* ---- Running -------------------------------------------------------------------------------- */
@@ -318,6 +346,7 @@ const ro_plugin_api ro_plugin_table = {
     .constant = ro_plugin_constant,
     .emit = ro_plugin_emit,
     .set_gradient = ro_plugin_set_gradient,
+    .edit_rows = edit_rows,
 };
 
 ro_status ro_plugin_call(ro_plugin_run *run, ro_plugin_fn *function) {
@@ -333,12 +362,15 @@ ro_status ro_plugin_shape_rule(ro_run *run) {
 
 ro_status ro_plugin_kernel(ro_run *run) {
     const ro_plugin_details *details = run->op->spec.details;
-    ro_plugin_run kernel = {.host = run, .in_kernel = true};
+    ro_access access;
+    ro_plugin_run kernel = {.host = run, .in_kernel = true, .access = &access};
 
     RO_TRY(ro_plugin_shape_rule(run));
     if (ro_plugin_call(&kernel, details->kernel) == RO_OK)
         kernel.status = ro_check_outputs(run);
 
-    unlock_all(&kernel);
+    if (kernel.edits)
+        ro_end(&access, kernel.status);
+    ro_free(kernel.edits);
     return kernel.status;
 }

@@ -1,30 +1,18 @@
 #include "run/executor.h"
 
+#include "core/interrupt.h"
 #include "core/memory.h"
 #include "core/profile.h"
 #include "kernels/pack.h"
-#include "os/clock.h"
 
-enum { POLL_MILLISECONDS = 50, LEAST_FUSED = 8192 };
-
-static _Atomic(ro_interrupt_fn) interrupt_hook;
-
-void ro_set_interrupt_hook(ro_interrupt_fn hook) {
-    atomic_store(&interrupt_hook, hook);
-}
+enum { LEAST_FUSED = 8192 };
 
 ro_status ro_job_poll(ro_job *job) {
     job->effort = 0;
     if (job->cancelled && atomic_load(job->cancelled))
         return ro_fail(RO_CANCELLED, "the session was closed during the run");
-
-    int64_t now = ro_coarse_nanoseconds() / RO_MILLISECOND;
-    if (now < job->next_poll)
-        return RO_OK;
-
-    ro_interrupt_fn hook = job->next_poll ? atomic_load(&interrupt_hook) : NULL;
-    job->next_poll = now + POLL_MILLISECONDS;
-    return hook && hook() ? ro_fail(RO_CANCELLED, "the run was interrupted") : RO_OK;
+    return ro_is_interrupted(&job->next_poll) ? ro_fail(RO_CANCELLED, "the run was interrupted")
+                                              : RO_OK;
 }
 
 /* ---- Frames --------------------------------------------------------------------------------- */

@@ -106,14 +106,14 @@ static bool joins(chain *work, const ro_step *step) {
 /* A read between the links can go ahead of them, since none of them changes a variable. */
 static bool reads_ahead(chain *work, const ro_step *step) {
     ro_tensor **slots = work->frame->slots;
-    ro_variable *variable;
+    ro_access access;
 
     if (step->role != RO_STEP_READ || work->num_links == 0 ||
-        ro_variable_open(slots[step->inputs[0]], step->dtype, &variable))
+        !ro_variable_try_begin(&access, slots[step->inputs[0]], step->dtype, RO_READS))
         return false;
 
-    slots[step->first_output] = ro_ref(variable->value);
-    ro_variable_close(variable);
+    slots[step->first_output] = ro_ref(ro_read(&access, 0));
+    ro_end(&access, RO_OK);
     return true;
 }
 
@@ -167,21 +167,26 @@ static bool can_overwrite(const chain *work, const ro_tensor *value) {
            atomic_load(&((ro_tensor *)value)->object.refs) == holders;
 }
 
-/* If the next step only gives the last result to a variable, locks that and takes the step in. */
-static ro_variable *open_destination(chain *work) {
+/*
+ * If the next step only gives the last result to a variable, begins an access to that and takes the
+ * step in. It gives the value to write over, which no transaction concerns and no other reader
+ * holds.
+ */
+static const ro_tensor *open_destination(chain *work, ro_access *access) {
     const ro_program *program = work->frame->program;
     const ro_step *update = work->end, *last = work->links[work->num_links - 1].step;
-    ro_variable *variable;
 
     if (update == program->steps + program->num_steps || update->role != RO_STEP_UPDATE ||
         update->inputs[1] != last->first_output || !ends_at(update, last->first_output) ||
-        ro_variable_open_to_update(work->frame->slots[update->inputs[0]], last->dtype, &variable))
+        !ro_variable_try_begin(access, work->frame->slots[update->inputs[0]], last->dtype,
+                               RO_WRITES))
         return NULL;
 
+    const ro_tensor *value = ro_read(access, 0);
     ro_loop *loop;
-    if (!can_overwrite(work, variable->value) ||
-        ro_update_loop(update->call->op->spec.variant, variable->value, &loop)) {
-        ro_variable_close(variable);
+    if (!can_overwrite(work, value) ||
+        ro_update_loop(update->call->op->spec.variant, value, &loop)) {
+        ro_end(access, RO_OK);
         return NULL;
     }
 
@@ -189,7 +194,7 @@ static ro_variable *open_destination(chain *work) {
     if (update->call->op->spec.variant != RO_UPDATE_ASSIGN)
         work->links[work->num_links++] = (link){.step = update, .loop = loop};
     work->end++;
-    return variable;
+    return value;
 }
 
 /* ---- Places --------------------------------------------------------------------------------- */
@@ -224,14 +229,14 @@ static ro_status place_result(chain *work, link *one, const ro_step **busy_until
     return RO_OK;
 }
 
-static ro_status place_operands(chain *work, const ro_variable *destination) {
+static ro_status place_operands(chain *work, const ro_tensor *destination) {
     const ro_step *busy_until[MOST_BUFFERS] = {0};
 
     for (link *one = work->links; one < work->links + work->num_links; one++) {
         const ro_step *step = one->step;
 
         if (step->role == RO_STEP_UPDATE && destination) {
-            one->operands[1] = place_of(destination->value);
+            one->operands[1] = place_of(destination);
             one->operands[2] = place_of_input(work, step->inputs[1]);
         } else {
             for (int32_t i = 0; i < step->num_inputs; i++)
@@ -239,7 +244,7 @@ static ro_status place_operands(chain *work, const ro_variable *destination) {
         }
 
         if (destination && one == work->links + work->num_links - 1)
-            one->operands[0] = place_of(destination->value);
+            one->operands[0] = place_of(destination);
         else
             RO_TRY(place_result(work, one, busy_until));
 
@@ -299,7 +304,8 @@ ro_status ro_run_chain(ro_frame *frame, const ro_tensor *model, const ro_step **
     if (work.num_links == 0)
         return RO_OK;
 
-    ro_variable *destination = open_destination(&work);
+    ro_access access;
+    const ro_tensor *destination = open_destination(&work, &access);
     if (work.end == work.first + 1)
         return RO_OK; /* A step by itself can work in place. */
 
@@ -313,7 +319,7 @@ ro_status ro_run_chain(ro_frame *frame, const ro_tensor *model, const ro_step **
     }
 
     if (destination)
-        ro_variable_close(destination);
+        ro_end(&access, status);
     for (const ro_step *step = work.first; status == RO_OK && step < work.end; step++)
         ro_drop_dead(frame, step);
 

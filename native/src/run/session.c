@@ -91,7 +91,7 @@ ro_status ro_session_close(ro_session *session) {
     RO_TRY(ro_expect(session, &session_class, "session"));
 
     atomic_store(&session->closed, true);
-    ro_context_clear(session->context);
+    ro_context_close(session->context);
     return RO_OK;
 }
 

@@ -5,15 +5,16 @@
 #include "core/memory.h"
 #include "core/pool.h"
 #include "kernels/isa.h"
+#include "state/private.h"
 
 static atomic_int live_contexts;
 
 static void destroy_context(void *object) {
     ro_context *context = object;
 
-    for (int64_t i = 0; i < context->variables.capacity; i++)
-        ro_unref(context->variables.entries[i].value);
-    ro_table_clear(&context->variables);
+    for (int64_t i = 0; i < context->resources.capacity; i++)
+        ro_unref(context->resources.entries[i].value);
+    ro_table_clear(&context->resources);
     ro_streams_clear(&context->streams);
     ro_mutex_destroy(&context->mutex);
     ro_free(context);
@@ -85,63 +86,79 @@ ro_status ro_context_reset_random(ro_context *context) {
     return RO_OK;
 }
 
+static bool has_value(ro_resource *resource) {
+    ro_lock(&resource->mutex);
+    bool has_one = resource->value || resource->undo;
+    ro_unlock(&resource->mutex);
+    return has_one;
+}
+
 /* A name outlives its value only while a handle could revive it, so the table stays bounded. */
 static void sweep(ro_context *context) {
-    for (int64_t i = 0; i < context->variables.capacity; i++) {
-        ro_variable *variable = context->variables.entries[i].value;
+    for (int64_t i = 0; i < context->resources.capacity; i++) {
+        ro_resource *resource = context->resources.entries[i].value;
 
-        if (variable && ro_is_unique(variable) && !ro_variable_has_value(variable)) {
-            ro_table_remove(&context->variables, variable->name, variable->name_bytes);
-            ro_unref(variable);
+        if (resource && ro_is_unique(resource) && !has_value(resource)) {
+            ro_table_remove(&context->resources, resource->name, resource->name_bytes);
+            ro_unref(resource);
             i--;
         }
     }
-    context->sweep_at = 2 * context->variables.count + 16;
+    context->sweep_at = 2 * context->resources.count + 16;
 }
 
-/* Sets `*found` to the variable that has the name of `fresh`, which may be `fresh` itself. */
-static ro_status find_or_add(ro_context *context, ro_variable *fresh, ro_variable **found,
-                             ro_variable **displaced) {
-    if (context->variables.count >= context->sweep_at)
+/* One that was cleared gives way to one of another dtype, or to one that comes with a value. */
+static ro_status find_or_add(ro_context *context, ro_resource *fresh, ro_resource **found,
+                             ro_resource **displaced) {
+    if (context->resources.count >= context->sweep_at)
         sweep(context);
 
-    ro_variable *known = ro_table_get(&context->variables, fresh->name, fresh->name_bytes);
-    if (known && known->dtype == fresh->dtype) {
+    ro_resource *known = ro_table_get(&context->resources, fresh->name, fresh->name_bytes);
+    if (known && known->dtype == fresh->dtype && (!fresh->value || has_value(known))) {
         *found = ro_ref(known);
         return RO_OK;
     }
-    if (known && ro_variable_has_value(known))
-        return ro_invalid("a variable of this shared_name already holds %s, not %s",
-                          ro_dtype_name(known->dtype), ro_dtype_name(fresh->dtype));
+    if (known && has_value(known))
+        return ro_invalid("%s of this shared_name already holds %s, not %s",
+                          known->object.type->name, ro_dtype_name(known->dtype),
+                          ro_dtype_name(fresh->dtype));
 
-    RO_TRY(ro_table_put(&context->variables, fresh->name, fresh->name_bytes, fresh));
+    RO_TRY(ro_table_put(&context->resources, fresh->name, fresh->name_bytes, fresh));
     ro_ref(fresh);
     *found = ro_ref(fresh);
     *displaced = known;
     return RO_OK;
 }
 
-ro_tensor *ro_context_variable(ro_context *context, ro_dtype dtype, const char *container,
-                               const char *shared_name) {
-    ro_variable *fresh = ro_variable_create(dtype, container, shared_name);
-    if (!fresh || fresh->name_bytes == 0)
-        return ro_tensor_wrap(RO_RESOURCE, fresh);
+ro_resource *ro_context_share(ro_context *context, ro_resource *fresh) {
+    ro_resource *found = NULL, *displaced = NULL;
 
-    ro_variable *found = NULL, *displaced = NULL;
     ro_lock(&context->mutex);
     find_or_add(context, fresh, &found, &displaced);
     ro_unlock(&context->mutex);
 
     ro_unref(displaced);
-    ro_unref(fresh);
-    return ro_tensor_wrap(RO_RESOURCE, found);
+    return found;
 }
 
-void ro_context_clear(ro_context *context) {
+static void clear_unless_owned(ro_resource *resource) {
+    ro_tensor *value = NULL;
+
+    ro_lock(&resource->mutex);
+    if (!ro_owner_of(resource) && !resource->undo)
+        resource->storage->replace(resource, &value, 0, 1);
+    ro_wake(resource);
+    ro_unlock(&resource->mutex);
+    ro_unref(value);
+}
+
+void ro_context_close(ro_context *context) {
+    atomic_store(&context->is_closed, true);
+
     ro_lock(&context->mutex);
-    for (int64_t i = 0; i < context->variables.capacity; i++) {
-        if (context->variables.entries[i].value)
-            ro_variable_clear(context->variables.entries[i].value);
+    for (int64_t i = 0; i < context->resources.capacity; i++) {
+        if (context->resources.entries[i].value)
+            clear_unless_owned(context->resources.entries[i].value);
     }
     ro_unlock(&context->mutex);
 }

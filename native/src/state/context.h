@@ -1,18 +1,20 @@
-/* A context is the resource manager: it finds variables by container and shared name. */
+/* A context is the resource manager: it finds resources by kind, container and shared name. */
 #ifndef RO_STATE_CONTEXT_H
 #define RO_STATE_CONTEXT_H
 
+#include "core/lock.h"
+#include "core/object.h"
 #include "core/table.h"
 #include "state/streams.h"
-#include "state/variable.h"
 
 struct ro_context {
     ro_object object;
     atomic_int threads;
+    atomic_bool is_closed;
 
     ro_mutex mutex; /* Guards what follows. */
-    ro_table variables;
-    int64_t sweep_at; /* The count at which to look for variables that nothing can reach. */
+    ro_table resources;
+    int64_t sweep_at; /* The count at which to look for resources that nothing can reach. */
     ro_streams streams;
 };
 
@@ -22,12 +24,12 @@ static inline int32_t ro_threads_of(const ro_context *context) {
     return atomic_load_explicit(&((ro_context *)context)->threads, memory_order_relaxed);
 }
 
-/* A handle to the variable of this name, made if need be. An empty name gives a new variable. */
-ro_tensor *ro_context_variable(ro_context *context, ro_dtype dtype, const char *container,
-                               const char *shared_name);
+/* Clears each of its resources that no transaction holds, and ends the waits of its ops. */
+void ro_context_close(ro_context *context);
 
-/* Leaves each of its variables uninitialized. */
-void ro_context_clear(ro_context *context);
+static inline bool ro_context_is_closed(const ro_context *context) {
+    return atomic_load(&((ro_context *)context)->is_closed);
+}
 
 /* A stand-in for running an op whose kernel never looks into its context. */
 ro_context *ro_stateless_context(void);

@@ -13,9 +13,9 @@ typedef struct scatter_plan {
 } scatter_plan;
 
 /* With no whole, the updates go into an output of zeros. */
-static ro_status target_of(ro_run *run, ro_whole *whole, void **table) {
+static ro_status target_of(ro_run *run, ro_whole *whole, const ro_part *part, void **table) {
     if (whole)
-        return ro_whole_writable(run, whole, table);
+        return ro_whole_writable(run, whole, part, table);
 
     *table = memset(run->out[0]->data, 0, ro_tensor_bytes(run->out[0]));
     return RO_OK;
@@ -43,7 +43,7 @@ static ro_status apply(ro_run *run, ro_whole *whole, const scatter_plan *plan, r
     RO_TRY(ro_picks_init(&picks, plan->indices, plan->count, ro_subshape(shape, 0, plan->depth),
                          plan->ignore_bad));
 
-    ro_status status = target_of(run, whole, &table);
+    ro_status status = target_of(run, whole, &(ro_part){.picks = picks, .width = width}, &table);
     if (status == RO_OK)
         ro_scatter_rows(table, width, &picks, update, loop, plan->updates, run->threads);
     ro_picks_free(&picks);

@@ -35,7 +35,7 @@ static ro_status update_region(ro_run *run, ro_whole *whole, const ro_region *re
         return ro_whole_declare(run, whole);
 
     RO_TRY(ro_update_loop(update, value, &loop));
-    RO_TRY(ro_whole_writable(run, whole, &data));
+    RO_TRY(ro_whole_writable(run, whole, &(ro_part){.region = region}, &data));
     ro_region_update(region, data, loop, value, run->threads);
     return RO_OK;
 }

@@ -1,6 +1,6 @@
 /* Ops on whole variables. */
 #include "ops/gradient.h"
-#include "state/context.h"
+#include "state/variable.h"
 
 /* What TensorFlow's own clients pass for a variable that has no name. */
 static const char anonymous_name[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
@@ -20,7 +20,8 @@ static ro_status var_handle(ro_run *run) {
     const char *shared_name = strcmp(name->text, anonymous_name) == 0 ? "" : name->text;
     ro_dtype dtype = ro_attr_dtype(run, "dtype");
     return ro_output_take(run, 0,
-                          ro_context_variable(run->context, dtype, container->text, shared_name));
+                          ro_resource_handle(run->context, &ro_variable_kind, dtype,
+                                             container->text, shared_name, NULL));
 }
 
 static ro_status read_rule(ro_run *run) {
@@ -29,12 +30,10 @@ static ro_status read_rule(ro_run *run) {
 }
 
 static ro_status read_variable(ro_run *run) {
-    ro_variable *variable;
-    RO_TRY(ro_variable_open(run->in[0], ro_output_dtype(run, 0), &variable));
+    ro_access access;
 
-    ro_status status = ro_output_same(run, 0, variable->value);
-    ro_variable_close(variable);
-    return status;
+    RO_TRY(ro_variable_begin(&access, run->in[0], ro_output_dtype(run, 0), RO_READS));
+    return ro_end(&access, ro_output_same(run, 0, ro_read(&access, 0)));
 }
 
 static ro_status assign_rule(ro_run *run) {
@@ -64,10 +63,10 @@ static ro_status update(ro_run *run) {
 }
 
 static ro_status is_initialized(ro_run *run) {
-    ro_variable *variable;
-    RO_TRY(ro_variable_from(run->in[0], &variable));
+    ro_dims shape;
+    RO_TRY(ro_variable_shape(run->in[0], &shape));
 
-    *(uint8_t *)run->out[0]->data = ro_variable_has_value(variable);
+    *(uint8_t *)run->out[0]->data = shape.rank != RO_UNKNOWN;
     return RO_OK;
 }
 
@@ -76,12 +75,12 @@ static ro_status variable_shape_rule(ro_run *run) {
 }
 
 static ro_status variable_shape(ro_run *run) {
-    ro_variable *variable;
+    ro_access access;
     ro_dims shape;
 
-    RO_TRY(ro_variable_open(run->in[0], RO_NO_DTYPE, &variable));
-    ro_dims_set(&shape, variable->value->shape);
-    ro_variable_close(variable);
+    RO_TRY(ro_variable_begin(&access, run->in[0], RO_NO_DTYPE, RO_READS_SHAPES));
+    ro_dims_set(&shape, ro_read(&access, 0)->shape);
+    ro_end(&access, RO_OK);
 
     RO_TRY(ro_output(run, 0, RO_VECTOR(shape.rank)));
     for (int32_t i = 0; i < shape.rank; i++)
@@ -90,38 +89,37 @@ static ro_status variable_shape(ro_run *run) {
 }
 
 static ro_status destroy(ro_run *run) {
-    ro_variable *variable;
-    RO_TRY(ro_variable_from(run->in[0], &variable));
+    bool had_value;
+    RO_TRY(ro_clear(run->in[0], &had_value));
 
-    if (!ro_variable_clear(variable) && !ro_attr_bool(run, "ignore_lookup_error"))
-        return ro_fail(RO_NOT_FOUND, "the variable is uninitialized or already destroyed");
+    if (!had_value && !ro_attr_bool(run, "ignore_lookup_error"))
+        return ro_fail(RO_NOT_FOUND, "the resource is uninitialized or already destroyed");
     return RO_OK;
 }
 
-static ro_status count_locked(ro_run *run, ro_variable *variable) {
+static ro_status count_one(ro_run *run, ro_access *access) {
+    const ro_tensor *value = ro_read(access, 0);
     ro_tensor *before = run->out[0];
     int64_t limit = ro_attr_int(run, "limit");
 
-    if (variable->value->shape.rank != 0)
+    if (value->shape.rank != 0)
         return ro_invalid("the variable must be a scalar, but its shape is %s",
-                          ro_shape_text(variable->value->shape));
+                          ro_shape_text(value->shape));
 
-    int64_t count = ro_int_at(variable->value, 0);
+    int64_t count = ro_int_at(value, 0);
     if (count >= limit)
         return ro_fail(RO_OUT_OF_RANGE, "the count has reached its limit of %" PRId64, limit);
-
-    RO_TRY(ro_variable_make_writable(variable, 1));
     RO_TRY(ro_store_int(before->dtype, before->data, 0, count));
-    return ro_store_int(before->dtype, variable->value->data, 0, count + 1);
+
+    ro_tensor *after = ro_edit(access, 0, NULL, 1);
+    return after ? ro_store_int(after->dtype, after->data, 0, count + 1) : ro_failure();
 }
 
 static ro_status count_up_to(ro_run *run) {
-    ro_variable *variable;
-    RO_TRY(ro_variable_open(run->in[0], run->out[0]->dtype, &variable));
+    ro_access access;
 
-    ro_status status = count_locked(run, variable);
-    ro_variable_close(variable);
-    return status;
+    RO_TRY(ro_variables_begin(&access, run->in, 1, run->out[0]->dtype, RO_WRITES));
+    return ro_end(&access, count_one(run, &access));
 }
 
 static void lower_update(ro_backward *g, ro_tensor **outputs) {

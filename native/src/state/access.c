@@ -1,0 +1,375 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/memory.h"
+#include "os/clock.h"
+#include "state/private.h"
+
+/* ---- Locking -------------------------------------------------------------------------------- */
+
+static int by_serial(const void *a, const void *b) {
+    uint64_t first = (*(ro_resource *const *)a)->mutex.serial;
+    uint64_t second = (*(ro_resource *const *)b)->mutex.serial;
+    return (first > second) - (first < second);
+}
+
+int32_t ro_sort_for_locking(ro_resource **resources, int32_t count) {
+    int32_t kept = 1;
+
+    while (kept < count && by_serial(&resources[kept - 1], &resources[kept]) < 0)
+        kept++;
+    if (kept >= count)
+        return count;
+
+    qsort(resources, count, sizeof(ro_resource *), by_serial);
+    kept = 1;
+    for (int32_t i = 1; i < count; i++) {
+        if (resources[i] != resources[kept - 1])
+            resources[kept++] = resources[i];
+    }
+    return kept;
+}
+
+static void lock_all(const ro_access *access) {
+    for (int32_t i = 0; i < access->num_locked; i++)
+        ro_lock(&access->locked[i]->mutex);
+}
+
+static void unlock_all_but(const ro_access *access, const ro_resource *kept) {
+    for (int32_t i = 0; i < access->num_locked; i++) {
+        if (access->locked[i] != kept)
+            ro_unlock(&access->locked[i]->mutex);
+    }
+}
+
+static void free_access(ro_access *access) {
+    ro_undo_free(access->spent);
+    if (access->resources != access->few)
+        ro_free(access->resources);
+}
+
+/* ---- Changes that wait for the commit ------------------------------------------------------- */
+
+static void destroy_deferred(void *object) {
+    ro_deferred *deferred = object;
+
+    deferred->change.release(&deferred->change);
+    ro_free(deferred);
+}
+
+static const ro_class deferred_class = {.name = "a change", .destroy = destroy_deferred};
+
+static ro_status prepare(const ro_change *change, ro_resource *const *resources, int32_t count,
+                         int32_t depth, int32_t threads) {
+    for (int32_t i = 0; i < count; i++) {
+        if (depth > 0 || !ro_tensor_is_writable(resources[i]->value))
+            RO_TRY(resources[i]->storage->edit(
+                resources[i], change->is_partial ? &change->part : NULL, depth, threads));
+    }
+    return RO_OK;
+}
+
+static void apply(ro_change *change, ro_resource *const *resources, int32_t count,
+                  int32_t threads) {
+    ro_tensor *values[RO_MOST_DEFERRED];
+
+    for (int32_t i = 0; i < count; i++)
+        values[i] = resources[i]->value;
+    change->apply(change, values, threads);
+}
+
+void ro_deferred_apply(ro_deferred *deferred) {
+    apply(&deferred->change, deferred->resources, deferred->count, deferred->threads);
+
+    ro_ref(deferred);
+    for (int32_t i = 0; i < deferred->count; i++) {
+        ro_unref(deferred->resources[i]->deferred);
+        deferred->resources[i]->deferred = NULL;
+    }
+    ro_unref(deferred);
+}
+
+/* The transaction is about to see one of the resources, so the change can wait no longer. */
+static ro_status catch_up(ro_deferred *deferred) {
+    ro_resource *locked[RO_MOST_DEFERRED];
+
+    memcpy(locked, deferred->resources, sizeof locked);
+    ro_access access = {.locked = locked};
+    access.num_locked = ro_sort_for_locking(locked, deferred->count);
+
+    lock_all(&access);
+    ro_status status = prepare(&deferred->change, deferred->resources, deferred->count,
+                               deferred->depth, deferred->threads);
+    if (status == RO_OK)
+        ro_deferred_apply(deferred);
+    unlock_all_but(&access, NULL);
+    return status;
+}
+
+static ro_status defer(const ro_access *access, const ro_change *change, int32_t threads) {
+    ro_deferred *deferred =
+        ro_object_new(&deferred_class, offsetof(ro_deferred, change) + change->bytes);
+    if (!deferred)
+        return ro_failure();
+
+    memcpy((char *)deferred + offsetof(ro_deferred, change), change, change->bytes);
+    memcpy(deferred->resources, access->resources, access->count * sizeof(ro_resource *));
+    deferred->count = access->count;
+    deferred->depth = access->depth;
+    deferred->threads = threads;
+
+    for (int32_t i = 0; i < access->num_locked; i++)
+        access->locked[i]->deferred = ro_ref(deferred);
+    ro_unref(deferred);
+    return RO_OK;
+}
+
+ro_status ro_submit(ro_access *access, ro_change *change, int32_t threads) {
+    ro_status status = RO_OK;
+
+    if (access->count > RO_MOST_DEFERRED)
+        status = ro_fail(RO_INTERNAL, "a change has at most %d resources", RO_MOST_DEFERRED);
+    else if (access->depth > 0 && (status = defer(access, change, threads)) == RO_OK)
+        return RO_OK;
+
+    if (status == RO_OK)
+        status = prepare(change, access->resources, access->count, 0, threads);
+    if (status == RO_OK)
+        apply(change, access->resources, access->count, threads);
+    change->release(change);
+    return status;
+}
+
+/* ---- Beginning ------------------------------------------------------------------------------ */
+
+static bool is_anothers(const ro_resource *resource) {
+    uint64_t owner = ro_owner_of(resource);
+    return owner && owner != ro_thread_id();
+}
+
+/* Finishes what a thread that fork left behind, or an abort that lacked memory, did not. */
+static ro_status recover(ro_access *access, ro_resource *resource) {
+    if (ro_owner_of(resource) && !ro_thread_lives(ro_owner_of(resource))) {
+        resource->storage->end(resource, 1, false, &access->spent);
+        resource->deferred = NULL;
+        atomic_store(&resource->owner, 0);
+    }
+    return resource->undo ? resource->storage->recover(resource, &access->spent) : RO_OK;
+}
+
+/* Whether another thread's transaction is in the way: of any write, or of a read with no copy. */
+static bool is_blocked(const ro_access *access, ro_resource *resource) {
+    if (!is_anothers(resource))
+        return false;
+    if (access->mode & RO_WRITES)
+        return true;
+    return !resource->storage->committed(resource, &resource->seen) &&
+           !(access->mode & RO_READS_SHAPES);
+}
+
+/* A reader waits for about as long as a copy would take, at a byte a nanosecond. Then it copies. */
+static int64_t patience_for(const ro_resource *resource) {
+    return ro_min(ro_tensor_bytes(resource->seen), RO_SECOND / 2);
+}
+
+/* Sets `*blocked` to a resource to wait for, if there is one. */
+static ro_status find_blocked(ro_access *access, bool may_copy, ro_resource **blocked) {
+    *blocked = NULL;
+
+    for (int32_t i = 0; i < access->num_locked && !*blocked; i++) {
+        ro_resource *resource = access->locked[i];
+
+        RO_TRY(recover(access, resource));
+        if (may_copy && is_blocked(access, resource))
+            RO_TRY(resource->storage->copy_committed(resource));
+        if (is_blocked(access, resource))
+            *blocked = resource;
+    }
+    return RO_OK;
+}
+
+/* It holds nothing while it waits, so it keeps nobody else waiting. */
+static ro_status lock_when_free(ro_access *access, ro_wait *wait) {
+    for (int64_t copy_at = 0;;) {
+        ro_resource *blocked;
+
+        lock_all(access);
+        ro_status status = find_blocked(access, copy_at && ro_nanoseconds() >= copy_at, &blocked);
+        if (status == RO_OK && !blocked)
+            return RO_OK;
+
+        unlock_all_but(access, blocked);
+        RO_TRY(status);
+        if (access->mode & RO_WRITES) {
+            RO_TRY(ro_wait_for(blocked, wait));
+        } else {
+            copy_at = copy_at ? copy_at : ro_nanoseconds() + patience_for(blocked);
+            ro_doze(blocked, copy_at);
+        }
+    }
+}
+
+/* What this thread's transaction asks of an access, before it takes any lock. */
+static ro_status enter_transaction(const ro_access *access) {
+    bool may_join = access->mode & RO_JOINS || ro_transaction_grows();
+
+    for (int32_t i = 0; i < access->num_locked; i++) {
+        ro_resource *resource = access->locked[i];
+
+        if (ro_owner_of(resource) != ro_thread_id()) {
+            if (access->mode & RO_WRITES && !may_join)
+                return ro_fail(RO_FAILED_PRECONDITION,
+                               "%s is not part of the transaction: list it when that begins",
+                               ro_resource_text(resource));
+        } else if (resource->deferred && !(access->mode & (RO_READS_SHAPES | RO_JOINS))) {
+            RO_TRY(catch_up(resource->deferred));
+        }
+    }
+    return RO_OK;
+}
+
+static ro_status admit(const ro_access *access) {
+    for (int32_t i = 0; i < access->count && !(access->mode & RO_MAY_BE_EMPTY); i++) {
+        if (!ro_read(access, i))
+            return ro_refuse_cleared(access->resources[i], RO_FAILED_PRECONDITION);
+    }
+    for (int32_t i = 0; i < access->num_locked && access->depth > 0; i++)
+        RO_TRY(ro_transaction_touch(access->locked[i]));
+    return RO_OK;
+}
+
+static ro_status acquire(ro_access *access, ro_wait *wait) {
+    bool is_transient = access->count == 1 && ro_kind_of(access->resources[0])->is_transient;
+
+    if (ro_in_transaction() && !is_transient)
+        RO_TRY(enter_transaction(access));
+    RO_TRY(lock_when_free(access, wait ? wait : &(ro_wait){0}));
+
+    if (access->mode & RO_WRITES && ro_in_transaction() && !is_transient)
+        access->depth = ro_transaction_depth();
+
+    ro_status status = admit(access);
+    if (status != RO_OK)
+        unlock_all_but(access, NULL);
+    access->depth += (access->mode & RO_UNDOES) != 0;
+    return status;
+}
+
+static ro_status find_resources(ro_access *access, ro_tensor *const *handles,
+                                const ro_resource_kind *kind) {
+    int32_t count = access->count;
+
+    if (count > RO_FEW_RESOURCES && !(access->resources = ro_calloc(count, 2 * sizeof(void *))))
+        return ro_failure();
+
+    access->locked = access->resources + count;
+    for (int32_t i = 0; i < count; i++) {
+        RO_TRY(ro_resource_in(handles[i], kind, &access->resources[i]));
+        access->locked[i] = access->resources[i];
+
+        if (!kind && ro_kind_of(access->resources[i])->is_transient)
+            return ro_invalid("expected the handle of a variable, a table or a queue, but got "
+                              "that of %s",
+                              access->resources[i]->object.type->name);
+    }
+    access->num_locked = ro_sort_for_locking(access->locked, count);
+    return RO_OK;
+}
+
+ro_status ro_begin(ro_access *access, ro_tensor *const *handles, int32_t count,
+                   const ro_resource_kind *kind, int32_t mode, ro_wait *wait) {
+    ro_access_init(access, count, mode);
+
+    if (count == 1 && kind && !(mode & RO_UNDOES)) {
+        RO_TRY(ro_resource_in(handles[0], kind, &access->few[0]));
+        if ((access->is_plain = ro_lock_if_plain(access->few[0])))
+            return RO_OK;
+    }
+
+    ro_status status = find_resources(access, handles, kind);
+    if (status == RO_OK)
+        status = acquire(access, wait);
+    if (status != RO_OK)
+        free_access(access);
+    return status;
+}
+
+/* ---- Reading and changing ------------------------------------------------------------------- */
+
+const ro_tensor *ro_read(const ro_access *access, int32_t index) {
+    const ro_resource *resource = access->resources[index];
+    return is_anothers(resource) ? resource->seen : resource->value;
+}
+
+ro_tensor *ro_edit(ro_access *access, int32_t index, const ro_part *part, int32_t threads) {
+    ro_resource *resource = access->resources[index];
+
+    if (access->depth == 0 && ro_tensor_is_writable(resource->value))
+        return resource->value;
+    return resource->storage->edit(resource, part, access->depth, threads) ? NULL : resource->value;
+}
+
+/* A variable that is made in a transaction outlives an abort, so it keeps its first value. */
+ro_status ro_assign(ro_access *access, int32_t index, ro_tensor **value, int32_t threads) {
+    ro_resource *resource = access->resources[index];
+    bool is_first = resource->is_new && !(access->mode & RO_UNDOES);
+
+    RO_TRY(resource->storage->replace(resource, value, is_first ? 0 : access->depth, threads));
+    resource->is_new = false;
+    return RO_OK;
+}
+
+/* ---- Ending --------------------------------------------------------------------------------- */
+
+ro_status ro_end(ro_access *access, ro_status status) {
+    if (access->is_plain) {
+        ro_unlock(&access->few[0]->mutex);
+        return status;
+    }
+
+    for (int32_t i = 0; i < access->num_locked && access->mode & RO_WRITES; i++) {
+        ro_resource *resource = access->locked[i];
+
+        if (access->mode & RO_UNDOES) {
+            resource->storage->end(resource, access->depth, status == RO_OK, &access->spent);
+            resource->storage->recover(resource, &access->spent);
+        }
+        if (!ro_owner_of(resource))
+            ro_wake(resource);
+    }
+    unlock_all_but(access, NULL);
+    free_access(access);
+    return status;
+}
+
+ro_status ro_end_and_wait(ro_access *access, ro_wait *wait) {
+    ro_resource *resource = access->resources[0];
+
+    if (ro_owner_of(resource))
+        return ro_end(access, ro_fail(RO_FAILED_PRECONDITION,
+                                      "%s is part of this thread's transaction, so the wait for "
+                                      "another thread to change it would never end",
+                                      ro_resource_text(resource)));
+
+    ro_status status = ro_wait_for(resource, wait);
+    free_access(access);
+    return status;
+}
+
+ro_status ro_clear(ro_tensor *handle, bool *had_value) {
+    ro_resource *resource;
+    ro_tensor *value = NULL;
+    ro_access access;
+
+    RO_TRY(ro_resource_from(handle, NULL, &resource));
+    *had_value = false;
+    if (!ro_kind_of(resource)->when_cleared)
+        return RO_OK;
+
+    RO_TRY(ro_begin(&access, &handle, 1, ro_kind_of(resource), RO_WRITES | RO_MAY_BE_EMPTY, NULL));
+    *had_value = ro_read(&access, 0) != NULL;
+
+    ro_status status = ro_end(&access, ro_assign(&access, 0, &value, 1));
+    ro_unref(value);
+    return status;
+}

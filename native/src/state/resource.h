@@ -1,0 +1,64 @@
+/*
+ * A resource is what a handle points to: a kind, a name, a lock and a value. The value of a
+ * variable is its tensor, and that of any other kind is a scalar that wraps an object. So reading,
+ * undoing and saving work alike for all of them. See access.h for how to get at a value.
+ */
+#ifndef RO_STATE_RESOURCE_H
+#define RO_STATE_RESOURCE_H
+
+#include "core/tensor.h"
+
+typedef struct ro_resource ro_resource;
+
+enum { RO_MOST_SAVED = 2 };
+
+typedef struct ro_resource_kind {
+    ro_class type; /* Make it with RO_RESOURCE_CLASS. */
+
+    /* Clearing drops the value, and this ends the message for a use after that. NULL never clears.
+     */
+    const char *when_cleared;
+
+    /* It is part of one computation, as a lock or scratch space is, so transactions leave it be. */
+    bool is_transient;
+
+    /* A value like this one that shares nothing that an edit could change. */
+    ro_tensor *(*copy)(const ro_tensor *value, int32_t threads);
+
+    /* A checkpoint has a tensor for each of these, under the resource's name with it appended. */
+    const char *suffixes[RO_MOST_SAVED];
+    int32_t num_saved;
+
+    /* Gives those tensors, which the caller drops even after a failure. NULL saves the value. */
+    ro_status (*save)(const ro_tensor *value, ro_tensor **saved);
+
+    /* The value that they stand for, with the settings of `current`. NULL takes the first one. */
+    ro_tensor *(*restore)(const ro_tensor *current, ro_tensor *const *saved);
+} ro_resource_kind;
+
+void ro_resource_destroy(void *resource);
+
+#define RO_RESOURCE_CLASS(text)                                                                    \
+    { .name = (text), .destroy = ro_resource_destroy }
+
+/*
+ * The handle of the resource of this kind and name, made if need be. An empty `shared_name` gives
+ * a new one, and needs no context. `dtype` is that of the values that it will take. `initial` is
+ * borrowed, and is the value of a new one, or NULL.
+ */
+ro_tensor *ro_resource_handle(ro_context *context, const ro_resource_kind *kind, ro_dtype dtype,
+                              const char *container, const char *shared_name, ro_tensor *initial);
+
+/* The resource in a handle, borrowed. It must be of `kind`; NULL accepts any. */
+ro_status ro_resource_from(const ro_tensor *handle, const ro_resource_kind *kind,
+                           ro_resource **resource);
+
+/* The kind of the resource in a handle, or NULL if the tensor is anything else. */
+const ro_resource_kind *ro_kind_in(const ro_tensor *handle);
+
+ro_dtype ro_resource_dtype(const ro_resource *resource);
+
+/* Fails with `code`, for a resource that has no value. */
+ro_status ro_refuse_cleared(const ro_resource *resource, ro_status code);
+
+#endif

@@ -1,0 +1,147 @@
+/* Who waits for what. One list of the sleeping threads serves to wake them and to find cycles. */
+#include "core/interrupt.h"
+#include "os/clock.h"
+#include "state/context.h"
+#include "state/private.h"
+
+/* A thread that takes a resource again at once would keep the others from it for ever. */
+enum { PASSED_OVER_AFTER = RO_MILLISECOND, GIVE_WAY_FOR = RO_MILLISECOND / 5 };
+
+typedef struct waiter {
+    struct waiter *next;
+    const ro_resource *resource;
+    uint64_t thread; /* 0 if the wait ends by itself. */
+    int64_t began;
+    ro_condition woken;
+} waiter;
+
+static ro_mutex mutex; /* Guards the waiters. */
+static waiter *waiters;
+
+static _Atomic uint64_t last_id;
+static uint64_t last_dead_id;
+static _Thread_local uint64_t own_id;
+
+RO_ON_LOAD static void start_up(void) {
+    ro_mutex_init(&mutex, RO_RANK_WAITERS);
+}
+
+uint64_t ro_thread_id(void) {
+    if (!ro_thread_lives(own_id))
+        own_id = atomic_fetch_add(&last_id, 1) + 1;
+    return own_id;
+}
+
+bool ro_thread_lives(uint64_t id) {
+    return id > last_dead_id;
+}
+
+void ro_forget_threads(void) {
+    last_dead_id = atomic_load(&last_id);
+    waiters = NULL;
+}
+
+ro_wait ro_wait_within(const ro_context *context, double timeout) {
+    const double century = 3.2e9;
+    bool has_limit = timeout >= 0 && timeout < century;
+
+    return (ro_wait){
+        .context = context,
+        .deadline = has_limit ? ro_nanoseconds() + (int64_t)(timeout * RO_SECOND) : 0,
+    };
+}
+
+static const waiter *waiter_of(uint64_t thread) {
+    const waiter *found = thread ? waiters : NULL;
+
+    while (found && found->thread != thread)
+        found = found->next;
+    return found;
+}
+
+/* Only a thread that starts to wait can close a cycle, so the others on the list form none. */
+static bool closes_cycle(const waiter *self) {
+    for (const waiter *link = self; link; link = waiter_of(ro_owner_of(link->resource))) {
+        if (ro_owner_of(link->resource) == self->thread)
+            return true;
+    }
+    return false;
+}
+
+/* Unlocks the resource. It gives false if the sleep could never end, and so has not begun. */
+static bool sleep_on(ro_resource *resource, waiter *self, int64_t nanoseconds) {
+    resource->has_waiters = true;
+    ro_lock(&mutex);
+    ro_unlock(&resource->mutex);
+
+    bool can_end = !self->thread || !closes_cycle(self);
+    if (can_end) {
+        self->next = waiters;
+        waiters = self;
+
+        ro_condition_init(&self->woken);
+        ro_condition_wait_for(&self->woken, &mutex.mutex, nanoseconds);
+        ro_condition_destroy(&self->woken);
+
+        waiter **link = &waiters;
+        while (*link != self)
+            link = &(*link)->next;
+        *link = self->next;
+    }
+    ro_unlock(&mutex);
+    return can_end;
+}
+
+ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
+    int64_t now = ro_nanoseconds();
+    int64_t left = wait->deadline ? wait->deadline - now : RO_POLL_NANOSECONDS;
+
+    if (left <= 0) {
+        ro_unlock(&resource->mutex);
+        return ro_fail(RO_DEADLINE_EXCEEDED, "the wait for %s timed out",
+                       ro_resource_text(resource));
+    }
+    if (!wait->began)
+        wait->began = wait->next_poll = now;
+
+    waiter self = {.resource = resource, .thread = ro_thread_id(), .began = wait->began};
+    if (!sleep_on(resource, &self, ro_min(left, RO_POLL_NANOSECONDS)))
+        return ro_fail(RO_ABORTED,
+                       "%s is held by a thread that is waiting for this one: list all that a "
+                       "transaction needs when it begins, or try again",
+                       ro_resource_text(resource));
+
+    if (wait->context && ro_context_is_closed(wait->context))
+        return ro_fail(RO_CANCELLED, "the session was closed during the run");
+    if (ro_is_interrupted(&wait->next_poll))
+        return ro_fail(RO_CANCELLED, "the wait for %s was interrupted", ro_resource_text(resource));
+    return RO_OK;
+}
+
+void ro_doze(ro_resource *resource, int64_t deadline) {
+    int64_t now = ro_nanoseconds();
+    sleep_on(resource, &(waiter){.resource = resource, .began = now}, ro_max(deadline - now, 0));
+}
+
+bool ro_wake(ro_resource *resource) {
+    if (!resource->has_waiters)
+        return false;
+
+    int64_t now = ro_nanoseconds();
+    bool is_passed_over = false;
+
+    resource->has_waiters = false;
+    ro_lock(&mutex);
+    for (waiter *one = waiters; one; one = one->next) {
+        if (one->resource == resource) {
+            is_passed_over |= now - one->began > PASSED_OVER_AFTER;
+            ro_condition_broadcast(&one->woken);
+        }
+    }
+    ro_unlock(&mutex);
+    return is_passed_over;
+}
+
+void ro_give_way(void) {
+    ro_sleep(GIVE_WAY_FOR);
+}
