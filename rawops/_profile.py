@@ -6,7 +6,8 @@ import os
 from typing import Any, NamedTuple
 
 from ._binding import mode as _mode
-from ._binding.library import check, checked, ffi, lib, owned
+from ._binding.library import check, checked, ffi, lib
+from ._binding.scopes import Scope, acquire, include
 from ._tensors.tensor import adopt
 
 
@@ -19,7 +20,7 @@ class OpTotal(NamedTuple):
     bytes: int  # Of the tensors that it allocated.
 
 
-class profile:
+class profile(Scope):
     """A context that times every op of the process: eager ones, and the steps of graphs.
 
     Afterwards, printing it gives a table, `ops` has the table's rows, and `save` writes a trace
@@ -30,15 +31,12 @@ class profile:
         self._pointer: Any = None
         self._json: bytes | None = None
 
-    def __enter__(self) -> profile:
-        self._pointer, self._json = owned(lib.ro_profile_begin()), None
-        _mode.is_profiling = True
-        _mode.add_detour(1)
+    def _enter(self) -> profile:
+        self._pointer, self._json = acquire(lib.ro_profile_begin, (), lib.ro_profile_end), None
+        include(_mode.profiling())
         return self
 
-    def __exit__(self, *exception: Any) -> None:
-        _mode.add_detour(-1)
-        _mode.is_profiling = False
+    def _exit(self, has_failed: bool) -> None:
         check(lib.ro_profile_end(self._pointer))
 
         report = adopt(lib.ro_profile_json(self._pointer))

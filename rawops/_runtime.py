@@ -41,7 +41,7 @@ from ._tensors.convert import (
     placed,
     scalar,
 )
-from ._tensors.dispatch import run, run_now, run_prepared
+from ._tensors.dispatch import hold, run, run_now, run_prepared
 from ._tensors.forms import form_of, packed_form
 from ._tensors.indexing import FARTHEST, SliceSpec, boolean_mask, known_index, slice_spec
 from ._tensors.operand import Operand, TensorLike

@@ -16,12 +16,13 @@ from rawops._runtime import (
     convert,
     convert_near,
     graph_for,
+    mode,
     record_step,
     register_rule,
 )
 
 from .. import nest
-from .._graphs.bodies import Body, UsedVariables, watching
+from .._graphs.bodies import Body, UsedVariables
 from .._state.variable import Variable
 
 __all__ = ["RegisterGradient", "custom_gradient"]
@@ -147,7 +148,7 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
 
         # Tapes record the forward ops too, since the rule's own derivative may lead through them.
         used = UsedVariables()
-        with watching(used):
+        with mode.listening(used):
             result, grad_fn = f(*args, **kwargs)
             values = list(map(convert, nest.flatten(result)))
 

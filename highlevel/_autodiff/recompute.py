@@ -20,7 +20,7 @@ __all__ = ["recompute_grad"]
 
 
 def _unrecorded(function: Callable[..., Any], *arguments: Any) -> Any:
-    tapes = [tape for tape in mode.thread.watchers if isinstance(tape, GradientTape)]
+    tapes = [tape for tape in mode.thread.listeners if isinstance(tape, GradientTape)]
 
     with contextlib.ExitStack() as paused:
         for tape in tapes:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -14,6 +13,7 @@ from rawops._runtime import (
     TensorLike,
     convert,
     mode,
+    scopes,
 )
 
 from .. import nest
@@ -56,7 +56,7 @@ def _leaves(seeds: Any, targets: Sequence[Tensor]) -> list[Any]:
     return nest.flatten(seeds)
 
 
-class GradientTape:
+class GradientTape(scopes.Scope):
     """Records ops inside `with`, so that their gradients can be computed.
 
     It watches the trainable variables that are used, unless `watch_accessed_variables` is False,
@@ -73,7 +73,7 @@ class GradientTape:
         self._is_recording = False
         self._is_spent = False
 
-    def __enter__(self) -> GradientTape:
+    def _enter(self) -> GradientTape:
         if self._is_recording:
             raise ValueError("the tape is already recording")
         if self._core is None:
@@ -81,15 +81,13 @@ class GradientTape:
             self._variables.clear()
 
         self._core.begin()
-        self._is_recording = True
-        mode.add_watcher(self)
+        scopes.assign(self, "_is_recording", True)
+        scopes.include(mode.listening(self))
         return self
 
-    def __exit__(self, *exception: Any) -> None:
+    def _exit(self, has_failed: bool) -> None:
         if self._is_recording and self._core is not None:
-            self._core.end()  # First, since it refuses any thread but the one that began.
-            self._is_recording = False
-            mode.remove_watcher(self)
+            self._core.end()  # It refuses any thread but the one that began.
 
     def _open_core(self) -> TapeCore:
         if self._is_spent:
@@ -139,17 +137,14 @@ class GradientTape:
             sorted(self._variables.values(), key=lambda v: getattr(v, "_serial", math.inf))
         )
 
-    @contextlib.contextmanager
-    def stop_recording(self) -> Iterator[None]:
+    @scopes.scope
+    def stop_recording(self) -> None:
         """A context whose ops this tape does not record."""
         if not self._is_recording:
             raise RuntimeError("the tape is not recording")
 
+        scopes.on_exit(lambda: self._is_recording or self.__enter__())
         self.__exit__()
-        try:
-            yield
-        finally:
-            self.__enter__()
 
     def reset(self) -> None:
         """Forget what was watched and recorded."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import rawops
@@ -67,18 +66,11 @@ def note_new_variable() -> None:
             body._has_new_variables = True
 
 
-@contextlib.contextmanager
-def watching(watcher: Any) -> Iterator[None]:
-    """A context in which `watcher._saw(variable)` is called whenever this thread uses one."""
-    mode.add_watcher(watcher)
-    try:
-        yield
-    finally:
-        mode.remove_watcher(watcher)
+watching = mode.listening
 
 
 class UsedVariables:
-    """A watcher that lists the variables."""
+    """A listener that lists the variables."""
 
     def __init__(self) -> None:
         self.found: dict[int, Any] = {}

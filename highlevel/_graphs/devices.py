@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 import threading
-from typing import Any
 
 from rawops import errors
-from rawops._runtime import mode, twofold
+from rawops._runtime import mode, scopes, twofold
 
 _ACCELERATOR = r"(?i)(^|/)(device:)?(gpu|tpu|xla)"
 _CPU = r"(?i)(^|/)(device:)?cpu"
@@ -33,13 +32,13 @@ def no_such_device(name: str, remedy: str) -> Exception:
 
 
 class _Placement(threading.local):
-    absent: tuple[str | None, ...] = (None,)  # For each open context, the accelerator in force.
+    absent: str | None = None  # The accelerator that is in force.
 
 
 placement = _Placement()
 
 
-class device:
+class device(scopes.Scope):
     """A context that names a device. The CPU stands in for any other, if placement is soft.
 
     In a session that takes `ConfigProto(allow_soft_placement=True)`.
@@ -50,8 +49,8 @@ class device:
             raise ValueError(f"a device is named by a string, but this is {device_name!r:.80}")
         self._name = device_name
 
-    def __enter__(self) -> None:
-        name, absent = self._name, placement.absent[-1]
+    def _enter(self) -> None:
+        name, absent = self._name, placement.absent
         if name is None or re.search(_CPU, name):
             absent = None
         elif re.search(_ACCELERATOR, name):
@@ -60,7 +59,4 @@ class device:
         graph = mode.current_graph()
         if absent and not _is_soft and (graph is None or graph._keeps_effects):
             raise no_such_device(absent, "`config.set_soft_device_placement(True)`")
-        placement.absent += (absent,)
-
-    def __exit__(self, *exception: Any) -> None:
-        placement.absent = placement.absent[:-1]
+        scopes.assign(placement, "absent", absent)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import rawops
@@ -21,6 +21,7 @@ from rawops._runtime import (
     export_graph,
     graph_for,
     mode,
+    scopes,
 )
 
 from .. import nest
@@ -78,7 +79,7 @@ class Graph(GraphCore, ExecutionContext):
         self._collections: dict[str, list[Any]] = {}
 
     def _register(self, node: Any) -> Operation:
-        self._absent_device = self._absent_device or placement.absent[-1]
+        self._absent_device = self._absent_device or placement.absent
         return super()._register(node)
 
     def add_to_collection(self, name: str, value: Any) -> None:
@@ -191,7 +192,7 @@ def get_default_graph() -> Graph:
 def reset_default_graph() -> None:
     """Replace the process's default graph with an empty one."""
     global _default_graph
-    if mode.thread.scopes:
+    if mode.thread.graphs:
         raise AssertionError("the default graph cannot be reset inside `with graph.as_default():`")
 
     _default_graph = Graph()
@@ -221,53 +222,42 @@ def scoped_name(name: str) -> str:
     return name[:-1] if name.endswith("/") else _eager_scope.name + name
 
 
-@contextlib.contextmanager
-def _eager_name_scope(name: str | None) -> Iterator[str]:
-    outer = _eager_scope.name
-    _eager_scope.name = scoped_name(name) + "/" if name else ""
-    try:
-        yield _eager_scope.name
-    finally:
-        _eager_scope.name = outer
+def _enter_eager_name_scope(name: str | None) -> str:
+    scopes.assign(_eager_scope, "name", scoped_name(name) + "/" if name else "")
+    return _eager_scope.name
 
 
-class name_scope:
+class name_scope(scopes.Scope):
     """A context that puts `name/` before the names of nodes and variables."""
 
     def __init__(self, name: str | None, default_name: str | None = None, values: Any = None):
         self.name = default_name if name is None else name
         self._values = values or ()
-        self._open: list[contextlib.ExitStack] = []
 
-    def __enter__(self) -> str:
-        with contextlib.ExitStack() as stack:
-            graph = graph_for(self._values)
-            if graph is not None and graph is not mode.current_graph():
-                stack.enter_context(graph.as_default())
+    def _enter(self) -> Any:
+        graph = graph_for(self._values)
+        if graph is None:
+            return _enter_eager_name_scope(self.name)
 
-            scope = stack.enter_context(
-                (graph.name_scope if graph else _eager_name_scope)(self.name)
-            )
-            self._open.append(stack.pop_all())
-        return scope
-
-    def __exit__(self, *exception: Any) -> None:
-        self._open.pop().close()
+        if graph is not mode.current_graph():
+            scopes.include(graph.as_default())
+        return scopes.include(graph.name_scope(self.name))
 
 
-@contextlib.contextmanager
-def init_scope() -> Iterator[None]:
+@scopes.scope
+def init_scope() -> None:
     """A context that steps out of functions, branches, loops and control dependencies."""
     inner, outer = mode.current_graph(), outermost_graph()
     if inner is None:
-        yield
-    elif outer is None:
-        with mode.scope(None), _eager_name_scope(inner._scopes.name or _eager_scope.name):
-            yield
+        return
+
+    if outer is None:
+        scopes.include(mode.building(None))
+        _enter_eager_name_scope(inner._scopes.name or _eager_scope.name)
     else:
-        names = outer.name_scope(inner._scopes.name or outer._scopes.name)
-        with outer.as_default(), outer.control_dependencies(None), names:
-            yield
+        scopes.include(outer.as_default())
+        scopes.include(outer.control_dependencies(None))
+        scopes.include(outer.name_scope(inner._scopes.name or outer._scopes.name))
 
 
 def control_dependencies(

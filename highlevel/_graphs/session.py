@@ -18,6 +18,7 @@ from rawops._runtime import (
     SessionCore,
     convert,
     mode,
+    scopes,
     session_or_default,
     shortcuts,
     twofold,
@@ -206,7 +207,7 @@ def _flat_feeds(feed_dict: Mapping[Any, Any]) -> dict[Any, Any]:
     return flat
 
 
-class Session:
+class Session(scopes.Scope):
     """Runs a graph, by default the current one, and holds the values of its variables.
 
     Many threads can run one session, and the graph can grow between runs.
@@ -228,7 +229,6 @@ class Session:
         self._places_softly = bool(config and config.allow_soft_placement)
         self._runners: dict[Any, _Runner] = {}
         self._closed_at: str | None = None
-        self._open: list[contextlib.ExitStack] = []
 
     @property
     def graph_def(self) -> GraphDef:
@@ -297,32 +297,17 @@ class Session:
         self._runners.clear()
         self._core.close()
 
-    @contextlib.contextmanager
-    def as_default(self) -> Iterator[Session]:
+    @scopes.scope
+    def as_default(self) -> Session:
         """A context in which `eval` and `run` use this session. It does not close it."""
-        mode.thread.sessions += (self,)
-        try:
-            yield self
-        finally:
-            _remove_default(self)
-
-    def __enter__(self) -> Session:
-        stack = contextlib.ExitStack()
-        stack.callback(self.close)
-        stack.enter_context(self.graph.as_default())
-        stack.enter_context(self.as_default())
-        self._open.append(stack)
+        scopes.insert(mode.thread.sessions, object(), self)
         return self
 
-    def __exit__(self, *exception: Any) -> None:
-        self._open.pop().close()
-
-
-def _remove_default(session: Session) -> None:
-    sessions = list(reversed(mode.thread.sessions))
-    if session in sessions:
-        sessions.remove(session)
-    mode.thread.sessions = tuple(reversed(sessions))
+    def _enter(self) -> Session:
+        scopes.on_exit(self.close)
+        scopes.include(self.graph.as_default())
+        scopes.include(self.as_default())
+        return self
 
 
 class InteractiveSession(Session):
@@ -345,4 +330,5 @@ class InteractiveSession(Session):
 
 def get_default_session() -> Session | None:
     """This thread's innermost default session, or None."""
-    return mode.thread.sessions[-1] if mode.thread.sessions else None
+    session: Session | None = mode.default_session()
+    return session

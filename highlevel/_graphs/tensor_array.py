@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 import warnings
+import weakref
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeVar
 
@@ -40,11 +42,20 @@ def _shape_input(shape: TensorShape) -> int | list[int]:
     return -1 if shape.rank is None else [-1 if dim is None else dim for dim in shape]
 
 
+def _warn_unused(file: str, line: int, _: object) -> None:
+    if not sys.is_finalizing():
+        message = (
+            f"the TensorArray made at {file}:{line} was never used: a write gives a new array, so "
+            "keep it, as in `array = array.write(i, value)`"
+        )
+        warnings.warn_explicit(message, RuntimeWarning, file, line)
+
+
 class PlainArray:
     """A `TensorArray` as a pure value, with no rule on how often an index is written or read."""
 
     # A slot, so that it is the one thing that copies and aliases of an array do not share.
-    __slots__ = ("__dict__", "__weakref__", "_dropped_at")
+    __slots__ = ("__dict__", "__weakref__", "_if_unused")
 
     # Whether `_fixed_size` is only what static shapes say, which a run may belie.
     _is_size_a_hint = False
@@ -68,7 +79,7 @@ class PlainArray:
         if (size is None) == (flow is None):
             raise ValueError("a TensorArray needs a size, or else another array's flow")
 
-        self._dropped_at: tuple[str, int] | None = None
+        self._if_unused: weakref.ref[Any] | None = None  # Its callback warns.
         self._dtype = as_dtype(dtype)
         self._grows = bool(dynamic_size)
         self._clears = clear_after_read is None or bool(clear_after_read)
@@ -83,15 +94,6 @@ class PlainArray:
             self._fixed_size = None if known is None else int(known)
             self._is_size_a_hint = isinstance(size, GraphTensor) and size.op.type != "Const"
         self._flow: Tensor = flow
-
-    def __del__(self) -> None:
-        place = getattr(self, "_dropped_at", None)
-        if place and not sys.is_finalizing():
-            message = (
-                f"the TensorArray made at {place[0]}:{place[1]} was never used: a write gives a "
-                "new array, so keep it, as in `array = array.write(i, value)`"
-            )
-            warnings.warn_explicit(message, RuntimeWarning, *place)
 
     def __repr__(self) -> str:
         return f"<TensorArray dtype={self._dtype.name} element_shape={self._element_shape}>"
@@ -114,7 +116,7 @@ class PlainArray:
     @property
     def flow(self) -> Tensor:
         """The variant scalar that holds the items, for the TensorList ops."""
-        self._dropped_at = None
+        self._if_unused = None
         return self._flow
 
     @property
@@ -245,7 +247,7 @@ class PlainArray:
 
     def mark_used(self) -> None:
         """Drop this array without a warning."""
-        self._dropped_at = None
+        self._if_unused = None
 
     # Where the flavours differ
 
@@ -314,7 +316,7 @@ class PlainArray:
     def _written(self: _Self, flow: Tensor, shape: TensorShape, size: int | None) -> _Self:
         array = self._successor(flow)
         array._element_shape, array._fixed_size = shape, size
-        array._dropped_at = user_line()
+        array._if_unused = weakref.ref(array, functools.partial(_warn_unused, *user_line()))
         return array
 
     def _replaced(self: _Self, flow: Tensor, shape: TensorShape, count: int | None) -> _Self:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import rawops
-from rawops._runtime import Operation, graph_for
+from rawops._runtime import Operation, graph_for, hold, scopes
 
 from .. import nest
 from .._graphs.bodies import Layout
@@ -29,6 +29,10 @@ class CriticalSection:
         with init_scope():
             self._handle = rawops.mutex_v2(shared_name=shared_name or "", name=self.name)
 
+    @scopes.scope
+    def _held(self) -> None:
+        hold("MutexLock", [self._handle], (), rawops.consume_mutex_lock)
+
     def execute(
         self,
         fn: Callable[[], Any],
@@ -40,13 +44,11 @@ class CriticalSection:
         Nothing checks that other sections leave its variables alone, whatever
         `exclusive_resource_access` is.
         """
-        lock = rawops.mutex_lock(self._handle, name=name)
-        if graph_for([lock]) is None:
-            try:
+        if graph_for([self._handle]) is None:
+            with self._held():
                 return fn()
-            finally:
-                rawops.consume_mutex_lock(lock)
 
+        lock = rawops.mutex_lock(self._handle, name=name)
         with control_dependencies([lock]):
             result = fn()
             layout = Layout(result)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import rawops
 from rawops import DType, Tensor
-from rawops._runtime import TensorLike, convert
+from rawops._runtime import TensorLike, convert, scopes
 
 from .._graphs.graph import init_scope, name_scope
 from .._ops.elementwise import cast
@@ -23,12 +22,12 @@ def plain_name(value: Any) -> str:
     return re.sub(r":\d+$", "", value.name)
 
 
-@contextlib.contextmanager
-def beside(primary: Any) -> Iterator[None]:
+@scopes.scope
+def beside(primary: Any) -> None:
     """A context that makes variables where `primary` lives, outside any function."""
-    in_graph = primary._eager is None
-    with primary.graph.as_default() if in_graph else contextlib.nullcontext(), init_scope():
-        yield
+    if primary._eager is None:
+        scopes.include(primary.graph.as_default())
+    scopes.include(init_scope())
 
 
 def new_slot(

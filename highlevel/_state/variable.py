@@ -104,7 +104,7 @@ class Variable(Operand):
         if mode.graphs and isinstance(initial_value, Variable):
             initial_value = initial_value._as_tensor()  # Here, after the updates of an open body.
 
-        with _outside_bodies() if mode.detours else _HERE:
+        with _outside_bodies() if mode.interceptors else _HERE:
             dtype = None if dtype is None else as_dtype(dtype)
             value = initial_value() if callable(initial_value) else initial_value
             if value is not None:
@@ -253,10 +253,10 @@ class Variable(Operand):
 
     def _as_handle(self) -> Tensor:
         graph = None
-        if mode.detours:
+        if mode.interceptors:
             graph = mode.current_graph()
-            for watcher in mode.thread.watchers:
-                watcher._saw(self._root())
+            for listener in mode.thread.listeners:
+                listener._saw(self._root())
 
         if graph is None or (self._eager is None and not graph.building_function):
             handle: Tensor = self._handle
@@ -269,13 +269,13 @@ class Variable(Operand):
     def _shortcut(self) -> Any:
         """The C handle, if C may use it at once. A tape sees that, once it knows of the variable.
 
-        While `mode.detours` is empty the answer is `_eager`, so hot paths skip this call then.
+        While `mode.interceptors` is empty the answer is `_eager`, so hot paths skip this call then.
         """
         if self._eager is None or mode.is_profiling or (mode.graphs and mode.current_graph()):
             return None
 
-        for watcher in mode.thread.watchers:
-            watcher._saw(self)
+        for listener in mode.thread.listeners:
+            listener._saw(self)
         return self._eager
 
     def to_ptr(self) -> Any:
@@ -289,7 +289,7 @@ class Variable(Operand):
     # Reading.
 
     def _as_tensor(self) -> Tensor:
-        handle = self._shortcut() if mode.detours else self._eager
+        handle = self._shortcut() if mode.interceptors else self._eager
         return self._read() if handle is None else adopt(shortcuts.read(handle))
 
     def _read(self) -> Tensor:

@@ -56,7 +56,7 @@ def of_rows(op_name: str, summary: str) -> Callable[..., Any]:
         if values is None or not isinstance(indices, Tensor):
             indices, values = indices_and_values(indices, values)
 
-        handle = self._shortcut() if mode.detours else self._eager
+        handle = self._shortcut() if mode.interceptors else self._eager
         is_eager = handle is not None and type(indices) is type(values) is EagerTensor
         if is_eager and not shortcuts.scatter(op_name, handle, indices._eager, values._eager):
             return self

@@ -74,7 +74,7 @@ class VariableSlice:
         if type(value) is not EagerTensor:
             value = variable._operand(value)
 
-        handle = variable._shortcut() if mode.detours else variable._eager
+        handle = variable._shortcut() if mode.interceptors else variable._eager
         if (
             handle is not None
             and type(key) is int
@@ -119,7 +119,7 @@ def get_item(self: Variable, key: Any) -> Tensor:
     if type(key) is not int:
         key = known_index(key)
 
-    handle = self._shortcut() if mode.detours else self._eager
+    handle = self._shortcut() if mode.interceptors else self._eager
     if (
         handle is not None
         and type(key) is int
@@ -145,7 +145,7 @@ def get_item(self: Variable, key: Any) -> Tensor:
 
 def set_item(self: Variable, key: Any, value: TensorLike) -> None:
     """Replace a slice, or the parts that a boolean mask picks. The value is broadcast."""
-    if self._eager is None or mode.detours:
+    if self._eager is None or mode.interceptors:
         self._check_statement("`v[key] = x`", "`v[key].assign(x)`")
 
     key = known_index(key)

@@ -35,7 +35,7 @@ def assign(
     With `validate_shape=False` the value may have any shape. Every update locks, whatever
     `use_locking` says. With `read_value=False` the result is None, or in a graph the op.
     """
-    handle = self._shortcut() if mode.detours else self._eager
+    handle = self._shortcut() if mode.interceptors else self._eager
     if handle is not None and self._has_fixed_shape and read_value and validate_shape is None:
         if type(value) is not EagerTensor:
             value = self._operand(value)
@@ -87,7 +87,7 @@ def assign_add(
     if dtype is not None and not isinstance(dtype, bool):  # TensorFlow has use_locking there.
         delta = rawops.convert_to_tensor(delta, dtype)
 
-    handle = self._shortcut() if mode.detours else self._eager
+    handle = self._shortcut() if mode.interceptors else self._eager
     if handle is not None and read_value:
         if type(delta) is not EagerTensor:
             is_number = type(delta) in NUMBERS  # `_operand`, without its call.
@@ -107,7 +107,7 @@ def assign_sub(
     read_value: bool = True,
 ) -> Self:
     """Subtract a value of the variable's shape, atomically, and return the variable."""
-    handle = self._shortcut() if mode.detours else self._eager
+    handle = self._shortcut() if mode.interceptors else self._eager
     if handle is not None and read_value:
         if type(delta) is not EagerTensor:
             delta = self._operand(delta)
@@ -126,13 +126,13 @@ def _in_place(sign: str, how: int, op_name: str, *bounds: Any) -> Callable[..., 
             raise TypeError(f"`/=` gives floats, but the variable holds {self._dtype.name}")
 
         value = self._operand(value)
-        if mode.detours and any(tape._watches(self._root()) for tape in mode.thread.watchers):
+        if mode.interceptors and any(tape._watches(self._root()) for tape in mode.thread.listeners):
             raise RuntimeError(
                 f"a tape watches this variable, and no gradient flows through `v {sign}= x`: to "
                 f"update it use `v.assign_add(x)` and its kin, and to compute use `v = v {sign} x`"
             )
 
-        handle = self._shortcut() if mode.detours else self._eager
+        handle = self._shortcut() if mode.interceptors else self._eager
         if handle is None or value._eager is None or _update(_context, handle, how, value._eager):
             instead = f"`v.assign_add(x)` and its kin, or `v = v {sign} x`"
             self._check_statement(f"`v {sign}= x`", instead)

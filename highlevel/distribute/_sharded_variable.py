@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
@@ -16,6 +15,7 @@ from rawops._runtime import (
     PathLike,
     ShapeLike,
     TensorLike,
+    WeakValues,
     bits_of,
     from_array,
     lent,
@@ -37,9 +37,7 @@ from ._layout import TABLE, Layout, Part
 from ._shard import substituted
 
 # Tapes and optimizers know a table by identity, so a process has one object for each.
-_known: weakref.WeakValueDictionary[tuple[str, Part], ShardedVariable] = (
-    weakref.WeakValueDictionary()
-)
+_known = WeakValues()
 
 
 class ShardedVariable(RemoteTable):
@@ -98,7 +96,7 @@ class ShardedVariable(RemoteTable):
     def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
         """A snapshot of the rows that `indices` pick. A tape gives them a sparse gradient."""
         refuse_graphs()
-        tapes = mode.thread.watchers
+        tapes = mode.thread.listeners
         if self.trainable and not all(isinstance(tape, GradientTape) for tape in tapes):
             raise NotImplementedError(
                 "a sharded table is not supported in `custom_gradient`: read its rows outside, and "

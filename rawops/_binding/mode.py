@@ -1,73 +1,75 @@
-"""Where ops go: straight to the kernels, or into a graph."""
+"""Where ops go: straight to the kernels, or into a graph. And who hears of them."""
 
 from __future__ import annotations
 
-import contextlib
 import os
+import sys
 import threading
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
+
+from .scopes import assign, insert, scope
 
 if TYPE_CHECKING:
     from .._graphs.graph import GraphCore
 
-# How many graphs, watchers and profiles are open in the process. While it is 0, a shortcut need
-# not look at the state of its thread.
-detours = 0
+# The graphs, listeners and profiles that are open in the process, each with its thread's number.
+# While there is none, a shortcut need not look at the state of its thread.
+interceptors: dict[object, int | None] = {}
+detours = interceptors
 
 # Those of them that are graphs. An op on tensors alone minds no other kind.
-graphs = 0
+graphs: dict[object, int | None] = {}
 
 # A profile must see each read and update of a variable as an op.
 is_profiling = False
 
 # The default graph while the process is in graph mode.
 _mode_graph: GraphCore | None = None
-
-_lock = threading.RLock()
+_switching = threading.RLock()
 
 
 class _ThreadState(threading.local):
-    scopes: tuple[GraphCore | None, ...] = ()  # None is a step out to eager mode.
-    sessions: tuple[Any, ...] = ()
-    watchers: tuple[Any, ...] = ()  # Tapes and traces, which hear of each variable in use.
-    detours = 0
+    def __init__(self) -> None:
+        self.graphs: tuple[GraphCore | None, ...] = ()  # None is a step out to eager mode.
+        self.sessions: dict[object, Any] = {}  # The default sessions, the innermost last.
+        self.listeners: dict[Any, None] = {}  # Tapes and traces.
+        self.watchers = self.listeners
 
 
 thread = _ThreadState()
 
 
-def add_detour(count: int, is_graph: bool = False) -> None:
-    """Count something on this thread that shortcuts must mind, or with -1 stop counting it."""
-    global detours, graphs
-    with _lock:
-        detours += count
-        graphs += count * is_graph
-        thread.detours += count
+@scope
+def listening(listener: Any) -> None:
+    """A context in which `listener._saw(variable)` is called whenever this thread uses one."""
+    insert(interceptors, object(), threading.get_ident())
+    insert(thread.listeners, listener)
 
 
-def add_watcher(watcher: Any) -> None:
-    """Have `watcher._saw(variable)` called whenever this thread uses a variable."""
-    add_detour(1)
-    thread.watchers += (watcher,)
+@scope
+def profiling() -> None:
+    """A context in which no thread takes a shortcut with a variable."""
+    insert(interceptors, object(), threading.get_ident())
+    assign(sys.modules[__name__], "is_profiling", True)
 
 
-def remove_watcher(watcher: Any) -> None:
-    """Undo `add_watcher`."""
-    watchers = list(thread.watchers)
-    watchers.remove(watcher)
-    thread.watchers = tuple(watchers)
-    add_detour(-1)
+@scope
+def building(graph: Any) -> Any:
+    """A context that sends this thread's ops to a graph, or with None runs them at once."""
+    for registry in (interceptors, graphs):
+        insert(registry, object(), threading.get_ident())
+    assign(thread, "graphs", (*thread.graphs, graph))
+    return graph
 
 
 def set_mode_graph(graph: GraphCore | None) -> None:
     """Put the process in graph mode with this default graph, or with None in eager mode."""
-    global _mode_graph, detours, graphs
-    with _lock:
-        change = (graph is not None) - (_mode_graph is not None)
-        detours += change
-        graphs += change
+    global _mode_graph
+    with _switching:
+        interceptors["mode"] = graphs["mode"] = None
         _mode_graph = graph
+        if graph is None:
+            del interceptors["mode"], graphs["mode"]
 
 
 def mode_graph() -> GraphCore | None:
@@ -77,28 +79,22 @@ def mode_graph() -> GraphCore | None:
 
 def current_graph() -> GraphCore | None:
     """The graph that an op without graph inputs goes to, or None if it runs at once."""
-    scopes = thread.scopes
-    return scopes[-1] if scopes else _mode_graph
+    opened = thread.graphs
+    return opened[-1] if opened else _mode_graph
 
 
-@contextlib.contextmanager
-def scope(graph: Any) -> Iterator[Any]:
-    """Send this thread's ops to a graph, or with None run them at once."""
-    outer = thread.scopes
-    add_detour(1, is_graph=True)
-    try:
-        thread.scopes = (*outer, graph)
-        yield graph
-    finally:
-        thread.scopes = outer
-        add_detour(-1, is_graph=True)
+def default_session() -> Any:
+    """This thread's innermost default session, or None."""
+    return next(reversed(thread.sessions.values()), None)
 
 
-def _keep_this_thread() -> None:
-    global _lock, detours, graphs
-    _lock = threading.RLock()
-    detours = thread.detours + (_mode_graph is not None)
-    graphs = len(thread.scopes) + (_mode_graph is not None)
+def _forget_other_threads() -> None:
+    global _switching
+    _switching = threading.RLock()
+    for registry in (interceptors, graphs):
+        for key, owner in list(registry.items()):
+            if owner not in (None, threading.get_ident()):
+                del registry[key]
 
 
-os.register_at_fork(after_in_child=_keep_this_thread)
+os.register_at_fork(after_in_child=_forget_other_threads)

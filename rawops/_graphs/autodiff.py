@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from .._binding import mode as _mode
 from .._binding.attrs import get_attr
 from .._binding.library import Pointer, c_text, check, collect, context, ffi, lib, owned, text
 from .._binding.registry import op_def
+from .._binding.scopes import on_exit
 from .._tensors.tensor import Tensor, adopt
 from .graph import GraphCore, build_error, graph_at
 
@@ -67,7 +69,8 @@ class TapeCore:
         self._pointer = owned(lib.ro_tape_new(graph._pointer if graph else ffi.NULL))
 
     def begin(self) -> None:
-        """Start recording."""
+        """Record, at most until the scope that is being entered is left."""
+        on_exit(functools.partial(lib.ro_tape_end, self._pointer))
         check(lib.ro_tape_begin(self._pointer))
 
     def end(self) -> None:

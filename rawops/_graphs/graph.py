@@ -7,7 +7,6 @@ import os
 import re
 import sys
 import threading
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -27,7 +26,9 @@ from .._binding.library import (
     text,
 )
 from .._binding.registry import op_def
+from .._binding.scopes import assign, scope
 from .._binding.shapes import ShapeLike, shape_to_c
+from .._binding.weak import WeakValues
 from .._tensors.tensor import NO_ORIGIN, Tensor, adopt
 from .nodes import GraphTensor, Operation
 
@@ -78,7 +79,8 @@ class GraphCore:
         self._name_counts: dict[str, int] = {}
         self._scopes = _Scopes()
         self._finalized = False
-        _by_address.setdefault(_address(self._pointer), self)
+        if _by_address.get(_address(self._pointer)) is None:
+            _by_address[_address(self._pointer)] = self
 
     # Finding things.
 
@@ -131,7 +133,7 @@ class GraphCore:
 
     def as_default(self) -> contextlib.AbstractContextManager[Any]:
         """A context in which this thread's ops go to this graph."""
-        return _mode.scope(self)
+        return _mode.building(self)
 
     def unique_name(self, name: str, mark_as_used: bool = True) -> str:
         """`name` in the current scope, with a suffix if it is taken."""
@@ -149,31 +151,22 @@ class GraphCore:
         """The current prefix of names, without its last slash."""
         return self._scopes.name[:-1]
 
-    @contextlib.contextmanager
-    def name_scope(self, name: str | None) -> Iterator[str]:
+    @scope
+    def name_scope(self, name: str | None) -> str:
         """A context that prefixes names. One that ends in "/" is reentered, and "" is the top."""
         if name and not _is_name(name):
             raise ValueError(f"{name!r} is not a valid name for a scope")
 
-        outer = self._scopes.name
-        self._scopes.name = name or ""
         if name and not name.endswith("/"):
-            self._scopes.name = outer
-            self._scopes.name = self.unique_name(name) + "/"
-        try:
-            yield self._scopes.name
-        finally:
-            self._scopes.name = outer
+            name = self.unique_name(name) + "/"
+        assign(self._scopes, "name", name or "")
+        return self._scopes.name
 
-    @contextlib.contextmanager
-    def _controlled_by(self, operations: Iterable[Operation] | None) -> Iterator[None]:
+    @scope
+    def _controlled_by(self, operations: Iterable[Operation] | None) -> None:
         outer = self._scopes.controls
         inner = () if operations is None else (*outer, *filter(self._keeps_control, operations))
-        self._scopes.controls = tuple(dict.fromkeys(inner))
-        try:
-            yield
-        finally:
-            self._scopes.controls = outer
+        assign(self._scopes, "controls", tuple(dict.fromkeys(inner)))
 
     def _keeps_control(self, operation: Operation) -> bool:
         """Whether a control input belongs on this graph's own nodes."""
@@ -359,7 +352,7 @@ class FunctionView(GraphCore):
         return [self._tensor(lib.ro_function_result(self._pointer, i)) for i in range(count)]
 
 
-_by_address: weakref.WeakValueDictionary[int, GraphCore] = weakref.WeakValueDictionary()
+_by_address = WeakValues()
 
 
 def _address(pointer: Pointer) -> int:
@@ -388,9 +381,9 @@ def _refuse_if_leaked(tensor: GraphTensor) -> None:
 
 def graph_for(tensors: Iterable[Any]) -> GraphCore | None:
     """The innermost open graph, else that of a graph tensor here, else the default for the mode."""
-    scopes = _mode.thread.scopes
-    if scopes and scopes[-1] is not None:
-        return scopes[-1]
+    opened = _mode.thread.graphs
+    if opened and opened[-1] is not None:
+        return opened[-1]
 
     for tensor in tensors:
         if type(tensor) is GraphTensor:

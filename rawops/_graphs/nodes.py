@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 
 def session_or_default(session: Any) -> Any:
     """The given session, or else this thread's default one."""
-    if session is None and not _mode.thread.sessions:
+    session = session or _mode.default_session()
+    if session is None:
         raise ValueError("there is no default session: pass one, or use `with Session():`")
-    return session or _mode.thread.sessions[-1]
+    return session
 
 
 class Operation:

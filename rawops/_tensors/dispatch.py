@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._binding import mode as _mode
 from .._binding.attrs import get_attr, set_attr
 from .._binding.library import Pointer, collect, context, ffi, last_error, lib
 from .._binding.registry import KNOWN, ArgDef, OpDef, op_def
+from .._binding.scopes import acquire
 from .._graphs.graph import graph_for
 from .inputs import flatten, input_tensor
 from .tensor import EagerTensor, Tensor, adopt
@@ -43,7 +44,7 @@ def run(
 
     tensors = [*inputs]
     pointers: list[Pointer] = []
-    may_build = _mode.graphs
+    may_build: object = _mode.graphs
     for value in inputs:
         if type(value) is not EagerTensor:
             place = len(pointers)
@@ -106,6 +107,15 @@ def run_prepared(call: Pointer, name: str, tensors: Sequence[Tensor], count: int
     if (_mode.graphs or None in pointers) and (graph := graph_for(tensors)):
         return list(graph._add(call, name, tensors).outputs)
     return run_now(call, pointers, count)
+
+
+def hold(
+    op_name: str, inputs: Sequence[Tensor], attrs: tuple[Any, ...], let_go: Callable[[Tensor], Any]
+) -> Tensor:
+    """Run an op that takes a lock, as a scope is entered. Leaving it gives `let_go` the result."""
+    pointers = [tensor._eager for tensor in inputs]
+    arguments = context, op_def(op_name).call(attrs), pointers, len(pointers)
+    return adopt(acquire(_apply, arguments, lambda pointer: let_go(adopt(pointer))))
 
 
 def _own_call(

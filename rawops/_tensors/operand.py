@@ -74,7 +74,7 @@ class Operand:
         return self._as_tensor()
 
     def _shortcut(self) -> Pointer:
-        """`_eager`, if C may use it at once though `mode.detours` is not empty; or else None."""
+        """`_eager`, if C may use it at once though `mode.interceptors` has some; or else None."""
         return None if _mode.graphs and _mode.current_graph() else self._eager
 
     def numpy(self) -> Any:

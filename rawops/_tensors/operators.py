@@ -12,7 +12,7 @@ from .._graphs.graph import graph_for
 from .convert import operands, scalar
 from .dispatch import execute, run
 from .operand import Operand, TensorLike
-from .tensor import NO_ORIGIN, EagerTensor, Tensor
+from .tensor import NO_ORIGIN, EagerTensor, Tensor, element_dtype
 from .values import NUMBERS
 
 _Binary = Callable[[TensorLike, TensorLike], Tensor]
@@ -43,7 +43,7 @@ def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
             elif not isinstance(other, Operand):
                 return general(other, self) if reflected else general(self, other)
 
-        if _mode.detours:
+        if _mode.interceptors:
             x, y = self._shortcut(), given._shortcut()
         else:
             x, y = self._eager, given._eager
@@ -54,9 +54,19 @@ def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
                 result._eager = pointer
                 result._origin = NO_ORIGIN
                 return result
-        return general(other, self) if reflected else general(self, other)
+
+        x, y = _read_if_handle(self), _read_if_handle(other)
+        return general(y, x) if reflected else general(x, y)
 
     return method
+
+
+def _read_if_handle(value: TensorLike) -> TensorLike:
+    """In the one C call a variable's handle stands for its value, so it has to in the others."""
+    is_handle = type(value) is EagerTensor and value.dtype is _dtypes.resource
+    if is_handle and (dtype := element_dtype(value)):
+        return execute("ReadVariableOp", [value], dtype=dtype)
+    return value
 
 
 def truediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import collections as containers
-import contextlib
 import dataclasses
 import enum
 import functools
 import inspect
 import itertools
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import highlevel
 from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
 from highlevel._graphs.graph import outermost_graph
 from highlevel._unsupported import refuse
-from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, user_line
+from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, scopes, user_line
 
 from ._variables import Variable
 
@@ -127,7 +126,7 @@ def _unused_name(state: _State, name: str) -> str:
     return next(free for free in names if not state.openings[state.scope._full_name(free)])
 
 
-@contextlib.contextmanager
+@scopes.scope
 def variable_scope(
     name_or_scope: str | VariableScope | None,
     default_name: str | None = None,
@@ -142,7 +141,7 @@ def variable_scope(
     use_resource: bool | None = None,
     constraint: _Function | None = None,
     auxiliary_name_scope: bool = True,
-) -> Iterator[VariableScope]:
+) -> VariableScope:
     """A context that prefixes the names given to `get_variable`, and sets its defaults.
 
     A name nests in the current scope, and a `VariableScope` is opened as it was. With None,
@@ -156,43 +155,44 @@ def variable_scope(
     if name_or_scope is None and reuse:
         raise ValueError("reuse needs a name or a scope: a default_name is new each time")
 
-    with contextlib.ExitStack() as stack:
-        if graph := graph_for(values or ()):
-            stack.enter_context(graph.as_default())
-        state = _state()
-        outer, openings = state.scope, state.openings.copy()
+    if graph := graph_for(values or ()):
+        scopes.include(graph.as_default())
+    state = _state()
+    outer = state.scope
 
-        if isinstance(name_or_scope, VariableScope):
-            scope = dataclasses.replace(name_or_scope)
-            label = scope.name.rpartition("/")[2]
-        else:
-            label = default_name or "" if name_or_scope is None else name_or_scope
-            name = _unused_name(state, label) if name_or_scope is None else label
-            scope = dataclasses.replace(outer, name=outer._full_name(name))
+    if isinstance(name_or_scope, VariableScope):
+        scope = dataclasses.replace(name_or_scope)
+        label = scope.name.rpartition("/")[2]
+    else:
+        label = default_name or "" if name_or_scope is None else name_or_scope
+        name = _unused_name(state, label) if name_or_scope is None else label
+        scope = dataclasses.replace(outer, name=outer._full_name(name))
 
-        if label and auxiliary_name_scope:
-            prefix = stack.enter_context(name_scope(label))
-            if not isinstance(name_or_scope, VariableScope):
-                scope.original_name_scope = prefix
+    if label and auxiliary_name_scope:
+        prefix = scopes.include(name_scope(label))
+        if not isinstance(name_or_scope, VariableScope):
+            scope.original_name_scope = prefix
 
-        given = {"initializer": initializer, "regularizer": regularizer, "dtype": dtype}
-        given |= {"constraint": constraint, "reuse": reuse or None}
-        vars(scope).update({key: value for key, value in given.items() if value is not None})
-        if custom_getter is not None:
-            scope.custom_getter = _chained(custom_getter, scope.custom_getter)
+    given = {"initializer": initializer, "regularizer": regularizer, "dtype": dtype}
+    given |= {"constraint": constraint, "reuse": reuse or None}
+    vars(scope).update({key: value for key, value in given.items() if value is not None})
+    if custom_getter is not None:
+        scope.custom_getter = _chained(custom_getter, scope.custom_getter)
 
-        state.scope = scope
-        state.openings[scope.name] += 1
-        try:
-            yield scope
-        finally:
-            # Default names start again, so that a second pass through the code finds the same ones.
-            state.scope = outer
-            if isinstance(name_or_scope, VariableScope):
-                state.openings = openings
-            else:
-                for inner in [key for key in state.openings if key.startswith(scope.name + "/")]:
-                    del state.openings[inner]
+    # Afterwards default names start again, so that a second pass finds the same ones.
+    if isinstance(name_or_scope, VariableScope):
+        scopes.assign(state, "openings", state.openings.copy())
+    else:
+        scopes.on_exit(functools.partial(_forget_inner_names, state, scope.name))
+
+    scopes.assign(state, "scope", scope)
+    state.openings[scope.name] += 1
+    return scope
+
+
+def _forget_inner_names(state: _State, name: str) -> None:
+    for inner in [key for key in state.openings if key.startswith(name + "/")]:
+        del state.openings[inner]
 
 
 def _chained(inner: _Function, outer: _Function | None) -> _Function:
@@ -360,17 +360,18 @@ class Template:
             with self._open(auxiliary_name_scope=False) as self.variable_scope:
                 pass
 
+    @scopes.scope
+    def _in_own_scope(self) -> None:
+        if _state() is _eager_state:
+            scopes.assign(_eager_state, "store", self._eager_store)
+
+        if self.variable_scope is None:
+            self.variable_scope = scopes.include(self._open())
+        else:
+            scopes.include(variable_scope(self.variable_scope, reuse=self._has_run))
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        with contextlib.ExitStack() as stack:
-            if _state() is _eager_state:
-                stack.callback(setattr, _eager_state, "store", _eager_state.store)
-                _eager_state.store = self._eager_store
-
-            if self.variable_scope is None:
-                self.variable_scope = stack.enter_context(self._open())
-            else:
-                stack.enter_context(variable_scope(self.variable_scope, reuse=self._has_run))
-
+        with self._in_own_scope():
             before = highlevel.trainable_variables()
             result = self.func(*args, **kwargs)
             if self._has_run and len(highlevel.trainable_variables()) > len(before):
