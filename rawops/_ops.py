@@ -232,17 +232,23 @@ __all__ = [
     "resize_bilinear_grad",
     "resize_nearest_neighbor",
     "resize_nearest_neighbor_grad",
+    "resource_apply_ada_max",
+    "resource_apply_adadelta",
     "resource_apply_adagrad",
     "resource_apply_adagrad_v2",
     "resource_apply_adam",
     "resource_apply_adam_with_amsgrad",
     "resource_apply_centered_rms_prop",
+    "resource_apply_ftrl",
+    "resource_apply_ftrl_v2",
     "resource_apply_gradient_descent",
     "resource_apply_keras_adagrad",
     "resource_apply_keras_adam",
     "resource_apply_keras_momentum",
     "resource_apply_keras_rms_prop",
     "resource_apply_momentum",
+    "resource_apply_proximal_adagrad",
+    "resource_apply_proximal_gradient_descent",
     "resource_apply_rms_prop",
     "resource_count_up_to",
     "resource_gather",
@@ -260,14 +266,20 @@ __all__ = [
     "resource_scatter_nd_update",
     "resource_scatter_sub",
     "resource_scatter_update",
+    "resource_sparse_apply_adadelta",
     "resource_sparse_apply_adagrad",
     "resource_sparse_apply_adagrad_v2",
     "resource_sparse_apply_centered_rms_prop",
+    "resource_sparse_apply_ftrl",
+    "resource_sparse_apply_ftrl_v2",
     "resource_sparse_apply_keras_adagrad",
     "resource_sparse_apply_keras_adam",
+    "resource_sparse_apply_keras_ftrl",
     "resource_sparse_apply_keras_momentum",
     "resource_sparse_apply_keras_rms_prop",
     "resource_sparse_apply_momentum",
+    "resource_sparse_apply_proximal_adagrad",
+    "resource_sparse_apply_proximal_gradient_descent",
     "resource_sparse_apply_rms_prop",
     "resource_strided_slice",
     "resource_strided_slice_add",
@@ -4233,6 +4245,52 @@ def resize_nearest_neighbor_grad(
     return _run("ResizeNearestNeighborGrad", (grads, size), (align_corners, half_pixel_centers), name)
 
 
+def resource_apply_ada_max(
+    var: TensorLike,
+    m: TensorLike,
+    v: TensorLike,
+    beta1_power: TensorLike,
+    lr: TensorLike,
+    beta1: TensorLike,
+    beta2: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """An Adam step divided by the recent peak of the gradients' magnitudes.
+
+    This is the op ResourceApplyAdaMax.
+    Inputs: var: resource; m: resource; v: resource; beta1_power: T; lr: T; beta1: T; beta2: T;
+        epsilon: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyAdaMax", (var, m, v, beta1_power, lr, beta1, beta2, epsilon, grad), (use_locking,), name)
+
+
+def resource_apply_adadelta(
+    var: TensorLike,
+    accum: TensorLike,
+    accum_update: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step scaled by the recent size of the steps over that of the gradients.
+
+    This is the op ResourceApplyAdadelta.
+    Inputs: var: resource; accum: resource; accum_update: resource; lr: T; rho: T; epsilon: T; grad:
+        T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyAdadelta", (var, accum, accum_update, lr, rho, epsilon, grad), (use_locking,), name)
+
+
 def resource_apply_adagrad(
     var: TensorLike,
     accum: TensorLike,
@@ -4346,6 +4404,55 @@ def resource_apply_centered_rms_prop(
     Attrs: T: numbertype; use_locking: bool = false
     """
     return _run("ResourceApplyCenteredRMSProp", (var, mg, ms, mom, lr, rho, momentum, epsilon, grad), (use_locking,), name)
+
+
+def resource_apply_ftrl(
+    var: TensorLike,
+    accum: TensorLike,
+    linear: TensorLike,
+    grad: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    lr_power: TensorLike,
+    *,
+    use_locking: bool = False,
+    multiply_linear_by_lr: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Follows the regularized leader: sets a variable from sums of its gradients.
+
+    This is the op ResourceApplyFtrl.
+    Inputs: var: resource; accum: resource; linear: resource; grad: T; lr: T; l1: T; l2: T;
+        lr_power: T
+    Attrs: T: numbertype; use_locking: bool = false; multiply_linear_by_lr: bool = false
+    """
+    return _run("ResourceApplyFtrl", (var, accum, linear, grad, lr, l1, l2, lr_power), (use_locking, multiply_linear_by_lr), name)
+
+
+def resource_apply_ftrl_v2(
+    var: TensorLike,
+    accum: TensorLike,
+    linear: TensorLike,
+    grad: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    l2_shrinkage: TensorLike,
+    lr_power: TensorLike,
+    *,
+    use_locking: bool = False,
+    multiply_linear_by_lr: bool = False,
+    name: str | None = None,
+) -> Any:
+    """An Ftrl step with an L2 penalty on the gradient too.
+
+    This is the op ResourceApplyFtrlV2.
+    Inputs: var: resource; accum: resource; linear: resource; grad: T; lr: T; l1: T; l2: T;
+        l2_shrinkage: T; lr_power: T
+    Attrs: T: numbertype; use_locking: bool = false; multiply_linear_by_lr: bool = false
+    """
+    return _run("ResourceApplyFtrlV2", (var, accum, linear, grad, lr, l1, l2, l2_shrinkage, lr_power), (use_locking, multiply_linear_by_lr), name)
 
 
 def resource_apply_gradient_descent(
@@ -4475,6 +4582,45 @@ def resource_apply_momentum(
     Attrs: T: numbertype; use_locking: bool = false; use_nesterov: bool = false
     """
     return _run("ResourceApplyMomentum", (var, accum, lr, grad, momentum), (use_locking, use_nesterov), name)
+
+
+def resource_apply_proximal_adagrad(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    grad: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """An Adagrad step, and then the L1 and L2 penalties.
+
+    This is the op ResourceApplyProximalAdagrad.
+    Inputs: var: resource; accum: resource; lr: T; l1: T; l2: T; grad: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyProximalAdagrad", (var, accum, lr, l1, l2, grad), (use_locking,), name)
+
+
+def resource_apply_proximal_gradient_descent(
+    var: TensorLike,
+    alpha: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    delta: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """A step of gradient descent, and then the L1 and L2 penalties.
+
+    This is the op ResourceApplyProximalGradientDescent.
+    Inputs: var: resource; alpha: T; l1: T; l2: T; delta: T
+    Attrs: T: numbertype; use_locking: bool = false
+    """
+    return _run("ResourceApplyProximalGradientDescent", (var, alpha, l1, l2, delta), (use_locking,), name)
 
 
 def resource_apply_rms_prop(
@@ -4779,6 +4925,29 @@ def resource_scatter_update(
     return _run("ResourceScatterUpdate", (resource, indices, updates), (), name)
 
 
+def resource_sparse_apply_adadelta(
+    var: TensorLike,
+    accum: TensorLike,
+    accum_update: TensorLike,
+    lr: TensorLike,
+    rho: TensorLike,
+    epsilon: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The Adadelta step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyAdadelta.
+    Inputs: var: resource; accum: resource; accum_update: resource; lr: T; rho: T; epsilon: T; grad:
+        T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyAdadelta", (var, accum, accum_update, lr, rho, epsilon, grad, indices), (use_locking,), name)
+
+
 def resource_sparse_apply_adagrad(
     var: TensorLike,
     accum: TensorLike,
@@ -4847,6 +5016,59 @@ def resource_sparse_apply_centered_rms_prop(
     return _run("ResourceSparseApplyCenteredRMSProp", (var, mg, ms, mom, lr, rho, momentum, epsilon, grad, indices), (use_locking,), name)
 
 
+def resource_sparse_apply_ftrl(
+    var: TensorLike,
+    accum: TensorLike,
+    linear: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    lr_power: TensorLike,
+    *,
+    use_locking: bool = False,
+    multiply_linear_by_lr: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The Ftrl step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyFtrl.
+    Inputs: var: resource; accum: resource; linear: resource; grad: T; indices: Tindices; lr: T; l1:
+        T; l2: T; lr_power: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false;
+        multiply_linear_by_lr: bool = false
+    """
+    return _run("ResourceSparseApplyFtrl", (var, accum, linear, grad, indices, lr, l1, l2, lr_power), (use_locking, multiply_linear_by_lr), name)
+
+
+def resource_sparse_apply_ftrl_v2(
+    var: TensorLike,
+    accum: TensorLike,
+    linear: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    l2_shrinkage: TensorLike,
+    lr_power: TensorLike,
+    *,
+    use_locking: bool = False,
+    multiply_linear_by_lr: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The FtrlV2 step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyFtrlV2.
+    Inputs: var: resource; accum: resource; linear: resource; grad: T; indices: Tindices; lr: T; l1:
+        T; l2: T; l2_shrinkage: T; lr_power: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false;
+        multiply_linear_by_lr: bool = false
+    """
+    return _run("ResourceSparseApplyFtrlV2", (var, accum, linear, grad, indices, lr, l1, l2, l2_shrinkage, lr_power), (use_locking, multiply_linear_by_lr), name)
+
+
 def resource_sparse_apply_keras_adagrad(
     var: TensorLike,
     accum: TensorLike,
@@ -4892,6 +5114,31 @@ def resource_sparse_apply_keras_adam(
     Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false; amsgrad: bool = false
     """
     return _run("ResourceSparseApplyKerasAdam", (var, m, v, vhat, iterations, lr, beta1, beta2, epsilon, grad, indices), (use_locking, amsgrad), name)
+
+
+def resource_sparse_apply_keras_ftrl(
+    var: TensorLike,
+    accum: TensorLike,
+    linear: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    l2_shrinkage: TensorLike,
+    lr_power: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Keras 3's Ftrl step on all rows, given the gradients of some.
+
+    This is the op ResourceSparseApplyKerasFtrl.
+    Inputs: var: resource; accum: resource; linear: resource; grad: T; indices: Tindices; lr: T; l1:
+        T; l2: T; l2_shrinkage: T; lr_power: T
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyKerasFtrl", (var, accum, linear, grad, indices, lr, l1, l2, l2_shrinkage, lr_power), (use_locking,), name)
 
 
 def resource_sparse_apply_keras_momentum(
@@ -4964,6 +5211,47 @@ def resource_sparse_apply_momentum(
         false
     """
     return _run("ResourceSparseApplyMomentum", (var, accum, lr, grad, indices, momentum), (use_locking, use_nesterov), name)
+
+
+def resource_sparse_apply_proximal_adagrad(
+    var: TensorLike,
+    accum: TensorLike,
+    lr: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The ProximalAdagrad step on some rows. Repeats step one after another.
+
+    This is the op ResourceSparseApplyProximalAdagrad.
+    Inputs: var: resource; accum: resource; lr: T; l1: T; l2: T; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyProximalAdagrad", (var, accum, lr, l1, l2, grad, indices), (use_locking,), name)
+
+
+def resource_sparse_apply_proximal_gradient_descent(
+    var: TensorLike,
+    alpha: TensorLike,
+    l1: TensorLike,
+    l2: TensorLike,
+    grad: TensorLike,
+    indices: TensorLike,
+    *,
+    use_locking: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The ProximalGradientDescent step on some rows. Repeats step in turn.
+
+    This is the op ResourceSparseApplyProximalGradientDescent.
+    Inputs: var: resource; alpha: T; l1: T; l2: T; grad: T; indices: Tindices
+    Attrs: T: numbertype; Tindices: {int32, int64}; use_locking: bool = false
+    """
+    return _run("ResourceSparseApplyProximalGradientDescent", (var, alpha, l1, l2, grad, indices), (use_locking,), name)
 
 
 def resource_sparse_apply_rms_prop(

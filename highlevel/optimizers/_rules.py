@@ -8,7 +8,7 @@ import rawops
 from rawops import Tensor
 
 from .._ops.tensors import IndexedSlices
-from .._state.slots import densified, descend
+from .._state.slots import as_scalar, densified, descend
 from .._state.variable import Variable
 from ._optimizer import Optimizer
 
@@ -16,6 +16,12 @@ from ._optimizer import Optimizer
 def _check_fraction(name: str, value: float) -> None:
     if not 0 <= value <= 1:
         raise ValueError(f"{name} must be from 0 to 1, but it is {value}")
+
+
+def _check_not_negative(**values: float) -> None:
+    for name, value in values.items():
+        if value < 0:
+            raise ValueError(f"{name} must not be negative: it is {value}")
 
 
 class SGD(Optimizer):
@@ -69,10 +75,7 @@ class Adagrad(Optimizer):
         global_clipnorm: float | None = None,
         **options: Any,
     ) -> None:
-        if initial_accumulator_value < 0:
-            raise ValueError(
-                f"initial_accumulator_value must not be negative: it is {initial_accumulator_value}"
-            )
+        _check_not_negative(initial_accumulator_value=initial_accumulator_value)
         super().__init__(
             learning_rate, weight_decay, clipnorm, clipvalue, global_clipnorm, **options
         )
@@ -199,3 +202,99 @@ class Adam(Optimizer):
             return rawops.resource_sparse_apply_keras_adam(*inputs, amsgrad=amsgrad)
         inputs.append(gradient)
         return rawops.resource_apply_keras_adam(*inputs, amsgrad=amsgrad)
+
+
+class AdamW(Adam):
+    """`Adam` with a weight decay, which is apart from the gradients' averages."""
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        weight_decay: float = 0.004,
+        beta_1: float = 0.9,
+        beta_2: float = 0.999,
+        epsilon: float = 1e-7,
+        amsgrad: bool = False,
+        clipnorm: float | None = None,
+        clipvalue: float | None = None,
+        global_clipnorm: float | None = None,
+        **options: Any,
+    ) -> None:
+        if weight_decay is None:
+            raise ValueError("weight_decay must be a number, but it is None: use Adam for that")
+
+        limits = clipnorm, clipvalue, global_clipnorm
+        super().__init__(
+            learning_rate, beta_1, beta_2, epsilon, amsgrad, weight_decay, *limits, **options
+        )
+
+
+def check_ftrl(power: float, initial_accumulator_value: float, **penalties: float) -> None:
+    """Refuse the settings with which Ftrl has no meaning."""
+    if power > 0:
+        raise ValueError(f"learning_rate_power must not be positive: it is {power}")
+    _check_not_negative(initial_accumulator_value=initial_accumulator_value, **penalties)
+
+
+class Ftrl(Optimizer):
+    """Follows the regularized leader, whose L1 penalty makes weights exactly 0.
+
+    `Optimizer` has the arguments from `weight_decay` on.
+    """
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        learning_rate_power: float = -0.5,
+        initial_accumulator_value: float = 0.1,
+        l1_regularization_strength: float = 0.0,
+        l2_regularization_strength: float = 0.0,
+        l2_shrinkage_regularization_strength: float = 0.0,
+        beta: float = 0.0,
+        weight_decay: float | None = None,
+        clipnorm: float | None = None,
+        clipvalue: float | None = None,
+        global_clipnorm: float | None = None,
+        **options: Any,
+    ) -> None:
+        check_ftrl(
+            learning_rate_power,
+            initial_accumulator_value,
+            l1_regularization_strength=l1_regularization_strength,
+            l2_regularization_strength=l2_regularization_strength,
+            l2_shrinkage_regularization_strength=l2_shrinkage_regularization_strength,
+        )
+        super().__init__(
+            learning_rate, weight_decay, clipnorm, clipvalue, global_clipnorm, **options
+        )
+        self.learning_rate_power = learning_rate_power
+        self.initial_accumulator_value = initial_accumulator_value
+        self.l1_regularization_strength = l1_regularization_strength
+        self.l2_regularization_strength = l2_regularization_strength
+        self.l2_shrinkage_regularization_strength = l2_shrinkage_regularization_strength
+        self.beta = beta
+
+    def _make_slots(self) -> None:
+        self._accumulators: list[Variable] = []
+        self._linears: list[Variable] = []
+
+        start, new = float(self.initial_accumulator_value), self.add_variable_from_reference
+        for variable in self._trainable_variables:
+            self._accumulators.append(new(variable, "accumulator", start))
+            self._linears.append(new(variable, "linear"))
+
+    def update_step(self, gradient: Any, variable: Variable, learning_rate: Tensor) -> Any:
+        """Step one variable. In a graph, return the op that does."""
+        place, l2 = self._get_variable_index(variable), self.l2_regularization_strength
+        if self.beta:
+            l2 = self.beta / (2 * learning_rate) + l2
+
+        settings = [learning_rate, self.l1_regularization_strength, l2]
+        settings += [self.l2_shrinkage_regularization_strength, self.learning_rate_power]
+        scalars = [as_scalar(value, variable.dtype) for value in settings]
+
+        inputs: list[Any] = [variable, self._accumulators[place], self._linears[place]]
+        if isinstance(gradient, IndexedSlices):
+            inputs += [gradient.values, gradient.indices, *scalars]
+            return rawops.resource_sparse_apply_keras_ftrl(*inputs)
+        return rawops.resource_apply_ftrl_v2(*inputs, gradient, *scalars)

@@ -2,6 +2,7 @@ import numpy as np
 from case_table import FLOATS, LENGTHS, Case, Random, refusal
 
 LR, MOMENTUM, RHO, EPSILON = 0.25, 0.5, 0.75, 0.125
+L1, L2, SHRINKAGE = 1.5, 0.375, 0.0625
 BETA1, BETA2, POWER1, POWER2 = 0.5, 0.75, 0.25, 0.5625  # The powers are those of the second step.
 
 
@@ -48,11 +49,49 @@ def adam(g, var, m, v, *vhat, use_nesterov=False):
     return [var - rate * direction / (np.sqrt(state[-1]) + EPSILON), *state]
 
 
+def adamax(g, var, m, v):
+    m, v = BETA1 * m + (1 - BETA1) * g, np.maximum(BETA2 * v, abs(g))
+    return [var - LR / (1 - POWER1) * m / (v + EPSILON), m, v]
+
+
+def adadelta(g, var, accum, moved):
+    accum = RHO * accum + (1 - RHO) * g * g
+    change = np.sqrt((moved + EPSILON) / (accum + EPSILON)) * g
+    return [var - LR * change, accum, RHO * moved + (1 - RHO) * change**2]
+
+
+def shrunk(x, by):
+    return np.sign(x) * np.maximum(abs(x) - by, 0)
+
+
+def proximal(g, var, *accum, l1=L1):
+    accum = [total + g * g for total in accum]
+    rate = LR / np.sqrt(accum[0]) if accum else LR
+    return [shrunk(var - rate * g, rate * l1) / (1 + rate * L2), *accum]
+
+
+def ftrl(g, var, accum, linear, lr_power=-0.5, multiply_linear_by_lr=False, shrinkage=0):
+    scale, total = LR if multiply_linear_by_lr else 1, accum + g * g
+    growth = (total**-lr_power - accum**-lr_power) / LR
+    linear = linear + scale * (g + (2 * shrinkage - growth) * var)
+    return [-shrunk(linear / scale, L1) / (total**-lr_power / LR + 2 * L2), total, linear]
+
+
+def ftrl_v2(*arrays, **attrs):
+    return ftrl(*arrays, **attrs, shrinkage=SHRINKAGE)
+
+
 RMS = {"lr": LR, "rho": RHO, "momentum": MOMENTUM, "epsilon": EPSILON}
 ADAM = {"lr": LR, "beta1": BETA1, "beta2": BETA2, "epsilon": EPSILON}
 ADAM |= {"beta1_power": POWER1, "beta2_power": POWER2}
 PUSH = {"lr": LR, "momentum": MOMENTUM}
 NESTEROV, FROZEN = [{}, {"use_nesterov": True}], [{}, {"update_slots": False}]
+
+ADAMAX = {name: value for name, value in ADAM.items() if name != "beta2_power"}
+ADADELTA = {"lr": LR, "rho": RHO, "epsilon": EPSILON}
+PENALTIES, STRENGTHS = {"l1": L1, "l2": L2}, [{}, {"l1": 0.0}, {"l1": 6.0}]
+FTRL = {"lr": LR, **PENALTIES, "lr_power": -0.5}
+LEADERS = [{}, {"lr_power": -0.75}, {"multiply_linear_by_lr": True}]
 
 # For each op: its model, its variables, its scalars, and the attrs to try.
 STEPS = {
@@ -65,8 +104,14 @@ STEPS = {
     "CenteredRMSProp": (centered_rmsprop, "var mg ms mom", RMS, [{}]),
     "Adam": (adam, "var m v", ADAM, NESTEROV),
     "AdamWithAmsgrad": (adam, "var m v vhat", ADAM, [{}]),
+    "AdaMax": (adamax, "var m v", ADAMAX, [{}]),
+    "Adadelta": (adadelta, "var accum accum_update", ADADELTA, [{}]),
+    "ProximalGradientDescent": (proximal, "var", {"alpha": LR, **PENALTIES}, STRENGTHS),
+    "ProximalAdagrad": (proximal, "var accum", {"lr": LR, **PENALTIES}, STRENGTHS),
+    "Ftrl": (ftrl, "var accum linear", FTRL, LEADERS),
+    "FtrlV2": (ftrl_v2, "var accum linear", FTRL | {"l2_shrinkage": SHRINKAGE}, LEADERS),
 }
-DENSE_ONLY = ("GradientDescent", "Adam", "AdamWithAmsgrad")
+DENSE_ONLY = ("GradientDescent", "Adam", "AdamWithAmsgrad", "AdaMax")
 
 
 def stepped(op, indices=None, **attrs):
@@ -76,7 +121,7 @@ def stepped(op, indices=None, **attrs):
         variables = [tf.Variable(start) for start in starts]
         inputs = {name: v.handle for name, v in zip(names.split(), variables, strict=True)}
         inputs |= {name: tf.constant(value, grad.dtype) for name, value in scalars.items()}
-        inputs["delta" if op == "GradientDescent" else "grad"] = grad
+        inputs["delta" if "Descent" in op and indices is None else "grad"] = grad
 
         if indices is None:
             step = getattr(tf.raw_ops, f"ResourceApply{op}")(**(inputs | attrs))
@@ -115,7 +160,8 @@ def dense(op, shape, attrs):
         (Random(shape, -1, 1), *starts(op, shape)),
         lambda *arrays: STEPS[op][0](*arrays, **attrs),
         FLOATS,
-        slack=2,
+        slack=8 if "Ftrl" in op else 2,  # It subtracts two powers that are close.
+        tf_dtypes=("float32", "float64") if op.startswith(("AdaMax", "Proximal")) else None,
     )
 
 
@@ -126,7 +172,7 @@ def sparse(op, shape, indices, attrs):
         (Random((len(indices), *shape[1:]), -1, 1), *starts(op, shape)),
         row_by_row(STEPS[op][0], indices, attrs),
         FLOATS,
-        slack=3,
+        slack=12 if "Ftrl" in op else 3,
         tf_dtypes=("float32", "float64"),
     )
 
@@ -174,6 +220,22 @@ CASES = [
         stepped("Adagrad", lr=[0.5, 0.5]),
         *map(Random, [(2,)] * 3),
         match="lr must have rank 0",
+    ),
+    *(
+        refusal(
+            f"{op} with {name}={value}",
+            stepped(op, **{name: value}),
+            Random((2,)),
+            *starts(op, (2,)),
+            match=f"{name} must be {needed}, but it is {value:g}",
+            differs="TensorFlow's dense Ftrl checks no signs" if "Ftrl" in op else None,
+        )
+        for op, name, value, needed in [
+            ("Ftrl", "lr", 0.0, "positive"),
+            ("Ftrl", "lr_power", 0.5, "0 or less"),
+            ("FtrlV2", "l2_shrinkage", -1.0, "0 or more"),
+            ("ProximalAdagrad", "l1", -1.0, "0 or more"),
+        ]
     ),
     refusal(
         "index too large",

@@ -62,6 +62,10 @@ KERAS = [
     "Adam()",
     "Adam(0.1, 0.5, 0.6, 0.01, amsgrad=True)",
     "Adam(schedules.ExponentialDecay(0.1, 2, 0.5, staircase=True), weight_decay=0.1)",
+    "AdamW()",
+    "AdamW(0.1, 0.2, 0.5, 0.6, 0.01, True)",
+    "Ftrl()",
+    "Ftrl(0.1, -0.75, 0.5, 0.5, 0.25, 0.125, 0.3)",
 ]
 
 
@@ -90,6 +94,11 @@ V1 = [
     "RMSPropOptimizer(0.1, 0.8, 0.5, 0.01, centered=True)",
     "AdamOptimizer()",
     "AdamOptimizer(0.1, 0.5, 0.6, 0.01)",
+    "AdadeltaOptimizer(0.5, 0.8, 0.01)",
+    "FtrlOptimizer(0.1)",
+    "FtrlOptimizer(0.1, -0.75, 0.5, 0.5, 0.25, False, 'F', 'sums', None, 0.125, 0.3)",
+    "ProximalAdagradOptimizer(0.1, 0.5, 0.5, 0.25)",
+    "ProximalGradientDescentOptimizer(0.1, 0.5, 0.25)",
 ]
 
 

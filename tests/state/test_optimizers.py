@@ -17,6 +17,8 @@ KERAS = {
     "nesterov": lambda: optimizers.SGD(0.1, 0.9, True, weight_decay=0.01),
     "adagrad": lambda: optimizers.Adagrad(0.5, clipvalue=3.0),
     "rmsprop": lambda: optimizers.RMSprop(0.05, momentum=0.1, centered=True, clipnorm=5.0),
+    "adamw": lambda: optimizers.AdamW(0.1, beta_1=0.5),
+    "ftrl": lambda: optimizers.Ftrl(0.5, l1_regularization_strength=0.01, beta=0.1),
     "adam": lambda: optimizers.Adam(
         optimizers.schedules.ExponentialDecay(0.2, 50, 0.5), amsgrad=True, global_clipnorm=5.0
     ),
@@ -27,6 +29,10 @@ V1 = {
     "adagrad": lambda: v1.train.AdagradOptimizer(0.5),
     "rmsprop": lambda: v1.train.RMSPropOptimizer(0.05),
     "adam": lambda: v1.train.AdamOptimizer(0.2),
+    "adadelta": lambda: v1.train.AdadeltaOptimizer(1.0, epsilon=1e-3),
+    "ftrl": lambda: v1.train.FtrlOptimizer(0.5, linear_name="sums", beta=0.1),
+    "proximal adagrad": lambda: v1.train.ProximalAdagradOptimizer(0.5, 0.1, 0.01),
+    "proximal descent": lambda: v1.train.ProximalGradientDescentOptimizer(0.1, 0.01, 0.01),
 }
 
 
@@ -281,3 +287,17 @@ def test_a_moving_average_takes_a_whole_number_as_its_decay():
     v.assign(2.0)
     average.apply([v])
     assert float(average.average(v)) == 1
+
+
+@pytest.mark.parametrize(
+    "make, message",
+    [
+        (lambda: optimizers.AdamW(weight_decay=None), "weight_decay must be a number"),
+        (lambda: optimizers.Ftrl(learning_rate_power=1), "learning_rate_power must not be"),
+        (lambda: v1.train.FtrlOptimizer(1, l2_regularization_strength=-1), "l2_regularization"),
+        (lambda: v1.train.ProximalAdagradOptimizer(1, 0), "initial_accumulator_value"),
+    ],
+)
+def test_settings_without_a_meaning_are_refused(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()

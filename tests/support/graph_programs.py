@@ -206,6 +206,7 @@ def optimizer_steps(tf, x):
         (optimizers.RMSprop, {"centered": True, "momentum": 0.5}),
         (optimizers.Adam, {}),
         (optimizers.Adam, {"amsgrad": True}),
+        (optimizers.Ftrl, {"l1_regularization_strength": 0.5, "beta": 0.25}),
     ]:
         for gradient in tf.concat([x, x], 0), IndexedSlices(x, tf.constant([2, 2])):
             variables.append(tf.Variable(tf.ones([4, 3])))

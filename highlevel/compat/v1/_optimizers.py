@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import highlevel
@@ -46,6 +46,9 @@ class Optimizer:
     GATE_NONE, GATE_OP, GATE_GRAPH = range(3)
 
     _on_new_state: Callable[[], None] | None = None
+
+    # What some slots' names end with in place of the optimizer's name.
+    _slot_labels: Mapping[str, str | None] = {}
 
     def __init__(
         self, use_locking: bool, name: str, use_own_namescope_for_non_slot_vars: bool = False
@@ -174,8 +177,10 @@ class Optimizer:
         slots = self._slots.setdefault(name, {})
         if variable.ref() not in slots:
             # A graph numbers the names that repeat. Eager mode does not.
-            number = 0 if variable._eager is None else list(self._slot_fills).index(name)
-            label = f"{plain_name(variable)}/{self._name}" + (f"_{number}" if number else "")
+            ends = [self._slot_labels.get(slot) or self._name for slot in self._slot_fills]
+            place = list(self._slot_fills).index(name)
+            number = 0 if variable._eager is None else ends[:place].count(ends[place])
+            label = f"{plain_name(variable)}/{ends[place]}" + (f"_{number}" if number else "")
             with beside(variable):
                 label = get_variable_scope()._full_name(label)
             slots[variable.ref()] = new_slot(variable, label, self._slot_fills[name], Variable)
@@ -240,6 +245,11 @@ def _apply(rule: str, before: list[Any], gradient: Any, *after: Any, **attrs: An
     return rawops.execute(f"ResourceSparseApply{rule}", [*before, sums, rows, *after], **attrs)
 
 
+def _check_accumulator(value: float) -> None:
+    if value <= 0:
+        raise ValueError(f"initial_accumulator_value must be positive, but it is {value}")
+
+
 class GradientDescentOptimizer(Optimizer):
     """Steps of `learning_rate` times the gradient."""
 
@@ -285,10 +295,7 @@ class AdagradOptimizer(Optimizer):
         use_locking: bool = False,
         name: str = "Adagrad",
     ) -> None:
-        if initial_accumulator_value <= 0:
-            raise ValueError(
-                f"initial_accumulator_value must be positive, but it is {initial_accumulator_value}"
-            )
+        _check_accumulator(initial_accumulator_value)
         super().__init__(use_locking, name)
         self._hyperparameters = [learning_rate]
         self._slot_fills = {"accumulator": initial_accumulator_value}

@@ -19,5 +19,18 @@ from ._checkpoints import *
 from ._optimizers import *
 from ._training import *
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+if _typing.TYPE_CHECKING:
+    from ._rarer_optimizers import (
+        AdadeltaOptimizer,
+        FtrlOptimizer,
+        ProximalAdagradOptimizer,
+        ProximalGradientDescentOptimizer,
+    )
+else:
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
+            "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
+        },
+    )

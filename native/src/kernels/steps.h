@@ -11,6 +11,10 @@ typedef enum ro_step_rule {
     RO_STEP_ADAGRAD,
     RO_STEP_RMSPROP,
     RO_STEP_ADAM,
+    RO_STEP_ADAMAX,
+    RO_STEP_ADADELTA,
+    RO_STEP_PROXIMAL, /* With RO_SQUARE, the rate is that of Adagrad. */
+    RO_STEP_FTRL,
     RO_STEP_TOTALS, /* Adds the gradient to RO_MEAN, and its square to RO_SQUARE. */
     RO_STEP_RULES
 } ro_step_rule;
@@ -30,10 +34,11 @@ enum {
 typedef struct ro_step {
     ro_step_rule rule;
     ro_dtype dtype; /* A float. Those of 16 bits are worked on as float32. */
-    bool nesterov, keeps_slots;
+    bool nesterov, keeps_slots, scales_linear;
     double rate, momentum;
     double mean_decay, square_decay;
     double epsilon_in_root, epsilon_after_root;
+    double l1, l2, shrinkage, rate_power;
     char *arrays[RO_STEP_ARRAYS]; /* NULL for each that the step does without. */
 } ro_step;
 

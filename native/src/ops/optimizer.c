@@ -76,6 +76,29 @@ static bool attr_is(const ro_run *run, const char *name, bool value) {
     return ro_has_attr(run, name) && ro_attr_bool(run, name) == value;
 }
 
+/* The steps that have both penalties and slots would fill the slots with NaN otherwise. */
+static ro_status check_signs(const ro_run *run, const step_inputs *inputs) {
+    const ro_step_rule rule = run->op->spec.variant;
+    if ((rule != RO_STEP_FTRL && rule != RO_STEP_PROXIMAL) || inputs->num_variables == 1)
+        return RO_OK;
+
+    for (int32_t i = inputs->num_variables; i < run->num_inputs; i++) {
+        const uint8_t role = inputs->roles[i];
+        const double value = inputs->scalars[role];
+        const char *needed = NULL;
+
+        if (role == RO_RATE_POWER)
+            needed = value <= 0 ? NULL : "0 or less";
+        else if (role == RO_RATE && !attr_is(run, "multiply_linear_by_lr", true))
+            needed = value > 0 ? NULL : "positive";
+        else
+            needed = value >= 0 ? NULL : "0 or more";
+        if (needed)
+            return ro_invalid("%s must be %s, but it is %g", ro_input_name(run, i), needed, value);
+    }
+    return RO_OK;
+}
+
 /* Our own ops are those of Keras, which has its own way with Adam's powers and with repeats. */
 static bool follows_keras(const ro_run *run) {
     return run->op->spec.flags & RO_OP_OWN;
@@ -119,12 +142,19 @@ static void describe_step(const ro_run *run, const step_inputs *inputs, ro_step 
         .dtype = dtype,
         .nesterov = rule != RO_STEP_DESCENT && attr_is(run, "use_nesterov", true),
         .keeps_slots = rule == RO_STEP_ADAGRAD && attr_is(run, "update_slots", false),
-        .rate = rule == RO_STEP_ADAM ? adam_rate(run, dtype, scalars) : scalars[RO_RATE],
+        .rate = rule == RO_STEP_ADAM     ? adam_rate(run, dtype, scalars)
+                : rule == RO_STEP_ADAMAX ? scalars[RO_RATE] / (1 - scalars[RO_MEAN_POWER])
+                                         : scalars[RO_RATE],
         .momentum = scalars[RO_MOMENTUM],
         .mean_decay = scalars[RO_MEAN_DECAY],
         .square_decay = scalars[RO_SQUARE_DECAY],
         .epsilon_in_root = scalars[RO_EPSILON_IN_ROOT],
         .epsilon_after_root = scalars[RO_EPSILON_AFTER_ROOT],
+        .l1 = scalars[RO_L1],
+        .l2 = scalars[RO_L2],
+        .shrinkage = scalars[RO_SHRINKAGE],
+        .rate_power = scalars[RO_RATE_POWER],
+        .scales_linear = rule == RO_STEP_FTRL && attr_is(run, "multiply_linear_by_lr", true),
         .arrays[RO_GRADIENT] = inputs->gradient->data,
     };
 }
@@ -208,6 +238,7 @@ ro_status ro_optimizer_kernel(ro_run *run) {
     ro_access access;
 
     RO_TRY(sort_inputs(run, &inputs));
+    RO_TRY(check_signs(run, &inputs));
     RO_TRY(ro_variables_begin(&access, run->in, inputs.num_variables, inputs.gradient->dtype,
                               RO_WRITES));
     return ro_end(&access, submit_step(run, &inputs, &access));

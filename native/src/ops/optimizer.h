@@ -17,6 +17,10 @@ enum {
     RO_ITERATIONS,
     RO_EPSILON_IN_ROOT,
     RO_EPSILON_AFTER_ROOT,
+    RO_L1,
+    RO_L2,
+    RO_SHRINKAGE,
+    RO_RATE_POWER,
     RO_ROLES
 };
 

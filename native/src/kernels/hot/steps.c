@@ -19,5 +19,9 @@ const ro_step_loops RO_HOT(ro_step_loops) = {{
     [RO_STEP_ADAGRAD] = {BOTH_FLOATS(adagrad)},
     [RO_STEP_RMSPROP] = {BOTH_FLOATS(rmsprop)},
     [RO_STEP_ADAM] = {BOTH_FLOATS(adam)},
+    [RO_STEP_ADAMAX] = {BOTH_FLOATS(adamax)},
+    [RO_STEP_ADADELTA] = {BOTH_FLOATS(adadelta)},
+    [RO_STEP_PROXIMAL] = {BOTH_FLOATS(proximal)},
+    [RO_STEP_FTRL] = {BOTH_FLOATS(ftrl)},
     [RO_STEP_TOTALS] = {BOTH_FLOATS(totals)},
 }};

@@ -94,6 +94,27 @@ static void emit_adagrad_on_rows(ro_backward *g, ro_tensor *const *in) {
                 emit_scaled_gradient(g, in, totals));
 }
 
+/* Ftrl sets the weights, where the others subtract from them. */
+static void emit_ftrl(ro_backward *g, ro_tensor *const *in) {
+    ro_tensor *weights = emit_value(g, in[RO_WEIGHTS]), *before = emit_value(g, in[RO_SQUARE]);
+    ro_tensor *after = ro_emit(g, "AddV2", before, in[RO_GRADIENT_SQUARE]);
+    ro_tensor *power = ro_emit(g, "Neg", in[RO_RATE_POWER]);
+    ro_tensor *size = ro_emit(g, "Pow", emit_store(g, in[RO_SQUARE], after), power);
+    ro_tensor *growth = ro_emit(g, "Sub", size, ro_emit(g, "Pow", before, power));
+
+    ro_tensor *pull = ro_emit(g, "Sub", ro_emit_scaled(g, in[RO_SHRINKAGE], 2),
+                              ro_emit(g, "RealDiv", growth, in[RO_RATE]));
+    ro_tensor *added = ro_emit(g, "AddV2", in[RO_GRADIENT], ro_emit(g, "Mul", pull, weights));
+    ro_tensor *sum =
+        emit_store(g, in[RO_MEAN], ro_emit(g, "AddV2", emit_value(g, in[RO_MEAN]), added));
+
+    ro_tensor *clipped = ro_emit(g, "ClipByValue", sum, ro_emit(g, "Neg", in[RO_L1]), in[RO_L1]);
+    ro_tensor *curvature = ro_emit(g, "AddV2", ro_emit(g, "RealDiv", size, in[RO_RATE]),
+                                   ro_emit_scaled(g, in[RO_L2], 2));
+    emit_store(g, in[RO_WEIGHTS],
+               ro_emit(g, "DivNoNan", ro_emit(g, "Sub", clipped, sum), curvature));
+}
+
 static void lower_step(ro_backward *g, ro_tensor **outputs) {
     const uint8_t *roles = g->forward.op->spec.details;
     const ro_step_rule rule = g->forward.op->spec.variant;
@@ -117,6 +138,11 @@ static void lower_step(ro_backward *g, ro_tensor **outputs) {
             rows.values = in[role];
             in[role] = ro_emit_dense(g, rows);
         }
+    }
+
+    if (rule == RO_STEP_FTRL) {
+        emit_ftrl(g, in);
+        return;
     }
 
     ro_tensor *change = rule == RO_STEP_ADAM      ? emit_adam(g, in)
@@ -183,6 +209,15 @@ const ro_op_spec ro_keras_optimizer_ops[] = {
         .attrs = RO_SPARSE_STEP_ATTRS AMSGRAD,
         KERAS_STEP(RO_STEP_ADAM, RO_MEAN, RO_SQUARE, RO_PEAK, RO_ITERATIONS, RO_RATE, RO_MEAN_DECAY,
                    RO_SQUARE_DECAY, RO_EPSILON_AFTER_ROOT, RO_GRADIENT, RO_INDICES),
+    },
+    {
+        .name = "ResourceSparseApplyKerasFtrl",
+        .summary = "Keras 3's Ftrl step on all rows, given the gradients of some.",
+        .inputs = "var: resource; accum: resource; linear: resource; grad: T; indices: Tindices; "
+                  "lr: T; l1: T; l2: T; l2_shrinkage: T; lr_power: T",
+        .attrs = RO_SPARSE_STEP_ATTRS,
+        KERAS_STEP(RO_STEP_FTRL, RO_SQUARE, RO_MEAN, RO_GRADIENT, RO_INDICES, RO_RATE, RO_L1, RO_L2,
+                   RO_SHRINKAGE, RO_RATE_POWER),
     },
     {0},
 };
