@@ -83,10 +83,12 @@ if _typing.TYPE_CHECKING:
         space_to_batch,
         space_to_batch_nd,
     )
+    from ._state.transactions import snapshot, transaction
 else:
     _lazy.attach(
         globals(),
         {
+            "highlevel._state.transactions": "snapshot transaction",
             "highlevel._images.blocks": (
                 "batch_to_space required_space_to_batch_paddings space_to_batch space_to_batch_nd"
             ),

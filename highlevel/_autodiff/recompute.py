@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import convert, mode
+from rawops._runtime import convert, mode, scopes
 
 from .. import nest
 from .._state.variable import Variable
@@ -19,12 +18,15 @@ from .tape import GradientTape
 __all__ = ["recompute_grad"]
 
 
-def _unrecorded(function: Callable[..., Any], *arguments: Any) -> Any:
-    tapes = [tape for tape in mode.thread.listeners if isinstance(tape, GradientTape)]
+@scopes.scope
+def _no_recording() -> None:
+    for tape in list(mode.thread.listeners):
+        if isinstance(tape, GradientTape):
+            scopes.include(tape.stop_recording())
 
-    with contextlib.ExitStack() as paused:
-        for tape in tapes:
-            paused.enter_context(tape.stop_recording())
+
+def _unrecorded(function: Callable[..., Any], *arguments: Any) -> Any:
+    with _no_recording():
         return function(*arguments)
 
 

@@ -82,7 +82,8 @@ def by_own_names(variables: Iterable[Any]) -> dict[str, Variable]:
     return named
 
 
-def _by_paths(root: Any, *prefix: str) -> list[tuple[str, Variable]]:
+def by_paths(root: Any, *prefix: str) -> list[tuple[str, Variable]]:
+    """The variables that an object holds, under paths such as "layers.0.bias"."""
     graph = ObjectGraph(root)
     pairs = zip(graph.paths, graph.objects, strict=False)
     return [(".".join((*prefix, *path)), v) for path, v in pairs if isinstance(v, Variable)]
@@ -108,12 +109,12 @@ def _named(things: Any, argument: str) -> dict[str, Any]:
         for name, value in things.items():
             if not isinstance(name, str):
                 raise TypeError(f"the keys of {argument} must be strings, but one is {name!r:.80}")
-            inside = _by_paths(value, name) if children(value) else []
+            inside = by_paths(value, name) if children(value) else []
             if inside:
                 _refuse_left_out(value, name, set())
             pairs += inside or [(name, value)]
     elif hasattr(things, "_checkpoint_children"):
-        pairs += _by_paths(things)
+        pairs += by_paths(things)
     else:
         raise TypeError(
             f"{argument} must be a dict, a list of variables or a Module, but it is {things!r:.80}"

@@ -1,16 +1,16 @@
-"""What all optimizers share: state that is kept beside a variable, and the forms of a gradient."""
+"""What all optimizers share: state beside a variable, the forms of a gradient, and atomic steps."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import rawops
 from rawops import DType, Tensor
-from rawops._runtime import TensorLike, convert, scopes
+from rawops._runtime import TensorLike, convert, graph_for, scopes, shortcuts
 
-from .._graphs.graph import init_scope, name_scope
+from .._graphs.graph import control_dependencies, init_scope, name_scope
 from .._ops.elementwise import cast
 from .._ops.tensors import IndexedSlices
 from .remote import RemoteTable
@@ -101,3 +101,26 @@ def constrain(variable: Variable) -> Any:
     if variable.constraint is None:
         return None
     return variable.assign(variable.constraint(variable.read_value()), read_value=False)
+
+
+class Step(scopes.Scope):
+    """An optimizer's step as one transaction. Slots and the rest join it as they are updated."""
+
+    def __init__(self, variables: Iterable[Any]) -> None:
+        self._handles = [each._handle for each in variables if isinstance(each, Variable)]
+
+    def _enter(self) -> Step:
+        if graph_for(self._handles) is None:
+            self._transaction = shortcuts.begin_transaction(self._handles, grows=True)
+        else:
+            self._transaction = rawops.begin_transaction(self._handles, grows=True)
+        return self
+
+    def commit(self, updates: Iterable[Any]) -> Any:
+        """End the step. In a graph, the result is an op that runs these updates and commits."""
+        if not isinstance(self._transaction, Tensor):
+            shortcuts.commit_transaction(self._transaction)
+            return None
+
+        with control_dependencies(updates):
+            return rawops.commit_transaction(self._transaction)

@@ -13,11 +13,19 @@ from typing import Any
 from rawops import Tensor
 from rawops._runtime import Operand, TensorLike
 
-from .._graphs.graph import control_dependencies, name_scope
+from .._graphs.graph import name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm
 from .._ops.elementwise import clip_by_value
 from .._state.remote import RemoteTable
-from .._state.slots import as_scalar, cast_gradient, checked_gradient, constrain, descend, new_slot
+from .._state.slots import (
+    Step,
+    as_scalar,
+    cast_gradient,
+    checked_gradient,
+    constrain,
+    descend,
+    new_slot,
+)
 from .._state.variable import Variable
 from ..dtypes import float32, int64
 from .schedules import LearningRateSchedule
@@ -205,7 +213,7 @@ class Optimizer:
         raise NotImplementedError(f"{type(self).__name__} must define update_step")
 
     def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, Any]]) -> Variable:
-        """Take a step, and return `iterations`. In a session, fetching that takes the step."""
+        """Take a step, atomically, and return `iterations`. In a session, fetch that to step."""
         pairs = list(grads_and_vars)
         if not pairs:
             raise ValueError("there are no gradients to apply")
@@ -213,18 +221,19 @@ class Optimizer:
         if not self._is_ready:
             self._build_once([variable for _, variable in pairs])
         gradients, variables = self._usable(pairs)
-        rate: TensorLike = self.learning_rate
-        if isinstance(rate, Variable):
-            rate = rate.read_value()
+        gradients = self._clipped(gradients)
 
-        updates = []
-        for gradient, variable in zip(self._clipped(gradients), variables, strict=True):
-            updates += self._step(gradient, variable, as_scalar(rate, variable.dtype))
+        with Step([self._iterations, *variables]) as step:
+            rate: TensorLike = self.learning_rate
+            if isinstance(rate, Variable):
+                rate = rate.read_value()
 
-        if not any(update is not None for update in updates):
-            return self._iterations.assign_add(1)
-        with control_dependencies(updates):
-            return self._iterations.assign_add(1)
+            updates = []
+            for gradient, variable in zip(gradients, variables, strict=True):
+                updates += self._step(gradient, variable, as_scalar(rate, variable.dtype))
+
+            updates.append(self._iterations.assign_add(1))
+            return self._iterations._after(step.commit(updates))  # type: ignore[no-any-return]
 
     def apply(self, grads: Sequence[Any], trainable_variables: Sequence[Any] | None = None) -> Any:
         """As `apply_gradients`, from two lists. By default the variables are those of `build`."""

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .._binding.dtypes import DType, int64
 from .._binding.library import Pointer, c_text, check, context, ffi, lib
 from .._binding.registry import op_def
+from .._binding.scopes import acquire
 from .._binding.shapes import TensorShape
 from .forms import unpacked_form
 from .tensor import EagerTensor, Tensor, adopt
@@ -53,3 +56,17 @@ def shape_of(handle: Pointer) -> TensorShape | None:
 
     sizes = lib.ro_apply(context, op_def("VariableShape").call((int64,)), [handle], 1)
     return TensorShape(adopt(sizes).numpy()) if sizes else None
+
+
+def begin_transaction(
+    handles: Sequence[Tensor], timeout: float = -1, grows: bool = False
+) -> Pointer:
+    """Begin one as a scope is entered. Leaving that aborts it, unless it has been committed."""
+    flags = lib.RO_TRANSACTION_GROWS if grows else 0
+    arguments = [handle._eager for handle in handles], len(handles), timeout, flags
+    return acquire(lib.ro_transaction_begin, arguments, lib.ro_transaction_abort)
+
+
+def commit_transaction(transaction: Pointer) -> None:
+    """Keep its updates."""
+    check(lib.ro_transaction_commit(transaction))

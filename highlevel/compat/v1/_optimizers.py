@@ -12,6 +12,7 @@ from highlevel._graphs.graph import outermost_graph
 from highlevel._ops.clipping import values_of
 from highlevel._state.remote import RemoteTable
 from highlevel._state.slots import (
+    Step,
     as_scalar,
     beside,
     checked_gradient,
@@ -126,13 +127,15 @@ class Optimizer:
         name: str | None = None,
         skip_gradients_aggregation: bool = False,
     ) -> Any:
-        """Take a step, and then add 1 to `global_step`. In a graph, give the op that does."""
+        """Take a step and add 1 to `global_step`, atomically. In a graph, give the op that does."""
         pairs = _usable(list(grads_and_vars))
         variables = [variable for _, variable in pairs]
         for variable in variables:
             self._prepare_state(variable)
 
-        with name_scope(name, self._name, [variables[0]._handle]) as scope:
+        own = self._own_state.get(_graph_of(variables[0]), {}).values()
+        atomically = Step([*variables, *own, global_step])
+        with name_scope(name, self._name, [variables[0]._handle]) as scope, atomically:
             given = [value() if callable(value) else value for value in self._hyperparameters]
             updates = []
             for gradient, variable in pairs:
@@ -141,11 +144,9 @@ class Optimizer:
                 updates += [self._step(gradient, variable, slots, scalars), constrain(variable)]
             updates += self._finish(variables[0], given)
 
-            if global_step is None:
-                step = group(updates, name=scope)
-            else:
-                with control_dependencies(updates):
-                    step = global_step.assign_add(1, name=scope, read_value=False)
+            if global_step is not None:
+                updates.append(global_step.assign_add(1, read_value=False))
+            step = group(atomically.commit(updates), name=scope)
 
         if step is not None and not step.graph.building_function:
             step.graph.add_to_collection(highlevel.GraphKeys.TRAIN_OP, step)
@@ -202,10 +203,10 @@ class Optimizer:
         graph = outermost_graph()
         state = [slot for slots in self._slots.values() for slot in slots.values()]
         state += self._own_state.get(graph, {}).values()
-        return sorted((v for v in state if _home(v) is graph), key=lambda v: v.name)
+        return sorted((v for v in state if _graph_of(v) is graph), key=lambda v: v.name)
 
 
-def _home(variable: Any) -> Any:
+def _graph_of(variable: Any) -> Any:
     return variable.graph if variable._eager is None else None
 
 
@@ -346,9 +347,9 @@ class AdamOptimizer(Optimizer):
         self._slot_fills = {"m": 0, "v": 0}
 
     def _prepare_state(self, variable: Any) -> None:
-        if _home(variable) not in self._own_state:
+        if _graph_of(variable) not in self._own_state:
             with beside(variable):
-                self._own_state[_home(variable)] = {
+                self._own_state[_graph_of(variable)] = {
                     name: Variable(beta, False, name=name) for name, beta in self._betas.items()
                 }
             if self._on_new_state:
@@ -356,7 +357,7 @@ class AdamOptimizer(Optimizer):
         super()._prepare_state(variable)
 
     def _powers(self, variable: Any) -> list[Variable]:
-        return list(self._own_state[_home(variable)].values())
+        return list(self._own_state[_graph_of(variable)].values())
 
     def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
         powers = [as_scalar(power, variable.dtype) for power in self._powers(variable)]

@@ -11,6 +11,7 @@ import random
 import signal
 import sys
 import time
+import warnings
 
 import numpy as np
 
@@ -20,10 +21,12 @@ from rawops._binding import mode
 
 allocator = ctypes.CDLL(None)
 allocator.live_blocks.restype = ctypes.c_int64
+warnings.filterwarnings("ignore", "the TensorArray")
 
 x, weight, other = hl.constant([1.0, 2.0]), hl.Variable([1.0, 2.0]), hl.Variable(0.0)
 section, template = hl.CriticalSection(), v1.make_template("template", lambda: x + x)
 pair = hl.function(lambda x: (x + weight, x * x))
+credit, debit, optimizer = hl.Variable(0), hl.Variable(0), hl.optimizers.Adam(0.0)
 
 graph = hl.Graph()
 with graph.as_default():
@@ -51,13 +54,21 @@ def tapes():
         with hl.GradientTape() as inner:
             with inner.stop_recording():
                 hl.abs(weight)
-            y = halved(weight) * weight
+            y = halved(weight) * hl.recompute_grad(hl.abs)(weight * x)
         inner.gradient(y, weight)
         outer.gradient(y, weight)
 
 
 def locks():
     section.execute(lambda: other.assign_add(1))
+
+
+def transactions():
+    with hl.transaction(credit, timeout=0):
+        credit.assign_add(1)
+        with hl.transaction(debit):
+            debit.assign_sub(1)
+    optimizer.apply_gradients([(x, weight)])
 
 
 def names():
@@ -81,7 +92,7 @@ def profiles():
         hl.abs(x)
 
 
-JOBS = [arithmetic, arrays, tapes, locks, names, graphs, traces, profiles]
+JOBS = [arithmetic, arrays, tapes, locks, transactions, names, graphs, traces, profiles]
 
 
 def check_nothing_is_open():
@@ -92,7 +103,8 @@ def check_nothing_is_open():
         assert graph.get_name_scope() == "" and not graph._scopes.controls
 
     weight.__iadd__(0)  # It is refused while a tape records.
-    locks()
+    assert sum(hl.snapshot([credit, debit])) == 0
+    locks()  # Its update is refused inside a transaction.
     profiles()
 
 
