@@ -76,7 +76,11 @@ truncated_normal_initializer = initializers.TruncatedNormal
 glorot_uniform_initializer = initializers.GlorotUniform
 
 if _typing.TYPE_CHECKING:
-    from . import distribute, image
+    from highlevel._ops.printing import print
+    from highlevel._ops.texts import as_string
+    from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec
+
+    from . import distribute, image, sparse, strings
     from ._images.blocks import (
         batch_to_space,
         required_space_to_batch_paddings,
@@ -89,11 +93,14 @@ else:
         globals(),
         {
             "highlevel._state.transactions": "snapshot transaction",
+            "highlevel._ops.printing": "print",
+            "highlevel._ops.texts": "as_string",
+            "highlevel._sparse.tensor": "SparseTensor SparseTensorSpec",
             "highlevel._images.blocks": (
                 "batch_to_space required_space_to_batch_paddings space_to_batch space_to_batch_nd"
             ),
         },
-        modules="distribute image",
+        modules="distribute image sparse strings",
     )
 
 _publish_package(

@@ -41,7 +41,8 @@ def attach(
 
     def find(name: str) -> object:
         if name == "__all__":  # A star import leaves waiting modules alone: some need extras.
-            return [*_others(namespace, set()), *(n for n in waiting if not is_module(n))]
+            offered = [*_others(namespace, set()), *(n for n in waiting if not is_module(n))]
+            return [n for n in offered if n != "print"]  # A program would lose Python's own.
         if name not in waiting:
             _unsupported.missing(owner, name)
 

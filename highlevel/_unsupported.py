@@ -7,10 +7,9 @@ from typing import NoReturn
 _OUT_OF_SCOPE = {
     "Keras": "keras layers",
     "tf.data": "data",
-    "text": "strings as_string",
+    "regular expressions": "regex_full_match regex_replace",
     "complex numbers": "complex complex64 complex128",
-    "ragged tensors": "ragged RaggedTensor",
-    "sparse tensors": "sparse SparseTensor sparse_placeholder",
+    "ragged tensors": "ragged RaggedFeature RaggedTensor bytes_split unicode_split",
     "image and audio codecs": "audio decode_bmp decode_gif decode_image decode_jpeg decode_png "
     "decode_and_crop_jpeg encode_jpeg encode_png",
     "resizing but by bilinear and nearest": "resize_area resize_bicubic",

@@ -7,5 +7,22 @@ from ._graphs.graph_def import write_graph
 
 __all__ = ["write_graph"]
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+if _typing.TYPE_CHECKING:
+    from highlevel._ops.decoding import decode_csv, decode_raw, read_file
+    from highlevel._ops.features import (
+        FixedLenFeature,
+        FixedLenSequenceFeature,
+        SparseFeature,
+        VarLenFeature,
+        parse_example,
+        parse_single_example,
+    )
+else:
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel._ops.decoding": "decode_csv decode_raw read_file",
+            "highlevel._ops.features": "FixedLenFeature FixedLenSequenceFeature SparseFeature "
+            "VarLenFeature parse_example parse_single_example",
+        },
+    )

@@ -1,7 +1,7 @@
 """Nested structures: lists, tuples, named tuples and mappings, around leaves of any other type.
 
 A mapping's items are taken in the order of their sorted keys. With `expand_composites`,
-`IndexedSlices` is a structure of its tensors too.
+`IndexedSlices` or a `SparseTensor` is a structure of its tensors too.
 """
 
 from __future__ import annotations
@@ -26,7 +26,8 @@ def _classify(cls: type, expand_composites: bool) -> int:
         return _NAMED_TUPLE
     if issubclass(cls, Sequence | MappingView) and not issubclass(cls, str | bytes | bytearray):
         return _SEQUENCE
-    return _COMPOSITE if expand_composites and issubclass(cls, IndexedSlices) else _LEAF
+    is_composite = issubclass(cls, IndexedSlices) or hasattr(cls, "_spec")
+    return _COMPOSITE if expand_composites and is_composite else _LEAF
 
 
 _kind: Callable[[type, bool], int] = functools.lru_cache(maxsize=256)(_classify)
@@ -43,6 +44,8 @@ def _children(structure: Any, kind: int) -> Any:
     if kind == _MAPPING:
         return [structure[key] for key in _sorted_keys(structure)]
     if kind == _COMPOSITE:
+        if not isinstance(structure, IndexedSlices):
+            return structure._components()
         parts = (structure.values, structure.indices, structure.dense_shape)
         return [part for part in parts if part is not None]
     return structure
@@ -52,6 +55,8 @@ def _rebuilt(structure: Any, kind: int, children: list[Any]) -> Any:
     cls = type(structure)
     if kind == _SEQUENCE:
         return children if cls in (list, range) or issubclass(cls, MappingView) else cls(children)
+    if kind == _COMPOSITE:
+        return structure._with_components(children)
     if kind != _MAPPING:
         return cls(*children)
 

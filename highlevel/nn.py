@@ -9,6 +9,8 @@ from ._ops.neural import *
 from ._ops.ordering import in_top_k, top_k
 
 if _typing.TYPE_CHECKING:
+    from highlevel._sparse.embeddings import embedding_lookup_sparse, safe_embedding_lookup_sparse
+
     from ._images.blocks import *
     from ._images.convolutions import *
     from ._images.normalization import *
@@ -17,6 +19,7 @@ else:
     _lazy.attach(
         globals(),
         {
+            "highlevel._sparse.embeddings": "embedding_lookup_sparse safe_embedding_lookup_sparse",
             "highlevel._images.blocks": "depth_to_space space_to_batch space_to_depth",
             "highlevel._images.convolutions": (
                 "atrous_conv2d atrous_conv2d_transpose conv1d conv1d_transpose conv2d "

@@ -93,6 +93,7 @@ __all__ = [
     "decode_padded_raw",
     "decode_raw",
     "dense_bincount",
+    "dense_to_dense_set_operation",
     "depth_to_space",
     "depthwise_conv2d_native",
     "depthwise_conv2d_native_backprop_filter",
@@ -323,7 +324,32 @@ __all__ = [
     "space_to_batch",
     "space_to_batch_nd",
     "space_to_depth",
+    "sparse_cross",
+    "sparse_dense_cwise_div",
+    "sparse_dense_cwise_mul",
+    "sparse_fill_empty_rows",
+    "sparse_fill_empty_rows_grad",
+    "sparse_reduce_sum",
+    "sparse_reduce_sum_sparse",
+    "sparse_reorder",
+    "sparse_reshape",
+    "sparse_segment_mean",
+    "sparse_segment_mean_grad",
+    "sparse_segment_mean_grad_v2",
+    "sparse_segment_mean_with_num_segments",
+    "sparse_segment_sqrt_n",
+    "sparse_segment_sqrt_n_grad",
+    "sparse_segment_sqrt_n_grad_v2",
+    "sparse_segment_sqrt_n_with_num_segments",
+    "sparse_segment_sum",
+    "sparse_segment_sum_grad",
+    "sparse_segment_sum_grad_v2",
+    "sparse_segment_sum_with_num_segments",
+    "sparse_slice",
     "sparse_softmax_cross_entropy_with_logits",
+    "sparse_tensor_dense_add",
+    "sparse_tensor_dense_mat_mul",
+    "sparse_to_dense",
     "split",
     "split_v",
     "sqrt",
@@ -1809,6 +1835,25 @@ def dense_bincount(
     Attrs: Tidx: {int32, int64}; T: {int32, int64, float, double}; binary_output: bool = false
     """
     return _run("DenseBincount", (input, size, weights), (binary_output,), name)
+
+
+def dense_to_dense_set_operation(
+    set1: TensorLike,
+    set2: TensorLike,
+    *,
+    set_operation: str,
+    validate_indices: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Gives the sorted difference, intersection or union of each pair of rows.
+
+    This is the op DenseToDenseSetOperation.
+    Inputs: set1: T; set2: T
+    Outputs: result_indices: int64; result_values: T; result_shape: int64
+    Attrs: set_operation: string; validate_indices: bool = true; T: {int8, int16, int32, int64,
+        uint8, uint16, string}
+    """
+    return _run("DenseToDenseSetOperation", (set1, set2), (set_operation, validate_indices), name)
 
 
 def depth_to_space(
@@ -5981,6 +6026,425 @@ def space_to_depth(
     return _run("SpaceToDepth", (input,), (block_size, data_format), name)
 
 
+def sparse_cross(
+    indices: Sequence[TensorLike],
+    values: Sequence[TensorLike],
+    shapes: Sequence[TensorLike],
+    dense_inputs: Sequence[TensorLike],
+    *,
+    hashed_output: bool,
+    num_buckets: int,
+    hash_key: int,
+    out_type: DTypeLike,
+    internal_type: DTypeLike,
+    name: str | None = None,
+) -> Any:
+    """Joins or hashes every combination of one value from each feature, row by row.
+
+    This is the op SparseCross.
+    Inputs: indices: N * int64; values: sparse_types; shapes: N * int64; dense_inputs: dense_types
+    Outputs: output_indices: int64; output_values: out_type; output_shape: int64
+    Attrs: N: int >= 0; hashed_output: bool; num_buckets: int >= 0; hash_key: int; sparse_types:
+        list({int64, string}) >= 0; dense_types: list({int64, string}) >= 0; out_type: {int64,
+        string}; internal_type: {int64, string}
+    """
+    return _run("SparseCross", (indices, values, shapes, dense_inputs), (hashed_output, num_buckets, hash_key, out_type, internal_type), name)
+
+
+def sparse_dense_cwise_div(
+    sp_indices: TensorLike,
+    sp_values: TensorLike,
+    sp_shape: TensorLike,
+    dense: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Divides a sparse tensor's values by a dense tensor's at the same places.
+
+    This is the op SparseDenseCwiseDiv.
+    Inputs: sp_indices: int64; sp_values: T; sp_shape: int64; dense: T
+    Outputs: output: T
+    Attrs: T: numbertype
+    """
+    return _run("SparseDenseCwiseDiv", (sp_indices, sp_values, sp_shape, dense), (), name)
+
+
+def sparse_dense_cwise_mul(
+    sp_indices: TensorLike,
+    sp_values: TensorLike,
+    sp_shape: TensorLike,
+    dense: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies a sparse tensor's values by a dense tensor's at the same places.
+
+    This is the op SparseDenseCwiseMul.
+    Inputs: sp_indices: int64; sp_values: T; sp_shape: int64; dense: T
+    Outputs: output: T
+    Attrs: T: numbertype
+    """
+    return _run("SparseDenseCwiseMul", (sp_indices, sp_values, sp_shape, dense), (), name)
+
+
+def sparse_fill_empty_rows(
+    indices: TensorLike,
+    values: TensorLike,
+    dense_shape: TensorLike,
+    default_value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Puts a default at the start of each row of a sparse tensor that has no entry.
+
+    This is the op SparseFillEmptyRows.
+    Inputs: indices: int64; values: T; dense_shape: int64; default_value: T
+    Outputs: output_indices: int64; output_values: T; empty_row_indicator: bool; reverse_index_map:
+        int64
+    Attrs: T: type
+    """
+    return _run("SparseFillEmptyRows", (indices, values, dense_shape, default_value), (), name)
+
+
+def sparse_fill_empty_rows_grad(
+    reverse_index_map: TensorLike,
+    grad_values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the gradients of SparseFillEmptyRows.
+
+    This is the op SparseFillEmptyRowsGrad.
+    Inputs: reverse_index_map: int64; grad_values: T
+    Outputs: d_values: T; d_default_value: T
+    Attrs: T: type
+    """
+    return _run("SparseFillEmptyRowsGrad", (reverse_index_map, grad_values), (), name)
+
+
+def sparse_reduce_sum(
+    input_indices: TensorLike,
+    input_values: TensorLike,
+    input_shape: TensorLike,
+    reduction_axes: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Adds up a sparse tensor along axes, into a dense one.
+
+    This is the op SparseReduceSum.
+    Inputs: input_indices: int64; input_values: T; input_shape: int64; reduction_axes: int32
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype
+    """
+    return _run("SparseReduceSum", (input_indices, input_values, input_shape, reduction_axes), (keep_dims,), name)
+
+
+def sparse_reduce_sum_sparse(
+    input_indices: TensorLike,
+    input_values: TensorLike,
+    input_shape: TensorLike,
+    reduction_axes: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Adds up a sparse tensor along axes, into a sparse one.
+
+    This is the op SparseReduceSumSparse.
+    Inputs: input_indices: int64; input_values: T; input_shape: int64; reduction_axes: int32
+    Outputs: output_indices: int64; output_values: T; output_shape: int64
+    Attrs: keep_dims: bool = false; T: numbertype
+    """
+    return _run("SparseReduceSumSparse", (input_indices, input_values, input_shape, reduction_axes), (keep_dims,), name)
+
+
+def sparse_reorder(
+    input_indices: TensorLike,
+    input_values: TensorLike,
+    input_shape: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Sorts the entries of a sparse tensor into row-major order.
+
+    This is the op SparseReorder.
+    Inputs: input_indices: int64; input_values: T; input_shape: int64
+    Outputs: output_indices: int64; output_values: T
+    Attrs: T: type
+    """
+    return _run("SparseReorder", (input_indices, input_values, input_shape), (), name)
+
+
+def sparse_reshape(
+    input_indices: TensorLike,
+    input_shape: TensorLike,
+    new_shape: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the indices that a sparse tensor's values have under another shape.
+
+    This is the op SparseReshape.
+    Inputs: input_indices: int64; input_shape: int64; new_shape: int64
+    Outputs: output_indices: int64; output_shape: int64
+    """
+    return _run("SparseReshape", (input_indices, input_shape, new_shape), (), name)
+
+
+def sparse_segment_mean(
+    data: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    sparse_gradient: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Averages the rows that indices pick, by their sorted segment_ids.
+
+    This is the op SparseSegmentMean.
+    Inputs: data: T; indices: Tidx; segment_ids: Tsegmentids
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32; sparse_gradient: bool = false
+    """
+    return _run("SparseSegmentMean", (data, indices, segment_ids), (sparse_gradient,), name)
+
+
+def sparse_segment_mean_grad(
+    grad: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    output_dim0: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the gradient of SparseSegmentMean.
+
+    This is the op SparseSegmentMeanGrad.
+    Inputs: grad: T; indices: Tidx; segment_ids: Tsegmentids; output_dim0: int32
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32
+    """
+    return _run("SparseSegmentMeanGrad", (grad, indices, segment_ids, output_dim0), (), name)
+
+
+def sparse_segment_mean_grad_v2(
+    grad: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    dense_output_dim0: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the gradient of SparseSegmentMean for the rows in use.
+
+    This is the op SparseSegmentMeanGradV2.
+    Inputs: grad: T; indices: Tidx; segment_ids: Tsegmentids; dense_output_dim0: int32
+    Outputs: output: T; sorted_unique_indices: Tidx
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32
+    """
+    return _run("SparseSegmentMeanGradV2", (grad, indices, segment_ids, dense_output_dim0), (), name)
+
+
+def sparse_segment_mean_with_num_segments(
+    data: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    sparse_gradient: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Is SparseSegmentMean with a given number of segments.
+
+    This is the op SparseSegmentMeanWithNumSegments.
+    Inputs: data: T; indices: Tidx; segment_ids: Tsegmentids; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tnumsegments:
+        {int32, int64} = DT_INT32; Tsegmentids: {int32, int64} = DT_INT32; sparse_gradient: bool =
+        false
+    """
+    return _run("SparseSegmentMeanWithNumSegments", (data, indices, segment_ids, num_segments), (sparse_gradient,), name)
+
+
+def sparse_segment_sqrt_n(
+    data: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    sparse_gradient: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Divides SparseSegmentSum by the root of each segment's size.
+
+    This is the op SparseSegmentSqrtN.
+    Inputs: data: T; indices: Tidx; segment_ids: Tsegmentids
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32; sparse_gradient: bool = false
+    """
+    return _run("SparseSegmentSqrtN", (data, indices, segment_ids), (sparse_gradient,), name)
+
+
+def sparse_segment_sqrt_n_grad(
+    grad: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    output_dim0: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the gradient of SparseSegmentSqrtN.
+
+    This is the op SparseSegmentSqrtNGrad.
+    Inputs: grad: T; indices: Tidx; segment_ids: Tsegmentids; output_dim0: int32
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32
+    """
+    return _run("SparseSegmentSqrtNGrad", (grad, indices, segment_ids, output_dim0), (), name)
+
+
+def sparse_segment_sqrt_n_grad_v2(
+    grad: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    dense_output_dim0: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the gradient of SparseSegmentSqrtN for the rows in use.
+
+    This is the op SparseSegmentSqrtNGradV2.
+    Inputs: grad: T; indices: Tidx; segment_ids: Tsegmentids; dense_output_dim0: int32
+    Outputs: output: T; sorted_unique_indices: Tidx
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32
+    """
+    return _run("SparseSegmentSqrtNGradV2", (grad, indices, segment_ids, dense_output_dim0), (), name)
+
+
+def sparse_segment_sqrt_n_with_num_segments(
+    data: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    sparse_gradient: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Is SparseSegmentSqrtN with a given number of segments.
+
+    This is the op SparseSegmentSqrtNWithNumSegments.
+    Inputs: data: T; indices: Tidx; segment_ids: Tsegmentids; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tnumsegments:
+        {int32, int64} = DT_INT32; Tsegmentids: {int32, int64} = DT_INT32; sparse_gradient: bool =
+        false
+    """
+    return _run("SparseSegmentSqrtNWithNumSegments", (data, indices, segment_ids, num_segments), (sparse_gradient,), name)
+
+
+def sparse_segment_sum(
+    data: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    *,
+    sparse_gradient: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Adds up the rows that indices pick, by their sorted segment_ids.
+
+    This is the op SparseSegmentSum.
+    Inputs: data: T; indices: Tidx; segment_ids: Tsegmentids
+    Outputs: output: T
+    Attrs: T: realnumbertype; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32, int64} =
+        DT_INT32; sparse_gradient: bool = false
+    """
+    return _run("SparseSegmentSum", (data, indices, segment_ids), (sparse_gradient,), name)
+
+
+def sparse_segment_sum_grad(
+    grad: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    output_dim0: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the gradient of SparseSegmentSum.
+
+    This is the op SparseSegmentSumGrad.
+    Inputs: grad: T; indices: Tidx; segment_ids: Tsegmentids; output_dim0: int32
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32
+    """
+    return _run("SparseSegmentSumGrad", (grad, indices, segment_ids, output_dim0), (), name)
+
+
+def sparse_segment_sum_grad_v2(
+    grad: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    dense_output_dim0: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the gradient of SparseSegmentSum for the rows in use.
+
+    This is the op SparseSegmentSumGradV2.
+    Inputs: grad: T; indices: Tidx; segment_ids: Tsegmentids; dense_output_dim0: int32
+    Outputs: output: T; sorted_unique_indices: Tidx
+    Attrs: T: {bfloat16, half, float, double}; Tidx: {int32, int64} = DT_INT32; Tsegmentids: {int32,
+        int64} = DT_INT32
+    """
+    return _run("SparseSegmentSumGradV2", (grad, indices, segment_ids, dense_output_dim0), (), name)
+
+
+def sparse_segment_sum_with_num_segments(
+    data: TensorLike,
+    indices: TensorLike,
+    segment_ids: TensorLike,
+    num_segments: TensorLike,
+    *,
+    sparse_gradient: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Is SparseSegmentSum with a given number of segments.
+
+    This is the op SparseSegmentSumWithNumSegments.
+    Inputs: data: T; indices: Tidx; segment_ids: Tsegmentids; num_segments: Tnumsegments
+    Outputs: output: T
+    Attrs: T: realnumbertype; Tidx: {int32, int64} = DT_INT32; Tnumsegments: {int32, int64} =
+        DT_INT32; Tsegmentids: {int32, int64} = DT_INT32; sparse_gradient: bool = false
+    """
+    return _run("SparseSegmentSumWithNumSegments", (data, indices, segment_ids, num_segments), (sparse_gradient,), name)
+
+
+def sparse_slice(
+    indices: TensorLike,
+    values: TensorLike,
+    shape: TensorLike,
+    start: TensorLike,
+    size: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the part of a sparse tensor that lies in a box.
+
+    This is the op SparseSlice.
+    Inputs: indices: int64; values: T; shape: int64; start: int64; size: int64
+    Outputs: output_indices: int64; output_values: T; output_shape: int64
+    Attrs: T: type
+    """
+    return _run("SparseSlice", (indices, values, shape, start, size), (), name)
+
+
 def sparse_softmax_cross_entropy_with_logits(
     features: TensorLike,
     labels: TensorLike,
@@ -5995,6 +6459,64 @@ def sparse_softmax_cross_entropy_with_logits(
     Attrs: T: {half, bfloat16, float, double}; Tlabels: {int32, int64} = DT_INT64
     """
     return _run("SparseSoftmaxCrossEntropyWithLogits", (features, labels), (), name)
+
+
+def sparse_tensor_dense_add(
+    a_indices: TensorLike,
+    a_values: TensorLike,
+    a_shape: TensorLike,
+    b: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Adds a sparse tensor to a dense one of the same shape.
+
+    This is the op SparseTensorDenseAdd.
+    Inputs: a_indices: Tindices; a_values: T; a_shape: Tindices; b: T
+    Outputs: output: T
+    Attrs: T: numbertype; Tindices: {int32, int64}
+    """
+    return _run("SparseTensorDenseAdd", (a_indices, a_values, a_shape, b), (), name)
+
+
+def sparse_tensor_dense_mat_mul(
+    a_indices: TensorLike,
+    a_values: TensorLike,
+    a_shape: TensorLike,
+    b: TensorLike,
+    *,
+    adjoint_a: bool = False,
+    adjoint_b: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Multiplies a sparse matrix by a dense one.
+
+    This is the op SparseTensorDenseMatMul.
+    Inputs: a_indices: Tindices; a_values: T; a_shape: int64; b: T
+    Outputs: product: T
+    Attrs: T: type; Tindices: {int32, int64} = DT_INT64; adjoint_a: bool = false; adjoint_b: bool =
+        false
+    """
+    return _run("SparseTensorDenseMatMul", (a_indices, a_values, a_shape, b), (adjoint_a, adjoint_b), name)
+
+
+def sparse_to_dense(
+    sparse_indices: TensorLike,
+    output_shape: TensorLike,
+    sparse_values: TensorLike,
+    default_value: TensorLike,
+    *,
+    validate_indices: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Puts values at their indices in a tensor that is full of a default.
+
+    This is the op SparseToDense.
+    Inputs: sparse_indices: Tindices; output_shape: Tindices; sparse_values: T; default_value: T
+    Outputs: dense: T
+    Attrs: validate_indices: bool = true; T: type; Tindices: {int32, int64}
+    """
+    return _run("SparseToDense", (sparse_indices, output_shape, sparse_values, default_value), (validate_indices,), name)
 
 
 def split(

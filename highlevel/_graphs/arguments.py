@@ -32,11 +32,12 @@ class Arguments:
     the ranks of the tensors.
     """
 
-    __slots__ = ("_loosely", "_places", "key", "tensors", "values", "variables")
+    __slots__ = ("_loosely", "_places", "key", "specs", "tensors", "values", "variables")
 
     def __init__(self, values: Any, passes_variables: bool = False, loosely: bool = False) -> None:
         self.values = values
         self.tensors: list[Any] = []
+        self.specs: dict[int, TensorSpec] = {}  # By place, for tensors that a trace knows less of.
         self.variables: list[Any] = []
         self._places: dict[int, int] | None = {} if passes_variables else None
         self._loosely = loosely
@@ -60,6 +61,11 @@ class Arguments:
         if isinstance(value, Operand):
             return self._variable_key(value)
 
+        if hasattr(value, "_spec"):  # One trace serves a sparse tensor with any number of values.
+            spec = value._spec()
+            self.specs.update(enumerate(spec._components(), len(self.tensors)))
+            self.tensors += value._components()
+            return spec
         if is_composite(value):
             return kind, value._signature(), self._key(value._components())
         if nest.is_nested(value):
@@ -83,7 +89,8 @@ class Arguments:
 
         def replace(leaf: Any) -> Any:
             if is_composite(leaf):
-                return leaf._with_components([next(rest) for _ in leaf._components()])
+                like = leaf._spec() if hasattr(leaf, "_spec") else leaf
+                return like._with_components([next(rest) for _ in leaf._components()])
             return next(rest) if _is_passed(leaf) else others.get(id(leaf), leaf)
 
         return nest.map_structure(replace, self.values)
@@ -178,6 +185,10 @@ def conformed_parts(values: Any, specs: Any) -> list[Any]:
     """One tensor for each spec. A nested list in the place of a spec is one value."""
     if isinstance(specs, TensorSpec):
         return [values if isinstance(values, TensorSpec) else conformed(values, specs)]
+    if is_composite(specs):
+        if not specs.is_compatible_with(values):
+            raise TypeError(f"an argument must fit {specs}, but it is {values!r:.80}")
+        return list(values._components())
     if not nest.is_nested(values) or len(values) != len(specs):
         raise TypeError(f"an argument must have the structure of {specs}")
 

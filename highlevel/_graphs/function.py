@@ -41,7 +41,8 @@ class Function:
     ) -> None:
         if not callable(python_function):
             raise TypeError(f"expected a function, but got {python_function!r:.80}")
-        if not all(isinstance(spec, TensorSpec) for spec in nest.flatten(input_signature or ())):
+        specs = nest.flatten(input_signature or (), expand_composites=True)
+        if not all(isinstance(spec, TensorSpec) for spec in specs):
             raise TypeError(f"input_signature must hold TensorSpecs, but it is {input_signature!r}")
 
         functools.update_wrapper(self, python_function, updated=())

@@ -26,7 +26,7 @@ from rawops._runtime import (
 )
 
 from .. import nest
-from .._ops.tensors import IndexedSlices
+from .._ops.tensors import Sparse
 from .._state.variable import Variable
 from .devices import no_such_device
 from .graph import Graph, get_default_graph
@@ -126,8 +126,9 @@ class _Runner:
 
     def _add_fetch(self, fetch: Any) -> Callable[[Iterator[Any]], Any] | None:
         """Gives what makes the result from the fetched values, or None for the next as it is."""
-        if isinstance(fetch, IndexedSlices):
-            fetch = ComputedFetch(fetch._components(), IndexedSlicesValue)
+        if isinstance(fetch, Sparse):
+            value_type = getattr(fetch, "_value_type", IndexedSlicesValue)
+            fetch = ComputedFetch(fetch._components(), value_type)
         if isinstance(fetch, ComputedFetch):
             self._fetched += map(self._element, fetch._tensors)
             return lambda values: fetch._finish(*(next(values) for _ in fetch._tensors))
@@ -197,9 +198,12 @@ def _value_of(variable: Variable, handle: Tensor) -> Any:
 
 
 def _flat_feeds(feed_dict: Mapping[Any, Any]) -> dict[Any, Any]:
-    """A key may be a tuple of tensors, with a value for each."""
+    """A key may be a tuple of tensors or a sparse tensor, with a value for each part."""
     flat = {}
     for key, value in feed_dict.items():
+        if isinstance(key, Sparse):
+            key = tuple(key._components())
+            value = value._components() if isinstance(value, Sparse) else value
         if isinstance(key, tuple):
             flat.update(_flat_feeds(dict(zip(key, value, strict=True))))
         else:

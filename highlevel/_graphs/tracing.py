@@ -121,7 +121,8 @@ class ConcreteFunction:
 
         used = UsedVariables()
         with graph.as_default(), watching(used):
-            parameters = [_parameter_for(graph, tensor) for tensor in arguments.tensors]
+            known = (arguments.specs.get(i, tensor) for i, tensor in enumerate(arguments.tensors))
+            parameters = [_parameter_for(graph, tensor) for tensor in known]
             handles = [graph._add_parameter(dtypes.resource, []) for _ in arguments.variables]
             stand_ins = list(map(stand_in, arguments.variables, handles))
 

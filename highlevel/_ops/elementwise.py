@@ -11,7 +11,7 @@ import rawops
 from rawops import Tensor, as_dtype
 from rawops._runtime import DTypeLike, TensorLike, add, convert, operands, truediv
 
-from .tensors import IndexedSlices, values_of, with_values
+from .tensors import IndexedSlices, Sparse, values_of, with_values
 
 # The names that `math` has too.
 __all__ = ["abs", "add", "add_n", "ceil", "cos", "divide", "divide_no_nan", "equal", "erf"]
@@ -25,7 +25,7 @@ __all__ += ["squared_difference", "subtract", "tanh", "truediv"]
 
 def cast(x: TensorLike, dtype: DTypeLike, name: str | None = None) -> Tensor:
     """x as another dtype. A float becomes the nearest integer toward 0 that fits, and NaN is 0."""
-    if isinstance(x, IndexedSlices):
+    if isinstance(x, Sparse):
         return with_values(x, cast(x.values, dtype, name))  # type: ignore[no-any-return]
 
     tensor, dtype = convert(x), as_dtype(dtype)

@@ -17,6 +17,8 @@ from rawops._runtime import (
     operands,
 )
 
+from .tensors import Sparse
+
 __all__ = ["shape", "shape_n", "size", "rank", "reshape", "transpose", "squeeze", "expand_dims"]
 __all__ += ["broadcast_to", "broadcast_dynamic_shape", "ensure_shape", "bitcast"]
 __all__ += ["concat", "stack", "unstack", "split", "tile", "pad", "reverse", "roll"]
@@ -24,6 +26,8 @@ __all__ += ["concat", "stack", "unstack", "split", "tile", "pad", "reverse", "ro
 
 def shape(input: TensorLike, out_type: DTypeLike = None, name: str | None = None) -> Tensor:
     """The dimensions of a tensor when the op runs, as a vector. By default they are int32."""
+    if isinstance(input, Sparse) and input.dense_shape is not None:
+        return rawops.cast(input.dense_shape, DstT=out_type or dtypes.int32, name=name)
     return rawops.shape(input, out_type=out_type or dtypes.int32, name=name)
 
 
@@ -36,12 +40,18 @@ def shape_n(
 
 def size(input: TensorLike, out_type: DTypeLike = None, name: str | None = None) -> Tensor:
     """The number of elements in a tensor. By default it is int32."""
+    if isinstance(input, Sparse):
+        return rawops.prod(shape(input, out_type), 0, name=name)
     return rawops.size(input, out_type=out_type or dtypes.int32, name=name)
 
 
 def rank(input: TensorLike, name: str | None = None) -> Tensor:
     """The number of dimensions of a tensor."""
-    return rawops.rank(input, name=name)
+    return (
+        size(shape(input), name=name)
+        if isinstance(input, Sparse)
+        else rawops.rank(input, name=name)
+    )
 
 
 def reshape(tensor: TensorLike, shape: TensorLike, name: str | None = None) -> Tensor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import rawops
@@ -23,14 +23,44 @@ from rawops._runtime import (
 __all__ = ["IndexedSlices", "constant", "get_static_value", "identity", "is_tensor"]
 
 
-class IndexedSlices:
+class Sparse:
+    """What `IndexedSlices` and `SparseTensor` share: `values` at `indices` in a `dense_shape`."""
+
+    __array_priority__ = Operand.__array_priority__
+
+    values: Any
+    indices: Any
+    dense_shape: Any
+
+    @property
+    def graph(self) -> Any:
+        """The graph of the values."""
+        return self.values.graph
+
+    @property
+    def op(self) -> Any:
+        """The op that gives the values."""
+        return self.values.op
+
+    def _components(self) -> Sequence[Tensor]:
+        raise NotImplementedError
+
+    def _with_values(self, values: Tensor) -> Any:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}(indices={self.indices}, values={self.values}, "
+            f"dense_shape={self.dense_shape})"
+        )
+
+
+class IndexedSlices(Sparse):
     """Some rows of a larger tensor: `values[i]` belongs at row `indices[i]`.
 
     The sum or difference of two, and one times or over a scalar, stay sparse. Other arithmetic
     gives a tensor.
     """
-
-    __array_priority__ = Operand.__array_priority__
 
     def __init__(
         self, values: TensorLike, indices: TensorLike, dense_shape: TensorLike = None
@@ -49,16 +79,6 @@ class IndexedSlices:
         """The shape of the larger tensor, as far as it is known."""
         dims = None if self.dense_shape is None else static_value(convert(self.dense_shape))
         return TensorShape(None if dims is None else dims.tolist())
-
-    @property
-    def graph(self) -> Any:
-        """The graph of the values."""
-        return self.values.graph
-
-    @property
-    def op(self) -> Any:
-        """The op that gives the values."""
-        return self.values.op
 
     @property
     def name(self) -> str:
@@ -119,11 +139,8 @@ class IndexedSlices:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __repr__(self) -> str:
-        return (
-            f"IndexedSlices(indices={self.indices}, values={self.values}, "
-            f"dense_shape={self.dense_shape})"
-        )
+    def _with_values(self, values: Tensor) -> IndexedSlices:
+        return IndexedSlices(values, self.indices, self.dense_shape)
 
 
 def values_of(gradient: Any) -> Tensor:
@@ -133,9 +150,7 @@ def values_of(gradient: Any) -> Tensor:
 
 def with_values(gradient: Any, values: Tensor) -> Any:
     """A gradient of the same kind, with other elements."""
-    if isinstance(gradient, IndexedSlices):
-        return IndexedSlices(values, gradient.indices, gradient.dense_shape)
-    return values
+    return gradient._with_values(values) if isinstance(gradient, Sparse) else values
 
 
 def constant(
@@ -159,14 +174,14 @@ def constant(
 
 def identity(input: TensorLike, name: str | None = None) -> Tensor:
     """The same value as a new tensor. For a variable, that is a snapshot."""
-    if isinstance(input, IndexedSlices):
+    if isinstance(input, Sparse):
         return with_values(input, identity(input.values, name))  # type: ignore[no-any-return]
     return rawops.identity(input, name=name)
 
 
 def is_tensor(x: object) -> bool:
-    """Whether `x` is a tensor, a variable or `IndexedSlices`."""
-    return isinstance(x, Operand | IndexedSlices)
+    """Whether `x` is a tensor, a variable, a `SparseTensor` or `IndexedSlices`."""
+    return isinstance(x, Operand | Sparse)
 
 
 def get_static_value(tensor: TensorLike, partial: bool = False) -> Any:

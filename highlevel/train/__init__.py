@@ -26,5 +26,12 @@ __all__ = [
     "load_variable",
 ]
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+if _typing.TYPE_CHECKING:
+    from highlevel.train._example import BytesList, Example, Feature, Features, FloatList, Int64List
+else:
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel.train._example": "BytesList Example Feature Features FloatList Int64List",
+        },
+    )

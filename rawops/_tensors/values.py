@@ -149,7 +149,7 @@ def _from_text(array: np.ndarray[Any, Any], dtype: DType | None) -> EagerTensor:
     """An array that should hold only `str` and `bytes`. The former are encoded in UTF-8."""
     strings = [x if type(x) is bytes else _encoded(x, dtype) for x in array.ravel().tolist()]
     if dtype not in (None, _dtypes.string):
-        raise TypeError(f"{array.tolist()!r:.80} is text, but {dtype!r} is needed")
+        raise TypeError(f"text cannot become {dtype!r}: {array.tolist()!r:.80}")
     return from_strings(strings, array.shape)
 
 

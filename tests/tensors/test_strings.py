@@ -63,7 +63,7 @@ def test_names_of_the_dtype(name):
         ([["a"], ["b", "c"]], None, ValueError, "ragged"),
         (1, hl.string, TypeError, "cannot hold 1"),
         (np.ones(2), hl.string, TypeError, "cannot hold 1.0"),
-        ("1", hl.int32, TypeError, "is text, but int32"),
+        ("1", hl.int32, TypeError, "text cannot become int32"),
         ("\ud800", None, UnicodeEncodeError, "surrogates"),
     ],
 )

@@ -24,6 +24,7 @@ from .._dimensions import dimension_at_index, dimension_value
 from . import (
     debugging,
     initializers,
+    io,
     linalg,
     logging,
     losses,
@@ -63,7 +64,48 @@ truncated_normal_initializer = initializers.truncated_normal
 zeros_initializer = initializers.zeros
 
 if _typing.TYPE_CHECKING:
-    from . import image
+    from highlevel._ops.decoding import read_file
+    from highlevel._ops.features import (
+        FixedLenFeature,
+        FixedLenSequenceFeature,
+        SparseFeature,
+        VarLenFeature,
+    )
+    from highlevel._sparse.tensor import SparseTensorValue
+    from highlevel.compat.v1._sparse import (
+        convert_to_tensor_or_sparse_tensor,
+        sparse_fill_empty_rows,
+        sparse_placeholder,
+        sparse_reduce_sum,
+        sparse_reduce_sum_sparse,
+        sparse_reorder,
+        sparse_reshape,
+        sparse_retain,
+        sparse_segment_mean,
+        sparse_segment_sqrt_n,
+        sparse_segment_sum,
+        sparse_slice,
+        sparse_tensor_dense_matmul,
+        sparse_tensor_to_dense,
+        sparse_to_dense,
+    )
+    from highlevel.compat.v1._texts import (
+        Print,
+        decode_csv,
+        decode_raw,
+        parse_example,
+        parse_single_example,
+        reduce_join,
+        string_join,
+        string_split,
+        string_strip,
+        string_to_hash_bucket,
+        string_to_hash_bucket_fast,
+        string_to_number,
+        substr,
+    )
+
+    from . import image, sparse, strings
     from ._images import (
         batch_to_space,
         batch_to_space_nd,
@@ -79,12 +121,24 @@ else:
     _lazy.attach(
         globals(),
         {
+            "highlevel._ops.decoding": "read_file",
+            "highlevel._ops.features": "FixedLenFeature FixedLenSequenceFeature SparseFeature "
+            "VarLenFeature",
+            "highlevel._sparse.tensor": "SparseTensorValue",
+            "highlevel.compat.v1._sparse": "convert_to_tensor_or_sparse_tensor "
+            "sparse_fill_empty_rows sparse_placeholder sparse_reduce_sum sparse_reduce_sum_sparse "
+            "sparse_reorder sparse_reshape sparse_retain sparse_segment_mean "
+            "sparse_segment_sqrt_n sparse_segment_sum sparse_slice sparse_tensor_dense_matmul "
+            "sparse_tensor_to_dense sparse_to_dense",
+            "highlevel.compat.v1._texts": "Print decode_csv decode_raw parse_example "
+            "parse_single_example reduce_join string_join string_split string_strip "
+            "string_to_hash_bucket string_to_hash_bucket_fast string_to_number substr",
             "highlevel.compat.v1._images": (
                 "batch_to_space batch_to_space_nd depth_to_space space_to_batch space_to_depth"
             ),
             "highlevel.image": "random_crop",
         },
-        modules="image",
+        modules="image sparse strings",
         inherits=_v2,
     )
 

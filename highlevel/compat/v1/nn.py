@@ -19,6 +19,8 @@ from ._neural import (
 )
 
 if _typing.TYPE_CHECKING:
+    from highlevel.compat.v1._sparse import embedding_lookup_sparse, safe_embedding_lookup_sparse
+
     from ._images import *
 
     # isort: split
@@ -27,6 +29,7 @@ else:
     _lazy.attach(
         globals(),
         {
+            "highlevel.compat.v1._sparse": "embedding_lookup_sparse safe_embedding_lookup_sparse",
             "highlevel.compat.v1._images": (
                 "avg_pool avg_pool2d avg_pool_v2 batch_norm_with_global_normalization "
                 "conv1d conv2d conv2d_backprop_filter conv2d_backprop_input "

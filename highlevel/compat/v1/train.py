@@ -20,6 +20,8 @@ from ._optimizers import *
 from ._training import *
 
 if _typing.TYPE_CHECKING:
+    from highlevel.train._example import BytesList, Example, Feature, Features, FloatList, Int64List
+
     from ._rarer_optimizers import (
         AdadeltaOptimizer,
         FtrlOptimizer,
@@ -32,5 +34,6 @@ else:
         {
             "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
             "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
+            "highlevel.train._example": "BytesList Example Feature Features FloatList Int64List",
         },
     )

@@ -54,7 +54,10 @@ static ro_status split_one(const splitter *self, ro_bytes rest, int64_t row, ro_
 
         has_more = column != self->most_cuts && take_token(self, &rest, &token);
         skip_delimiters(self, &rest);
-        has_more &= rest.size > 0 || !self->skips_empty || column + 1 == self->most_cuts;
+
+        /* As in TensorFlow, what follows the last cut allowed is a token, even if it is empty. */
+        if (self->skips_empty)
+            has_more = column + 1 == self->most_cuts || (has_more && rest.size > 0);
 
         if (rows->values)
             RO_TRY(ro_set_text(rows->values, ro_add_to_row(rows, row, column), token));
