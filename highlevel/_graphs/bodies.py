@@ -106,7 +106,7 @@ class Layout:
     def check_same(self, other: Layout, what: str) -> None:
         """Refuse another structure, or other dtypes."""
         try:
-            nest.assert_same_structure(self._value, other._value, check_types=False)
+            nest._assert_same_places(self._value, other._value)
         except ValueError as error:
             raise ValueError(f"{what} must have one structure: {error}") from None
 

@@ -27,6 +27,7 @@ static void test_branches_and_loops(ro_graph *graph, ro_tensor *x) {
     REFUSED(!ro_graph_add_if(graph, NULL, x, none, finished), "unfinished");
     REFUSED(!ro_graph_add_if(graph, NULL, x, none, one), "0 parameters, but it has 1");
     REFUSED(!ro_graph_add_if(graph, NULL, x, none, none), "different");
+    REFUSED(!ro_graph_add_case(graph, NULL, x, &none, 0), "at least one");
     REFUSED(!ro_graph_add_while(graph, NULL, one, lossy, &x, 1), "1 results, but it has 0");
 
     CHECK(ro_graph_num_nodes(graph) == nodes);

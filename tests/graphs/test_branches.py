@@ -29,6 +29,16 @@ PAIRINGS = {
 }
 
 
+@pytest.mark.parametrize("pair", PAIRINGS.values(), ids=PAIRINGS)
+def test_names_are_not_paired_by_position(session, pair):
+    pair([{"a": 1.0, "b": 2.0}], (collections.OrderedDict(b=2.0, a=1.0),))
+    pair(Point(1.0, 2.0), (1.0, 2.0))
+
+    for a, b in [([{"a": 1.0}], [{"b": 1.0}]), (Point(1.0, 2.0), Size(1.0, 2.0))]:
+        with pytest.raises(ValueError, match="names"):
+            pair(a, b)
+
+
 @pytest.mark.parametrize("name", ["cond", "case", "switch_case"])
 def test_indices_are_widened(session, name):
     narrow, wide = (

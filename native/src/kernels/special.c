@@ -44,7 +44,7 @@ static double digamma(double x) {
 
     if (x <= 0) {
         if (is_whole(x))
-            return NAN;
+            return x == 0 ? -1 / x : NAN;
         sum = -M_PI / tan(M_PI * (x - round(x)));
         x = 1 - x;
     }

@@ -160,12 +160,24 @@ def graphs():
             yield fail_each(program.__name__, job, gives(job()))
 
 
+def gradients_in_bodies():
+    def job():
+        with hl.Graph().as_default(), hl.Session() as session:
+            x = hl.constant(2.0)
+            y = hl.switch_case(hl.constant(1), [lambda: x, lambda: hl.exp(x), lambda: -x])
+            first = hl.gradients(y, x)[0]
+            return session.run([first, hl.cond(x > 0, lambda: hl.gradients(y, x)[0], lambda: x)])
+
+    yield fail_each("gradients in bodies", job, gives(job()))
+
+
 GROUPS = {
     "updates": lambda: updates(eager_step, safetensors, checkpoint),
     "training": lambda: updates(step_with_a_loop),
     "ops": lambda: table(values, all_cases()),
     "gradients": lambda: table(gradients, differentiable_cases(tf)),
     "graphs": graphs,
+    "bodies": gradients_in_bodies,
 }
 
 counts = GROUPS[sys.argv[1]]()
