@@ -30,7 +30,7 @@ endforeach()
 
 # The library that RAWOPS_FAMILIES=core gives, for `make size`. It costs only a link.
 add_library(rawops_core SHARED EXCLUDE_FROM_ALL
-  src/families.c "$<FILTER:${rawops_objects},EXCLUDE,.dir/src/(ops/)?families(/[^/]+/.*|.c.o)$>")
+  src/families.c "$<FILTER:${rawops_objects},EXCLUDE,/src/(ops/)?families(/[^/]+/.*|.c.o)$>")
 target_include_directories(rawops_core PRIVATE include src ${PROJECT_BINARY_DIR}/generated/core)
 target_link_libraries(rawops_core PRIVATE
   rawops_options Threads::Threads m ${CMAKE_DL_LIBS})

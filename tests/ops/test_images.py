@@ -6,6 +6,7 @@ from ops.test_kernels import on_any_threads
 from windows import Window
 
 import highlevel as tf
+import highlevel.compat.v1 as v1
 import rawops
 
 # The images, the filter's channels, and the window. Together they take every path of the kernels.
@@ -128,3 +129,11 @@ print(peak() - before)
 def test_the_unfolded_image_is_never_built_whole(run_python):
     whole = 200 * 200 * 15 * 15 * 8 * 4
     assert int(run_python("-c", LARGE_WINDOWS, RAWOPS_NUM_THREADS="2").stdout) < whole / 10
+
+
+def test_resizing_on_any_threads():
+    ramp = np.arange(60 * 50 * 3 * 2, dtype=np.float32).reshape(2, 60, 50, 3)
+    halved = ramp.reshape(2, 30, 2, 25, 2, 3).mean((2, 4))
+
+    check(lambda: tf.image.resize(ramp, [30, 25]), halved)
+    check(lambda: v1.image.resize(ramp, [240, 200])[:, ::4, ::4], ramp)

@@ -1,13 +1,12 @@
-/* Resizing images, one axis after the other. Places are worked out in float32, as TensorFlow's are.
- */
-#include <math.h>
-
+/* Resizing images. All but the bilinear op itself take one axis after the other. */
+#include "kernels/convert.h"
+#include "kernels/resize.h"
 #include "ops/windows.h"
 
 enum { NEAREST, BILINEAR };
 enum { HEIGHT = 1, WIDTH = 2 };
 
-/* For each pixel along a resized axis: the pixels on either side of it, and the latter's weight. */
+/* The ro_sample of each pixel along a resized axis, as three vectors. */
 typedef struct samples {
     ro_tensor *below, *above, *weights;
 } samples;
@@ -61,63 +60,60 @@ static ro_status resize_rule(ro_run *run) {
     int64_t dims[4];
 
     RO_TRY(resized_dims(run, dims));
-    return ro_foresee(run, 0, (ro_shape){4, dims});
+    return (run->op->spec.kernel ? ro_output : ro_foresee)(run, 0, (ro_shape){4, dims});
 }
 
 /* ---- Sampling -------------------------------------------------------------------------------- */
 
-static samples find_samples(ro_backward *g, int64_t original, int64_t resized) {
-    bool is_nearest = g->forward.op->spec.variant == NEAREST;
-    bool aligns = ro_attr_bool(&g->forward, "align_corners");
-    float shift = ro_attr_bool(&g->forward, "half_pixel_centers") ? 0.5f : 0;
-    int64_t ends = aligns && resized > 1;
-    float scale = (float)(original - ends) / (float)(resized - ends);
+static ro_resizing resizing_of(const ro_run *run) {
+    return (ro_resizing){run->op->spec.variant == NEAREST, ro_attr_bool(run, "align_corners"),
+                         ro_attr_bool(run, "half_pixel_centers")};
+}
 
+static ro_status resize_bilinearly(ro_run *run) {
+    ro_tensor *images = ro_converted(run->in[0], RO_FLOAT32, run->threads);
+    if (!images)
+        return ro_failure();
+
+    ro_status status = ro_resize_bilinearly(resizing_of(run), run->out[0], images, run->threads);
+    ro_unref(images);
+    return status;
+}
+
+static samples find_samples(ro_backward *g, int64_t original, int64_t resized) {
+    ro_resizing how = resizing_of(&g->forward);
     samples s = {
         ro_emit_constant(g, ro_tensor_alloc(RO_INT64, RO_VECTOR(resized))),
         ro_emit_constant(g, ro_tensor_alloc(RO_INT64, RO_VECTOR(resized))),
         ro_emit_constant(g, ro_tensor_alloc(RO_FLOAT32, RO_VECTOR(resized))),
     };
-    for (int64_t i = 0; s.below && s.above && s.weights && i < resized; i++) {
-        float place = ((float)i + shift) * scale - (is_nearest ? 0 : shift);
-        float below = is_nearest && aligns ? roundf(place) : floorf(place);
 
-        ((int64_t *)s.below->data)[i] = ro_min(ro_max((int64_t)below, 0), original - 1);
-        ((int64_t *)s.above->data)[i] = ro_min((int64_t)ceilf(place), original - 1);
-        ((float *)s.weights->data)[i] = place - below;
+    for (int64_t i = 0; s.below && s.above && s.weights && i < resized; i++) {
+        ro_sample sample = ro_sample_at(how, original, resized, i);
+
+        ((int64_t *)s.below->data)[i] = sample.below;
+        ((int64_t *)s.above->data)[i] = sample.above;
+        ((float *)s.weights->data)[i] = sample.weight;
     }
     return s;
 }
 
-/* The weights, for an axis that has `later` axes after it. */
-static ro_tensor *weights_before(ro_backward *g, samples s, int32_t later) {
-    return ro_emit(g, "Reshape", s.weights, ro_emit_ints(g, (int64_t[]){-1, 1, 1, 1}, 1 + later));
-}
-
-static ro_tensor *resize_axis(ro_backward *g, ro_tensor *x, int32_t axis, int64_t length) {
-    samples s = find_samples(g, g->x[0]->shape.dims[axis], length);
-    ro_tensor *below = ro_emit(g, "GatherV2", x, s.below, ro_emit_int(g, axis));
-    if (g->forward.op->spec.variant == NEAREST)
-        return below;
-
-    ro_tensor *above = ro_emit(g, "GatherV2", x, s.above, ro_emit_int(g, axis));
-    below = ro_emit_cast(g, below, RO_FLOAT32);
-    ro_tensor *rise = ro_emit(g, "Sub", ro_emit_cast(g, above, RO_FLOAT32), below);
-    return ro_emit(g, "AddV2", below, ro_emit(g, "Mul", rise, weights_before(g, s, 3 - axis)));
-}
-
-/* The samples are worked out in the run. In a graph, the rules of the op stand in for this. */
+/* The samples are worked out in the run. In a graph, the op's other rules serve. */
 static bool find_dims(ro_backward *g, int64_t *dims) {
     return ro_emit_needs(g, !ro_is_building(&g->forward), "the images") &&
            ro_emit_check(g, resized_dims(&g->forward, dims));
 }
 
-static void lower_resize(ro_backward *g, ro_tensor **outputs) {
-    int64_t dims[4];
+static void lower_nearest(ro_backward *g, ro_tensor **outputs) {
+    int64_t dims[4] = {0};
+    if (!find_dims(g, dims))
+        return;
 
-    if (find_dims(g, dims))
-        outputs[0] =
-            resize_axis(g, resize_axis(g, g->x[0], WIDTH, dims[WIDTH]), HEIGHT, dims[HEIGHT]);
+    outputs[0] = g->x[0];
+    for (int32_t axis = WIDTH; axis >= HEIGHT; axis--) {
+        samples s = find_samples(g, g->x[0]->shape.dims[axis], dims[axis]);
+        outputs[0] = ro_emit(g, "GatherV2", outputs[0], s.below, ro_emit_int(g, axis));
+    }
 }
 
 /* ---- Gradients ------------------------------------------------------------------------------- */
@@ -131,7 +127,8 @@ static ro_tensor *spread_axis(ro_backward *g, ro_tensor *dy, int32_t axis, int64
     if (g->forward.op->spec.variant == NEAREST) {
         sums = ro_emit(g, "UnsortedSegmentSum", rows, s.below, count);
     } else {
-        ro_tensor *upper = ro_emit(g, "Mul", rows, weights_before(g, s, 3));
+        ro_tensor *weights = ro_emit(g, "Reshape", s.weights, RO_EMIT_INTS(g, -1, 1, 1, 1));
+        ro_tensor *upper = ro_emit(g, "Mul", rows, weights);
         ro_tensor *lower = ro_emit(g, "Sub", rows, upper);
 
         sums = ro_emit(g, "AddV2", ro_emit(g, "UnsortedSegmentSum", lower, s.below, count),
@@ -141,7 +138,7 @@ static ro_tensor *spread_axis(ro_backward *g, ro_tensor *dy, int32_t axis, int64
 }
 
 static void lower_resize_grad(ro_backward *g, ro_tensor **outputs) {
-    int64_t dims[4];
+    int64_t dims[4] = {0};
     if (!find_dims(g, dims))
         return;
 
@@ -159,9 +156,8 @@ static void resize_gradient(ro_backward *g) {
     g->dx[0] = ro_emit_with(g, reverse, ro_same_attrs, g->dy[0], size);
 }
 
-#define RESIZE(method, rule, reverse)                                                              \
-    .shape = resize_rule, .lower = (rule), .gradient = resize_gradient, .variant = (method),       \
-    .details = (reverse)
+#define RESIZE(method, reverse)                                                                    \
+    .shape = resize_rule, .gradient = resize_gradient, .variant = (method), .details = (reverse)
 
 #define PIXELS "T: {int8, uint8, int16, uint16, int32, int64, half, bfloat16, float, double}"
 #define ALIGNMENT "; align_corners: bool = false; half_pixel_centers: bool = false"
@@ -173,7 +169,8 @@ const ro_op_spec ro_resizing_ops[] = {
         .inputs = "images: T; size: int32",
         .outputs = "resized_images: float",
         .attrs = PIXELS ALIGNMENT,
-        RESIZE(BILINEAR, lower_resize, "ResizeBilinearGrad"),
+        RESIZE(BILINEAR, "ResizeBilinearGrad"),
+        .kernel = resize_bilinearly,
     },
     {
         .name = "ResizeBilinearGrad",
@@ -181,7 +178,8 @@ const ro_op_spec ro_resizing_ops[] = {
         .inputs = "grads: float; original_image: T",
         .outputs = "output: T",
         .attrs = "T: {float, bfloat16, half, double}" ALIGNMENT,
-        RESIZE(BILINEAR, lower_resize_grad, "ResizeBilinear"),
+        RESIZE(BILINEAR, "ResizeBilinear"),
+        .lower = lower_resize_grad,
     },
     {
         .name = "ResizeNearestNeighbor",
@@ -189,7 +187,8 @@ const ro_op_spec ro_resizing_ops[] = {
         .inputs = "images: T; size: int32",
         .outputs = "resized_images: T",
         .attrs = PIXELS ALIGNMENT,
-        RESIZE(NEAREST, lower_resize, "ResizeNearestNeighborGrad"),
+        RESIZE(NEAREST, "ResizeNearestNeighborGrad"),
+        .lower = lower_nearest,
     },
     {
         .name = "ResizeNearestNeighborGrad",
@@ -197,7 +196,8 @@ const ro_op_spec ro_resizing_ops[] = {
         .inputs = "grads: T; size: int32",
         .outputs = "output: T",
         .attrs = "T: {uint8, int8, int32, half, float, double, bfloat16}" ALIGNMENT,
-        RESIZE(NEAREST, lower_resize_grad, "ResizeNearestNeighbor"),
+        RESIZE(NEAREST, "ResizeNearestNeighbor"),
+        .lower = lower_resize_grad,
     },
     {0},
 };
