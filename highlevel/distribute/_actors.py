@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import os
+import threading
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,6 +27,8 @@ os.register_at_fork(after_in_child=_idle_senders.clear)
 
 # Shards go to the nodes in turn, from one table to the next as well.
 _turns = itertools.count()
+
+_replacing = threading.Lock()
 
 
 def _ray() -> Any:
@@ -76,12 +79,17 @@ class Actors:
 
     def _find_successor(self, shard: int, may_start: bool) -> bool:
         """Whether an actor that is dead for good has another in its place now."""
-        try:
-            self._handles[shard] = _ray().get_actor(**self._address(shard))
-        except ValueError:
-            if not may_start:
-                return False
-            self._handles[shard] = self._start(shard)
+        with _replacing:
+            try:
+                successor = _ray().get_actor(**self._address(shard))
+            except ValueError:
+                if not may_start:
+                    return False
+                successor = self._start(shard)
+
+            # A handle found by name keeps no actor alive, so it must not replace one that does.
+            if successor != self._handles[shard]:
+                self._handles[shard] = successor
         return True
 
     def _send(self, method: str, shard: int, arguments: Sequence[Any]) -> Any:

@@ -1,6 +1,7 @@
 """The tests of tests/sharding on real Ray, and those that need its processes and nodes."""
 
 import concurrent.futures
+import gc
 import os
 import pickle
 import signal
@@ -157,6 +158,38 @@ def test_a_killed_shard_is_reported_and_then_restored(table, shared, for_good):
     table.restore(shared[1])
     same(table.numpy(), START)
     same(ray.get(holder.read.remote()), START)
+
+
+def test_a_call_that_fails_during_a_restore_does_not_end_the_new_shard(table, shared, monkeypatch):
+    kill(table, 1, for_good=True)
+    get = ray.get
+
+    def restore_and_get(reply):
+        monkeypatch.undo()
+        with concurrent.futures.ThreadPoolExecutor() as pool:
+            pool.submit(table.restore, shared[1]).result()
+        return get(reply)
+
+    monkeypatch.setattr(ray, "get", restore_and_get)
+    same(table.sparse_read([5]), START[[5]])
+
+    time.sleep(1)  # Ray ends an actor a moment after its last handle goes.
+    same(table.numpy(), START)
+
+
+def test_a_restored_shard_ends_with_its_table(shared):
+    table = ShardedVariable(SHAPE, num_shards=1)
+    kill(table, 0, for_good=True)
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        list(pool.map(table.restore, [shared[1]] * 2))
+
+    same(table.numpy(), START)
+    weak_handle = ray.get_actor(**table._actors._address(0))
+    del table
+    gc.collect()
+    with pytest.raises(ray.exceptions.RayActorError):
+        for _ in range(500):
+            ray.get(weak_handle.__ray_call__.remote(lambda _: time.sleep(0.01)))
 
 
 def test_a_lost_node_is_reported_and_its_shard_restored_on_another(cluster, shared):

@@ -35,7 +35,8 @@ def test_importing_leaves_ray_alone(run_python):
     run_python("-c", "import sys, highlevel.distribute; assert 'ray' not in sys.modules")
 
 
-def test_a_missing_ray_says_how_to_install_it():
+def test_a_missing_ray_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr(hl.distribute._sharded_variable, "Actors", hl.distribute._actors.Actors)
     with pytest.raises(ImportError, match=r"pip install 'rawops\[ray\]'"):
         hl.distribute.ShardedVariable([4, 2], num_shards=2)
 
