@@ -173,3 +173,30 @@ def op_types(graph):
         yield op.type
         for attr in {"While": ["body"], "StatefulPartitionedCall": ["f"]}.get(op.type, ()):
             yield from op_types(op.get_attr(attr))
+
+
+@pytest.mark.parametrize("nesting", ["call", "cond", "loop"])
+def test_a_nested_read_comes_before_a_later_update(nesting):
+    with ours.Graph().as_default() as graph:
+        v, flag = ours.Variable(1.0), ours.placeholder("bool", [], name="flag")
+        reads = {
+            "call": ours.function(lambda: ours.function(lambda: v * 1.0)()),
+            "cond": lambda: ours.cond(flag, lambda: v * 1.0, lambda: v * 2.0),
+            "loop": lambda: ours.while_loop(lambda x: x < 1.0, lambda x: x + v, [0.0]),
+        }
+
+        @ours.function
+        def exchange():
+            old = reads[nesting]()
+            v.assign(100.0)
+            return old
+
+        ours.identity(ours.reshape(exchange(), []), name="old")
+        ours.group(v.initializer, name="init")
+
+    with theirs.Graph().as_default(), theirs.Session() as session:
+        data = graph.as_graph_def().SerializeToString()
+        theirs.import_graph_def(theirs.GraphDef.FromString(data), name="")
+        for _ in range(50):
+            session.run("init")
+            assert session.run("old:0", {"flag:0": True}) == 1

@@ -166,8 +166,11 @@ static bool may_write(const ro_node *node) {
            (ro_control_of(node->call->op) && ro_node_has(node, RO_OP_STATEFUL));
 }
 
-/* Any two handles may be one variable. So writes form one chain, with the reads in between. */
-static ro_status add_order_edges(const ro_nodes *order, ro_nodes *reads) {
+/*
+ * Any two handles may be one variable. So writes form one chain, with the reads in between. What
+ * comes after a call waits only for the function's targets, so the ends of the chain join those.
+ */
+static ro_status add_order_edges(const ro_nodes *order, ro_nodes *reads, ro_nodes *targets) {
     ro_node *last_write = NULL;
 
     for (int32_t i = 0; i < order->count; i++) {
@@ -185,7 +188,8 @@ static ro_status add_order_edges(const ro_nodes *order, ro_nodes *reads) {
             RO_TRY(ro_nodes_push(reads, node));
         }
     }
-    return RO_OK;
+    RO_TRY(push_all(targets, reads));
+    return last_write ? ro_nodes_push(targets, last_write) : RO_OK;
 }
 
 /* ---- Functions as graphs -------------------------------------------------------------------- */
@@ -224,7 +228,7 @@ static ro_status prepare(ro_graph *copy, uint32_t how, ro_nodes *order) {
 
     if (how & RO_IN_PROGRAM_ORDER) {
         ro_nodes reads = {0};
-        ro_status status = add_order_edges(order, &reads);
+        ro_status status = add_order_edges(order, &reads, &copy->targets);
         ro_free(reads.items);
         RO_TRY(status);
     }
