@@ -5,6 +5,7 @@
 struct TFE_Op {
     tf_draft draft;
     TFE_Context *context;
+    uint64_t inferred; /* A bit for each attr that the inputs have settled. */
 };
 
 static bool is_op(const TFE_Op *op, TF_Status *status) {
@@ -61,14 +62,25 @@ static ro_status add_inputs(TFE_Op *op, TFE_TensorHandle *const *inputs, int cou
     return RO_OK;
 }
 
+static uint64_t attr_bit(int32_t index) {
+    return index >= 0 && index < 64 ? (uint64_t)1 << index : 0;
+}
+
 void TFE_OpAddInput(TFE_Op *op, TFE_TensorHandle *input, TF_Status *status) {
     if (tf_report(status, add_inputs(op, &input, 1)))
-        op->draft.arguments++;
+        op->inferred |=
+            attr_bit(ro_op_arg_type_attr(op->draft.op, RO_INPUTS, op->draft.arguments++));
 }
 
 void TFE_OpAddInputList(TFE_Op *op, TFE_TensorHandle **inputs, int count, TF_Status *status) {
-    if (tf_report(status, add_inputs(op, inputs, count)))
-        tf_report(status, tf_draft_count_list(&op->draft, count));
+    if (!tf_report(status, add_inputs(op, inputs, count)))
+        return;
+
+    tf_draft *draft = &op->draft;
+    if (count > 0)
+        op->inferred |= attr_bit(ro_op_arg_type_attr(draft->op, RO_INPUTS, draft->arguments));
+    op->inferred |= attr_bit(ro_op_arg_count_attr(draft->op, RO_INPUTS, draft->arguments));
+    tf_report(status, tf_draft_count_list(draft, count));
 }
 
 static ro_status execute(const TFE_Op *op, TFE_TensorHandle **outputs, int *count) {
@@ -99,6 +111,7 @@ void TFE_Execute(TFE_Op *op, TFE_TensorHandle **outputs, int *count, TF_Status *
     for (tf_list *inputs = &op->draft.inputs; inputs->count > 0;)
         ro_release(inputs->items[--inputs->count]);
     op->draft.arguments = 0;
+    op->inferred = 0;
 }
 
 /* ---- Attrs ---------------------------------------------------------------------------------- */
@@ -121,7 +134,10 @@ TF_AttrType TFE_OpGetAttrType(TFE_Op *op, const char *attr, unsigned char *is_li
     return tf_attr_type(op->draft.op, index);
 }
 
+/* Bindings set attrs that contradict the inputs, and rely on the inputs to prevail. */
 static ro_status set(TFE_Op *op, const char *attr, tf_values values) {
+    if (op && op->inferred && op->inferred & attr_bit(tf_part_index(op->draft.op, RO_ATTRS, attr)))
+        return RO_OK;
     return tf_draft_set(op ? &op->draft : NULL, attr, values);
 }
 

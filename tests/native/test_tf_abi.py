@@ -150,3 +150,39 @@ def test_a_gradient_function_is_never_passed_over(tf, has_gradient):
     x = add(tf, graph, b"Placeholder")
     tf.TF_AddGradients(graph, at(add(tf, graph, b"f", x)), 1, at(x), 1, None, status, at(Output()))
     assert tf.TF_GetCode(status) == (UNIMPLEMENTED if has_gradient else 0)
+
+
+PROGRAM = """
+#include "base.h"
+
+int main(void) { /* As tfjs-node does, it sets a type that contradicts the input. */
+    TF_Status *status = TF_NewStatus();
+    TFE_Op *op = TFE_NewOp(TFE_NewContext(TFE_NewContextOptions(), status), "Neg", status);
+    TF_Tensor *tensor = TF_AllocateTensor(1, NULL, 0, 4);
+    TFE_TensorHandle *result;
+
+    *(float *)TF_TensorData(tensor) = -42;
+    TFE_OpAddInput(op, TFE_NewTensorHandle(tensor, status), status);
+    TFE_OpSetAttrType(op, "T", 3);
+    TFE_Execute(op, &result, &(int){1}, status);
+    if (TF_GetCode(status))
+        return 1;
+    return *(float *)TF_TensorData(TFE_TensorHandleResolve(result, status));
+}
+"""
+
+
+def test_a_program_linked_with_ltensorflow_starts(tmp_path, run_python):
+    command = "-m", "rawops", "config", "--tf-links", "links"
+    run_python(*command)
+    links = Path(run_python(*command).stdout.strip())
+
+    (tmp_path / "main.c").write_text(PROGRAM)
+    native = Path(__file__).parents[2] / "native"
+    flags = [f"-I{native}/tf_abi", f"-I{native}/include", f"-L{links}", "-ltensorflow"]
+    subprocess.run(["cc", "main.c", *flags], cwd=tmp_path, check=True)
+    assert subprocess.run(tmp_path / "a.out", env={"LD_LIBRARY_PATH": links}).returncode == 42
+
+    (links / "libtensorflow.so").unlink()
+    (links / "libtensorflow.so").write_text("another library")
+    assert "is in the way" in run_python(*command, status=1).stderr
