@@ -18,8 +18,11 @@ from .tensor import EagerTensor, Tensor, from_array
 _UINT, _BFLOAT = 1, 4  # DLDataTypeCode.
 _POINTER_BYTES = ctypes.sizeof(ctypes.c_void_p)
 
+_VERSIONED = b"dltensor_versioned"
+_FLAGS_OFFSET, _IS_COPIED = 8 + 2 * _POINTER_BYTES, 2
+
 # Where the DLTensor starts in each kind of capsule, and where in that its dtype does.
-_TENSOR_OFFSETS = {b"dltensor": 0, b"dltensor_versioned": 16 + 2 * _POINTER_BYTES}
+_TENSOR_OFFSETS = {b"dltensor": 0, _VERSIONED: 16 + 2 * _POINTER_BYTES}
 _DTYPE_OFFSET = _POINTER_BYTES + 12
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
@@ -30,15 +33,22 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 )
 
 
-def _relabel(capsule: Any, old: int, new: int) -> bool:
-    """Change the type code of 16-bit elements, and say whether it was `old`."""
+def _start_of(capsule: Any) -> tuple[bytes, Any]:
+    """A capsule's kind, and its bytes if we know their layout."""
     name = _capsule_name(capsule)
     if name not in _TENSOR_OFFSETS:
-        return False
+        return name, None
 
     start = ffi.cast("uint8_t *", _capsule_pointer(capsule, name))
-    if name == b"dltensor_versioned" and ffi.cast("uint32_t *", start)[0] != 1:
-        return False  # Another major version has another layout.
+    is_known = name != _VERSIONED or ffi.cast("uint32_t *", start)[0] == 1
+    return name, start if is_known else None
+
+
+def _relabel(capsule: Any, old: int, new: int) -> bool:
+    """Change the type code of 16-bit elements, and say whether it was `old`."""
+    name, start = _start_of(capsule)
+    if start is None:
+        return False
 
     dtype = start + _TENSOR_OFFSETS[name] + _DTYPE_OFFSET
     if (dtype[0], dtype[1]) != (old, 16):
@@ -50,12 +60,16 @@ def _relabel(capsule: Any, old: int, new: int) -> bool:
 def to_capsule(tensor: Tensor, **options: Any) -> Any:
     """A capsule over a copy of the elements."""
     if tensor.dtype is not _dtypes.bfloat16 or not isinstance(tensor, EagerTensor):
-        return tensor._to_array().__dlpack__(**options)
+        capsule = tensor._to_array().__dlpack__(**options)
+    else:
+        bits = np.empty(tensor.shape.as_list(), np.uint16)
+        check(lib.ro_tensor_copy_to(tensor.to_ptr(), ffi.from_buffer(bits), bits.nbytes))
+        capsule = bits.__dlpack__(**options)
+        _relabel(capsule, _UINT, _BFLOAT)
 
-    bits = np.empty(tensor.shape.as_list(), np.uint16)
-    check(lib.ro_tensor_copy_to(tensor.to_ptr(), ffi.from_buffer(bits), bits.nbytes))
-    capsule = bits.__dlpack__(**options)
-    _relabel(capsule, _UINT, _BFLOAT)
+    name, start = _start_of(capsule)
+    if name == _VERSIONED and start is not None:
+        ffi.cast("uint64_t *", start + _FLAGS_OFFSET)[0] |= _IS_COPIED
     return capsule
 
 

@@ -1,5 +1,7 @@
 """Which tensor a Python or NumPy value becomes, and which values are refused."""
 
+import ctypes
+
 import numpy as np
 import pytest
 
@@ -211,3 +213,12 @@ def test_a_number_is_rounded_alike_in_any_container(number, dtype, nearest):
 def test_an_attr_keeps_the_sign_of_its_zero():
     results = [rawops.leaky_relu(-1.0, alpha=alpha) for alpha in (0, -0.0, 0.0)]
     assert np.signbit(results).tolist() == [True, False, True]
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="it has no DLPack 1")
+@pytest.mark.parametrize("dtype", [hl.float32, hl.bfloat16])
+def test_a_capsule_says_that_it_holds_a_copy(dtype):
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    capsule = hl.ones([2], dtype).__dlpack__(max_version=(1, 0))
+    start = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    assert ctypes.c_uint64.from_address(start + 24).value == 2
