@@ -5,6 +5,6 @@ from ._graphs.session import IndexedSlicesValue
 from ._ops.protos import TensorProto, TensorShapeProto, _Dim
 from ._state.variable import _rebuild
 from .train._history import History
-from .train._restoring import _Waiting
+from .train._waiting import Waiting
 
 Dot = str

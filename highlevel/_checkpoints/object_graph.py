@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rawops._runtime import files
@@ -35,6 +35,24 @@ def children(value: Any) -> dict[Any, Any]:
         items = [*zip(getattr(value, "_fields", ()), value, strict=False)]
         items += [(str(i), item) for i, item in enumerate(value) if _is_followed(item)]
     return {name: child for name, child in items if _is_followed(child)}
+
+
+def child_finder(value: Any) -> Callable[[str], Any]:
+    """A function that gives one of `children` or None, at a cost that their number does not set."""
+
+    def item(name: str) -> Any:
+        if name in getattr(value, "_fields", ()):
+            return getattr(value, name)
+        return value[int(name)] if name.isdecimal() and int(name) < len(value) else None
+
+    find: Callable[[str], Any] = {}.get
+    if hasattr(type(value), "_checkpoint_children"):
+        find = value._checkpoint_children().get
+    elif isinstance(value, Mapping):
+        find = value.get
+    elif isinstance(value, list | tuple):
+        find = item
+    return lambda name: child if _is_followed(child := find(name)) else None
 
 
 def has_slots(value: Any) -> bool:

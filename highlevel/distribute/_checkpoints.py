@@ -123,7 +123,7 @@ class Manifest(NamedTuple):
 def saving(folder: PathLike, layout: Layout) -> Iterator[Manifest]:
     """The manifest of a new save. Saves take turns, or one would remove the files of another."""
     folder = os.path.abspath(os.fsdecode(folder))
-    os.makedirs(folder, exist_ok=True)
+    files.make_folders(folder)
 
     with open(os.path.join(folder, "manifest.lock"), "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -18,8 +18,10 @@ from .._state.slots import plain_name
 from .._state.variable import Variable
 from .._unsupported import refuse
 from ..dtypes import int64
+from ._folder import turn_in
 from ._history import History
 from ._restoring import Restoration, RestoreStatus
+from ._waiting import Visit
 
 
 def number_in(value: Any, session: Any = None) -> int:
@@ -77,7 +79,7 @@ class Checkpoint(Trackable):
             with init_scope(), name_scope(None):
                 vars(self)["save_counter"] = Variable(0, False, dtype=int64, name="save_counter")
             if self._on_new_state:
-                self._on_new_state()
+                self._on_new_state("save_counter")
 
         counter: Variable = vars(self)["save_counter"]
         return counter
@@ -92,7 +94,9 @@ class Checkpoint(Trackable):
         files.write(file_prefix, files.TENSOR_BUNDLE, values)
         return os.fsdecode(file_prefix)
 
-    def _write_next(self, file_prefix: str, number: Any, options: Any, session: Any) -> str:
+    def _save_next(
+        self, file_prefix: str, history: History, number: Any, options: Any, session: Any
+    ) -> str:
         counter = self.save_counter
         if counter._eager is None:
             session = session_or_default(session)
@@ -103,18 +107,23 @@ class Checkpoint(Trackable):
 
         count = number_in(counter, session) + 1
         prefix = f"{file_prefix}-{count if number is None else number_in(number, session)}"
-        counter.load(count, session)
-        try:
-            return self.write(prefix, options, session=session)
-        except BaseException:
-            counter.load(count - 1, session)
-            raise
+
+        def write() -> None:
+            counter.load(count, session)
+            try:
+                self.write(prefix, options, session=session)
+            except BaseException:
+                counter.load(count - 1, session)
+                raise
+
+        history.save(prefix, write)
+        return prefix
 
     def save(self, file_prefix: PathLike, options: Any = None, *, session: Any = None) -> str:
         """Save under the prefix and the next number, make that the folder's latest, and give it."""
-        prefix = self._write_next(os.fsdecode(file_prefix), None, options, session)
-        History().record(prefix)
-        return prefix
+        prefix = os.fsdecode(file_prefix)
+        with turn_in(os.path.dirname(prefix)):
+            return self._save_next(prefix, History(), None, options, session)
 
     def read(self, save_path: PathLike | None, options: Any = None) -> RestoreStatus:
         """Restore what `write` saved. All of the matched variables change, or none does.
@@ -129,7 +138,7 @@ class Checkpoint(Trackable):
         restoration = None if save_path is None else Restoration(files.Reader(save_path))
         if restoration and files.OBJECT_GRAPH in restoration.reader:
             roots = [self, vars(self).get("root", self)]
-            restoration.match([(0, root, None, ()) for root in roots])
+            restoration.match([Visit(0, root, None, ()) for root in roots])
         elif restoration:
             restoration.assign(_matches_by_name(self._graph(), restoration.reader))
         return RestoreStatus(restoration, self._graph, vars(self).get("save_counter"))
@@ -212,17 +221,19 @@ class CheckpointManager:
         self, checkpoint_number: Any = None, check_interval: bool = True, options: Any = None
     ) -> str | None:
         """Save under a number, by default the next, and give the prefix or, if too soon, None."""
-        step = None
-        if self.checkpoint_interval is not None:
-            step = number_in(self._step_counter)
-            wait = max(self.checkpoint_interval, 1) if check_interval else 1
-            if self._last_step is not None and self._last_step <= step < self._last_step + wait:
-                return None
+        with turn_in(os.path.dirname(self._prefix)):
+            step, last = None, self._last_step
+            if self.checkpoint_interval is not None:
+                step = number_in(self._step_counter)
+                wait = max(self.checkpoint_interval, 1) if check_interval else 1
+                if last is not None and last <= step < last + wait:
+                    return None
 
-        prefix = self.checkpoint._write_next(self._prefix, checkpoint_number, options, None)
-        self._history.record(prefix)
-        self.latest_checkpoint, self._last_step = prefix, step
-        return prefix
+            prefix = self.checkpoint._save_next(
+                self._prefix, self._history, checkpoint_number, options, None
+            )
+            self.latest_checkpoint, self._last_step = prefix, step
+            return prefix
 
     def restore_or_initialize(self) -> str | None:
         """Restore the latest checkpoint and give its prefix, or else call `init_fn`."""

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import time
+from collections.abc import Callable
 
-from rawops._runtime import STATE_FILE, CheckpointState, files, state_text
+from rawops._runtime import STATE_FILE, CheckpointState, files, is_bundle, state_text
+
+from ._folder import noted, remove_checkpoint, sweep, turn_in
 
 
-def _remove(prefix: str) -> None:
-    """The index goes first, so what a crash leaves is no longer taken for a checkpoint."""
-    folder, name = os.path.split(prefix)
-    with contextlib.suppress(FileNotFoundError):
-        os.remove(prefix + ".index")
-        for other in os.listdir(folder or "."):
-            if re.fullmatch(re.escape(name) + r"\.(data-\d{5}-of-\d{5}|meta)", other):
-                os.remove(os.path.join(folder, other))
+def _listed(prefix: str, folder: str) -> str:
+    """A prefix as seen from the list's folder. One that ends in a slash keeps it."""
+    return os.path.relpath(prefix + ".index", folder).removesuffix(".index") or "./"
 
 
 class History:
@@ -36,10 +33,30 @@ class History:
         self._hours = hours
         self._managed = managed
 
-    def record(self, prefix: str, file_name: str | None = None, relative: bool = True) -> None:
-        """Make a checkpoint the latest. Its folder's list changes before anything is deleted."""
-        real = os.path.realpath(prefix)
-        times = {p: t for p, t in self.times.items() if os.path.realpath(p) != real}
+    def save(
+        self,
+        prefix: str,
+        write: Callable[[], object],
+        file_name: str | None = None,
+        relative: bool = True,
+    ) -> None:
+        """Write a checkpoint and make it the latest. The list changes before any is deleted."""
+        folder = os.path.dirname(prefix) or "."
+        with turn_in(folder):
+            began, doomed = time.time(), self._after(prefix)[2]
+            at_risk = doomed if is_bundle(prefix) else [prefix, *doomed]
+            names = [os.path.basename(each) for each in at_risk]
+
+            with noted(folder, names) if self._managed else contextlib.nullcontext():
+                write()
+                self._record(prefix, os.path.join(folder, file_name or STATE_FILE), relative)
+            if self._managed:
+                sweep(folder, {os.path.basename(each) for each in self.times}, began)
+
+    def _after(self, prefix: str) -> tuple[dict[str, float], float, list[str]]:
+        """The times, the time of the last one spared, and those to delete, once this is saved."""
+        real = os.path.realpath(prefix + ".index")
+        times = {p: t for p, t in self.times.items() if os.path.realpath(p + ".index") != real}
         times[prefix] = time.time()
         last_spared, doomed = self.last_spared, []
 
@@ -49,16 +66,18 @@ class History:
                 last_spared = saved
             else:
                 doomed.append(old)
+        return times, last_spared, doomed
 
-        folder = os.path.dirname(prefix) or "."
-        paths = [
-            p if os.path.isabs(p) and not relative else os.path.relpath(p, folder) for p in times
-        ]
+    def _record(self, prefix: str, list_path: str, relative: bool) -> None:
+        times, last_spared, doomed = self._after(prefix)
+        folder = os.path.dirname(list_path)
+        paths = [p if os.path.isabs(p) and not relative else _listed(p, folder) for p in times]
+
         state = CheckpointState(paths[-1], paths)
         if self._managed:
             state = CheckpointState(paths[-1], paths, list(times.values()), last_spared)
-        files.replace_file(os.path.join(folder, file_name or STATE_FILE), state_text(state))
+        files.replace_file(list_path, state_text(state))
 
         self.times, self.last_spared = times, last_spared
         for old in doomed:
-            _remove(old)
+            remove_checkpoint(old)

@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from rawops import DType, as_dtype
-from rawops._runtime import CheckpointState, PathLike, files, is_bundle, read_state
+from rawops._runtime import CheckpointState, PathLike, files, read_state
+
+
+class _LackedDType(NamedTuple):
+    name: str
+
+
+def _dtype(name: str) -> DType | _LackedDType:
+    try:
+        dtype = as_dtype(name)
+    except TypeError:
+        return _LackedDType(name)
+    return dtype if dtype.name == name else _LackedDType(name)  # To NumPy, "f4" is float32.
 
 
 class CheckpointReader:
@@ -26,9 +38,9 @@ class CheckpointReader:
         """The shape of each tensor."""
         return {name: self._reader.shape(name).as_list() for name in self._reader.names()}
 
-    def get_variable_to_dtype_map(self) -> dict[str, DType]:
-        """The dtype of each tensor."""
-        return {name: as_dtype(self._reader.dtype_name(name)) for name in self._reader.names()}
+    def get_variable_to_dtype_map(self) -> dict[str, DType | _LackedDType]:
+        """The dtype of each tensor. One that rawops lacks has only its `name`."""
+        return {name: _dtype(self._reader.dtype_name(name)) for name in self._reader.names()}
 
 
 def load_checkpoint(ckpt_dir_or_file: PathLike) -> CheckpointReader:
@@ -43,7 +55,8 @@ def list_variables(ckpt_dir_or_file: PathLike) -> list[tuple[str, list[Any]]]:
 
 def load_variable(ckpt_dir_or_file: PathLike, name: str) -> Any:
     """One tensor of a checkpoint, as a NumPy array or scalar."""
-    return CheckpointReader(ckpt_dir_or_file).get_tensor(name.removesuffix(":0"))
+    reader = CheckpointReader(ckpt_dir_or_file)
+    return reader.get_tensor(name if reader.has_tensor(name) else name.removesuffix(":0"))
 
 
 def get_checkpoint_state(
@@ -56,4 +69,8 @@ def get_checkpoint_state(
 def latest_checkpoint(checkpoint_dir: PathLike, latest_filename: str | None = None) -> str | None:
     """The prefix of the checkpoint that was last saved in a folder, or None."""
     state = read_state(checkpoint_dir, latest_filename)
-    return state.model_checkpoint_path if state and is_bundle(state.model_checkpoint_path) else None
+    return (
+        state.model_checkpoint_path
+        if state and files.is_checkpoint(state.model_checkpoint_path)
+        else None
+    )

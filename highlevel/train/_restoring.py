@@ -3,82 +3,22 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from rawops import errors
 from rawops._runtime import files, session_or_default
 
 from .._checkpoints.object_graph import ObjectGraph, children, has_slots, is_container
 from .._checkpoints.saving import check_fit, restore
-from .._state.module import Module
 from .._state.variable import Variable
+from ._waiting import Path, Visit, Waiting
 
-_Path = tuple[str, ...]
+_Waiting = Waiting  # Stored pickles name it here.
 
-
-class _Waiting(dict[_Path, tuple["Restoration", int]]):
-    """An object's `_on_new_state`: the saved objects that it lacks, by their paths from it.
-
-    The empty path stands for an optimizer's slots. A later restore replaces an earlier one.
-    """
-
-    owner: Any = None
-
-    def __call__(self) -> None:
-        arrivals: dict[Restoration, list[tuple[int, Any, Any, _Path]]] = {}
-        found = children(self.owner)
-
-        for path, (restoration, number) in list(self.items()):
-            value = found.get(path[0]) if path else self.owner
-            for name in path[1:]:
-                value = children(value).get(name)
-            if value is not None:
-                del self[path]
-                arrivals.setdefault(restoration, []).append((number, value, self.owner, path))
-
-        for restoration, visits in arrivals.items():
-            restoration.match(visits)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Waiting, ()  # A copy of the object waits for nothing.
-
-
-def _reporting(base: type, *methods: str) -> Any:
-    """A kind of container that calls its `report` after each of these methods."""
-
-    def wrap(method: Callable[..., Any]) -> Callable[..., Any]:
-        def changed(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-            result = method(self, *args, **kwargs)
-            self.report()
-            return result
-
-        return changed
-
-    members: dict[str, Any] = {name: wrap(getattr(base, name)) for name in methods}
-    members["__reduce_ex__"] = lambda self, protocol: (base, (base(self),))
-    return type(base.__name__, (base,), members)
-
-
-_REPORTING: dict[type, Any] = {
-    list: _reporting(list, "append", "extend", "insert", "__setitem__", "__iadd__"),
-    dict: _reporting(dict, "update", "setdefault", "__setitem__", "__ior__"),
-}
-
-
-def _watch(module: Module, path: _Path, waiting: _Waiting) -> None:
-    """Make the lists and dicts along a path from a module report what is put into them."""
-    holder: Any = vars(module)
-    for name in path:
-        if not isinstance(holder, list | dict) or (isinstance(holder, dict) and name not in holder):
-            return
-
-        base: Any = list if isinstance(holder, list) else dict
-        key: Any = int(name) if base is list else name
-        if type(holder[key]) in _REPORTING:
-            container = _REPORTING[type(holder[key])](holder[key])
-            container.report = waiting
-            base.__setitem__(holder, key, container)
-        holder = holder[key]
+_Pairs = list[tuple[str, Variable]]
+_Missing = list[tuple[int, Any, Path]]  # Saved objects, each with its owner and the path from it.
 
 
 def _new_slot(optimizer: Any, variable: Variable, name: str) -> Any:
@@ -93,95 +33,100 @@ class Restoration:
 
     def __init__(self, reader: files.Reader) -> None:
         self.reader = reader
-        self.matched: list[tuple[str, Variable]] = []
+        self.matched: _Pairs = []
         self._keys: dict[int, list[str]] = collections.defaultdict(list)
-
         self._children: dict[int, list[files.Link]] = collections.defaultdict(list)
-        self._slots: list[files.Link] = []  # Those that are still to be matched.
+
+        # The slots that are still to be matched, under both their optimizer and their variable.
+        self._slots: dict[int, dict[files.Link, None]] = collections.defaultdict(dict)
         self._objects: dict[int, Any] = {}
         self._visited: dict[tuple[int, int], Any] = {}
+        self._is_verified = False
 
         for link in reader.links() if files.OBJECT_GRAPH in reader else []:
-            if link.target < 0:
+            if link.variable >= 0:
+                self._slots[link.owner][link] = self._slots[link.variable][link] = None
+            elif link.target >= 0:
+                self._children[link.owner].append(link)
+            elif link.name.endswith("/VARIABLE_VALUE"):
                 self._keys[link.owner].append(link.name)
-            else:
-                (self._children[link.owner] if link.variable < 0 else self._slots).append(link)
 
-    def match(self, visits: list[tuple[int, Any, Any, _Path]]) -> None:
-        """Restore all that these reach, or nothing.
-
-        A visit is a saved object's number, the live one, and the path to that from its owner: the
-        nearest object that is no plain container.
-        """
-        pairs: list[tuple[str, Variable]] = []
-        missing: list[tuple[int, Any, _Path]] = []
+    def match(self, visits: list[Visit]) -> None:
+        """Restore all that these reach, or nothing."""
+        pairs: _Pairs = []
+        missing: _Missing = []
+        visited: dict[tuple[int, int], Any] = {}
 
         for number, value, owner, path in visits:
-            if (number, id(value)) in self._visited:
+            if (number, id(value)) in visited or (number, id(value)) in self._visited:
                 continue
-            self._visited[number, id(value)] = self._objects[number] = value
+            visited[number, id(value)] = self._objects[number] = value
 
             if isinstance(value, Variable):
-                pairs += self._values(number, value)
+                pairs += [(key, value) for key in self._keys[number]]
             if not is_container(value):
                 owner, path = value, ()
 
             found = children(value)
-            for link in self._children[number]:
-                if link.name in found:
-                    visits.append((link.target, found[link.name], owner, (*path, link.name)))
+            for name, _, target, _ in self._children[number]:
+                if name in found:
+                    visits.append(Visit(target, found[name], owner, (*path, name)))
                 elif not isinstance(value, Variable):
-                    missing.append((link.target, owner, (*path, link.name)))
+                    missing.append((target, owner, (*path, name)))
 
         for name, variable in pairs:  # A misfit must come to light before any slot is made.
             check_fit(self.reader, name, variable)
-        self.assign(pairs + self._match_slots(missing))
 
+        slots = self._find_slots({visit.number: None for visit in visits}, missing)
+        pairs += [(key, slot) for link, slot in slots.items() for key in self._keys[link.target]]
+        if not self._is_verified:
+            self._verify_all_but(pairs)
+        self.assign(pairs)
+
+        self._visited |= visited
+        for link in slots:
+            self._slots[link.owner].pop(link)
+            self._slots[link.variable].pop(link)
         for number, owner, path in missing:
-            self._wait(number, owner, path)
+            if owner is not None:
+                Waiting.on(owner).add(path, self, number)
 
-    def assign(self, pairs: list[tuple[str, Variable]]) -> None:
+    def assign(self, pairs: _Pairs) -> None:
         """Restore eager variables now. Those of a graph wait for a session."""
         restore(self.reader, [pair for pair in pairs if pair[1]._eager is not None])
         self.matched += pairs
 
-    def _values(self, number: int, variable: Variable) -> list[tuple[str, Variable]]:
-        return [(key, variable) for key in self._keys[number] if key.endswith("/VARIABLE_VALUE")]
+    def _verify_all_but(self, pairs: _Pairs) -> None:
+        """Damage to a value that comes later must stop the restore before anything changes."""
+        taken = {key for key, _ in pairs}
+        for key in itertools.chain(*self._keys.values()):
+            try:
+                if key not in taken and key in self.reader:
+                    self.reader.read(key)
+            except errors.UnimplementedError:
+                pass  # No variable can have its dtype.
+            except errors.DataLossError as error:
+                advice = "`load(path, into=...)` reads only the values that it is given"
+                raise errors.DataLossError(f"{error.message}. {advice}") from None
+        self._is_verified = True
 
-    def _match_slots(self, missing: list[tuple[int, Any, _Path]]) -> list[tuple[str, Variable]]:
-        pairs, unmatched = [], []
-
-        for link in self._slots:
+    def _find_slots(self, numbers: Iterable[int], missing: _Missing) -> dict[files.Link, Variable]:
+        """The live slots that these objects have completed. Eager ones are made on the way."""
+        found = {}
+        for link in itertools.chain(*(self._slots[number] for number in numbers)):
             optimizer: Any = self._objects.get(link.owner)
-            variable, slot = self._objects.get(link.variable), None
-            if has_slots(optimizer) and isinstance(variable, Variable):
-                slot = optimizer.get_slot(variable, link.name)
-                if slot is None and variable._eager is None:
-                    missing.append((link.owner, optimizer, ()))
-                elif slot is None:
-                    slot = _new_slot(optimizer, variable, link.name)
+            variable = self._objects.get(link.variable)
+            if not has_slots(optimizer) or not isinstance(variable, Variable):
+                continue
 
-            if slot is None:
-                unmatched.append(link)
-            else:
-                pairs += self._values(link.target, slot)
-
-        self._slots = unmatched
-        return pairs
-
-    def _wait(self, number: int, owner: Any, path: _Path) -> None:
-        if owner is None:
-            return
-
-        waiting = getattr(owner, "_on_new_state", None)
-        if not isinstance(waiting, _Waiting) or waiting.owner is not owner:
-            waiting = _Waiting()
-            waiting.owner = owner
-            owner._on_new_state = waiting
-
-        waiting[path] = self, number
-        if isinstance(owner, Module):
-            _watch(owner, path[:-1], waiting)
+            slot = optimizer.get_slot(variable, link.name)
+            if slot is None and variable._eager is None:
+                missing.append((link.owner, optimizer, ()))
+            elif slot is None:
+                slot = _new_slot(optimizer, variable, link.name)
+            if slot is not None:
+                found[link] = slot
+        return found
 
 
 class RestoreStatus:

@@ -97,9 +97,13 @@ class Saver:
         if not self._variables:
             return None
 
-        files.write(prefix, files.TENSOR_BUNDLE, stored(self._variables, sess))
+        def write() -> None:
+            files.write(prefix, files.TENSOR_BUNDLE, stored(self._variables, sess))
+
         if write_state:
-            self._history.record(prefix, latest_filename, self._relative)
+            self._history.save(prefix, write, latest_filename, self._relative)
+        else:
+            write()
         return prefix
 
     def restore(self, sess: Any, save_path: PathLike | None) -> None:

@@ -428,8 +428,11 @@ ro_status ro_snapshot(ro_tensor *const *handles, int32_t count, ro_tensor **valu
 
 /* ---- Checkpoints ---------------------------------------------------------------------------- */
 
-/* A safetensors file; or TensorFlow's PREFIX.index and PREFIX.data-*, whose path is the prefix. */
-enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1 };
+/*
+ * A safetensors file; or TensorFlow's PREFIX.index and PREFIX.data-*, whose path is the prefix; or
+ * the one-file format that came before those, which ro_save does not write.
+ */
+enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1, RO_V1_CHECKPOINT = 2 };
 
 /* Add these to a format to trade safety for speed. A tensor bundle needs its checksums. */
 enum { RO_SAVE_WITHOUT_SYNC = 256, RO_SAVE_WITHOUT_CHECKSUMS = 512 };
@@ -444,7 +447,13 @@ ro_status ro_save(ro_context *context, const char *path, int32_t format, const c
 /* Replaces a file in the same safe way. It is for what goes with a checkpoint, such as a list. */
 ro_status ro_replace_file(const char *path, const void *data, int64_t bytes);
 
-/* Opens a safetensors file, or a bundle by its prefix or any file. Later saves do not affect it. */
+/* Makes a folder and those that lead to it. If it syncs, the new ones survive a power cut. */
+ro_status ro_make_folders(const char *path, int32_t syncs);
+
+/*
+ * Opens a safetensors file or the JSON index of several; a bundle, by its prefix or any file; or a
+ * V1 checkpoint, where ????? can stand for the number of each shard. Later saves do not affect it.
+ */
 ro_checkpoint *ro_checkpoint_open(const char *path);
 
 int32_t ro_checkpoint_format(const ro_checkpoint *checkpoint);

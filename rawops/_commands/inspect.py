@@ -16,7 +16,11 @@ from .._graphs.graph_def import GraphDef
 from .._tensors.tensor import EagerTensor
 from ._progress import Progress, stored_bytes
 
-_FORMATS = {_files.SAFETENSORS: "safetensors", _files.TENSOR_BUNDLE: "tensor bundle"}
+_FORMATS = {
+    _files.SAFETENSORS: "safetensors",
+    _files.TENSOR_BUNDLE: "tensor bundle",
+    _files.V1_CHECKPOINT: "V1 checkpoint",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""Checkpoint files of both formats, which the C library reads and writes."""
+"""Checkpoint files of every format, which the C library reads and writes."""
 
 from __future__ import annotations
 
@@ -6,12 +6,27 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .._binding.library import Pointer, c_text, check, checked, context, ffi, lib, owned, text
+from .._binding.library import (
+    Pointer,
+    c_text,
+    check,
+    checked,
+    collect,
+    context,
+    ffi,
+    last_error,
+    lib,
+    owned,
+    text,
+)
 from .._binding.shapes import TensorShape, shape_from_c
 from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
 from .paths import PathLike, checkpoint_at
+from .paths import is_checkpoint as is_checkpoint
+from .paths import model_at as model_at
 
 SAFETENSORS, TENSOR_BUNDLE = lib.RO_SAFETENSORS, lib.RO_TENSOR_BUNDLE
+V1_CHECKPOINT = lib.RO_V1_CHECKPOINT
 OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
 
 
@@ -49,8 +64,13 @@ def write(
     target, names = c_path(path), _c_names(list(values))
     pointers = [value.to_ptr() for value in values.values()]
 
-    os.makedirs(os.path.dirname(target) or b".", exist_ok=True)
+    make_folders(os.path.dirname(target), sync)
     check(lib.ro_save(context, target, how, names, pointers, len(names)))
+
+
+def make_folders(path: PathLike, sync: bool = True) -> None:
+    """Make a folder and any that lead to it, so that they survive a power cut."""
+    check(lib.ro_make_folders(c_path(path), sync))
 
 
 def replace_file(path: PathLike, data: bytes) -> None:
@@ -103,9 +123,11 @@ class Reader:
 
     def links(self) -> list[Link]:
         """The object graph."""
-        graph, found = self.read(OBJECT_GRAPH), ffi.new("ro_tensor *[2]")
-        check(lib.ro_object_graph_decode(graph.to_ptr(), found, found + 1))
+        graph = self.read(OBJECT_GRAPH)
+        found = collect(lib.ro_object_graph_decode, 1, graph.to_ptr(), ..., ...)
+        if found is None:
+            raise last_error()
 
-        names, numbers = adopt(found[0]), adopt(found[1])
+        names, numbers = map(adopt, found)
         pairs = zip(strings_of(names), numbers.numpy().tolist(), strict=True)
         return [Link(name.decode(errors="replace"), *ends) for name, ends in pairs]

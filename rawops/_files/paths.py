@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import codecs
 import dataclasses
 import os
 import re
 from typing import TypeAlias
 
 from .. import errors
+from .text_fields import Fields
 
 PathLike: TypeAlias = "str | bytes | os.PathLike[str]"
 
 STATE_FILE = "checkpoint"
 
-_FIELD = rb"""(\w+)\s*:\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([-+.\deE]+))\s*[,;]?\s*"""
-_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
+MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
+_INDEX_OF_SHARDS = ".safetensors.index.json"
 
 
 @dataclasses.dataclass
@@ -33,49 +33,36 @@ def is_bundle(prefix: str) -> bool:
     return os.path.isfile(prefix + ".index")
 
 
-def _unescaped(escape: re.Match[bytes]) -> bytes:
-    octal, hexadecimal, other = escape.groups()
-    if other:
-        return _ESCAPES.get(other, other)
-    return bytes([int(octal, 8) & 0xFF if octal else int(hexadecimal, 16)])
+def is_checkpoint(prefix: str) -> bool:
+    """The same, in the older format too: one file, or a pattern for several."""
+    first_of_pattern = re.sub(r"-\?{5}(?=-of-\d{5}$)", "-00000", prefix)
+    return is_bundle(prefix) or os.path.isfile(first_of_pattern)
 
 
 def _located(folder: str, quoted: bytes) -> str:
     """A listed prefix. If the folder was moved or copied, its own files are the ones meant."""
-    path = os.fsdecode(re.sub(rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))", _unescaped, quoted))
-    listed = os.path.join(folder, path)
-    if not os.path.isabs(path) and is_bundle(listed):
+    path = os.fsdecode(quoted)
+    listed = os.path.join(folder, "" if path in (".", "./") else path)
+    if not os.path.isabs(path) and is_checkpoint(listed):
         return listed
+    if not os.path.isabs(path) and is_bundle(listed + "/"):  # Writers drop a final slash.
+        return listed + "/"
 
     here = os.path.join(folder, re.split(r"[/\\]", path)[-1])
-    return here if is_bundle(here) else listed
+    return here if is_checkpoint(here) else listed
 
 
-def _lines(path: str) -> list[bytes]:
-    with open(path, "rb") as file:
-        data = file.read()
-
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
-    return [line.strip() for line in data.removeprefix(codecs.BOM_UTF8).splitlines()]
-
-
-def _set_field(state: CheckpointState, folder: str, line: bytes) -> None:
-    field = re.fullmatch(_FIELD + rb"(?:#.*)?", line)
-    if field is None:
-        raise ValueError(line)
-
-    name, quoted, number = field[1].decode(), field[2] or field[3], field[4] or b""
-    if name == "model_checkpoint_path" and quoted:
-        state.model_checkpoint_path = _located(folder, quoted)
-    elif name == "all_model_checkpoint_paths" and quoted:
-        state.all_model_checkpoint_paths.append(_located(folder, quoted))
-    elif name == "all_model_checkpoint_timestamps":
-        state.all_model_checkpoint_timestamps.append(float(number))
-    elif name == "last_preserved_timestamp":
-        state.last_preserved_timestamp = float(number)
+def _set_field(state: CheckpointState, folder: str, name: str, value: bytes | float) -> None:
+    if name == "model_checkpoint_path" and isinstance(value, bytes) and value:
+        state.model_checkpoint_path = _located(folder, value)
+    elif name == "all_model_checkpoint_paths" and isinstance(value, bytes) and value:
+        state.all_model_checkpoint_paths.append(_located(folder, value))
+    elif name == "all_model_checkpoint_timestamps" and isinstance(value, float):
+        state.all_model_checkpoint_timestamps.append(value)
+    elif name == "last_preserved_timestamp" and isinstance(value, float):
+        state.last_preserved_timestamp = value
     else:
-        raise ValueError(line)
+        raise ValueError(name)
 
 
 def read_state(folder: PathLike, file_name: str | None = None) -> CheckpointState | None:
@@ -86,15 +73,17 @@ def read_state(folder: PathLike, file_name: str | None = None) -> CheckpointStat
         return None
 
     state = CheckpointState()
-    for number, line in enumerate(_lines(path), 1):
-        try:
-            if line and not line.startswith(b"#"):
-                _set_field(state, folder, line)
-        except ValueError:
-            raise errors.DataLossError(
-                f"line {number} of '{path}' should be like `model_checkpoint_path: \"ckpt-1\"`, "
-                f"but it is {line[:80].decode(errors='replace')!r}"
-            ) from None
+    with open(path, "rb") as file:
+        fields = Fields(file.read())
+    try:
+        for name, value in fields:
+            _set_field(state, folder, name, value)
+    except ValueError:
+        number, line = fields.line()
+        raise errors.DataLossError(
+            f"line {number} of '{path}' should be like `model_checkpoint_path: \"ckpt-1\"`, "
+            f"but it is {line[:80]!r}"
+        ) from None
     return state if state.model_checkpoint_path else None
 
 
@@ -117,21 +106,64 @@ def state_text(state: CheckpointState) -> bytes:
     return "".join(line + "\n" for line in lines).encode()
 
 
+def _is_model(folder: str) -> bool:
+    return any(os.path.isfile(os.path.join(folder, name)) for name in MODEL_FILES)
+
+
+def model_at(given: PathLike) -> str | None:
+    """The folder of the SavedModel that a path means: by itself, its file, or its versions."""
+    path = os.fsdecode(given)
+    if os.path.basename(path) in MODEL_FILES and os.path.isfile(path):
+        return os.path.dirname(path) or "."
+    if _is_model(path):
+        return path
+
+    names = os.listdir(path) if os.path.isdir(path) else []
+    versions = [name for name in names if name.isdecimal() and _is_model(os.path.join(path, name))]
+    return os.path.join(path, max(versions, key=int)) if versions else None
+
+
+def _variables_of(model: str) -> str:
+    prefix = os.path.join(model, "variables", "variables")
+    if not is_bundle(prefix):
+        raise errors.NotFoundError(
+            f"the SavedModel '{model}' has no variables: load it with `saved_model.load`"
+        )
+    return prefix
+
+
+def _checkpoints_among(names: list[str]) -> list[str]:
+    """A file for each checkpoint. An index of safetensors files stands for all of those."""
+    visible = [name for name in names if name[0] != "." or name == ".index"]
+    indexes = [name for name in visible if name.endswith(_INDEX_OF_SHARDS)]
+    shard = r".*-\d{5}-of-\d+\.safetensors" if indexes else ""
+
+    found = [name for name in visible if name.endswith((".index", ".safetensors"))]
+    found = indexes + [name for name in found if not re.fullmatch(shard, name)]
+    old = [name for name in visible if re.search(r"\.ckpt(-\d+)?(-0{5}-of-\d{5})?$", name)]
+    return found or [name.replace("-00000-of-", "-?????-of-") for name in old]
+
+
 def checkpoint_at(given: PathLike) -> str:
-    """A path that the C library opens. A folder means its latest checkpoint, or its only one."""
+    """A path that the C library opens.
+
+    A folder means its latest checkpoint, or else its only one, or else its model's variables.
+    """
     path = os.fsdecode(given)
     if is_bundle(path):
         return path
     if os.path.basename(path) == STATE_FILE and os.path.isfile(path) and _is_text(path):
         path = os.path.dirname(path) or "."
+
+    if os.path.isdir(path) and (state := read_state(path)):
+        return state.model_checkpoint_path
+
+    found = _checkpoints_among(sorted(os.listdir(path))) if os.path.isdir(path) else []
+    if not found and (model := model_at(path)):
+        return _variables_of(model)
     if not os.path.isdir(path):
         return path
 
-    if state := read_state(path):
-        return state.model_checkpoint_path
-
-    names = sorted(os.listdir(path))
-    found = [name for name in names if name.endswith((".index", ".safetensors")) and name[0] != "."]
     if not found:
         raise errors.NotFoundError(f"the folder '{path}' holds no checkpoint")
     if len(found) > 1:

@@ -1,7 +1,11 @@
 """`Module`, `Checkpoint`, `CheckpointManager` and `Saver`."""
 
+import contextlib
 import copy
 import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -191,3 +195,122 @@ def test_a_saver_does_not_restore_inside_a_function(tmp_path):
     prefix = saver.save(None, tmp_path / "model")
     with pytest.raises(RuntimeError, match="only once"):
         hl.function(lambda: saver.restore(None, prefix))()
+
+
+def test_threads_that_share_a_manager_leave_only_the_latest(tmp_path):
+    manager = CheckpointManager(Checkpoint(v=hl.Variable(1.0)), tmp_path, 2)
+    with ThreadPoolExecutor(3) as pool:
+        prefixes = set(pool.map(lambda _: manager.save(), range(30)))
+
+    assert len(prefixes) == 30 and len(os.listdir(tmp_path)) == 5
+    assert manager.checkpoints == [str(tmp_path / "ckpt-29"), str(tmp_path / "ckpt-30")]
+
+
+def test_a_manager_leaves_alone_a_save_that_is_under_way(tmp_path, run_python):
+    class Slow(Checkpoint):
+        def write(self, *arguments, **options):
+            super().write(*arguments, **options)
+            code = "hl.train.CheckpointManager(hl.train.Checkpoint(), '.', 1).save(2)"
+            run_python("-c", f"import highlevel as hl; {code}")
+
+    prefix = CheckpointManager(Slow(v=hl.Variable(5)), tmp_path, 1).save(1)
+    assert hl.train.load_variable(prefix, "v/.ATTRIBUTES/VARIABLE_VALUE") == 5
+
+
+def test_damage_to_a_value_that_comes_later_stops_the_restore(tmp_path):
+    path = Checkpoint(a=hl.Variable(1), b=hl.Variable(0x01020304)).write(tmp_path / "c")
+    data = Path(path + ".data-00000-of-00001")
+    data.write_bytes(data.read_bytes().replace(b"\4\3\2\1", b"\4\3\2\0"))
+
+    checkpoint = Checkpoint(a=hl.Variable(0))
+    with pytest.raises(errors.DataLossError, match="'b/.*checksum.*into="):
+        checkpoint.restore(path)
+    assert int(checkpoint.a) == 0
+
+
+def test_a_late_restore_that_failed_fails_until_it_succeeds(tmp_path):
+    old, new = (Checkpoint(w=hl.Variable([1.0]), optimizer=hl.optimizers.Adam()) for _ in range(2))
+    old.optimizer.apply([hl.constant([7.0])], [old.w])
+    path = old.write(tmp_path / "c")
+    new.read(path)
+
+    data = Path(path + ".data-00000-of-00001")
+    sound = data.read_bytes()
+    data.write_bytes(bytes(len(sound)))
+    for _ in range(2):
+        with pytest.raises(errors.DataLossError):
+            new.optimizer.apply([hl.constant([1.0])], [new.w])
+
+    data.write_bytes(sound)
+    for each in (old, new):
+        each.optimizer.apply([hl.constant([1.0])], [each.w])
+    assert new.w.numpy() == old.w.numpy()
+
+
+@pytest.mark.parametrize(
+    "put",
+    [
+        lambda m, v: m.items.extend([None, v]),
+        lambda m, v: (m.items.append(None), m.items.insert(1, v)),
+        lambda m, v: (m.items.extend([None, None]), m.items.__setitem__(-1, v)),
+        lambda m, v: m.items.__setitem__(slice(None), [None, v]),
+        lambda m, v: setattr(m, "items", [None, v]),
+        lambda m, v: (setattr(m, "items", [None]), m.items.append(v)),
+        lambda m, v: m.by.update(k=v),
+        lambda m, v: m.by.update(iter([("k", v)])),
+        lambda m, v: m.by.setdefault("k", v),
+        lambda m, v: (m.pair[0].append(v), setattr(m, "other", 1)),
+    ],
+)
+def test_every_way_into_a_container_restores(tmp_path, put):
+    v = hl.Variable(5)
+    path = Checkpoint(module(items=[None, v], by={"k": v}, pair=([v],))).write(tmp_path / "c")
+
+    new, late = module(items=[], by={}, pair=([],)), hl.Variable(0)
+    Checkpoint(new).read(path)
+    put(new, late)
+    assert int(late) == 5
+
+
+def grow_module(size, restore):
+    model = module(items=[], by={})
+    restore(Checkpoint(model))
+    for i in range(size):
+        model.items.append(module(w=hl.Variable(1.0)))
+        model.by[f"k{i}"] = hl.Variable(1.0)
+        setattr(model, f"a{i}", hl.Variable(1.0))
+    return Checkpoint(model)
+
+
+def take_first_step(kind):
+    def run(size, restore):
+        checkpoint = Checkpoint(model=module(ws=[]), optimizer=kind(0.1))
+        restore(checkpoint)
+        for _ in range(size):
+            checkpoint.model.ws.append(hl.Variable(1.0))
+        checkpoint.optimizer.apply_gradients([(hl.ones([]), w) for w in checkpoint.model.ws])
+        return checkpoint
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "build",
+    [grow_module, take_first_step(hl.optimizers.Adam), take_first_step(v1.train.AdamOptimizer)],
+)
+@pytest.mark.parametrize("in_graph", [False, True])
+def test_restoring_what_is_built_later_takes_linear_work(tmp_path, build, in_graph):
+    def calls(size):
+        path, count, statuses = tmp_path / str(size), [0], []
+        build(size, lambda checkpoint: None).write(path)
+
+        with hl.Graph().as_default() if in_graph else contextlib.nullcontext():
+            sys.setprofile(lambda *_: count.__setitem__(0, count[0] + 1))
+            try:
+                build(size, lambda checkpoint: statuses.append(checkpoint.read(path)))
+            finally:
+                sys.setprofile(None)
+            statuses[0].assert_consumed()
+        return count[0]
+
+    assert calls(40) < 4.2 * calls(10)

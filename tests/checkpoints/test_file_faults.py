@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from wire_format import field, integer, node
 
 import highlevel as hl
 from highlevel import errors
@@ -143,6 +144,13 @@ def test_a_bad_header_is_refused(header, message, tmp_path):
         hl.load(write_safetensors(tmp_path / "bad", header))
 
 
+def test_a_dtype_that_we_lack_is_listed(tmp_path):
+    header = {"a": entry("F8_E4M3", [1], [0, 1]), "b": entry("U8", [1], [1, 2])}
+    reader = hl.train.load_checkpoint(write_safetensors(tmp_path / "m", header))
+    dtypes = reader.get_variable_to_dtype_map()
+    assert dtypes["a"].name == "F8_E4M3" and dtypes["b"] is hl.uint8
+
+
 def test_a_header_may_be_written_in_other_ways(tmp_path):
     header = {"é😀\n": entry("BOOL") | {"later": [{"x": -1.5e3}, None]}, "__metadata__": None}
     path = write_safetensors(tmp_path / "odd", json.dumps(header, indent=2).encode())
@@ -165,6 +173,40 @@ def test_another_kind_of_file_is_named(name, data, message, tmp_path):
     path.write_bytes(data)
     with pytest.raises(errors.DataLossError, match=message):
         hl.load(path)
+
+
+@pytest.mark.parametrize(
+    "data, message",
+    [
+        (node("x", "Placeholder"), "a GraphDef.*import_graph_def"),
+        (b'node {\n  name: "x"', "a GraphDef"),
+        (field(1, field(2, field(1, "Add"))) + field(2, ""), "a MetaGraph.*import_meta_graph"),
+        (b"meta_info_def {", "a MetaGraph"),
+        (integer(1, 1) + field(2, field(1, "")), "a SavedModel.*saved_model.load"),
+        (b"\x1c\0\0\0TFL3", "a TensorFlow Lite model"),
+        (bytes(8) + b"\x29\x03\x98\x07" + bytes(4), "a TFRecord file"),
+        (bytes(23) + b"brain.Event:2", "a log of events"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_another_of_tensorflows_files_is_told_its_reader(data, message, tmp_path):
+    (tmp_path / "m").write_bytes(data)
+    with pytest.raises(errors.DataLossError, match=f"not a checkpoint but {message}"):
+        hl.load(tmp_path / "m")
+
+
+def test_each_new_folder_is_synced(compiled, run_python):
+    code = """if True:
+        import ctypes, highlevel as hl
+        disk = ctypes.CDLL(None)
+        disk.disarm.restype = ctypes.c_char_p
+        for _ in range(2):
+            disk.arm(1000, 0)
+            hl.save("a/b/m", {"v": 1})
+            print(disk.disarm().index(b"w"))
+    """
+    done = run_python("-c", code, LD_PRELOAD=compiled(INSTRUMENTS / "disk.c", "-ldl"))
+    assert done.stdout.split() == ["2", "0"]  # The syncs before the first write.
 
 
 @pytest.mark.parametrize("name", ["m.safetensors", "m"])

@@ -1,6 +1,7 @@
 """`save`, `load`, paths, and the stored files of earlier releases."""
 
 import codecs
+import json
 import shutil
 from pathlib import Path
 
@@ -29,6 +30,23 @@ def test_a_partitioned_checkpoint_of_tensorflow_opens():
     found = hl.load(FILES / "partitioned")
     assert found["rows"].numpy().ravel().tolist() == list(range(200))
     assert found["columns"].numpy().tolist() == np.arange(15).reshape(3, 5).tolist()
+
+
+def test_a_v1_checkpoint_of_tensorflow_opens(tmp_path):
+    path = shutil.copy(FILES / "one_file.ckpt", tmp_path)
+    (tmp_path / "checkpoint").write_text('model_checkpoint_path: "one_file.ckpt"')
+    assert hl.train.latest_checkpoint(tmp_path) == path
+
+    assert {name: v.numpy().tolist() for name, v in hl.load(tmp_path).items()} == {
+        "grid": np.arange(12).reshape(3, 4).tolist(),
+        "flags": [True, False],
+        "words": [b"a", b""],
+        "step": -7,
+        "half": [1.5, -2],
+    }
+
+    v1.train.Saver({"step": hl.Variable(8)}).save(None, path)
+    assert hl.train.load_variable(path, "step") == 8
 
 
 def test_values_of_any_shape_and_name_come_back(tmp_path):
@@ -125,6 +143,10 @@ def test_any_path_to_a_checkpoint_works(end, folder):
         lambda text: codecs.BOM_UTF8 + text,
         lambda text: text.decode().encode("utf-16"),
         lambda text: b"# mine\n\n" + text.replace(b'"', b"'").rstrip(),
+        lambda text: text.replace(b"\n", b" "),
+        lambda text: text.replace(b": ", b":  # wrapped\n    ").replace(b"/mod", b'/"\n"mod'),
+        lambda text: b'model_checkpoint_path: "mod\\u00e8le [a]-2"; all_model_checkpoint_paths: []',
+        lambda text: text + b'all_model_checkpoint_paths: ["a",\n"\\ud83d\\ude00\\U0001f600"]',
         lambda text: 'model_checkpoint_path: "C:\\\\runs\\\\modèle [a]-2"'.encode(),
     ],
 )
@@ -145,3 +167,91 @@ def test_unclear_folders_are_explained(folder):
         hl.load(folder)
     with pytest.raises(errors.NotFoundError, match="absent"):
         hl.load(folder / "absent")
+
+
+def test_a_list_gives_each_of_its_values(tmp_path):
+    (tmp_path / "checkpoint").write_text(
+        r"""model_checkpoint_path: "b" all_model_checkpoint_paths: ["\ud83d\ude00\\u0041", 'b']
+        all_model_checkpoint_timestamps: [1.5, 2e1f]"""
+    )
+    state = hl.train.get_checkpoint_state(tmp_path)
+    assert [Path(path).name for path in state.all_model_checkpoint_paths] == ["😀\\u0041", "b"]
+    assert state.all_model_checkpoint_timestamps == [1.5, 20]
+
+
+@pytest.mark.parametrize("listed", [None, ".", "./", "/moved/run/", "ours"])
+def test_a_prefix_may_end_in_a_slash(tmp_path, listed):
+    saver = v1.train.Saver({"v": hl.Variable(3)}, save_relative_paths=True)
+    saver.save(None, f"{tmp_path}/", write_state=listed == "ours")
+    if listed not in (None, "ours"):
+        (tmp_path / "checkpoint").write_text(f'model_checkpoint_path: "{listed}"')
+
+    assert hl.train.load_variable(tmp_path, "v") == 3
+    assert hl.train.latest_checkpoint(tmp_path) == (listed and f"{tmp_path}/")
+
+
+def test_a_model_stands_for_its_variables(tmp_path):
+    for version in (9, 10):
+        model = tmp_path / str(version)
+        hl.train.Checkpoint(v=hl.Variable(version)).write(model / "variables/variables")
+        (model / "saved_model.pb").write_bytes(b"\x08\x01\x12\0")
+
+    for path in (model, f"{model}/", model / "saved_model.pb", tmp_path):
+        v = hl.Variable(0)
+        hl.train.Checkpoint(v=v).restore(path)
+        assert int(v) == int(hl.load(path)["v" + KEY]) == 10
+
+    shutil.rmtree(model / "variables")
+    with pytest.raises(errors.NotFoundError, match="has no variables.*saved_model.load"):
+        hl.train.list_variables(model)
+
+
+def test_an_index_is_listed_without_its_data(tmp_path):
+    shutil.copy(FILES / "partitioned.index", tmp_path)
+    assert dict(hl.train.list_variables(tmp_path))["columns"] == [3, 5]
+    with pytest.raises(errors.NotFoundError, match="data-0000.-of-00002' is missing"):
+        hl.train.load_variable(tmp_path, "columns")
+
+
+def test_a_stored_name_may_end_as_a_tensor_of_a_graph_does(tmp_path):
+    hl.save(tmp_path / "m", {"w": 1, "w:0": 2})
+    assert hl.train.load_variable(tmp_path / "m", "w:0") == 2
+
+
+@pytest.fixture
+def index(tmp_path):
+    """The index of two safetensors files. Both have `b`."""
+    names = [f"model-0000{number}-of-00002.safetensors" for number in (1, 2)]
+    hl.save(tmp_path / names[0], {"a": [1, 2], "b": 0})
+    hl.save(tmp_path / names[1], {"b": 3, "c": 4.5})
+
+    weight_map = {"a": names[0], "b": names[1], "c": names[1]}
+    path = tmp_path / "model.safetensors.index.json"
+    path.write_text(
+        json.dumps({"metadata": {"total_size": 16}, "weight_map": weight_map}, indent=2)
+    )
+    return path
+
+
+def test_sharded_safetensors_open_by_their_folder_or_index(index):
+    index.write_bytes(codecs.BOM_UTF8 + index.read_bytes().replace(b"\n", b"\r\n"))
+    for path in (index, index.parent):
+        found = {name: v.numpy().tolist() for name, v in hl.load(path).items()}
+        assert found == {"a": [1, 2], "b": 3, "c": 4.5}
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        (lambda text: text.replace(b'"c"', b'"d"'), "tensor 'd'.*lacks it"),
+        (lambda text: text.replace(b'"c"', b'"b"'), "comes twice"),
+        (lambda text: text.replace(b"model-00001", b"../model-00001"), "not a file beside"),
+        (lambda text: text.replace(b"model-00001", b"absent"), "absent-of.*No such file"),
+        (lambda text: text.replace(b"weight_map", b"layers"), 'no "weight_map"'),
+        (lambda text: text.decode().encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_a_wrong_index_of_safetensors_is_explained(index, change, message):
+    index.write_bytes(change(index.read_bytes()))
+    with pytest.raises(errors.OpError, match=message):
+        hl.load(index)

@@ -132,6 +132,8 @@ class Optimizer:
         variables = [variable for _, variable in pairs]
         for variable in variables:
             self._prepare_state(variable)
+        if self._on_new_state:
+            self._on_new_state()
 
         own = self._own_state.get(_graph_of(variables[0]), {}).values()
         atomically = Step([*variables, *own, global_step])
@@ -166,8 +168,6 @@ class Optimizer:
         for name in self._slot_fills:
             if self.get_slot(variable, name) is None:
                 self._create_slot_for_restore(variable, name, variable.shape)
-                if self._on_new_state:
-                    self._on_new_state()
 
     def _create_slot_for_restore(
         self, variable: Any, name: str, shape: ShapeLike
@@ -352,8 +352,6 @@ class AdamOptimizer(Optimizer):
                 self._own_state[_graph_of(variable)] = {
                     name: Variable(beta, False, name=name) for name, beta in self._betas.items()
                 }
-            if self._on_new_state:
-                self._on_new_state()
         super()._prepare_state(variable)
 
     def _powers(self, variable: Any) -> list[Variable]:

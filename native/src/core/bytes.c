@@ -49,6 +49,28 @@ bool ro_take_varint(ro_bytes *rest, uint64_t *value) {
     return false;
 }
 
+struct ro_chain {
+    ro_chain *next;
+    uint8_t bytes[];
+};
+
+uint8_t *ro_chain_alloc(ro_chain **chain, int64_t size) {
+    ro_chain *link = ro_alloc(sizeof *link + size);
+    if (!link)
+        return NULL;
+
+    link->next = *chain;
+    *chain = link;
+    return link->bytes;
+}
+
+void ro_chain_free(ro_chain *chain) {
+    for (ro_chain *next; chain; chain = next) {
+        next = chain->next;
+        ro_free(chain);
+    }
+}
+
 void ro_put(ro_writer *writer, const void *data, int64_t size) {
     if (writer->status || size == 0)
         return;

@@ -38,6 +38,12 @@ bool ro_take_prefix(ro_bytes *rest, const char *prefix);
 bool ro_take_fixed(ro_bytes *rest, int32_t size, uint64_t *value);
 bool ro_take_varint(ro_bytes *rest, uint64_t *value);
 
+/* Pieces of memory that are freed together. NULL is an empty chain. */
+typedef struct ro_chain ro_chain;
+
+uint8_t *ro_chain_alloc(ro_chain **chain, int64_t size);
+void ro_chain_free(ro_chain *chain);
+
 /*
  * Bytes that grow. A zeroed writer is empty. After a failure it ignores what it is given, so check
  * `status` once, at the end. Free `data` with ro_free.

@@ -5,7 +5,7 @@
 #ifndef RO_IO_BUNDLE_H
 #define RO_IO_BUNDLE_H
 
-#include "io/checkpoint.h"
+#include "io/parts.h"
 #include "io/tensor_proto.h"
 
 /* The fields of BundleHeaderProto, VersionDef and BundleEntryProto. */
@@ -18,7 +18,7 @@ enum {
     RO_ENTRY_OFFSET = 4,
     RO_ENTRY_SIZE = 5,
     RO_ENTRY_CRC = 6,
-    RO_ENTRY_SLICES = 7
+    RO_ENTRY_SLICES = RO_BOXES_FIELD
 };
 
 enum { RO_BUNDLE_VERSION = 1, RO_MOST_SHARDS = 99999 };
@@ -30,9 +30,5 @@ static inline ro_status ro_shard_path(char *path, const char *prefix, int32_t sh
 
 /* The number of shards that the index at `path` names, or 0 if there is no sound index. */
 ro_status ro_bundle_count_shards(const char *path, int32_t *num_shards);
-
-/* Reads a partitioned record. */
-ro_status ro_bundle_assemble(const ro_checkpoint *checkpoint, const ro_record *record,
-                             int32_t threads, ro_tensor **tensor);
 
 #endif

@@ -1,6 +1,4 @@
 /* Reading a tensor bundle. */
-#include <stdio.h>
-
 #include "core/memory.h"
 #include "io/bundle.h"
 #include "io/crc32c.h"
@@ -52,14 +50,12 @@ static ro_status parse_entry(ro_checkpoint *checkpoint, ro_bytes key, ro_bytes e
     ro_record *record;
     RO_TRY(ro_add_record(checkpoint, key, ro_shape_of(&dims), key.data[0] != '\0', &record));
 
-    uint64_t dtype = values[RO_ENTRY_DTYPE];
-    if (ro_dtype_in((int64_t)dtype, RO_PLAIN | 1 << RO_STRING))
-        record->dtype = (ro_dtype)dtype;
-    (void)snprintf(record->dtype_name, sizeof record->dtype_name, "%s", ro_data_type_name(dtype));
+    ro_set_data_type(record, values[RO_ENTRY_DTYPE]);
 
     if (is_partitioned) {
-        record->partitioned = entry;
-        return RO_OK;
+        record->is_partitioned = true;
+        ro_put(&record->boxes, entry.data, entry.size);
+        return record->boxes.status;
     }
     if (values[RO_ENTRY_SHARD] >= (uint64_t)checkpoint->num_shards)
         return ro_corrupt("it is in data file %" PRIu64 ", but there are %d",
@@ -87,11 +83,16 @@ static ro_status visit_entry(void *user, ro_bytes key, ro_bytes value) {
     return RO_OK;
 }
 
-ro_status ro_bundle_parse(ro_checkpoint *checkpoint, const ro_source *index) {
-    RO_TRY(ro_source_load(index, 0, index->size, &checkpoint->index));
+static ro_status visit_index(const ro_source *index, ro_visit_fn *visit, void *user) {
+    ro_chain *memory = NULL;
+    ro_status status = ro_sorted_table_read(index, &memory, visit, user);
 
-    ro_bytes file = {checkpoint->index, index->size};
-    RO_TRY(ro_sorted_table_visit(file, visit_entry, checkpoint));
+    ro_chain_free(memory);
+    return status;
+}
+
+ro_status ro_bundle_parse(ro_checkpoint *checkpoint, const ro_source *index) {
+    RO_TRY(visit_index(index, visit_entry, checkpoint));
     if (checkpoint->num_shards == 0)
         return ro_corrupt("the index has no header");
 
@@ -101,16 +102,12 @@ ro_status ro_bundle_parse(ro_checkpoint *checkpoint, const ro_source *index) {
 
 ro_status ro_bundle_count_shards(const char *path, int32_t *num_shards) {
     ro_source index = {0};
-    uint8_t *bytes = NULL;
 
     *num_shards = 0;
     ro_status status = ro_source_open(&index, path);
     if (!status)
-        status = ro_source_load(&index, 0, index.size, &bytes);
-    if (!status)
-        status = ro_sorted_table_visit((ro_bytes){bytes, index.size}, visit_header, num_shards);
+        status = visit_index(&index, visit_header, num_shards);
 
-    ro_free(bytes);
     ro_source_close(&index);
     return status == RO_NOT_FOUND || status == RO_DATA_LOSS || status == RO_UNIMPLEMENTED ? RO_OK
                                                                                           : status;
@@ -118,13 +115,17 @@ ro_status ro_bundle_count_shards(const char *path, int32_t *num_shards) {
 
 /* ---- The data ------------------------------------------------------------------------------- */
 
-/* A data file that no entry names need not exist. */
+static bool is_there(const ro_source *shard) {
+    return shard->is_open || shard->memory;
+}
+
+/* An index can be listed without its data, so a missing file fails only the reads that need it. */
 ro_status ro_bundle_open_shards(ro_checkpoint *checkpoint, const ro_bytes *data) {
     char path[RO_PATH_BYTES];
 
     for (int64_t i = 0; i < checkpoint->by_name.capacity; i++) {
         const ro_record *record = checkpoint->by_name.entries[i].value;
-        if (!record || record->partitioned.size > 0)
+        if (!record || record->is_partitioned || is_there(&checkpoint->shards[record->shard]))
             continue;
 
         ro_source *shard = &checkpoint->shards[record->shard];
@@ -132,15 +133,26 @@ ro_status ro_bundle_open_shards(ro_checkpoint *checkpoint, const ro_bytes *data)
 
         if (data)
             *shard = ro_source_of(*data);
-        else if (!shard->is_open && ro_source_open(shard, path))
+        else if (ro_source_open(shard, path) && ro_error_code() != RO_NOT_FOUND)
             return ro_error_prepend("'%s': ", path);
-
-        if (ro_source_check(shard, record->offset, record->size)) {
-            ro_explain_foreign(shard);
-            return ro_error_prepend("'%s': ", path);
-        }
+        checkpoint->stored_bytes += shard->size;
     }
     return RO_OK;
+}
+
+ro_status ro_bundle_check_place(const ro_checkpoint *checkpoint, const ro_record *record) {
+    const ro_source *shard = &checkpoint->shards[record->shard];
+    char path[RO_PATH_BYTES];
+
+    if (is_there(shard) && ro_source_check(shard, record->offset, record->size) == RO_OK)
+        return RO_OK;
+
+    RO_TRY(ro_shard_path(path, checkpoint->path, record->shard, checkpoint->num_shards));
+    if (!is_there(shard))
+        return ro_fail(RO_NOT_FOUND, "its data file '%s' is missing", path);
+
+    ro_explain_foreign(shard, RO_CHECKPOINT_FILE);
+    return ro_error_prepend("'%s': ", path);
 }
 
 /* The lengths come first, then a checksum of them as fixed-width numbers, and then the text. */
@@ -171,10 +183,8 @@ static ro_status parse_strings(const ro_record *record, ro_bytes lengths, ro_ten
     return RO_OK;
 }
 
-ro_status ro_bundle_read(const ro_checkpoint *checkpoint, const ro_record *record, int32_t threads,
-                         ro_tensor **tensor) {
-    if (record->partitioned.size > 0)
-        return ro_bundle_assemble(checkpoint, record, threads, tensor);
+ro_status ro_bundle_read_strings(const ro_checkpoint *checkpoint, const ro_record *record,
+                                 ro_tensor **tensor) {
     if (ro_shape_size(record->shape) > record->size)
         return ro_corrupt("it has more strings than bytes");
 

@@ -1,18 +1,13 @@
 #include "io/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "core/memory.h"
 #include "core/pool.h"
 #include "io/crc32c.h"
+#include "os/process.h"
 
 /*
  * A chunk is summed while it is still in the cache. Chunks end at multiples of their size in the
@@ -20,32 +15,12 @@
  */
 enum { READ_BYTES = 256 << 10, WRITE_BYTES = 2 << 20, SHARE_BYTES = 4 << 20 };
 
-/* Stands among the values of errno for a file that ends too soon. */
-enum { ENDED = -1 };
+/* Turns what the system answered into a status. */
+static ro_status tried_to(const char *action, ro_os_error error) {
+    if (!error)
+        return RO_OK;
 
-static ro_status code_of(int error) {
-    switch (error) {
-    case ENOENT:
-    case ENOTDIR: return RO_NOT_FOUND;
-    case EACCES:
-    case EPERM:
-    case EROFS: return RO_PERMISSION_DENIED;
-    case ENOSPC:
-    case EDQUOT:
-    case EFBIG:
-    case EMFILE:
-    case ENFILE:
-    case ENOMEM: return RO_RESOURCE_EXHAUSTED;
-    case ENAMETOOLONG: return RO_INVALID_ARGUMENT;
-    default: return RO_UNKNOWN_ERROR;
-    }
-}
-
-static ro_status failed_to(const char *action, int error) {
-    if (error == ENDED)
-        return ro_corrupt("the file was cut short while it was open");
-
-    ro_error_format(code_of(error), "could not %s: %s", action, strerror(error));
+    ro_error_format(ro_os_error_code(error), "could not %s: %s", action, ro_os_error_text(error));
     return ro_failure();
 }
 
@@ -72,21 +47,6 @@ typedef struct transfer {
     atomic_int error;
 } transfer;
 
-static int move_chunk(const transfer *job, int64_t at, int64_t end) {
-    while (at < end) {
-        ssize_t moved = job->writes
-                            ? pwrite(job->descriptor, job->data + at, end - at, job->offset + at)
-                            : pread(job->descriptor, job->data + at, end - at, job->offset + at);
-        if (moved > 0)
-            at += moved;
-        else if (moved == 0)
-            return job->writes ? ENOSPC : ENDED;
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
-
 static void move_range(void *argument, int64_t begin, int64_t end) {
     transfer *job = argument;
     uint32_t crc = 0;
@@ -94,7 +54,9 @@ static void move_range(void *argument, int64_t begin, int64_t end) {
 
     for (int64_t at = begin, size; at < end && !job->error; at += size) {
         size = ro_min(chunk - (job->offset + at) % chunk, end - at);
-        int error = move_chunk(job, at, at + size);
+        ro_os_error error =
+            job->writes ? ro_file_write(job->descriptor, job->offset + at, job->data + at, size)
+                        : ro_file_read(job->descriptor, job->offset + at, job->data + at, size);
 
         if (error)
             job->error = error;
@@ -107,8 +69,7 @@ static void move_range(void *argument, int64_t begin, int64_t end) {
 static ro_status move(transfer *job, uint32_t *crc, int32_t threads) {
     job->sums = crc != NULL;
     ro_parallel_for(threads, job->size, SHARE_BYTES, move_range, job);
-    if (job->error)
-        return failed_to(job->writes ? "write" : "read", job->error);
+    RO_TRY(tried_to(job->writes ? "write" : "read", job->error));
 
     if (crc)
         *crc = job->crc;
@@ -117,37 +78,36 @@ static ro_status move(transfer *job, uint32_t *crc, int32_t threads) {
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
-static ro_status check_regular(const struct stat *facts) {
-    if (S_ISREG(facts->st_mode))
+static ro_status check_regular(const ro_file_info *info) {
+    if (info->is_regular)
         return RO_OK;
     return ro_fail(RO_FAILED_PRECONDITION, "expected a file, but it is %s",
-                   S_ISDIR(facts->st_mode) ? "a folder" : "a device or a pipe");
+                   info->is_folder ? "a folder" : "a device or a pipe");
 }
 
 ro_status ro_source_open(ro_source *source, const char *path) {
-    struct stat facts;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* A pipe must not hang us. */
-    if (descriptor < 0)
-        return failed_to("open it", errno);
+    ro_file_info info;
+    int descriptor;
+    RO_TRY(tried_to("open it", ro_file_open(path, RO_OPEN_READ, &descriptor)));
 
-    ro_status status = fstat(descriptor, &facts) ? failed_to("read", errno) : check_regular(&facts);
-    if (status)
-        close(descriptor);
-    else
-        *source = (ro_source){.is_open = true, .descriptor = descriptor, .size = facts.st_size};
-    return status;
+    if (tried_to("read", ro_file_get_info(descriptor, &info)) || check_regular(&info)) {
+        ro_file_close(descriptor);
+        return ro_failure();
+    }
+    *source = (ro_source){.is_open = true, .descriptor = descriptor, .size = info.size};
+    return RO_OK;
 }
 
 void ro_source_close(ro_source *source) {
     if (source->is_open)
-        close(source->descriptor);
+        ro_file_close(source->descriptor);
     *source = (ro_source){0};
 }
 
 bool ro_source_is_at(const ro_source *source, const char *path) {
-    struct stat opened, named;
-    return fstat(source->descriptor, &opened) == 0 && stat(path, &named) == 0 &&
-           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+    ro_file_info opened, named;
+    return !ro_file_get_info(source->descriptor, &opened) && !ro_path_info(path, &named) &&
+           opened.device == named.device && opened.inode == named.inode;
 }
 
 ro_status ro_source_check(const ro_source *source, uint64_t offset, uint64_t size) {
@@ -194,38 +154,34 @@ ro_status ro_source_load(const ro_source *source, uint64_t offset, uint64_t size
 /* Opens the folder of `path`, and makes an empty file or a link there under an unused name. */
 static ro_status start(ro_draft *draft, const char *path, bool syncs, const char *existing) {
     static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
-    int folder_bytes = slash ? (int)(slash - path) + 1 : 0;
+    int folder_bytes = ro_folder_length(path);
     char name[RO_PATH_BYTES];
 
     *draft = (ro_draft){.descriptor = -1, .folder = -1, .syncs = syncs};
     RO_TRY(ro_path(name, "%.*s.", folder_bytes, path));
+    RO_TRY(tried_to("open its folder", ro_file_open(name, RO_OPEN_FOLDER, &draft->folder)));
 
-    draft->folder = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (draft->folder < 0)
-        return failed_to("open its folder", errno);
+    ro_os_error error;
+    do {
+        RO_TRY(ro_path(name, "%.*s.rawops-%" PRId64 "-%u.tmp", folder_bytes, path, ro_process_id(),
+                       serial++));
+        error = existing ? ro_path_link(existing, name)
+                         : ro_file_open(name, RO_OPEN_NEW, &draft->descriptor);
+    } while (ro_os_error_code(error) == RO_ALREADY_EXISTS);
 
-    for (;;) {
-        RO_TRY(ro_path(name, "%.*s.rawops-%d-%u.tmp", folder_bytes, path, (int)getpid(), serial++));
-
-        if (!existing)
-            draft->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (existing ? link(existing, name) == 0 : draft->descriptor >= 0)
-            return ro_path(draft->path, "%s", name);
-        if (errno != EEXIST)
-            return failed_to("make a file in its folder", errno);
-    }
+    RO_TRY(tried_to("make a file in its folder", error));
+    return ro_path(draft->path, "%s", name);
 }
 
 ro_status ro_draft_open(ro_draft *draft, const char *path, bool syncs) {
-    struct stat old;
+    ro_file_info old;
     RO_TRY(start(draft, path, syncs, NULL));
 
-    if (stat(path, &old) != 0)
+    if (ro_path_info(path, &old))
         return RO_OK;
 
     /* A private file stays private, on file systems that have permissions. */
-    (void)fchmod(draft->descriptor, old.st_mode & 0777);
+    (void)ro_file_set_permissions(draft->descriptor, old.permissions);
     return check_regular(&old);
 }
 
@@ -237,22 +193,13 @@ ro_status ro_draft_write(const ro_draft *draft, int64_t offset, ro_bytes bytes, 
     transfer job = {draft->descriptor, .writes = true, .data = (uint8_t *)bytes.data,
                     .offset = offset, .size = bytes.size};
 
-#ifdef __linux__
-    /* This spares finding room for each page. If the disk is full, the writes will say so. */
     if (bytes.size >= WRITE_BYTES)
-        (void)fallocate(draft->descriptor, 0, offset, bytes.size);
-#endif
+        ro_file_reserve(draft->descriptor, offset, bytes.size);
     return move(&job, crc, 1); /* Writes to one file take turns anyway. */
 }
 
 static ro_status sync_to_disk(const ro_draft *draft, int descriptor) {
-    while (draft->syncs && fsync(descriptor) != 0) {
-        if (errno == EINVAL || errno == ENOTSUP) /* The file system has no such thing. */
-            break;
-        if (errno != EINTR)
-            return failed_to("sync", errno);
-    }
-    return RO_OK;
+    return draft->syncs ? tried_to("sync", ro_file_sync(descriptor)) : RO_OK;
 }
 
 ro_status ro_draft_finish(ro_draft *draft) {
@@ -262,23 +209,17 @@ ro_status ro_draft_finish(ro_draft *draft) {
     RO_TRY(sync_to_disk(draft, descriptor));
 
     draft->descriptor = -1;
-    return close(descriptor) == 0 || errno == EINTR ? RO_OK : failed_to("write", errno);
+    return tried_to("write", ro_file_close(descriptor));
 }
 
 /* Another program may hold the lock for ever, so the wait is limited to about ten seconds. */
 void ro_draft_lock_folder(ro_draft *draft) {
-    for (int32_t tries = 0; tries < 10000; tries++) {
-        draft->is_locked = flock(draft->folder, LOCK_EX | LOCK_NB) == 0;
-        if (draft->is_locked || errno != EWOULDBLOCK)
-            return;
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    }
+    draft->is_locked = ro_file_lock(draft->folder, 10000);
 }
 
 ro_status ro_draft_commit(ro_draft *draft, const char *path) {
     RO_TRY(ro_draft_finish(draft));
-    if (rename(draft->path, path) != 0)
-        return failed_to("rename the new file", errno);
+    RO_TRY(tried_to("rename the new file", ro_path_rename(draft->path, path)));
 
     draft->path[0] = '\0';
     return sync_to_disk(draft, draft->folder);
@@ -286,14 +227,14 @@ ro_status ro_draft_commit(ro_draft *draft, const char *path) {
 
 void ro_draft_close(ro_draft *draft) {
     if (draft->descriptor >= 0)
-        close(draft->descriptor);
+        ro_file_close(draft->descriptor);
     if (draft->path[0])
-        unlink(draft->path);
+        ro_path_remove(draft->path);
 
     if (draft->is_locked) /* Closing would leave the lock with any child of fork. */
-        flock(draft->folder, LOCK_UN);
+        ro_file_unlock(draft->folder);
     if (draft->folder >= 0)
-        close(draft->folder);
+        ro_file_close(draft->folder);
 }
 
 ro_status ro_replace(const char *path, ro_bytes bytes, bool syncs) {
@@ -315,4 +256,52 @@ ro_status ro_replace_file(const char *path, const void *data, int64_t bytes) {
     if (ro_replace(path, (ro_bytes){data, bytes}, true))
         return ro_error_prepend("cannot write '%s': ", path);
     return RO_OK;
+}
+
+/* ---- Folders -------------------------------------------------------------------------------- */
+
+static bool is_folder(const char *path) {
+    ro_file_info info;
+    return !ro_path_info(path, &info) && info.is_folder;
+}
+
+/* A new entry lasts only once the folder that holds it is synced. */
+static ro_status make_folder(const char *path, bool syncs) {
+    char parent[RO_PATH_BYTES];
+    int descriptor;
+
+    ro_os_error error = ro_path_make_folder(path);
+    if (!is_folder(path)) /* It is no failure that another thread was first. */
+        return tried_to("make it", error);
+
+    RO_TRY(ro_path(parent, "%s/..", path));
+    if (!syncs || ro_file_open(parent, RO_OPEN_FOLDER, &descriptor)) /* It may be write-only. */
+        return RO_OK;
+
+    error = ro_file_sync(descriptor);
+    ro_file_close(descriptor);
+    return tried_to("sync", error);
+}
+
+ro_status ro_make_folders(const char *path, int32_t syncs) {
+    char start[RO_PATH_BYTES];
+    if (!path)
+        return ro_invalid("the path is NULL");
+    if (is_folder(path))
+        return RO_OK;
+
+    for (size_t length = 0; path[length];) {
+        length += 1 + strcspn(path + length + 1, "/");
+        RO_TRY(ro_path(start, "%.*s", (int)length, path));
+        if (!is_folder(start) && make_folder(start, syncs))
+            return ro_error_prepend("the folder '%s': ", start);
+    }
+    return RO_OK;
+}
+
+ro_status ro_make_folders_for(const char *path) {
+    char folder[RO_PATH_BYTES];
+
+    RO_TRY(ro_path(folder, "%.*s", ro_folder_length(path), path));
+    return ro_make_folders(folder, true);
 }

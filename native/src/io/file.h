@@ -3,11 +3,19 @@
 #define RO_IO_FILE_H
 
 #include "core/bytes.h"
-
-enum { RO_PATH_BYTES = 4096 };
+#include "os/files.h"
 
 /* Formats a path into a buffer of RO_PATH_BYTES. */
 ro_status ro_path(char *path, const char *format, ...) RO_PRINTF(2);
+
+/* How many bytes of a path are its folder, with the slash. */
+static inline int ro_folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Makes the folders that a file needs, and syncs them. */
+ro_status ro_make_folders_for(const char *path);
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 

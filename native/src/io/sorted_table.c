@@ -7,18 +7,21 @@
 
 #include "core/memory.h"
 #include "io/crc32c.h"
+#include "io/snappy.h"
 
 static const uint64_t magic = 0xdb4775248b80fb57;
 
 enum { FOOTER_BYTES = 48, MAGIC_BYTES = 8, BLOCK_BYTES = 256 << 10 };
+enum { UNCOMPRESSED = 0, SNAPPY = 1 };
 
-/* Shared prefixes let keys outgrow their file, but TensorFlow's by no more than 16 times. */
+/* Shared prefixes let keys outgrow their blocks, but TensorFlow's by no more than 16 times. */
 enum { MOST_KEY_GROWTH = 64 };
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
 typedef struct reader {
     ro_bytes file;
+    ro_chain **chain;
     int64_t blocks_end, key_budget;
     ro_writer key, index_key;
     ro_visit_fn *visit;
@@ -29,25 +32,38 @@ static ro_status corrupt(void) {
     return ro_corrupt("the index is cut short or corrupt");
 }
 
-/* Follows the pointer at the front of `handle`, and gives that block's entries. */
-static ro_status open_block(const reader *table, ro_bytes *handle, ro_bytes *entries) {
-    ro_bytes rest = table->file, before, block;
-    uint64_t offset, size, compression, crc, restarts;
+/* Follows the pointer at the front of `handle`, and gives that block as it is stored. */
+static ro_status find_block(const reader *table, ro_bytes *handle, ro_bytes *block) {
+    ro_bytes rest = table->file, before;
+    uint64_t offset, size, compression, crc;
 
-    if (!ro_take_varint(handle, &offset) || !ro_take_varint(handle, &size) || size < 4 ||
-        !ro_take(&rest, offset, &before) || !ro_take(&rest, size, &block) ||
+    if (!ro_take_varint(handle, &offset) || !ro_take_varint(handle, &size) ||
+        !ro_take(&rest, offset, &before) || !ro_take(&rest, size, block) ||
         !ro_take_fixed(&rest, 1, &compression) || !ro_take_fixed(&rest, 4, &crc))
         return corrupt();
-    if (crc != ro_crc32c_mask(ro_crc32c(0, block.data, block.size + 1)))
+    if (crc != ro_crc32c_mask(ro_crc32c(0, block->data, block->size + 1)))
         return ro_corrupt("the index is corrupt: a block fails its checksum");
-    if (compression != 0)
-        return ro_fail(RO_UNIMPLEMENTED, "a compressed index is not supported");
+    return RO_OK;
+}
 
-    ro_bytes tail = {block.data + size - 4, 4};
-    if (!ro_take_fixed(&tail, 4, &restarts) || restarts >= size / 4)
+static ro_status open_block(reader *table, ro_bytes block, ro_bytes *entries) {
+    uint8_t compression = block.data[block.size];
+    uint32_t restarts;
+
+    if (compression == SNAPPY)
+        RO_TRY(ro_snappy_expand(block, table->chain, &block));
+    else if (compression != UNCOMPRESSED)
+        return ro_fail(RO_UNIMPLEMENTED, "the index is compressed by the unknown method %d",
+                       compression);
+
+    if (block.size < 4)
+        return corrupt();
+    memcpy(&restarts, block.data + block.size - 4, 4);
+    if (restarts >= block.size / 4)
         return corrupt();
 
-    *entries = (ro_bytes){block.data, (int64_t)(size - 4 * (restarts + 1))};
+    table->key_budget += MOST_KEY_GROWTH * block.size;
+    *entries = (ro_bytes){block.data, block.size - 4 * (restarts + 1LL)};
     return RO_OK;
 }
 
@@ -76,32 +92,53 @@ static ro_status visit_entries(reader *table, ro_bytes entries, ro_writer *key, 
 
 static ro_status visit_block(void *user, ro_bytes last_key, ro_bytes handle) {
     reader *table = user;
-    ro_bytes entries;
+    ro_bytes block, entries;
     (void)last_key;
 
     /* Blocks follow one another, so no byte is read twice. */
-    RO_TRY(open_block(table, &handle, &entries));
-    if (entries.size == 0 || entries.data - table->file.data < table->blocks_end)
+    RO_TRY(find_block(table, &handle, &block));
+    if (block.data - table->file.data < table->blocks_end)
         return corrupt();
+    table->blocks_end = block.data + block.size - table->file.data;
 
-    table->blocks_end = entries.data + entries.size - table->file.data;
+    RO_TRY(open_block(table, block, &entries));
+    if (entries.size == 0)
+        return corrupt();
     return visit_entries(table, entries, &table->key, table->visit, table->user);
 }
 
-ro_status ro_sorted_table_visit(ro_bytes file, ro_visit_fn *visit, void *user) {
-    reader table = {file, .key_budget = MOST_KEY_GROWTH * file.size, .visit = visit, .user = user};
-    if (file.size < FOOTER_BYTES ||
-        memcmp(file.data + file.size - MAGIC_BYTES, &magic, MAGIC_BYTES) != 0)
+bool ro_is_sorted_table(const ro_source *file) {
+    uint64_t end;
+    return file->size >= FOOTER_BYTES &&
+           !ro_source_read(file, file->size - MAGIC_BYTES, &end, MAGIC_BYTES, NULL, 1) &&
+           end == magic;
+}
+
+ro_status ro_sorted_table_visit(ro_bytes file, ro_chain **chain, ro_visit_fn *visit, void *user) {
+    reader table = {file, chain, .visit = visit, .user = user};
+    ro_source source = ro_source_of(file);
+    if (!ro_is_sorted_table(&source))
         return corrupt();
 
     ro_bytes footer = {file.data + file.size - FOOTER_BYTES, FOOTER_BYTES}, filters, index;
-    RO_TRY(open_block(&table, &footer, &filters));
-    RO_TRY(open_block(&table, &footer, &index));
+    RO_TRY(find_block(&table, &footer, &filters));
+    RO_TRY(find_block(&table, &footer, &index));
+    RO_TRY(open_block(&table, index, &index));
 
     ro_status status = visit_entries(&table, index, &table.index_key, visit_block, &table);
     ro_free(table.key.data);
     ro_free(table.index_key.data);
     return status;
+}
+
+ro_status ro_sorted_table_read(const ro_source *file, ro_chain **chain, ro_visit_fn *visit,
+                               void *user) {
+    uint8_t *bytes = ro_chain_alloc(chain, file->size);
+    if (!bytes)
+        return ro_failure();
+
+    RO_TRY(ro_source_read(file, 0, bytes, file->size, NULL, 1));
+    return ro_sorted_table_visit((ro_bytes){bytes, file->size}, chain, visit, user);
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */
@@ -137,7 +174,7 @@ static void end_block(ro_table_builder *builder, ro_writer *restarts, ro_writer 
     ro_put_varint(handle, start);
     ro_put_varint(handle, file->size - start);
 
-    ro_put_fixed(file, 1, 0);
+    ro_put_fixed(file, 1, UNCOMPRESSED);
     if (file->status == RO_OK)
         ro_put_fixed(file, 4, ro_crc32c_mask(ro_crc32c(0, file->data + start, file->size - start)));
     builder->block_start = file->size;
@@ -156,9 +193,17 @@ void ro_sorted_table_add(ro_table_builder *builder, ro_bytes key, ro_bytes value
     drain(&builder->index, &handle);
 }
 
+void ro_sorted_table_push(ro_table_builder *builder, bool is_last) {
+    ro_sorted_table_add(builder, ro_written(&builder->key), ro_written(&builder->value), is_last);
+    builder->key.size = builder->value.size = 0;
+}
+
 ro_writer ro_sorted_table_finish(ro_table_builder *builder) {
     static const uint8_t padding[FOOTER_BYTES];
     ro_writer footer = {0};
+
+    drain(&builder->file, &builder->key);
+    drain(&builder->file, &builder->value);
 
     ro_put_fixed(&builder->restarts, 4, 0); /* An empty block of filters. */
     end_block(builder, &builder->restarts, &footer);
@@ -170,4 +215,12 @@ ro_writer ro_sorted_table_finish(ro_table_builder *builder) {
     ro_put_fixed(&footer, MAGIC_BYTES, magic);
     drain(&builder->file, &footer);
     return builder->file;
+}
+
+ro_status ro_sorted_table_save(ro_table_builder *builder, const char *path, bool syncs) {
+    ro_writer file = ro_sorted_table_finish(builder);
+    ro_status status = file.status ? file.status : ro_replace(path, ro_written(&file), syncs);
+
+    ro_free(file.data);
+    return status;
 }

@@ -95,38 +95,57 @@ static ro_wire list_wire(ro_dtype dtype) {
     return dtype == RO_FLOAT64 ? RO_WIRE_FIXED64 : RO_WIRE_VARINT;
 }
 
-/* A list that is too short repeats its last item, and an empty one stands for zeros. */
-static ro_status fill_numbers(ro_tensor *tensor, ro_message message) {
-    int64_t item_bytes = ro_sizeof(tensor->dtype), count = 0;
+static ro_status fill_numbers(ro_tensor *tensor, ro_message message, int64_t *count) {
+    int64_t item_bytes = ro_sizeof(tensor->dtype);
     ro_wire wire = list_wire(tensor->dtype);
     char *data = tensor->data;
-    uint64_t value = 0;
+    uint64_t value;
 
     for (ro_field field; ro_next_field_of(&message, list_field(tensor->dtype), &field);) {
-        while (count < tensor->size && ro_next_number(&message, &field, wire, &value))
-            memcpy(data + count++ * item_bytes, &value, item_bytes);
-    }
-    RO_TRY(message.status);
+        int64_t packed = ro_min(field.body.bytes.size / item_bytes, tensor->size - *count);
+        ro_bytes floats;
 
-    for (; count < tensor->size; count++)
-        memcpy(data + count * item_bytes, &value, item_bytes);
-    return RO_OK;
+        if (wire != RO_WIRE_VARINT && ro_take(&field.body.bytes, packed * item_bytes, &floats)) {
+            memcpy(data + *count * item_bytes, floats.data, floats.size);
+            *count += packed;
+        }
+        while (*count < tensor->size && ro_next_number(&message, &field, wire, &value))
+            memcpy(data + (*count)++ * item_bytes, &value, item_bytes);
+    }
+    return message.status;
 }
 
-static ro_status fill_strings(ro_tensor *tensor, ro_message message) {
+static ro_status fill_strings(ro_tensor *tensor, ro_message message, int64_t *count) {
     ro_string **strings = tensor->data;
-    int64_t count = 0;
 
     for (ro_field field;
-         count < tensor->size && ro_next_field_of(&message, TENSOR_STRINGS, &field);) {
-        strings[count] = ro_string_new((const char *)field.body.bytes.data, field.body.bytes.size);
-        if (!strings[count++])
+         *count < tensor->size && ro_next_field_of(&message, TENSOR_STRINGS, &field);) {
+        strings[*count] = ro_string_new((const char *)field.body.bytes.data, field.body.bytes.size);
+        if (!strings[(*count)++])
             return ro_failure();
     }
-
-    for (; count > 0 && count < tensor->size; count++)
-        strings[count] = ro_ref(strings[count - 1]);
     return message.status;
+}
+
+ro_status ro_parse_elements(ro_message message, ro_tensor *tensor, int64_t *count) {
+    *count = 0;
+    return (tensor->dtype == RO_STRING ? fill_strings : fill_numbers)(tensor, message, count);
+}
+
+/* A list that is too short repeats its last item, and an empty one stands for zeros. */
+static void pad(ro_tensor *tensor, int64_t count) {
+    int64_t item_bytes = ro_sizeof(tensor->dtype);
+    char *data = tensor->data;
+    ro_string **strings = tensor->data;
+
+    if (count == 0)
+        memset(data, 0, ro_tensor_bytes(tensor));
+    for (int64_t i = count; count > 0 && i < tensor->size; i++) {
+        if (tensor->dtype == RO_STRING)
+            strings[i] = ro_ref(strings[count - 1]);
+        else
+            memcpy(data + i * item_bytes, data + (count - 1) * item_bytes, item_bytes);
+    }
 }
 
 ro_status ro_parse_tensor(ro_message message, ro_tensor **tensor) {
@@ -159,15 +178,45 @@ ro_status ro_parse_tensor(ro_message message, ro_tensor **tensor) {
     if (!result)
         return ro_failure();
 
-    ro_status status = (dtype == RO_STRING ? fill_strings : fill_numbers)(result, whole);
+    int64_t count;
+    ro_status status = ro_parse_elements(whole, result, &count);
     if (status) {
         ro_unref(result);
         return status;
     }
 
+    pad(result, count);
     ro_normalize_bools(result);
     *tensor = result;
     return RO_OK;
+}
+
+static void put_numbers(ro_writer *writer, const ro_tensor *tensor) {
+    int32_t begun = ro_begin_field(writer, list_field(tensor->dtype));
+    int64_t item_bytes = ro_sizeof(tensor->dtype);
+    bool are_fixed = list_wire(tensor->dtype) != RO_WIRE_VARINT;
+
+    if (are_fixed)
+        ro_put(writer, tensor->data, ro_tensor_bytes(tensor));
+    for (int64_t i = 0; !are_fixed && i < tensor->size; i++) {
+        uint64_t value = 0;
+        memcpy(&value, (const char *)tensor->data + i * item_bytes, item_bytes);
+        ro_put_varint(writer, ro_dtype_in(tensor->dtype, RO_SIGNED) ? (uint64_t)ro_int_at(tensor, i)
+                                                                    : value);
+    }
+    ro_end_field(writer, begun);
+}
+
+void ro_put_elements(ro_writer *writer, const ro_tensor *tensor) {
+    if (tensor->dtype != RO_STRING) {
+        put_numbers(writer, tensor);
+        return;
+    }
+
+    for (int64_t i = 0, size; i < tensor->size; i++) {
+        const char *text = ro_tensor_string(tensor, i, &size);
+        ro_put_bytes_field(writer, TENSOR_STRINGS, (ro_bytes){(const uint8_t *)text, size});
+    }
 }
 
 void ro_put_tensor_field(ro_writer *writer, int32_t number, const ro_tensor *tensor) {
@@ -179,10 +228,7 @@ void ro_put_tensor_field(ro_writer *writer, int32_t number, const ro_tensor *ten
         ro_bytes content = {tensor->data, ro_tensor_bytes(tensor)};
         ro_put_bytes_field(writer, TENSOR_CONTENT, content);
     } else if (tensor->dtype == RO_STRING) {
-        for (int64_t i = 0, size; i < tensor->size; i++) {
-            const char *text = ro_tensor_string(tensor, i, &size);
-            ro_put_bytes_field(writer, TENSOR_STRINGS, (ro_bytes){(const uint8_t *)text, size});
-        }
+        ro_put_elements(writer, tensor);
     } else if (writer->status == RO_OK) {
         writer->status = ro_invalid("a %s tensor cannot be stored", ro_dtype_name(tensor->dtype));
     }

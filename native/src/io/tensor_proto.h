@@ -10,6 +10,10 @@ ro_status ro_parse_shape(ro_message message, ro_dims *dims);
 
 ro_status ro_parse_tensor(ro_message message, ro_tensor **tensor);
 
+/* Only the list of elements in a TensorProto. Parsing counts how many of the tensor's it filled. */
+ro_status ro_parse_elements(ro_message message, ro_tensor *tensor, int64_t *count);
+void ro_put_elements(ro_writer *writer, const ro_tensor *tensor);
+
 void ro_put_shape_field(ro_writer *writer, int32_t number, ro_shape shape);
 void ro_put_tensor_field(ro_writer *writer, int32_t number, const ro_tensor *tensor);
 

@@ -68,6 +68,10 @@ ro_os_error ro_path_resolve(const char *path, char *resolved) {
     return realpath(path, resolved) ? 0 : errno;
 }
 
+ro_os_error ro_path_make_folder(const char *path) {
+    return error_of(mkdir(path, 0777));
+}
+
 ro_os_error ro_path_link(const char *existing, const char *path) {
     return error_of(link(existing, path));
 }

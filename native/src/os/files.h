@@ -30,6 +30,7 @@ ro_os_error ro_path_info(const char *path, ro_file_info *info);
 /* The absolute path with no links, in a buffer of RO_PATH_BYTES. */
 ro_os_error ro_path_resolve(const char *path, char *resolved);
 
+ro_os_error ro_path_make_folder(const char *path);
 ro_os_error ro_path_link(const char *existing, const char *path);
 ro_os_error ro_path_rename(const char *path, const char *new_path);
 ro_os_error ro_path_remove(const char *path);

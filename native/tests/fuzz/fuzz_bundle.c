@@ -130,18 +130,21 @@ void write_mutant(ro_writer *mutant, ro_bytes input) {
     ro_bytes index = input, data;
     ro_writer changed = {0};
     editor self = {0};
+    ro_chain *memory = NULL;
 
     if (one_in(4) || !take_data(&index, &data)) {
         mutate_bytes(mutant, input);
-    } else if (one_in(8) || ro_sorted_table_visit(index, count_entry, &self) || self.left == 0) {
+    } else if (one_in(8) || ro_sorted_table_visit(index, &memory, count_entry, &self) ||
+               self.left == 0) {
         mutate_message(&changed, data, "\x08\1|\x0a\2\x08\7|\x1a\2\x18\1");
         put_files(mutant, ro_written(&changed), index);
         ro_free(changed.data);
     } else {
         self.target = draw(self.left);
-        ro_sorted_table_visit(index, edit_entry, &self);
+        ro_sorted_table_visit(index, &memory, edit_entry, &self);
         put_built(mutant, data, &self.index);
     }
+    ro_chain_free(memory);
 }
 
 void fuzz_one(ro_bytes input) {

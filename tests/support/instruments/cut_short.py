@@ -78,6 +78,8 @@ def cut_everywhere(kind, fault):
 
         save(kind, folder, 3)
         assert version_in(folder) == 3
+        if kind == "manager":
+            assert len(os.listdir(folder)) == 3, os.listdir(folder)
         if outcome == UNTOUCHED:
             break
 
