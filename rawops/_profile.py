@@ -32,7 +32,8 @@ class profile(Scope):
         self._json: bytes | None = None
 
     def _enter(self) -> profile:
-        self._pointer, self._json = acquire(lib.ro_profile_begin, (), lib.ro_profile_end), None
+        self._pointer = checked(acquire(lib.ro_profile_begin, (), lib.ro_profile_end))
+        self._json = None
         include(_mode.profiling())
         return self
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import rawops
 from rawops import DType, Tensor
-from rawops._runtime import TensorLike, convert, graph_for, scopes, shortcuts
+from rawops._runtime import TensorLike, convert, mode, scopes, shortcuts
 
 from .._graphs.graph import control_dependencies, init_scope, name_scope
 from .._ops.elementwise import cast
@@ -107,18 +107,21 @@ class Step(scopes.Scope):
     """An optimizer's step as one transaction. Slots and the rest join it as they are updated."""
 
     def __init__(self, variables: Iterable[Any]) -> None:
-        self._handles = [each._handle for each in variables if isinstance(each, Variable)]
+        self._variables = [each for each in variables if isinstance(each, Variable)]
 
     def _enter(self) -> Step:
-        if graph_for(self._handles) is None:
-            self._transaction = shortcuts.begin_transaction(self._handles, grows=True)
+        pointers = [variable._eager for variable in self._variables]
+        self._is_eager = all(pointers) and not (mode.graphs and mode.current_graph())
+
+        if self._is_eager:
+            self._transaction = shortcuts.begin_transaction(pointers, grows=True)
         else:
-            self._transaction = rawops.begin_transaction(self._handles, grows=True)
+            self._transaction = rawops.begin_transaction(self._variables, grows=True)
         return self
 
     def commit(self, updates: Iterable[Any]) -> Any:
         """End the step. In a graph, the result is an op that runs these updates and commits."""
-        if not isinstance(self._transaction, Tensor):
+        if self._is_eager:
             shortcuts.commit_transaction(self._transaction)
             return None
 

@@ -53,7 +53,7 @@ class transaction(scopes.Scope):
         graph = graph_for(handles)
 
         if graph is None:
-            token = shortcuts.begin_transaction(handles, self._timeout)
+            token = shortcuts.begin_transaction([h._eager for h in handles], self._timeout)
         elif graph._keeps_effects:
             token = rawops.begin_transaction(handles, timeout=self._timeout)
         else:
@@ -114,14 +114,17 @@ def snapshot(variables: Any) -> Any:
     It copies nothing. A `Module` or an optimizer gives a dict by the paths that `save` would use,
     and a tensor stays as it is.
     """
-    structure = nest.map_structure(lambda x: dict(by_paths(x)) if _has_state(x) else x, variables)
-    leaves = nest.flatten(structure)
+    leaves = nest.flatten(variables)
+    if any(map(_has_state, leaves)):
+        opened = [dict(by_paths(leaf)) if _has_state(leaf) else leaf for leaf in leaves]
+        return snapshot(nest.pack_sequence_as(variables, opened))
+
     for leaf in leaves:
-        if not isinstance(leaf, Variable | Tensor):
+        if not isinstance(leaf, (Variable, Tensor)):
             raise _not_a_variable(leaf)
 
     read = [leaf for leaf in leaves if isinstance(leaf, Variable)]
     held = tuple(variable.dtype for variable in read)
     values = iter(rawops.snapshot_variables(read, dtypes=held) if read else ())
     leaves = [next(values) if isinstance(leaf, Variable) else leaf for leaf in leaves]
-    return nest.pack_sequence_as(structure, leaves)
+    return nest.pack_sequence_as(variables, leaves)

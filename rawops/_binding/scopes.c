@@ -1,9 +1,9 @@
 /*
- * The part of the cffi extension that gives scopes.py its `Scope` and `on_exit`. An `__exit__` that
+ * The part of the cffi extension that scopes.py declares and explains. An `__exit__` that
  * is written in Python can be interrupted before its first line, and then undoes nothing.
  */
 
-static PyObject *enter_name, *exit_name;
+static PyObject *enter_name, *exit_name, *scopes_key;
 
 /* This thread's open scopes, borrowed. Each entry is a list: the scope, and then its undo steps. */
 static PyObject *open_scopes(void) {
@@ -11,9 +11,9 @@ static PyObject *open_scopes(void) {
     if (!locals)
         return PyErr_NoMemory();
 
-    PyObject *scopes = PyDict_GetItemString(locals, "rawops.scopes");
+    PyObject *scopes = PyDict_GetItem(locals, scopes_key);
     if (!scopes && (scopes = PyList_New(0))) {
-        int failed = PyDict_SetItemString(locals, "rawops.scopes", scopes);
+        int failed = PyDict_SetItem(locals, scopes_key, scopes);
         Py_DECREF(scopes);
         return failed ? NULL : scopes;
     }
@@ -34,13 +34,13 @@ static void set_aside(PyObject *kept[3]) {
     PyErr_Fetch(&kept[0], &kept[1], &kept[2]);
 }
 
-/* A step that raises may only have been interrupted, so it gets a few more tries. */
+/* A step is a function and its arguments. If it raises, it may only have been interrupted. */
 static void undo(PyObject *step, PyObject *kept[3]) {
     enum { MOST_TRIES = 4 };
     PyObject *result = NULL;
 
     for (int tries = 0; !result && tries < MOST_TRIES; tries++) {
-        result = PyObject_CallNoArgs(step);
+        result = PyObject_Call(PyTuple_GetItem(step, 0), PyTuple_GetItem(step, 1), NULL);
         set_aside(kept);
     }
     Py_XDECREF(result);
@@ -95,10 +95,29 @@ static PyObject *do_nothing(PyObject *self, PyObject *unused) {
     Py_RETURN_NONE;
 }
 
-static PyObject *on_exit_function(PyObject *module, PyObject *step) {
-    PyObject *scopes = open_scopes();
+/* Gives the scope that is being entered a step. It takes `arguments`, which may be NULL. */
+static int add_step(PyObject *function, PyObject *arguments) {
+    PyObject *scopes = arguments ? open_scopes() : NULL;
     PyObject *entry = scopes ? PyList_GetItem(scopes, PyList_Size(scopes) - 1) : NULL;
-    return entry && PyList_Append(entry, step) == 0 ? Py_NewRef(Py_None) : NULL;
+    PyObject *step = entry ? PyTuple_Pack(2, function, arguments) : NULL;
+
+    int is_added = step && PyList_Append(entry, step) == 0;
+    Py_XDECREF(step);
+    Py_XDECREF(arguments);
+    return is_added;
+}
+
+static PyObject *on_exit_function(PyObject *module, PyObject *args) {
+    PyObject *arguments = PyTuple_GetSlice(args, 1, PyTuple_Size(args));
+    return add_step(PyTuple_GetItem(args, 0), arguments) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *acquire(PyObject *module, PyObject *const *args, Py_ssize_t num_args) {
+    PyObject *handle = PyObject_CallObject(args[0], args[1]);
+
+    if (handle && PyObject_IsTrue(handle) && !add_step(args[2], PyTuple_Pack(1, handle)))
+        Py_CLEAR(handle);
+    return handle;
 }
 
 static PyMethodDef scope_methods[] = {
@@ -109,7 +128,8 @@ static PyMethodDef scope_methods[] = {
 };
 
 static PyMethodDef scope_functions[] = {
-    {"on_exit", on_exit_function, METH_O, NULL},
+    {"on_exit", on_exit_function, METH_VARARGS, NULL},
+    {"acquire", (PyCFunction)(void (*)(void))acquire, METH_FASTCALL, NULL},
     {0},
 };
 
@@ -122,6 +142,7 @@ static int start_scopes(PyObject *module) {
     int is_ready = type && PyModule_AddObjectRef(module, "Scope", type) == 0 &&
                    (enter_name = PyUnicode_InternFromString("_enter")) &&
                    (exit_name = PyUnicode_InternFromString("_exit")) &&
+                   (scopes_key = PyUnicode_InternFromString("rawops.scopes")) &&
                    PyModule_AddFunctions(module, scope_functions) == 0;
     Py_XDECREF(type);
     return is_ready;

@@ -1,6 +1,6 @@
 """Context managers that leave nothing switched on, at whatever moment Ctrl-C comes.
 
-A scope calls `on_exit(step)` *before* each change that it makes. C runs the steps, the latest
+A scope calls `on_exit(step, ...)` *before* each change that it makes. C runs the steps, the latest
 first, when the scope is left or could not be entered. A step must do no harm if its change was
 never made, or if it runs twice.
 """
@@ -9,11 +9,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
-
-from .library import Pointer, checked
 
 if TYPE_CHECKING:
 
@@ -29,11 +26,14 @@ if TYPE_CHECKING:
         def __enter__(self) -> Any: ...
         def __exit__(self, *exception: Any) -> None: ...
 
-    def on_exit(step: Callable[[], object]) -> None:
+    def on_exit(step: Callable[..., object], *arguments: Any) -> None:
         """Add an undo step to the scope that is being entered."""
 
+    def acquire(take: Any, arguments: tuple[Any, ...], let_go: Callable[[Any], object]) -> Any:
+        """Call a C function for a handle. Unless that is NULL, `let_go(handle)` is a step."""
+
 else:
-    from .._native import Scope, on_exit
+    from .._native import Scope, acquire, on_exit  # noqa: F401
 
 
 class _FunctionScope(Scope, contextlib.ContextDecorator):
@@ -62,19 +62,11 @@ def include(other: Any) -> Any:
 
 def assign(owner: Any, name: str, value: Any) -> None:
     """Set an attribute."""
-    on_exit(functools.partial(setattr, owner, name, getattr(owner, name)))
+    on_exit(setattr, owner, name, getattr(owner, name))
     setattr(owner, name, value)
 
 
 def insert(mapping: dict[Any, Any], key: Any, value: Any = None) -> None:
     """Add an item under a new key. Unlike `assign`, it suits scopes that end out of order."""
-    on_exit(functools.partial(mapping.pop, key, None))
+    on_exit(mapping.pop, key, None)
     mapping[key] = value
-
-
-def acquire(take: Callable[..., Pointer], arguments: Any, let_go: Callable[..., Any]) -> Pointer:
-    """Call a C function that gives a handle, for which `let_go` will be called."""
-    held: list[Pointer] = []
-    on_exit(lambda: held and held[0] and let_go(held[0]))
-    held.extend(itertools.starmap(take, [arguments]))  # No Python runs between call and store.
-    return checked(held[0])

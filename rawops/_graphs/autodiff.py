@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -70,7 +69,7 @@ class TapeCore:
 
     def begin(self) -> None:
         """Record, at most until the scope that is being entered is left."""
-        on_exit(functools.partial(lib.ro_tape_end, self._pointer))
+        on_exit(lib.ro_tape_end, self._pointer)
         check(lib.ro_tape_begin(self._pointer))
 
     def end(self) -> None:

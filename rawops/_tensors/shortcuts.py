@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from .._binding.dtypes import DType, int64
-from .._binding.library import Pointer, c_text, check, context, ffi, lib
+from .._binding.library import Pointer, c_text, check, checked, context, ffi, last_error, lib
 from .._binding.registry import op_def
 from .._binding.scopes import acquire
 from .._binding.shapes import TensorShape
@@ -58,15 +56,13 @@ def shape_of(handle: Pointer) -> TensorShape | None:
     return TensorShape(adopt(sizes).numpy()) if sizes else None
 
 
-def begin_transaction(
-    handles: Sequence[Tensor], timeout: float = -1, grows: bool = False
-) -> Pointer:
+def begin_transaction(handles: list[Pointer], timeout: float = -1, grows: bool = False) -> Pointer:
     """Begin one as a scope is entered. Leaving that aborts it, unless it has been committed."""
-    flags = lib.RO_TRANSACTION_GROWS if grows else 0
-    arguments = [handle._eager for handle in handles], len(handles), timeout, flags
-    return acquire(lib.ro_transaction_begin, arguments, lib.ro_transaction_abort)
+    arguments = handles, len(handles), timeout, grows * lib.RO_TRANSACTION_GROWS
+    return checked(acquire(lib.ro_transaction_begin, arguments, lib.ro_transaction_abort))
 
 
 def commit_transaction(transaction: Pointer) -> None:
     """Keep its updates."""
-    check(lib.ro_transaction_commit(transaction))
+    if lib.ro_transaction_commit(transaction):
+        raise last_error()

@@ -11,7 +11,7 @@ import pytest
 import highlevel as hl
 from benchmarks.local_cluster import local_cluster
 from highlevel.compat import v1
-from highlevel.distribute import _sharded_variable
+from highlevel.distribute import _actors, _sharded_variable
 
 TOKEN = "0123456789abcdef"
 MANIFEST = {"format": "rawops sharded table 1", "token": TOKEN, "shape": [3], "dtype": "int32"}
@@ -21,6 +21,7 @@ MANIFEST |= {"num_shards": 2, "slots": []}
 @pytest.fixture(autouse=True)
 def without_ray(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
+    monkeypatch.setattr(_sharded_variable, "Actors", _actors.Actors)
 
 
 @pytest.fixture

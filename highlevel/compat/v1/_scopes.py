@@ -183,7 +183,7 @@ def variable_scope(
     if isinstance(name_or_scope, VariableScope):
         scopes.assign(state, "openings", state.openings.copy())
     else:
-        scopes.on_exit(functools.partial(_forget_inner_names, state, scope.name))
+        scopes.on_exit(_forget_inner_names, state, scope.name)
 
     scopes.assign(state, "scope", scope)
     state.openings[scope.name] += 1
