@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "core/memory.h"
-#include "run/program.h"
 
 ro_status ro_tensors_push(ro_tensors *tensors, ro_tensor *tensor) {
     RO_TRY(ro_reserve(&tensors->items, &tensors->capacity, tensors->count + 1LL, sizeof tensor));
@@ -39,7 +38,7 @@ static void free_node(ro_node *node) {
 static void destroy_graph(void *object) {
     ro_graph *graph = object;
 
-    ro_programs_free(atomic_load(&graph->programs));
+    ro_unref(atomic_load(&graph->programs));
     for (int32_t i = 0; i < graph->nodes.count; i++)
         free_node(graph->nodes.items[i]);
 

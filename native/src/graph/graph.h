@@ -32,6 +32,10 @@ typedef struct ro_edge {
     int32_t index;   /* Among the node's outputs. */
     int32_t id;      /* Among the graph's tensors. */
     int32_t kept_in; /* 1 more than the result that keeps it for gradients to recall, or 0. */
+
+    /* For an imported tensor, whose node may not be all that its name means. */
+    ro_tensor *fetched_as; /* What a session gives in its place unless it is fed, or NULL. */
+    bool is_unfeedable;    /* Its users do not take it from here, so a feed would not reach them. */
 } ro_edge;
 
 struct ro_node {
@@ -64,7 +68,8 @@ struct ro_graph {
     struct ro_mirror *mirror; /* While it is built as the gradient of another. */
     bool keeps_effects, is_stateful;
     atomic_bool finished;
-    _Atomic(struct ro_program *) programs; /* Those made so far; see program.h. */
+    _Atomic(void *)
+        programs; /* A counted object, in which whoever runs the function keeps plans. */
 };
 
 /* Lets a function use the tensors of another that runs at some earlier time. */

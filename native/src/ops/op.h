@@ -64,6 +64,9 @@ enum {
     /* It has no value of its own: a run that needs its output must feed it. */
     RO_OP_PLACEHOLDER = 1 << 15,
 
+    /* It stands for an op that we lack, which its attr `what` names. No run may need it. */
+    RO_OP_MISSING = 1 << 16,
+
     /*
      * Its unconstrained type attrs accept string too, as those of an op that rearranges do. So it
      * moves elements only with the movers in kernels/ and core/text.h, which count strings.

@@ -25,6 +25,10 @@ ro_frame *ro_frame_open(const ro_program *program) {
     ro_frame *frame = atomic_exchange(idle_frame_of(program), NULL);
     if (frame)
         return frame;
+    if (program->cannot_run) {
+        ro_refuse_missing_ops(program);
+        return NULL;
+    }
 
     size_t pointers = 2 * (size_t)program->num_slots + program->most_inputs;
     if (!(frame = ro_calloc(1, sizeof *frame + pointers * sizeof(ro_tensor *))))

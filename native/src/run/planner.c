@@ -41,6 +41,13 @@ static bool is_wanted(const planner *plan, int32_t fetch) {
            (is_looped(plan) && notes_of(plan, request->feeds[fetch])->is_needed);
 }
 
+static const ro_tensor *fetch_at(const planner *plan, int32_t index) {
+    const ro_tensor *fetch = plan->request->fetches[index];
+    const ro_tensor *instead = plan->request->context ? ro_edge_of(fetch)->fetched_as : NULL;
+
+    return instead && !notes_of(plan, fetch)->is_fed ? instead : fetch;
+}
+
 static bool is_plain(const planner *plan) {
     return plan->request->passing == RO_PASS_PLAIN;
 }
@@ -123,7 +130,7 @@ static ro_status prune(planner *plan) {
 
     for (int32_t i = 0; i < request->num_fetches; i++) {
         if (is_wanted(plan, i))
-            RO_TRY(need_tensor(plan, request->fetches[i]));
+            RO_TRY(need_tensor(plan, fetch_at(plan, i)));
     }
     for (int32_t i = 0; i < request->num_targets; i++)
         RO_TRY(need_node(plan, request->targets[i]));
@@ -291,7 +298,7 @@ static void place_results(planner *plan) {
     ro_program *program = plan->program;
 
     for (int32_t i = 0; i < request->num_fetches; i++) {
-        int32_t slot = is_wanted(plan, i) ? notes_of(plan, request->fetches[i])->slot : 0;
+        int32_t slot = is_wanted(plan, i) ? notes_of(plan, fetch_at(plan, i))->slot : 0;
 
         if (is_looped(plan) && slot == program->parameters[i])
             program->owns[slot] = false;
@@ -364,8 +371,10 @@ static ro_status make_program(planner *plan) {
 
     for (int32_t i = 0; i < request->num_feeds; i++) {
         edge_notes *feed = notes_of(plan, request->feeds[i]);
-        if (feed->is_fed) {
-            ro_error_format(RO_INVALID_ARGUMENT, "a tensor is fed twice");
+        if (feed->is_fed || ro_edge_of(request->feeds[i])->is_unfeedable) {
+            ro_error_set(RO_INVALID_ARGUMENT, feed->is_fed
+                                                  ? "a tensor is fed twice"
+                                                  : "a tensor inside a branch cannot be fed");
             return ro_blame(ro_edge_of(request->feeds[i])->node);
         }
         feed->is_fed = true;
@@ -377,6 +386,7 @@ static ro_status make_program(planner *plan) {
     place_parameters(plan);
     RO_TRY(place_all(plan));
     place_results(plan);
+    RO_TRY(ro_find_missing_ops(plan->program));
     RO_TRY(is_plain(plan) ? RO_OK : ro_simplify(plan->program, request->passing));
     return find_last_uses(plan->program);
 }
@@ -384,13 +394,13 @@ static ro_status make_program(planner *plan) {
 ro_program *ro_program_new(const ro_request *request) {
     planner plan = {
         .request = request,
-        .program = ro_calloc(1, sizeof(ro_program)),
+        .program = ro_program_alloc(),
         .nodes = ro_calloc(request->graph->nodes.count, sizeof(node_notes)),
         .edges = ro_calloc(request->graph->num_edges, sizeof(edge_notes)),
     };
 
     if (make_program(&plan)) {
-        ro_programs_free(plan.program);
+        ro_unref(plan.program);
         plan.program = NULL;
     }
 

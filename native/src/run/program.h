@@ -52,6 +52,7 @@ typedef struct ro_result {
 } ro_result;
 
 struct ro_program {
+    ro_object object;
     ro_step *steps;
     int32_t *parameters; /* Their slots. */
     ro_result *results;
@@ -61,6 +62,9 @@ struct ro_program {
     bool *owns;            /* By slot: whether a frame holds a count of what is there. */
 
     bool keeps_values; /* Whether any step runs once. */
+
+    ro_list *missing; /* NULL, or the names of the ops that we lack, here and in the bodies. */
+    bool cannot_run;  /* Whether one of those is outside any branch. */
 
     _Atomic(struct ro_frame *) idle_frame;
 
@@ -85,8 +89,14 @@ ro_program *ro_program_new(const ro_request *request);
 /* Folds constants, merges equal steps, and marks those that can run faster. */
 ro_status ro_simplify(ro_program *program, ro_passing passing);
 
-/* Frees a program and those after it on its list. */
-void ro_programs_free(ro_program *program);
+/* A program with nothing in it yet. */
+ro_program *ro_program_alloc(void);
+
+/* Fills in `missing` and `cannot_run` from the steps. */
+ro_status ro_find_missing_ops(ro_program *program);
+
+/* Records the failure of a program that cannot run. */
+void ro_refuse_missing_ops(const ro_program *program);
 
 /* The program for some results of a finished function, borrowed. NULL `wanted` is all of them. */
 const ro_program *ro_function_program(const ro_graph *function, const bool *wanted,

@@ -33,7 +33,7 @@ struct ro_plan {
 static void destroy_planned(void *object) {
     planned *item = object;
 
-    ro_programs_free(item->program);
+    ro_unref(item->program);
     ro_free(item->feed_shapes);
     ro_free(item);
 }
