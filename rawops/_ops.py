@@ -182,6 +182,7 @@ __all__ = [
     "min",
     "minimum",
     "mirror_pad",
+    "missing_op",
     "mod",
     "mul",
     "mul_no_nan",
@@ -3427,6 +3428,26 @@ def mirror_pad(
     Attrs: T: type; Tpaddings: {int32, int64} = DT_INT32; mode: {'REFLECT', 'SYMMETRIC'}
     """
     return _run("MirrorPad", (input, paddings), (mode,), name)
+
+
+def missing_op(
+    input: Sequence[TensorLike],
+    *,
+    Tout: Sequence[DTypeLike],
+    what: str,
+    node_def: str = '',
+    output_names: Sequence[str] = (),
+    name: str | None = None,
+) -> list[Tensor]:
+    """Stands for an imported op that is not supported. A run that needs it fails.
+
+    This is the op MissingOp.
+    Inputs: input: Tin
+    Outputs: output: Tout
+    Attrs: Tin: list(type) >= 0; Tout: list(type) >= 1; what: string; node_def: string = '';
+        output_names: list(string) = []
+    """
+    return _run("MissingOp", (input,), (Tout, what, node_def, output_names), name)
 
 
 def mod(

@@ -82,7 +82,8 @@ def import_graph_def(
                 index, output = _place(graph_def, key)
                 replaced[index, output or 0] = value
 
-        nodes = import_graph(graph, graph_def, prefix, mapped, [w for w in wanted if ":" in w])
+        required = [element if ":" in element else f"^{element}" for element in wanted]
+        nodes: list[Any] = import_graph(graph, graph_def, prefix, mapped, required)
 
     if return_elements is None:
         return None

@@ -37,6 +37,15 @@ static inline ro_status count_allocations(void) {
     return ro_set_allocator(counted_allocate, counted_release, NULL);
 }
 
+/* An op is parsed when it is first used, and then stays. That must not look like a leak. */
+static inline bool parse_every_op(void) {
+    int32_t count = ro_op_count(), parsed = 0;
+
+    while (parsed < count && ro_op_at(parsed))
+        parsed++;
+    return count > 0 && parsed == count;
+}
+
 static inline ro_tensor *scalar(float value) {
     ro_tensor *tensor = ro_tensor_from_float(RO_FLOAT32, value);
     CHECK(tensor != NULL);

@@ -226,7 +226,7 @@ static void fail_each(const char *title, void (*work)(void), void (*check)(float
 static void test_registry(void) {
     for (int64_t request = 1;; request += 1 + request / 8) {
         fail_request(request, false);
-        if (ro_op_count() > 0)
+        if (parse_every_op())
             break;
         CHECK(ro_error_code() == RO_RESOURCE_EXHAUSTED);
     }

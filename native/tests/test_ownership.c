@@ -63,7 +63,7 @@ static ro_plan *make_graph_handles(ro_call *square, ro_tensor *three) {
 
 int main(void) {
     CHECK_OK(count_allocations());
-    CHECK(ro_op_count() > 0);
+    CHECK(parse_every_op());
     int64_t registry_blocks = live_blocks();
 
     for (int32_t order = 0; order < ORDERS; order++) {

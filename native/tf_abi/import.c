@@ -19,12 +19,15 @@ typedef struct importer {
     ro_node **nodes; /* By their numbers in the GraphDef. */
 } importer;
 
-static ro_status check_returns(const importer *job, const tf_list *references) {
+/* A name that is mapped to nothing must be that of a node outside any loop. */
+static ro_status check_returns(importer *job, const tf_list *references) {
     for (int32_t i = 0; i < references->count; i++) {
-        const tf_reference *wanted = references->items[i];
+        tf_reference *wanted = references->items[i];
 
         if (ro_graph_def_find(job->def, wanted->name) < 0)
             return tf_invalid("the GraphDef has no node '%s' to return", wanted->name);
+        TF_TRY(tf_push(&job->mapped_names, wanted->spelling));
+        TF_TRY(tf_push(&job->replacements, NULL));
     }
     return RO_OK;
 }
@@ -81,7 +84,8 @@ static ro_status add_nodes(importer *job) {
 
 static TF_Operation *operation_named(const importer *job, const char *name) {
     int32_t number = ro_graph_def_find(job->def, name);
-    return number < 0 ? NULL : tf_operation_of(job->graph, job->nodes[number]);
+    return number < 0 || !job->nodes[number] ? NULL
+                                             : tf_operation_of(job->graph, job->nodes[number]);
 }
 
 static ro_status find_output(const importer *job, const tf_reference *wanted, TF_Output *output) {
@@ -149,7 +153,7 @@ static ro_status import(importer *job, const TF_Buffer *buffer, TF_ImportGraphDe
     TF_TRY(tf_graph_end(job->graph, add_nodes(job)));
 
     for (int32_t i = 0; i < ro_graph_def_num_nodes(job->def); i++)
-        TF_TRY(adopt(job, tf_operation_of(job->graph, job->nodes[i])));
+        TF_TRY(job->nodes[i] ? adopt(job, tf_operation_of(job->graph, job->nodes[i])) : RO_OK);
     return collect(job, results);
 }
 

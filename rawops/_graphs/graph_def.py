@@ -96,10 +96,11 @@ def import_graph(
     prefix: str,
     mapped: Mapping[str, Tensor | Operation],
     required: Sequence[str],
-) -> list[Operation]:
+) -> list[Operation | None]:
     """Add all of the nodes or none, and give them in the order of `graph_def.node`.
 
-    `required` names tensors that the GraphDef must have.
+    A node inside a loop of TensorFlow 1 gives None. `required` names tensors, or like "^x" nodes,
+    that the GraphDef must have outside any loop.
     """
     if graph.finalized:
         raise RuntimeError("the graph is finalized, so it cannot change")
@@ -117,8 +118,8 @@ def import_graph(
     if lib.ro_graph_import(graph._pointer, graph_def._pointer, *arguments):
         raise build_error()
 
-    operations = list(map(graph._operation, nodes))
-    for operation in operations:
+    operations = [graph._operation(node) if node else None for node in nodes]
+    for operation in filter(None, operations):
         graph._name_counts.setdefault(operation.name, 1)
         graph._note_origin(operation._pointer)
     return operations

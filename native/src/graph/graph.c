@@ -151,14 +151,13 @@ static ro_status choose_name(ro_node *node, const char *wanted) {
 }
 
 ro_tensor *ro_edge_new(ro_node *node, int32_t index, ro_dtype dtype) {
-    ro_edge *edge = ro_alloc(sizeof *edge);
+    ro_edge *edge = ro_calloc(1, sizeof *edge);
     if (!edge)
         return NULL;
 
     ro_symbol_init(&edge->symbol, &ro_edge_class, dtype);
     edge->node = node;
     edge->index = index;
-    edge->kept_in = 0;
     edge->id = node->graph->num_edges++;
     return &edge->symbol.tensor;
 }

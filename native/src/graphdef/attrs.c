@@ -192,6 +192,37 @@ ro_status ro_parse_attr(ro_call *call, ro_bytes name, ro_message value, ro_linke
                                         : set_number(call, def, field.value);
 }
 
+static ro_field field_in_attr(const ro_node_def *node, const char *name, int32_t number) {
+    ro_message message = node->message;
+    ro_field found = {.body.bytes = ro_bytes_of("")};
+
+    for (ro_field key, value; ro_next_entry(&message, NODE_ATTR, &key, &value);) {
+        if (ro_bytes_equal(key.body.bytes, name))
+            ro_last_field(value.body, number, &found);
+    }
+    return found;
+}
+
+ro_field ro_attr_of(const ro_node_def *node, const char *name, int32_t kind) {
+    return field_in_attr(node, name, field_of(kind, false));
+}
+
+ro_message ro_list_attr_of(const ro_node_def *node, const char *name) {
+    return field_in_attr(node, name, VALUE_LIST).body;
+}
+
+bool ro_has_function_attr(const ro_node_def *node) {
+    ro_message message = node->message;
+
+    for (ro_field key, value, list; ro_next_entry(&message, NODE_ATTR, &key, &value);) {
+        if (ro_last_field(value.body, VALUE_LIST, &list) ||
+            ro_next_field_of(&value.body, field_of(RO_ATTR_FUNCTION, false), &key) ||
+            ro_next_field_of(&list.body, LIST_FUNCTION, &key))
+            return true;
+    }
+    return false;
+}
+
 /* ---- Hints ---------------------------------------------------------------------------------- */
 
 static void put_hint(ro_writer *writer, int32_t number, const char *name, ro_dtype dtype,

@@ -1,145 +1,143 @@
-/* Importing the nodes of a graph or a function. */
+/*
+ * Importing a GraphDef into a graph that others may be using. The nodes are built in a draft, and
+ * then copied under one hold of the graph's lock, so that either all are added or none.
+ */
 #include "graphdef/import.h"
 
 #include "core/memory.h"
 
 /* What replaces an input. Those for the outputs of one node form a list. */
-typedef struct ro_mapping {
+typedef struct mapping {
     const char *name;
-    ro_reference source;
-    void *replacement;
+    ro_link source;
+    ro_item item;     /* Its node stands for the replacement in the draft. */
+    ro_node *control; /* The replacement of a control input. */
     bool is_used;
-    struct ro_mapping *next;
-} ro_mapping;
+    struct mapping *next;
+} mapping;
 
-static ro_status blame(const ro_node_def *def) {
-    return ro_error_append("\n  in the node '%.*s'", RO_BYTES_ARGS(def->name));
+/* By the id of a node of the draft. */
+typedef struct twin {
+    const ro_item *item; /* Whose name it has, or NULL for a helper. */
+    ro_node *copy;
+} twin;
+
+typedef struct graph_import {
+    ro_importer importer; /* Its graph is the draft. */
+    ro_graph *graph;
+    const char *prefix;
+    bool unique_names;
+    ro_node *const *controls;
+    int32_t num_controls;
+
+    mapping *mappings;
+    int32_t num_mappings;
+    ro_table mapped; /* From a node's name to the first of its mappings. */
+
+    twin *twins;
+    int32_t first_id; /* Of the nodes that it adds. */
+    ro_tensors inputs;
+    ro_writer name;
+} graph_import;
+
+/* ---- Mappings ------------------------------------------------------------------------------- */
+
+static ro_item *find_mapped(ro_importer *importer, ro_reference input) {
+    const graph_import *self = (const graph_import *)importer;
+    mapping *found = ro_table_get(&self->mapped, input.node.data, input.node.size);
+
+    while (found && found->source.name.index != input.index)
+        found = found->next;
+    if (found)
+        found->is_used = true;
+    return found ? &found->item : NULL;
 }
 
-/* ---- The first stage ------------------------------------------------------------------------ */
-
-/* An input that names no node counts as an extra item, which needs nothing. */
-static int32_t source_of(const void *graph, int32_t item, int32_t index) {
-    const ro_node_defs *defs = graph;
-    ro_reference input;
-
-    if (item == defs->count || index >= defs->items[item].num_inputs)
-        return -1;
-    if (ro_parse_reference(defs->inputs[defs->items[item].first_input + index], &input))
-        return defs->count;
-
-    int32_t source = ro_node_defs_find(defs, input.node);
-    return source < 0 ? defs->count : source;
+static ro_status check_node(const graph_import *self, const ro_node *node, const char *name) {
+    RO_TRY(ro_expect(node, &ro_node_class, name));
+    return node->graph == self->graph ? RO_OK : ro_invalid("%s is from another graph", name);
 }
 
-static ro_status sort_nodes(ro_importer *self) {
-    const ro_node_defs *defs = self->defs;
+static ro_node *stand_in(graph_import *self, mapping *entry, void *replacement) {
+    ro_graph *draft = self->importer.graph;
 
-    self->sorter = (ro_sorter){.source = source_of, .graph = defs};
-    RO_TRY(ro_sorter_init(&self->sorter, defs->count + 1));
-
-    for (int32_t i = 0; i < defs->count; i++) {
-        ro_bytes name = defs->items[i].name;
-
-        if (name.size == 0 || memchr(name.data, 0, name.size))
-            return ro_invalid("the name of node number %d is empty or holds a NUL", i);
-        if (ro_node_defs_find(defs, name) != i)
-            return ro_invalid("two nodes are named '%.*s'", RO_BYTES_ARGS(name));
-        if (!ro_sorter_place(&self->sorter, i))
-            return ro_invalid("the graph has a cycle: the node '%.*s' depends on itself",
-                              RO_BYTES_ARGS(defs->items[self->sorter.cycle].name));
+    if (entry->source.name.index != RO_CONTROL_INPUT) {
+        ro_tensor *own = ro_graph_capture(self->graph, replacement);
+        ro_tensor *captured = own ? ro_graph_capture(draft, own) : NULL;
+        return captured ? ro_edge_of(captured)->node : NULL;
     }
-    return RO_OK;
+
+    if (check_node(self, entry->control = replacement, "the replacement of a control input"))
+        return NULL;
+    ro_call *call = ro_call_new("NoOp");
+    ro_node *node = call ? ro_graph_add(draft, call, NULL, NULL, 0) : NULL;
+    ro_unref(call);
+    return node;
 }
 
-ro_status ro_importer_open(ro_importer *self) {
-    const ro_node_defs *defs = self->defs;
+static ro_status add_mapping(graph_import *self, const char *name, void *replacement) {
+    mapping *entry = &self->mappings[self->num_mappings++];
+    ro_reference *source = &entry->source.name;
+    if (!(entry->name = name))
+        return ro_invalid("a mapped name must not be NULL");
 
-    if (!(self->calls = ro_calloc(defs->count, sizeof(ro_call *))) ||
-        !(self->nodes = ro_calloc(defs->count, sizeof(ro_node *))))
+    RO_TRY(ro_parse_reference(ro_bytes_of(name), source));
+    if (source->output.size)
+        return ro_invalid("'%s' is not the name of a tensor", name);
+
+    /* It counts as a use, so that a missing op gets this output. */
+    if (ro_node_defs_find(self->importer.defs, source->node) >= 0)
+        RO_TRY(ro_link_to(&self->importer, &entry->source, ro_bytes_of(name)));
+    if (!replacement)
+        return RO_OK;
+
+    entry->item.role = ROLE_GIVEN;
+    if (!(entry->item.node = stand_in(self, entry, replacement)))
         return ro_failure();
 
-    for (int32_t i = defs->num_parameters; i < defs->count; i++) {
-        if (ro_library_call(self->library, &defs->items[i], &self->calls[i]))
-            return blame(&defs->items[i]);
-    }
-    return sort_nodes(self);
-}
-
-void ro_importer_close(ro_importer *self) {
-    for (int32_t i = 0; self->calls && i < self->defs->count; i++)
-        ro_unref(self->calls[i]);
-
-    ro_free(self->calls);
-    ro_free(self->nodes);
-    ro_free(self->inputs.items);
-    ro_free(self->name.data);
-    ro_free(self->mappings);
-    ro_free(self->controls.items);
-    ro_table_clear(&self->mapped);
-    ro_sorter_clear(&self->sorter);
-}
-
-/* ---- Inputs --------------------------------------------------------------------------------- */
-
-static ro_mapping *find_mapping(const ro_importer *self, ro_reference input) {
-    ro_mapping *mapping = ro_table_get(&self->mapped, input.node.data, input.node.size);
-
-    while (mapping && mapping->source.index != input.index)
-        mapping = mapping->next;
-    return mapping;
-}
-
-/* The place among a node's outputs of one that a function's node names, or -1. */
-static int32_t place_of(const ro_importer *self, int32_t source, ro_reference input) {
-    const ro_call *call = self->nodes[source]->call;
-    const ro_op *op = call->op;
-    ro_bytes written_op = self->defs->items[source].op;
-    int32_t first = 0;
-
-    if (!ro_bytes_equal(written_op, op->spec.name))
-        return input.index ? -1 : ro_library_output(self->library, written_op, input.output);
-
-    for (const ro_arg_def *arg = op->outputs; arg < op->outputs + op->num_outputs; arg++) {
-        int32_t length = ro_arg_length(op, call->attrs, arg);
-
-        if (ro_bytes_equal(input.output, arg->name))
-            return input.index < length ? first + input.index : -1;
-        first += length;
-    }
-    return -1;
-}
-
-ro_status ro_importer_find(ro_importer *self, ro_bytes text, void **found) {
-    ro_reference input;
-    RO_TRY(ro_parse_reference(text, &input));
-
-    ro_mapping *mapping = find_mapping(self, input);
-    if (mapping) {
-        mapping->is_used = true;
-        *found = mapping->replacement;
+    ro_item *replaced = entry->source.source;
+    ro_tensor *tensor = entry->control ? NULL : entry->item.node->outputs.items[0];
+    if (replaced && replaced->role == ROLE_VARIABLE && tensor && tensor->dtype == RO_RESOURCE) {
+        replaced->given = tensor;
         return RO_OK;
     }
 
-    int32_t source = ro_node_defs_find(self->defs, input.node);
-    if (source < 0)
-        return ro_invalid("the input '%.*s' names no node", RO_BYTES_ARGS(text));
+    entry->next = ro_table_get(&self->mapped, source->node.data, source->node.size);
+    return ro_table_put(&self->mapped, source->node.data, source->node.size, entry);
+}
 
-    ro_node *node = *found = self->nodes[source];
-    if (input.index == RO_CONTROL_INPUT)
+/* A mapping that nothing uses must at least name something, or it is a mistake. */
+static ro_status check_mapping(const graph_import *self, const mapping *entry) {
+    const ro_item *source = entry->source.source;
+
+    if (entry->is_used)
         return RO_OK;
-
-    int32_t place = input.output.size ? place_of(self, source, input) : input.index;
-    if (place < 0 || place >= node->outputs.count)
-        return ro_invalid("the input '%.*s' names no output of its node", RO_BYTES_ARGS(text));
-
-    *found = node->outputs.items[place];
+    if (source && !ro_is_outermost(source))
+        return ro_invalid("'%s' is inside a loop or an op, so it has no node of its own",
+                          entry->name);
+    if (!source || (entry->source.name.index != RO_CONTROL_INPUT &&
+                    !ro_output_of(&self->importer, &entry->source)))
+        return ro_invalid("the GraphDef has no tensor or node '%s'", entry->name);
     return RO_OK;
 }
 
-/* ---- The second stage ----------------------------------------------------------------------- */
+/* ---- Copying the draft ---------------------------------------------------------------------- */
 
-static ro_status compose_name(ro_importer *self, ro_bytes name) {
+static ro_tensor *copy_of(const graph_import *self, const ro_tensor *tensor) {
+    const ro_edge *edge = ro_edge_of(tensor);
+
+    if (edge->node->captured)
+        return edge->node->captured;
+    return self->twins[edge->node->id].copy->outputs.items[edge->index];
+}
+
+static ro_node *copy_of_node(const graph_import *self, const ro_node *node) {
+    return node->captured ? ro_edge_of(node->captured)->node : self->twins[node->id].copy;
+}
+
+static ro_status compose_name(graph_import *self, const ro_node *node) {
+    const ro_item *item = self->twins[node->id].item;
+    ro_bytes name = item ? item->def->name : ro_bytes_of(node->name);
     ro_writer *text = &self->name;
 
     text->size = 0;
@@ -151,122 +149,108 @@ static ro_status compose_name(ro_importer *self, ro_bytes name) {
     ro_put(text, "", 1);
     RO_TRY(text->status);
 
-    if (!self->unique_names && ro_table_get(&self->graph->by_name, text->data, text->size - 1))
+    if (item && !self->unique_names &&
+        ro_table_get(&self->graph->by_name, text->data, text->size - 1))
         return ro_invalid("the graph already has a node named '%s'", (const char *)text->data);
     return RO_OK;
 }
 
-/* TensorFlow seldom says what a function's handle holds, which a gradient needs. Its uses do. */
-static void learn_element_dtype(const ro_importer *self, const ro_node *node) {
-    int32_t attr = ro_op_attr_index(node->call->op, "dtype", strlen("dtype"));
-    if (attr == RO_NO_ATTR || node->call->op->attrs[attr].kind != RO_ATTR_TYPE ||
-        node->call->op->attrs[attr].is_list || node->inputs.count == 0)
-        return;
-
-    ro_symbol *handle = ro_as_symbol(node->inputs.items[0]);
-    if (node->call->op->inputs[0].dtype == RO_RESOURCE && !handle->element_dtype &&
-        ro_edge_of(&handle->tensor)->node->id < self->defs->num_parameters)
-        handle->element_dtype = (ro_dtype)node->call->attrs[attr].i;
+static bool passes_controls_on(const graph_import *self, const ro_node *source) {
+    return source->id >= self->first_id && !ro_node_has(source, RO_OP_PLACEHOLDER);
 }
 
-static ro_status add_node(ro_importer *self, int32_t number) {
-    const ro_node_def *def = &self->defs->items[number];
-    int32_t first = def->first_input, end = first + def->num_inputs;
-    bool inherits_controls = false;
-    void *found;
+static ro_status copy_controls(const graph_import *self, ro_node *copy, const ro_node *node) {
+    bool inherits = false;
 
-    self->inputs.count = 0;
-    for (int32_t i = first; i < end; i++) {
-        RO_TRY(ro_importer_find(self, self->defs->inputs[i], &found));
-        if (!ro_is(found, &ro_node_class))
-            RO_TRY(ro_tensors_push(&self->inputs, found));
+    for (int32_t i = 0; i < node->controls.count; i++) {
+        RO_TRY(ro_nodes_push(&copy->controls, copy_of_node(self, node->controls.items[i])));
+        inherits |= passes_controls_on(self, copy->controls.items[i]);
     }
+    for (int32_t i = 0; i < copy->inputs.count; i++)
+        inherits |= passes_controls_on(self, ro_edge_of(copy->inputs.items[i])->node);
 
-    RO_TRY(compose_name(self, def->name));
-    ro_node *node = ro_graph_add_locked(self->graph, self->calls[number], (char *)self->name.data,
-                                        self->inputs.items, self->inputs.count);
-    if (!(self->nodes[number] = node))
-        return ro_failure();
-
-    for (int32_t i = first; i < end; i++) {
-        RO_TRY(ro_importer_find(self, self->defs->inputs[i], &found));
-
-        bool is_control = ro_is(found, &ro_node_class);
-        ro_node *source = is_control ? found : ro_edge_of(found)->node;
-        RO_TRY(is_control ? ro_nodes_push(&node->controls, source) : RO_OK);
-        inherits_controls |= source->id >= self->first_id && !ro_node_is(source, "Placeholder");
-    }
-    for (int32_t i = 0; !inherits_controls && i < self->controls.count; i++)
-        RO_TRY(ro_nodes_push(&node->controls, self->controls.items[i]));
-
-    learn_element_dtype(self, node);
-    return ro_take_hints(def->message, NODE_ATTR, node);
-}
-
-ro_status ro_importer_add_nodes(ro_importer *self) {
-    self->first_id = self->graph->nodes.count;
-
-    for (int32_t i = 0; i < self->sorter.count; i++) {
-        int32_t number = self->sorter.order[i];
-
-        if (number < self->defs->count && !self->nodes[number] && add_node(self, number))
-            return blame(&self->defs->items[number]);
-    }
+    for (int32_t i = 0; !inherits && i < self->num_controls; i++)
+        RO_TRY(ro_nodes_push(&copy->controls, self->controls[i]));
     return RO_OK;
 }
 
-/* ---- Into a graph that exists --------------------------------------------------------------- */
-
-static ro_status check_node(const ro_importer *self, const ro_node *node, const char *name) {
-    RO_TRY(ro_expect(node, &ro_node_class, name));
-    return node->graph == self->graph ? RO_OK : ro_invalid("%s is from another graph", name);
-}
-
-static ro_status add_mapping(ro_importer *self, const char *name, void *replacement) {
-    ro_mapping *mapping = &self->mappings[self->num_mappings++];
-    if (!name)
-        return ro_invalid("a mapped name must not be NULL");
-
-    *mapping = (ro_mapping){.name = name, .replacement = replacement};
-    RO_TRY(ro_parse_reference(ro_bytes_of(name), &mapping->source));
-    if (mapping->source.output.size)
-        return ro_invalid("'%s' is not the name of a tensor", name);
-    if (!replacement)
+/* A variable without a shared_name goes by the name that its own node got, not by its helper's. */
+static ro_status name_variable(const graph_import *self, const ro_item *item, const char *name) {
+    if (!item || item->role != ROLE_VARIABLE || item->given || self->graph->name ||
+        ro_attr_of(item->def, "shared_name", RO_ATTR_STRING).body.bytes.size > 0)
         return RO_OK;
 
-    if (mapping->source.index == RO_CONTROL_INPUT)
-        RO_TRY(check_node(self, replacement, "the replacement of a control input"));
-    else if (!(mapping->replacement = ro_graph_capture(self->graph, replacement)))
-        return ro_failure();
-
-    ro_bytes node = mapping->source.node;
-    mapping->next = ro_table_get(&self->mapped, node.data, node.size);
-    return ro_table_put(&self->mapped, node.data, node.size, mapping);
+    ro_call *handle = copy_of_node(self, ro_edge_of(item->handle)->node)->call;
+    return ro_call_set_string(handle, "shared_name", name, (int64_t)strlen(name));
 }
 
-/* A mapping that nothing uses must at least name something, or it is a mistake. */
-static ro_status check_mappings(const ro_importer *self) {
-    for (int32_t i = 0; i < self->num_mappings; i++) {
-        const ro_mapping *mapping = &self->mappings[i];
-        int32_t source = ro_node_defs_find(self->defs, mapping->source.node);
+static ro_status copy_node(graph_import *self, const ro_node *node) {
+    self->inputs.count = 0;
+    for (int32_t i = 0; i < node->inputs.count; i++)
+        RO_TRY(ro_tensors_push(&self->inputs, copy_of(self, node->inputs.items[i])));
+    RO_TRY(compose_name(self, node));
 
-        if (!mapping->is_used &&
-            (source < 0 || mapping->source.index >= self->nodes[source]->outputs.count))
-            return ro_invalid("the GraphDef has no tensor or node '%s'", mapping->name);
+    ro_node *copy = ro_graph_add_locked(self->graph, node->call, (char *)self->name.data,
+                                        self->inputs.items, self->inputs.count);
+    if (!(self->twins[node->id].copy = copy))
+        return ro_failure();
+
+    for (int32_t i = 0; i < node->outputs.count; i++) {
+        const ro_tensor *original = node->outputs.items[i];
+        ro_edge *edge = ro_edge_of(copy->outputs.items[i]);
+
+        RO_TRY(ro_symbol_copy_shapes(&edge->symbol, original));
+        ro_symbol_set_known(&edge->symbol, ro_as_symbol(original)->known, !original->data);
+        edge->is_unfeedable = ro_edge_of(original)->is_unfeedable;
+    }
+    RO_TRY(name_variable(self, self->twins[node->id].item, copy->name));
+    return copy_controls(self, copy, node);
+}
+
+static ro_status copy_nodes(graph_import *self) {
+    const ro_nodes *nodes = &self->importer.graph->nodes;
+
+    for (int32_t id = 0; id < nodes->count; id++) {
+        const ro_node *node = nodes->items[id];
+        if (!node->captured && !self->twins[id].copy && copy_node(self, node))
+            return ro_blame(node);
+    }
+
+    for (int32_t id = 0; id < nodes->count; id++) {
+        for (int32_t i = 0; i < nodes->items[id]->outputs.count; i++) {
+            const ro_tensor *output = nodes->items[id]->outputs.items[i];
+            const ro_tensor *instead = ro_edge_of(output)->fetched_as;
+
+            if (instead)
+                ro_edge_of(copy_of(self, output))->fetched_as = copy_of(self, instead);
+        }
     }
     return RO_OK;
 }
 
-static ro_status add_all_or_none(ro_importer *self) {
+static ro_status copy_all_or_none(graph_import *self) {
+    const ro_importer *importer = &self->importer;
     ro_graph *graph = self->graph;
-    RO_TRY(ro_graph_open(graph));
 
-    int32_t count = graph->nodes.count, depth = graph->depth;
+    if (!(self->twins = ro_calloc(importer->graph->nodes.count, sizeof(twin))))
+        return ro_failure();
+    for (int32_t i = 0; i < importer->defs->count; i++) {
+        if (ro_is_outermost(&importer->items[i]))
+            self->twins[importer->items[i].node->id].item = &importer->items[i];
+    }
+    for (int32_t i = 0; i < self->num_mappings; i++) {
+        if (self->mappings[i].control)
+            self->twins[self->mappings[i].item.node->id].copy = self->mappings[i].control;
+    }
+
+    RO_TRY(ro_graph_open(graph));
+    int32_t depth = graph->depth;
     bool is_stateful = graph->is_stateful;
 
-    ro_status status = ro_importer_add_nodes(self);
-    if (status || (status = check_mappings(self))) {
-        ro_graph_truncate(graph, count);
+    self->first_id = graph->nodes.count;
+    ro_status status = copy_nodes(self);
+    if (status != RO_OK) {
+        ro_graph_truncate(graph, self->first_id);
         graph->depth = depth;
         graph->is_stateful = is_stateful;
     }
@@ -274,25 +258,34 @@ static ro_status add_all_or_none(ro_importer *self) {
     return status;
 }
 
-static ro_status import(ro_importer *self, const char *const *names, void *const *replacements,
-                        int32_t num_mapped, ro_node *const *controls, int32_t num_controls) {
+/* ---- The whole ------------------------------------------------------------------------------ */
+
+static ro_status import(graph_import *self, const char *const *names, void *const *replacements,
+                        int32_t num_mapped) {
+    ro_importer *importer = &self->importer;
+
     if (num_mapped < 0 || (num_mapped > 0 && (!names || !replacements)))
         return ro_invalid("mapped_names and replacements must be arrays of num_mapped items");
-    if (num_controls < 0 || (num_controls > 0 && !controls))
+    if (self->num_controls < 0 || (self->num_controls > 0 && !self->controls))
         return ro_invalid("controls must be an array of num_controls nodes");
+    for (int32_t i = 0; i < self->num_controls; i++)
+        RO_TRY(check_node(self, self->controls[i], "a control input"));
 
-    for (int32_t i = 0; i < num_controls; i++) {
-        RO_TRY(check_node(self, controls[i], "a control input"));
-        RO_TRY(ro_nodes_push(&self->controls, controls[i]));
-    }
-    if (ro_importer_open(self))
-        return ro_library_blame_ops(self->library);
-
-    if (!(self->mappings = ro_calloc(num_mapped, sizeof(ro_mapping))))
+    if (!(importer->graph = ro_function_new(self->graph, "import", false)) ||
+        !(self->mappings = ro_calloc(num_mapped, sizeof(mapping))))
         return ro_failure();
+
+    RO_TRY(ro_importer_open(importer));
     for (int32_t i = 0; i < num_mapped; i++)
         RO_TRY(add_mapping(self, names[i], replacements[i]));
-    return add_all_or_none(self);
+
+    importer->find_mapped = find_mapped;
+    RO_TRY(ro_importer_link(importer));
+    RO_TRY(ro_importer_build(importer));
+
+    for (int32_t i = 0; i < num_mapped; i++)
+        RO_TRY(check_mapping(self, &self->mappings[i]));
+    return copy_all_or_none(self);
 }
 
 ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *prefix,
@@ -305,19 +298,28 @@ ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *
     RO_TRY(ro_expect(def, &ro_graph_def_class, "def"));
     RO_TRY(ro_library_open(&library, def));
 
-    ro_importer importer = {
-        .library = &library,
-        .defs = &def->nodes,
+    graph_import self = {
+        .importer = {.library = &library, .defs = &def->nodes, .is_fetchable = true},
         .graph = graph,
         .prefix = prefix,
         .unique_names = unique_names,
+        .controls = controls,
+        .num_controls = num_controls,
     };
-    ro_status status =
-        import(&importer, mapped_names, replacements, num_mapped, controls, num_controls);
-    if (status == RO_OK && nodes && importer.nodes)
-        memcpy(nodes, importer.nodes, def->nodes.count * sizeof(ro_node *));
+    ro_status status = import(&self, mapped_names, replacements, num_mapped);
 
-    ro_importer_close(&importer);
+    for (int32_t i = 0; status == RO_OK && nodes && i < def->nodes.count; i++) {
+        const ro_item *item = &self.importer.items[i];
+        nodes[i] = ro_is_outermost(item) ? copy_of_node(&self, item->node) : NULL;
+    }
+
+    ro_importer_close(&self.importer);
+    ro_unref(self.importer.graph);
     ro_library_close(&library);
+    ro_table_clear(&self.mapped);
+    ro_free(self.mappings);
+    ro_free(self.twins);
+    ro_free(self.inputs.items);
+    ro_free(self.name.data);
     return status;
 }

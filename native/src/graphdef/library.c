@@ -1,131 +1,55 @@
-/* Importing functions, and the calls of nodes. It recurses over functions, within the limit. */
+/* Importing functions. It recurses over them, within the limit. */
 #include "core/memory.h"
 #include "graphdef/import.h"
 
 typedef struct ro_built {
     ro_graph *function;
     bool is_started;
+    char *lack; /* Why it is not supported, if it is not. */
 } ro_built;
 
 /* ---- Calls ---------------------------------------------------------------------------------- */
-
-static const ro_op *find_op(ro_bytes name) {
-    char text[256];
-
-    if (name.size >= (int64_t)sizeof text || memchr(name.data, 0, name.size))
-        return NULL;
-    memcpy(text, name.data, name.size);
-    text[name.size] = '\0';
-    return ro_op_find(text);
-}
 
 static const ro_function_def *find_def(const ro_library *library, ro_bytes name) {
     const ro_graph_def *file = library->file;
     return file ? ro_table_get(&file->functions_by_name, name.data, name.size) : NULL;
 }
 
-static ro_status call_by_name(ro_library *library, ro_bytes name, ro_call **call) {
-    ro_graph *function = library->linker.find(&library->linker, name);
+static ro_graph *find_given(const ro_library *library, ro_bytes name) {
+    for (int32_t i = 0; i < library->num_given; i++) {
+        if (ro_bytes_equal(name, library->given[i]->name))
+            return library->given[i];
+    }
+    return NULL;
+}
 
-    if (!function || !(*call = ro_call_new(function->is_stateful ? "StatefulPartitionedCall"
-                                                                 : "PartitionedCall")))
-        return ro_failure();
+bool ro_library_has(const ro_library *library, ro_bytes name) {
+    return find_def(library, name) || find_given(library, name);
+}
 
-    RO_TRY(ro_call_set_function(*call, "f", function));
-    RO_TRY(ro_call_set_list(*call, "Tout"));
+static ro_status set_function(ro_call *call, ro_graph *function) {
+    RO_TRY(ro_call_set_function(call, "f", function));
+    RO_TRY(ro_call_set_list(call, "Tout"));
     for (int32_t i = 0; i < function->results.count; i++)
-        RO_TRY(ro_call_set_int(*call, "Tout", function->results.items[i]->dtype));
+        RO_TRY(ro_call_set_int(call, "Tout", function->results.items[i]->dtype));
     return RO_OK;
 }
 
-/* Early versions of TensorFlow wrote a placeholder's unknown shape as that of a scalar. */
-static ro_status update_placeholder(const ro_library *library, ro_call *call) {
-    enum { LAST_WITHOUT_SCALARS = 21 };
-    ro_dims shape;
+ro_call *ro_call_of_function(ro_graph *function) {
+    if (!function)
+        return NULL;
 
-    if (!library->file || library->file->producer > LAST_WITHOUT_SCALARS)
-        return RO_OK;
-    RO_TRY(ro_call_get_shape(call, "shape", 0, shape.dims, &shape.rank));
-    return shape.rank == 0 ? ro_call_set_shape(call, "shape", NULL, RO_UNKNOWN) : RO_OK;
-}
-
-ro_status ro_library_call(ro_library *library, const ro_node_def *node, ro_call **call) {
-    const ro_op *op = find_op(node->op);
-    ro_message message = node->message;
-
-    if (!op)
-        RO_TRY(call_by_name(library, node->op, call));
-    else if (!(*call = ro_call_of(op)))
-        return ro_failure();
-
-    for (ro_field key, value; ro_next_entry(&message, NODE_ATTR, &key, &value);) {
-        if (!ro_take_prefix(&key.body.bytes, "_"))
-            RO_TRY(ro_parse_attr(*call, key.body.bytes, value.body, &library->linker));
-    }
-    RO_TRY(message.status);
-    return ro_bytes_equal(node->op, "Placeholder") ? update_placeholder(library, *call) : RO_OK;
+    ro_call *call =
+        ro_call_new(function->is_stateful ? "StatefulPartitionedCall" : "PartitionedCall");
+    if (call && set_function(call, function) == RO_OK)
+        return call;
+    ro_unref(call);
+    return NULL;
 }
 
 int32_t ro_library_output(const ro_library *library, ro_bytes function, ro_bytes output) {
     const ro_function_def *def = find_def(library, function);
     return def ? ro_node_defs_find(&def->outputs, output) : -1;
-}
-
-/* ---- Ops that we lack ----------------------------------------------------------------------- */
-
-static ro_status note_missing(const ro_library *library, const ro_node_defs *nodes, ro_table *seen,
-                              ro_writer *list) {
-    for (int32_t i = 0; i < nodes->count; i++) {
-        ro_bytes op = nodes->items[i].op;
-        if (ro_table_get(seen, op.data, op.size) || find_op(op) || find_def(library, op))
-            continue;
-
-        ro_put_text(list, seen->count ? ", " : "");
-        ro_put(list, op.data, op.size);
-        RO_TRY(ro_table_put(seen, op.data, op.size, list));
-    }
-    return list->status;
-}
-
-static bool has_any(const ro_table *seen, const char *const *names) {
-    while (*names && !ro_table_get(seen, *names, strlen(*names)))
-        names++;
-    return *names;
-}
-
-static void refuse_ops(const ro_table *seen, ro_bytes list) {
-    ro_error_format(RO_NOT_FOUND, "the graph has ops that are not supported: %.*s", (int)list.size,
-                    (const char *)list.data);
-
-    if (has_any(seen, (const char *const[]){"Switch", "Merge", "Enter", NULL}))
-        ro_error_append(". Switch, Merge and their kin are the control flow of TensorFlow 1: build "
-                        "the graph after enable_control_flow_v2()");
-    if (has_any(seen, (const char *const[]){"Variable", "VariableV2", NULL}))
-        ro_error_append(". Its variables are the references of TensorFlow 1: build the graph after "
-                        "enable_resource_variables()");
-}
-
-/* Looking for an op records a failure, so the first message waits in a copy. */
-ro_status ro_library_blame_ops(const ro_library *library) {
-    const ro_graph_def *file = library->file;
-    ro_status code = ro_failure();
-    char *message = ro_copy_text(ro_error_message(), strlen(ro_error_message()));
-    ro_writer list = {0};
-    ro_table seen = {0};
-
-    ro_status status = message ? note_missing(library, &file->nodes, &seen, &list) : ro_failure();
-    for (int32_t i = 0; status == RO_OK && i < file->num_functions; i++)
-        status = note_missing(library, &file->functions[i].nodes, &seen, &list);
-
-    if (status == RO_OK && seen.count > 0 && code != RO_RESOURCE_EXHAUSTED)
-        refuse_ops(&seen, ro_written(&list));
-    else if (status == RO_OK)
-        ro_error_set(code, message);
-
-    ro_free(message);
-    ro_free(list.data);
-    ro_table_clear(&seen);
-    return ro_failure();
 }
 
 /* ---- Functions ------------------------------------------------------------------------------ */
@@ -158,33 +82,39 @@ static ro_status add_parameters(ro_importer *self, ro_message function) {
         ro_free(name);
         if (!parameter)
             return ro_failure();
-        self->nodes[i] = ro_edge_of(parameter)->node;
+        self->items[i].node = ro_edge_of(parameter)->node;
     }
 
     for (ro_field key, attrs; ro_next_entry(&function, FUNCTION_ARG_ATTRS, &key, &attrs);) {
         if (key.value < (uint64_t)count)
-            RO_TRY(ro_take_hints(attrs.body, ARG_ATTRS_ATTR, self->nodes[key.value]));
+            RO_TRY(ro_take_hints(attrs.body, ARG_ATTRS_ATTR, self->items[key.value].node));
     }
     return function.status;
 }
 
-static ro_status add_results(ro_importer *self, const ro_function_def *def, ro_table *by_name) {
+/* Each result is a use of some node, so it may tell the dtype of a missing op's output. */
+static ro_status link_results(ro_importer *self, const ro_function_def *def, ro_link *results) {
     ro_message function = def->message;
-    void *tensor;
 
     for (ro_field key, value; ro_next_entry(&function, FUNCTION_RESULT, &key, &value);) {
-        RO_TRY(ro_importer_find(self, value.body.bytes, &tensor));
-        RO_TRY(ro_expect_any_tensor(tensor, "a result"));
-        RO_TRY(ro_table_put(by_name, key.body.bytes.data, key.body.bytes.size, tensor));
+        int32_t place = ro_node_defs_find(&def->outputs, key.body.bytes);
+        if (place < 0 || results[place].source)
+            continue;
+
+        RO_TRY(arg_dtype(def->outputs.items[place].message, &results[place].dtype));
+        RO_TRY(ro_link_to(self, &results[place], value.body.bytes));
     }
-    RO_TRY(function.status);
+    return function.status;
+}
 
+static ro_status add_results(ro_importer *self, const ro_function_def *def, ro_link *results) {
     for (int32_t i = 0; i < def->outputs.count; i++) {
-        ro_bytes name = def->outputs.items[i].name;
+        if (!results[i].source || !ro_is_outermost(results[i].source))
+            return ro_invalid("the result '%.*s' has no value",
+                              RO_BYTES_ARGS(def->outputs.items[i].name));
 
-        if (!(tensor = ro_table_get(by_name, name.data, name.size)))
-            return ro_invalid("the result '%.*s' has no value", RO_BYTES_ARGS(name));
-        RO_TRY(ro_tensors_push(&self->graph->results, tensor));
+        ro_tensor *result = ro_output_of(self, &results[i]);
+        RO_TRY(result ? ro_tensors_push(&self->graph->results, result) : ro_failure());
     }
     return RO_OK;
 }
@@ -194,16 +124,18 @@ static ro_status add_targets(ro_importer *self, ro_message function) {
         int32_t index = ro_node_defs_find(self->defs, name.body.bytes);
         if (index < 0)
             return ro_invalid("there is no node named '%.*s'", RO_BYTES_ARGS(name.body.bytes));
-        RO_TRY(ro_nodes_push(&self->graph->targets, self->nodes[index]));
+        if (ro_is_outermost(&self->items[index]))
+            RO_TRY(ro_nodes_push(&self->graph->targets, self->items[index].node));
     }
     return function.status;
 }
 
-/* Nobody else has the function yet, so it needs no lock. */
-static ro_status fill_function(ro_importer *self, const ro_function_def *def, ro_table *results) {
+static ro_status fill_function(ro_importer *self, const ro_function_def *def, ro_link *results) {
     RO_TRY(ro_importer_open(self));
     RO_TRY(add_parameters(self, def->message));
-    RO_TRY(ro_importer_add_nodes(self));
+    RO_TRY(ro_importer_link(self));
+    RO_TRY(link_results(self, def, results));
+    RO_TRY(ro_importer_build(self));
     RO_TRY(add_results(self, def, results));
     RO_TRY(add_targets(self, def->message));
     return ro_function_finish(self->graph);
@@ -211,18 +143,18 @@ static ro_status fill_function(ro_importer *self, const ro_function_def *def, ro
 
 static ro_graph *build_function(ro_library *library, const ro_function_def *def) {
     char *name = ro_copy_text((const char *)def->name.data, def->name.size);
+    ro_link *results = name ? ro_calloc(def->outputs.count, sizeof(ro_link)) : NULL;
     ro_importer importer = {.library = library, .defs = &def->nodes};
-    ro_table results = {0};
 
-    ro_graph *function = importer.graph = name ? ro_function_new(NULL, name, false) : NULL;
-    if (function && fill_function(&importer, def, &results)) {
+    ro_graph *function = importer.graph = results ? ro_function_new(NULL, name, false) : NULL;
+    if (function && fill_function(&importer, def, results)) {
         ro_error_append("\n  in the function '%s'", name);
         ro_unref(function);
         function = NULL;
     }
 
     ro_importer_close(&importer);
-    ro_table_clear(&results);
+    ro_free(results);
     ro_free(name);
     return function;
 }
@@ -230,9 +162,12 @@ static ro_graph *build_function(ro_library *library, const ro_function_def *def)
 static ro_status build_once(ro_library *library, const ro_function_def *def, ro_built *built) {
     if (built->function)
         return RO_OK;
+    if (built->lack)
+        return ro_error_set(RO_UNIMPLEMENTED, built->lack);
     if (built->is_started)
-        return ro_invalid("the function '%.*s' calls itself, and recursion is not supported",
-                          RO_BYTES_ARGS(def->name));
+        return ro_fail(RO_UNIMPLEMENTED,
+                       "the function '%.*s' calls itself, and recursion is not supported",
+                       RO_BYTES_ARGS(def->name));
     if (library->depth >= RO_MAX_NESTING)
         return ro_invalid("functions, branches and loops nest at most %d deep", RO_MAX_NESTING);
 
@@ -240,6 +175,9 @@ static ro_status build_once(ro_library *library, const ro_function_def *def, ro_
     library->depth++;
     built->function = build_function(library, def);
     library->depth--;
+
+    if (!built->function && ro_error_code() == RO_UNIMPLEMENTED)
+        built->lack = ro_copy_text(ro_error_message(), strlen(ro_error_message()));
     return built->function ? RO_OK : ro_failure();
 }
 
@@ -252,12 +190,11 @@ static ro_graph *find_function(ro_linker *linker, ro_bytes name) {
         return build_once(library, def, built) ? NULL : built->function;
     }
 
-    for (int32_t i = 0; i < library->num_given; i++) {
-        if (ro_bytes_equal(name, library->given[i]->name))
-            return library->given[i];
-    }
-    ro_error_format(RO_NOT_FOUND, "there is no op or function named '%.*s'", RO_BYTES_ARGS(name));
-    return NULL;
+    ro_graph *given = find_given(library, name);
+    if (!given)
+        ro_error_format(RO_NOT_FOUND, "there is no op or function named '%.*s'",
+                        RO_BYTES_ARGS(name));
+    return given;
 }
 
 ro_status ro_library_open(ro_library *library, const ro_graph_def *file) {
@@ -267,8 +204,10 @@ ro_status ro_library_open(ro_library *library, const ro_graph_def *file) {
 }
 
 void ro_library_close(ro_library *library) {
-    for (int32_t i = 0; library->built && i < library->file->num_functions; i++)
+    for (int32_t i = 0; library->built && i < library->file->num_functions; i++) {
         ro_unref(library->built[i].function);
+        ro_free(library->built[i].lack);
+    }
     ro_free(library->built);
 }
 

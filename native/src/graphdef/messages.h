@@ -49,7 +49,13 @@ typedef struct ro_node_def {
     ro_message message;
     ro_bytes name, op;
     int32_t first_input, num_inputs;
+    bool is_part; /* It only helps to spell out an op of our own, which another node is again. */
 } ro_node_def;
+
+/* An attr of a node, unchecked. One that is absent, or of another kind, is 0 and empty. */
+ro_field ro_attr_of(const ro_node_def *node, const char *name, int32_t kind);
+ro_message ro_list_attr_of(const ro_node_def *node, const char *name);
+bool ro_has_function_attr(const ro_node_def *node);
 
 /* The nodes of a graph or a function. The first few of a function's stand for its ArgDefs. */
 typedef struct ro_node_defs {

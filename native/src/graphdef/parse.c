@@ -22,7 +22,8 @@ static ro_status push_node(ro_node_defs *nodes, ro_node_def node) {
 }
 
 static ro_status parse_node(ro_node_defs *nodes, ro_message message) {
-    ro_node_def node = {message, ro_bytes_of(""), ro_bytes_of(""), nodes->num_inputs, 0};
+    ro_node_def node = {message, ro_bytes_of(""), ro_bytes_of(""),
+                        .first_input = nodes->num_inputs};
 
     for (ro_field field; ro_next_field(&message, &field);) {
         if (field.number == NODE_NAME) {
@@ -104,7 +105,7 @@ static ro_status parse_args(ro_node_defs *args, ro_message signature, int32_t nu
     for (ro_field arg, name; ro_next_field_of(&signature, number, &arg);) {
         RO_TRY(ro_last_field(arg.body, ARG_NAME, &name));
         RO_TRY(push_node(
-            args, (ro_node_def){arg.body, name.body.bytes, ro_bytes_of("Placeholder"), 0, 0}));
+            args, (ro_node_def){arg.body, name.body.bytes, .op = ro_bytes_of("Placeholder")}));
     }
     return signature.status;
 }

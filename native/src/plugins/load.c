@@ -172,7 +172,7 @@ static int32_t find_ops(const void *library, const ro_op **ops, int32_t capacity
 
     for (int32_t i = 0; i < total; i++) {
         const ro_op *op = ro_op_at(i);
-        if (!details_of(op) || details_of(op)->library != library)
+        if (!op || !details_of(op) || details_of(op)->library != library)
             continue;
 
         if (count < capacity)
