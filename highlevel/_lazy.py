@@ -31,6 +31,8 @@ def attach(
     waiting = _sources[owner] = {name: f"{owner}.{name}" for name in modules.split()}
     waiting |= {name: source for source, some in (names or {}).items() for name in some.split()}
 
+    publish(owner, _others(namespace, set()).items())
+
     if inherits:
         taken = {*namespace, *waiting, *without.split()}
         namespace |= _others(vars(inherits), taken)

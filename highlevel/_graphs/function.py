@@ -199,10 +199,10 @@ class Function:
                 if concrete.graph._has_new_variables:
                     continue
 
-                # One that has homes but no root is good only inside the trace that is open.
-                if root is not None or not concrete._homes:
+                # One that captures from an open trace is good only inside that.
+                if root is not None or not concrete._outer_graphs:
                     self._keep(key, concrete, arguments)
-                if root is None and is_call and not concrete._homes:
+                if root is None and is_call and not concrete._outer_graphs:
                     self._note_retracing()
                 return concrete
 

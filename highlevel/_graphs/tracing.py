@@ -27,7 +27,7 @@ from rawops._runtime import (
 
 from .. import nest
 from .arguments import Arguments, conformed
-from .bodies import Body, Layout, UsedVariables, watching
+from .bodies import Body, Layout, UsedVariables
 from .stand_ins import IdentityNeeded, StandIn, stand_in
 
 
@@ -120,7 +120,7 @@ class ConcreteFunction:
         self.graph = graph = Trace(mode.current_graph(), name)
 
         used = UsedVariables()
-        with graph.as_default(), watching(used):
+        with graph.as_default(), mode.listening(used):
             known = (arguments.specs.get(i, tensor) for i, tensor in enumerate(arguments.tensors))
             parameters = [_parameter_for(graph, tensor) for tensor in known]
             handles = [graph._add_parameter(dtypes.resource, []) for _ in arguments.variables]
@@ -162,7 +162,7 @@ class ConcreteFunction:
 
         # The graphs that it has taken something from. It can be called only inside all of them.
         taken = [*self.captured_inputs, *graph._outer_controls]
-        self._homes = {part.graph for part in taken if hasattr(part, "graph")}
+        self._outer_graphs = {part.graph for part in taken if hasattr(part, "graph")}
 
     @property
     def variables(self) -> tuple[Any, ...]:
@@ -203,12 +203,12 @@ class ConcreteFunction:
 
     def _works_here(self) -> bool:
         graph = mode.current_graph()
-        return self._homes.issubset(graph._enclosing() if graph else ())
+        return self._outer_graphs.issubset(graph._enclosing() if graph else ())
 
     def _run(self, tensors: list[Tensor]) -> Any:
         inputs = tensors + self.captured_inputs
         graph = mode.current_graph()
-        self._tell_watchers()
+        self._tell_listeners()
 
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
@@ -221,15 +221,15 @@ class ConcreteFunction:
 
         return self._pack(outputs)
 
-    def _tell_watchers(self) -> None:
-        for watcher in mode.thread.watchers:
+    def _tell_listeners(self) -> None:
+        for listener in mode.thread.listeners:
             for variable in self.variables:
-                watcher._saw(variable)
+                listener._saw(variable)
 
     def _run_now(self, pointers: list[Any]) -> Any:
         """`_run` for C tensors, while no graph is being built."""
-        if mode.detours:
-            self._tell_watchers()
+        if mode.interceptors:
+            self._tell_listeners()
         pointers += self._captured_pointers
         return self._pack(run_now(self._call, pointers, len(self.outputs)))
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import rawops
 from rawops import TensorShape, errors
-from rawops._runtime import PathLike, convert, files, mode
+from rawops._runtime import PathLike, convert, files, mode, scopes
 
 from .._state.variable import Variable
 from ._layout import TABLE, Layout, Part
@@ -119,15 +119,16 @@ class Manifest(NamedTuple):
                     os.remove(os.path.join(self.folder, name))
 
 
-@contextlib.contextmanager
-def saving(folder: PathLike, layout: Layout) -> Iterator[Manifest]:
+@scopes.scope
+def saving(folder: PathLike, layout: Layout) -> Manifest:
     """The manifest of a new save. Saves take turns, or one would remove the files of another."""
     folder = os.path.abspath(os.fsdecode(folder))
     files.make_folders(folder)
 
-    with open(os.path.join(folder, "manifest.lock"), "a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield Manifest(folder, new_token(), layout, [TABLE])
+    lock = open(os.path.join(folder, "manifest.lock"), "a")  # noqa: SIM115
+    scopes.on_exit(lock.close)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    return Manifest(folder, new_token(), layout, [TABLE])
 
 
 def read_manifest(folder: PathLike) -> Manifest:

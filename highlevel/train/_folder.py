@@ -10,7 +10,7 @@ import threading
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from rawops._runtime import files
+from rawops._runtime import files, scopes
 
 _NOTE = re.compile(r"\.rawops-(\d+)-[0-9a-f]+\.pending")
 _NOTE_HEAD = b"rawops pending checkpoints 1"
@@ -55,20 +55,26 @@ def _lock(file: Any) -> bool:
     return True
 
 
-@contextlib.contextmanager
-def noted(folder: str, names: Iterable[str]) -> Iterator[None]:
+class noted(scopes.Scope):
     """A context for a save that may leave these checkpoints on the disk but not in the list.
 
     A note names them, and is locked for as long as its process lives. It goes if the save succeeds.
     """
-    files.make_folders(folder)
-    path = os.path.join(folder, f".rawops-{os.getpid()}-{os.urandom(8).hex()}.pending")
 
-    with open(path, "xb", buffering=0) as note:
+    def __init__(self, folder: str, names: Iterable[str]) -> None:
+        files.make_folders(folder)
+        self._path = os.path.join(folder, f".rawops-{os.getpid()}-{os.urandom(8).hex()}.pending")
+        self._lines = [_NOTE_HEAD, *map(os.fsencode, names)]
+
+    def _enter(self) -> None:
+        note = open(self._path, "xb", buffering=0)  # noqa: SIM115
+        scopes.on_exit(note.close)
         _lock(note)
-        note.write(b"".join(line + b"\0" for line in [_NOTE_HEAD, *map(os.fsencode, names)]))
-        yield
-        _remove(path)
+        note.write(b"".join(line + b"\0" for line in self._lines))
+
+    def _exit(self, has_failed: bool) -> None:
+        if not has_failed:
+            _remove(self._path)
 
 
 def sweep(folder: str, listed: Collection[str], began: float) -> None:

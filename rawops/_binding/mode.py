@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 # The graphs, listeners and profiles that are open in the process, each with its thread's number.
 # While there is none, a shortcut need not look at the state of its thread.
 interceptors: dict[object, int | None] = {}
-detours = interceptors
 
 # Those of them that are graphs. An op on tensors alone minds no other kind.
 graphs: dict[object, int | None] = {}
@@ -33,7 +32,6 @@ class _ThreadState(threading.local):
         self.graphs: tuple[GraphCore | None, ...] = ()  # None is a step out to eager mode.
         self.sessions: dict[object, Any] = {}  # The default sessions, the innermost last.
         self.listeners: dict[Any, None] = {}  # Tapes and traces.
-        self.watchers = self.listeners
 
 
 thread = _ThreadState()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .attrs import AttrDef, get_attr, has_value, set_attr
 from .dtypes import BY_CODE, DType, int32
-from .library import Pointer, c_text, checked, lib, owned, text
+from .library import Pointer, c_text, checked, lib, text
 
 _MOST_CALLS = 256
 
@@ -119,7 +119,7 @@ class OpDef:
         return _unused(renamed, taken) if renamed == "name" else _identifier(renamed, taken)
 
     def _new_call(self) -> Pointer:
-        return owned(lib.ro_call_new(self.name.encode()))
+        return checked(lib.ro_call_new(self.name.encode()))
 
     def prepare(self, values: tuple[Any, ...]) -> Pointer:
         """A new C call with a value for each of `parameters`. None leaves a default in place."""

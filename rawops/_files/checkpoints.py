@@ -16,7 +16,6 @@ from .._binding.library import (
     ffi,
     last_error,
     lib,
-    owned,
     text,
 )
 from .._binding.shapes import TensorShape, shape_from_c
@@ -91,7 +90,7 @@ class Reader:
 
     def __init__(self, path: PathLike) -> None:
         self.path = checkpoint_at(path)
-        self._pointer = owned(lib.ro_checkpoint_open(c_path(self.path)))
+        self._pointer = checked(lib.ro_checkpoint_open(c_path(self.path)))
         self.format: int = lib.ro_checkpoint_format(self._pointer)
 
     def __contains__(self, name: str) -> bool:

@@ -11,7 +11,7 @@ from .. import errors
 from .._binding import library as _library
 from .._binding import mode as _mode
 from .._binding.attrs import get_attr
-from .._binding.library import Pointer, c_text, check, collect, context, ffi, lib, owned, text
+from .._binding.library import Pointer, c_text, check, checked, collect, context, ffi, lib, text
 from .._binding.registry import op_def
 from .._binding.scopes import on_exit
 from .._tensors.tensor import Tensor, adopt
@@ -65,7 +65,7 @@ class TapeCore:
 
     def __init__(self, graph: GraphCore | None) -> None:
         self.graph = graph
-        self._pointer = owned(lib.ro_tape_new(graph._pointer if graph else ffi.NULL))
+        self._pointer = checked(lib.ro_tape_new(graph._pointer if graph else ffi.NULL))
 
     def begin(self) -> None:
         """Record, at most until the scope that is being entered is left."""

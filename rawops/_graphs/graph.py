@@ -21,7 +21,6 @@ from .._binding.library import (
     ffi,
     last_error,
     lib,
-    owned,
     retained,
     text,
 )
@@ -74,7 +73,7 @@ class GraphCore:
     _is_over = False
 
     def __init__(self, pointer: Pointer = None) -> None:
-        self._pointer = owned(lib.ro_graph_new() if pointer is None else pointer)
+        self._pointer = checked(lib.ro_graph_new() if pointer is None else pointer)
         self._operations: dict[int, Operation] = {}
         self._name_counts: dict[str, int] = {}
         self._scopes = _Scopes()

@@ -8,7 +8,7 @@ from .. import errors
 from .._binding import mode as _mode
 from .._binding.attrs import get_attr
 from .._binding.dtypes import BY_CODE, DType
-from .._binding.library import Pointer, check, ffi, lib, owned, text
+from .._binding.library import Pointer, check, checked, ffi, lib, text
 from .._binding.registry import op_def
 from .._binding.shapes import ShapeLike, TensorShape, shape_from_c, shape_to_c
 from .._binding.twofold import twofold
@@ -87,7 +87,7 @@ class Operation:
         session_or_default(session).run(self, feed_dict)
 
     def _call(self) -> Pointer:
-        return owned(lib.ro_node_call(self._pointer))
+        return checked(lib.ro_node_call(self._pointer))
 
     def _describe(self) -> str:
         """The node and where it was made, for a message."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._binding.dtypes import BY_NUMPY, DType, numpy_dtype, string
-from .._binding.library import Pointer, check, collect, ffi, last_error, lib, owned
+from .._binding.library import Pointer, check, checked, collect, ffi, last_error, lib
 from .._tensors.tensor import Tensor, adopt, buffer_of
 from .graph import GraphCore
 from .nodes import GraphTensor, Operation
@@ -24,7 +24,7 @@ class SessionCore:
     """A C session."""
 
     def __init__(self, graph: GraphCore, threads: int) -> None:
-        self._pointer = owned(lib.ro_session_new(graph._pointer))
+        self._pointer = checked(lib.ro_session_new(graph._pointer))
         self._context = lib.ro_session_context(self._pointer)
         check(lib.ro_context_set_threads(self._context, threads))
 
@@ -43,7 +43,9 @@ class SessionCore:
         arguments: list[Any] = []
         for parts in (feeds, fetches, targets):
             arguments += [[part._pointer for part in parts], len(parts)]
-        return Plan(owned(lib.ro_session_plan(self._pointer, *arguments)), feeds, fetches, convert)
+        return Plan(
+            checked(lib.ro_session_plan(self._pointer, *arguments)), feeds, fetches, convert
+        )
 
 
 class _Staging:

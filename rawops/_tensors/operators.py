@@ -7,7 +7,7 @@ from typing import Any
 
 from .._binding import dtypes as _dtypes
 from .._binding import mode as _mode
-from .._binding.library import context, lib, owned
+from .._binding.library import checked, context, lib
 from .._graphs.graph import graph_for
 from .convert import operands, scalar
 from .dispatch import execute, run
@@ -30,7 +30,7 @@ def _op(op_name: str, name: str | None) -> _Binary:
 
 def _method(general: _Binary, op_name: str, reflected: bool = False) -> _Binary:
     """An operator that first tries `op_name` in one C call. `general` handles all the rest."""
-    call = owned(lib.ro_call_new(op_name.encode()))
+    call = checked(lib.ro_call_new(op_name.encode()))
 
     def method(self: Operand, other: TensorLike) -> Tensor:
         given = other

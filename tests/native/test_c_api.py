@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rawops._binding.library import ffi, lib, owned, text
+from rawops._binding.library import checked, ffi, lib, text
 
 HEADER = (Path(__file__).parents[2] / "native/include/rawops.h").read_text()
 CODE = re.sub(r"/\*.*?\*/|^#[^\n]*|^typedef[^;]*;", "", HEADER, flags=re.DOTALL | re.MULTILINE)
@@ -44,7 +44,7 @@ def kind_of(c_type):
 
 
 def message_in(tensor):
-    tensor, length = owned(tensor), ffi.new("int64_t *")
+    tensor, length = checked(tensor), ffi.new("int64_t *")
     return ffi.unpack(lib.ro_tensor_string(tensor, 0, length), length[0])
 
 
@@ -55,32 +55,34 @@ class Arguments:
         self.name = name
         self.functions = []
         self.path = bytes(folder / "saved")
-        context, graph = owned(lib.ro_context_new()), owned(lib.ro_graph_new())
-        call = owned(lib.ro_call_new(b"Neg"))
-        self.value = owned(lib.ro_tensor_from_data(lib.RO_FLOAT32, [1], 1, bytes(4), 4))
-        self.buffer = owned(lib.ro_tensor_new(lib.RO_FLOAT32, [1], 1))
-        self.variable = owned(lib.ro_variable_new(context, lib.RO_FLOAT32, ffi.NULL))
+        context, graph = checked(lib.ro_context_new()), checked(lib.ro_graph_new())
+        call = checked(lib.ro_call_new(b"Neg"))
+        self.value = checked(lib.ro_tensor_from_data(lib.RO_FLOAT32, [1], 1, bytes(4), 4))
+        self.buffer = checked(lib.ro_tensor_new(lib.RO_FLOAT32, [1], 1))
+        self.variable = checked(lib.ro_variable_new(context, lib.RO_FLOAT32, ffi.NULL))
         assert lib.ro_variable_assign(context, self.variable, self.value, 0) == 0
         assert lib.ro_save(context, self.path, 256, [ffi.new("char[]", b"x")], [self.value], 1) == 0
 
         node = lib.ro_graph_add(graph, call, b"x", [self.value], 1)
         self.edge = lib.ro_node_output(node, 0)
-        session = owned(lib.ro_session_new(graph))
-        profile = owned(lib.ro_profile_begin())
+        session = checked(lib.ro_session_new(graph))
+        profile = checked(lib.ro_profile_begin())
         lib.ro_profile_end(profile)
         message = message_in(lib.ro_graph_export(graph))
         self.handles = {
             "call": call,
-            "checkpoint": owned(lib.ro_checkpoint_open(self.path)),
+            "checkpoint": checked(lib.ro_checkpoint_open(self.path)),
             "context": context,
             "graph": graph,
-            "graph_def": owned(lib.ro_graph_def_parse(message, len(message))),
+            "graph_def": checked(lib.ro_graph_def_parse(message, len(message))),
             "node": node,
             "op": lib.ro_call_op(call),
-            "plan": owned(lib.ro_session_plan(session, [self.edge], 1, [self.edge], 1, [node], 1)),
+            "plan": checked(
+                lib.ro_session_plan(session, [self.edge], 1, [self.edge], 1, [node], 1)
+            ),
             "profile": profile,
             "session": session,
-            "tape": owned(lib.ro_tape_new(ffi.NULL)),
+            "tape": checked(lib.ro_tape_new(ffi.NULL)),
             "tensor": self.value,
         }
         self.types = dict(zip(PARAMETERS[name], ffi.typeof(getattr(lib, name)).args, strict=True))
@@ -101,11 +103,11 @@ class Arguments:
         return self.handles[kind]
 
     def function(self, role):
-        function = owned(lib.ro_function_new(self.handles["graph"], b"f", 0))
+        function = checked(lib.ro_function_new(self.handles["graph"], b"f", 0))
         if role in ("condition", "body"):
             lib.ro_function_add_parameter(function, b"x", lib.RO_FLOAT32, [1], 1)
         if self.name.startswith("ro_graph_add"):
-            result = owned(lib.ro_tensor_from_int(lib.RO_BOOL, 0))
+            result = checked(lib.ro_tensor_from_int(lib.RO_BOOL, 0))
             lib.ro_function_set_results(
                 function, [result if role == "condition" else self.value], 1
             )

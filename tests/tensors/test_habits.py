@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import highlevel as hl
+from rawops._binding import registry
 
 each_kind = pytest.mark.parametrize("make", [hl.constant, hl.Variable])
 each_copier = pytest.mark.parametrize(
@@ -157,3 +158,47 @@ def test_tensors_say_that_they_are_read_only():
         tensor.assign_add([1, 1])
     with pytest.raises(TypeError, match="read-only"):
         tensor[0] = 1
+
+
+# A result must not depend on which calls came before, or on which path a call takes.
+
+
+@pytest.mark.parametrize(
+    ("run", "usual", "equal"),
+    [
+        (lambda axis: hl.raw_ops.Pack(values=[[1, 2]], axis=axis), 1, 1.0),
+        (lambda keep: hl.raw_ops.Sum(input=[[1]], axis=0, keep_dims=keep), True, 1.0),
+        (lambda shape: hl.raw_ops.EnsureShape(input=[1, 2], shape=shape), (2,), (2.0,)),
+        (lambda dtype: hl.raw_ops.Cast(x=[1], DstT=dtype), 1, True),
+    ],
+)
+def test_an_attr_means_the_same_after_an_equal_one(run, usual, equal):
+    def outcome():
+        try:
+            return repr(run(equal))
+        except TypeError as error:
+            return str(error)
+
+    for op in registry.KNOWN.values():
+        op.calls.clear()
+    first = outcome()
+    run(usual)
+    assert outcome() == first
+
+
+def test_an_operator_reads_a_handle_on_every_path():
+    x, handle = hl.constant([[[2.0]]]), hl.Variable([[[3.0]]]).handle
+    assert float(x + handle) == float(hl.function(lambda: x + handle)()) == 5
+    assert float(x @ handle) == 6
+
+
+@pytest.mark.parametrize("assigns", [0, 2])
+def test_a_fixed_shape_outlasts_a_destroy(assigns):
+    variable = hl.Variable([1.0, 2.0])
+    for _ in range(assigns):
+        variable.assign([3.0, 4.0])
+    hl.raw_ops.DestroyResourceOp(resource=variable.handle)
+
+    with pytest.raises(ValueError, match="shape"):
+        variable.assign([1.0])
+    assert variable.assign([5.0, 6.0]).numpy().tolist() == [5, 6]

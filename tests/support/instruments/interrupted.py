@@ -144,7 +144,11 @@ def by_steps(job):
             return
 
 
-def live_blocks():
+def live_blocks_after(job):
+    for _ in range(3):  # These fill the caches.
+        job()
+        check_nothing_is_open()
+
     gc.collect()
     return allocator.live_blocks()
 
@@ -154,11 +158,6 @@ signal.signal(signal.SIGALRM, signal.default_int_handler)
 gc.disable()  # So that every run of a job takes the same steps.
 
 for job in JOBS:
-    for _ in range(3):  # These fill the caches.
-        job()
-        check_nothing_is_open()
-
-    before = live_blocks()
+    before = live_blocks_after(job)
     {"signals": by_signals, "steps": by_steps}[sys.argv[1]](job)
-    job()
-    assert live_blocks() == before, f"{job.__name__} leaked"
+    assert live_blocks_after(job) == before, f"{job.__name__} leaked"
