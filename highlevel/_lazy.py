@@ -6,7 +6,7 @@ import importlib
 from types import ModuleType
 from typing import Any
 
-from rawops._runtime import publish
+from rawops._runtime.objects import publish
 
 from . import _unsupported
 

@@ -9,17 +9,9 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, errors
-from rawops._runtime import (
-    GraphCore,
-    Operand,
-    Step,
-    convert,
-    convert_near,
-    graph_for,
-    mode,
-    record_step,
-    register_rule,
-)
+from rawops._runtime import Operand, convert, convert_near, graph_for, mode
+from rawops._runtime.gradients import Step, record_step, register_rule
+from rawops._runtime.graphs import GraphCore
 
 from .. import nest
 from .._graphs.bodies import Body, UsedVariables

@@ -8,13 +8,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import (
-    TapeCore,
-    TensorLike,
-    convert,
-    mode,
-    scopes,
-)
+from rawops._runtime import TensorLike, convert, mode, scopes
+from rawops._runtime.gradients import TapeCore
 
 from .. import nest
 from .._graphs.functional import map_fn

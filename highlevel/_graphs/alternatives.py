@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import rawops
-from rawops._runtime import GraphCore, dtypes
+from rawops._runtime import dtypes
+from rawops._runtime.graphs import GraphCore
 
 from .._ops.tensors import IndexedSlices
 from .bodies import Body, Layout

@@ -11,12 +11,8 @@ from typing import Any
 import numpy as np
 
 from rawops import Tensor, TensorShape, TensorSpec
-from rawops._runtime import (
-    EagerTensor,
-    Operand,
-    convert,
-    form_of,
-)
+from rawops._runtime import EagerTensor, Operand, convert
+from rawops._runtime.tensors import form_of
 
 from .. import nest
 from .bodies import is_composite

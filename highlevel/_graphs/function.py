@@ -14,7 +14,10 @@ from typing import Any
 import numpy as np
 
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import EagerTensor, convert, expiring, mode, packed_form, user_line
+from rawops._runtime import EagerTensor, convert, mode
+from rawops._runtime.graphs import user_line
+from rawops._runtime.objects import expiring
+from rawops._runtime.tensors import packed_form
 
 from .. import nest
 from .arguments import Arguments, conformed_parts

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rawops import Tensor
-from rawops._runtime import GraphDef, Operation, PathLike, convert, files, import_graph
+from rawops._runtime import Operation, PathLike, convert, files
+from rawops._runtime.graphs import GraphDef, import_graph
 
 from .._unsupported import refuse
 from .graph import get_default_graph

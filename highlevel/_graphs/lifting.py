@@ -11,7 +11,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, errors
-from rawops._runtime import GraphTensor, Operation, dtypes, element_dtype, run_prepared, shortcuts
+from rawops._runtime import GraphTensor, Operation, dtypes, shortcuts
+from rawops._runtime.graphs import element_dtype, run_prepared
 
 from .bodies import Body
 

@@ -7,7 +7,8 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 
-from rawops._runtime import FunctionView, GraphCore, GraphTensor, Operation, op_def, static_value
+from rawops._runtime import GraphTensor, Operation, static_value
+from rawops._runtime.graphs import FunctionView, GraphCore, op_def
 
 _HEAD = [
     'graph [fontname="Helvetica" fontsize=11 compound=true nodesep=0.25 ranksep=0.3]',

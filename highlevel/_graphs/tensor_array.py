@@ -20,8 +20,8 @@ from rawops._runtime import (
     dtypes,
     graph_for,
     static_value,
-    user_line,
 )
+from rawops._runtime.graphs import user_line
 
 _Self = TypeVar("_Self", bound="PlainArray")
 

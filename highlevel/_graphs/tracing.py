@@ -11,19 +11,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import (
-    GraphCore,
-    GraphTensor,
-    Operand,
-    dtypes,
-    expiring,
-    mode,
-    op_def,
-    run_now,
-    run_prepared,
-    twofold,
-    user_line,
-)
+from rawops._runtime import GraphTensor, Operand, dtypes, mode, twofold
+from rawops._runtime.graphs import GraphCore, op_def, run_now, run_prepared, user_line
+from rawops._runtime.objects import expiring
 
 from .. import nest
 from .arguments import Arguments, conformed

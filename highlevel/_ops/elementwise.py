@@ -9,7 +9,8 @@ import numpy as np
 
 import rawops
 from rawops import Tensor, as_dtype
-from rawops._runtime import DTypeLike, TensorLike, add, convert, operands, truediv
+from rawops._runtime import DTypeLike, TensorLike, convert, operands
+from rawops._runtime.tensors import add, truediv
 
 from .tensors import IndexedSlices, Sparse, values_of, with_values
 

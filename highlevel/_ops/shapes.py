@@ -7,15 +7,8 @@ from collections.abc import Sequence
 
 import rawops
 from rawops import Tensor, TensorShape
-from rawops._runtime import (
-    DTypeLike,
-    ShapeLike,
-    TensorLike,
-    certain_rank,
-    convert,
-    dtypes,
-    operands,
-)
+from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, dtypes, operands
+from rawops._runtime.graphs import certain_rank
 
 from .tensors import Sparse
 

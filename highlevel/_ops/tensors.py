@@ -16,9 +16,9 @@ from rawops._runtime import (
     convert,
     dtypes,
     operands,
-    placed,
     static_value,
 )
+from rawops._runtime.tensors import placed
 
 __all__ = ["IndexedSlices", "constant", "get_static_value", "identity", "is_tensor"]
 

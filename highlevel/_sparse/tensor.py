@@ -8,15 +8,8 @@ from typing import Any, NamedTuple
 
 import rawops
 from rawops import DType, Tensor, TensorShape, TensorSpec, as_dtype, convert_to_tensor
-from rawops._runtime import (
-    DTypeLike,
-    ShapeLike,
-    TensorLike,
-    convert,
-    dtypes,
-    session_or_default,
-    static_value,
-)
+from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, dtypes, static_value
+from rawops._runtime.graphs import session_or_default
 
 from .._ops.tensors import Sparse
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 import rawops
-from rawops._runtime import Operation, graph_for, hold, scopes
+from rawops._runtime import Operation, graph_for, scopes
+from rawops._runtime.tensors import hold
 
 from .. import nest
 from .._graphs.bodies import Layout

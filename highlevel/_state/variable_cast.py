@@ -4,15 +4,8 @@ from __future__ import annotations
 
 import rawops
 from rawops import DType, Tensor
-from rawops._runtime import (
-    Operand,
-    TensorLike,
-    casts_within_kind,
-    convert,
-    is_python_value,
-    literal,
-    twofold,
-)
+from rawops._runtime import Operand, TensorLike, convert, twofold
+from rawops._runtime.tensors import casts_within_kind, is_python_value, literal
 
 from .._graphs.graph import control_dependencies
 

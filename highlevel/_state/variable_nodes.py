@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import rawops
 from rawops import Tensor, errors
-from rawops._runtime import GraphTensor, Operation, TensorLike, mode, session_or_default, twofold
+from rawops._runtime import GraphTensor, Operation, TensorLike, mode, twofold
+from rawops._runtime.graphs import session_or_default
 
 from .._graphs.control_flow import cond
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rawops import Tensor
-from rawops._runtime import EagerTensor, TensorLike, convert, mode, run, shortcuts
+from rawops._runtime import EagerTensor, TensorLike, convert, mode, shortcuts
+from rawops._runtime.tensors import run
 
 from .._ops import indexing
 from .._ops.tensors import IndexedSlices

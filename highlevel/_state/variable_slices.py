@@ -6,18 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import (
-    FARTHEST,
-    EagerTensor,
-    SliceSpec,
-    TensorLike,
-    boolean_mask,
-    known_index,
-    mode,
-    run,
-    shortcuts,
-    slice_spec,
-)
+from rawops._runtime import EagerTensor, TensorLike, mode, shortcuts
+from rawops._runtime.tensors import FARTHEST, SliceSpec, boolean_mask, known_index, run, slice_spec
 
 if TYPE_CHECKING:
     from .variable import Variable

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import NUMBERS, DTypeLike, EagerTensor, TensorLike, mode, scalar, shortcuts
+from rawops._runtime import DTypeLike, EagerTensor, TensorLike, mode, shortcuts
+from rawops._runtime.tensors import NUMBERS, scalar
 
 if TYPE_CHECKING:
     from .variable import Variable

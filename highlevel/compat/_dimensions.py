@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rawops import TensorShape
-from rawops._runtime import Dimension
+from rawops._runtime.tensors import Dimension
 
 
 def dimension_value(dimension: Any) -> Any:

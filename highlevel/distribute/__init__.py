@@ -1,6 +1,6 @@
 """Tables larger than one machine, spread over a Ray cluster."""
 
-from rawops._runtime import publish_package as _publish_package
+from rawops._runtime.objects import publish_package as _publish_package
 
 from ._checkpoints import load
 from ._sharded_variable import ShardedVariable

@@ -10,7 +10,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, errors
-from rawops._runtime import Bits, bits_of, convert, dtypes, files, from_array, lent
+from rawops._runtime import convert, dtypes, files
+from rawops._runtime.tensors import Bits, bits_of, from_array, lent
 
 from .._ops.tensors import IndexedSlices
 from .._state.variable import Variable

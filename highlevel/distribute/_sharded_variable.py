@@ -9,18 +9,9 @@ from typing import Any, NoReturn
 
 import rawops
 from rawops import Tensor, TensorShape, errors
-from rawops._runtime import (
-    Bits,
-    DTypeLike,
-    PathLike,
-    ShapeLike,
-    TensorLike,
-    WeakValues,
-    bits_of,
-    from_array,
-    lent,
-    mode,
-)
+from rawops._runtime import DTypeLike, PathLike, ShapeLike, TensorLike, mode
+from rawops._runtime.objects import WeakValues
+from rawops._runtime.tensors import Bits, bits_of, from_array, lent
 
 from .. import initializers
 from .._autodiff.tape import GradientTape

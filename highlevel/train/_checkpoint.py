@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from rawops import errors
-from rawops._runtime import PathLike, files, is_bundle, read_state, session_or_default
+from rawops._runtime import PathLike, files
+from rawops._runtime.graphs import session_or_default
+from rawops._runtime.paths import is_bundle, read_state
 
 from .._checkpoints.object_graph import ObjectGraph, children
 from .._checkpoints.saving import refuse_in_function, stored

@@ -7,7 +7,8 @@ import os
 import time
 from collections.abc import Callable
 
-from rawops._runtime import STATE_FILE, CheckpointState, files, is_bundle, state_text
+from rawops._runtime import files
+from rawops._runtime.paths import STATE_FILE, CheckpointState, is_bundle, state_text
 
 from ._folder import noted, remove_checkpoint, sweep, turn_in
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from rawops import DType, as_dtype
-from rawops._runtime import CheckpointState, PathLike, files, read_state
+from rawops._runtime import PathLike, files
+from rawops._runtime.paths import CheckpointState, read_state
 
 
 class _LackedDType(NamedTuple):

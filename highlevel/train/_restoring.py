@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from rawops import errors
-from rawops._runtime import files, session_or_default
+from rawops._runtime import files
+from rawops._runtime.graphs import session_or_default
 
 from .._checkpoints.object_graph import ObjectGraph, children, has_slots, is_container
 from .._checkpoints.saving import check_fit, restore

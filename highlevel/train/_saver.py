@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rawops import errors
-from rawops._runtime import STATE_FILE, PathLike, files, is_bundle
+from rawops._runtime import PathLike, files
+from rawops._runtime.paths import STATE_FILE, is_bundle
 
 from .._checkpoints.saving import by_own_names, refuse_in_function, restore, stored
 from .._graphs.graph import executing_eagerly, global_variables

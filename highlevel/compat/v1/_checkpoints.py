@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from highlevel.train._reading import CheckpointReader as NewCheckpointReader
-from rawops._runtime import PathLike, is_bundle
+from rawops._runtime import PathLike
+from rawops._runtime.paths import is_bundle
 
 __all__ = ["NewCheckpointReader", "checkpoint_exists"]
 

@@ -2,7 +2,7 @@
 
 import highlevel
 from highlevel._unsupported import refuse
-from rawops._runtime import give_dimensions
+from rawops._runtime.tensors import give_dimensions
 
 __all__ = [
     "control_flow_v2_enabled",

@@ -4,7 +4,7 @@ import typing as _typing
 
 import highlevel as _highlevel
 from highlevel import _lazy, compat
-from rawops._runtime import publish_package as _publish_package
+from rawops._runtime.objects import publish_package as _publish_package
 
 from .. import version
 from .._tensor_array import TensorArray
