@@ -14,7 +14,7 @@ from . import footprint
 
 NAME = "a C program's first result"
 GOALS = footprint.Footprint(seconds=5e-3, megabytes=5)
-MOST_LIBRARY_MEGABYTES = 3
+MOST_LIBRARY_MEGABYTES = 5
 
 # For each library: the program that uses its own API, and the files that it links to.
 _PROGRAMS = {

@@ -14,7 +14,7 @@ from case_gradients import (
     noise,
     on_tape,
 )
-from case_table import KNOWLEDGE, TOLERANCE, needs_more_knowledge
+from case_table import KNOWLEDGE, TOLERANCE, as_list, needs_more_knowledge
 
 import highlevel.compat.v2 as tf
 import rawops
@@ -42,6 +42,7 @@ def is_smooth(case):
 
 
 SMOOTH = {name: case for name, case in CASES.items() if is_smooth(case)}
+NARROW = {name: SMOOTH.pop(name) for name in list(SMOOTH) if SMOOTH[name].lacks_float64}
 
 
 def moved(arrays, steps, distance):
@@ -83,6 +84,24 @@ def test_against_finite_differences(case):
     assert_alike([dot(found.first, directions)], [dot(tangent, noise(tangent, 1))], 1e-6)
     assert_alike(found.tangent, tangent, 1e-6)
     assert_alike(found.second, second, 1e-5)
+
+
+@pytest.mark.parametrize("case", NARROW.values(), ids=NARROW)
+def test_against_finite_differences_of_numpy(case):
+    arrays = case.arrays("float32")
+    directions, step = noise(arrays, 2), 1e-4
+    wide = [x.astype(np.float64) for x in arrays]
+    steps = [v.astype(np.float64) for v in directions]
+    ahead, here, behind = (as_list(case.numpy(*moved(wide, steps, t))) for t in (step, 0, -step))
+
+    found, _ = on_tape(tf, case, arrays)
+    weights = noise(here, 1)
+    tangent = [(a - b) / (2 * step) for a, b in zip(ahead, behind, strict=True)]
+    bend = (dot(ahead, weights) - 2 * dot(here, weights) + dot(behind, weights)) / step**2
+
+    assert_alike([dot(found.first, directions)], [dot(tangent, weights)], 1e-4)
+    assert_alike(found.tangent, tangent, 1e-4)
+    assert_alike([dot(found.second, directions)], [bend], 1e-3)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from windows import Order
 NOT_ON_CPU = "TensorFlow has no kernel for this on a CPU"
 NO_GRADIENT = "TensorFlow has no gradient for it"
 NO_SECOND = "Its gradient op has no gradient there"
-FLOAT32 = {"lacks_float64": True, "no_differences": "It takes no float64", "slack": 10}
+FLOAT32 = {"lacks_float64": True, "slack": 10}
 SHORT = FLOAT32 | {"dtypes": ("float32", "float16")}
 
 X, CHANNELS, SPREADS = Random((2, 4, 6, 3)), Random((3,)), Random((3,), 0.5, 2)
@@ -45,7 +45,8 @@ def fused(version, trains, factor=1, shape=X.shape, first=False):
         run,
         (Random(shape), CHANNELS, CHANNELS, CHANNELS, SPREADS),
         lambda *inputs: batch_norm(*inputs, trains, factor),
-        **(SHORT if version else FLOAT32) | {"no_differences": "The statistics get no gradient"},
+        no_differences="As in TensorFlow, the statistics get no gradient",
+        **(SHORT if version else FLOAT32),
     )
 
 

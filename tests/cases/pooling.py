@@ -5,7 +5,7 @@ from windows import Order, Window
 WIDE, SHORT = ("float32", "float64"), ("float32", "float16", "bfloat16")
 NOT_ON_CPU = "TensorFlow has no kernel for this on a CPU"
 NO_SECOND = "Its gradient op has no gradient there"
-FLOAT32 = {"lacks_float64": True, "no_differences": "It takes no float64"}
+FLOAT32 = {"lacks_float64": True}
 NO_GRADIENT = "TensorFlow has no gradient for it"
 
 

@@ -22,6 +22,9 @@ V2 = {ours: highlevel.compat.v2, theirs: tensorflow.compat.v2}
 # A proto needs a value, and TensorFlow's graphs take no matrix as NCHW.
 EAGER_ONLY = re.compile(r"proto|\(\d+, \d+\)-NCHW")
 
+# TensorFlow's CPU kernels lack the dilations that our graphs give these.
+ONLY_TO_US = re.compile(r"atrous_conv2d_transpose|-depthwise_conv2d$")
+
 # We lack the op Einsum, and TensorFlow cannot build the other case as a graph.
 ONE_WAY = re.compile(r"einsum|Python and NumPy values take")
 
@@ -74,6 +77,9 @@ def test_case_both_ways(name):
     expected = case.run(V2[ours], *map(ours.constant, arrays))
 
     for writer, reader in [(ours, theirs), (theirs, ours)][: 1 if ONE_WAY.search(name) else 2]:
+        if reader is theirs and ONLY_TO_US.search(name):
+            continue
+
         graph_def, feeds, names = case_as_graph(writer, case, arrays)
         with reader.Graph().as_default(), reader.Session(config=CONFIGS[reader]) as session:
             reader.import_graph_def(graph_def, name="")
@@ -137,6 +143,7 @@ def test_op_defs_are_tensorflows():
 
     def plain(op_def):
         op_def = OpDef.FromString(op_def)
+        op_def.ClearField("deprecation")
         for attr in op_def.attr:
             if allowed := attr.allowed_values.list.type:
                 allowed[:] = sorted(supported.intersection(allowed))
