@@ -17,6 +17,7 @@ struct ro_tape {
     /* In eager mode. It owns what its records point to. A record with no inputs is a watch. */
     ro_record *records;
     int32_t num_records, records_capacity;
+    bool was_read;
     ro_tape *next; /* Among those that record on one thread. */
 
     ro_graph *graph;
@@ -33,6 +34,7 @@ static void forget(ro_tape *tape) {
     /* Dropping a rule calls the host, so the tape must be whole before that. */
     tape->records = NULL;
     tape->num_records = tape->records_capacity = tape->num_switches = 0;
+    tape->was_read = false;
     ro_table_clear(&tape->tracked);
 
     for (int32_t number = 0; number < count; number++) {
@@ -308,7 +310,7 @@ static bool would_record(const ro_tape *tape, const ro_table *made, const ro_rec
 }
 
 /* Both of these give what the targets depend on, and drop the sources that are not on the tape. */
-static ro_record *recorded_nodes(const ro_tape *tape, ro_backward *g, const ro_query *query,
+static ro_record *recorded_nodes(ro_tape *tape, ro_backward *g, const ro_query *query,
                                  int32_t *count) {
     ro_tensor **sources = (ro_tensor **)query->sources;
     ro_table made = {0};
@@ -344,14 +346,31 @@ static void add_producers(const ro_tape *tape, ro_backward *g, ro_agenda *agenda
     }
 }
 
+static ro_record *every_op(const ro_tape *tape, ro_backward *g, int32_t *count) {
+    ro_record *records = ro_emit_scratch(g, tape->num_records, sizeof *records);
+
+    *count = 0;
+    for (int32_t i = 0; records && i < tape->num_records; i++) {
+        if (tape->records[i].num_inputs > 0)
+            records[(*count)++] = tape->records[i];
+    }
+    return records;
+}
+
 /* A copy, since a tape that is still recording grows while it is differentiated. */
-static ro_record *recorded_ops(const ro_tape *tape, ro_backward *g, const ro_query *query,
+static ro_record *recorded_ops(ro_tape *tape, ro_backward *g, const ro_query *query,
                                int32_t *count) {
     ro_tensor **sources = (ro_tensor **)query->sources;
 
     for (int32_t i = 0; i < query->num_sources && g->builder->status == RO_OK; i++) {
         if (!is_tracked(&tape->tracked, &sources[i]))
             sources[i] = NULL;
+    }
+
+    /* Most tapes give one gradient, of all that they hold. Searching them would only cost time. */
+    if (!tape->was_read) {
+        tape->was_read = true;
+        return every_op(tape, g, count);
     }
 
     ro_agenda agenda = {0};
