@@ -53,6 +53,18 @@ def check_fit(
         )
 
 
+def stored_key(reader: files.Reader, key: str, variable: Variable) -> str:
+    """The key itself, unless the checkpoint has only the one from before `variable._renamed`."""
+    renamed = getattr(variable, "_renamed", None)
+    if renamed is None or key in reader:
+        return key
+
+    # The slots of `optimizers.*` spell a variable's name with underscores.
+    spellings = renamed, [name.replace("/", "_") for name in renamed]
+    older = (key.replace(new, old, 1) for new, old in spellings)
+    return next((candidate for candidate in older if candidate in reader), key)
+
+
 def restore(
     reader: files.Reader,
     pairs: Sequence[tuple[str, Variable]],
@@ -60,6 +72,7 @@ def restore(
     error: type[Exception] = ValueError,
 ) -> None:
     """Give each variable the tensor of its name, or on any failure change none."""
+    pairs = [(stored_key(reader, name, variable), variable) for name, variable in pairs]
     for name, variable in pairs:
         check_fit(reader, name, variable, error)
     reader.restore([name for name, _ in pairs], handles((v for _, v in pairs), session))

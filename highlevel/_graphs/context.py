@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from rawops._runtime import WeakValues, expiring, graph_for
@@ -58,6 +59,10 @@ class ExecutionContext:
         raise NotImplementedError
 
     def _collection(self, name: str) -> list[Any]:
+        raise NotImplementedError
+
+    def _count(self, name: str) -> int:
+        """The length of a collection, without a copy of it."""
         raise NotImplementedError
 
     def _number_random_op(self) -> int:
@@ -131,6 +136,19 @@ class EagerContext(ExecutionContext):
             items[key] = expiring(value, items, key)
         else:
             items[key] = lambda: value
+
+    def _add_derived(self, name: str, variable: Any, derive: Callable[[Any], Any]) -> None:
+        """Have a collection list `derive(variable)` for as long as the variable lives."""
+        if name in self._lists:
+            self._lists[name].append(derive(variable))
+            return
+
+        items, key = self._collections.setdefault(name, {}), object()
+        get = expiring(variable, items, key)
+        items[key] = lambda: None if (found := get()) is None else derive(found)
+
+    def _count(self, name: str) -> int:
+        return len(self._lists.get(name) or self._collections.get(name, ()))
 
     def get_collection_ref(self, name: str) -> list[Any]:
         """The list behind a collection, which from now on keeps its variables alive."""

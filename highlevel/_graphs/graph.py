@@ -95,6 +95,9 @@ class Graph(GraphCore, ExecutionContext):
     def _collection(self, name: str) -> list[Any]:
         return list(self._collections.get(name, ()))
 
+    def _count(self, name: str) -> int:
+        return len(self._collections.get(name, ()))
+
     def clear_collection(self, name: str) -> None:
         """Empty a collection."""
         self._collections.pop(name, None)
@@ -242,6 +245,18 @@ class name_scope(scopes.Scope):
         if graph is not mode.current_graph():
             scopes.include(graph.as_default())
         return scopes.include(graph.name_scope(self.name))
+
+
+@scopes.scope
+def top_name_scope() -> str:
+    """A context with no prefix for variables. Gives the one from around any open bodies."""
+    scopes.include(name_scope(None))
+    outer = outermost_graph()
+    names: Any = outer._scopes if outer else _eager_scope
+
+    prefix: str = names.name
+    scopes.assign(names, "name", "")
+    return prefix
 
 
 @scopes.scope

@@ -322,14 +322,25 @@ class InteractiveSession(Session):
     ) -> None:
         super().__init__(target, graph, config)
         self._defaults = contextlib.ExitStack()
+        self._opens_graph = graph is not None
+        self._become_default()
+
+    def _become_default(self) -> None:
         self._defaults.enter_context(self.as_default())
-        if graph is not None:
-            self._defaults.enter_context(graph.as_default())
+        if self._opens_graph:
+            self._defaults.enter_context(self.graph.as_default())
 
     def close(self) -> None:
         """Close the session, which stops being the default one."""
         super().close()
-        self._defaults.close()
+
+        # Open graphs end in the reverse of their order, so those of later sessions step aside.
+        others = [s for s in mode.thread.sessions.values() if isinstance(s, InteractiveSession)]
+        later = list(dict.fromkeys(others[others.index(self) :]))[1:] if self in others else []
+        for session in [*reversed(later), self]:
+            session._defaults.close()
+        for session in later:
+            session._become_default()
 
 
 def get_default_session() -> Session | None:

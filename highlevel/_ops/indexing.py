@@ -316,6 +316,7 @@ def lookup_in_shards(
     if strategy not in ("div", "mod"):
         raise ValueError(f"partition_strategy must be 'div' or 'mod', but it is {strategy!r}")
 
+    params = params._tables() if hasattr(params, "_tables") else params  # A partitioned variable.
     shards = list(params) if isinstance(params, list | tuple) else [params]
     if not shards:
         raise ValueError("params must hold at least one table, but it is empty")

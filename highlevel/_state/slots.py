@@ -45,7 +45,13 @@ def new_slot(
         else:
             shape = primary.shape if is_fixed else rawops.shape(start())
             value = rawops.fill(shape, convert(fill, primary.dtype))
-        return kind(value, trainable=False, name=name, validate_shape=is_fixed)
+        slot = kind(value, trainable=False, name=name, validate_shape=is_fixed)
+
+    if isinstance(primary, Variable) and isinstance(slot, Variable):
+        slot._renamed = primary._renamed
+        if (part := primary._part) and plain_name(primary) in slot._name:
+            slot._part = part._replace(name=slot._name.replace(plain_name(primary), part.name, 1))
+    return slot
 
 
 def as_scalar(value: TensorLike, dtype: DType) -> Tensor:

@@ -44,6 +44,7 @@ _serials = itertools.count()
 # What `__init__` gives an eager variable, and so a copy too.
 _OWN_ATTRIBUTES = frozenset(
     {"_claim", "_constraint", "_handle", "_name", "_serial", "_shape", "_shared_name", "_trainable"}
+    | {"_part", "_renamed"}
 )
 
 
@@ -74,6 +75,10 @@ class Variable(Operand):
     _handle: Any
     _initializer: Operation | None = None
     _updated: nodes.Update | None = None
+
+    # For checkpoints that go by names. `_checkpoints/by_name.py` explains them.
+    _part: Any = None
+    _renamed: tuple[str, str] | None = None
 
     def __init__(
         self,

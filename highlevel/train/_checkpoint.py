@@ -13,7 +13,7 @@ from rawops._runtime.graphs import session_or_default
 from rawops._runtime.paths import is_bundle, read_state
 
 from .._checkpoints.object_graph import ObjectGraph, children
-from .._checkpoints.saving import refuse_in_function, stored
+from .._checkpoints.saving import refuse_in_function, stored, stored_key
 from .._graphs.graph import init_scope, name_scope
 from .._state.module import Trackable
 from .._state.slots import plain_name
@@ -38,7 +38,11 @@ def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str
     pairs = []
 
     for key, variable in graph.variables.items():
-        names = key, paths.get(id(variable), key), plain_name(variable)
+        names = (
+            key,
+            paths.get(id(variable), key),
+            stored_key(reader, plain_name(variable), variable),
+        )
         pairs += [(name, variable) for name in names if name in reader][:1]
 
     if not pairs:

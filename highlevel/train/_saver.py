@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,7 +11,8 @@ from rawops import errors
 from rawops._runtime import PathLike, files
 from rawops._runtime.paths import STATE_FILE, is_bundle
 
-from .._checkpoints.saving import by_own_names, refuse_in_function, restore, stored
+from .._checkpoints.by_name import entries_for, entry_for, joined, restore_entries
+from .._checkpoints.saving import refuse_in_function, stored
 from .._graphs.graph import executing_eagerly, global_variables
 from ._checkpoint import number_in
 from ._history import History
@@ -22,7 +24,11 @@ class Saver:
     `var_list` is a list, or a dict that gives other names, and by default the graph's global
     variables. The latest `max_to_keep` checkpoints are kept; None or 0 keeps all. A saver adds no
     node to a graph, and writes one data file and no `.meta` file. In eager mode `sess` is None.
+    With `reshape`, a stored tensor may have another shape of as many elements.
     """
+
+    _reshapes = False
+    _variables: dict[str, Any] | None
 
     def __init__(
         self,
@@ -42,27 +48,43 @@ class Saver:
         save_relative_paths: bool = False,
         filename: str | None = None,
     ) -> None:
-        if reshape or saver_def or builder or defer_build or write_version != 2:
-            raise NotImplementedError(
-                "reshape, saver_def, builder, defer_build and write_version=1 are not supported"
-            )
+        if saver_def or builder or write_version != 2:
+            raise NotImplementedError("saver_def, builder and write_version=1 are not supported")
+        if defer_build and var_list is not None:
+            raise ValueError("with defer_build, `build` finds the variables: leave out var_list")
+
+        self._history = History(max(max_to_keep or 0, 0), keep_checkpoint_every_n_hours)
+        self._step_digits = 8 if pad_step_number else 1
+        self._relative = save_relative_paths
+        self._reshapes = reshape
+        self._allows_empty = allow_empty
+        self._variables = None
+        if not defer_build:
+            self._find_variables(var_list)
+
+    def _find_variables(self, var_list: Any) -> None:
         if var_list is None:
             if executing_eagerly():
                 raise RuntimeError("in eager mode a Saver needs a var_list")
             var_list = global_variables()
 
         if isinstance(var_list, Mapping):
-            self._variables = dict(var_list)
-            for variable in var_list.values():
-                by_own_names([variable])  # It refuses anything else.
+            entries = {name: entry_for(item) for name, item in var_list.items()}
         else:
-            self._variables = by_own_names(var_list)
-        if not self._variables and not allow_empty:
+            entries = entries_for(var_list)
+        if not entries and not self._allows_empty:
             raise ValueError("there are no variables to save")
+        self._variables = entries
 
-        self._history = History(max(max_to_keep or 0, 0), keep_checkpoint_every_n_hours)
-        self._step_digits = 8 if pad_step_number else 1
-        self._relative = save_relative_paths
+    def build(self) -> None:
+        """After `defer_build`, take the graph's global variables as they are by now."""
+        if self._variables is None:
+            self._find_variables(None)
+
+    def _entries(self) -> dict[str, Any]:
+        if self._variables is None:
+            raise RuntimeError("this Saver was made with defer_build: call `build` first")
+        return self._variables
 
     @property
     def last_checkpoints(self) -> list[str]:
@@ -73,6 +95,16 @@ class Saver:
         """Take over those of these checkpoints that exist, so that they are deleted in turn."""
         prefixes = filter(is_bundle, map(os.fsdecode, checkpoint_paths))
         self._history.times = {prefix: os.path.getmtime(prefix + ".index") for prefix in prefixes}
+
+    def set_last_checkpoints_with_time(
+        self, last_checkpoints_with_time: Iterable[tuple[PathLike, float]]
+    ) -> None:
+        """Replace the list of the checkpoints that are kept, and the times of their saves."""
+        self._history.times = {os.fsdecode(path): when for path, when in last_checkpoints_with_time}
+
+    def set_last_checkpoints(self, last_checkpoints: Iterable[PathLike]) -> None:
+        """The same for checkpoints of unknown age."""
+        self.set_last_checkpoints_with_time((path, time.time()) for path in last_checkpoints)
 
     def save(
         self,
@@ -95,11 +127,11 @@ class Saver:
             raise ValueError(f"latest_filename must have no folder, but it is {latest_filename!r}")
         if os.path.basename(prefix) == (latest_filename or STATE_FILE):
             raise ValueError(f"{prefix!r} is the name of the folder's list of checkpoints")
-        if not self._variables:
+        if not self._entries():
             return None
 
         def write() -> None:
-            files.write(prefix, files.TENSOR_BUNDLE, stored(self._variables, sess))
+            files.write(prefix, files.TENSOR_BUNDLE, stored(joined(self._entries(), sess), sess))
 
         if write_state:
             self._history.save(prefix, write, latest_filename, self._relative)
@@ -110,7 +142,7 @@ class Saver:
     def restore(self, sess: Any, save_path: PathLike | None) -> None:
         """Restore all of the variables, or on any failure none. They need not be initialized."""
         refuse_in_function("restore")
-        if not self._variables:
+        if not self._entries():
             return
         if save_path is None:
             raise ValueError("there is nothing to restore: save_path is None")
@@ -119,4 +151,4 @@ class Saver:
             reader = files.Reader(save_path)
         except errors.NotFoundError as error:
             raise ValueError(f"save_path is not a valid checkpoint: {error.message}") from None
-        restore(reader, list(self._variables.items()), sess, errors.InvalidArgumentError)
+        restore_entries(reader, self._entries(), sess, self._reshapes)

@@ -148,7 +148,7 @@ VARIABLES = [
     (lambda: hl.Variable(4).__itruediv__(2), TypeError, "gives floats"),
     (lambda: hl.Variable([1])[:].__setitem__([True], 1), TypeError, "not to a slice"),
     (lambda: v1.scatter_add(ones(1), [0], [1.0]), TypeError, "updates a whole variable"),
-    (lambda: v1.get_variable("v", [2], partitioner=len), NotImplementedError, "partitioner"),
+    (lambda: v1.get_variable("v", [2], partitioner=lambda **_: [3]), ValueError, "partitioner"),
     (lambda: entered(v1.variable_scope(None)), TypeError, "needs a name"),
     (lambda: entered(v1.variable_scope(None, "a", reuse=True)), ValueError, "reuse needs"),
     (lambda: v1.make_template(None, len), ValueError, "needs a name"),
@@ -244,7 +244,7 @@ FILES = [
     ),
     (lambda: v1.train.Saver(), RuntimeError, "needs a var_list"),
     (lambda: v1.train.Saver([]), ValueError, "no variables to save"),
-    (lambda: v1.train.Saver([], reshape=True), NotImplementedError, "reshape"),
+    (lambda: v1.train.Saver([], write_version=1), NotImplementedError, "write_version"),
     (
         lambda: v1.train.Saver([tf.Variable(1)]).save(None, "m", None, "a/b"),
         ValueError,

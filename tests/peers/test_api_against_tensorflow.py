@@ -5,6 +5,7 @@ import tensorflow.compat.v2
 from api.test_control import *  # noqa: F403
 from api.test_graph_objects import *  # noqa: F403
 from api.test_habits_of_programs import *  # noqa: F403
+from api.test_scopes_and_parts import *  # noqa: F403
 from api.test_training import *  # noqa: F403
 from api.test_types import *  # noqa: F403
 from api.test_version_1 import *  # noqa: F403

@@ -1,5 +1,6 @@
 """Where we accept more than TensorFlow does, or raise an error of its class and of another."""
 
+import gc
 import pickle
 
 import numpy as np
@@ -61,3 +62,30 @@ def test_plans_outlive_the_sessions_cache(session):
 
     for _ in range(2):
         assert [session.run(total, {x: 1}) for total in sums] == list(range(1, 601))
+
+
+def test_interactive_sessions_close_in_any_order():
+    graphs = [hl.Graph(), hl.Graph(), hl.Graph()]
+    first, second, third = (hl.InteractiveSession(graph=graph) for graph in graphs)
+
+    first.close()
+    assert (hl.get_default_session(), hl.get_default_graph()) == (third, graphs[2])
+    third.close()
+    assert (hl.get_default_session(), hl.get_default_graph()) == (second, graphs[1])
+    second.close()
+    assert hl.executing_eagerly() and hl.get_default_session() is None
+
+
+def test_an_eager_regularizers_loss_follows_its_variable_and_goes_with_it():
+    v1 = hl.compat.v1
+    w = v1.get_variable("penalized", initializer=1.0, regularizer=hl.square)
+    losses = v1.losses.get_regularization_losses("penalized")
+
+    w.assign(3.0)
+    with hl.GradientTape() as tape:
+        total = hl.add_n(losses)
+    assert (losses[0].numpy(), float(tape.gradient(total, w))) == (9, 6)
+
+    del w, losses, tape, total
+    gc.collect()
+    assert v1.losses.get_regularization_losses("penalized") == []

@@ -113,6 +113,11 @@ if _typing.TYPE_CHECKING:
         space_to_batch,
         space_to_depth,
     )
+    from ._partitions import (
+        fixed_size_partitioner,
+        min_max_variable_partitioner,
+        variable_axis_size_partitioner,
+    )
     from .image import random_crop
 
     # isort: split
@@ -135,6 +140,9 @@ else:
             "string_to_hash_bucket string_to_hash_bucket_fast string_to_number substr",
             "highlevel.compat.v1._images": (
                 "batch_to_space batch_to_space_nd depth_to_space space_to_batch space_to_depth"
+            ),
+            "highlevel.compat.v1._partitions": (
+                "fixed_size_partitioner min_max_variable_partitioner variable_axis_size_partitioner"
             ),
             "highlevel.image": "random_crop",
         },

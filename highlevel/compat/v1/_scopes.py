@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import collections as containers
 import dataclasses
 import enum
 import functools
 import inspect
-import itertools
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import highlevel
 from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
-from highlevel._graphs.graph import outermost_graph
-from highlevel._unsupported import refuse
+from highlevel._graphs.context import eager_context
+from highlevel._graphs.graph import outermost_graph, top_name_scope
 from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, scopes, user_line
 
+from .._variable import VariableAggregation, VariableSynchronization
+from ._openings import Openings
+from ._penalties import add_penalty
 from ._variables import Variable
 
 __all__ = [
@@ -54,6 +55,9 @@ class VariableScope:
     constraint: _Function | None = None
     dtype: DTypeLike = highlevel.float32
     original_name_scope: str = ""
+    partitioner: _Function | None = None
+    caching_device: Any = None
+    use_resource: bool | None = None
 
     def reuse_variables(self) -> None:
         """From now on, `get_variable` in this scope shares variables and makes none."""
@@ -70,6 +74,27 @@ class VariableScope:
     def set_dtype(self, dtype: DTypeLike) -> None:
         """Change the default dtype."""
         self.dtype = dtype
+
+    def set_partitioner(self, partitioner: _Function | None) -> None:
+        """Change the default partitioner."""
+        self.partitioner = partitioner
+
+    def set_custom_getter(self, custom_getter: _Function | None) -> None:
+        """Change the function that `get_variable` goes through."""
+        self.custom_getter = custom_getter
+
+    def set_caching_device(self, caching_device: Any) -> None:
+        """Change `caching_device`, which has no effect on one CPU."""
+        self.caching_device = caching_device
+
+    def set_use_resource(self, use_resource: bool | None) -> None:
+        """Change `use_resource`. Every variable is a resource variable, whatever it says."""
+        self.use_resource = use_resource
+
+    def get_variable(self, _: Any, name: str, *args: Any, reuse: Any = None, **kwargs: Any) -> Any:
+        """`get_variable` in this scope. The first argument stands for TensorFlow's store."""
+        with variable_scope(self, reuse=reuse, auxiliary_name_scope=False):
+            return get_variable(name, *args, **kwargs)
 
     def get_collection(self, name: str) -> list[Any]:
         """The part of a collection that is in this scope."""
@@ -91,7 +116,7 @@ class VariableScope:
         return f"{self.name}/{name}" if self.name else name
 
 
-_Store = dict[str, tuple[Variable, str]]  # Each variable, and the line that made it.
+_Store = dict[str, tuple[Any, str]]  # Each variable, and the line that made it.
 
 
 class _State(threading.local):
@@ -100,7 +125,7 @@ class _State(threading.local):
     def __init__(self, store: _Store | None) -> None:
         self.store = store
         self.scope = VariableScope()
-        self.openings: containers.Counter[str] = containers.Counter()
+        self.openings = Openings()
 
 
 # Eager mode keeps no variable alive, so there only a template has a store.
@@ -119,11 +144,6 @@ def _state() -> _State:
 def get_variable_scope() -> VariableScope:
     """The innermost open `variable_scope`."""
     return _state().scope
-
-
-def _unused_name(state: _State, name: str) -> str:
-    names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(1)))
-    return next(free for free in names if not state.openings[state.scope._full_name(free)])
 
 
 @scopes.scope
@@ -147,7 +167,6 @@ def variable_scope(
     A name nests in the current scope, and a `VariableScope` is opened as it was. With None,
     `default_name` is made unique. `reuse` is True or `AUTO_REUSE`, and inner scopes inherit it.
     """
-    refuse(partitioner=partitioner)
     if not isinstance(
         default_name if name_or_scope is None else name_or_scope, str | VariableScope
     ):
@@ -165,8 +184,9 @@ def variable_scope(
         label = scope.name.rpartition("/")[2]
     else:
         label = default_name or "" if name_or_scope is None else name_or_scope
-        name = _unused_name(state, label) if name_or_scope is None else label
-        scope = dataclasses.replace(outer, name=outer._full_name(name))
+        name = outer._full_name(label)
+        name = state.openings.unused(name) if name_or_scope is None else name
+        scope = dataclasses.replace(outer, name=name)
 
     if label and auxiliary_name_scope:
         prefix = scopes.include(name_scope(label))
@@ -174,25 +194,21 @@ def variable_scope(
             scope.original_name_scope = prefix
 
     given = {"initializer": initializer, "regularizer": regularizer, "dtype": dtype}
-    given |= {"constraint": constraint, "reuse": reuse or None}
+    given |= {"constraint": constraint, "reuse": reuse or None, "partitioner": partitioner}
+    given |= {"caching_device": caching_device, "use_resource": use_resource}
     vars(scope).update({key: value for key, value in given.items() if value is not None})
     if custom_getter is not None:
         scope.custom_getter = _chained(custom_getter, scope.custom_getter)
 
     # Afterwards default names start again, so that a second pass finds the same ones.
     if isinstance(name_or_scope, VariableScope):
-        scopes.assign(state, "openings", state.openings.copy())
+        scopes.assign(state, "openings", state.openings.overlay())
     else:
-        scopes.on_exit(_forget_inner_names, state, scope.name)
+        scopes.on_exit(state.openings.close, scope.name)
 
     scopes.assign(state, "scope", scope)
-    state.openings[scope.name] += 1
+    state.openings.open(scope.name)
     return scope
-
-
-def _forget_inner_names(state: _State, name: str) -> None:
-    for inner in [key for key in state.openings if key.startswith(name + "/")]:
-        del state.openings[inner]
 
 
 def _chained(inner: _Function, outer: _Function | None) -> _Function:
@@ -219,20 +235,25 @@ def get_variable(
     use_resource: bool | None = None,
     custom_getter: _Function | None = None,
     constraint: _Function | None = None,
-    synchronization: Any = None,
-    aggregation: Any = None,
+    synchronization: Any = VariableSynchronization.AUTO,
+    aggregation: Any = VariableAggregation.NONE,
 ) -> Any:
     """The variable of a name in the current scope: a new one, or under `reuse` the existing one.
 
     `initializer` is a value, or a function of a shape and a dtype. By default floats are drawn by
     `glorot_uniform`, and the rest are zeros. What `regularizer` gives for a new variable joins
-    `GraphKeys.REGULARIZATION_LOSSES`. In eager mode only a template shares variables.
+    `GraphKeys.REGULARIZATION_LOSSES`. Under a `partitioner`, all but a scalar comes in parts.
+    In eager mode only a template shares variables.
     """
-    refuse(partitioner=partitioner)
     scope = get_variable_scope()
     initializer = scope.initializer if initializer is None else initializer
     if dtype is None and (initializer is None or callable(initializer)):
         dtype = scope.dtype
+
+    # A custom getter need not know of these while they are not in use.
+    rarer = {"partitioner": partitioner or scope.partitioner}
+    rarer |= {"synchronization": synchronization, "aggregation": aggregation}
+    defaults = None, VariableSynchronization.AUTO, VariableAggregation.NONE
 
     getter = custom_getter or scope.custom_getter
     return (functools.partial(getter, _get) if getter else _get)(
@@ -246,6 +267,7 @@ def get_variable(
         collections=collections,
         validate_shape=validate_shape,
         constraint=constraint or scope.constraint,
+        **{key: value for key, value in rarer.items() if value not in defaults},
     )
 
 
@@ -264,8 +286,9 @@ def _get(
     initializer: Any = None,
     regularizer: _Function | None = None,
     reuse: Any = None,
+    partitioner: _Function | None = None,
     **options: Any,
-) -> Variable:
+) -> Any:
     store, static = _state().store, _static_shape(name, shape)
     if store is not None and name in store:
         return _shared(name, *store[name], static, dtype, reuse)
@@ -275,18 +298,39 @@ def _get(
             "it is missing, open the scope with reuse=AUTO_REUSE"
         )
 
-    value = _initial_value(name, static, dtype, initializer)
-    with name_scope(None):
-        variable = Variable(value, name=name, dtype=dtype, **options)
+    make = functools.partial(_new, dtype=dtype, regularizer=regularizer, **options)
+    if partitioner is None:
+        variable = make(name, _initial_value(name, static, dtype, initializer))
+    else:
+        variable = _in_parts(name, static, dtype, initializer, partitioner, make)
+
     if store is not None:
         store[name] = variable, "{}:{}".format(*user_line())
+    return variable
+
+
+def _new(name: str, value: Any, regularizer: _Function | None, **options: Any) -> Variable:
+    with top_name_scope() as prefix:
+        variable = Variable(value, name=name, **options)
+    if prefix:
+        variable._renamed = name, prefix + name
 
     if regularizer is not None:
-        with init_scope(), name_scope(name + "/Regularizer/"):
-            loss = regularizer(variable)
-        if loss is not None and outermost_graph() is not None:
-            highlevel.add_to_collection(GraphKeys.REGULARIZATION_LOSSES, loss)
+        add_penalty(variable, name, regularizer)
     return variable
+
+
+def _in_parts(
+    name: str, shape: TensorShape, dtype: DTypeLike, initializer: Any, rule: Any, make: _Function
+) -> Any:
+    from ._partitions import partitioned
+
+    is_value = initializer is not None and not callable(initializer)
+    value = initializer if is_value else _initial_value(name, shape, dtype, initializer)
+    with init_scope():
+        whole = highlevel.convert_to_tensor(value() if callable(value) else value, dtype)
+        shape.assert_is_compatible_with(whole.shape)
+        return make(name, whole) if whole.shape.rank == 0 else partitioned(name, whole, rule, make)
 
 
 def _static_shape(name: str, shape: Any) -> TensorShape:
@@ -368,13 +412,15 @@ class Template:
         if self.variable_scope is None:
             self.variable_scope = scopes.include(self._open())
         else:
-            scopes.include(variable_scope(self.variable_scope, reuse=self._has_run))
+            reuse = self._has_run and (AUTO_REUSE if _state() is _eager_state else True)
+            scopes.include(variable_scope(self.variable_scope, reuse=reuse))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with self._in_own_scope():
-            before = highlevel.trainable_variables()
+            context = outermost_graph() or eager_context
+            before = context._count(GraphKeys.TRAINABLE_VARIABLES)
             result = self.func(*args, **kwargs)
-            if self._has_run and len(highlevel.trainable_variables()) > len(before):
+            if self._has_run and context._count(GraphKeys.TRAINABLE_VARIABLES) > before:
                 raise ValueError(
                     f"the template {self.name} made a trainable variable after its first call: "
                     "use `get_variable`, which shares it"
@@ -404,6 +450,25 @@ class Template:
     def variables(self) -> list[Any]:
         """All the variables that it has made."""
         return self.global_variables + self.local_variables
+
+    @property
+    def non_trainable_variables(self) -> list[Any]:
+        """The global variables that it has made and that are not trainable."""
+        return [variable for variable in self.global_variables if not variable.trainable]
+
+    weights = variables
+    trainable_weights = trainable_variables
+    non_trainable_weights = non_trainable_variables
+
+    @property
+    def var_scope(self) -> VariableScope | None:
+        """The same as `variable_scope`."""
+        return self.variable_scope
+
+    @property
+    def variable_scope_name(self) -> str | None:
+        """The prefix of its variables' names, once it has a scope."""
+        return self.variable_scope._full_name("") if self.variable_scope else None
 
 
 def make_template(

@@ -43,7 +43,7 @@ __all__ = [
 ]
 
 
-class _AnyVariable(type):
+class _AnyVariable(_variable.Creating):
     def __instancecheck__(cls, instance: Any) -> bool:
         """To `isinstance`, a variable of either API is one of this."""
         return issubclass(type(instance), highlevel.Variable if cls is Variable else cls)
@@ -66,8 +66,8 @@ class Variable(_variable.Variable, metaclass=_AnyVariable):
         import_scope: Any = None,
         constraint: Callable[[Tensor], Tensor] | None = None,
         use_resource: bool | None = None,
-        synchronization: Any = None,
-        aggregation: Any = None,
+        synchronization: Any = _variable.VariableSynchronization.AUTO,
+        aggregation: Any = _variable.VariableAggregation.NONE,
         shape: ShapeLike = None,
     ) -> None:
         super().__init__(
@@ -79,6 +79,8 @@ class Variable(_variable.Variable, metaclass=_AnyVariable):
             dtype=dtype,
             import_scope=import_scope,
             constraint=constraint,
+            synchronization=synchronization,
+            aggregation=aggregation,
             shape=shape,
             collections=collections,
         )

@@ -28,12 +28,14 @@ if _typing.TYPE_CHECKING:
         ProximalAdagradOptimizer,
         ProximalGradientDescentOptimizer,
     )
+    from ._warm_start import init_from_checkpoint
 else:
     _lazy.attach(
         globals(),
         {
             "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
             "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
+            "highlevel.compat.v1._warm_start": "init_from_checkpoint",
             "highlevel.train._example": "BytesList Example Feature Features FloatList Int64List",
         },
     )

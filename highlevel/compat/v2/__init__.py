@@ -8,7 +8,12 @@ from rawops._runtime.objects import publish_package as _publish_package
 
 from .. import version
 from .._tensor_array import TensorArray
-from .._variable import Variable
+from .._variable import (
+    Variable,
+    VariableAggregation,
+    VariableSynchronization,
+    variable_creator_scope,
+)
 
 __version__ = version.VERSION
 
