@@ -1,7 +1,8 @@
 """Interrupts small jobs, and checks what each interrupt leaves behind. It needs counting.c.
 
 With "signals", real signals come at random moments. With "steps", KeyboardInterrupt is raised at
-each place in turn where Python runs signal handlers: as a function starts, and after a call of C.
+each place in turn where Python runs signal handlers: as a function starts, and after a call of C
+other than `__enter__`.
 """
 
 import ctypes
@@ -126,9 +127,10 @@ def by_signals(job):
 
 
 def by_steps(job):
-    def interrupt(frame, event, _):
+    def interrupt(frame, event, function):
         is_ours = frame.f_code.co_filename != __file__
-        if is_ours and event in ("call", "c_return") and next(places) == chosen:
+        is_place = event == "call" or (event == "c_return" and function.__name__ != "__enter__")
+        if is_ours and is_place and next(places) == chosen:
             raise KeyboardInterrupt
 
     for chosen in itertools.count(0, 7 if job is traces else 1):
