@@ -21,6 +21,24 @@ static void test_round_trip(void) {
     ro_release(tensor);
 }
 
+static void test_strings(void) {
+    const int64_t count = 3, lengths[] = {2, 0, 3};
+    int64_t found[3], bytes;
+    char copy[5];
+    ro_tensor *tensor = ro_tensor_from_strings(&count, 1, lengths, "a\0xyz", 5);
+
+    CHECK(strcmp(ro_tensor_string(tensor, 2, &bytes), "xyz") == 0 && bytes == 3);
+    CHECK(ro_tensor_string_lengths(tensor, found) == 5 && found[0] == 2 && found[1] == 0);
+    CHECK_OK(ro_tensor_copy_strings(tensor, copy, sizeof copy));
+    CHECK(memcmp(copy, "a\0xyz", 5) == 0);
+    CHECK(ro_tensor_copy_strings(tensor, copy, 4) == RO_INVALID_ARGUMENT);
+
+    CHECK(!ro_tensor_from_strings(&count, 1, lengths, "a\0xyz", 4));
+    CHECK(!ro_tensor_from_strings(&count, 1, lengths, "a\0xyz", 6));
+    CHECK(!ro_tensor_from_strings(&count, 1, (const int64_t[]){6, -1, 0}, "a\0xyz", 5));
+    ro_release(tensor);
+}
+
 static void test_new_tensors_are_zeros(void) {
     const int64_t count = 1 << 20;
     ro_release(filled_vector(7, count)); /* Its buffer may be recycled. */
@@ -100,6 +118,7 @@ static void test_lent_buffer(void) {
 
 int main(void) {
     test_round_trip();
+    test_strings();
     test_new_tensors_are_zeros();
     test_scalars();
     test_bad_shapes();

@@ -2,16 +2,20 @@
 
 import numpy as np
 import pytest
-from case_table import KNOWLEDGE, all_cases, as_arrays, as_list, needs_more_knowledge, widened
+from case_table import (
+    KNOWLEDGE,
+    all_cases,
+    as_arrays,
+    as_list,
+    contents,
+    needs_more_knowledge,
+    widened,
+)
 
 import highlevel
 import highlevel.compat.v2 as tf
 
 CASES = all_cases()
-
-
-def contents(array):
-    return array.tolist() if array.dtype == object else array.tobytes()
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
@@ -31,7 +35,7 @@ def test_case(case):
         case.check(case.run(tf, *tensors), expected, exact_dtype=False)
 
         for tensor, array in zip(tensors, arrays, strict=True):
-            assert contents(np.asarray(tensor)) == contents(array), "an input changed"
+            assert contents(tensor) == contents(array), "an input changed"
 
 
 # A proto is made from a value, which a graph lacks.

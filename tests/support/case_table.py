@@ -122,6 +122,12 @@ def as_arrays(result):
     return [np.asarray(x, object if isinstance(x, bytes) else None) for x in values]
 
 
+def contents(value):
+    """Something that is equal only for the very same elements."""
+    array = np.asarray(value)
+    return array.tolist() if array.dtype == object else array.tobytes()
+
+
 def strings(items):
     """An array of these bytes, as a tensor of strings gives it."""
     return np.array(items, object)

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 
 #include "core/table.h"
+#include "core/text.h"
 #include "ops/slicing.h"
 #include "windows.h"
 
@@ -60,7 +61,9 @@ static double draw_float(void) {
 }
 
 static const char *draw_text(void) {
-    static const char *const texts[] = {"", "", "a", "b", "IGNORE", "ERROR", "%s%n", "a/b:0"};
+    static const char *const texts[] = {"",      "",      "a",  "b",           "IGNORE", "ERROR",
+                                        "%s%n",  "a/b:0", ",",  "0",           "-1",     " 1,2 x",
+                                        "utf-8", "union", "%s", "ΑΣ ß\xf0\x9f"};
     return DRAW_FROM(texts);
 }
 
@@ -162,6 +165,11 @@ bool is_same(const ro_tensor *a, const ro_tensor *b) {
     if (ro_tensor_dtype(a) != ro_tensor_dtype(b) || !is_compatible(shape_of(a), shape_of(b)))
         return false;
 
+    for (int64_t i = 0; a->dtype == RO_STRING && i < a->size; i++) {
+        if (ro_bytes_compare(ro_text_at(a, i), ro_text_at(b, i)) != 0)
+            return false;
+    }
+
     int64_t bytes = ro_tensor_size(a) * ro_dtype_size(ro_tensor_dtype(a));
     return !ro_tensor_data(a) || memcmp(ro_tensor_data(a), ro_tensor_data(b), bytes) == 0;
 }
@@ -194,8 +202,22 @@ static void store(ro_dtype dtype, void *element, int64_t integer, double real) {
         memcpy(element, &(int64_t){dtype == RO_BOOL ? integer & 1 : integer}, size);
 }
 
+/* A few that are drawn repeat. */
+static ro_tensor *draw_strings(shape dims) {
+    ro_tensor *tensor = keep(ro_tensor_alloc(RO_STRING, (ro_shape){dims.rank, dims.dims}));
+    int64_t period = 1 + draw(4);
+
+    for (int64_t i = 0; tensor && i < tensor->size; i++) {
+        if (i < period)
+            ro_set_text(tensor, i, ro_bytes_of(draw_text()));
+        else
+            ro_copy_elements(tensor, i, tensor, i - period, 1);
+    }
+    return tensor;
+}
+
 /* The elements count up, or a few that are drawn or are the theme's dimensions repeat. */
-ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
+ro_tensor *draw_elements(ro_dtype dtype, shape dims) {
     enum {
         DRAWN = 7,
         LONGEST_PERIOD = 301,
@@ -204,6 +226,9 @@ ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
         ARE_EQUAL = 6,
         ARE_BITS = 7
     };
+    if (dtype == RO_STRING)
+        return draw_strings(dims);
+
     ro_tensor *tensor = keep(ro_tensor_new(dtype, dims.dims, dims.rank));
     if (!tensor)
         return NULL;
@@ -230,8 +255,8 @@ ro_tensor *draw_numbers(ro_dtype dtype, shape dims) {
     return tensor;
 }
 
-static ro_dtype draw_plain_dtype(void) {
-    return draw_dtype(~(1U << RO_RESOURCE | 1U << RO_VARIANT | 1U << RO_STRING));
+static ro_dtype draw_data_dtype(void) {
+    return draw_dtype(RO_DATA);
 }
 
 /* The first output of an op, with `count` inputs. `attr` is a dtype attr that it may have. */
@@ -246,7 +271,7 @@ static ro_tensor *make(const char *op, const char *attr, int32_t count, ...) {
     va_end(inputs);
 
     if (attr)
-        ro_call_set_int(maker.call, attr, draw_plain_dtype());
+        ro_call_set_int(maker.call, attr, draw_data_dtype());
     return execute(&maker, outputs) > 0 ? outputs[0] : NULL;
 }
 
@@ -256,7 +281,7 @@ static ro_tensor *int_scalar(int64_t value) {
 
 static ro_tensor *draw_variable(ro_dtype dtype, shape dims) {
     ro_tensor *variable = keep(ro_variable_new(context, dtype, one_in(8) ? draw_text() : NULL));
-    ro_tensor *value = draw_numbers(dtype, dims);
+    ro_tensor *value = draw_elements(dtype, dims);
 
     trace_tensor("a variable of", value);
     if (!one_in(16))
@@ -266,7 +291,7 @@ static ro_tensor *draw_variable(ro_dtype dtype, shape dims) {
 
 /* An array with the rows of a value in it, or with none. */
 static ro_tensor *draw_array(void) {
-    ro_tensor *rows = draw_numbers(draw_plain_dtype(), theme.shape), *outputs[MOST_OUTPUTS];
+    ro_tensor *rows = draw_elements(draw_data_dtype(), theme.shape), *outputs[MOST_OUTPUTS];
     int64_t count = theme.shape.rank > 0 ? theme.shape.dims[0] % 64 : 0;
     step maker = {keep(ro_call_new("TensorArrayV3")), {int_scalar(count)}, .num_inputs = 1};
 
@@ -284,7 +309,7 @@ static ro_tensor *draw_array(void) {
 }
 
 ro_tensor *draw_theme_variable(void) {
-    return draw_variable(draw_plain_dtype(), theme.shape);
+    return draw_variable(draw_data_dtype(), theme.shape);
 }
 
 static ro_tensor *draw_resource(void) {
@@ -294,11 +319,11 @@ static ro_tensor *draw_resource(void) {
         return draw_array();
     if (one_in(32) != (strstr(user, "Mutex") != NULL))
         return make("MutexV2", NULL, 0);
-    return one_in(8) ? draw_variable(draw_plain_dtype(), draw_shape()) : draw_theme_variable();
+    return one_in(8) ? draw_variable(draw_data_dtype(), draw_shape()) : draw_theme_variable();
 }
 
 static ro_tensor *draw_variant(void) {
-    ro_tensor *value = draw_numbers(draw_plain_dtype(), one_in(4) ? draw_shape() : theme.shape);
+    ro_tensor *value = draw_elements(draw_data_dtype(), one_in(4) ? draw_shape() : theme.shape);
 
     if (one_in(8) != (theme.op && strstr(ro_op_name(theme.op), "Optional")))
         return make("OptionalFromValue", NULL, 1, one_in(4) ? draw_variant() : value);
@@ -312,11 +337,7 @@ ro_tensor *draw_value(ro_dtype dtype) {
         return draw_resource();
     if (dtype == RO_VARIANT)
         return draw_variant();
-    if (dtype != RO_STRING)
-        return draw_numbers(dtype, draw_shape());
-
-    const char *text = draw_text();
-    return keep(ro_tensor_from_string(text, (int64_t)strlen(text)));
+    return draw_elements(dtype, draw_shape());
 }
 
 static shape sharpen(shape hint) {
@@ -331,9 +352,9 @@ ro_tensor *draw_like(const ro_tensor *symbol) {
     ro_dtype dtype = ro_tensor_dtype(symbol), held = ro_tensor_element_dtype(symbol);
     shape element;
 
-    if (ro_dtype_in(dtype, RO_PLAIN))
-        return draw_numbers(dtype, sharpen(shape_of(symbol)));
-    if (dtype == RO_RESOURCE && ro_dtype_in(held, RO_PLAIN) &&
+    if (ro_dtype_in(dtype, RO_DATA))
+        return draw_elements(dtype, sharpen(shape_of(symbol)));
+    if (dtype == RO_RESOURCE && ro_dtype_in(held, RO_DATA) &&
         ro_tensor_element_shape(symbol, element.dims, &element.rank) == RO_OK)
         return draw_variable(held, sharpen(element));
     return draw_value(dtype);
@@ -383,7 +404,7 @@ ro_tensor *add_feed(ro_graph *graph, const ro_tensor *value) {
 void draw_hint(ro_tensor *tensor) {
     shape dims = blur(draw_shape());
 
-    if (ro_dtype_in(ro_tensor_dtype(tensor), RO_PLAIN) == one_in(8))
+    if (ro_dtype_in(ro_tensor_dtype(tensor), RO_DATA) == one_in(8))
         ro_tensor_set_element(tensor, draw_dtype(0), dims.dims, dims.rank);
     else
         ro_tensor_refine_shape(tensor, dims.dims, dims.rank);

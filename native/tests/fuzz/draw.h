@@ -53,13 +53,14 @@ shape shape_of(const ro_tensor *tensor);
 /* Whether a static shape allows a real one. */
 bool is_compatible(shape hint, shape real);
 
-/* Whether two tensors have one dtype and shape, and the same bits if they hold numbers. */
+/* Whether two tensors have one dtype and shape, and the same bits if they hold numbers or strings.
+ */
 bool is_same(const ro_tensor *a, const ro_tensor *b);
 
 /* A new tensor, or NULL for lack of memory. A resource or variant may be of any kind. */
 ro_tensor *draw_value(ro_dtype dtype);
 
-ro_tensor *draw_numbers(ro_dtype dtype, shape dims);
+ro_tensor *draw_elements(ro_dtype dtype, shape dims);
 ro_tensor *draw_theme_variable(void);
 
 /* A new value that a graph tensor could have, or NULL. */

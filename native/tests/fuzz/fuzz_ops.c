@@ -47,8 +47,7 @@ static ro_tensor *stage_input(staged *stage, ro_tensor *value) {
     ro_tensor *feed = add_feed(stage->graph, value);
     stage->feeds[stage->num_feeds] = feed;
     stage->values[stage->num_feeds++] = value;
-    return ro_dtype_in(ro_tensor_dtype(value), RO_PLAIN) && one_in(2) ? add_copy(stage, feed)
-                                                                      : feed;
+    return ro_dtype_in(ro_tensor_dtype(value), RO_DATA) && one_in(2) ? add_copy(stage, feed) : feed;
 }
 
 /* Hints may come at any time, so a node's static shapes need not even agree with each other. */

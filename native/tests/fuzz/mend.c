@@ -54,10 +54,10 @@ bool mend(step *failed) {
 
         for (int32_t i = 1; i < failed->num_inputs; i++) {
             if (strstr("begin end strides bounds", failed->names[i]))
-                failed->inputs[i] = draw_numbers(ro_tensor_dtype(failed->inputs[i]), bounds);
+                failed->inputs[i] = draw_elements(ro_tensor_dtype(failed->inputs[i]), bounds);
         }
-    } else if (ro_dtype_in(dtype, RO_PLAIN)) {
-        *blamed = draw_numbers(dtype, wanted_shape(error, shape_of(*blamed)));
+    } else if (ro_dtype_in(dtype, RO_DATA)) {
+        *blamed = draw_elements(dtype, wanted_shape(error, shape_of(*blamed)));
     } else {
         *blamed = draw_value(dtype);
     }

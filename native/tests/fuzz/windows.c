@@ -35,7 +35,7 @@ static void set_numbers(step *drawn, const char *name, const int64_t *numbers, i
 static void set_shape(step *drawn, const char *name, shape dims) {
     for (int32_t i = 0; i < drawn->num_inputs; i++) {
         if (strcmp(drawn->names[i], name) == 0 && drawn->inputs[i])
-            drawn->inputs[i] = draw_numbers(drawn->inputs[i]->dtype, dims);
+            drawn->inputs[i] = draw_elements(drawn->inputs[i]->dtype, dims);
     }
 }
 

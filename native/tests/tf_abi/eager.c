@@ -128,6 +128,16 @@ static void attrs(void) {
     TF_StringInit(TF_TensorData(value));
     TF_StringCopy(TF_TensorData(value), "word", 4);
     run("string", with(new_op("Identity"), value));
+
+    static const char *const words[] = {"short", "", "a text that is too long for the small form"};
+    value = TF_AllocateTensor(STRING, DIMS(3, 1), 3 * sizeof(TF_TString));
+    for (int i = 0; i < 3; i++) {
+        TF_TString *element = (TF_TString *)TF_TensorData(value) + i;
+
+        TF_StringInit(element);
+        TF_StringCopy(element, words[i], strlen(words[i]));
+    }
+    run("strings", with(new_op("StringUpper"), value));
 }
 
 static void lists_and_functions(void) {

@@ -10,9 +10,8 @@ import itertools
 import sys
 
 import graph_programs
-import numpy as np
 from case_gradients import differentiable_cases, float_outputs, is_float
-from case_table import all_cases, as_arrays
+from case_table import all_cases, as_arrays, contents
 
 import highlevel as hl
 import highlevel.compat.v1 as v1
@@ -65,7 +64,7 @@ def fail_each(name, job, check, prepare=tuple):
 def gives(expected):
     def check(result, *_):
         for have, want in zip(result, expected, strict=True) if result is not None else ():
-            assert np.asarray(have).tobytes() == np.asarray(want).tobytes()
+            assert contents(have) == contents(want)
 
     return check
 
