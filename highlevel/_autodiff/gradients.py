@@ -20,7 +20,7 @@ from rawops._runtime import (
     mode,
 )
 
-from .._ops.tensors import IndexedSlices, constant, values_of, with_values
+from .._ops.tensors import IndexedSlices, Sparse, constant, values_of, with_values
 from .._state.variable import Variable
 
 __all__ = [
@@ -56,6 +56,8 @@ def source_tensor(source: Any) -> Tensor:
     """What stands for a source in the C library. For a variable, that is its handle."""
     if isinstance(source, Variable):
         return source._root()._handle  # type: ignore[no-any-return]
+    if isinstance(source, Sparse):
+        source = source.values
     if not isinstance(source, Tensor):
         raise TypeError(f"a source must be a tensor or a variable, but it is {source!r:.80}")
     return source
@@ -72,8 +74,12 @@ def seeds_for(given: Any, targets: Sequence[Tensor]) -> list[Tensor | None]:
     return [None if seed is None else convert(seed, target.dtype) for seed, target in pairs]
 
 
-def finished_gradient(raw: RawGradient, source: Operand, unconnected: Any) -> Any:
-    """A gradient as the user gets it: a tensor, `IndexedSlices` or None."""
+def finished_gradient(raw: RawGradient, source: Operand | Sparse, unconnected: Any) -> Any:
+    """A gradient as the user gets it: a tensor, `IndexedSlices`, None, or like a sparse source."""
+    if isinstance(source, Sparse):
+        dense = finished_gradient(raw, source.values, unconnected)
+        return None if dense is None else with_values(source, convert(dense))
+
     values, indices = raw
     if values is None:
         wants_zeros = UnconnectedGradients(unconnected) is UnconnectedGradients.ZERO

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -102,6 +103,15 @@ class Layout:
             position = len(self.tensors)
             self.tensors += _tensors_in(leaf, dtypes[position] if position < len(dtypes) else None)
             self._counts.append(len(self.tensors) - position)
+
+    def loop_shapes(self) -> list[TensorShape]:
+        """The shapes that the tensors keep in a loop. A sparse tensor may gain and lose values."""
+        shapes = [tensor.shape for tensor in self.tensors]
+        for leaf, end in zip(self._leaves, itertools.accumulate(self._counts), strict=True):
+            if hasattr(leaf, "_spec"):
+                parts = leaf._spec()._components()
+                shapes[end - len(parts) : end] = [part.shape for part in parts]
+        return shapes
 
     def check_same(self, other: Layout, what: str) -> None:
         """Refuse another structure, or other dtypes."""

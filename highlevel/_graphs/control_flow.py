@@ -121,8 +121,8 @@ def _loop_now(
 
 def _invariants(loop_vars: Any, declared: Any, start: Layout) -> list[TensorShape]:
     """A shape for each tensor of the loop."""
-    if declared is None:
-        return [tensor.shape for tensor in start.tensors]
+    if declared is None or is_composite(loop_vars):
+        return start.loop_shapes()
     if loop_vars is None:
         return []
 
@@ -133,9 +133,6 @@ def _invariants(loop_vars: Any, declared: Any, start: Layout) -> list[TensorShap
         keys = sorted(loop_vars) if hasattr(loop_vars, "keys") else range(len(loop_vars))
         parts = (_invariants(loop_vars[key], declared[key], Layout(loop_vars[key])) for key in keys)
         return [shape for part in parts for shape in part]
-
-    if is_composite(loop_vars):
-        return [tensor.shape for tensor in start.tensors]
 
     shape = TensorShape(declared.shape if isinstance(declared, TensorSpec) else declared)
     if not shape.is_compatible_with(start.tensors[0].shape):

@@ -93,3 +93,25 @@ def test_a_bag_updates_only_its_rows_of_a_table():
     gradient = tape.gradient(bags, table)
     assert gradient.indices.numpy().tolist() == [7, 9]
     assert gradient.values.numpy().tolist() == [[1.5, 1.5], [0.5, 0.5]]
+
+
+def test_a_loop_may_drop_values():
+    x = hl.sparse.from_dense(DENSE)
+
+    def step(i, x):
+        return i + 1, hl.sparse.retain(x, x.values > i)
+
+    same(
+        hl.function(lambda: hl.while_loop(lambda i, _: i < 3, step, (0.0, x))[1])(), DENSE // 3 * 3
+    )
+
+
+def test_the_gradient_of_a_sparse_source_is_sparse():
+    x, unused = hl.sparse.from_dense(DENSE), hl.sparse.from_dense(DENSE)
+    with hl.GradientTape() as tape:
+        tape.watch(x)
+        total = hl.sparse.reduce_sum(x * [1.0, 2.0, 3.0])
+
+    gradient, nothing = tape.gradient(total, [x, unused])
+    same(gradient, [[0, 2, 0], [1, 0, 3]])
+    assert nothing is None

@@ -251,6 +251,19 @@ static ro_status read_record(ro_run *run, csv_reader *csv, int64_t record) {
     return RO_OK;
 }
 
+/* Shows the record, and points out what may well be its real delimiter. */
+static ro_status blame_record(const ro_run *run, const csv_reader *csv, int64_t index) {
+    ro_bytes record = ro_text_at(run->in[0], index);
+
+    for (const char *other = ";\t,"; *other; other++) {
+        if (*other != csv->delimiter && memchr(record.data, *other, record.size)) {
+            ro_error_append("; if '%c' separates the fields, make it field_delim", *other);
+            break;
+        }
+    }
+    return ro_error_prepend("record %" PRId64 ", '%.*s': ", index, RO_BYTES_ARGS(record));
+}
+
 static ro_status decode_csv(ro_run *run) {
     csv_reader csv = {.delimiter = ro_attr_bytes(run, "field_delim").data[0],
                       .has_quotes = ro_attr_bool(run, "use_quote_delim")};
@@ -258,7 +271,7 @@ static ro_status decode_csv(ro_run *run) {
 
     for (int64_t i = 0; i < run->in[0]->size && status == RO_OK; i++) {
         if (read_record(run, &csv, i))
-            status = ro_error_prepend("record %" PRId64 ": ", i);
+            status = blame_record(run, &csv, i);
     }
     ro_free(csv.field.data);
     return status;
