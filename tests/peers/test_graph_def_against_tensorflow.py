@@ -139,7 +139,7 @@ def test_every_missing_op_is_named():
 
 
 def test_op_defs_are_tensorflows():
-    supported = {dtype for dtype in range(1, 24) if lib.ro_dtype_size(dtype)} - {lib.RO_STRING}
+    supported = {dtype for dtype in range(1, 24) if lib.ro_dtype_size(dtype)}
 
     def plain(op_def):
         op_def = OpDef.FromString(op_def)
@@ -149,6 +149,11 @@ def test_op_defs_are_tensorflows():
                 allowed[:] = sorted(supported.intersection(allowed))
             if attr.default_value.HasField("tensor"):
                 attr.default_value.s = theirs.make_ndarray(attr.default_value.tensor).tobytes()
+        if op_def.name == "AsString":  # We have no text for a variant.
+            op_def.attr[0].allowed_values.list.type[:] = sorted(
+                set(op_def.attr[0].allowed_values.list.type) - {lib.RO_VARIANT}
+            )
+        op_def.is_stateful |= op_def.name == "ReadFile"  # So that each run reads the file anew.
         for arg in op_def.output_arg:
             arg.ClearField("experimental_full_type")
         return op_def
