@@ -10,15 +10,8 @@ import numpy as np
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import (
-    Operand,
-    RawGradient,
-    TensorLike,
-    convert,
-    graph_for,
-    graph_gradients,
-    mode,
-)
+from rawops._runtime import Operand, TensorLike, convert, graph_for, mode
+from rawops._runtime.gradients import RawGradient, graph_gradients
 
 from .._ops.tensors import IndexedSlices, Sparse, constant, values_of, with_values
 from .._state.variable import Variable

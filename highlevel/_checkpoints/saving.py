@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from rawops import Tensor
-from rawops._runtime import PathLike, convert, files, session_or_default
+from rawops._runtime import PathLike, convert, files
+from rawops._runtime.graphs import session_or_default
 
 from .._graphs.graph import inside_function
 from .._state.slots import plain_name

@@ -8,15 +8,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, TensorShape
-from rawops._runtime import (
-    BodyCore,
-    GraphCore,
-    GraphTensor,
-    Operation,
-    convert,
-    element_dtype,
-    mode,
-)
+from rawops._runtime import GraphTensor, Operation, convert, mode
+from rawops._runtime.graphs import BodyCore, GraphCore, element_dtype
 
 from .. import nest
 from .context import eager_context
@@ -65,9 +58,6 @@ def note_new_variable() -> None:
     for body in graph._enclosing() if graph else ():
         if isinstance(body, Body):
             body._has_new_variables = True
-
-
-watching = mode.listening
 
 
 class UsedVariables:

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from rawops._runtime import WeakValues, expiring, graph_for
+from rawops._runtime import graph_for
+from rawops._runtime.objects import WeakValues, expiring
 
 
 class GraphKeys:

@@ -7,7 +7,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, TensorShape, TensorSpec
-from rawops._runtime import GraphCore, TensorLike, convert, graph_for
+from rawops._runtime import TensorLike, convert, graph_for
+from rawops._runtime.graphs import GraphCore
 
 from .. import nest
 from .alternatives import either, in_any_iteration, traced_branches

@@ -11,18 +11,16 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import (
     DTypeLike,
-    GraphCore,
-    GraphDef,
     GraphTensor,
     Operand,
     Operation,
     ShapeLike,
     TensorLike,
-    export_graph,
     graph_for,
     mode,
     scopes,
 )
+from rawops._runtime.graphs import GraphCore, GraphDef, export_graph
 
 from .. import nest
 from .._state.initial_order import ordered_initializers

@@ -11,19 +11,16 @@ from typing import Any, NamedTuple
 import rawops
 from rawops import Tensor, errors
 from rawops._runtime import (
-    GraphDef,
     GraphTensor,
     Operand,
     Operation,
-    SessionCore,
     convert,
     mode,
     scopes,
-    session_or_default,
     shortcuts,
     twofold,
-    user_line,
 )
+from rawops._runtime.graphs import GraphDef, SessionCore, session_or_default, user_line
 
 from .. import nest
 from .._ops.tensors import Sparse

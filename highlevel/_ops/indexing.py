@@ -8,17 +8,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import (
-    Operand,
-    SliceSpec,
-    TensorLike,
-    boolean_mask,
-    convert,
-    convert_near,
-    dtypes,
-    operands,
-    run,
-)
+from rawops._runtime import Operand, TensorLike, convert, convert_near, dtypes, operands
+from rawops._runtime.tensors import SliceSpec, boolean_mask, run
 
 from .._state.remote import RemoteTable
 from .._state.variable_slices import slice_of

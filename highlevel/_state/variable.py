@@ -11,21 +11,17 @@ from typing import Any
 import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype, errors
 from rawops._runtime import (
-    MAX_RANK,
-    NUMBERS,
     DTypeLike,
     Operand,
     Operation,
     ShapeLike,
     TensorLike,
-    adopt,
     convert,
     graph_for,
     mode,
-    placed,
-    scalar,
     shortcuts,
 )
+from rawops._runtime.tensors import MAX_RANK, NUMBERS, adopt, placed, scalar
 
 from .._graphs.bodies import note_new_variable
 from .._graphs.context import ExecutionContext, GraphKeys, eager_context

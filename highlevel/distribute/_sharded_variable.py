@@ -275,7 +275,7 @@ class ShardedVariable(RemoteTable):
 
 
 def _attached(actors: Actors, layout: Layout, part: Part, name: str) -> ShardedVariable:
-    table = _known.get((actors.id, part))
+    table: ShardedVariable | None = _known.get((actors.id, part))
     if table is None:
         table = object.__new__(ShardedVariable)
         table._attach(actors, layout, part, name)

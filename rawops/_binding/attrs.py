@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import rawops
-
 from .._tensors.convert import convert
 from .._tensors.operand import Operand
 from .._tensors.tensor import Tensor, adopt
@@ -69,15 +67,22 @@ def _set_item(call: Pointer, name: bytes, kind: int, value: Any) -> Any:
             if tensor._eager is None:
                 raise TypeError("a graph tensor has no value yet: make it an input of the op")
             return lib.ro_call_set_tensor(call, name, tensor.to_ptr())
-        case lib.RO_ATTR_FUNCTION if isinstance(value, rawops._graphs.graph.GraphCore):
+        case lib.RO_ATTR_FUNCTION if isinstance(value, _graph_module().GraphCore):
             return lib.ro_call_set_function(call, name, value._pointer)
     raise TypeError(f"it cannot be {value!r:.80}")
+
+
+def _graph_module() -> Any:
+    """Graphs are made of calls, so that module can be imported only after this one."""
+    from .._graphs import graph
+
+    return graph
 
 
 def _as_integer(value: Any) -> int:
     """Calls are cached by their attrs, where 1.0 is 1. So it has to be without the cache too."""
     if isinstance(value, numbers.Real | np.bool_) and value % 1 == 0:
-        return int(value)  # type: ignore[call-overload, no-any-return]
+        return int(value)  # type: ignore[arg-type]
     return operator.index(value)
 
 
@@ -118,7 +123,7 @@ def _get_item(call: Pointer, name: bytes, kind: int, item: int) -> Any:
         case lib.RO_ATTR_TENSOR:
             return adopt(lib.ro_call_get_tensor(call, name, item))
         case lib.RO_ATTR_FUNCTION:
-            return rawops._graphs.graph.FunctionView(lib.ro_call_get_function(call, name, item))
+            return _graph_module().FunctionView(lib.ro_call_get_function(call, name, item))
 
     check(lib.ro_call_get_int(call, name, item, integers))
     if kind == lib.RO_ATTR_TYPE:

@@ -50,8 +50,6 @@ def checked(pointer: Pointer) -> Pointer:
     return pointer
 
 
-owned = checked
-
 # It is never released, so daemon threads can go on running ops while the process exits.
 context: Pointer = checked(lib.ro_context_new())
 lib.ro_retain(context)

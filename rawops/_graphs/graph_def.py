@@ -6,7 +6,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._binding.library import c_text, ffi, lib, owned
+from .._binding.library import c_text, checked, ffi, lib
 from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
 from .graph import GraphCore, build_error
 from .nodes import Operation
@@ -39,7 +39,7 @@ class GraphDef:
             raise TypeError(f"expected bytes, but got {serialized!r:.80}")
 
         data = bytes(serialized)
-        self._pointer = owned(lib.ro_graph_def_parse(data, len(data)))
+        self._pointer = checked(lib.ro_graph_def_parse(data, len(data)))
         self._data = data
         vars(self).pop("node", None)
         return len(data)

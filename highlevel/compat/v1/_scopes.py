@@ -14,7 +14,8 @@ import highlevel
 from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
 from highlevel._graphs.context import eager_context
 from highlevel._graphs.graph import outermost_graph, top_name_scope
-from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, scopes, user_line
+from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, scopes
+from rawops._runtime.graphs import user_line
 
 from .._variable import VariableAggregation, VariableSynchronization
 from ._openings import Openings
