@@ -64,7 +64,7 @@ def fused_batch_norm(
             "and exponential_avg_factor is 1"
         )
 
-    vectors = [scale, offset, [] if mean is None else mean, [] if variance is None else variance]
+    vectors = [scale, offset, *(() if old is None else old for old in (mean, variance))]
     y, new_mean, new_variance, *_ = rawops.fused_batch_norm_v3(
         x,
         *(convert(vector, dtypes.float32) for vector in vectors),

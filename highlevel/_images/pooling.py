@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import rawops
 from rawops import Tensor
@@ -11,7 +11,10 @@ from rawops._runtime import DTypeLike, TensorLike, convert, dtypes
 from .blocks import required_space_to_batch_paddings
 from .layouts import Layout, Padding, Steps, layout_by_rank, layout_of
 
-_OPS = {"MAX": (rawops.max_pool, rawops.max_pool3d), "AVG": (rawops.avg_pool, rawops.avg_pool3d)}
+_OPS: dict[str, tuple[Callable[..., Tensor], ...]] = {
+    "MAX": (rawops.max_pool, rawops.max_pool3d),
+    "AVG": (rawops.avg_pool, rawops.avg_pool3d),
+}
 
 
 def _pool(
@@ -173,7 +176,7 @@ def max_pool_with_argmax(
         raise ValueError(f"data_format must be NHWC, but it is {data_format!r}")
 
     layout = layout_of(2, data_format)
-    return rawops.max_pool_with_argmax(
+    pooled: tuple[Tensor, Tensor] = rawops.max_pool_with_argmax(
         input,
         ksize=layout.steps("ksize", ksize),
         strides=layout.steps("strides", strides),
@@ -182,3 +185,4 @@ def max_pool_with_argmax(
         include_batch_in_index=include_batch_in_index,
         name=name,
     )
+    return pooled

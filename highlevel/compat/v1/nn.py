@@ -24,7 +24,7 @@ if _typing.TYPE_CHECKING:
     from ._images import *
 
     # isort: split
-    from highlevel.nn import *  # type: ignore[assignment, no-redef]
+    from highlevel.nn import *  # type: ignore[assignment]
 else:
     _lazy.attach(
         globals(),
