@@ -92,6 +92,9 @@ void ro_lowered_gradient(ro_backward *g) {
         .is_on = true,
     };
 
+    if (!ro_check_static_shapes(g))
+        return;
+
     ro_tensor **outputs = ro_lower(&self.builder, &g->forward);
     self.is_on = false;
     if (outputs)

@@ -232,7 +232,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 
     EXPECT(setenv("RAWOPS_NUM_THREADS", "1", 1) == 0);
     EXPECT(ro_set_allocator(allocate, release, NULL) == RO_OK);
-    EXPECT(ro_op_count() > 0); /* This fills the registry, which stays. */
+    for (int32_t i = 0; i < ro_op_count(); i++)
+        EXPECT(ro_op_at(i) != NULL); /* This parses its signature, which stays. */
     ro_set_interrupt_hook(end_long_run);
     return 0;
 }
