@@ -113,11 +113,24 @@ def saved_variables(count: int) -> None:
     assert variables[-1] == count - 1
 
 
+def variable_scopes(count: int) -> None:
+    """Open scopes with names of their own, with default names, and again for reuse."""
+    v1 = hl.compat.v1
+    with hl.Graph().as_default():
+        for index in range(count):
+            with v1.variable_scope(f"block{index}"), v1.variable_scope(v1.get_variable_scope()):
+                pass
+            with v1.variable_scope(None, "layer") as scope:
+                pass
+    assert scope.name == f"layer_{count - 1}"
+
+
 USUAL_SIZES = {
     elements: 20_000_000,
     sorted_elements: 1_000_000,
     row_updates: 20_000,
     taped_ops: 20_000,
+    variable_scopes: 2_000,
     graph_nodes: 5_000,
     tape_gradients: 2_000,
     graph_gradients: 400,

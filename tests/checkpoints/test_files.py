@@ -106,8 +106,15 @@ def test_a_refused_save_keeps_the_old_file_and_its_permissions(tmp_path):
     path = tmp_path / "m"
     hl.save(path, {"a": 1})
     path.chmod(0o600)
-    for bad in [{"": 1}, {"__metadata__": 1}, {"a": hl.Variable(dtype=hl.int32)}, {1: 1}, [1], 1]:
-        with pytest.raises((errors.OpError, TypeError)):
+    for bad, error, message in [
+        ({"": 1}, errors.InvalidArgumentError, "a name is empty"),
+        ({"__metadata__": 1}, errors.InvalidArgumentError, "keeps the name"),
+        ({"a": hl.Variable(dtype=hl.int32)}, errors.FailedPreconditionError, "uninitialized"),
+        ({1: 1}, TypeError, "must be strings"),
+        ([1], TypeError, "expected a variable"),
+        (1, TypeError, "must be a dict"),
+    ]:
+        with pytest.raises(error, match=message):
             hl.save(path, bad)
     with pytest.raises(errors.FailedPreconditionError, match="folder"):
         hl.save(tmp_path, {"a": 1})

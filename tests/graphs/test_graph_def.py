@@ -1,6 +1,5 @@
 """Exporting and importing graphs, and what happens to bytes that are not a good graph."""
 
-import contextlib
 import json
 import pickle
 from pathlib import Path
@@ -237,10 +236,16 @@ def test_cut_and_damaged_graphs_never_crash():
 
     imported = 0
     for variant in cuts + damaged:
-        with tf.Graph().as_default() as graph, contextlib.suppress(*REFUSALS):
-            tf.import_graph_def(variant)
-            imported += 1
-            graph.as_graph_def()
+        with tf.Graph().as_default() as graph:
+            try:
+                tf.import_graph_def(variant)
+            except REFUSALS:
+                assert graph.get_operations() == []
+                continue
+
+        imported += 1
+        with tf.Graph().as_default():
+            tf.import_graph_def(graph.as_graph_def())
     assert 0 < imported < len(data)
 
 

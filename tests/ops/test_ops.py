@@ -1,9 +1,12 @@
 """Every case of the table, in eager mode and in a graph, against NumPy."""
 
+import re
+
 import numpy as np
 import pytest
 from case_table import (
     KNOWLEDGE,
+    REFUSED,
     all_cases,
     as_arrays,
     as_list,
@@ -41,8 +44,42 @@ def test_case(case):
 # A proto is made from a value, which a graph lacks.
 GRAPH_CASES = [name for name in CASES if "proto" not in name]
 
-# A refusal that comes while the graph is built has another class than one from a run.
-REFUSALS = (ValueError, TypeError, IndexError, NotImplementedError, tf.errors.OpError)
+# What is wrong while a graph is built has one class, and what a run finds has another.
+OTHER_CLASSES = {REFUSED: ("ValueError", "TypeError"), "ValueError": (REFUSED,)}
+
+# Where a graph knows too little for the usual check, this one finds the mistake.
+OTHER_MESSAGES = {
+    "elementwise-refuses-add_n does not broadcast": r"shape \[\?\].*inputs\[1\] is \[\]",
+    "elementwise-refuses-clip keeps the shape": r"\[2\] cannot be broadcast to \[1\]",
+    "images-refuses-(no-size|no-pixels|float-size)": "must be known to have 3 or 4 axes",
+    "images-refuses-flip-matrix": "axis must be in .* but it is -3",
+    "indexing-refuses-index of a scalar": "too many indices",
+    "indexing-refuses-short mask": r"do not fit \[1,3\]",
+    "(neural-refuses-softmax|ordering-refuses-sort)-axis": "perm must be in .* but it is 2",
+    "neural-refuses-label-count": r"labels must have the shape \[3\]",
+    "neural-refuses-sigmoid-shapes": r"\[4\] and \[3\] cannot be broadcast",
+    "products-refuses-vector": "rank at least 2",
+    "products-(tensordot|einsum)": "do not fit|to know the rank|input must have the shape",
+    "shapes-pad": r"paddings must have the shape \[\?,2\]",
+    "variables-add does not broadcast": r"value must have the shape \[\?\]",
+}
+
+
+def eager_message(case, arrays):
+    with pytest.raises(Exception) as caught:
+        case.run(tf, *map(tf.constant, arrays))
+    assert caught.type.__name__ == case.raises
+    return re.escape(str(caught.value))
+
+
+def check_refusal_in_graph(name, arrays, known):
+    case = CASES[name]
+    messages = [case.match or eager_message(case, arrays)]
+    messages += [message for names, message in OTHER_MESSAGES.items() if re.match(names, name)]
+
+    with pytest.raises(Exception, match="|".join(messages)) as caught:
+        run_in_graph(case, arrays, known)
+    assert caught.type.__name__ in (case.raises, *OTHER_CLASSES.get(case.raises, ()))
 
 
 def run_in_graph(case, arrays, known):
@@ -67,8 +104,7 @@ def test_case_in_a_graph(name):
 
     for known in KNOWLEDGE:
         if case.raises:
-            with pytest.raises(REFUSALS):
-                run_in_graph(case, arrays, known)
+            check_refusal_in_graph(name, arrays, known)
             continue
 
         try:

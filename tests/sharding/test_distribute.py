@@ -86,7 +86,8 @@ def test_a_checkpoint_loads_into_a_plain_variable(folder):
 def test_a_damaged_manifest_changes_nothing(folder, change):
     (folder / "manifest.json").write_text(json.dumps(MANIFEST | change))
     variable = hl.Variable([0, 0, 0], shape=[None])
-    with pytest.raises((hl.errors.DataLossError, hl.errors.ResourceExhaustedError)):
+    is_huge = change == {"shape": [2**50]}
+    with pytest.raises(hl.errors.ResourceExhaustedError if is_huge else hl.errors.DataLossError):
         hl.distribute.load(folder, variable)
     assert variable.numpy().tolist() == [0, 0, 0]
 

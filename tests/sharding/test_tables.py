@@ -97,10 +97,11 @@ def test_other_dtypes_and_ranks(dtype, shape):
     ],
 )
 def test_bad_input_fails_as_for_a_plain_variable_and_changes_nothing(table, plain, call):
-    with pytest.raises(Exception) as expected:
+    with pytest.raises((errors.InvalidArgumentError, TypeError, ValueError)) as expected:
         call(plain)
-    with pytest.raises(expected.type):
+    with pytest.raises(expected.type) as caught:
         call(table)
+    assert caught.type.__name__ == expected.type.__name__
     same(table.numpy(), START)
 
 

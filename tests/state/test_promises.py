@@ -10,7 +10,7 @@ import highlevel as hl
 import rawops
 
 THREADS = 4
-REFUSALS = (hl.errors.OpError, ValueError, TypeError, IndexError, OverflowError)
+INVALID = hl.errors.InvalidArgumentError
 
 
 def in_threads(work):
@@ -73,27 +73,27 @@ def test_threads_lose_no_update_of_a_row_or_a_counter():
 
 
 # Where it can, each goes wrong only in its last element.
-FAILURES = {
-    "shape": lambda v: v.assign_add([1, 1]),
-    "broadcast": lambda v: v.__iadd__([[1, 1, 1]] * 2),
-    "dtype": lambda v: v.assign([1.5, 1.5, 1.5]),
-    "range": lambda v: v.assign([1, 1, 2**40]),
-    "index": lambda v: v.scatter_add([0, 1, 3], [1, 1, 1]),
-    "negative index": lambda v: v.scatter_update([0, 1, -1], [1, 1, 1]),
-    "nd index": lambda v: v.scatter_nd_add([[0], [3]], [1, 1]),
-    "divisor": lambda v: v.scatter_div([0, 1, 2], [2, 2, 0]),
-    "raw divisor": lambda v: rawops.assign_div_variable_op(v.handle, [2, 2, 0]),
-    "slice": lambda v: v[:2].assign([1, 1, 1]),
-}
+FAILURES = [
+    (lambda v: v.assign_add([1, 1]), INVALID, "the variable's shape"),
+    (lambda v: v.__iadd__([[1, 1, 1]] * 2), INVALID, "must broadcast"),
+    (lambda v: v.assign([1.5, 1.5, 1.5]), TypeError, "is floating-point"),
+    (lambda v: v.assign([1, 1, 2**40]), ValueError, "does not fit in int32"),
+    (lambda v: v.scatter_add([0, 1, 3], [1, 1, 1]), INVALID, "3 is not in"),
+    (lambda v: v.scatter_update([0, 1, -1], [1, 1, 1]), INVALID, "-1 is not in"),
+    (lambda v: v.scatter_nd_add([[0], [3]], [1, 1]), INVALID, "3 is not in"),
+    (lambda v: v.scatter_div([0, 1, 2], [2, 2, 0]), INVALID, "division by zero"),
+    (lambda v: rawops.assign_div_variable_op(v.handle, [2, 2, 0]), INVALID, "division by zero"),
+    (lambda v: v[:2].assign([1, 1, 1]), INVALID, "the slice's shape"),
+]
 
 
-@pytest.mark.parametrize("failure", FAILURES.values(), ids=FAILURES)
-def test_a_failed_update_changes_nothing_even_for_a_moment(failure):
+@pytest.mark.parametrize("failure, error, message", FAILURES)
+def test_a_failed_update_changes_nothing_even_for_a_moment(failure, error, message):
     v = hl.Variable([10, 20, 30])
 
     def work(thread):
         for _ in range(50):
-            with pytest.raises(REFUSALS):
+            with pytest.raises(error, match=message):
                 failure(v)
             assert v.numpy().tolist() == [10, 20, 30]
 

@@ -187,10 +187,12 @@ def test_raising_to_a_power_in_place_is_refused():
         v **= 2
 
 
-@pytest.mark.parametrize("option", [{"collections": "mine"}, {"name": 3}])
-def test_a_refused_variable_leaves_shared_storage_alone(option):
+@pytest.mark.parametrize(
+    "option, error", [({"collections": "a"}, ValueError), ({"name": 3}, TypeError)]
+)
+def test_a_refused_variable_leaves_shared_storage_alone(option, error):
     v = hl.Variable(1, shared_name="left_alone")
-    with pytest.raises((TypeError, ValueError), match=f"{next(iter(option))} must be"):
+    with pytest.raises(error, match=f"{next(iter(option))} must be"):
         hl.Variable(2, shared_name="left_alone", **option)
     assert v.value == 1
     rawops.destroy_resource_op(v)

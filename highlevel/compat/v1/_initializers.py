@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from highlevel import DType, Tensor, float32, initializers
+from highlevel._unsupported import refuse
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 
 from . import _spellings
@@ -18,6 +19,7 @@ class _Typed(initializers.Initializer):
         self, shape: ShapeLike, dtype: DTypeLike = None, partition_info: Any = None
     ) -> Tensor:
         """A tensor of the shape and the dtype, which is the initializer's by default."""
+        refuse(partition_info=partition_info)
         return super().__call__(shape, self.dtype if dtype is None else dtype)
 
 

@@ -1,0 +1,112 @@
+"""An argument that would change a result is honoured or refused. These are the ones that cannot."""
+
+import ast
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+# For each reason, the parameters that it excuses, and the functions that take each.
+HARMLESS = {
+    "there is one device, the CPU": {
+        "caching_device": "Variable get_variable",
+        "colocate_gradients_with_ops": "compute_gradients gradients minimize",
+        "colocate_with_first_write_call": "PlainArray",
+        "skip_gradients_aggregation": "apply_gradients",
+        "swap_memory": "foldl foldr map_fn scan while_loop",
+        "use_cudnn_on_gpu": "conv1d conv2d conv2d_backprop_filter conv2d_backprop_input",
+    },
+    "ops run one after another, which meets any limit on how many run at once": {
+        "gate_gradients": "gradients",
+        "parallel_iterations": "batch_jacobian foldl foldr jacobian map_fn scan while_loop",
+        "restore_sequentially": "Saver",
+    },
+    "it picks among ways to compute the same values": {
+        "a_is_sparse": "matmul matvec",
+        "b_is_sparse": "matmul matvec",
+        "grad_a": "matmul",
+        "grad_b": "matmul",
+        "aggregation_method": "compute_gradients gradients minimize",
+        "allow_fast_lookup": "embedding_lookup_sparse safe_embedding_lookup_sparse",
+        "autograph": "function",
+        "jit_compile": "function",
+        "experimental_attributes": "function",
+        "experimental_autograph_options": "function",
+        "experimental_compile": "function",
+        "experimental_implements": "function",
+        "experimental_use_pfor": "batch_jacobian jacobian",
+        "optimize": "einsum ones_like zeros_like",
+        "sharded": "Saver",
+    },
+    "we always do the stricter thing": {
+        "deterministic": "SerializeToString",
+        "stable": "argsort",
+        "use_locking": "Optimizer assign assign_add assign_sub batch_scatter_update scatter",
+        "use_resource": "Variable get_variable",
+        "validate_indices": "embedding_lookup gather",
+    },
+    "TensorFlow's results do not depend on it either": {
+        "exclusive_resource_access": "execute",
+        "expected_shape": "Variable",
+        "experimental_follow_type_hints": "function",
+        "shift": "moments",
+        "unconnected_gradients": "batch_jacobian",
+    },
+    "a real number is its own conjugate": {"conjugate": "transpose"},
+    "a partitioned variable is initialized whole": {"support_partition": "Constant"},
+    "it names a node, and none is made": {
+        "filename": "Saver",
+        "name": """Saver assert_integer assert_scalar assert_type assign scatter_add scatter_sub
+            scatter_update sparse_read stack write""",
+        "tensor_array_name": "PlainArray",
+    },
+    "it is about the `.meta` file, which is not written": {
+        "meta_graph_suffix": "save",
+        "save_debug_info": "save",
+        "strip_default_attrs": "save",
+        "write_meta_graph": "save",
+    },
+}
+
+
+def is_stub(function):
+    last = function.body[-1]
+    is_blank = isinstance(last, ast.Expr) and isinstance(last.value, ast.Constant)
+    return is_blank or (isinstance(last, ast.Raise) and len(function.body) <= 2)
+
+
+def unread_parameters(function):
+    arguments = [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
+    names = [
+        node for part in function.body for node in ast.walk(part) if isinstance(node, ast.Name)
+    ]
+    read = {node.id for node in names if isinstance(node.ctx, ast.Load)} | {"self", "cls"}
+    return [name for name in arguments if name not in read and not name.startswith("_")]
+
+
+def ignored_in(node, owner=None):
+    """Pairs of a parameter and a function. A constructor goes by the name of its class."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.FunctionDef) and not is_stub(child):
+            name = owner if child.name in ("__init__", "__call__") else child.name
+            if not name.startswith("_") or name != child.name:
+                yield from ((parameter, name) for parameter in unread_parameters(child))
+        yield from ignored_in(child, child.name if isinstance(child, ast.ClassDef) else owner)
+
+
+def test_only_harmless_parameters_are_ignored():
+    sources = [path for name in ("highlevel", "rawops") for path in (ROOT / name).rglob("*.py")]
+    found = {pair for path in sources for pair in ignored_in(ast.parse(path.read_text()))}
+    listed = {
+        (parameter, function)
+        for excused in HARMLESS.values()
+        for parameter, functions in excused.items()
+        for function in functions.split()
+    }
+
+    assert sorted(found - listed) == [], "honour or refuse these, or say why they are harmless"
+    assert sorted(listed - found) == [], "these are no longer ignored"
+
+
+def test_an_ignored_parameter_is_found():
+    code = "class C:\n def __init__(self, a, b, *, c=1, _d=2):\n  del c\n  self.a = a"
+    assert list(ignored_in(ast.parse(code))) == [("b", "C"), ("c", "C")]
