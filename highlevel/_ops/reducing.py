@@ -9,7 +9,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, as_dtype, errors
-from rawops._runtime import DTypeLike, TensorLike, certain_rank, convert, operands
+from rawops._runtime import DTypeLike, TensorLike, certain_rank, convert, mode, operands
 
 from ..dtypes import float32, float64, int32, int64
 
@@ -244,6 +244,9 @@ def norm(
 def _length(x: Tensor, axes: Any, keepdims: bool | None, name: str | None) -> Tensor:
     """The Euclidean norm. The root never sees a zero, so the gradients there are 0."""
     squares = _reduce(rawops.sum, x * x, axes, keepdims)
+    if squares._eager is not None and not mode.interceptors:  # Nothing can ask for a gradient.
+        return rawops.sqrt(squares, name=name)
+
     is_zero = rawops.equal(squares, 0)
     root = rawops.sqrt(rawops.select_v2(is_zero, 1, squares))
     return rawops.select_v2(is_zero, 0, root, name=name)
