@@ -81,7 +81,9 @@ static ro_status dense_shape(const ro_run *run, ro_dims *shape) {
     RO_TRY(check_sparse(run));
     RO_TRY(ro_input_ints(run, SHAPE, shape));
 
-    for (int64_t *dim = shape->dims; dim < shape->dims + shape->rank; dim++) {
+    for (int32_t axis = 0; axis < shape->rank; axis++) {
+        int64_t *dim = &shape->dims[axis];
+
         if (*dim < 0 && *dim != RO_UNKNOWN_INT)
             return ro_invalid("a dimension must not be negative, but one is %" PRId64, *dim);
         *dim = ro_max(*dim, RO_UNKNOWN);
