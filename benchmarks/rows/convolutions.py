@@ -28,7 +28,7 @@ def gradients(x, y):
     with tf.GradientTape() as tape:
         hidden = tf.nn.max_pool2d(tf.nn.relu(tf.nn.conv2d(x, v1, 1, "SAME")), 2, 2, "VALID")
         hidden = tf.nn.avg_pool2d(tf.nn.relu(tf.nn.conv2d(hidden, v2, 1, "SAME")), 2, 2, "VALID")
-        logits = tf.reshape(hidden, [len(x), -1]) @ v3
+        logits = tf.reshape(hidden, [x.shape[0], -1]) @ v3
         loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(y, logits))
     return tape.gradient(loss, [v1, v2, v3])
 """

@@ -30,6 +30,7 @@ DIFFERENCES = [
     ("^convolutions-|-lrn-", "inf|nan", "which zeros of padding get multiplied is up to a kernel"),
     ("^pooling-", "-inf|nan", "it gives the gradient to a NaN that its pooling passed over"),
     ("(?i)max_?pool3d", "all|inf", "it gives the whole gradient to each of equal elements"),
+    ("sparse-no segments", "", "it leaves the gradient uninitialized"),
     ("segment.prod", "inf|nan", "it gives NaN to rows that are dropped"),
     ("raw_clip|clip at its", "", "its raw op has another rule than its function, which is ours"),
     ("weighted-loss", " 0$", "its slope at a logit of 0 is that of neither side"),
