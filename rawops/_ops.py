@@ -179,6 +179,7 @@ __all__ = [
     "max_pool_with_argmax",
     "maximum",
     "mean",
+    "merge_v2_checkpoints",
     "min",
     "minimum",
     "mirror_pad",
@@ -287,6 +288,9 @@ __all__ = [
     "resource_strided_slice_add",
     "resource_strided_slice_assign",
     "resource_strided_slice_sub",
+    "restore",
+    "restore_slice",
+    "restore_v2",
     "reverse",
     "reverse_v2",
     "rint",
@@ -294,6 +298,9 @@ __all__ = [
     "round",
     "rsqrt",
     "rsqrt_grad",
+    "save",
+    "save_slices",
+    "save_v2",
     "scatter_nd",
     "segment_max",
     "segment_mean",
@@ -306,6 +313,8 @@ __all__ = [
     "selu_grad",
     "shape",
     "shape_n",
+    "sharded_filename",
+    "sharded_filespec",
     "sigmoid",
     "sigmoid_grad",
     "sign",
@@ -370,6 +379,7 @@ __all__ = [
     "stateless_random_uniform_int",
     "stateless_truncated_normal",
     "stateless_while",
+    "static_regex_full_match",
     "stop_gradient",
     "strided_slice",
     "strided_slice_grad",
@@ -3380,6 +3390,23 @@ def mean(
     return _run("Mean", (input, axis), (keep_dims,), name)
 
 
+def merge_v2_checkpoints(
+    checkpoint_prefixes: TensorLike,
+    destination_prefix: TensorLike,
+    *,
+    delete_old_dirs: bool = True,
+    allow_missing_files: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Makes one tensor bundle of several, and removes those.
+
+    This is the op MergeV2Checkpoints.
+    Inputs: checkpoint_prefixes: string; destination_prefix: string
+    Attrs: delete_old_dirs: bool = true; allow_missing_files: bool = false
+    """
+    return _run("MergeV2Checkpoints", (checkpoint_prefixes, destination_prefix), (delete_old_dirs, allow_missing_files), name)
+
+
 def min(
     input: TensorLike,
     axis: TensorLike,
@@ -5441,6 +5468,61 @@ def resource_strided_slice_sub(
     return _run("ResourceStridedSliceSub", (ref, begin, end, strides, value), (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), name)
 
 
+def restore(
+    file_pattern: TensorLike,
+    tensor_name: TensorLike,
+    *,
+    dt: DTypeLike,
+    preferred_shard: int = -1,
+    name: str | None = None,
+) -> Tensor:
+    """Reads a tensor from a checkpoint.
+
+    This is the op Restore.
+    Inputs: file_pattern: string; tensor_name: string
+    Outputs: tensor: dt
+    Attrs: dt: type; preferred_shard: int = -1
+    """
+    return _run("Restore", (file_pattern, tensor_name), (dt, preferred_shard), name)
+
+
+def restore_slice(
+    file_pattern: TensorLike,
+    tensor_name: TensorLike,
+    shape_and_slice: TensorLike,
+    *,
+    dt: DTypeLike,
+    preferred_shard: int = -1,
+    name: str | None = None,
+) -> Tensor:
+    """Reads a part of a tensor from a checkpoint.
+
+    This is the op RestoreSlice.
+    Inputs: file_pattern: string; tensor_name: string; shape_and_slice: string
+    Outputs: tensor: dt
+    Attrs: dt: type; preferred_shard: int = -1
+    """
+    return _run("RestoreSlice", (file_pattern, tensor_name, shape_and_slice), (dt, preferred_shard), name)
+
+
+def restore_v2(
+    prefix: TensorLike,
+    tensor_names: TensorLike,
+    shape_and_slices: TensorLike,
+    *,
+    dtypes: Sequence[DTypeLike],
+    name: str | None = None,
+) -> list[Tensor]:
+    """Reads tensors, or parts of them, from a checkpoint.
+
+    This is the op RestoreV2.
+    Inputs: prefix: string; tensor_names: string; shape_and_slices: string
+    Outputs: tensors: dtypes
+    Attrs: dtypes: list(type) >= 1
+    """
+    return _run("RestoreV2", (prefix, tensor_names, shape_and_slices), (dtypes,), name)
+
+
 def reverse(
     tensor: TensorLike,
     dims: TensorLike,
@@ -5550,6 +5632,56 @@ def rsqrt_grad(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("RsqrtGrad", (y, dy), (), name)
+
+
+def save(
+    filename: TensorLike,
+    tensor_names: TensorLike,
+    data: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Any:
+    """Writes tensors to a V1 checkpoint.
+
+    This is the op Save.
+    Inputs: filename: string; tensor_names: string; data: T
+    Attrs: T: list(type) >= 1
+    """
+    return _run("Save", (filename, tensor_names, data), (), name)
+
+
+def save_slices(
+    filename: TensorLike,
+    tensor_names: TensorLike,
+    shapes_and_slices: TensorLike,
+    data: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Any:
+    """Writes tensors, or parts of larger ones, to a V1 checkpoint.
+
+    This is the op SaveSlices.
+    Inputs: filename: string; tensor_names: string; shapes_and_slices: string; data: T
+    Attrs: T: list(type) >= 1
+    """
+    return _run("SaveSlices", (filename, tensor_names, shapes_and_slices, data), (), name)
+
+
+def save_v2(
+    prefix: TensorLike,
+    tensor_names: TensorLike,
+    shape_and_slices: TensorLike,
+    tensors: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Any:
+    """Writes tensors, or parts of larger ones, to a tensor bundle.
+
+    This is the op SaveV2.
+    Inputs: prefix: string; tensor_names: string; shape_and_slices: string; tensors: dtypes
+    Attrs: dtypes: list(type) >= 1
+    """
+    return _run("SaveV2", (prefix, tensor_names, shape_and_slices, tensors), (), name)
 
 
 def scatter_nd(
@@ -5745,6 +5877,37 @@ def shape_n(
     Attrs: N: int >= 1; T: type; out_type: {int32, int64} = DT_INT32
     """
     return _run("ShapeN", (input,), (out_type,), name)
+
+
+def sharded_filename(
+    basename: TensorLike,
+    shard: TensorLike,
+    num_shards: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the name of one of a checkpoint's shards.
+
+    This is the op ShardedFilename.
+    Inputs: basename: string; shard: int32; num_shards: int32
+    Outputs: filename: string
+    """
+    return _run("ShardedFilename", (basename, shard, num_shards), (), name)
+
+
+def sharded_filespec(
+    basename: TensorLike,
+    num_shards: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives a pattern for the names of all of a checkpoint's shards.
+
+    This is the op ShardedFilespec.
+    Inputs: basename: string; num_shards: int32
+    Outputs: filename: string
+    """
+    return _run("ShardedFilespec", (basename, num_shards), (), name)
 
 
 def sigmoid(
@@ -6868,6 +7031,22 @@ def stateless_while(
         parallel_iterations: int = 10
     """
     return _run("StatelessWhile", (input,), (cond, body, output_shapes, parallel_iterations), name)
+
+
+def static_regex_full_match(
+    input: TensorLike,
+    *,
+    pattern: str,
+    name: str | None = None,
+) -> Tensor:
+    """Tells which strings match a pattern, which is plain text that may end in `.*`.
+
+    This is the op StaticRegexFullMatch.
+    Inputs: input: string
+    Outputs: output: bool
+    Attrs: pattern: string
+    """
+    return _run("StaticRegexFullMatch", (input,), (pattern,), name)
 
 
 def stop_gradient(

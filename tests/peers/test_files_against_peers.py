@@ -1,5 +1,6 @@
 """Checkpoints cross to and from TensorFlow and the safetensors package."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -182,3 +183,29 @@ def test_modules_list_variables_in_the_same_order():
         return [int(each) for each in outer.variables], [int(m.w) for m in outer.submodules]
 
     assert order(v2) == order(tf)
+
+
+@pytest.mark.parametrize("op", ["SaveV2", "SaveSlices"])
+@pytest.mark.parametrize("is_ours_first", [True, False])
+def test_the_ops_of_savers_read_each_others_files(tmp_path, op, is_ours_first):
+    import tensorflow
+
+    writer, reader = (hl, tensorflow) if is_ours_first else (tensorflow, hl)
+    grid, path = np.arange(-6, 6).reshape(3, 4), str(tmp_path / "m")
+    dtypes = ["float32", "float64", "float16", "int8", "int32", "int64", "uint8", "bool"]
+    wholes = {name: grid.astype(name) for name in dtypes} | {"string": grid.astype("S").astype("O")}
+
+    names = [name for name in wholes for _ in range(2)]
+    values = [writer.constant(part) for x in wholes.values() for part in (x[:, 1:], x[:, :1])]
+    save = functools.partial(getattr(writer.raw_ops, op), tensor_names=names)
+    slices = ["3 4 -:1,3", "3 4 -:0,1"] * len(wholes)
+    if op == "SaveV2":
+        save(prefix=path, shape_and_slices=slices, tensors=values)
+    else:
+        save(filename=path, shapes_and_slices=slices, data=values)
+
+    for name, whole in wholes.items():
+        (found,) = reader.raw_ops.RestoreV2(
+            prefix=path, tensor_names=[name], shape_and_slices=["3 4 1,2:0,2"], dtypes=[name]
+        )
+        np.testing.assert_array_equal(found.numpy(), whole[1:, :2], strict=True)

@@ -72,6 +72,10 @@ ro_os_error ro_path_make_folder(const char *path) {
     return error_of(mkdir(path, 0777));
 }
 
+ro_os_error ro_path_remove_empty_folder(const char *path) {
+    return error_of(rmdir(path));
+}
+
 ro_os_error ro_path_link(const char *existing, const char *path) {
     return error_of(link(existing, path));
 }

@@ -31,6 +31,7 @@ ro_os_error ro_path_info(const char *path, ro_file_info *info);
 ro_os_error ro_path_resolve(const char *path, char *resolved);
 
 ro_os_error ro_path_make_folder(const char *path);
+ro_os_error ro_path_remove_empty_folder(const char *path);
 ro_os_error ro_path_link(const char *existing, const char *path);
 ro_os_error ro_path_rename(const char *path, const char *new_path);
 ro_os_error ro_path_remove(const char *path);

@@ -26,6 +26,7 @@ foreach(source ${targets})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE fuzzing)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer
-    -Wl,--wrap=clock_gettime,--wrap=pthread_create,--wrap=ro_crc32c)
+    -Wl,--wrap=clock_gettime,--wrap=pthread_create,--wrap=ro_crc32c
+    -Wl,--wrap=ro_file_open,--wrap=ro_path_make_folder)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()

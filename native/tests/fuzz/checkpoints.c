@@ -1,5 +1,7 @@
 #include "checkpoints.h"
 
+#include <errno.h>
+
 #include "io/checkpoint.h"
 
 /* The linker puts this in the place of ro_crc32c, or no changed file would pass its checksums. */
@@ -9,6 +11,21 @@ uint32_t __wrap_ro_crc32c(uint32_t crc, const void *data, int64_t size) {
     for (int64_t i = 0; i < size; i++)
         (void)((const volatile uint8_t *)data)[i]; /* The sanitizer still checks the range. */
     return crc;
+}
+
+/* Ops that save are drawn like any others, with any paths. They must not change the disk. */
+ro_os_error __real_ro_file_open(const char *path, ro_open_mode mode, int *descriptor);
+ro_os_error __wrap_ro_file_open(const char *path, ro_open_mode mode, int *descriptor);
+ro_os_error __wrap_ro_path_make_folder(const char *path);
+
+ro_os_error __wrap_ro_file_open(const char *path, ro_open_mode mode, int *descriptor) {
+    *descriptor = -1;
+    return mode == RO_OPEN_READ ? __real_ro_file_open(path, mode, descriptor) : EROFS;
+}
+
+ro_os_error __wrap_ro_path_make_folder(const char *path) {
+    (void)path;
+    return EROFS;
 }
 
 void read_object_graph(const ro_tensor *graph) {
@@ -52,7 +69,10 @@ void read_checkpoint(int32_t format, ro_bytes file, ro_bytes data) {
     ro_checkpoint *checkpoint = keep(ro_checkpoint_parse(format, file, data));
     if (!checkpoint)
         trace("refused: %s", ro_error_message());
+    read_entries(checkpoint);
+}
 
+void read_entries(ro_checkpoint *checkpoint) {
     for (int32_t i = 0; i < ro_checkpoint_count(checkpoint); i++)
         read_entry(checkpoint, ro_checkpoint_name(checkpoint, i));
 }

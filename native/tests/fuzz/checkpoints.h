@@ -9,4 +9,7 @@ void read_checkpoint(int32_t format, ro_bytes file, ro_bytes data);
 
 void read_object_graph(const ro_tensor *graph);
 
+/* The same for one that is open, or NULL. */
+void read_entries(ro_checkpoint *checkpoint);
+
 #endif
