@@ -112,7 +112,10 @@ static inline ro_status tf_need_empty(const TF_Buffer *buffer) {
 /* Hands a message that rawops.h encoded, or NULL from its failure, to an empty buffer. */
 ro_status tf_fill_buffer(TF_Buffer *buffer, ro_tensor *message);
 
-/* Extends a buffer of our own by a field that holds a string or a finished message. */
+/* Extends a buffer of our own. */
+ro_status tf_append(TF_Buffer *buffer, const void *data, size_t bytes);
+
+/* Extends it by a field that holds a string or a finished message. */
 ro_status tf_append_field(TF_Buffer *buffer, int32_t number, const void *data, size_t bytes);
 
 /* The same for a message that rawops.h encoded, or NULL. It takes the message over. */

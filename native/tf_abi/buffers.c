@@ -56,7 +56,7 @@ size_t tf_read_varint(const uint8_t *source, size_t available, uint64_t *value) 
     return 0;
 }
 
-static ro_status append(TF_Buffer *buffer, const void *data, size_t bytes) {
+ro_status tf_append(TF_Buffer *buffer, const void *data, size_t bytes) {
     TF_TRY(tf_need_array(data, (int64_t)bytes, "a message"));
 
     char *grown = realloc((void *)buffer->data, buffer->length + bytes + 1);
@@ -75,8 +75,8 @@ ro_status tf_append_field(TF_Buffer *buffer, int32_t number, const void *data, s
 
     size_t length = tf_write_varint(head, (uint64_t)number << 3 | DELIMITED);
     length += tf_write_varint(head + length, bytes);
-    TF_TRY(append(buffer, head, length));
-    return append(buffer, data, bytes);
+    TF_TRY(tf_append(buffer, head, length));
+    return tf_append(buffer, data, bytes);
 }
 
 ro_status tf_append_message(TF_Buffer *buffer, int32_t number, ro_tensor *message) {
@@ -94,7 +94,7 @@ ro_status tf_fill_buffer(TF_Buffer *buffer, ro_tensor *message) {
     TF_TRY(tf_made(message));
 
     const char *data = ro_tensor_string(message, 0, &bytes);
-    ro_status code = tf_need_empty(buffer) ? RO_INVALID_ARGUMENT : append(buffer, data, bytes);
+    ro_status code = tf_need_empty(buffer) ? RO_INVALID_ARGUMENT : tf_append(buffer, data, bytes);
     ro_release(message);
     return code;
 }

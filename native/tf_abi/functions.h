@@ -333,6 +333,10 @@ void TF_DeleteImportGraphDefResults(TF_ImportGraphDefResults *results);
 /* The registry. */
 TF_Buffer *TF_GetAllOpList(void);
 void TF_GraphGetOpDef(TF_Graph *graph, const char *name, TF_Buffer *result, TF_Status *status);
+TF_ApiDefMap *TF_NewApiDefMap(TF_Buffer *op_list, TF_Status *status);
+void TF_DeleteApiDefMap(TF_ApiDefMap *map);
+void TF_ApiDefMapPut(TF_ApiDefMap *map, const char *text, size_t length, TF_Status *status);
+TF_Buffer *TF_ApiDefMapGet(TF_ApiDefMap *map, const char *name, size_t length, TF_Status *status);
 TF_Library *TF_LoadLibrary(const char *path, TF_Status *status);
 TF_Buffer TF_GetOpList(TF_Library *library);
 void TF_DeleteLibraryHandle(TF_Library *library);

@@ -7,6 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from wire_format import field, integer
+
+import rawops
 
 UNIMPLEMENTED = 12
 FLOAT, BOOL = 1, 10
@@ -186,3 +189,50 @@ def test_a_program_linked_with_ltensorflow_starts(tmp_path, run_python):
     (links / "libtensorflow.so").unlink()
     (links / "libtensorflow.so").write_text("another library")
     assert "is in the way" in run_python(*command, status=1).stderr
+
+
+class Buffer(ctypes.Structure):
+    _fields_ = [("data", ctypes.c_void_p), ("length", ctypes.c_size_t)]
+
+
+def test_api_defs_come_from_the_ops_and_what_is_put(tf):
+    status = tf.TF_NewStatus()
+    apis = tf.TF_NewApiDefMap(tf.TF_GetAllOpList(), status)
+
+    def put(text):
+        tf.TF_ApiDefMapPut(apis, text, ctypes.c_size_t(len(text)), status)
+        return tf.TF_GetCode(status)
+
+    def get(name):
+        found = tf.TF_ApiDefMapGet(apis, name, ctypes.c_size_t(len(name)), status)
+        buffer = found and Buffer.from_address(found.value)
+        return ctypes.string_at(buffer.data, buffer.length) if found else None
+
+    def part(number, name, *more):
+        return field(number, field(1, name), field(2, name), *more)
+
+    start = field(1, "Fill") + integer(2, 1) + field(7, rawops.fill.__doc__.splitlines()[0])
+    outputs_and_attrs = part(5, "output") + part(6, "T")
+    outputs_and_attrs += part(6, "index_type", field(3, integer(6, 3)))
+    order, endpoint = field(11, "dims") + field(11, "value"), field(3, field(1, "Fill"))
+    inputs = part(4, "dims") + part(4, "value")
+    assert get(b"Fill") == start + order + endpoint + inputs + outputs_and_attrs
+    assert get(b"Absent") is None and tf.TF_GetCode(status) != 0
+
+    assert (
+        put(b'op { graph_op_name: "Fill" endpoint { name: "Old" } } op { graph_op_name: "X" }') == 0
+    )
+    for bad in [b'op { graph_op_name: "Fill" summary: "lost" } op {', b"op { summary: <<END\n"]:
+        assert put(bad) != 0
+    text = b"""op {  # A comment.
+      graph_op_name: "Fill" visibility: HIDDEN
+      in_arg { name: "dims" rename_to: "sh\\141" 'pe\\n' }
+      endpoint { name: "New", deprecation_version: 2 }
+      arg_order: "value" arg_order: "dims"
+      description: <<END\nTwo "quoted"\nlines.\nEND\n}"""
+    assert put(text) == 0
+
+    inputs = part(4, "dims", field(1, "dims"), field(2, "shape\n")) + part(4, "value")
+    changes = field(1, "Fill") * 2 + integer(2, 3) + field(3, field(1, "New"), integer(4, 2))
+    changes += field(11, "value") + field(11, "dims") + field(8, 'Two "quoted"\nlines.')
+    assert get(b"Fill") == start + inputs + outputs_and_attrs + changes

@@ -30,3 +30,8 @@ foreach(source ${targets})
     -Wl,--wrap=ro_file_open,--wrap=ro_path_make_folder)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
+
+set(abi ${PROJECT_SOURCE_DIR}/tf_abi)
+target_sources(fuzz_api_text PRIVATE ${abi}/api_text.c ${abi}/buffers.c ${abi}/memory.c ${abi}/status.c)
+target_include_directories(fuzz_api_text PRIVATE ${abi})
+target_compile_options(fuzz_api_text PRIVATE -fsanitize=fuzzer-no-link)
