@@ -1,0 +1,1 @@
+"""TensorFlow's protocol buffers as Python objects, which need no other package."""
