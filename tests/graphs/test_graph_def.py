@@ -11,6 +11,7 @@ from wire_format import calling_chain, field, integer, node, shape_field, varint
 
 import highlevel as hl
 import highlevel.compat.v1 as tf
+import rawops
 
 STORED = Path(__file__).parents[1] / "files" / "version1.pb"
 REFUSALS = (ValueError, tf.errors.OpError)
@@ -270,3 +271,44 @@ def test_a_returned_tensor_that_was_mapped_is_its_replacement(graph, line):
     given = tf.constant([1.0, 2.0])
     tensor, node = tf.import_graph_def(line, {"x": given}, ["x:0", "x"])
     assert tensor is given and node.name == "import/x"
+
+
+def own_ops():
+    """A graph with ops that TensorFlow lacks: at its top, in a loop, and one after another."""
+    with tf.Graph().as_default() as graph:
+        v = tf.Variable([4.0, 1.0, 2.0], name="v")
+        scale = tf.raw_ops.AssignMulVariableOp(resource=v.handle, value=2.0, name="scale")
+
+        def body(i):
+            with tf.control_dependencies([v[i].assign_add(1.0)]):
+                return i + 1
+
+        with tf.control_dependencies([scale]):
+            loop = tf.while_loop(lambda i: i < 2, body, [0])
+        with tf.control_dependencies(tf.nest.flatten(loop)):
+            tf.identity(tf.sort(v[1:]), name="y")
+    return graph.as_graph_def().SerializeToString()
+
+
+def ops_that_run(data):
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.import_graph_def(data, name="")
+        session.run(next(n.name for n in session.graph_def.node if n.op == "AssignVariableOp"))
+        with rawops.profile() as profile:
+            assert session.run("y:0").tolist() == [3, 4]
+    return {total.op for total in profile.ops}
+
+
+OWN_OPS = {"AssignMulVariableOp", "ResourceStridedSliceAdd", "ResourceStridedSlice", "Sort"}
+
+
+def test_our_own_ops_come_back_as_they_were():
+    assert not OWN_OPS & {n.op for n in tf.GraphDef.FromString(own_ops()).node}
+    assert ops_that_run(own_ops()) >= OWN_OPS
+    assert ops_that_run((STORED.parent / "marks1.pb").read_bytes()) >= OWN_OPS
+
+
+def test_they_stay_in_parts_once_another_tool_has_changed_those():
+    assert OWN_OPS - ops_that_run(own_ops().replace(b"scale/Mul", b"scale/Mux")) == {
+        "AssignMulVariableOp"
+    }

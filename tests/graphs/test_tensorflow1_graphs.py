@@ -20,10 +20,10 @@ def enter(name, source, frame="frame", **attrs):
     return node(name, "Enter", source, frame_name=field(2, frame), **attrs)
 
 
-def function(*nodes, dtype=1):
+def function(*nodes, dtype=1, result="b:out:0"):
     """A library with the function f, which gives an output of its node b."""
     signature = field(1, field(1, "f"), field(3, field(1, "y"), integer(3, dtype)))
-    return field(2, field(1, signature, *nodes, field(4, field(1, "y"), field(2, "b:out:0"))))
+    return field(2, field(1, signature, *nodes, field(4, field(1, "y"), field(2, result))))
 
 
 X, P = placeholder("x"), placeholder("p", BOOL)
@@ -287,3 +287,18 @@ def test_a_function_with_one_fails_when_it_is_called(session):
 
     with pytest.raises(tf.errors.NotFoundError, match="Fourier, Laplace"):
         session.run("call:0")
+
+
+def test_one_is_exported_as_it_came_unless_its_inputs_have_changed_dtype(session):
+    plain = node("a", "Fourier", "x", depth=integer(3, 7)) + node("b", "Laplace", "v", "a:1")
+    nodes = node("a", "Radon", within=3) + node("b", "Neg", "a:phase:1", within=3, T=FLOAT)
+    load(X + VARIABLE + plain + node("call", "f") + function(nodes, result="b:y:0"))
+
+    exported = session.graph_def
+    ops = {n.name: n.op for n in exported.node}
+    assert (ops["a"], ops["b"]) == ("Fourier", "Identity")
+    assert all(text in exported.SerializeToString() for text in (b"depth", b"a:phase:1"))
+
+    again = tf.import_graph_def(exported, {"v:0": 1.0, "x:0": 1.0}, ["b:0", "call:0"])
+    with pytest.raises(tf.errors.NotFoundError, match="Fourier, Laplace, Radon"):
+        session.run(again)

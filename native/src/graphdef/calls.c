@@ -4,8 +4,6 @@
 #include "core/memory.h"
 #include "graphdef/import.h"
 
-enum { NAME_BYTES = 256 };
-
 /* ---- Ops of TensorFlow 1 -------------------------------------------------------------------- */
 
 /* In a pattern, a star at the end stands for any rest, and the new name's star for the old name. */
@@ -57,29 +55,29 @@ static const old_op old_ops[] = {
     {"LookupTable*", ROLE_CALL, "*V2"},
 };
 
-static const old_op *find_old_op(const char *name) {
+static const old_op *find_old_op(ro_bytes name) {
     for (const old_op *old = old_ops; old < old_ops + RO_COUNT(old_ops); old++) {
-        size_t length = strcspn(old->pattern, "*");
+        int64_t length = (int64_t)strcspn(old->pattern, "*");
 
-        if (strncmp(name, old->pattern, length) == 0 && (old->pattern[length] || !name[length]))
+        if ((old->pattern[length] ? name.size >= length : name.size == length) &&
+            memcmp(name.data, old->pattern, length) == 0)
             return old;
     }
     return NULL;
 }
 
-static const ro_op *find_successor(const old_op *old, const char *name) {
+static const ro_op *find_successor(const old_op *old, ro_bytes name) {
     const char *star = strchr(old->new_name, '*');
-    char text[2 * NAME_BYTES];
+    char text[256];
     if (!star)
         return ro_op_find(old->new_name);
 
     /* A new version takes the place of an old one. */
-    int length = (int)strlen(name);
-    if (star[1] == 'V' && strcmp(name + length - 2, "V2") == 0)
-        length -= 2;
+    if (star[1] == 'V' && memcmp(name.data + name.size - 2, "V2", 2) == 0)
+        name.size -= 2;
 
-    snprintf(text, sizeof text, "%.*s%.*s%s", (int)(star - old->new_name), old->new_name, length,
-             name, star + 1);
+    snprintf(text, sizeof text, "%.*s%.*s%s", (int)(star - old->new_name), old->new_name,
+             RO_BYTES_ARGS(name), star + 1);
     return ro_op_find(text);
 }
 
@@ -173,12 +171,8 @@ ro_status ro_note_lack(ro_item *item) {
 
 static ro_status make_call(ro_library *library, ro_item *item) {
     ro_bytes written = item->def->op;
-    char name[NAME_BYTES] = "";
+    const ro_op *op = ro_op_named(written);
 
-    if (written.size < NAME_BYTES && !memchr(written.data, 0, written.size))
-        memcpy(name, written.data, written.size);
-
-    const ro_op *op = ro_op_find(name);
     if (!op && ro_error_code() != RO_NOT_FOUND)
         return ro_failure();
     if (!op && ro_library_has(library, written)) {
@@ -186,12 +180,12 @@ static ro_status make_call(ro_library *library, ro_item *item) {
         return item->call ? set_attrs(library, item) : ro_failure();
     }
 
-    const old_op *old = op ? NULL : find_old_op(name);
+    const old_op *old = op ? NULL : find_old_op(written);
     if (old) {
         item->role = old->role;
         if (!old->new_name)
             return RO_OK;
-        op = find_successor(old, name);
+        op = find_successor(old, written);
         item->is_renamed = op != NULL;
     }
 

@@ -25,8 +25,8 @@ typedef struct library {
 
 /* A graph or a function that is being written. */
 typedef struct body {
-    ro_graph *graph;
-    ro_nodes order;
+    ro_lowered lowered;
+    ro_own_node **owners; /* By node: the op of ours that it is or is a part of, or NULL. */
     const ro_table *names;
     int32_t *parameter_of;  /* For a FunctionDef, by node: 1 more than its place, or 0. */
     int32_t *last_user;     /* By node: 1 more than the id of the last that listed it. */
@@ -54,6 +54,19 @@ static bool is_parameter(const body *from, const ro_node *node) {
     return from->parameter_of && from->parameter_of[node->id];
 }
 
+static void put_output_name(ro_writer *writer, const ro_node *node, int32_t index) {
+    ro_run run = ro_run_of_node(node);
+
+    ro_put_text(writer, ":");
+    if (ro_node_has(node, RO_OP_MISSING)) {
+        const ro_list *names = ro_attr_named(&run, "output_names").list;
+        ro_put_text(writer, index < names->count ? names->items[index].string->text : "");
+    } else {
+        ro_put_text(writer, ro_arg_at(run.op, run.attrs, run.op->outputs, &index)->name);
+        put_number(writer, ":", index);
+    }
+}
+
 static void put_tensor_name(ro_writer *writer, int32_t number, const body *from,
                             const ro_tensor *tensor) {
     const ro_node *node = ro_edge_of(tensor)->node;
@@ -66,12 +79,9 @@ static void put_tensor_name(ro_writer *writer, int32_t number, const body *from,
 
     int32_t begun = ro_begin_field(writer, number);
     ro_put_text(writer, node->name);
-    if (from->parameter_of) {
-        const ro_op *op = node->call->op;
-        ro_put_text(writer, ":");
-        ro_put_text(writer, ro_arg_at(op, node->call->attrs, op->outputs, &index)->name);
-    }
-    if (from->parameter_of || index > 0)
+    if (from->parameter_of)
+        put_output_name(writer, node, index);
+    else if (index > 0)
         put_number(writer, ":", index);
     ro_end_field(writer, begun);
 }
@@ -79,18 +89,31 @@ static void put_tensor_name(ro_writer *writer, int32_t number, const body *from,
 /* Whether a user's list of control inputs needs this one. It says so once. */
 static bool lists(const body *from, int32_t user, const ro_node *node) {
     if (!from->last_user)
-        return true;
+        return !is_parameter(from, node);
 
     bool is_new = from->last_user[node->id] != user + 1;
     from->last_user[node->id] = user + 1;
     return is_new && !is_parameter(from, node);
 }
 
+/* Copies the attrs of an op that we lack, but no hints or marks, which may name other nodes. */
+static void put_original_attrs(ro_writer *writer, ro_message original) {
+    for (ro_field entry, key; ro_next_field_of(&original, NODE_ATTR, &entry);) {
+        if (ro_last_field(entry.body, RO_MAP_KEY, &key) == RO_OK &&
+            !ro_take_prefix(&key.body.bytes, "_"))
+            ro_put_bytes_field(writer, NODE_ATTR, entry.body.bytes);
+    }
+}
+
 static void put_node(ro_writer *writer, const body *from, const ro_node *node) {
     const ro_op *op = node->call->op;
+    ro_message original = {.bytes = ro_original_of(node, from->parameter_of)};
+    ro_field op_name;
 
+    if (original.bytes.size == 0 || ro_last_field(original, NODE_OP, &op_name))
+        op_name.body.bytes = ro_bytes_of(op->spec.name);
     ro_put_text_field(writer, NODE_NAME, node->name);
-    ro_put_text_field(writer, NODE_OP, op->spec.name);
+    ro_put_bytes_field(writer, NODE_OP, op_name.body.bytes);
     for (int32_t i = 0; i < node->inputs.count; i++)
         put_tensor_name(writer, NODE_INPUT, from, node->inputs.items[i]);
 
@@ -103,13 +126,14 @@ static void put_node(ro_writer *writer, const body *from, const ro_node *node) {
         }
     }
 
-    for (int32_t i = 0; i < op->num_attrs; i++)
+    put_original_attrs(writer, original);
+    for (int32_t i = 0; original.bytes.size == 0 && i < op->num_attrs; i++)
         ro_put_attr_entry(writer, NODE_ATTR, &op->attrs[i], node->call->attrs[i], from->names);
 }
 
 /* A placeholder's attr may know less than its tensor, which a capture or set_shape refines. */
 static bool needs_hints(const ro_node *node) {
-    if (!ro_node_is(node, "Placeholder"))
+    if (!ro_node_has(node, RO_OP_PLACEHOLDER))
         return false;
 
     const ro_tensor *output = node->outputs.items[0];
@@ -118,14 +142,37 @@ static bool needs_hints(const ro_node *node) {
            !ro_shape_equal(output->shape, ro_attr_shape(&run, "shape"));
 }
 
+/* Marks the node that was written from `start` on. The parts of an op come before its last node. */
+static void put_marks(ro_writer *writer, int32_t start, const body *from, const ro_node *node) {
+    ro_own_node *own = from->owners[node->id];
+    if (!own || writer->status)
+        return;
+
+    own->checksum += ro_node_checksum((ro_message){.bytes = {writer->data + start, writer->size - start}});
+    if (own->node.id != node->id) {
+        ro_mark_part(writer, own->node.name);
+        return;
+    }
+
+    body unlisted = *from; /* The last node may have listed the same control inputs already. */
+    ro_writer message = {0};
+
+    unlisted.last_user = NULL;
+    put_node(&message, &unlisted, &own->node);
+    writer->status = message.status;
+    ro_mark_own_op(writer, ro_written(&message), own->checksum);
+    ro_free(message.data);
+}
+
 static ro_status put_nodes(ro_writer *writer, int32_t number, const body *from) {
-    for (int32_t i = 0; i < from->order.count; i++) {
-        const ro_node *node = from->order.items[i];
+    for (int32_t i = 0; i < from->lowered.order.count; i++) {
+        const ro_node *node = from->lowered.order.items[i];
         if (is_parameter(from, node))
             continue;
 
-        int32_t begun = ro_begin_field(writer, number);
+        int32_t begun = ro_begin_field(writer, number), start = writer->size;
         put_node(writer, from, node);
+        put_marks(writer, start, from, node);
         if (needs_hints(node))
             ro_put_hints(writer, NODE_ATTR, node->outputs.items[0]);
         ro_end_field(writer, begun);
@@ -152,7 +199,7 @@ static ro_status add_function(library *to, const ro_graph *function, uint32_t ho
 
 /* The stem is "arg_", or else "argN_". A node rules out one at most, so a small N is free. */
 static ro_status choose_stem(body *self) {
-    const ro_nodes *nodes = &self->graph->nodes;
+    const ro_nodes *nodes = &self->lowered.graph->nodes;
     bool *is_taken = ro_calloc(nodes->count + 1LL, sizeof(bool));
     if (!is_taken)
         return ro_failure();
@@ -178,9 +225,9 @@ static ro_status choose_stem(body *self) {
 }
 
 static ro_status number_parameters(body *self) {
-    const ro_tensors *parameters = &self->graph->parameters;
+    const ro_tensors *parameters = &self->lowered.graph->parameters;
 
-    if (!(self->parameter_of = ro_calloc(self->graph->nodes.count, sizeof(int32_t))))
+    if (!(self->parameter_of = ro_calloc(self->lowered.graph->nodes.count, sizeof(int32_t))))
         return ro_failure();
     for (int32_t i = 0; i < parameters->count; i++)
         self->parameter_of[ro_edge_of(parameters->items[i])->node->id] = i + 1;
@@ -199,26 +246,42 @@ static ro_status add_callees(library *to, const ro_node *node, uint32_t how) {
     return RO_OK;
 }
 
+static ro_status find_owners(body *self) {
+    const ro_lowered *lowered = &self->lowered;
+
+    if (!(self->owners = ro_calloc(lowered->graph->nodes.count, sizeof(ro_own_node *))))
+        return ro_failure();
+
+    for (int32_t i = 0; i < lowered->num_own; i++) {
+        ro_own_node *own = self->owners[lowered->own[i].node.id] = &lowered->own[i];
+
+        for (int32_t id = own->first_part; id < own->end; id++)
+            self->owners[id] = own;
+    }
+    return RO_OK;
+}
+
 /* With a library, it adds the functions that the body calls. Close the body in any case. */
 static ro_status open_body(body *self, const ro_graph *graph, uint32_t how, library *to) {
     if (graph->keeps_effects)
         how |= RO_IN_PROGRAM_ORDER;
 
     *self = (body){.names = to ? &to->by_address : NULL};
-    if (!(self->graph = ro_lower_graph(graph, how, &self->order)) ||
-        !(self->last_user = ro_calloc(self->graph->nodes.count, sizeof(int32_t))))
+    RO_TRY(ro_lower_graph(&self->lowered, graph, how));
+    RO_TRY(find_owners(self));
+    if (!(self->last_user = ro_calloc(self->lowered.graph->nodes.count, sizeof(int32_t))))
         return ro_failure();
 
-    for (int32_t i = 0; to && i < self->order.count; i++) {
-        if (add_callees(to, self->order.items[i], how))
-            return ro_blame(self->order.items[i]);
+    for (int32_t i = 0; to && i < self->lowered.order.count; i++) {
+        if (add_callees(to, self->lowered.order.items[i], how))
+            return ro_blame(self->lowered.order.items[i]);
     }
     return how & RO_AS_FUNCTION ? number_parameters(self) : RO_OK;
 }
 
 static void close_body(body *self) {
-    ro_unref(self->graph);
-    ro_free(self->order.items);
+    ro_lowered_clear(&self->lowered);
+    ro_free(self->owners);
     ro_free(self->parameter_of);
     ro_free(self->last_user);
 }
@@ -238,7 +301,7 @@ static void put_args(ro_writer *writer, int32_t number, const body *from, const 
 
 /* Everything but the name: the signature's fields go to `signature`, and the others to `rest`. */
 static ro_status put_parts(ro_writer *signature, ro_writer *rest, const body *from) {
-    const ro_graph *function = from->graph;
+    const ro_graph *function = from->lowered.graph;
     const ro_tensors *parameters = &function->parameters;
 
     put_args(signature, OP_INPUT, from, parameters, 0);

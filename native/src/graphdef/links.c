@@ -34,7 +34,7 @@ ro_status ro_importer_open(ro_importer *self) {
         ro_item *item = &self->items[self->num_items++];
 
         RO_TRY(check_name(defs, i));
-        item->def = &defs->items[i];
+        item->def = defs->restored && defs->restored[i].is_restored ? &defs->restored[i] : &defs->items[i];
         if (i < defs->num_parameters)
             item->role = ROLE_GIVEN;
         else if (ro_choose_call(self->library, item))
@@ -142,7 +142,7 @@ int32_t ro_place_of(const ro_importer *self, const ro_link *link) {
 
     if (source->lack || source->is_spent)
         return link->place;
-    if (name.output.size == 0 || !source->def)
+    if (name.output.size == 0 || !source->def || source->def->is_restored)
         return name.index;
 
     if (source->role != ROLE_CALL)

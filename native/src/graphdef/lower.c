@@ -21,6 +21,12 @@ static ro_status replace_call(ro_node *node, ro_call *call) {
     return RO_OK;
 }
 
+static ro_status push_all(ro_nodes *nodes, const ro_nodes *more) {
+    for (int32_t i = 0; i < more->count; i++)
+        RO_TRY(ro_nodes_push(nodes, more->items[i]));
+    return RO_OK;
+}
+
 /* ---- Our own ops ---------------------------------------------------------------------------- */
 
 /* The node keeps its name and its consumers, and only passes on what others now work out. */
@@ -76,6 +82,43 @@ static ro_status lower_node(ro_node *node) {
     return RO_OK;
 }
 
+static ro_status remember(ro_own_node *own, const ro_node *node) {
+    own->node.name = node->name;
+    own->node.id = node->id;
+    own->node.call = ro_ref(node->call);
+
+    for (int32_t i = 0; i < node->inputs.count; i++)
+        RO_TRY(ro_tensors_push(&own->node.inputs, node->inputs.items[i]));
+    return push_all(&own->node.controls, &node->controls);
+}
+
+/* An op that has a function is not remembered, because the library will lack that. */
+static ro_status lower_own(ro_lowered *self, ro_node *node) {
+    if (node->call->op->has_functions)
+        return lower_node(node);
+
+    RO_TRY(ro_reserve(&self->own, &self->own_capacity, self->num_own + 1LL, sizeof *self->own));
+    ro_own_node *own = &self->own[self->num_own++];
+
+    *own = (ro_own_node){.first_part = self->graph->nodes.count};
+    RO_TRY(remember(own, node));
+    RO_TRY(lower_node(node));
+    own->end = self->graph->nodes.count;
+    return RO_OK;
+}
+
+/* The names of a node's outputs differ between graphs and functions, and we know just one kind. */
+ro_bytes ro_original_of(const ro_node *node, bool is_in_function) {
+    ro_run run = ro_run_of_node(node);
+
+    if (!ro_node_has(node, RO_OP_MISSING) ||
+        is_in_function != (ro_attr_named(&run, "output_names").list->count > 0))
+        return ro_bytes_of("");
+
+    const ro_string *message = ro_attr_named(&run, "node_def").string;
+    return (ro_bytes){(const uint8_t *)message->text, message->bytes};
+}
+
 /* Without these, TensorFlow assumes that a loop's variables keep their first shapes. */
 static ro_status declare_shapes(ro_node *node) {
     RO_TRY(replace_call(node, ro_call_with(node->call->op, node->call->attrs)));
@@ -89,15 +132,17 @@ static ro_status declare_shapes(ro_node *node) {
 }
 
 /* A plugin's op has no lowering. It goes out as it is, for a reader that has the plugin. */
-static ro_status adapt(ro_node *node) {
+static ro_status adapt(ro_lowered *self, ro_node *node, uint32_t how) {
     const ro_control *control = ro_control_of(node->call->op);
 
-    if (ro_node_is(node, "Const") && node->outputs.items[0]->dtype == RO_RESOURCE)
+    if (ro_node_has(node, RO_OP_CONSTANT) && node->outputs.items[0]->dtype == RO_RESOURCE)
         return ro_invalid("the graph uses a variable that was made in eager mode, whose state a "
                           "GraphDef cannot hold: make the variable inside the graph");
     if (control && control->kind != RO_CALL)
         return declare_shapes(node);
-    return needs_lowering(node) ? lower_node(node) : RO_OK;
+    if (ro_original_of(node, how & RO_AS_FUNCTION).size > 0)
+        return RO_OK;
+    return needs_lowering(node) ? lower_own(self, node) : RO_OK;
 }
 
 /* ---- Order ---------------------------------------------------------------------------------- */
@@ -127,12 +172,6 @@ static ro_status close_over(const ro_graph *graph, ro_nodes *nodes) {
         status = ro_nodes_push(nodes, graph->nodes.items[sorter.order[i]]);
     ro_sorter_clear(&sorter);
     return status;
-}
-
-static ro_status push_all(ro_nodes *nodes, const ro_nodes *more) {
-    for (int32_t i = 0; i < more->count; i++)
-        RO_TRY(ro_nodes_push(nodes, more->items[i]));
-    return RO_OK;
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -223,7 +262,10 @@ static ro_status add_outputs(ro_graph *function) {
 
 /* ---- The whole ------------------------------------------------------------------------------ */
 
-static ro_status prepare(ro_graph *copy, uint32_t how, ro_nodes *order) {
+static ro_status prepare(ro_lowered *self, uint32_t how) {
+    ro_graph *copy = self->graph;
+    ro_nodes *order = &self->order;
+
     RO_TRY(choose_nodes(copy, how & RO_AS_FUNCTION, order));
 
     if (how & RO_IN_PROGRAM_ORDER) {
@@ -234,19 +276,28 @@ static ro_status prepare(ro_graph *copy, uint32_t how, ro_nodes *order) {
     }
 
     for (int32_t i = 0; i < order->count; i++) {
-        if (adapt(order->items[i]))
+        if (adapt(self, order->items[i], how))
             return ro_blame(order->items[i]);
     }
     return close_over(copy, order);
 }
 
-ro_graph *ro_lower_graph(const ro_graph *graph, uint32_t how, ro_nodes *order) {
-    ro_graph *copy = ro_function_copy(graph);
-    bool needs_outputs = graph->name && !(how & RO_AS_FUNCTION);
+ro_status ro_lower_graph(ro_lowered *lowered, const ro_graph *graph, uint32_t how) {
+    if (!(lowered->graph = ro_function_copy(graph)))
+        return ro_failure();
 
-    if (copy && !(needs_outputs && add_outputs(copy)) && !prepare(copy, how, order))
-        return copy;
+    if (graph->name && !(how & RO_AS_FUNCTION))
+        RO_TRY(add_outputs(lowered->graph));
+    return prepare(lowered, how);
+}
 
-    ro_unref(copy);
-    return NULL;
+void ro_lowered_clear(ro_lowered *lowered) {
+    for (ro_own_node *own = lowered->own; own && own < lowered->own + lowered->num_own; own++) {
+        ro_unref(own->node.call);
+        ro_free(own->node.inputs.items);
+        ro_free(own->node.controls.items);
+    }
+    ro_free(lowered->own);
+    ro_free(lowered->order.items);
+    ro_unref(lowered->graph);
 }

@@ -49,7 +49,8 @@ typedef struct ro_node_def {
     ro_message message;
     ro_bytes name, op;
     int32_t first_input, num_inputs;
-    bool is_part; /* It only helps to spell out an op of our own, which another node is again. */
+    bool is_restored; /* It is an op of our own, which the file spells out in other nodes. */
+    bool is_part; /* It is one of those others. */
 } ro_node_def;
 
 /* An attr of a node, unchecked. One that is absent, or of another kind, is 0 and empty. */
@@ -60,6 +61,7 @@ bool ro_has_function_attr(const ro_node_def *node);
 /* The nodes of a graph or a function. The first few of a function's stand for its ArgDefs. */
 typedef struct ro_node_defs {
     ro_node_def *items;
+    ro_node_def *restored; /* NULL, or by number: what to import instead, if it `is_restored`. */
     ro_bytes *inputs;
     int32_t count, capacity, num_inputs, input_capacity, num_parameters;
     ro_table by_name;
@@ -87,6 +89,12 @@ extern const ro_class ro_graph_def_class;
 /* Clear the function afterwards, even if it fails. */
 ro_status ro_parse_function_def(ro_message message, ro_function_def *function);
 void ro_function_def_clear(ro_function_def *function);
+
+/* Splits a NodeDef, and appends its inputs to those of `nodes`. */
+ro_status ro_parse_node_def(ro_node_defs *nodes, ro_message message, ro_node_def *node);
+
+/* ro_op_find for a name from a file. */
+const ro_op *ro_op_named(ro_bytes name);
 
 /* The number of the node of a name, or -1. */
 int32_t ro_node_defs_find(const ro_node_defs *nodes, ro_bytes name);
@@ -118,6 +126,13 @@ void ro_sorter_clear(ro_sorter *sorter);
 /* Places an item, after all that it needs, unless it has a place. False if there is a cycle. */
 bool ro_sorter_place(ro_sorter *sorter, int32_t item);
 
+/* ---- Marks on our own ops; see marks.c ------------------------------------------------------ */
+
+uint32_t ro_node_checksum(ro_message node);
+void ro_mark_part(ro_writer *writer, const char *owner);
+void ro_mark_own_op(ro_writer *writer, ro_bytes node_def, uint32_t checksum);
+ro_status ro_restore_own_ops(ro_node_defs *nodes);
+
 /* ---- Preparing a graph for export ----------------------------------------------------------- */
 
 enum {
@@ -125,7 +140,26 @@ enum {
     RO_IN_PROGRAM_ORDER = 1 << 1 /* Control edges keep the order of what touches variables. */
 };
 
-/* A copy of a graph that has only TensorFlow's ops. `order` gets the nodes to write. */
-ro_graph *ro_lower_graph(const ro_graph *graph, uint32_t how, ro_nodes *order);
+/* A node as it was before it was lowered. Its parts have the ids from `first_part` to `end`. */
+typedef struct ro_own_node {
+    ro_node node;
+    int32_t first_part, end;
+    uint32_t checksum; /* Of those that have been written. */
+} ro_own_node;
+
+/* A copy of a graph that has only TensorFlow's ops. A zeroed one is empty. */
+typedef struct ro_lowered {
+    ro_graph *graph;
+    ro_nodes order; /* The nodes to write. */
+    ro_own_node *own;
+    int32_t num_own, own_capacity;
+} ro_lowered;
+
+/* Clear it afterwards, even if this fails. */
+ro_status ro_lower_graph(ro_lowered *lowered, const ro_graph *graph, uint32_t how);
+void ro_lowered_clear(ro_lowered *lowered);
+
+/* The NodeDef that a MissingOp came from, if it can be written back; or else no bytes. */
+ro_bytes ro_original_of(const ro_node *node, bool is_in_function);
 
 #endif

@@ -6,6 +6,7 @@
 
 static void clear_nodes(ro_node_defs *nodes) {
     ro_free(nodes->items);
+    ro_free(nodes->restored);
     ro_free(nodes->inputs);
     ro_table_clear(&nodes->by_name);
 }
@@ -21,24 +22,23 @@ static ro_status push_node(ro_node_defs *nodes, ro_node_def node) {
     return RO_OK;
 }
 
-static ro_status parse_node(ro_node_defs *nodes, ro_message message) {
-    ro_node_def node = {message, ro_bytes_of(""), ro_bytes_of(""),
+ro_status ro_parse_node_def(ro_node_defs *nodes, ro_message message, ro_node_def *node) {
+    *node = (ro_node_def){message, ro_bytes_of(""), ro_bytes_of(""),
                         .first_input = nodes->num_inputs};
 
     for (ro_field field; ro_next_field(&message, &field);) {
         if (field.number == NODE_NAME) {
-            node.name = field.body.bytes;
+            node->name = field.body.bytes;
         } else if (field.number == NODE_OP) {
-            node.op = field.body.bytes;
+            node->op = field.body.bytes;
         } else if (field.number == NODE_INPUT) {
             RO_TRY(ro_reserve(&nodes->inputs, &nodes->input_capacity, nodes->num_inputs + 1LL,
                               sizeof(ro_bytes)));
             nodes->inputs[nodes->num_inputs++] = field.body.bytes;
-            node.num_inputs++;
+            node->num_inputs++;
         }
     }
-    RO_TRY(message.status);
-    return push_node(nodes, node);
+    return message.status;
 }
 
 static ro_status index_nodes(ro_node_defs *nodes) {
@@ -50,10 +50,25 @@ static ro_status index_nodes(ro_node_defs *nodes) {
 }
 
 static ro_status parse_nodes(ro_node_defs *nodes, ro_message message, int32_t number) {
-    for (ro_field field; ro_next_field_of(&message, number, &field);)
-        RO_TRY(field.wire == RO_WIRE_BYTES ? parse_node(nodes, field.body)
-                                           : ro_corrupt("a node is not a message"));
-    return message.status ? message.status : index_nodes(nodes);
+    for (ro_field field; ro_next_field_of(&message, number, &field);) {
+        ro_node_def node;
+
+        if (field.wire != RO_WIRE_BYTES)
+            return ro_corrupt("a node is not a message");
+        RO_TRY(ro_parse_node_def(nodes, field.body, &node));
+        RO_TRY(push_node(nodes, node));
+    }
+    RO_TRY(message.status);
+    RO_TRY(index_nodes(nodes));
+    return ro_restore_own_ops(nodes);
+}
+
+const ro_op *ro_op_named(ro_bytes name) {
+    char text[256] = "";
+
+    if (name.size < (int64_t)sizeof text && !memchr(name.data, 0, name.size))
+        memcpy(text, name.data, name.size);
+    return ro_op_find(text);
 }
 
 static bool parse_index(ro_bytes digits, int32_t *index) {
