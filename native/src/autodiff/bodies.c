@@ -7,8 +7,13 @@ void *ro_emit_checked(ro_backward *g, void *result) {
     return ro_emit_check(g, result ? RO_OK : ro_failure()) ? result : NULL;
 }
 
+/* StopGradient is an alias too, but a second derivative must not see through it. */
+static bool is_identity(const ro_node *node) {
+    return ro_node_has(node, RO_OP_ALIAS) && node->call->op->spec.gradient == ro_identity_gradient;
+}
+
 ro_tensor *ro_before_identities(ro_tensor *tensor) {
-    while (ro_node_is(ro_edge_of(tensor)->node, "Identity"))
+    while (is_identity(ro_edge_of(tensor)->node))
         tensor = ro_edge_of(tensor)->node->inputs.items[0];
     return tensor;
 }
@@ -106,11 +111,11 @@ void ro_extension_end(ro_extension *extension) {
     ro_free(extension->inputs.items);
 }
 
-/* ---- Reversing a function ------------------------------------------------------------------- */
+/* ---- The adjoint of a function -------------------------------------------------------------- */
 
 static ro_tensor *recall_once(ro_mirror *mirror, ro_tensor *tensor) {
-    ro_reversal *reversal = (ro_reversal *)mirror;
-    ro_tensors *recalled = &reversal->recalled;
+    ro_adjoint *adjoint = (ro_adjoint *)mirror;
+    ro_tensors *recalled = &adjoint->recalled;
 
     tensor = ro_before_identities(tensor);
     const ro_edge *edge = ro_edge_of(tensor);
@@ -118,39 +123,38 @@ static ro_tensor *recall_once(ro_mirror *mirror, ro_tensor *tensor) {
         return NULL;
 
     if (!recalled->items[edge->id]) {
-        ro_tensor *value = ro_node_is(edge->node, "Const")
-                               ? ro_pick(ro_emit_call(&reversal->g, edge->node->call, NULL, 0), 0)
-                               : reversal->recall(reversal, tensor);
+        ro_tensor *value = ro_node_has(edge->node, RO_OP_CONSTANT)
+                               ? ro_pick(ro_emit_call(&adjoint->g, edge->node->call, NULL, 0), 0)
+                               : adjoint->recall(adjoint, tensor);
         recalled->items[edge->id] = value;
     }
     return recalled->items[edge->id];
 }
 
-bool ro_reversal_begin(ro_reversal *reversal, ro_extension *extension, ro_graph *forward,
-                       ro_tensor *(*recall)(ro_reversal *reversal, ro_tensor *tensor)) {
+bool ro_adjoint_begin(ro_adjoint *adjoint, ro_extension *extension, ro_graph *forward,
+                      ro_tensor *(*recall)(ro_adjoint *adjoint, ro_tensor *tensor)) {
     ro_builder *outer = extension->outer->builder;
     ro_graph *backward = ro_builder_hold(outer, ro_function_new(outer->graph, "gradient", false));
 
-    *reversal = (ro_reversal){
+    *adjoint = (ro_adjoint){
         .mirror = {forward, recall_once},
         .extension = extension,
         .forward = forward,
         .backward = backward,
         .builder = ro_graph_builder(backward, NULL),
-        .g.builder = &reversal->builder,
+        .g.builder = &adjoint->builder,
         .recall = recall,
     };
-    reversal->builder.status = outer->status;
-    reversal->builder.pass = outer->pass;
+    adjoint->builder.status = outer->status;
+    adjoint->builder.pass = outer->pass;
     if (backward)
-        backward->mirror = &reversal->mirror;
+        backward->mirror = &adjoint->mirror;
     return backward != NULL;
 }
 
-ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds,
-                               const bool *wanted) {
-    ro_backward *g = &reversal->g;
-    const ro_run *node = &reversal->extension->outer->forward;
+ro_gradient *ro_adjoint_sweep(ro_adjoint *adjoint, const ro_gradient *seeds, const bool *wanted) {
+    ro_backward *g = &adjoint->g;
+    const ro_run *node = &adjoint->extension->outer->forward;
     int32_t num_parameters = node->num_inputs - (ro_control_of(node->op)->kind == RO_BRANCH);
 
     ro_tensor **targets = ro_emit_scratch(g, node->num_outputs, sizeof(ro_tensor *));
@@ -161,9 +165,9 @@ ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds,
 
     for (int32_t i = 0; i < node->num_outputs; i++)
         targets[i] =
-            seeds[i].values || seeds[i].is_zero ? reversal->forward->results.items[i] : NULL;
+            seeds[i].values || seeds[i].is_zero ? adjoint->forward->results.items[i] : NULL;
     for (int32_t i = 0; i < num_parameters; i++)
-        sources[i] = wanted[i] ? reversal->forward->parameters.items[i] : NULL;
+        sources[i] = wanted[i] ? adjoint->forward->parameters.items[i] : NULL;
 
     ro_query query = {targets, seeds, sources, NULL, node->num_outputs, num_parameters, 0};
     int32_t num_records;
@@ -173,10 +177,10 @@ ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds,
     return g->builder->status == RO_OK ? results : NULL;
 }
 
-void ro_reversal_end(ro_reversal *reversal) {
-    if (reversal->backward)
-        reversal->backward->mirror = NULL;
+void ro_adjoint_end(ro_adjoint *adjoint) {
+    if (adjoint->backward)
+        adjoint->backward->mirror = NULL;
 
-    ro_free(reversal->recalled.items);
-    ro_emit_check(reversal->extension->outer, ro_builder_finish(&reversal->builder));
+    ro_free(adjoint->recalled.items);
+    ro_emit_check(adjoint->extension->outer, ro_builder_finish(&adjoint->builder));
 }

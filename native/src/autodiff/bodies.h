@@ -26,8 +26,8 @@ ro_tensor *ro_extension_output(ro_extension *extension, const ro_tensor *like);
 /* Gives the node its new functions, inputs and outputs, unless something has failed. */
 void ro_extension_end(ro_extension *extension);
 
-/* The gradient of one function of the node, while it is built. */
-typedef struct ro_reversal {
+/* The adjoint of one function of the node, which computes its gradient, while it is built. */
+typedef struct ro_adjoint {
     ro_mirror mirror;
     ro_extension *extension;
     ro_graph *forward, *backward;
@@ -35,21 +35,21 @@ typedef struct ro_reversal {
     ro_backward g; /* Emits into `backward`. */
 
     /* Gives, in `backward`, a forward tensor that is not a constant. */
-    ro_tensor *(*recall)(struct ro_reversal *reversal, ro_tensor *tensor);
+    ro_tensor *(*recall)(struct ro_adjoint *adjoint, ro_tensor *tensor);
     ro_tensors recalled; /* By the id of the forward tensor. */
-} ro_reversal;
+} ro_adjoint;
 
-bool ro_reversal_begin(ro_reversal *reversal, ro_extension *extension, ro_graph *forward,
-                       ro_tensor *(*recall)(ro_reversal *reversal, ro_tensor *tensor));
+bool ro_adjoint_begin(ro_adjoint *adjoint, ro_extension *extension, ro_graph *forward,
+                      ro_tensor *(*recall)(ro_adjoint *adjoint, ro_tensor *tensor));
 
 /*
  * The gradients of the wanted parameters, given those of the results. The builder holds them. A
  * result whose seed has no values counts only if that `is_zero`.
  */
-ro_gradient *ro_reversal_sweep(ro_reversal *reversal, const ro_gradient *seeds, const bool *wanted);
+ro_gradient *ro_adjoint_sweep(ro_adjoint *adjoint, const ro_gradient *seeds, const bool *wanted);
 
 /* Passes any failure to the rule, which goes on holding `backward`. */
-void ro_reversal_end(ro_reversal *reversal);
+void ro_adjoint_end(ro_adjoint *adjoint);
 
 /* The tensor that a chain of Identity nodes passes on. */
 ro_tensor *ro_before_identities(ro_tensor *tensor);

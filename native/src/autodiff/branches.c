@@ -4,7 +4,7 @@
 #include "run/program.h"
 
 typedef struct arm {
-    ro_reversal reversal;
+    ro_adjoint adjoint;
     ro_gradient *gradients; /* By parameter. */
     ro_tensors results;
 } arm;
@@ -52,16 +52,16 @@ static ro_tensor *forward_output(ro_extension *extension, ro_graph *function, ro
     return output;
 }
 
-static ro_tensor *recall_from_arm(ro_reversal *reversal, ro_tensor *tensor) {
-    const ro_backward *outer = reversal->extension->outer;
+static ro_tensor *recall_from_arm(ro_adjoint *adjoint, ro_tensor *tensor) {
+    const ro_backward *outer = adjoint->extension->outer;
 
-    int32_t parameter = ro_place_among(&reversal->forward->parameters, tensor);
+    int32_t parameter = ro_place_among(&adjoint->forward->parameters, tensor);
     if (parameter >= 0)
-        return ro_graph_capture(reversal->backward, outer->x[first_argument(outer) + parameter]);
+        return ro_graph_capture(adjoint->backward, outer->x[first_argument(outer) + parameter]);
 
     /* The output may be a filler, so it has the tensor's shape only inside this arm. */
-    ro_tensor *output = forward_output(reversal->extension, reversal->forward, tensor);
-    ro_tensor *inner = output ? ro_graph_capture(reversal->backward, output) : NULL;
+    ro_tensor *output = forward_output(adjoint->extension, adjoint->forward, tensor);
+    ro_tensor *inner = output ? ro_graph_capture(adjoint->backward, output) : NULL;
     return inner && ro_symbol_set_shape(ro_as_symbol(inner), tensor->shape) == RO_OK ? inner : NULL;
 }
 
@@ -88,7 +88,7 @@ static summary summary_of(const arms *state, int32_t parameter) {
 }
 
 static void add_results(arm *self, int32_t parameter, ro_tensor *x, ro_dtype index_dtype) {
-    ro_backward *g = &self->reversal.g;
+    ro_backward *g = &self->adjoint.g;
     ro_gradient gradient = self->gradients[parameter];
 
     if (!gradient.values)
@@ -126,7 +126,7 @@ static ro_node *add_backward_node(ro_backward *g, const arms *state) {
         return NULL;
 
     for (int32_t i = 0; i < state->count; i++)
-        functions[i] = state->items[i].reversal.backward;
+        functions[i] = state->items[i].adjoint.backward;
     if (ro_has_attr(&g->forward, "branches"))
         return ro_emit_checked(
             g, ro_graph_add_case(graph, "gradients/case", g->x[0], functions, state->count));
@@ -163,7 +163,7 @@ static void pass_on(ro_backward *g, arms *state, const summary *found) {
             continue;
 
         for (arm *self = state->items; self < state->items + state->count; self++)
-            ro_emit_check(&self->reversal.g, ro_tensors_push(&self->results, g->x[input]));
+            ro_emit_check(&self->adjoint.g, ro_tensors_push(&self->results, g->x[input]));
     }
 }
 
@@ -177,10 +177,9 @@ static void reverse_arms(ro_backward *g, arms *state, summary *found) {
     for (int32_t i = 0; i < state->count; i++) {
         arm *self = &state->items[i];
 
-        ro_reversal_begin(&self->reversal, &state->extension, state->extension.functions[i],
-                          recall_from_arm);
-        self->gradients =
-            swept ? ro_reversal_sweep(&self->reversal, seeds, g->wants + first) : NULL;
+        ro_adjoint_begin(&self->adjoint, &state->extension, state->extension.functions[i],
+                         recall_from_arm);
+        self->gradients = swept ? ro_adjoint_sweep(&self->adjoint, seeds, g->wants + first) : NULL;
         swept = self->gradients != NULL;
     }
 
@@ -193,13 +192,13 @@ static void reverse_arms(ro_backward *g, arms *state, summary *found) {
         pass_on(g, state, found);
 
     for (arm *self = state->items; self < end; self++) {
-        ro_reversal *reversal = &self->reversal;
+        ro_adjoint *adjoint = &self->adjoint;
 
-        if (swept && reversal->builder.status == RO_OK)
-            ro_emit_check(&reversal->g,
-                          ro_function_set_results(reversal->backward, self->results.items,
+        if (swept && adjoint->builder.status == RO_OK)
+            ro_emit_check(&adjoint->g,
+                          ro_function_set_results(adjoint->backward, self->results.items,
                                                   self->results.count));
-        ro_reversal_end(reversal);
+        ro_adjoint_end(adjoint);
         ro_free(self->results.items);
     }
 }

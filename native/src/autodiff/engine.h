@@ -83,10 +83,10 @@ ro_record *ro_records_behind(ro_backward *g, const ro_query *query, int32_t *cou
 
 /* ---- Public calls --------------------------------------------------------------------------- */
 
-/* Checks the arrays of a public call, and makes its query. `home` is NULL in eager mode. */
-void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tensor *const *targets,
-                   ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,
-                   int32_t num_sources);
+/* Checks the arrays of a public call, and makes its query. `forward` is NULL in eager mode. */
+void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *forward,
+                   ro_tensor *const *targets, ro_tensor *const *seeds, int32_t num_targets,
+                   ro_tensor *const *sources, int32_t num_sources);
 
 /* Answers the query of a public call, and finishes the builder. */
 ro_status ro_query_answer(ro_builder *builder, const ro_record *records, int32_t num_records,

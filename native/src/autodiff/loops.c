@@ -8,7 +8,7 @@
 enum { CONDITION, BODY };
 
 typedef struct loop {
-    ro_reversal reversal;
+    ro_adjoint adjoint;
     ro_extension extension;
     ro_tensor *iteration;        /* In the backward body: the forward iteration that it undoes. */
     ro_tensors initial, results; /* Of the backward loop's variables. */
@@ -60,15 +60,15 @@ static ro_tensor *forward_variable(loop *state, ro_tensor *listed) {
     return ro_builder_finish(&builder) ? NULL : last;
 }
 
-static ro_tensor *recall_from_loop(ro_reversal *reversal, ro_tensor *tensor) {
-    loop *state = (loop *)reversal;
+static ro_tensor *recall_from_loop(ro_adjoint *adjoint, ro_tensor *tensor) {
+    loop *state = (loop *)adjoint;
     const ro_backward *outer = state->extension.outer;
-    ro_backward *g = &reversal->g;
+    ro_backward *g = &adjoint->g;
 
-    int32_t variable = ro_place_among(&reversal->forward->parameters, tensor);
+    int32_t variable = ro_place_among(&adjoint->forward->parameters, tensor);
     if (variable >= 0 && variable < outer->forward.num_inputs &&
-        is_invariant(reversal->forward, variable))
-        return ro_graph_capture(reversal->backward, outer->x[variable]);
+        is_invariant(adjoint->forward, variable))
+        return ro_graph_capture(adjoint->backward, outer->x[variable]);
 
     ro_tensor *list = ro_emit_checked(g, forward_variable(state, tensor));
     ro_tensor *value =
@@ -81,17 +81,17 @@ static ro_tensor *recall_from_loop(ro_reversal *reversal, ro_tensor *tensor) {
 
 /* Adds a variable to the backward loop, whose result comes later. `*place` gets its number. */
 static ro_tensor *add_variable(loop *state, ro_tensor *initial, ro_shape shape, int32_t *place) {
-    ro_backward *g = &state->reversal.g;
+    ro_backward *g = &state->adjoint.g;
 
     *place = state->initial.count;
     ro_emit_check(g, state->extension.outer->builder->status);
     ro_emit_check(g, ro_tensors_push(&state->initial, initial));
     ro_emit_check(g, ro_tensors_push(&state->results, NULL));
-    return parameter_like(g, state->reversal.backward, initial, shape);
+    return parameter_like(g, state->adjoint.backward, initial, shape);
 }
 
 static void set_result(loop *state, int32_t place, ro_tensor *result) {
-    if (state->reversal.builder.status == RO_OK)
+    if (state->adjoint.builder.status == RO_OK)
         state->results.items[place] = result;
 }
 
@@ -108,7 +108,7 @@ static void add_list(loop *state, ro_tensor *first, ro_tensor *item, int32_t *pl
     ro_tensor *start =
         ro_emit(outer, "TensorListPushBack", ro_emit_empty_list(outer, item->dtype), first);
     ro_tensor *list = add_variable(state, start, RO_SCALAR, place);
-    set_result(state, *place, ro_emit(&state->reversal.g, "TensorListPushBack", list, item));
+    set_result(state, *place, ro_emit(&state->adjoint.g, "TensorListPushBack", list, item));
 }
 
 static ro_tensor *concatenated(ro_backward *g, ro_tensor *list, ro_dtype dtype) {
@@ -135,12 +135,12 @@ static void add_total(loop *state, ro_tensor *x, ro_gradient gradient, places *a
     ro_tensor *zeros = ro_emit_zeros(outer, x);
     ro_gradient total = {
         .values = add_variable(state, zeros, zeros ? zeros->shape : RO_ANY_SHAPE, &at->values)};
-    set_result(state, at->values, ro_gradient_add(&state->reversal.g, total, gradient).values);
+    set_result(state, at->values, ro_gradient_add(&state->adjoint.g, total, gradient).values);
 }
 
 static void build_body(loop *state, const bool *active, places *at) {
-    ro_backward *outer = state->extension.outer, *g = &state->reversal.g;
-    const ro_graph *body = state->reversal.forward;
+    ro_backward *outer = state->extension.outer, *g = &state->adjoint.g;
+    const ro_graph *body = state->adjoint.forward;
     int32_t count = outer->forward.num_inputs, counter;
 
     ro_tensor *iterations = ro_emit_checked(g, forward_variable(state, NULL));
@@ -158,8 +158,7 @@ static void build_body(loop *state, const bool *active, places *at) {
         }
     }
 
-    const ro_gradient *gradients =
-        seeds ? ro_reversal_sweep(&state->reversal, seeds, active) : NULL;
+    const ro_gradient *gradients = seeds ? ro_adjoint_sweep(&state->adjoint, seeds, active) : NULL;
     for (int32_t i = 0; gradients && i < count; i++) {
         if (seeds[i].values)
             set_result(state, at[i].values,
@@ -170,12 +169,12 @@ static void build_body(loop *state, const bool *active, places *at) {
     }
 
     if (g->builder->status == RO_OK)
-        ro_emit_check(g, ro_function_set_results(state->reversal.backward, state->results.items,
+        ro_emit_check(g, ro_function_set_results(state->adjoint.backward, state->results.items,
                                                  state->results.count));
 }
 
 static ro_node *add_backward_loop(ro_backward *outer, const loop *state) {
-    ro_graph *graph = outer->builder->graph, *body = state->reversal.backward;
+    ro_graph *graph = outer->builder->graph, *body = state->adjoint.backward;
     ro_graph *condition =
         ro_builder_hold(outer->builder, ro_function_new(graph, "condition", false));
     if (!condition)
@@ -207,10 +206,10 @@ void ro_loop_gradient(ro_backward *g) {
     if (!at || !active || !ro_extension_begin(&state.extension, g))
         return;
 
-    if (ro_reversal_begin(&state.reversal, &state.extension, state.extension.functions[BODY],
-                          recall_from_loop))
+    if (ro_adjoint_begin(&state.adjoint, &state.extension, state.extension.functions[BODY],
+                         recall_from_loop))
         build_body(&state, active, at);
-    ro_reversal_end(&state.reversal);
+    ro_adjoint_end(&state.adjoint);
     ro_extension_end(&state.extension);
 
     ro_node *node = g->builder->status == RO_OK ? add_backward_loop(g, &state) : NULL;

@@ -2,22 +2,23 @@
 #include "autodiff/engine.h"
 
 /* A tensor as the forward computation knows it. */
-static ro_tensor *at_home(ro_backward *g, ro_graph *home, ro_tensor *tensor, const char *name) {
-    if (!home)
+static ro_tensor *as_seen_in(ro_backward *g, ro_graph *forward, ro_tensor *tensor,
+                             const char *name) {
+    if (!forward)
         return ro_emit_check(g, ro_expect_tensor(tensor, name)) ? tensor : NULL;
 
-    ro_tensor *own = g->builder->status == RO_OK ? ro_graph_capture(home, tensor) : NULL;
+    ro_tensor *own = g->builder->status == RO_OK ? ro_graph_capture(forward, tensor) : NULL;
     ro_emit_check(g, own ? RO_OK : ro_failure());
     return own;
 }
 
-static ro_tensor **all_at_home(ro_backward *g, ro_graph *home, ro_tensor *const *tensors,
-                               int32_t count, const char *name) {
+static ro_tensor **all_as_seen_in(ro_backward *g, ro_graph *forward, ro_tensor *const *tensors,
+                                  int32_t count, const char *name) {
     ro_emit_check(g, ro_expect_array(tensors, count, name));
 
     ro_tensor **own = ro_emit_scratch(g, count, sizeof(ro_tensor *));
     for (int32_t i = 0; own && tensors && i < count; i++)
-        own[i] = at_home(g, home, tensors[i], name);
+        own[i] = as_seen_in(g, forward, tensors[i], name);
     return own;
 }
 
@@ -31,18 +32,18 @@ static ro_status check_seed(const ro_tensor *seed, const ro_tensor *target) {
                       ro_dtype_name(seed->dtype), ro_shape_text(seed->shape));
 }
 
-void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tensor *const *targets,
-                   ro_tensor *const *seeds, int32_t num_targets, ro_tensor *const *sources,
-                   int32_t num_sources) {
+void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *forward,
+                   ro_tensor *const *targets, ro_tensor *const *seeds, int32_t num_targets,
+                   ro_tensor *const *sources, int32_t num_sources) {
     ro_backward g = {.builder = builder};
 
     *query = (ro_query){.num_targets = num_targets, .num_sources = num_sources};
-    query->targets = all_at_home(&g, home, targets, num_targets, "targets");
-    query->sources = all_at_home(&g, home, sources, num_sources, "sources");
+    query->targets = all_as_seen_in(&g, forward, targets, num_targets, "targets");
+    query->sources = all_as_seen_in(&g, forward, sources, num_sources, "sources");
 
     ro_gradient *own_seeds = ro_emit_scratch(&g, num_targets, sizeof *own_seeds);
     for (int32_t i = 0; seeds && i < num_targets && builder->status == RO_OK; i++) {
-        if (seeds[i] && (own_seeds[i].values = at_home(&g, builder->graph, seeds[i], "seeds")))
+        if (seeds[i] && (own_seeds[i].values = as_seen_in(&g, builder->graph, seeds[i], "seeds")))
             ro_emit_check(&g, check_seed(own_seeds[i].values, query->targets[i]));
     }
     query->seeds = own_seeds;
@@ -51,7 +52,7 @@ void ro_query_init(ro_builder *builder, ro_query *query, ro_graph *home, ro_tens
 /* A rule may pass on a tensor of a graph around the one that gets the gradient. */
 static ro_tensor *as_result(ro_backward *g, ro_tensor *tensor) {
     if (tensor && g->builder->graph)
-        return at_home(g, g->builder->graph, tensor, "a gradient");
+        return as_seen_in(g, g->builder->graph, tensor, "a gradient");
     return tensor;
 }
 
@@ -120,7 +121,7 @@ ro_status ro_graph_gradients(ro_graph *graph, const char *prefix, ro_tensor *con
 
     ro_query_init(&builder, &query, graph, targets, seeds, num_targets, sources, num_sources);
     query.sources = originals(&g, query.sources, num_sources);
-    query.stops = originals(&g, all_at_home(&g, graph, stops, num_stops, "stops"), num_stops);
+    query.stops = originals(&g, all_as_seen_in(&g, graph, stops, num_stops, "stops"), num_stops);
     query.num_stops = num_stops;
 
     int32_t count;

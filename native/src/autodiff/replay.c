@@ -6,10 +6,7 @@ static ro_status replay_steps(ro_frame *frame, ro_job *job) {
     const ro_program *program = frame->program;
 
     for (const ro_step *step = program->steps; step < program->steps + program->num_steps; step++) {
-        for (int32_t i = 0; i < step->num_inputs; i++)
-            frame->inputs[i] = frame->slots[step->inputs[i]];
-
-        if (ro_execute(job->context, step->call, frame->inputs, step->num_inputs,
+        if (ro_execute(job->context, step->call, ro_gather_inputs(frame, step), step->num_inputs,
                        frame->slots + step->first_output, step->num_outputs))
             return ro_blame(step->node);
     }

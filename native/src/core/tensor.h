@@ -33,15 +33,15 @@ ro_tensor *ro_tensor_clone(const ro_tensor *tensor, int32_t threads);
 ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object);
 
 /*
- * An excerpt lets elements that lie inside something else be read as a tensor. It lives in its
+ * A stack view lets elements that lie inside something else be read as a tensor. It lives in its
  * caller's variable and is not counted, so whoever would keep it must clone it.
  */
-static inline void ro_tensor_excerpt(ro_tensor *room, ro_dtype dtype, ro_shape shape, int64_t size,
-                                     const void *elements) {
+static inline void ro_stack_view(ro_tensor *room, ro_dtype dtype, ro_shape shape, int64_t size,
+                                 const void *elements) {
     *room = (ro_tensor){.shape = shape, .size = size, .data = (void *)elements, .dtype = dtype};
 }
 
-static inline bool ro_tensor_is_excerpt(const ro_tensor *tensor) {
+static inline bool ro_is_stack_view(const ro_tensor *tensor) {
     return !tensor->object.type;
 }
 

@@ -164,12 +164,12 @@ static ro_tensor *capture_locked(ro_graph *graph, ro_tensor *tensor, const ro_sy
 }
 
 static ro_status refuse_foreign(const ro_tensor *tensor) {
-    const ro_graph *home = ro_graph_of(tensor);
+    const ro_graph *owner = ro_graph_of(tensor);
 
-    if (home->name)
+    if (owner->name)
         ro_error_format(RO_INVALID_ARGUMENT,
                         "a tensor from inside '%s' is used outside it: make it a result there",
-                        home->name);
+                        owner->name);
     else
         ro_error_format(RO_INVALID_ARGUMENT, "a tensor is from another graph");
     return ro_blame(ro_edge_of(tensor)->node);

@@ -88,10 +88,6 @@ static inline ro_graph *ro_graph_of(const ro_tensor *tensor) {
     return ro_edge_of(tensor)->node->graph;
 }
 
-static inline bool ro_node_is(const ro_node *node, const char *op_name) {
-    return strcmp(node->call->op->spec.name, op_name) == 0;
-}
-
 static inline bool ro_node_has(const ro_node *node, uint32_t any_flag) {
     return node->call->op->spec.flags & any_flag;
 }

@@ -148,7 +148,8 @@ static void put_marks(ro_writer *writer, int32_t start, const body *from, const 
     if (!own || writer->status)
         return;
 
-    own->checksum += ro_node_checksum((ro_message){.bytes = {writer->data + start, writer->size - start}});
+    own->checksum +=
+        ro_node_checksum((ro_message){.bytes = {writer->data + start, writer->size - start}});
     if (own->node.id != node->id) {
         ro_mark_part(writer, own->node.name);
         return;

@@ -34,7 +34,8 @@ ro_status ro_importer_open(ro_importer *self) {
         ro_item *item = &self->items[self->num_items++];
 
         RO_TRY(check_name(defs, i));
-        item->def = defs->restored && defs->restored[i].is_restored ? &defs->restored[i] : &defs->items[i];
+        item->def =
+            defs->restored && defs->restored[i].is_restored ? &defs->restored[i] : &defs->items[i];
         if (i < defs->num_parameters)
             item->role = ROLE_GIVEN;
         else if (ro_choose_call(self->library, item))

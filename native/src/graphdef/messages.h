@@ -50,7 +50,7 @@ typedef struct ro_node_def {
     ro_bytes name, op;
     int32_t first_input, num_inputs;
     bool is_restored; /* It is an op of our own, which the file spells out in other nodes. */
-    bool is_part; /* It is one of those others. */
+    bool is_part;     /* It is one of those others. */
 } ro_node_def;
 
 /* An attr of a node, unchecked. One that is absent, or of another kind, is 0 and empty. */

@@ -76,7 +76,7 @@ static ro_node *take_as_input(ro_importer *self, ro_tensor *tensor) {
 /* A body is passed only what its steps use. So a node that may just alias a parameter gets a user.
  */
 static ro_node *local_anchor(ro_importer *self, ro_node *node) {
-    bool is_alias = node->call->op->spec.shape == ro_identity_rule;
+    bool is_alias = ro_node_has(node, RO_OP_ALIAS);
     return is_alias && node->graph != self->graph ? take_as_input(self, node->outputs.items[0])
                                                   : node;
 }

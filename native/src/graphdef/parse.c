@@ -1,6 +1,7 @@
 /* Splitting a GraphDef into functions and nodes. Attrs wait until a node is imported. */
 #include "core/memory.h"
 #include "graphdef/messages.h"
+#include "io/foreign.h"
 
 /* ---- Nodes ---------------------------------------------------------------------------------- */
 
@@ -23,8 +24,8 @@ static ro_status push_node(ro_node_defs *nodes, ro_node_def node) {
 }
 
 ro_status ro_parse_node_def(ro_node_defs *nodes, ro_message message, ro_node_def *node) {
-    *node = (ro_node_def){message, ro_bytes_of(""), ro_bytes_of(""),
-                        .first_input = nodes->num_inputs};
+    *node =
+        (ro_node_def){message, ro_bytes_of(""), ro_bytes_of(""), .first_input = nodes->num_inputs};
 
     for (ro_field field; ro_next_field(&message, &field);) {
         if (field.number == NODE_NAME) {
@@ -197,17 +198,15 @@ ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes) {
                                           "supported: write it with as_text=False");
         return NULL;
     }
-    if (ro_take_prefix(&message.bytes, "version https://git-lfs")) {
-        ro_error_format(RO_DATA_LOSS, "this is not a GraphDef but a Git LFS pointer: fetch the "
-                                      "real file with `git lfs pull`");
-        return NULL;
-    }
 
     ro_graph_def *def = ro_object_new(&ro_graph_def_class, sizeof *def);
     if (def && (def->data = ro_copy_text((const char *)message.bytes.data, bytes))) {
         message.bytes.data = (const uint8_t *)def->data;
         if (parse_graph(def, message) == RO_OK)
             return def;
+
+        ro_source file = ro_source_of(message.bytes);
+        ro_explain_foreign(&file, RO_GRAPH_FILE);
     }
     ro_unref(def);
     return NULL;

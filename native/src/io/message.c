@@ -1,5 +1,5 @@
 /* Reading one field of a message whose other fields do not concern us. */
-#include "io/proto.h"
+#include "core/proto.h"
 
 ro_status ro_message_get_int(const void *data, int64_t bytes, int32_t number, int64_t *value) {
     ro_message message;

@@ -1,7 +1,7 @@
 /* TensorFlow's TrackableObjectGraph, to and from the list of links that rawops.h describes. */
 #include "core/memory.h"
+#include "core/proto.h"
 #include "core/tensor.h"
-#include "io/proto.h"
 
 enum { GRAPH_OBJECT = 1, OBJECT_CHILD = 1, OBJECT_VALUE = 2, OBJECT_SLOT = 3 };
 enum { CHILD_ID = 1, CHILD_NAME = 2, VALUE_NAME = 1, VALUE_KEY = 3 };

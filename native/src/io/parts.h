@@ -5,8 +5,8 @@
 #ifndef RO_IO_PARTS_H
 #define RO_IO_PARTS_H
 
+#include "core/proto.h"
 #include "io/checkpoint.h"
-#include "io/proto.h"
 
 /* The field that lists them in a record's `boxes`, as it does in a bundle's entry. */
 enum { RO_BOXES_FIELD = 7 };

@@ -2,8 +2,8 @@
 #ifndef RO_IO_TENSOR_PROTO_H
 #define RO_IO_TENSOR_PROTO_H
 
+#include "core/proto.h"
 #include "core/tensor.h"
-#include "io/proto.h"
 
 /* The shape is checked. Its rank or its dimensions may be unknown. */
 ro_status ro_parse_shape(ro_message message, ro_dims *dims);

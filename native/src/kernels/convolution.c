@@ -41,8 +41,8 @@ static ro_status multiply(const ro_convolution *conv, ro_matmul_options options,
     for (int32_t i = 0; i < 3; i++) {
         dims[i][0] = tensors[i]->size / widths[i];
         dims[i][1] = widths[i];
-        ro_tensor_excerpt(&matrices[i], tensors[i]->dtype, (ro_shape){2, dims[i]}, tensors[i]->size,
-                          tensors[i]->data);
+        ro_stack_view(&matrices[i], tensors[i]->dtype, (ro_shape){2, dims[i]}, tensors[i]->size,
+                      tensors[i]->data);
     }
     return ro_matmul(&options, &matrices[0], &matrices[1], &matrices[2], conv->threads);
 }

@@ -67,6 +67,15 @@ enum {
     /* It stands for an op that we lack, which its attr `what` names. No run may need it. */
     RO_OP_MISSING = 1 << 16,
 
+    /* It gives the tensor in its attr. */
+    RO_OP_CONSTANT = 1 << 17,
+
+    /* It only gives its one input, so a program needs no step for it. */
+    RO_OP_ALIAS = 1 << 18,
+
+    /* It is from a plugin, and its details are an ro_plugin_details. */
+    RO_OP_PLUGIN = 1 << 19,
+
     /*
      * Its unconstrained type attrs accept string too, as those of an op that rearranges do. So it
      * moves elements only with the movers in kernels/ and core/text.h, which count strings.

@@ -101,7 +101,7 @@ static ro_status add_op(ro_plugin *plugin, const ro_plugin_op *declared) {
         .inputs = declared->inputs,
         .outputs = declared->outputs,
         .attrs = declared->attrs,
-        .flags = RO_OP_OWN | RO_OP_KERNEL_SHAPES,
+        .flags = RO_OP_PLUGIN | RO_OP_OWN | RO_OP_KERNEL_SHAPES,
         .shape = ro_plugin_shape_rule,
         .kernel = ro_plugin_kernel,
         .gradient = declared->gradient ? ro_plugin_gradient : NULL,
@@ -157,7 +157,7 @@ ro_status ro_op_declare(const char *name, const char *inputs, const char *output
 /* ---- Loading -------------------------------------------------------------------------------- */
 
 static const ro_plugin_details *details_of(const ro_op *op) {
-    return op->spec.kernel == ro_plugin_kernel ? op->spec.details : NULL;
+    return op->spec.flags & RO_OP_PLUGIN ? op->spec.details : NULL;
 }
 
 const char *ro_op_library(const ro_op *op) {

@@ -36,8 +36,7 @@ ro_frame *ro_frame_open(const ro_program *program) {
 
     frame->program = program;
     frame->spares = frame->slots + program->num_slots;
-    frame->inputs = frame->spares + program->num_slots;
-    frame->run.in = frame->inputs;
+    frame->run.in = frame->spares + program->num_slots;
     memcpy(frame->slots, program->constants, program->num_slots * sizeof(ro_tensor *));
     return frame;
 }
@@ -92,14 +91,10 @@ static ro_status run_bodies(ro_frame *frame, const ro_step *step, ro_run *run) {
 
 RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
     ro_run *run = &frame->run;
-    const int32_t *sources = step->inputs;
-    ro_tensor **slots = frame->slots, **inputs = frame->inputs;
-    ro_tensor **outputs = slots + step->first_output;
+    ro_tensor **inputs = ro_gather_inputs(frame, step);
+    ro_tensor **outputs = frame->slots + step->first_output;
     int32_t count = step->num_inputs;
     int64_t elements = 0;
-
-    for (int32_t i = 0; i < count; i++)
-        inputs[i] = slots[sources[i]];
 
     run->op = step->call->op;
     run->attrs = step->call->attrs;
@@ -130,15 +125,11 @@ RO_INLINE const ro_tensor *model_input(const ro_step *step, ro_tensor *const *in
                                        int32_t count) {
     const ro_tensor *model = inputs[0];
 
-    for (int32_t i = 1; i < count; i++) {
-        if (model->shape.rank == 0)
-            model = inputs[i];
-        else if (inputs[i]->shape.rank != 0 && !ro_shape_equal(inputs[i]->shape, model->shape))
-            return NULL;
-    }
+    for (int32_t i = 1; i < count && model->shape.rank == 0; i++)
+        model = inputs[i];
 
-    for (int32_t i = 0; step->whole_inputs && i < count; i++) {
-        if (step->whole_inputs >> i & 1 && inputs[i]->shape.rank != model->shape.rank)
+    for (int32_t i = 0; i < count; i++) {
+        if (!ro_input_fits(step, i, inputs[i], model))
             return NULL;
     }
     return model;

@@ -28,9 +28,8 @@ static inline ro_status ro_job_tick(ro_job *job, int64_t elements) {
 typedef struct ro_frame {
     const ro_program *program;
     ro_tensor **spares; /* By slot: a small tensor that died there, for its step to fill again. */
-    ro_tensor **inputs;
-    ro_run run;   /* For each step in turn. */
-    bool is_warm; /* The steps that run once have run. */
+    ro_run run;         /* For each step in turn. Its `in` is room after the spares. */
+    bool is_warm;       /* The steps that run once have run. */
     ro_tensor *slots[];
 } ro_frame;
 
@@ -53,6 +52,16 @@ static inline ro_tensor *ro_frame_take(ro_frame *frame, ro_result result) {
     return value;
 }
 
+/* Lends a step its inputs, as the frame's `run.in`. */
+RO_INLINE ro_tensor **ro_gather_inputs(ro_frame *frame, const ro_step *step) {
+    ro_tensor **inputs = (ro_tensor **)frame->run.in, *const *slots = frame->slots;
+    const int32_t *sources = step->inputs;
+
+    for (int32_t i = 0, count = step->num_inputs; i < count; i++)
+        inputs[i] = slots[sources[i]];
+    return inputs;
+}
+
 /* Empties a slot that owns its value, if it still has one. */
 RO_INLINE void ro_frame_drop(ro_frame *frame, int32_t slot) {
     enum { LARGEST_SPARE = 1024 };
@@ -72,6 +81,13 @@ RO_INLINE void ro_frame_drop(ro_frame *frame, int32_t slot) {
 RO_INLINE void ro_drop_dead(ro_frame *frame, const ro_step *step) {
     for (const int32_t *slot = step->dying; *slot != RO_NO_SLOT; slot++)
         ro_frame_drop(frame, *slot);
+}
+
+/* Whether an input of an elementwise step has the shape of `model`, or is a scalar and may be. */
+RO_INLINE bool ro_input_fits(const ro_step *step, int32_t index, const ro_tensor *input,
+                             const ro_tensor *model) {
+    return input == model || (input->shape.rank == 0 && !(step->whole_inputs >> index & 1)) ||
+           ro_shape_equal(input->shape, model->shape);
 }
 
 /*

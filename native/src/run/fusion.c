@@ -97,7 +97,7 @@ static bool joins(chain *work, const ro_step *step) {
 
         if (producer(work, step->inputs[i]) || ro_shape_equal(input->shape, work->model->shape))
             is_full_size = true;
-        else if (input->shape.rank != 0 || step->whole_inputs >> i & 1)
+        else if (!ro_input_fits(step, i, input, work->model))
             return false;
     }
     return is_full_size;

@@ -230,8 +230,6 @@ static ro_status place_step(planner *plan, const ro_node *node) {
 }
 
 static ro_status place(planner *plan, const ro_node *node) {
-    const ro_op_spec *spec = &node->call->op->spec;
-
     plan->nodes[node->id].is_placed = true;
 
     /* Finding this out now means that no update has run yet. */
@@ -243,7 +241,7 @@ static ro_status place(planner *plan, const ro_node *node) {
         return ro_blame(node);
     }
 
-    if (spec->shape == ro_identity_rule && !spec->kernel && !spec->lower && !is_plain(plan)) {
+    if (ro_node_has(node, RO_OP_ALIAS) && !is_plain(plan)) {
         edge_notes *output = notes_of(plan, node->outputs.items[0]);
         output->slot = output->is_fed ? output->slot : notes_of(plan, node->inputs.items[0])->slot;
         return RO_OK;

@@ -44,7 +44,7 @@ const ro_tensor *ro_items_peek(const ro_items *items, int64_t index, ro_tensor *
 
     const ro_tensor *model = items->model;
     const char *elements = found->elements + place_in_page(index) * ro_tensor_bytes(model);
-    ro_tensor_excerpt(room, model->dtype, model->shape, model->size, elements);
+    ro_stack_view(room, model->dtype, model->shape, model->size, elements);
     return room;
 }
 
@@ -110,7 +110,7 @@ static ro_status keep_in_page(ro_items *items, int64_t index, uint64_t kept) {
 }
 
 static ro_status hold(ro_items *items, int64_t index, const ro_tensor *item) {
-    ro_tensor *held = ro_tensor_is_excerpt(item) ? ro_tensor_clone(item, 1) : ro_ref(item);
+    ro_tensor *held = ro_is_stack_view(item) ? ro_tensor_clone(item, 1) : ro_ref(item);
 
     RO_TRY(held ? ro_trie_put(&items->held, index, held) : ro_failure());
     return keep_in_page(items, index, ~(UINT64_C(1) << place_in_page(index)));

@@ -22,15 +22,15 @@ ro_items ro_items_copy(const ro_items *items);
 void ro_items_drop(ro_items *items);
 
 /*
- * A borrowed item, or NULL. One from a page is described in `room`, as an excerpt (see tensor.h)
- * that lasts until the items change.
+ * A borrowed item, or NULL. One from a page is described in `room`, as a stack view (see
+ * tensor.h) that lasts until the items change.
  */
 const ro_tensor *ro_items_peek(const ro_items *items, int64_t index, ro_tensor *room);
 
 /* For an item in a page: how many, from that one on, have their elements end to end there. */
 int64_t ro_items_adjacent(const ro_items *items, int64_t index);
 
-/* Stores a borrowed tensor or an excerpt, at an index below INT32_MAX. */
+/* Stores a tensor or a stack view, at an index below INT32_MAX. */
 ro_status ro_items_put(ro_items *items, int64_t index, const ro_tensor *item);
 
 /* The least index from `first` on that has an item, or -1. */

@@ -19,7 +19,7 @@ static void destroy_list(void *object) {
     while ((list = waiting)) {
         waiting = list->next_to_free;
         ro_items_drop(&list->items);
-        ro_unref(list->tickets.root);
+        ro_unref(list->read_flags.root);
         ro_free(list);
     }
     is_freeing = false;
@@ -49,8 +49,8 @@ ro_tensor_list *ro_tensor_list_copy(const ro_tensor_list *list) {
         copy->limit = list->limit;
         copy->accumulates = list->accumulates;
         copy->items = ro_items_copy(&list->items);
-        copy->tickets = list->tickets;
-        ro_ref(copy->tickets.root);
+        copy->read_flags = list->read_flags;
+        ro_ref(copy->read_flags.root);
     }
     return copy;
 }
@@ -86,7 +86,7 @@ ro_status ro_tensor_list_resize(ro_tensor_list *list, int64_t length) {
 
     if (length < list->length) {
         RO_TRY(ro_items_truncate(&list->items, length));
-        RO_TRY(ro_trie_truncate(&list->tickets, length));
+        RO_TRY(ro_trie_truncate(&list->read_flags, length));
     }
     list->length = length;
     return RO_OK;
@@ -223,8 +223,8 @@ static ro_status set_piece(ro_tensor_list *list, int64_t index, const ro_tensor 
                            int64_t first, ro_shape shape) {
     ro_tensor piece;
 
-    ro_tensor_excerpt(&piece, whole->dtype, shape, ro_shape_size(shape),
-                      (char *)whole->data + first * ro_sizeof(whole->dtype));
+    ro_stack_view(&piece, whole->dtype, shape, ro_shape_size(shape),
+                  (char *)whole->data + first * ro_sizeof(whole->dtype));
     return ro_tensor_list_set(list, index, &piece, true);
 }
 

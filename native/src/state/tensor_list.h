@@ -14,7 +14,7 @@
 typedef struct ro_tensor_list {
     ro_object object;
     ro_items items;
-    ro_trie tickets; /* For the rules of a TensorArray; see ro_tensor_list_claim. */
+    ro_trie read_flags; /* For the rules of a TensorArray; see ro_tensor_list_claim. */
     int64_t length, limit;
     ro_dtype dtype;   /* RO_NO_DTYPE for an optional, whose items each have their own. */
     bool accumulates; /* Setting an item adds to it. */
@@ -36,7 +36,7 @@ ro_status ro_merge_item_shape(ro_dims *shape, ro_shape other);
 ro_status ro_tensor_list_check_index(const ro_tensor_list *list, int64_t index);
 ro_status ro_tensor_list_resize(ro_tensor_list *list, int64_t length);
 
-/* Stores a borrowed item, or an excerpt. With `grows`, the index may be past the end. */
+/* Stores an item, which may be a stack view. With `grows`, the index may be past the end. */
 ro_status ro_tensor_list_set(ro_tensor_list *list, int64_t index, const ro_tensor *item,
                              bool grows);
 
@@ -72,13 +72,13 @@ ro_status ro_tensor_list_split(ro_tensor_list *list, const ro_tensor *whole,
 /* ---- The rules of a TensorArray ------------------------------------------------------------- */
 
 /*
- * Comes before a write, and refuses a second one to an index. With `clears`, it leaves a ticket
- * that is good for one read. Copies of the list share the ticket, so a read needs no new list.
+ * Comes before a write, and refuses a second one to an index. With `clears`, it leaves a flag
+ * that the first read sets. Copies of the list share the flag, so a read needs no new list.
  */
 ro_status ro_tensor_list_claim(ro_tensor_list *list, int64_t index, bool grows, bool clears);
 
-/* Comes before a read, and refuses a used ticket. `indices` may be NULL. */
-ro_status ro_tensor_list_admit(const ro_tensor_list *list, const ro_tensor *indices, bool uses_up);
+/* Comes before a read, and refuses an item whose flag is set. `indices` may be NULL. */
+ro_status ro_tensor_list_admit(const ro_tensor_list *list, const ro_tensor *indices, bool clears);
 
 /* ---- Lists as numbers, for gradients -------------------------------------------------------- */
 

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "core/proto.h"
 #include "draw.h"
-#include "io/proto.h"
 
 /* Enough to pass the limits on ranks and on nesting. */
 static int32_t draw_repeats(void) {

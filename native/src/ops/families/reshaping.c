@@ -180,7 +180,7 @@ const ro_op_spec ro_reshaping_ops[] = {
         .inputs = "input: T",
         .outputs = "output: T",
         .attrs = "T: type",
-        .flags = RO_OP_OBJECTS | RO_OP_REARRANGES,
+        .flags = RO_OP_ALIAS | RO_OP_OBJECTS | RO_OP_REARRANGES,
         .shape = ro_identity_rule,
         .gradient = ro_identity_gradient,
     },

@@ -14,7 +14,7 @@ static ro_status guard_write(ro_run *run) {
     ro_tensor_list *list;
     RO_TRY(ro_output_changed_list(run, RO_NO_DTYPE, &list));
 
-    /* Tickets also show up an index that is repeated. If no read uses them up, they do no more. */
+    /* The flags also show up an index that is repeated. If no read sets them, they do no more. */
     for (int64_t i = 0; i < indices->size; i++)
         RO_TRY(ro_tensor_list_claim(list, ro_index_at(indices, i), grows,
                                     clears || indices->size > 1));
@@ -39,9 +39,9 @@ static ro_status guard_fill(ro_run *run) {
     for (int64_t i = 0; status == RO_OK && i < list->length; i++)
         status = ro_tensor_list_claim(claimed, i, grows, clears);
 
-    ro_unref(list->tickets.root);
-    list->tickets = claimed->tickets;
-    ro_ref(list->tickets.root);
+    ro_unref(list->read_flags.root);
+    list->read_flags = claimed->read_flags;
+    ro_ref(list->read_flags.root);
     ro_unref(claimed);
     return status;
 }

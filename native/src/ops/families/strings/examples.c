@@ -1,7 +1,7 @@
 /* Ops that read features out of serialized Example messages. */
 #include "core/memory.h"
+#include "core/proto.h"
 #include "core/table.h"
-#include "io/proto.h"
 #include "kernels/move.h"
 #include "ops/sparse.h"
 #include "ops/texts.h"

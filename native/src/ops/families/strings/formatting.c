@@ -99,8 +99,8 @@ static void put_float(ro_writer *text, double value, bool is_double) {
     float narrow = 0;
     ro_tensor read;
 
-    ro_tensor_excerpt(&read, is_double ? RO_FLOAT64 : RO_FLOAT32, RO_SCALAR, 1,
-                      is_double ? (void *)&wide : &narrow);
+    ro_stack_view(&read, is_double ? RO_FLOAT64 : RO_FLOAT32, RO_SCALAR, 1,
+                  is_double ? (void *)&wide : &narrow);
     ro_put_format(text, "%.*g", is_double ? 15 : 6, value);
     if (text->status == RO_OK)
         text->status = ro_read_number(&read, 0, (ro_bytes){text->data + start, text->size - start});

@@ -9,8 +9,8 @@
  *
  * A field of an unexpected wire type is harmless: it reads as 0, or as empty.
  */
-#ifndef RO_IO_PROTO_H
-#define RO_IO_PROTO_H
+#ifndef RO_CORE_PROTO_H
+#define RO_CORE_PROTO_H
 
 #include "core/bytes.h"
 

@@ -1,4 +1,4 @@
-#include "io/proto.h"
+#include "core/proto.h"
 
 enum { WIRE_BITS = 3, MOST_VARINT_BYTES = 10 };
 
