@@ -118,6 +118,11 @@ def _is_passed(leaf: Any) -> bool:
     return is_composite(leaf) or isinstance(leaf, (Tensor, TensorSpec, *_ARRAYS))
 
 
+def tensor_count(leaf: Any) -> int:
+    """How many tensors a call passes for a leaf of its arguments."""
+    return len(leaf._components()) if is_composite(leaf) else int(_is_passed(leaf))
+
+
 class _Identity:
     """Compares as the identity of an object, which it keeps alive only if it must."""
 

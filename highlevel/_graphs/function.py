@@ -189,7 +189,7 @@ class Function:
         with self._locks.setdefault(os.getpid(), threading.RLock()):
             concrete = self._traces.get(key)
             if concrete is not None and is_call and self._relaxes and not concrete._takes(tensors):
-                arguments.widen([parameter.shape for parameter in concrete.inputs])
+                arguments.widen([parameter.shape for parameter in concrete._parameters])
             elif concrete is not None and concrete._works_here():
                 return concrete
 
@@ -197,7 +197,13 @@ class Function:
             for _ in range(2):
                 self._tracing_count += 1
                 concrete = ConcreteFunction(
-                    self.python_function, self._name, arguments, tensors, is_call, self._is_method
+                    self.python_function,
+                    self._name,
+                    self._signature,
+                    arguments,
+                    tensors,
+                    is_call,
+                    self._is_method,
                 )
                 if concrete.graph._has_new_variables:
                     continue

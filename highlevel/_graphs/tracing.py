@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import inspect
 import operator
 import re
 import weakref
@@ -16,7 +17,8 @@ from rawops._runtime.graphs import GraphCore, op_def, run_now, run_prepared, use
 from rawops._runtime.objects import expiring
 
 from .. import nest
-from .arguments import Arguments, conformed
+from . import input_signature
+from .arguments import Arguments, conformed, tensor_count
 from .bodies import Body, Layout, UsedVariables
 from .stand_ins import IdentityNeeded, StandIn, stand_in
 
@@ -95,12 +97,17 @@ def is_abandoned() -> bool:
 
 
 class ConcreteFunction:
-    """A function's graph for one signature. Call it as the function is called."""
+    """A function's graph for one signature. Call it as the function is called.
+
+    `inputs` are its placeholders: one for each tensor of `structured_input_signature`, and then one
+    for each of `captured_inputs`. `outputs` are the tensors of `structured_outputs`.
+    """
 
     def __init__(
         self,
         function: Callable[..., Any],
         name: str,
+        signature: inspect.Signature,
         arguments: Arguments,
         values: list[Any],
         is_call: bool,
@@ -108,11 +115,17 @@ class ConcreteFunction:
     ) -> None:
         """`values` are the tensors of the call that caused the trace, for initial values."""
         self.graph = graph = Trace(mode.current_graph(), name)
+        self._signature = signature
+
+        leaves = input_signature.leaves(signature, *arguments.values)
+        counts = [tensor_count(leaf.value) for leaf in leaves]
+        self._keywords = input_signature.keywords(leaves, counts)
 
         used = UsedVariables()
         with graph.as_default(), mode.listening(used):
             known = (arguments.specs.get(i, tensor) for i, tensor in enumerate(arguments.tensors))
-            parameters = [_parameter_for(graph, tensor) for tensor in known]
+            named = zip(known, map(input_signature.node_name, self._keywords), strict=True)
+            parameters = [_parameter_for(graph, tensor, name) for tensor, name in named]
             handles = [graph._add_parameter(dtypes.resource, []) for _ in arguments.variables]
             stand_ins = list(map(stand_in, arguments.variables, handles))
 
@@ -122,6 +135,8 @@ class ConcreteFunction:
             graph._is_called = is_call
 
             args, kwargs = arguments.with_tensors(parameters, stand_ins)
+            specs = input_signature.specs(leaves, nest.flatten((args, kwargs)))
+            self.structured_input_signature = nest.pack_sequence_as((args, kwargs), specs)
             self._layout = graph._record(function, args, kwargs)
 
         for variable in stand_ins:
@@ -136,10 +151,12 @@ class ConcreteFunction:
         has_owner = is_method or any(not isinstance(x, Operand) for x in arguments.by_identity())
         self._captured = [] if has_owner else self._used_but_not_passed()
 
-        self.inputs = parameters
-        self.outputs = self._layout.tensors
+        captures = graph._captures()
+        self._parameters = parameters
+        self.inputs = [*parameters, *handles, *captures]
+        self.captured_inputs = list(captures.values())
+        self.outputs = graph._results()
         self.structured_outputs = self._layout.rebuilt(self.outputs)
-        self.captured_inputs = list(graph._captures().values())
         self._pack = _packer(self.structured_outputs, self._layout)
 
         graph._finish()
@@ -181,7 +198,7 @@ class ConcreteFunction:
         return [variable for variable in self.variables if id(variable) not in self._passed]
 
     def _takes(self, tensors: list[Tensor]) -> bool:
-        pairs = zip(tensors, self.inputs, strict=True)
+        pairs = zip(tensors, self._parameters, strict=True)
         return all(tensor.shape.is_subtype_of(parameter.shape) for tensor, parameter in pairs)
 
     def _captures_any(self, variables: list[Any]) -> bool:
@@ -226,10 +243,10 @@ class ConcreteFunction:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         assert self._bind
         tensors = self._bind(args, kwargs)
-        if len(tensors) != len(self.inputs):
-            raise TypeError(f"this trace takes {len(self.inputs)} tensors, not {len(tensors)}")
+        if len(tensors) != len(self._parameters):
+            raise TypeError(f"this trace takes {len(self._parameters)} tensors, not {len(tensors)}")
 
-        specs = map(TensorSpec.from_tensor, self.inputs)
+        specs = map(TensorSpec.from_tensor, self._parameters)
         try:
             tensors = list(map(conformed, tensors, specs))
         except TypeError as error:
@@ -248,8 +265,8 @@ def _packer(result: Any, layout: Layout) -> Callable[[list[Tensor]], Any]:
     return layout.rebuilt
 
 
-def _parameter_for(graph: Trace, given: Any) -> GraphTensor:
+def _parameter_for(graph: Trace, given: Any, name: str) -> GraphTensor:
     if isinstance(given, TensorSpec):
-        return graph._add_parameter(given.dtype, given.shape, given.name or "argument")
+        return graph._add_parameter(given.dtype, given.shape, name)
 
-    return graph._parameter_like(given)
+    return graph._parameter_like(given, name=name)

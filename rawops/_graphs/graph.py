@@ -182,6 +182,11 @@ class GraphCore:
         """Whether `finalize` was called."""
         return self._finalized
 
+    def _results(self) -> list[GraphTensor]:
+        """The results, if this is a function."""
+        count = lib.ro_function_num_results(self._pointer)
+        return [self._tensor(lib.ro_function_result(self._pointer, i)) for i in range(count)]
+
     def _on_python_control_flow(self, use: str) -> None:
         """Python asked for the value of one of this graph's tensors."""
 
@@ -347,8 +352,7 @@ class FunctionView(GraphCore):
     @property
     def outputs(self) -> list[GraphTensor]:
         """The results."""
-        count = lib.ro_function_num_results(self._pointer)
-        return [self._tensor(lib.ro_function_result(self._pointer, i)) for i in range(count)]
+        return self._results()
 
 
 _by_address = WeakValues()
