@@ -29,6 +29,8 @@ DECLARATIONS = """
 int32_t poll_signals(void);
 void hand_over(ro_tensor **, ro_tensor *const *, int32_t);
 ro_status assign_again(ro_context *, const ro_tensor *, ro_tensor *);
+extern "Python" ro_status run_kernel(const ro_call *, ro_tensor *const *, int32_t, ro_tensor **,
+    int32_t);
 extern "Python" void release_rule(void *);
 extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_graph *,
     ro_tensor *const *, int32_t, ro_tensor *const *, ro_tensor *const *, int32_t, ro_tensor **);

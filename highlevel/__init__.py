@@ -80,13 +80,15 @@ if _typing.TYPE_CHECKING:
     from highlevel._ops.texts import as_string
     from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec
 
-    from . import distribute, image, sparse, strings
+    from . import bitwise, distribute, image, sparse, strings
     from ._images.blocks import (
         batch_to_space,
         required_space_to_batch_paddings,
         space_to_batch,
         space_to_batch_nd,
     )
+    from ._ops.repeating import meshgrid, repeat, reverse_sequence
+    from ._ops.special import acos, acosh, asin, asinh, atan, atan2, atanh, cosh, sinh, tan
     from ._state.transactions import snapshot, transaction
 else:
     _lazy.attach(
@@ -99,8 +101,10 @@ else:
             "highlevel._images.blocks": (
                 "batch_to_space required_space_to_batch_paddings space_to_batch space_to_batch_nd"
             ),
+            "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
+            "highlevel._ops.special": ("acos acosh asin asinh atan atan2 atanh cosh sinh tan"),
         },
-        modules="distribute image sparse strings",
+        modules="bitwise distribute image sparse strings",
     )
 
 _publish_package(

@@ -40,6 +40,7 @@ __all__ = [
     "assert_shapes",
     "assert_type",
     "check_numerics",
+    "is_numeric_tensor",
 ]
 __dir__ = __all__.copy
 
@@ -164,6 +165,11 @@ def assert_near(
     rtol, atol = (convert(default if tol is None else tol, x.dtype) for tol in (rtol, atol))
     holds = abs(x - y) <= atol + rtol * abs(y)
     return _assert_all(holds, "x is near y", {"x": x, "y": y}, message, summarize, name)
+
+
+def is_numeric_tensor(tensor: object) -> bool:
+    """Whether a value is a tensor of integers or floats."""
+    return isinstance(tensor, Tensor) and (tensor.dtype.is_integer or tensor.dtype.is_floating)
 
 
 def check_numerics(tensor: TensorLike, message: str, name: str | None = None) -> Tensor:

@@ -15,6 +15,8 @@ if _typing.TYPE_CHECKING:
     from ._images.convolutions import *
     from ._images.normalization import *
     from ._images.pooling import *
+    from ._ops.summing import zero_fraction
+    from ._random.classes import compute_accidental_hits, nce_loss, sampled_softmax_loss
 else:
     _lazy.attach(
         globals(),
@@ -35,5 +37,7 @@ else:
                 "avg_pool avg_pool1d avg_pool2d avg_pool3d max_pool max_pool1d "
                 "max_pool2d max_pool3d max_pool_with_argmax pool"
             ),
+            "highlevel._ops.summing": ("zero_fraction"),
+            "highlevel._random.classes": ("compute_accidental_hits nce_loss sampled_softmax_loss"),
         },
     )

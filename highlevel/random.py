@@ -4,189 +4,34 @@ With no seed at all, the numbers differ from run to run of a program. With a glo
 own `seed` or both, a program gets the same sequence each time, for any number of threads.
 """
 
-from __future__ import annotations
+import typing as _typing
 
-import operator
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from . import _lazy
+from ._random.drawing import *
 
-import rawops
-from rawops import DType, Tensor, as_dtype, convert_to_tensor
-from rawops._runtime import DTypeLike, TensorLike, dtypes
-
-from ._graphs.context import ExecutionContext, eager_context
-
-__all__ = ["normal", "set_seed", "shuffle", "truncated_normal", "uniform"]
-__all__ += ["stateless_normal", "stateless_truncated_normal", "stateless_uniform"]
-__dir__ = __all__.copy
-
-# Users' seeds are reduced below this, and so never meet the ones that a context picks.
-_SEED_LIMIT = 2**31 - 1
-
-
-def set_seed(seed: int | None) -> None:
-    """Set the global seed, or in a graph that graph's. In eager mode every stream starts again."""
-    context = ExecutionContext.current()
-    context.seed = None if seed is None else operator.index(seed)
-    if context is eager_context:
-        context._random_ops = 0
-        rawops.reset_random_streams()
-
-
-def _seeds(seed: int | None) -> dict[str, Any]:
-    """The attrs that name an op's stream. They are both 0 only if there is no seed at all."""
-    context = ExecutionContext.current()
-    if context.seed is None and seed is None:
-        return {}
-
-    first = _SEED_LIMIT if context.seed is None else context.seed % _SEED_LIMIT
-    if seed is None:
-        # Eager ops run in order, so they can take turns at one stream.
-        number = 0 if context is eager_context else context._number_random_op()
-        return {"seed": first, "seed2": _SEED_LIMIT + 1 + number}
-
-    second = operator.index(seed) % _SEED_LIMIT
-    return {"seed": first, "seed2": second if first or second else _SEED_LIMIT}
-
-
-def _is_number(value: TensorLike, number: int) -> bool:
-    return type(value) in (int, float) and value == number
-
-
-def _scaled(
-    draw: Callable[..., Tensor],
-    dtype: DType,
-    scale: TensorLike,
-    offset: TensorLike,
-    name: str,
-) -> Tensor:
-    """`draw() * scale + offset`, without the steps that change nothing. The last one is named."""
-    scales, shifts = not _is_number(scale, 1), not _is_number(offset, 0)
-
-    values = draw(dtype=dtype, name=None if scales or shifts else name)
-    if scales:
-        values = rawops.mul(values, convert_to_tensor(scale, dtype), name=None if shifts else name)
-    if shifts:
-        values = rawops.add_v2(values, convert_to_tensor(offset, dtype), name=name)
-    return values
-
-
-def _uniform(
-    floats: Callable[..., Tensor],
-    integers: Callable[..., Tensor],
-    minval: TensorLike,
-    maxval: TensorLike,
-    dtype: DType,
-    name: str,
-) -> Tensor:
-    if not dtype.is_floating and dtype not in (dtypes.int32, dtypes.int64):
-        raise ValueError(f"dtype must be a float, int32 or int64, but it is {dtype.name}")
-    if maxval is None and dtype.is_integer:
-        raise ValueError(f"maxval is needed for random numbers of dtype {dtype.name}")
-
-    maxval = 1 if maxval is None else maxval
-    if dtype.is_floating and _is_number(minval, 0):
-        return _scaled(floats, dtype, maxval, 0, name)
-
-    least, limit = convert_to_tensor(minval, dtype), convert_to_tensor(maxval, dtype)
-    if dtype.is_integer:
-        return integers(least, limit, name=name)
-    return _scaled(floats, dtype, limit - least, least, name)
-
-
-def uniform(
-    shape: TensorLike,
-    minval: TensorLike = 0,
-    maxval: TensorLike = None,
-    dtype: DTypeLike = dtypes.float32,
-    seed: int | None = None,
-    name: str | None = None,
-) -> Tensor:
-    """Numbers drawn evenly from `[minval, maxval)`. For floats, `maxval` is 1 by default."""
-    floats = partial(rawops.random_uniform, shape, **(seeds := _seeds(seed)))
-    integers = partial(rawops.random_uniform_int, shape, **seeds)
-    return _uniform(floats, integers, minval, maxval, as_dtype(dtype), name or "random_uniform")
-
-
-def normal(
-    shape: TensorLike,
-    mean: TensorLike = 0.0,
-    stddev: TensorLike = 1.0,
-    dtype: DTypeLike = dtypes.float32,
-    seed: int | None = None,
-    name: str | None = None,
-) -> Tensor:
-    """Numbers from a normal distribution."""
-    draw = partial(rawops.random_standard_normal, shape, **_seeds(seed))
-    return _scaled(draw, as_dtype(dtype), stddev, mean, name or "random_normal")
-
-
-def truncated_normal(
-    shape: TensorLike,
-    mean: TensorLike = 0.0,
-    stddev: TensorLike = 1.0,
-    dtype: DTypeLike = dtypes.float32,
-    seed: int | None = None,
-    name: str | None = None,
-) -> Tensor:
-    """Normal numbers, drawn again where they are more than twice `stddev` from the mean."""
-    draw = partial(rawops.truncated_normal, shape, **_seeds(seed))
-    return _scaled(draw, as_dtype(dtype), stddev, mean, name or "truncated_normal")
-
-
-def shuffle(value: TensorLike, seed: int | None = None, name: str | None = None) -> Tensor:
-    """The slices along the first axis, in a random order."""
-    return rawops.random_shuffle(value, **_seeds(seed), name=name)
-
-
-def _check_algorithm(alg: str) -> None:
-    if alg != "auto_select":
-        raise NotImplementedError(f"alg must be 'auto_select', but it is {alg!r}")
-
-
-def stateless_uniform(
-    shape: TensorLike,
-    seed: TensorLike,
-    minval: TensorLike = 0,
-    maxval: TensorLike = None,
-    dtype: DTypeLike = dtypes.float32,
-    name: str | None = None,
-    alg: str = "auto_select",
-) -> Tensor:
-    """As `uniform`, but the result depends on nothing but the arguments. `seed` is two integers."""
-    _check_algorithm(alg)
-    floats = partial(rawops.stateless_random_uniform, shape, seed)
-    integers = partial(rawops.stateless_random_uniform_int, shape, seed)
-    name = name or "stateless_random_uniform"
-    return _uniform(floats, integers, minval, maxval, as_dtype(dtype), name)
-
-
-def stateless_normal(
-    shape: TensorLike,
-    seed: TensorLike,
-    mean: TensorLike = 0.0,
-    stddev: TensorLike = 1.0,
-    dtype: DTypeLike = dtypes.float32,
-    name: str | None = None,
-    alg: str = "auto_select",
-) -> Tensor:
-    """As `normal`, but the result depends on nothing but the arguments. `seed` is two integers."""
-    _check_algorithm(alg)
-    draw = partial(rawops.stateless_random_normal, shape, seed)
-    return _scaled(draw, as_dtype(dtype), stddev, mean, name or "stateless_random_normal")
-
-
-def stateless_truncated_normal(
-    shape: TensorLike,
-    seed: TensorLike,
-    mean: TensorLike = 0.0,
-    stddev: TensorLike = 1.0,
-    dtype: DTypeLike = dtypes.float32,
-    name: str | None = None,
-    alg: str = "auto_select",
-) -> Tensor:
-    """As `truncated_normal`, with a result that depends on the two integers in `seed`."""
-    _check_algorithm(alg)
-    draw = partial(rawops.stateless_truncated_normal, shape, seed)
-    return _scaled(draw, as_dtype(dtype), stddev, mean, name or "stateless_truncated_normal")
+if _typing.TYPE_CHECKING:
+    from ._random.classes import (
+        categorical,
+        log_uniform_candidate_sampler,
+        stateless_categorical,
+        uniform_candidate_sampler,
+    )
+    from ._random.generator import (
+        Generator,
+        create_rng_state,
+        get_global_generator,
+        set_global_generator,
+    )
+else:
+    _lazy.attach(
+        globals(),
+        {
+            "highlevel._random.classes": (
+                "categorical log_uniform_candidate_sampler stateless_categorical "
+                "uniform_candidate_sampler"
+            ),
+            "highlevel._random.generator": (
+                "Generator create_rng_state get_global_generator set_global_generator"
+            ),
+        },
+    )

@@ -17,6 +17,7 @@ from ._tensors.tensor import Tensor
 __all__ = [
     "abort_transaction",
     "abs",
+    "accumulate_nv2",
     "acos",
     "acosh",
     "add",
@@ -24,6 +25,7 @@ __all__ = [
     "add_v2",
     "all",
     "any",
+    "approximate_equal",
     "arg_max",
     "arg_min",
     "as_string",
@@ -63,12 +65,16 @@ __all__ = [
     "broadcast_args",
     "broadcast_gradient_args",
     "broadcast_to",
+    "bucketize",
     "case",
     "cast",
     "ceil",
     "check_numerics",
+    "cholesky",
+    "cholesky_grad",
     "clip_by_value",
     "commit_transaction",
+    "compute_accidental_hits",
     "concat",
     "concat_offset",
     "concat_v2",
@@ -88,6 +94,7 @@ __all__ = [
     "cosh",
     "cumprod",
     "cumsum",
+    "cumulative_logsumexp",
     "custom_gradient",
     "decode_csv",
     "decode_padded_raw",
@@ -99,11 +106,14 @@ __all__ = [
     "depthwise_conv2d_native_backprop_filter",
     "depthwise_conv2d_native_backprop_input",
     "destroy_resource_op",
+    "diag",
+    "diag_part",
     "digamma",
     "div",
     "div_no_nan",
     "dynamic_partition",
     "dynamic_stitch",
+    "einsum",
     "elu",
     "elu_grad",
     "empty_tensor_list",
@@ -111,6 +121,8 @@ __all__ = [
     "equal",
     "erf",
     "erfc",
+    "erfinv",
+    "euclidean_norm",
     "exp",
     "expand_dims",
     "expm1",
@@ -150,20 +162,37 @@ __all__ = [
     "lrn_grad",
     "leaky_relu",
     "leaky_relu_grad",
+    "left_shift",
     "less",
     "less_equal",
     "lgamma",
     "lin_space",
+    "list_diff",
     "log",
     "log1p",
+    "log_matrix_determinant",
     "log_softmax",
+    "log_uniform_candidate_sampler",
     "logical_and",
     "logical_not",
     "logical_or",
     "lower_bound",
     "mat_mul",
+    "matrix_band_part",
+    "matrix_determinant",
+    "matrix_diag",
+    "matrix_diag_part",
+    "matrix_diag_part_v2",
+    "matrix_diag_part_v3",
+    "matrix_diag_v2",
     "matrix_diag_v3",
+    "matrix_inverse",
+    "matrix_set_diag",
+    "matrix_set_diag_v2",
     "matrix_set_diag_v3",
+    "matrix_solve",
+    "matrix_solve_ls",
+    "matrix_triangular_solve",
     "max",
     "max_pool",
     "max_pool3d",
@@ -187,9 +216,12 @@ __all__ = [
     "mod",
     "mul",
     "mul_no_nan",
+    "multinomial",
     "mutex_lock",
     "mutex_v2",
+    "ndtri",
     "neg",
+    "next_after",
     "no_op",
     "not_equal",
     "one_hot",
@@ -214,6 +246,7 @@ __all__ = [
     "print",
     "print_v2",
     "prod",
+    "qr",
     "random_shuffle",
     "random_standard_normal",
     "random_uniform",
@@ -292,8 +325,12 @@ __all__ = [
     "restore_slice",
     "restore_v2",
     "reverse",
+    "reverse_sequence",
     "reverse_v2",
+    "right_shift",
     "rint",
+    "rng_read_and_skip",
+    "rng_skip",
     "roll",
     "round",
     "rsqrt",
@@ -309,6 +346,7 @@ __all__ = [
     "segment_sum",
     "select",
     "select_v2",
+    "self_adjoint_eig_v2",
     "selu",
     "selu_grad",
     "shape",
@@ -374,10 +412,20 @@ __all__ = [
     "stateful_partitioned_call",
     "stateless_case",
     "stateless_if",
+    "stateless_multinomial",
+    "stateless_random_get_alg",
+    "stateless_random_get_key_counter",
+    "stateless_random_get_key_counter_alg",
     "stateless_random_normal",
+    "stateless_random_normal_v2",
     "stateless_random_uniform",
+    "stateless_random_uniform_full_int",
+    "stateless_random_uniform_full_int_v2",
     "stateless_random_uniform_int",
+    "stateless_random_uniform_int_v2",
+    "stateless_random_uniform_v2",
     "stateless_truncated_normal",
+    "stateless_truncated_normal_v2",
     "stateless_while",
     "static_regex_full_match",
     "stop_gradient",
@@ -398,6 +446,7 @@ __all__ = [
     "sub",
     "substr",
     "sum",
+    "svd",
     "tan",
     "tanh",
     "tanh_grad",
@@ -446,6 +495,7 @@ __all__ = [
     "truncate_div",
     "truncate_mod",
     "truncated_normal",
+    "uniform_candidate_sampler",
     "unique",
     "unique_v2",
     "unique_with_counts",
@@ -463,6 +513,7 @@ __all__ = [
     "where",
     "while_",
     "xdivy",
+    "xlog1py",
     "xlogy",
     "zeros_like",
     "zeta",
@@ -495,6 +546,22 @@ def abs(
     Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
     """
     return _run("Abs", (x,), (), name)
+
+
+def accumulate_nv2(
+    inputs: Sequence[TensorLike],
+    *,
+    shape: ShapeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Adds up tensors of one shape.
+
+    This is the op AccumulateNV2.
+    Inputs: inputs: N * T
+    Outputs: sum: T
+    Attrs: N: int >= 1; T: numbertype; shape: shape
+    """
+    return _run("AccumulateNV2", (inputs,), (shape,), name)
 
 
 def acos(
@@ -606,6 +673,23 @@ def any(
     Attrs: keep_dims: bool = false; Tidx: {int32, int64} = DT_INT32
     """
     return _run("Any", (input, axis), (keep_dims,), name)
+
+
+def approximate_equal(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    tolerance: float = 1e-05,
+    name: str | None = None,
+) -> Tensor:
+    """Says where x and y differ by less than the tolerance.
+
+    This is the op ApproximateEqual.
+    Inputs: x: T; y: T
+    Outputs: z: bool
+    Attrs: T: numbertype; tolerance: float = 1e-05
+    """
+    return _run("ApproximateEqual", (x, y), (tolerance,), name)
 
 
 def arg_max(
@@ -1278,6 +1362,22 @@ def broadcast_to(
     return _run("BroadcastTo", (input, shape), (), name)
 
 
+def bucketize(
+    input: TensorLike,
+    *,
+    boundaries: Sequence[float],
+    name: str | None = None,
+) -> Tensor:
+    """Counts the boundaries that each element has reached.
+
+    This is the op Bucketize.
+    Inputs: input: T
+    Outputs: output: int32
+    Attrs: T: {int32, int64, float, double}; boundaries: list(float)
+    """
+    return _run("Bucketize", (input,), (boundaries,), name)
+
+
 def case(
     branch_index: TensorLike,
     input: Sequence[TensorLike],
@@ -1346,6 +1446,37 @@ def check_numerics(
     return _run("CheckNumerics", (tensor,), (message,), name)
 
 
+def cholesky(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the lower triangle whose product with its transpose is the input.
+
+    This is the op Cholesky.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: {double, float, half}
+    """
+    return _run("Cholesky", (input,), (), name)
+
+
+def cholesky_grad(
+    l: TensorLike,
+    grad: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the gradient of Cholesky, from its output l.
+
+    This is the op CholeskyGrad.
+    Inputs: l: T; grad: T
+    Outputs: output: T
+    Attrs: T: {half, float, double}
+    """
+    return _run("CholeskyGrad", (l, grad), (), name)
+
+
 def clip_by_value(
     t: TensorLike,
     clip_value_min: TensorLike,
@@ -1374,6 +1505,25 @@ def commit_transaction(
     Inputs: transaction: variant
     """
     return _run("CommitTransaction", (transaction,), (), name)
+
+
+def compute_accidental_hits(
+    true_classes: TensorLike,
+    sampled_candidates: TensorLike,
+    *,
+    num_true: int,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Finds the candidates that are a row's true classes.
+
+    This is the op ComputeAccidentalHits.
+    Inputs: true_classes: int64; sampled_candidates: int64
+    Outputs: indices: int32; ids: int64; weights: float
+    Attrs: num_true: int; seed: int = 0; seed2: int = 0
+    """
+    return _run("ComputeAccidentalHits", (true_classes, sampled_candidates), (num_true, seed, seed2), name)
 
 
 def concat(
@@ -1752,6 +1902,25 @@ def cumsum(
     return _run("Cumsum", (x, axis), (exclusive, reverse), name)
 
 
+def cumulative_logsumexp(
+    x: TensorLike,
+    axis: TensorLike,
+    *,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the logarithms of the running sums of exp(x) along an axis.
+
+    This is the op CumulativeLogsumexp.
+    Inputs: x: T; axis: Tidx
+    Outputs: out: T
+    Attrs: exclusive: bool = false; reverse: bool = false; T: {bfloat16, half, float, double}; Tidx:
+        {int32, int64} = DT_INT32
+    """
+    return _run("CumulativeLogsumexp", (x, axis), (exclusive, reverse), name)
+
+
 def custom_gradient(
     values: Sequence[TensorLike],
     sources: Sequence[TensorLike],
@@ -1970,6 +2139,36 @@ def destroy_resource_op(
     return _run("DestroyResourceOp", (resource,), (ignore_lookup_error,), name)
 
 
+def diag(
+    diagonal: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a tensor of twice the rank, with the input where both indices are equal.
+
+    This is the op Diag.
+    Inputs: diagonal: T
+    Outputs: output: T
+    Attrs: T: {bfloat16, half, float, double, int32, int64}
+    """
+    return _run("Diag", (diagonal,), (), name)
+
+
+def diag_part(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Takes the elements whose index has two equal halves.
+
+    This is the op DiagPart.
+    Inputs: input: T
+    Outputs: diagonal: T
+    Attrs: T: {bfloat16, half, float, double, int32, int64}
+    """
+    return _run("DiagPart", (input,), (), name)
+
+
 def digamma(
     x: TensorLike,
     *,
@@ -2048,6 +2247,22 @@ def dynamic_stitch(
     Attrs: N: int >= 1; T: type
     """
     return _run("DynamicStitch", (indices, data), (), name)
+
+
+def einsum(
+    inputs: Sequence[TensorLike],
+    *,
+    equation: str,
+    name: str | None = None,
+) -> Tensor:
+    """Gives sums of products of one tensor or two, as an equation says.
+
+    This is the op Einsum.
+    Inputs: inputs: N * T
+    Outputs: output: T
+    Attrs: equation: string; N: int >= 1; T: type
+    """
+    return _run("Einsum", (inputs,), (equation,), name)
 
 
 def elu(
@@ -2159,6 +2374,38 @@ def erfc(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Erfc", (x,), (), name)
+
+
+def erfinv(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the inverse of Erf.
+
+    This is the op Erfinv.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Erfinv", (x,), (), name)
+
+
+def euclidean_norm(
+    input: TensorLike,
+    axis: TensorLike,
+    *,
+    keep_dims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the square root of the sum of the squares over some axes.
+
+    This is the op EuclideanNorm.
+    Inputs: input: T; reduction_indices: Tidx
+    Outputs: output: T
+    Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
+    """
+    return _run("EuclideanNorm", (input, axis), (keep_dims,), name)
 
 
 def exp(
@@ -2850,6 +3097,22 @@ def leaky_relu_grad(
     return _run("LeakyReluGrad", (gradients, features), (alpha,), name)
 
 
+def left_shift(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Moves the bits of x up by y places.
+
+    This is the op LeftShift.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
+    """
+    return _run("LeftShift", (x, y), (), name)
+
+
 def less(
     x: TensorLike,
     y: TensorLike,
@@ -2914,6 +3177,23 @@ def lin_space(
     return _run("LinSpace", (start, stop, num), (), name)
 
 
+def list_diff(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    out_idx: DTypeLike = 'int32',
+    name: str | None = None,
+) -> Any:
+    """Gives the elements of x that are not in y, and their places.
+
+    This is the op ListDiff.
+    Inputs: x: T; y: T
+    Outputs: out: T; idx: out_idx
+    Attrs: T: type; out_idx: {int32, int64} = DT_INT32
+    """
+    return _run("ListDiff", (x, y), (out_idx,), name)
+
+
 def log(
     x: TensorLike,
     *,
@@ -2944,6 +3224,21 @@ def log1p(
     return _run("Log1p", (x,), (), name)
 
 
+def log_matrix_determinant(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the signs of determinants, and the logarithms of their magnitudes.
+
+    This is the op LogMatrixDeterminant.
+    Inputs: input: T
+    Outputs: sign: T; log_abs_determinant: T
+    Attrs: T: {half, float, double}
+    """
+    return _run("LogMatrixDeterminant", (input,), (), name)
+
+
 def log_softmax(
     logits: TensorLike,
     *,
@@ -2957,6 +3252,28 @@ def log_softmax(
     Attrs: T: {half, bfloat16, float, double}
     """
     return _run("LogSoftmax", (logits,), (), name)
+
+
+def log_uniform_candidate_sampler(
+    true_classes: TensorLike,
+    *,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Draws classes by Zipf's law, and says how often each class is expected.
+
+    This is the op LogUniformCandidateSampler.
+    Inputs: true_classes: int64
+    Outputs: sampled_candidates: int64; true_expected_count: float; sampled_expected_count: float
+    Attrs: num_true: int >= 1; num_sampled: int >= 1; unique: bool; range_max: int >= 1; seed: int =
+        0; seed2: int = 0
+    """
+    return _run("LogUniformCandidateSampler", (true_classes,), (num_true, num_sampled, unique, range_max, seed, seed2), name)
 
 
 def logical_and(
@@ -3041,6 +3358,122 @@ def mat_mul(
     return _run("MatMul", (a, b), (transpose_a, transpose_b, grad_a, grad_b), name)
 
 
+def matrix_band_part(
+    input: TensorLike,
+    num_lower: TensorLike,
+    num_upper: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Keeps so many diagonals below the main one and above it, or all if negative.
+
+    This is the op MatrixBandPart.
+    Inputs: input: T; num_lower: Tindex; num_upper: Tindex
+    Outputs: band: T
+    Attrs: T: type; Tindex: {int32, int64} = DT_INT64
+    """
+    return _run("MatrixBandPart", (input, num_lower, num_upper), (), name)
+
+
+def matrix_determinant(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the determinants of square matrices.
+
+    This is the op MatrixDeterminant.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: T: {half, float, double}
+    """
+    return _run("MatrixDeterminant", (input,), (), name)
+
+
+def matrix_diag(
+    diagonal: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Makes square matrices that have the given diagonals.
+
+    This is the op MatrixDiag.
+    Inputs: diagonal: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("MatrixDiag", (diagonal,), (), name)
+
+
+def matrix_diag_part(
+    input: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Takes the main diagonals of matrices.
+
+    This is the op MatrixDiagPart.
+    Inputs: input: T
+    Outputs: diagonal: T
+    Attrs: T: type
+    """
+    return _run("MatrixDiagPart", (input,), (), name)
+
+
+def matrix_diag_part_v2(
+    input: TensorLike,
+    k: TensorLike,
+    padding_value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Is MatrixDiagPartV3 with every diagonal aligned to the left.
+
+    This is the op MatrixDiagPartV2.
+    Inputs: input: T; k: int32; padding_value: T
+    Outputs: diagonal: T
+    Attrs: T: type
+    """
+    return _run("MatrixDiagPartV2", (input, k, padding_value), (), name)
+
+
+def matrix_diag_part_v3(
+    input: TensorLike,
+    k: TensorLike,
+    padding_value: TensorLike,
+    *,
+    align: str = 'RIGHT_LEFT',
+    name: str | None = None,
+) -> Tensor:
+    """Takes some diagonals of matrices, and pads the shorter ones.
+
+    This is the op MatrixDiagPartV3.
+    Inputs: input: T; k: int32; padding_value: T
+    Outputs: diagonal: T
+    Attrs: T: type; align: {'LEFT_RIGHT', 'RIGHT_LEFT', 'LEFT_LEFT', 'RIGHT_RIGHT'} = 'RIGHT_LEFT'
+    """
+    return _run("MatrixDiagPartV3", (input, k, padding_value), (align,), name)
+
+
+def matrix_diag_v2(
+    diagonal: TensorLike,
+    k: TensorLike,
+    num_rows: TensorLike,
+    num_cols: TensorLike,
+    padding_value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Is MatrixDiagV3 with every diagonal aligned to the left.
+
+    This is the op MatrixDiagV2.
+    Inputs: diagonal: T; k: int32; num_rows: int32; num_cols: int32; padding_value: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("MatrixDiagV2", (diagonal, k, num_rows, num_cols, padding_value), (), name)
+
+
 def matrix_diag_v3(
     diagonal: TensorLike,
     k: TensorLike,
@@ -3061,6 +3494,55 @@ def matrix_diag_v3(
     return _run("MatrixDiagV3", (diagonal, k, num_rows, num_cols, padding_value), (align,), name)
 
 
+def matrix_inverse(
+    input: TensorLike,
+    *,
+    adjoint: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Inverts square matrices.
+
+    This is the op MatrixInverse.
+    Inputs: input: T
+    Outputs: output: T
+    Attrs: adjoint: bool = false; T: {double, float, half}
+    """
+    return _run("MatrixInverse", (input,), (adjoint,), name)
+
+
+def matrix_set_diag(
+    input: TensorLike,
+    diagonal: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Replaces the main diagonals of a copy of matrices.
+
+    This is the op MatrixSetDiag.
+    Inputs: input: T; diagonal: T
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("MatrixSetDiag", (input, diagonal), (), name)
+
+
+def matrix_set_diag_v2(
+    input: TensorLike,
+    diagonal: TensorLike,
+    k: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Is MatrixSetDiagV3 with every diagonal aligned to the left.
+
+    This is the op MatrixSetDiagV2.
+    Inputs: input: T; diagonal: T; k: int32
+    Outputs: output: T
+    Attrs: T: type
+    """
+    return _run("MatrixSetDiagV2", (input, diagonal, k), (), name)
+
+
 def matrix_set_diag_v3(
     input: TensorLike,
     diagonal: TensorLike,
@@ -3077,6 +3559,59 @@ def matrix_set_diag_v3(
     Attrs: T: type; align: {'LEFT_RIGHT', 'RIGHT_LEFT', 'LEFT_LEFT', 'RIGHT_RIGHT'} = 'RIGHT_LEFT'
     """
     return _run("MatrixSetDiagV3", (input, diagonal, k), (align,), name)
+
+
+def matrix_solve(
+    matrix: TensorLike,
+    rhs: TensorLike,
+    *,
+    adjoint: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Solves linear systems.
+
+    This is the op MatrixSolve.
+    Inputs: matrix: T; rhs: T
+    Outputs: output: T
+    Attrs: adjoint: bool = false; T: {double, float, half}
+    """
+    return _run("MatrixSolve", (matrix, rhs), (adjoint,), name)
+
+
+def matrix_solve_ls(
+    matrix: TensorLike,
+    rhs: TensorLike,
+    l2_regularizer: TensorLike,
+    *,
+    fast: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the shortest solutions that leave the least squared error.
+
+    This is the op MatrixSolveLs.
+    Inputs: matrix: T; rhs: T; l2_regularizer: double
+    Outputs: output: T
+    Attrs: T: {double, float, half}; fast: bool = true
+    """
+    return _run("MatrixSolveLs", (matrix, rhs, l2_regularizer), (fast,), name)
+
+
+def matrix_triangular_solve(
+    matrix: TensorLike,
+    rhs: TensorLike,
+    *,
+    lower: bool = True,
+    adjoint: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Solves linear systems, reading one triangle of each matrix.
+
+    This is the op MatrixTriangularSolve.
+    Inputs: matrix: T; rhs: T
+    Outputs: output: T
+    Attrs: lower: bool = true; adjoint: bool = false; T: {bfloat16, double, float, half}
+    """
+    return _run("MatrixTriangularSolve", (matrix, rhs), (lower, adjoint), name)
 
 
 def max(
@@ -3525,6 +4060,25 @@ def mul_no_nan(
     return _run("MulNoNan", (x, y), (), name)
 
 
+def multinomial(
+    logits: TensorLike,
+    num_samples: TensorLike,
+    *,
+    seed: int = 0,
+    seed2: int = 0,
+    output_dtype: DTypeLike = 'int64',
+    name: str | None = None,
+) -> Tensor:
+    """Draws classes for each row of logits.
+
+    This is the op Multinomial.
+    Inputs: logits: T; num_samples: int32
+    Outputs: output: output_dtype
+    Attrs: seed: int = 0; seed2: int = 0; T: realnumbertype; output_dtype: {int32, int64} = DT_INT64
+    """
+    return _run("Multinomial", (logits, num_samples), (seed, seed2, output_dtype), name)
+
+
 def mutex_lock(
     mutex: TensorLike,
     *,
@@ -3554,6 +4108,21 @@ def mutex_v2(
     return _run("MutexV2", (), (container, shared_name), name)
 
 
+def ndtri(
+    x: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the quantile x of the standard normal distribution.
+
+    This is the op Ndtri.
+    Inputs: x: T
+    Outputs: y: T
+    Attrs: T: {bfloat16, half, float, double}
+    """
+    return _run("Ndtri", (x,), (), name)
+
+
 def neg(
     x: TensorLike,
     *,
@@ -3567,6 +4136,22 @@ def neg(
     Attrs: T: {bfloat16, half, float, double, int8, int16, int32, int64}
     """
     return _run("Neg", (x,), (), name)
+
+
+def next_after(
+    x1: TensorLike,
+    x2: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the float that is next to x1, in the direction of x2.
+
+    This is the op NextAfter.
+    Inputs: x1: T; x2: T
+    Outputs: output: T
+    Attrs: T: {double, float} = DT_FLOAT
+    """
+    return _run("NextAfter", (x1, x2), (), name)
 
 
 def no_op(
@@ -3982,6 +4567,22 @@ def prod(
     Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
     """
     return _run("Prod", (input, axis), (keep_dims,), name)
+
+
+def qr(
+    input: TensorLike,
+    *,
+    full_matrices: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Factors matrices into an orthonormal q and an upper triangular r.
+
+    This is the op Qr.
+    Inputs: input: T
+    Outputs: q: T; r: T
+    Attrs: full_matrices: bool = false; T: {double, float, half}
+    """
+    return _run("Qr", (input,), (full_matrices,), name)
 
 
 def random_shuffle(
@@ -5540,6 +6141,24 @@ def reverse(
     return _run("Reverse", (tensor, dims), (), name)
 
 
+def reverse_sequence(
+    input: TensorLike,
+    seq_lengths: TensorLike,
+    *,
+    seq_dim: int,
+    batch_dim: int = 0,
+    name: str | None = None,
+) -> Tensor:
+    """Reverses the first seq_lengths[i] steps of each sequence i.
+
+    This is the op ReverseSequence.
+    Inputs: input: T; seq_lengths: Tlen
+    Outputs: output: T
+    Attrs: seq_dim: int; batch_dim: int = 0; T: type; Tlen: {int32, int64} = DT_INT64
+    """
+    return _run("ReverseSequence", (input, seq_lengths), (seq_dim, batch_dim), name)
+
+
 def reverse_v2(
     tensor: TensorLike,
     axis: TensorLike,
@@ -5556,6 +6175,22 @@ def reverse_v2(
     return _run("ReverseV2", (tensor, axis), (), name)
 
 
+def right_shift(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Moves the bits of x down by y places, and keeps its sign.
+
+    This is the op RightShift.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {int8, int16, int32, int64, uint8, uint16, uint32, uint64}
+    """
+    return _run("RightShift", (x, y), (), name)
+
+
 def rint(
     x: TensorLike,
     *,
@@ -5569,6 +6204,37 @@ def rint(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Rint", (x,), (), name)
+
+
+def rng_read_and_skip(
+    resource: TensorLike,
+    alg: TensorLike,
+    delta: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Moves a generator past delta numbers, and gives its state from before.
+
+    This is the op RngReadAndSkip.
+    Inputs: resource: resource; alg: int32; delta: uint64
+    Outputs: value: int64
+    """
+    return _run("RngReadAndSkip", (resource, alg, delta), (), name)
+
+
+def rng_skip(
+    resource: TensorLike,
+    algorithm: TensorLike,
+    delta: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Moves a generator past delta numbers.
+
+    This is the op RngSkip.
+    Inputs: resource: resource; algorithm: int64; delta: int64
+    """
+    return _run("RngSkip", (resource, algorithm, delta), (), name)
 
 
 def roll(
@@ -5814,6 +6480,22 @@ def select_v2(
     Attrs: T: type
     """
     return _run("SelectV2", (condition, t, e), (), name)
+
+
+def self_adjoint_eig_v2(
+    input: TensorLike,
+    *,
+    compute_v: bool = True,
+    name: str | None = None,
+) -> Any:
+    """Gives the eigenvalues of symmetric matrices, least first, and the eigenvectors.
+
+    This is the op SelfAdjointEigV2.
+    Inputs: input: T
+    Outputs: e: T; v: T
+    Attrs: compute_v: bool = true; T: {double, float, half}
+    """
+    return _run("SelfAdjointEigV2", (input,), (compute_v,), name)
 
 
 def selu(
@@ -6941,6 +7623,67 @@ def stateless_if(
     return _run("StatelessIf", (cond, input), (Tout, then_branch, else_branch, output_shapes), name)
 
 
+def stateless_multinomial(
+    logits: TensorLike,
+    num_samples: TensorLike,
+    seed: TensorLike,
+    *,
+    output_dtype: DTypeLike = 'int64',
+    name: str | None = None,
+) -> Tensor:
+    """Gives classes for each row of logits, which depend on the inputs alone.
+
+    This is the op StatelessMultinomial.
+    Inputs: logits: T; num_samples: int32; seed: Tseed
+    Outputs: output: output_dtype
+    Attrs: T: realnumbertype; Tseed: {int32, int64} = DT_INT64; output_dtype: {int32, int64} =
+        DT_INT64
+    """
+    return _run("StatelessMultinomial", (logits, num_samples, seed), (output_dtype,), name)
+
+
+def stateless_random_get_alg(
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives 1, which stands for Philox.
+
+    This is the op StatelessRandomGetAlg.
+    Outputs: alg: int32
+    """
+    return _run("StatelessRandomGetAlg", (), (), name)
+
+
+def stateless_random_get_key_counter(
+    seed: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the key and the counter that two seeds stand for.
+
+    This is the op StatelessRandomGetKeyCounter.
+    Inputs: seed: Tseed
+    Outputs: key: uint64; counter: uint64
+    Attrs: Tseed: {int32, int64} = DT_INT64
+    """
+    return _run("StatelessRandomGetKeyCounter", (seed,), (), name)
+
+
+def stateless_random_get_key_counter_alg(
+    seed: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Gives the key and the counter that two seeds stand for, and 1 for Philox.
+
+    This is the op StatelessRandomGetKeyCounterAlg.
+    Inputs: seed: Tseed
+    Outputs: key: uint64; counter: uint64; alg: int32
+    Attrs: Tseed: {int32, int64} = DT_INT64
+    """
+    return _run("StatelessRandomGetKeyCounterAlg", (seed,), (), name)
+
+
 def stateless_random_normal(
     shape: TensorLike,
     seed: TensorLike,
@@ -6957,6 +7700,25 @@ def stateless_random_normal(
         {int32, int64} = DT_INT64
     """
     return _run("StatelessRandomNormal", (shape, seed), (dtype,), name)
+
+
+def stateless_random_normal_v2(
+    shape: TensorLike,
+    key: TensorLike,
+    counter: TensorLike,
+    alg: TensorLike,
+    *,
+    dtype: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives standard normal numbers from a key and a counter.
+
+    This is the op StatelessRandomNormalV2.
+    Inputs: shape: Tshape; key: uint64; counter: uint64; alg: int32
+    Outputs: output: dtype
+    Attrs: dtype: {half, bfloat16, float, double} = DT_FLOAT; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("StatelessRandomNormalV2", (shape, key, counter, alg), (dtype,), name)
 
 
 def stateless_random_uniform(
@@ -6977,6 +7739,43 @@ def stateless_random_uniform(
     return _run("StatelessRandomUniform", (shape, seed), (dtype,), name)
 
 
+def stateless_random_uniform_full_int(
+    shape: TensorLike,
+    seed: TensorLike,
+    *,
+    dtype: DTypeLike = 'uint64',
+    name: str | None = None,
+) -> Tensor:
+    """Gives integers of any value that depend on the two seeds alone.
+
+    This is the op StatelessRandomUniformFullInt.
+    Inputs: shape: T; seed: Tseed
+    Outputs: output: dtype
+    Attrs: dtype: {int32, int64, uint32, uint64} = DT_UINT64; T: {int32, int64} = DT_INT32; Tseed:
+        {int32, int64, uint32, uint64} = DT_INT64
+    """
+    return _run("StatelessRandomUniformFullInt", (shape, seed), (dtype,), name)
+
+
+def stateless_random_uniform_full_int_v2(
+    shape: TensorLike,
+    key: TensorLike,
+    counter: TensorLike,
+    alg: TensorLike,
+    *,
+    dtype: DTypeLike = 'uint64',
+    name: str | None = None,
+) -> Tensor:
+    """Gives integers of any value from a key and a counter.
+
+    This is the op StatelessRandomUniformFullIntV2.
+    Inputs: shape: Tshape; key: uint64; counter: uint64; alg: int32
+    Outputs: output: dtype
+    Attrs: dtype: {int32, int64, uint32, uint64} = DT_UINT64; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("StatelessRandomUniformFullIntV2", (shape, key, counter, alg), (dtype,), name)
+
+
 def stateless_random_uniform_int(
     shape: TensorLike,
     seed: TensorLike,
@@ -6995,6 +7794,45 @@ def stateless_random_uniform_int(
     return _run("StatelessRandomUniformInt", (shape, seed, minval, maxval), (), name)
 
 
+def stateless_random_uniform_int_v2(
+    shape: TensorLike,
+    key: TensorLike,
+    counter: TensorLike,
+    alg: TensorLike,
+    minval: TensorLike,
+    maxval: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives integers in [minval, maxval) from a key and a counter.
+
+    This is the op StatelessRandomUniformIntV2.
+    Inputs: shape: Tshape; key: uint64; counter: uint64; alg: int32; minval: dtype; maxval: dtype
+    Outputs: output: dtype
+    Attrs: dtype: {int32, int64, uint32, uint64}; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("StatelessRandomUniformIntV2", (shape, key, counter, alg, minval, maxval), (), name)
+
+
+def stateless_random_uniform_v2(
+    shape: TensorLike,
+    key: TensorLike,
+    counter: TensorLike,
+    alg: TensorLike,
+    *,
+    dtype: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives numbers in [0, 1) from a key and a counter.
+
+    This is the op StatelessRandomUniformV2.
+    Inputs: shape: Tshape; key: uint64; counter: uint64; alg: int32
+    Outputs: output: dtype
+    Attrs: dtype: {half, bfloat16, float, double} = DT_FLOAT; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("StatelessRandomUniformV2", (shape, key, counter, alg), (dtype,), name)
+
+
 def stateless_truncated_normal(
     shape: TensorLike,
     seed: TensorLike,
@@ -7011,6 +7849,25 @@ def stateless_truncated_normal(
         {int32, int64} = DT_INT64
     """
     return _run("StatelessTruncatedNormal", (shape, seed), (dtype,), name)
+
+
+def stateless_truncated_normal_v2(
+    shape: TensorLike,
+    key: TensorLike,
+    counter: TensorLike,
+    alg: TensorLike,
+    *,
+    dtype: DTypeLike = 'float32',
+    name: str | None = None,
+) -> Tensor:
+    """Gives standard normal numbers in [-2, 2] from a key and a counter.
+
+    This is the op StatelessTruncatedNormalV2.
+    Inputs: shape: Tshape; key: uint64; counter: uint64; alg: int32
+    Outputs: output: dtype
+    Attrs: dtype: {half, bfloat16, float, double} = DT_FLOAT; Tshape: {int32, int64} = DT_INT32
+    """
+    return _run("StatelessTruncatedNormalV2", (shape, key, counter, alg), (dtype,), name)
 
 
 def stateless_while(
@@ -7364,6 +8221,23 @@ def sum(
     Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
     """
     return _run("Sum", (input, axis), (keep_dims,), name)
+
+
+def svd(
+    input: TensorLike,
+    *,
+    compute_uv: bool = True,
+    full_matrices: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Gives singular values, largest first, and the left and right singular vectors.
+
+    This is the op Svd.
+    Inputs: input: T
+    Outputs: s: T; u: T; v: T
+    Attrs: compute_uv: bool = true; full_matrices: bool = false; T: {double, float, half}
+    """
+    return _run("Svd", (input,), (compute_uv, full_matrices), name)
 
 
 def tan(
@@ -8188,6 +9062,28 @@ def truncated_normal(
     return _run("TruncatedNormal", (shape,), (seed, seed2, dtype), name)
 
 
+def uniform_candidate_sampler(
+    true_classes: TensorLike,
+    *,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    seed: int = 0,
+    seed2: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Draws classes evenly, and says how often each class is expected.
+
+    This is the op UniformCandidateSampler.
+    Inputs: true_classes: int64
+    Outputs: sampled_candidates: int64; true_expected_count: float; sampled_expected_count: float
+    Attrs: num_true: int >= 1; num_sampled: int >= 1; unique: bool; range_max: int >= 1; seed: int =
+        0; seed2: int = 0
+    """
+    return _run("UniformCandidateSampler", (true_classes,), (num_true, num_sampled, unique, range_max, seed, seed2), name)
+
+
 def unique(
     x: TensorLike,
     *,
@@ -8470,6 +9366,22 @@ def xdivy(
     Attrs: T: {half, bfloat16, float, double}
     """
     return _run("Xdivy", (x, y), (), name)
+
+
+def xlog1py(
+    x: TensorLike,
+    y: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives x * log1p(y), and 0 where x is 0.
+
+    This is the op Xlog1py.
+    Inputs: x: T; y: T
+    Outputs: z: T
+    Attrs: T: {half, bfloat16, float, double}
+    """
+    return _run("Xlog1py", (x, y), (), name)
 
 
 def xlogy(

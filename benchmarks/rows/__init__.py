@@ -1,12 +1,13 @@
 """The workloads, a module for each part of the table."""
 
-from . import convolutions, eager, files, from_c, graphs, programs, threads, training
+from . import convolutions, eager, files, from_c, graphs, linalg, programs, threads, training
 
 ROWS = [
     *eager.ROWS,
     *graphs.ROWS,
     *training.ROWS,
     *convolutions.ROWS,
+    *linalg.ROWS,
     *from_c.ROWS,
     *threads.ROWS,
     *files.ROWS,

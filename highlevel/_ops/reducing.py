@@ -33,13 +33,14 @@ def _first_axes(count: int) -> Tensor:
     return convert(range(count), int32)
 
 
-def _reduce(
+def reduce_with(
     op: Callable[..., Tensor],
     value: TensorLike,
     axis: TensorLike,
     keepdims: bool | None,
     name: str | None = None,
 ) -> Tensor:
+    """Apply a reducing op along some axes, or for None along all."""
     tensor = convert(value)
     if axis is None:
         rank = certain_rank(tensor)
@@ -54,7 +55,7 @@ def reduce_sum(
     name: str | None = None,
 ) -> Tensor:
     """The sum along one axis, several, or by default all. `keepdims` leaves each with length 1."""
-    return _reduce(rawops.sum, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.sum, input_tensor, axis, keepdims, name)
 
 
 def reduce_mean(
@@ -64,7 +65,7 @@ def reduce_mean(
     name: str | None = None,
 ) -> Tensor:
     """The mean along axes, as in `reduce_sum`. A mean of integers is truncated."""
-    return _reduce(rawops.mean, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.mean, input_tensor, axis, keepdims, name)
 
 
 def reduce_prod(
@@ -74,7 +75,7 @@ def reduce_prod(
     name: str | None = None,
 ) -> Tensor:
     """The product along axes, as in `reduce_sum`."""
-    return _reduce(rawops.prod, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.prod, input_tensor, axis, keepdims, name)
 
 
 def reduce_max(
@@ -84,7 +85,7 @@ def reduce_max(
     name: str | None = None,
 ) -> Tensor:
     """The greatest element along axes, as in `reduce_sum`. A NaN wins."""
-    return _reduce(rawops.max, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.max, input_tensor, axis, keepdims, name)
 
 
 def reduce_min(
@@ -94,7 +95,7 @@ def reduce_min(
     name: str | None = None,
 ) -> Tensor:
     """The least element along axes, as in `reduce_sum`. A NaN wins."""
-    return _reduce(rawops.min, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.min, input_tensor, axis, keepdims, name)
 
 
 def reduce_all(
@@ -104,7 +105,7 @@ def reduce_all(
     name: str | None = None,
 ) -> Tensor:
     """Whether every element is true along axes, as in `reduce_sum`."""
-    return _reduce(rawops.all, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.all, input_tensor, axis, keepdims, name)
 
 
 def reduce_any(
@@ -114,7 +115,7 @@ def reduce_any(
     name: str | None = None,
 ) -> Tensor:
     """Whether some element is true along axes, as in `reduce_sum`."""
-    return _reduce(rawops.any, input_tensor, axis, keepdims, name)
+    return reduce_with(rawops.any, input_tensor, axis, keepdims, name)
 
 
 def reduce_variance(
@@ -170,7 +171,7 @@ def count_nonzero(
     """How many elements are not zero along axes, as in `reduce_sum`."""
     x = convert(input)
     flags = x if x.dtype.is_bool else rawops.not_equal(x, 0)
-    counts = _reduce(rawops.sum, rawops.cast(flags, DstT=int64), axis, keepdims)
+    counts = reduce_with(rawops.sum, rawops.cast(flags, DstT=int64), axis, keepdims)
     return rawops.cast(counts, DstT=dtype, name=name)
 
 
@@ -237,13 +238,13 @@ def norm(
     if isinstance(ord, str) or not ord > 0:
         raise ValueError(f"for vectors, ord must be 'euclidean' or positive, but it is {ord!r}")
     if ord in (1, math.inf):
-        return _reduce(rawops.sum if ord == 1 else rawops.max, abs(x), axis, keepdims, name)
-    return rawops.pow(_reduce(rawops.sum, abs(x) ** ord, axis, keepdims), 1 / ord, name=name)
+        return reduce_with(rawops.sum if ord == 1 else rawops.max, abs(x), axis, keepdims, name)
+    return rawops.pow(reduce_with(rawops.sum, abs(x) ** ord, axis, keepdims), 1 / ord, name=name)
 
 
 def _length(x: Tensor, axes: Any, keepdims: bool | None, name: str | None) -> Tensor:
     """The Euclidean norm. The root never sees a zero, so the gradients there are 0."""
-    squares = _reduce(rawops.sum, x * x, axes, keepdims)
+    squares = reduce_with(rawops.sum, x * x, axes, keepdims)
     if squares._eager is not None and not mode.interceptors:  # Nothing can ask for a gradient.
         return rawops.sqrt(squares, name=name)
 
@@ -266,7 +267,7 @@ def _matrix_norm(
         raise ValueError(f"for matrices, ord must be 'euclidean', 'fro', 1 or inf, not {ord!r}")
 
     sums = reduce_sum(abs(x), axes[0 if ord == 1 else 1], keepdims=True)
-    return _reduce(rawops.max, sums, axes, keepdims, name)
+    return reduce_with(rawops.max, sums, axes, keepdims, name)
 
 
 def unsorted_segment_sum(
@@ -297,17 +298,20 @@ def unsorted_segment_min(
     return rawops.unsorted_segment_min(data, segment_ids, num_segments, name=name)
 
 
+def segment_sizes(sums: Tensor, segment_ids: TensorLike, num_segments: TensorLike) -> Tensor:
+    """Each segment's rows, but at least 1, as a column with as many dimensions as their sums."""
+    ones = rawops.fill(rawops.shape(segment_ids), convert(1, int64))
+    counts = rawops.maximum(unsorted_segment_sum(ones, segment_ids, num_segments), 1)
+    column = rawops.concat_v2([rawops.shape(counts), rawops.ones_like(rawops.shape(sums)[1:])], 0)
+    return rawops.reshape(counts, column)
+
+
 def unsorted_segment_mean(
     data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
 ) -> Tensor:
     """Each segment's mean, as in `unsorted_segment_sum`. An empty one gives 0."""
     sums = unsorted_segment_sum(data, segment_ids, num_segments)
-    ones = rawops.fill(rawops.shape(segment_ids), convert(1, int64))
-    counts = rawops.maximum(unsorted_segment_sum(ones, segment_ids, num_segments), 1)
-
-    # A column of counts, with as many dimensions as the sums.
-    column = rawops.concat_v2([rawops.shape(counts), rawops.ones_like(rawops.shape(sums)[1:])], 0)
-    counts = rawops.reshape(counts, column)
+    counts = segment_sizes(sums, segment_ids, num_segments)
     if sums.dtype.is_integer:
         quotient_dtype = float32 if sums.dtype.size <= 2 else float64
         sums = rawops.cast(sums, DstT=quotient_dtype)

@@ -641,6 +641,15 @@ ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
 typedef int32_t (*ro_interrupt_fn)(void);
 void ro_set_interrupt_hook(ro_interrupt_fn hook);
 
+/*
+ * The host does the work of Qr, Svd, SelfAdjointEigV2 and MatrixSolveLs, which the library leaves
+ * to LAPACK. The kernel tells them apart by `call`, and hands over a tensor for each output. The
+ * process has one, and importing the Python package sets it.
+ */
+typedef ro_status (*ro_kernel_fn)(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs,
+                                  ro_tensor **outputs, int32_t num_outputs);
+void ro_set_host_kernel(ro_kernel_fn kernel);
+
 /* ---- Gradients ------------------------------------------------------------------------------ */
 
 /*

@@ -120,7 +120,7 @@ def test_graphs_agree_with_the_tape(name):
     for known in KNOWLEDGE:
         try:
             found, _ = from_graph(name, known)
-        except ValueError as error:
+        except (ValueError, LookupError) as error:
             if not needs_more_knowledge(name, known, error):
                 raise
             continue

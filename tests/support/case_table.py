@@ -35,7 +35,7 @@ KNOWLEDGE = {
 }
 
 # What has to know more than that while it is built, and says so.
-NEEDS_SHAPES = re.compile(r"-(unstack.*None|zeros$)")
+NEEDS_SHAPES = re.compile(r"-(unstack.*None|zeros$|sized-)")
 NEEDS_RANKS = re.compile(r"image.resize|any_rank|mask|batch_scatter|tensordot|einsum.*\.\.\.")
 
 

@@ -104,6 +104,28 @@ if _typing.TYPE_CHECKING:
         string_to_number,
         substr,
     )
+    from highlevel.debugging import check_numerics, is_numeric_tensor
+    from highlevel.linalg import cholesky, cholesky_solve, matrix_transpose, qr, svd, trace
+    from highlevel.math import (
+        accumulate_n,
+        angle,
+        conj,
+        digamma,
+        imag,
+        invert_permutation,
+        is_non_decreasing,
+        is_strictly_increasing,
+        lbeta,
+        lgamma,
+        polygamma,
+        real,
+        segment_max,
+        segment_mean,
+        segment_min,
+        segment_prod,
+        segment_sum,
+        unsorted_segment_sqrt_n,
+    )
 
     from . import image, sparse, strings
     from ._images import (
@@ -113,11 +135,13 @@ if _typing.TYPE_CHECKING:
         space_to_batch,
         space_to_depth,
     )
+    from ._matrices import *
     from ._partitions import (
         fixed_size_partitioner,
         min_max_variable_partitioner,
         variable_axis_size_partitioner,
     )
+    from ._sampling import confusion_matrix, multinomial, reverse_sequence, setdiff1d
     from .image import random_crop
 
     # isort: split
@@ -145,6 +169,21 @@ else:
                 "fixed_size_partitioner min_max_variable_partitioner variable_axis_size_partitioner"
             ),
             "highlevel.image": "random_crop",
+            "highlevel.compat.v1._matrices": (
+                "diag diag_part matrix_band_part matrix_determinant matrix_diag "
+                "matrix_diag_part matrix_inverse matrix_set_diag matrix_solve matrix_solve_ls "
+                "matrix_triangular_solve self_adjoint_eig self_adjoint_eigvals"
+            ),
+            "highlevel.compat.v1._sampling": (
+                "confusion_matrix multinomial reverse_sequence setdiff1d"
+            ),
+            "highlevel.debugging": ("check_numerics is_numeric_tensor"),
+            "highlevel.linalg": ("cholesky cholesky_solve matrix_transpose qr svd trace"),
+            "highlevel.math": (
+                "accumulate_n angle conj digamma imag invert_permutation is_non_decreasing "
+                "is_strictly_increasing lbeta lgamma polygamma real segment_max segment_mean "
+                "segment_min segment_prod segment_sum unsorted_segment_sqrt_n"
+            ),
         },
         modules="image sparse strings",
         inherits=_v2,

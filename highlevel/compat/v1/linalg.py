@@ -3,9 +3,11 @@
 import typing as _typing
 
 from highlevel import _lazy
-from highlevel.linalg import einsum, global_norm, l2_normalize, matmul, matvec, tensordot
+from highlevel import linalg as _linalg
 
 from ._spellings import norm
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+if _typing.TYPE_CHECKING:
+    from highlevel.linalg import *  # type: ignore[assignment]
+else:
+    _lazy.attach(globals(), inherits=_linalg)

@@ -22,5 +22,7 @@ from ._spellings import (
 
 if _typing.TYPE_CHECKING:
     from highlevel.math import *  # type: ignore[assignment]
+
+    from ._sampling import confusion_matrix  # type: ignore[assignment]
 else:
-    _lazy.attach(globals(), inherits=_math)
+    _lazy.attach(globals(), {"highlevel.compat.v1._sampling": "confusion_matrix"}, inherits=_math)

@@ -20,8 +20,10 @@ from ._neural import (
 
 if _typing.TYPE_CHECKING:
     from highlevel.compat.v1._sparse import embedding_lookup_sparse, safe_embedding_lookup_sparse
+    from highlevel.random import log_uniform_candidate_sampler, uniform_candidate_sampler
 
     from ._images import *
+    from ._sampling import nce_loss, sampled_softmax_loss
 
     # isort: split
     from highlevel.nn import *  # type: ignore[assignment]
@@ -41,6 +43,8 @@ else:
                 "max_pool_with_argmax pool separable_conv2d space_to_batch "
                 "space_to_depth"
             ),
+            "highlevel.compat.v1._sampling": ("nce_loss sampled_softmax_loss"),
+            "highlevel.random": ("log_uniform_candidate_sampler uniform_candidate_sampler"),
         },
         inherits=_nn,
     )

@@ -1,6 +1,19 @@
 """TensorFlow 1's `random` namespace."""
 
-from highlevel.random import *
-from highlevel.random import set_seed
+import typing as _typing
 
-set_random_seed = set_seed
+from highlevel import _lazy
+from highlevel import random as _random
+
+set_random_seed = _random.set_seed
+
+if _typing.TYPE_CHECKING:
+    from highlevel.random import *
+
+    from ._sampling import multinomial, stateless_multinomial
+else:
+    _lazy.attach(
+        globals(),
+        {"highlevel.compat.v1._sampling": "multinomial stateless_multinomial"},
+        inherits=_random,
+    )

@@ -172,6 +172,21 @@ bool ro_shape_broadcasts_to(ro_shape from, ro_shape to) {
     return from.rank <= to.rank;
 }
 
+int64_t ro_broadcast_index(ro_shape whole, ro_shape own, int64_t index) {
+    int64_t result = 0, stride = 1;
+
+    for (int32_t back = 1; back <= own.rank && index > 0; back++) {
+        int64_t dim = whole.dims[whole.rank - back];
+
+        if (own.dims[own.rank - back] != 1) {
+            result += index % dim * stride;
+            stride *= dim;
+        }
+        index /= dim;
+    }
+    return result;
+}
+
 ro_status ro_axis(const char *name, int64_t axis, int32_t rank, int32_t *result) {
     if (axis < -rank || axis >= rank)
         return ro_invalid("%s must be in [%d, %d), but it is %" PRId64, name, -rank, rank, axis);

@@ -92,6 +92,9 @@ ro_status ro_dims_broadcast(ro_dims *result, ro_shape a, ro_shape b);
 /* Whether `from` could be broadcast to `to` without changing `to`. */
 bool ro_shape_broadcasts_to(ro_shape from, ro_shape to);
 
+/* Which element of `own` goes to place `index` when it is broadcast to `whole`. */
+int64_t ro_broadcast_index(ro_shape whole, ro_shape own, int64_t index);
+
 /* Turns an axis in [-rank, rank) into one in [0, rank). `name` is the argument's. */
 ro_status ro_axis(const char *name, int64_t axis, int32_t rank, int32_t *result);
 

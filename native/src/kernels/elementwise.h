@@ -32,6 +32,7 @@ extern const ro_loop_set ro_less_loops, ro_less_equal_loops, ro_greater_loops,
 
 /* On the bits of integers. */
 extern const ro_loop_set ro_and_loops, ro_or_loops, ro_xor_loops, ro_invert_loops;
+extern const ro_loop_set ro_left_shift_loops, ro_right_shift_loops;
 
 /* Over (out, condition, x, y), for a plain dtype. */
 ro_loop *ro_select_loop(ro_dtype dtype);

@@ -141,22 +141,6 @@ static void multiply_slice(const ro_matmul_job *job, const ro_product *slice, ch
 
 /* ---- Patches -------------------------------------------------------------------------------- */
 
-/* Which of an operand's matrices goes into matrix `index` of the product. */
-static int64_t broadcast_index(ro_shape batch, ro_shape own, int64_t index) {
-    int64_t result = 0, stride = 1;
-
-    for (int32_t back = 1; back <= own.rank && index > 0; back++) {
-        int64_t dim = batch.dims[batch.rank - back];
-
-        if (own.dims[own.rank - back] != 1) {
-            result += index % dim * stride;
-            stride *= dim;
-        }
-        index /= dim;
-    }
-    return result;
-}
-
 static void multiply_patch(const ro_matmul_job *job, int64_t index, char *scratch) {
     int64_t column = index % job->patches_across * job->patch_columns;
     int64_t row = index / job->patches_across % job->patches_down * job->patch_rows;
@@ -164,8 +148,9 @@ static void multiply_patch(const ro_matmul_job *job, int64_t index, char *scratc
     ro_product p = job->whole;
     ro_matrix a = from(job, p.a, row, 0), b = from(job, p.b, 0, column);
 
-    a.data += broadcast_index(job->batch, job->a_batch, matrix) * p.rows * p.depth * job->size;
-    b.data += broadcast_index(job->batch, job->b_batch, matrix) * p.depth * p.columns * job->size;
+    a.data += ro_broadcast_index(job->batch, job->a_batch, matrix) * p.rows * p.depth * job->size;
+    b.data +=
+        ro_broadcast_index(job->batch, job->b_batch, matrix) * p.depth * p.columns * job->size;
     p.c = from(job, p.c, row, column);
     p.c.data += matrix * p.rows * p.columns * job->size;
     p.rows = ro_min(job->patch_rows, p.rows - row);

@@ -18,17 +18,23 @@ typedef struct source {
     int32_t unused; /* The longs that are left in the batch. */
 } source;
 
-static void open_source(source *random, ro_draw draw, int64_t chunk) {
+const ro_generator *ro_active_generator(void) {
     static const ro_generator *const by_isa[RO_ISA_COUNT] = RO_EACH_ISA(ro_generator);
+    return by_isa[ro_active_isa];
+}
 
-    random->generator = by_isa[ro_active_isa];
+static void open_source(source *random, ro_draw draw, int64_t chunk) {
+    random->generator = ro_active_generator();
     random->draw = draw;
     random->next_batch = (uint64_t)chunk * BATCHES_PER_CHUNK;
     random->unused = 0;
 }
 
 static void refill(source *random) {
-    random->generator->bits(&random->batch, random->draw, random->next_batch++);
+    __uint128_t counter =
+        (__uint128_t)random->draw.number << 64 | random->next_batch++ * RO_BATCH_COUNTERS;
+
+    random->generator->bits(&random->batch, (ro_philox){random->draw.key, counter}, 1);
 }
 
 /* An unbiased integer below `limit`, by Lemire's method: the high half of a wide product. */
@@ -83,8 +89,7 @@ static int64_t next_floats(const filling *job, source *random) {
 
     refill(random);
     if (job->distribution == RO_UNIFORM) {
-        int32_t digits = dtype == RO_FLOAT32 ? 24 : dtype == RO_FLOAT16 ? 11 : 8;
-        random->generator->uniform_floats(&random->batch, digits);
+        random->generator->uniform_floats(&random->batch, ro_significant_digits(dtype));
         return RO_BATCH_WORDS;
     }
 
@@ -116,7 +121,7 @@ static int64_t next_doubles(const filling *job, source *random) {
     return kept;
 }
 
-static void store_batch(ro_dtype dtype, void *elements, const ro_batch *batch, int64_t count) {
+void ro_store_batch(ro_dtype dtype, void *elements, const ro_batch *batch, int64_t count) {
     uint16_t *halves = elements;
 
     if (dtype == RO_FLOAT16) {
@@ -136,8 +141,8 @@ static void fill_floats(const filling *job, source *random, void *elements, int6
     for (int64_t done = 0; done < count;) {
         int64_t made = dtype == RO_FLOAT64 ? next_doubles(job, random) : next_floats(job, random);
 
-        store_batch(dtype, (char *)elements + done * ro_sizeof(dtype), &random->batch,
-                    ro_min(made, count - done));
+        ro_store_batch(dtype, (char *)elements + done * ro_sizeof(dtype), &random->batch,
+                       ro_min(made, count - done));
         done += made;
     }
 }

@@ -9,6 +9,12 @@ typedef struct ro_draw {
     uint64_t key, number;
 } ro_draw;
 
+/* A place in a stream of Philox4x32-10, where each counter gives 128 bits. */
+typedef struct ro_philox {
+    uint64_t key;
+    __uint128_t counter;
+} ro_philox;
+
 typedef enum ro_distribution {
     RO_UNIFORM, /* In [0, 1). */
     RO_NORMAL,

@@ -30,6 +30,38 @@ static double xlogy(double x, double y) {
     return x == 0 ? 0 : x * log(y);
 }
 
+static double xlog1py(double x, double y) {
+    return x == 0 ? 0 : x * log1p(y);
+}
+
+/* ---- Inverse error functions ---------------------------------------------------------------- */
+
+/* Newton's method settles within so many steps from the starts below. */
+enum { NEWTON_STEPS = 6 };
+
+/* For y up to a half. The logarithm of erfc is concave, so the steps come down from above. */
+static double inverse_erfc(double y) {
+    double x = sqrt(-log(y));
+
+    for (int32_t i = 0; i < NEWTON_STEPS && erfc(x) > 0; i++)
+        x += log(erfc(x) / y) * erfc(x) / (M_2_SQRTPI * exp(-x * x));
+    return x;
+}
+
+static double inverse_erf(double y) {
+    double x = y / M_2_SQRTPI;
+
+    if (fabs(y) > 0.5)
+        return copysign(inverse_erfc(1 - fabs(y)), y);
+    for (int32_t i = 0; i < NEWTON_STEPS && x != 0; i++)
+        x -= (erf(x) - y) / (M_2_SQRTPI * exp(-x * x));
+    return x;
+}
+
+static double normal_quantile(double p) {
+    return M_SQRT2 * (p < 0.25 ? -inverse_erfc(2 * p) : inverse_erf(2 * p - 1));
+}
+
 /* ---- Gamma and zeta ------------------------------------------------------------------------- */
 
 /* lgamma itself writes to a global. */
@@ -265,6 +297,10 @@ LOOP(log_gamma, AT(1))
 LOOP(digamma, AT(1))
 LOOP(bessel_i0e, AT(1))
 LOOP(bessel_i1e, AT(1))
+LOOP(inverse_erf, AT(1))
+LOOP(normal_quantile, AT(1))
+LOOP(xlog1py, AT(1), AT(2))
+LOOP(nextafter, AT(1), AT(2))
 LOOP(atan2, AT(1), AT(2))
 LOOP(xdivy, AT(1), AT(2))
 LOOP(xlogy, AT(1), AT(2))
@@ -274,3 +310,7 @@ LOOP(lower_gamma, AT(1), AT(2))
 LOOP(upper_gamma, AT(1), AT(2))
 LOOP(lower_gamma_slope, AT(1), AT(2))
 LOOP(incomplete_beta, AT(1), AT(2), AT(3))
+
+#undef AT
+#define AT(operand) (*(float *)(data[operand] + i * steps[operand]))
+LOOP(nextafterf, AT(1), AT(2))

@@ -24,6 +24,8 @@ RO_DEFINE_LOOPS(ro_and_loops, RO_EACH_INTEGER(and_loop));
 RO_DEFINE_LOOPS(ro_or_loops, RO_EACH_INTEGER(or_loop));
 RO_DEFINE_LOOPS(ro_xor_loops, RO_EACH_INTEGER(xor_loop));
 RO_DEFINE_LOOPS(ro_invert_loops, RO_EACH_INTEGER(invert_loop));
+RO_DEFINE_LOOPS(ro_left_shift_loops, RO_EACH_INTEGER(left_shift_loop));
+RO_DEFINE_LOOPS(ro_right_shift_loops, RO_EACH_INTEGER(right_shift_loop));
 RO_DEFINE_LOOPS(ro_select_loops, RO_EACH_SIGNED(select_loop));
 
 #ifndef RO_COMMON_DTYPES_ONLY

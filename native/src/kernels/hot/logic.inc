@@ -69,11 +69,27 @@ RO_INLINE W TYPED(invert)(W x) {
     return (W)~x;
 }
 
+/* A count outside the width is taken as the nearest one inside. */
+RO_INLINE W TYPED(shift_count)(W count) {
+    const W most = 8 * sizeof(W) - 1;
+    return count <= 0 ? 0 : count < most ? count : most;
+}
+
+RO_INLINE W TYPED(left_shift)(W x, W y) {
+    return (W)((uint64_t)x << TYPED(shift_count)(y));
+}
+
+RO_INLINE W TYPED(right_shift)(W x, W y) {
+    return (W)(x >> TYPED(shift_count)(y));
+}
+
 RO_PACKED_LOOP(test, is_zero)
 RO_PACKED_LOOP(binary, and)
 RO_PACKED_LOOP(binary, or)
 RO_PACKED_LOOP(binary, xor)
 RO_PACKED_LOOP(unary, invert)
+RO_PACKED_LOOP(binary, left_shift)
+RO_PACKED_LOOP(binary, right_shift)
 
 #endif
 

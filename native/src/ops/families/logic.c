@@ -148,5 +148,17 @@ const ro_op_spec ro_logic_ops[] = {
         .attrs = T_INTEGER,
         RO_UNARY_OP(.loops = &ro_invert_loops),
     },
+    {
+        .name = "LeftShift",
+        .summary = "Moves the bits of x up by y places.",
+        .attrs = T_INTEGER,
+        RO_BINARY_OP(.loops = &ro_left_shift_loops),
+    },
+    {
+        .name = "RightShift",
+        .summary = "Moves the bits of x down by y places, and keeps its sign.",
+        .attrs = T_INTEGER,
+        RO_BINARY_OP(.loops = &ro_right_shift_loops),
+    },
     {0},
 };

@@ -4,16 +4,7 @@
 #include "ops/gradient.h"
 #include "state/context.h"
 
-/* A stateless op has its two seeds as input 1. */
-static bool is_stateless(const ro_run *run) {
-    return !(run->op->spec.flags & RO_OP_STATEFUL);
-}
-
 static ro_status next_draw(const ro_run *run, ro_draw *draw) {
-    if (is_stateless(run)) {
-        *draw = ro_first_draw(ro_int_at(run->in[1], 0), ro_int_at(run->in[1], 1));
-        return RO_OK;
-    }
     return ro_context_draw(run->context, ro_attr_int(run, "seed"), ro_attr_int(run, "seed2"),
                            run->node, draw);
 }
@@ -23,7 +14,7 @@ static ro_status random_rule(ro_run *run) {
 
     RO_TRY(ro_expect_rank(run, 0, 1));
     for (int32_t i = 1; i < run->num_inputs; i++)
-        RO_TRY(ro_expect_shape(run, i, i == 1 && is_stateless(run) ? RO_VECTOR(2) : RO_SCALAR));
+        RO_TRY(ro_expect_rank(run, i, 0));
     RO_TRY(ro_input_shape(run, 0, &dims));
     return ro_output(run, 0, ro_shape_of(&dims));
 }
@@ -37,8 +28,7 @@ static ro_status random_floats(ro_run *run) {
 }
 
 static ro_status random_integers(ro_run *run) {
-    int64_t least = ro_int_at(run->in[run->num_inputs - 2], 0);
-    int64_t limit = ro_int_at(run->in[run->num_inputs - 1], 0);
+    int64_t least = ro_int_at(run->in[1], 0), limit = ro_int_at(run->in[2], 0);
     ro_draw draw;
 
     if (least >= limit && run->out[0]->size > 0)
@@ -70,12 +60,6 @@ static ro_status shuffle(ro_run *run) {
     .attrs = SEEDS "dtype: {half, bfloat16, float, double}; T: {int32, int64}",                    \
     .flags = RO_OP_STATEFUL, .shape = random_rule, .kernel = random_floats,                        \
     .variant = (distribution)
-
-#define STATELESS_FLOAT_OP(distribution)                                                           \
-    .inputs = "shape: T; seed: Tseed", .outputs = "output: dtype",                                 \
-    .attrs = "dtype: {half, bfloat16, float, double} = DT_FLOAT; T: {int32, int64} = DT_INT32; "   \
-             "Tseed: {int32, int64} = DT_INT64",                                                   \
-    .shape = random_rule, .kernel = random_floats, .variant = (distribution)
 
 const ro_op_spec ro_random_ops[] = {
     {
@@ -113,30 +97,6 @@ const ro_op_spec ro_random_ops[] = {
         .shape = shuffle_rule,
         .kernel = shuffle,
         .gradient = ro_no_gradient,
-    },
-    {
-        .name = "StatelessRandomUniform",
-        .summary = "Gives numbers in [0, 1) that depend on the two seeds alone.",
-        STATELESS_FLOAT_OP(RO_UNIFORM),
-    },
-    {
-        .name = "StatelessRandomNormal",
-        .summary = "Gives standard normal numbers that depend on the two seeds alone.",
-        STATELESS_FLOAT_OP(RO_NORMAL),
-    },
-    {
-        .name = "StatelessTruncatedNormal",
-        .summary = "Gives standard normal numbers in [-2, 2] that depend on the two seeds alone.",
-        STATELESS_FLOAT_OP(RO_TRUNCATED_NORMAL),
-    },
-    {
-        .name = "StatelessRandomUniformInt",
-        .summary = "Gives integers in [minval, maxval) that depend on the two seeds alone.",
-        .inputs = "shape: T; seed: Tseed; minval: dtype; maxval: dtype",
-        .outputs = "output: dtype",
-        .attrs = "dtype: {int32, int64}; T: {int32, int64}; Tseed: {int32, int64} = DT_INT64",
-        .shape = random_rule,
-        .kernel = random_integers,
     },
     {0},
 };

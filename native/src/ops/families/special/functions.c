@@ -1,6 +1,8 @@
 /* The rarer elementwise functions. They compute in float64, which keeps their code small. */
-#include "kernels/special.h"
+#include <math.h>
+
 #include "kernels/convert.h"
+#include "kernels/special.h"
 #include "kernels/walk.h"
 #include "ops/elementwise.h"
 #include "ops/gradient.h"
@@ -21,6 +23,13 @@ static ro_status through_doubles(ro_run *run) {
     for (int32_t i = 0; i < run->num_inputs; i++)
         ro_unref(operands[i + 1]);
     return ro_hand_back(ready ? RO_OK : ro_failure(), run->out[0], operands[0], run->threads);
+}
+
+/* The one function here that depends on the width of its floats. */
+static ro_status next_after(ro_run *run) {
+    ro_map(run->out[0]->dtype == RO_FLOAT32 ? ro_nextafterf_loop : ro_nextafter_loop,
+           (const ro_tensor *[]){run->out[0], run->in[0], run->in[1]}, 3, run->threads);
+    return RO_OK;
 }
 
 /* ---- Gradients ------------------------------------------------------------------------------ */
@@ -94,6 +103,26 @@ static void xdivy_gradient(ro_backward *g) {
 static void xlogy_gradient(ro_backward *g) {
     slope_by(g, 0, ro_emit(g, "Log", g->x[1]));
     slope_by(g, 1, ro_emit(g, "Xdivy", g->x[0], g->x[1]));
+}
+
+static void xlog1py_gradient(ro_backward *g) {
+    slope_by(g, 0, ro_emit(g, "Log1p", g->x[1]));
+    slope_by(g, 1, ro_emit(g, "Xdivy", g->x[0], plus(g, g->x[1], 1)));
+}
+
+static void erfinv_gradient(ro_backward *g) {
+    slope_by(g, 0,
+             ro_emit_scaled(g, ro_emit(g, "Exp", ro_emit(g, "Square", g->y[0])), 1 / M_2_SQRTPI));
+}
+
+static void ndtri_gradient(ro_backward *g) {
+    ro_tensor *exponent = ro_emit_scaled(g, ro_emit(g, "Square", g->y[0]), 0.5);
+    slope_by(g, 0, ro_emit_scaled(g, ro_emit(g, "Exp", exponent), sqrt(2 * M_PI)));
+}
+
+static void next_after_gradient(ro_backward *g) {
+    slope_by(g, 0, ro_emit_number(g, g->x[0], 1));
+    slope_by(g, 1, ro_emit_number(g, g->x[0], 0));
 }
 
 static void lgamma_gradient(ro_backward *g) {
@@ -308,6 +337,34 @@ const ro_op_spec ro_special_ops[] = {
         .summary = "Gives the regularized incomplete beta function.",
         OF_SEVERAL("a: T; b: T; x: T", T_WIDE, ro_incomplete_beta_loop),
         .gradient = betainc_gradient,
+    },
+    {
+        .name = "Erfinv",
+        .summary = "Gives the inverse of Erf.",
+        OF_ONE(ro_inverse_erf_loop),
+        .gradient = erfinv_gradient,
+    },
+    {
+        .name = "Ndtri",
+        .summary = "Gives the quantile x of the standard normal distribution.",
+        OF_ONE(ro_normal_quantile_loop),
+        .gradient = ndtri_gradient,
+    },
+    {
+        .name = "Xlog1py",
+        .summary = "Gives x * log1p(y), and 0 where x is 0.",
+        OF_SEVERAL("x: T; y: T", "T: {half, bfloat16, float, double}", ro_xlog1py_loop),
+        .gradient = xlog1py_gradient,
+    },
+    {
+        .name = "NextAfter",
+        .summary = "Gives the float that is next to x1, in the direction of x2.",
+        .inputs = "x1: T; x2: T",
+        .outputs = "output: T",
+        .attrs = "T: {double, float} = DT_FLOAT",
+        .shape = ro_broadcast_rule,
+        .kernel = next_after,
+        .gradient = next_after_gradient,
     },
     {0},
 };

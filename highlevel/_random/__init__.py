@@ -1,0 +1,1 @@
+"""Random numbers beyond the everyday ones: generators, and samples of classes."""
