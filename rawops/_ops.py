@@ -24,6 +24,10 @@ __all__ = [
     "add_n",
     "add_v2",
     "all",
+    "anonymous_hash_table",
+    "anonymous_mutable_dense_hash_table",
+    "anonymous_mutable_hash_table",
+    "anonymous_mutable_hash_table_of_tensors",
     "any",
     "approximate_equal",
     "arg_max",
@@ -126,6 +130,8 @@ __all__ = [
     "exp",
     "expand_dims",
     "expm1",
+    "fifo_queue",
+    "fifo_queue_v2",
     "fill",
     "floor",
     "floor_div",
@@ -141,6 +147,8 @@ __all__ = [
     "gather_v2",
     "greater",
     "greater_equal",
+    "hash_table",
+    "hash_table_v2",
     "histogram_fixed_width",
     "identity",
     "identity_n",
@@ -150,6 +158,10 @@ __all__ = [
     "igammac",
     "in_top_k",
     "in_top_kv2",
+    "initialize_table",
+    "initialize_table_from_text_file",
+    "initialize_table_from_text_file_v2",
+    "initialize_table_v2",
     "inv",
     "inv_grad",
     "invert",
@@ -176,6 +188,17 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "lookup_table_export",
+    "lookup_table_export_v2",
+    "lookup_table_find",
+    "lookup_table_find_v2",
+    "lookup_table_import",
+    "lookup_table_import_v2",
+    "lookup_table_insert",
+    "lookup_table_insert_v2",
+    "lookup_table_remove_v2",
+    "lookup_table_size",
+    "lookup_table_size_v2",
     "lower_bound",
     "mat_mul",
     "matrix_band_part",
@@ -217,6 +240,12 @@ __all__ = [
     "mul",
     "mul_no_nan",
     "multinomial",
+    "mutable_dense_hash_table",
+    "mutable_dense_hash_table_v2",
+    "mutable_hash_table",
+    "mutable_hash_table_of_tensors",
+    "mutable_hash_table_of_tensors_v2",
+    "mutable_hash_table_v2",
     "mutex_lock",
     "mutex_v2",
     "ndtri",
@@ -247,7 +276,25 @@ __all__ = [
     "print_v2",
     "prod",
     "qr",
+    "queue_close",
+    "queue_close_v2",
+    "queue_dequeue",
+    "queue_dequeue_many",
+    "queue_dequeue_many_v2",
+    "queue_dequeue_up_to",
+    "queue_dequeue_up_to_v2",
+    "queue_dequeue_v2",
+    "queue_enqueue",
+    "queue_enqueue_many",
+    "queue_enqueue_many_v2",
+    "queue_enqueue_v2",
+    "queue_is_closed",
+    "queue_is_closed_v2",
+    "queue_size",
+    "queue_size_v2",
     "random_shuffle",
+    "random_shuffle_queue",
+    "random_shuffle_queue_v2",
     "random_standard_normal",
     "random_uniform",
     "random_uniform_int",
@@ -656,6 +703,73 @@ def all(
     Attrs: keep_dims: bool = false; Tidx: {int32, int64} = DT_INT32
     """
     return _run("All", (input, axis), (keep_dims,), name)
+
+
+def anonymous_hash_table(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a table that is filled once.
+
+    This is the op AnonymousHashTable.
+    Outputs: table_handle: resource
+    Attrs: key_dtype: type; value_dtype: type
+    """
+    return _run("AnonymousHashTable", (), (key_dtype, value_dtype), name)
+
+
+def anonymous_mutable_dense_hash_table(
+    empty_key: TensorLike,
+    deleted_key: TensorLike,
+    *,
+    value_dtype: DTypeLike,
+    value_shape: ShapeLike = (),
+    initial_num_buckets: int = 131072,
+    max_load_factor: float = 0.8,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a table that is exported as buckets.
+
+    This is the op AnonymousMutableDenseHashTable.
+    Inputs: empty_key: key_dtype; deleted_key: key_dtype
+    Outputs: table_handle: resource
+    Attrs: key_dtype: type; value_dtype: type; value_shape: shape = {}; initial_num_buckets: int =
+        131072; max_load_factor: float = 0.8
+    """
+    return _run("AnonymousMutableDenseHashTable", (empty_key, deleted_key), (value_dtype, value_shape, initial_num_buckets, max_load_factor), name)
+
+
+def anonymous_mutable_hash_table(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Makes a table of scalars.
+
+    This is the op AnonymousMutableHashTable.
+    Outputs: table_handle: resource
+    Attrs: key_dtype: type; value_dtype: type
+    """
+    return _run("AnonymousMutableHashTable", (), (key_dtype, value_dtype), name)
+
+
+def anonymous_mutable_hash_table_of_tensors(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    value_shape: ShapeLike = (),
+    name: str | None = None,
+) -> Tensor:
+    """Makes a table of vectors.
+
+    This is the op AnonymousMutableHashTableOfTensors.
+    Outputs: table_handle: resource
+    Attrs: key_dtype: type; value_dtype: type; value_shape: shape = {}
+    """
+    return _run("AnonymousMutableHashTableOfTensors", (), (key_dtype, value_dtype, value_shape), name)
 
 
 def any(
@@ -2454,6 +2568,44 @@ def expm1(
     return _run("Expm1", (x,), (), name)
 
 
+def fifo_queue(
+    *,
+    component_types: Sequence[DTypeLike],
+    shapes: Sequence[ShapeLike] = (),
+    capacity: int = -1,
+    container: str = '',
+    shared_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """The old form of FIFOQueueV2.
+
+    This is the op FIFOQueue.
+    Outputs: handle: Ref(string)
+    Attrs: component_types: list(type) >= 1; shapes: list(shape) >= 0 = []; capacity: int = -1;
+        container: string = ''; shared_name: string = ''
+    """
+    return _run("FIFOQueue", (), (component_types, shapes, capacity, container, shared_name), name)
+
+
+def fifo_queue_v2(
+    *,
+    component_types: Sequence[DTypeLike],
+    shapes: Sequence[ShapeLike] = (),
+    capacity: int = -1,
+    container: str = '',
+    shared_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a queue that keeps its elements in order.
+
+    This is the op FIFOQueueV2.
+    Outputs: handle: resource
+    Attrs: component_types: list(type) >= 1; shapes: list(shape) >= 0 = []; capacity: int = -1;
+        container: string = ''; shared_name: string = ''
+    """
+    return _run("FIFOQueueV2", (), (component_types, shapes, capacity, container, shared_name), name)
+
+
 def fill(
     dims: TensorLike,
     value: TensorLike,
@@ -2750,6 +2902,44 @@ def greater_equal(
     return _run("GreaterEqual", (x, y), (), name)
 
 
+def hash_table(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of HashTableV2.
+
+    This is the op HashTable.
+    Outputs: table_handle: Ref(string)
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type
+    """
+    return _run("HashTable", (), (container, shared_name, use_node_name_sharing, key_dtype, value_dtype), name)
+
+
+def hash_table_v2(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a table that is filled once.
+
+    This is the op HashTableV2.
+    Outputs: table_handle: resource
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type
+    """
+    return _run("HashTableV2", (), (container, shared_name, use_node_name_sharing, key_dtype, value_dtype), name)
+
+
 def histogram_fixed_width(
     values: TensorLike,
     value_range: TensorLike,
@@ -2899,6 +3089,80 @@ def in_top_kv2(
     Attrs: T: {int32, int64} = DT_INT32
     """
     return _run("InTopKV2", (predictions, targets, k), (), name)
+
+
+def initialize_table(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """The old form of InitializeTableV2.
+
+    This is the op InitializeTable.
+    Inputs: table_handle: Ref(string); keys: Tkey; values: Tval
+    Attrs: Tkey: type; Tval: type
+    """
+    return _run("InitializeTable", (table_handle, keys, values), (), name)
+
+
+def initialize_table_from_text_file(
+    table_handle: TensorLike,
+    filename: TensorLike,
+    *,
+    key_index: int,
+    value_index: int,
+    vocab_size: int = -1,
+    delimiter: str = '\t',
+    offset: int = 0,
+    name: str | None = None,
+) -> Any:
+    """The old form of InitializeTableFromTextFileV2.
+
+    This is the op InitializeTableFromTextFile.
+    Inputs: table_handle: Ref(string); filename: string
+    Attrs: key_index: int >= -2; value_index: int >= -2; vocab_size: int >= -1 = -1; delimiter:
+        string = '\\t'; offset: int = 0
+    """
+    return _run("InitializeTableFromTextFile", (table_handle, filename), (key_index, value_index, vocab_size, delimiter, offset), name)
+
+
+def initialize_table_from_text_file_v2(
+    table_handle: TensorLike,
+    filename: TensorLike,
+    *,
+    key_index: int,
+    value_index: int,
+    vocab_size: int = -1,
+    delimiter: str = '\t',
+    offset: int = 0,
+    name: str | None = None,
+) -> Any:
+    """Fills a static table from columns, line numbers (-1) or whole lines (-2).
+
+    This is the op InitializeTableFromTextFileV2.
+    Inputs: table_handle: resource; filename: string
+    Attrs: key_index: int >= -2; value_index: int >= -2; vocab_size: int >= -1 = -1; delimiter:
+        string = '\\t'; offset: int = 0
+    """
+    return _run("InitializeTableFromTextFileV2", (table_handle, filename), (key_index, value_index, vocab_size, delimiter, offset), name)
+
+
+def initialize_table_v2(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Fills a static table.
+
+    This is the op InitializeTableV2.
+    Inputs: table_handle: resource; keys: Tkey; values: Tval
+    Attrs: Tkey: type; Tval: type
+    """
+    return _run("InitializeTableV2", (table_handle, keys, values), (), name)
 
 
 def inv(
@@ -3318,6 +3582,181 @@ def logical_or(
     Outputs: z: bool
     """
     return _run("LogicalOr", (x, y), (), name)
+
+
+def lookup_table_export(
+    table_handle: TensorLike,
+    *,
+    Tkeys: DTypeLike,
+    Tvalues: DTypeLike,
+    name: str | None = None,
+) -> Any:
+    """The old form of LookupTableExportV2.
+
+    This is the op LookupTableExport.
+    Inputs: table_handle: Ref(string)
+    Outputs: keys: Tkeys; values: Tvalues
+    Attrs: Tkeys: type; Tvalues: type
+    """
+    return _run("LookupTableExport", (table_handle,), (Tkeys, Tvalues), name)
+
+
+def lookup_table_export_v2(
+    table_handle: TensorLike,
+    *,
+    Tkeys: DTypeLike,
+    Tvalues: DTypeLike,
+    name: str | None = None,
+) -> Any:
+    """Gives all the keys and values of a table.
+
+    This is the op LookupTableExportV2.
+    Inputs: table_handle: resource
+    Outputs: keys: Tkeys; values: Tvalues
+    Attrs: Tkeys: type; Tvalues: type
+    """
+    return _run("LookupTableExportV2", (table_handle,), (Tkeys, Tvalues), name)
+
+
+def lookup_table_find(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    default_value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of LookupTableFindV2.
+
+    This is the op LookupTableFind.
+    Inputs: table_handle: Ref(string); keys: Tin; default_value: Tout
+    Outputs: values: Tout
+    Attrs: Tin: type; Tout: type
+    """
+    return _run("LookupTableFind", (table_handle, keys, default_value), (), name)
+
+
+def lookup_table_find_v2(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    default_value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the value of each key, or the default if it has none.
+
+    This is the op LookupTableFindV2.
+    Inputs: table_handle: resource; keys: Tin; default_value: Tout
+    Outputs: values: Tout
+    Attrs: Tin: type; Tout: type
+    """
+    return _run("LookupTableFindV2", (table_handle, keys, default_value), (), name)
+
+
+def lookup_table_import(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """The old form of LookupTableImportV2.
+
+    This is the op LookupTableImport.
+    Inputs: table_handle: Ref(string); keys: Tin; values: Tout
+    Attrs: Tin: type; Tout: type
+    """
+    return _run("LookupTableImport", (table_handle, keys, values), (), name)
+
+
+def lookup_table_import_v2(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Replaces all that a table holds, unless it is static and full.
+
+    This is the op LookupTableImportV2.
+    Inputs: table_handle: resource; keys: Tin; values: Tout
+    Attrs: Tin: type; Tout: type
+    """
+    return _run("LookupTableImportV2", (table_handle, keys, values), (), name)
+
+
+def lookup_table_insert(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """The old form of LookupTableInsertV2.
+
+    This is the op LookupTableInsert.
+    Inputs: table_handle: Ref(string); keys: Tin; values: Tout
+    Attrs: Tin: type; Tout: type
+    """
+    return _run("LookupTableInsert", (table_handle, keys, values), (), name)
+
+
+def lookup_table_insert_v2(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    values: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Sets the values of keys. Among repeated keys, the last wins.
+
+    This is the op LookupTableInsertV2.
+    Inputs: table_handle: resource; keys: Tin; values: Tout
+    Attrs: Tin: type; Tout: type
+    """
+    return _run("LookupTableInsertV2", (table_handle, keys, values), (), name)
+
+
+def lookup_table_remove_v2(
+    table_handle: TensorLike,
+    keys: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Removes those of the keys that a table has.
+
+    This is the op LookupTableRemoveV2.
+    Inputs: table_handle: resource; keys: Tin
+    Attrs: Tin: type
+    """
+    return _run("LookupTableRemoveV2", (table_handle, keys), (), name)
+
+
+def lookup_table_size(
+    table_handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of LookupTableSizeV2.
+
+    This is the op LookupTableSize.
+    Inputs: table_handle: Ref(string)
+    Outputs: size: int64
+    """
+    return _run("LookupTableSize", (table_handle,), (), name)
+
+
+def lookup_table_size_v2(
+    table_handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts the keys of a table.
+
+    This is the op LookupTableSizeV2.
+    Inputs: table_handle: resource
+    Outputs: size: int64
+    """
+    return _run("LookupTableSizeV2", (table_handle,), (), name)
 
 
 def lower_bound(
@@ -4079,6 +4518,133 @@ def multinomial(
     return _run("Multinomial", (logits, num_samples), (seed, seed2, output_dtype), name)
 
 
+def mutable_dense_hash_table(
+    empty_key: TensorLike,
+    *,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    value_shape: ShapeLike = (),
+    initial_num_buckets: int = 131072,
+    max_load_factor: float = 0.8,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of MutableDenseHashTableV2.
+
+    This is the op MutableDenseHashTable.
+    Inputs: empty_key: key_dtype
+    Outputs: table_handle: Ref(string)
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type; value_shape: shape = {}; initial_num_buckets: int =
+        131072; max_load_factor: float = 0.8
+    """
+    return _run("MutableDenseHashTable", (empty_key,), (container, shared_name, use_node_name_sharing, value_dtype, value_shape, initial_num_buckets, max_load_factor), name)
+
+
+def mutable_dense_hash_table_v2(
+    empty_key: TensorLike,
+    deleted_key: TensorLike,
+    *,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    value_shape: ShapeLike = (),
+    initial_num_buckets: int = 131072,
+    max_load_factor: float = 0.8,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a table that is exported as buckets.
+
+    This is the op MutableDenseHashTableV2.
+    Inputs: empty_key: key_dtype; deleted_key: key_dtype
+    Outputs: table_handle: resource
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type; value_shape: shape = {}; initial_num_buckets: int =
+        131072; max_load_factor: float = 0.8
+    """
+    return _run("MutableDenseHashTableV2", (empty_key, deleted_key), (container, shared_name, use_node_name_sharing, value_dtype, value_shape, initial_num_buckets, max_load_factor), name)
+
+
+def mutable_hash_table(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of MutableHashTableV2.
+
+    This is the op MutableHashTable.
+    Outputs: table_handle: Ref(string)
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type
+    """
+    return _run("MutableHashTable", (), (container, shared_name, use_node_name_sharing, key_dtype, value_dtype), name)
+
+
+def mutable_hash_table_of_tensors(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    value_shape: ShapeLike = (),
+    name: str | None = None,
+) -> Tensor:
+    """The old form of MutableHashTableOfTensorsV2.
+
+    This is the op MutableHashTableOfTensors.
+    Outputs: table_handle: Ref(string)
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type; value_shape: shape = {}
+    """
+    return _run("MutableHashTableOfTensors", (), (container, shared_name, use_node_name_sharing, key_dtype, value_dtype, value_shape), name)
+
+
+def mutable_hash_table_of_tensors_v2(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    value_shape: ShapeLike = (),
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a table of vectors.
+
+    This is the op MutableHashTableOfTensorsV2.
+    Outputs: table_handle: resource
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type; value_shape: shape = {}
+    """
+    return _run("MutableHashTableOfTensorsV2", (), (container, shared_name, use_node_name_sharing, key_dtype, value_dtype, value_shape), name)
+
+
+def mutable_hash_table_v2(
+    *,
+    key_dtype: DTypeLike,
+    value_dtype: DTypeLike,
+    container: str = '',
+    shared_name: str = '',
+    use_node_name_sharing: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a table of scalars.
+
+    This is the op MutableHashTableV2.
+    Outputs: table_handle: resource
+    Attrs: container: string = ''; shared_name: string = ''; use_node_name_sharing: bool = false;
+        key_dtype: type; value_dtype: type
+    """
+    return _run("MutableHashTableV2", (), (container, shared_name, use_node_name_sharing, key_dtype, value_dtype), name)
+
+
 def mutex_lock(
     mutex: TensorLike,
     *,
@@ -4585,6 +5151,262 @@ def qr(
     return _run("Qr", (input,), (full_matrices,), name)
 
 
+def queue_close(
+    handle: TensorLike,
+    *,
+    cancel_pending_enqueues: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The old form of QueueCloseV2.
+
+    This is the op QueueClose.
+    Inputs: handle: Ref(string)
+    Attrs: cancel_pending_enqueues: bool = false
+    """
+    return _run("QueueClose", (handle,), (cancel_pending_enqueues,), name)
+
+
+def queue_close_v2(
+    handle: TensorLike,
+    *,
+    cancel_pending_enqueues: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Says that no more will be added to a queue.
+
+    This is the op QueueCloseV2.
+    Inputs: handle: resource
+    Attrs: cancel_pending_enqueues: bool = false
+    """
+    return _run("QueueCloseV2", (handle,), (cancel_pending_enqueues,), name)
+
+
+def queue_dequeue(
+    handle: TensorLike,
+    *,
+    component_types: Sequence[DTypeLike],
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> list[Tensor]:
+    """The old form of QueueDequeueV2.
+
+    This is the op QueueDequeue.
+    Inputs: handle: Ref(string)
+    Outputs: components: component_types
+    Attrs: component_types: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueDequeue", (handle,), (component_types, timeout_ms), name)
+
+
+def queue_dequeue_many(
+    handle: TensorLike,
+    n: TensorLike,
+    *,
+    component_types: Sequence[DTypeLike],
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> list[Tensor]:
+    """The old form of QueueDequeueManyV2.
+
+    This is the op QueueDequeueMany.
+    Inputs: handle: Ref(string); n: int32
+    Outputs: components: component_types
+    Attrs: component_types: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueDequeueMany", (handle, n), (component_types, timeout_ms), name)
+
+
+def queue_dequeue_many_v2(
+    handle: TensorLike,
+    n: TensorLike,
+    *,
+    component_types: Sequence[DTypeLike],
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Waits for n elements, and takes them as a batch.
+
+    This is the op QueueDequeueManyV2.
+    Inputs: handle: resource; n: int32
+    Outputs: components: component_types
+    Attrs: component_types: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueDequeueManyV2", (handle, n), (component_types, timeout_ms), name)
+
+
+def queue_dequeue_up_to(
+    handle: TensorLike,
+    n: TensorLike,
+    *,
+    component_types: Sequence[DTypeLike],
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> list[Tensor]:
+    """The old form of QueueDequeueUpToV2.
+
+    This is the op QueueDequeueUpTo.
+    Inputs: handle: Ref(string); n: int32
+    Outputs: components: component_types
+    Attrs: component_types: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueDequeueUpTo", (handle, n), (component_types, timeout_ms), name)
+
+
+def queue_dequeue_up_to_v2(
+    handle: TensorLike,
+    n: TensorLike,
+    *,
+    component_types: Sequence[DTypeLike],
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Takes n elements, or what a closed queue has left.
+
+    This is the op QueueDequeueUpToV2.
+    Inputs: handle: resource; n: int32
+    Outputs: components: component_types
+    Attrs: component_types: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueDequeueUpToV2", (handle, n), (component_types, timeout_ms), name)
+
+
+def queue_dequeue_v2(
+    handle: TensorLike,
+    *,
+    component_types: Sequence[DTypeLike],
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Waits for an element of a queue, and takes it.
+
+    This is the op QueueDequeueV2.
+    Inputs: handle: resource
+    Outputs: components: component_types
+    Attrs: component_types: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueDequeueV2", (handle,), (component_types, timeout_ms), name)
+
+
+def queue_enqueue(
+    handle: TensorLike,
+    components: Sequence[TensorLike],
+    *,
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> Any:
+    """The old form of QueueEnqueueV2.
+
+    This is the op QueueEnqueue.
+    Inputs: handle: Ref(string); components: Tcomponents
+    Attrs: Tcomponents: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueEnqueue", (handle, components), (timeout_ms,), name)
+
+
+def queue_enqueue_many(
+    handle: TensorLike,
+    components: Sequence[TensorLike],
+    *,
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> Any:
+    """The old form of QueueEnqueueManyV2.
+
+    This is the op QueueEnqueueMany.
+    Inputs: handle: Ref(string); components: Tcomponents
+    Attrs: Tcomponents: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueEnqueueMany", (handle, components), (timeout_ms,), name)
+
+
+def queue_enqueue_many_v2(
+    handle: TensorLike,
+    components: Sequence[TensorLike],
+    *,
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> Any:
+    """Waits for room, and adds an element for each row.
+
+    This is the op QueueEnqueueManyV2.
+    Inputs: handle: resource; components: Tcomponents
+    Attrs: Tcomponents: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueEnqueueManyV2", (handle, components), (timeout_ms,), name)
+
+
+def queue_enqueue_v2(
+    handle: TensorLike,
+    components: Sequence[TensorLike],
+    *,
+    timeout_ms: int = -1,
+    name: str | None = None,
+) -> Any:
+    """Waits for room in a queue, and adds an element.
+
+    This is the op QueueEnqueueV2.
+    Inputs: handle: resource; components: Tcomponents
+    Attrs: Tcomponents: list(type) >= 1; timeout_ms: int = -1
+    """
+    return _run("QueueEnqueueV2", (handle, components), (timeout_ms,), name)
+
+
+def queue_is_closed(
+    handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of QueueIsClosedV2.
+
+    This is the op QueueIsClosed.
+    Inputs: handle: Ref(string)
+    Outputs: is_closed: bool
+    """
+    return _run("QueueIsClosed", (handle,), (), name)
+
+
+def queue_is_closed_v2(
+    handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether a queue is closed.
+
+    This is the op QueueIsClosedV2.
+    Inputs: handle: resource
+    Outputs: is_closed: bool
+    """
+    return _run("QueueIsClosedV2", (handle,), (), name)
+
+
+def queue_size(
+    handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """The old form of QueueSizeV2.
+
+    This is the op QueueSize.
+    Inputs: handle: Ref(string)
+    Outputs: size: int32
+    """
+    return _run("QueueSize", (handle,), (), name)
+
+
+def queue_size_v2(
+    handle: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts the elements in a queue.
+
+    This is the op QueueSizeV2.
+    Inputs: handle: resource
+    Outputs: size: int32
+    """
+    return _run("QueueSizeV2", (handle,), (), name)
+
+
 def random_shuffle(
     value: TensorLike,
     *,
@@ -4600,6 +5422,52 @@ def random_shuffle(
     Attrs: seed: int = 0; seed2: int = 0; T: type
     """
     return _run("RandomShuffle", (value,), (seed, seed2), name)
+
+
+def random_shuffle_queue(
+    *,
+    component_types: Sequence[DTypeLike],
+    shapes: Sequence[ShapeLike] = (),
+    capacity: int = -1,
+    min_after_dequeue: int = 0,
+    seed: int = 0,
+    seed2: int = 0,
+    container: str = '',
+    shared_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """The old form of RandomShuffleQueueV2.
+
+    This is the op RandomShuffleQueue.
+    Outputs: handle: Ref(string)
+    Attrs: component_types: list(type) >= 1; shapes: list(shape) >= 0 = []; capacity: int = -1;
+        min_after_dequeue: int = 0; seed: int = 0; seed2: int = 0; container: string = '';
+        shared_name: string = ''
+    """
+    return _run("RandomShuffleQueue", (), (component_types, shapes, capacity, min_after_dequeue, seed, seed2, container, shared_name), name)
+
+
+def random_shuffle_queue_v2(
+    *,
+    component_types: Sequence[DTypeLike],
+    shapes: Sequence[ShapeLike] = (),
+    capacity: int = -1,
+    min_after_dequeue: int = 0,
+    seed: int = 0,
+    seed2: int = 0,
+    container: str = '',
+    shared_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a queue that gives its elements at random.
+
+    This is the op RandomShuffleQueueV2.
+    Outputs: handle: resource
+    Attrs: component_types: list(type) >= 1; shapes: list(shape) >= 0 = []; capacity: int = -1;
+        min_after_dequeue: int = 0; seed: int = 0; seed2: int = 0; container: string = '';
+        shared_name: string = ''
+    """
+    return _run("RandomShuffleQueueV2", (), (component_types, shapes, capacity, min_after_dequeue, seed, seed2, container, shared_name), name)
 
 
 def random_standard_normal(

@@ -438,8 +438,9 @@ enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1, RO_V1_CHECKPOINT = 2 };
 enum { RO_SAVE_WITHOUT_SYNC = 256, RO_SAVE_WITHOUT_CHECKSUMS = 512 };
 
 /*
- * Saves tensors under names. A variable's handle stands for its current value. A crash or a failure
- * at any point leaves at `path` either the checkpoint that was there or the new one, whole.
+ * Saves tensors under names. A variable's handle stands for its value, and a table's for NAME-keys
+ * and NAME-values, all as of one moment. A crash or a failure at any point leaves at `path` either
+ * the checkpoint that was there or the new one, whole.
  */
 ro_status ro_save(ro_context *context, const char *path, int32_t format, const char *const *names,
                   ro_tensor *const *values, int32_t count);
@@ -469,7 +470,7 @@ ro_status ro_checkpoint_shape(const ro_checkpoint *checkpoint, const char *name,
 ro_tensor *ro_checkpoint_read(ro_context *context, const ro_checkpoint *checkpoint,
                               const char *name);
 
-/* Assigns the named tensors to all of the variables, or to none. */
+/* Assigns the named tensors to all of the variables and tables, as one transaction. */
 ro_status ro_checkpoint_restore(ro_context *context, const ro_checkpoint *checkpoint,
                                 const char *const *names, ro_tensor *const *variables,
                                 int32_t count, int32_t validate_shape);
@@ -649,6 +650,12 @@ void ro_set_interrupt_hook(ro_interrupt_fn hook);
 typedef ro_status (*ro_kernel_fn)(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs,
                                   ro_tensor **outputs, int32_t num_outputs);
 void ro_set_host_kernel(ro_kernel_fn kernel);
+
+/*
+ * From `timeout` seconds on, this thread's waits and long runs fail with RO_DEADLINE_EXCEEDED. A
+ * negative one lifts the limit.
+ */
+void ro_set_deadline(double timeout);
 
 /* ---- Gradients ------------------------------------------------------------------------------ */
 

@@ -4,7 +4,7 @@
 #include "graphdef/messages.h"
 
 enum { OP_ATTR = 4, OP_IS_AGGREGATE = 16, OP_IS_COMMUTATIVE = 18, OP_IS_DISTRIBUTED = 21 };
-enum { ARG_TYPE_ATTR = 4, ARG_NUMBER_ATTR = 5, ARG_TYPE_LIST_ATTR = 6 };
+enum { ARG_TYPE_ATTR = 4, ARG_NUMBER_ATTR = 5, ARG_TYPE_LIST_ATTR = 6, ARG_IS_REF = 16 };
 
 enum {
     ATTR_NAME = 1,
@@ -43,6 +43,8 @@ static void put_arg(ro_writer *writer, int32_t number, const ro_op *op, const ro
 
     if (arg->count_attr != RO_NO_ATTR)
         ro_put_text_field(writer, ARG_NUMBER_ATTR, op->attrs[arg->count_attr].name);
+    if (arg->is_ref)
+        ro_put_int_field(writer, ARG_IS_REF, true);
     ro_end_field(writer, begun);
 }
 
@@ -97,7 +99,9 @@ ro_tensor *ro_op_export(const ro_op *op) {
         put_attr_def(&writer, &op->attrs[i]);
 
     put_mark(&writer, OP_IS_AGGREGATE, op, aggregates);
-    if (op->spec.flags & RO_OP_STATEFUL)
+
+    /* To TensorFlow, the state of an op that takes a reference is its input's. */
+    if (op->spec.flags & RO_OP_STATEFUL && !(op->num_inputs > 0 && op->inputs[0].is_ref))
         ro_put_int_field(&writer, OP_IS_STATEFUL, true);
     put_mark(&writer, OP_IS_COMMUTATIVE, op, commutatives);
     put_mark(&writer, OP_IS_DISTRIBUTED, op, distributed);

@@ -6,7 +6,6 @@
 #include "core/memory.h"
 #include "io/parts.h"
 #include "io/tensor_proto.h"
-#include "state/variable.h"
 
 static void destroy_checkpoint(void *object) {
     ro_checkpoint *checkpoint = object;
@@ -150,7 +149,7 @@ ro_status ro_checkpoint_shape(const ro_checkpoint *checkpoint, const char *name,
     return RO_OK;
 }
 
-/* ---- Reading and restoring ------------------------------------------------------------------ */
+/* ---- Reading -------------------------------------------------------------------------------- */
 
 ro_status ro_read_record(const ro_checkpoint *checkpoint, const ro_record *record, int32_t threads,
                          ro_tensor **tensor) {
@@ -205,47 +204,4 @@ ro_tensor *ro_checkpoint_read(ro_context *context, const ro_checkpoint *checkpoi
     if (threads < 0 || ro_find_record(checkpoint, name, &record))
         return NULL;
     return ro_read_box(checkpoint, record, NULL, threads);
-}
-
-static ro_status check_fit(const ro_record *record, const ro_tensor *handle, bool validate_shape) {
-    ro_dims shape;
-    RO_TRY(ro_expect_tensor(handle, "variable"));
-    RO_TRY(ro_variable_shape(handle, &shape));
-
-    if (record->dtype != ro_variable_dtype(handle))
-        return ro_invalid("it holds %s, but the variable holds %s", record->dtype_name,
-                          ro_dtype_name(ro_variable_dtype(handle)));
-    if (validate_shape && !ro_shape_compatible(ro_shape_of(&shape), record->shape))
-        return ro_invalid("its shape is %s, but the variable's is %s", ro_shape_text(record->shape),
-                          ro_shape_text(ro_shape_of(&shape)));
-    return RO_OK;
-}
-
-ro_status ro_checkpoint_restore(ro_context *context, const ro_checkpoint *checkpoint,
-                                const char *const *names, ro_tensor *const *variables,
-                                int32_t count, int32_t validate_shape) {
-    if (count < 0 || (count > 0 && (!names || !variables)))
-        return ro_invalid("expected %d names and variables", count);
-
-    for (int32_t i = 0; i < count; i++) {
-        const ro_record *record;
-        RO_TRY(ro_find_record(checkpoint, names[i], &record));
-        if (check_fit(record, variables[i], validate_shape))
-            return ro_error_prepend("cannot restore '%s' from '%s': ", names[i], checkpoint->path);
-    }
-
-    ro_tensor **values = ro_calloc(count, sizeof(ro_tensor *));
-    if (!values)
-        return RO_RESOURCE_EXHAUSTED;
-
-    int32_t read = 0;
-    while (read < count && (values[read] = ro_checkpoint_read(context, checkpoint, names[read])))
-        read++;
-
-    ro_status status =
-        read == count ? ro_variables_store(variables, values, count, validate_shape) : ro_failure();
-    for (int32_t i = 0; i < read; i++)
-        ro_unref(values[i]);
-    ro_free(values);
-    return status;
 }

@@ -79,6 +79,9 @@ ro_status ro_check_crc(const ro_record *record, uint32_t crc);
  */
 ro_checkpoint *ro_checkpoint_parse(int32_t format, ro_bytes file, ro_bytes data);
 
+/* A name with a suffix, for ro_free. */
+char *ro_suffixed(const char *name, const char *suffix);
+
 /* ---- What each format provides -------------------------------------------------------------- */
 
 typedef struct ro_item {

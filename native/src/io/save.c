@@ -3,58 +3,88 @@
 #include "io/checkpoint.h"
 #include "io/json.h"
 #include "state/transaction.h"
-#include "state/variable.h"
 
-static ro_status check_name(ro_table *seen, const char *name) {
+char *ro_suffixed(const char *name, const char *suffix) {
+    ro_writer joined = {0};
+
+    ro_put_text(&joined, name);
+    ro_put(&joined, suffix, (int64_t)strlen(suffix) + 1);
+    if (joined.status == RO_OK)
+        return (char *)joined.data;
+
+    ro_free(joined.data);
+    return NULL;
+}
+
+static ro_status check_given(const char *name, const ro_tensor *value) {
+    ro_resource *resource;
+
     if (!name || !*name)
         return ro_invalid("a name is empty");
     if (!ro_is_utf8(ro_bytes_of(name)))
         return ro_invalid("the name '%s' is not UTF-8", name);
-    if (ro_table_get(seen, name, strlen(name)))
-        return ro_invalid("the name '%s' comes twice", name);
-    return ro_table_put(seen, name, strlen(name), seen);
-}
-
-static ro_status check_value(const ro_tensor *value, uint32_t allowed_dtypes) {
-    ro_dtype dtype;
-    RO_TRY(ro_expect_tensor(value, "value"));
-
-    if (value->dtype != RO_RESOURCE)
-        dtype = value->dtype;
-    else if (!(dtype = ro_variable_dtype(value)))
-        return ro_failure();
-
-    if (!ro_dtype_in(dtype, allowed_dtypes))
-        return ro_invalid("this format cannot hold %s", ro_dtype_name(dtype));
+    if (ro_expect_tensor(value, "value") ||
+        (value->dtype == RO_RESOURCE && ro_resource_from(value, NULL, &resource)))
+        return ro_error_prepend("'%s': ", name);
+    if (value->dtype == RO_RESOURCE && ro_kind_in(value)->num_saved == 0)
+        return ro_invalid("'%s': a checkpoint cannot hold %s", name, ro_kind_in(value)->type.name);
     return RO_OK;
 }
 
-/* The variables are read at one moment. */
-static ro_status take_values(ro_saving *saving, ro_tensor *const *values) {
-    ro_tensor **taken = ro_calloc(saving->count, sizeof(ro_tensor *));
-    int32_t failed;
+/* Adds what stands for a tensor, or for the value of a resource of some kind. */
+static ro_status add_items(ro_saving *saving, const char *name, const ro_resource_kind *kind,
+                           const ro_tensor *value) {
+    ro_tensor *saved[RO_MOST_SAVED] = {kind ? NULL : ro_ref(value)};
+    ro_status status = kind ? kind->save(value, saved) : RO_OK;
+
+    for (int32_t i = 0; i < (kind ? kind->num_saved : 1); i++) {
+        ro_item *item = &saving->items[saving->count++];
+
+        item->value = saved[i];
+        if (!(item->name = ro_suffixed(name, kind ? kind->suffixes[i] : "")))
+            status = ro_failure();
+    }
+    return status;
+}
+
+/* The resources are read at one moment. */
+static ro_status take_items(ro_saving *saving, const char *const *names, ro_tensor *const *values,
+                            int32_t count) {
+    ro_tensor **taken = ro_calloc(count, sizeof(ro_tensor *));
+    int32_t empty;
     if (!taken)
         return ro_failure();
 
-    ro_status status = ro_read_together(values, saving->count, taken, &failed);
-    for (int32_t i = 0; i < saving->count; i++)
-        saving->items[i].value = taken[i];
+    ro_status status = ro_read_together(values, count, taken, &empty);
+    if (empty >= 0)
+        ro_error_prepend("'%s': ", names[empty]);
+
+    for (int32_t i = 0; i < count; i++) {
+        if (status == RO_OK)
+            status = add_items(saving, names[i], ro_kind_in(values[i]), taken[i]);
+        ro_unref(taken[i]);
+    }
     ro_free(taken);
-    return status && failed >= 0 ? ro_error_prepend("'%s': ", saving->items[failed].name) : status;
+    return status;
+}
+
+static ro_status check_item(const ro_item *item, ro_table *seen, uint32_t allowed_dtypes) {
+    if (!ro_dtype_in(item->value->dtype, allowed_dtypes))
+        return ro_invalid("'%s': this format cannot hold %s", item->name,
+                          ro_dtype_name(item->value->dtype));
+    if (ro_table_get(seen, item->name, strlen(item->name)))
+        return ro_invalid("the name '%s' comes twice", item->name);
+    return ro_table_put(seen, item->name, strlen(item->name), seen);
 }
 
 static ro_status save(ro_saving *saving, ro_table *seen, bool is_bundle, const char *const *names,
-                      ro_tensor *const *values) {
-    uint32_t allowed_dtypes = is_bundle ? RO_PLAIN | 1 << RO_STRING : RO_PLAIN;
+                      ro_tensor *const *values, int32_t count) {
+    for (int32_t i = 0; i < count; i++)
+        RO_TRY(check_given(names[i], values[i]));
 
-    for (int32_t i = 0; i < saving->count; i++) {
-        RO_TRY(check_name(seen, names[i]));
-
-        saving->items[i].name = names[i];
-        if (check_value(values[i], allowed_dtypes))
-            return ro_error_prepend("'%s': ", names[i]);
-    }
-    RO_TRY(take_values(saving, values));
+    RO_TRY(take_items(saving, names, values, count));
+    for (int32_t i = 0; i < saving->count; i++)
+        RO_TRY(check_item(&saving->items[i], seen, is_bundle ? RO_DATA : RO_PLAIN));
     return is_bundle ? ro_bundle_save(saving) : ro_safetensors_save(saving);
 }
 
@@ -62,7 +92,6 @@ ro_status ro_save(ro_context *context, const char *path, int32_t how, const char
                   ro_tensor *const *values, int32_t count) {
     ro_saving saving = {
         .path = path,
-        .count = count,
         .syncs = !(how & RO_SAVE_WITHOUT_SYNC),
         .sums = !(how & RO_SAVE_WITHOUT_CHECKSUMS),
     };
@@ -79,15 +108,17 @@ ro_status ro_save(ro_context *context, const char *path, int32_t how, const char
     if (format == RO_TENSOR_BUNDLE && !saving.sums)
         return ro_invalid("cannot save '%s': a tensor bundle must have checksums", path);
 
-    saving.items = ro_calloc(count, sizeof(ro_item));
+    saving.items = ro_calloc(count, RO_MOST_SAVED * sizeof(ro_item));
     if (!saving.items)
         return RO_RESOURCE_EXHAUSTED;
 
     ro_table seen = {0};
-    ro_status status = save(&saving, &seen, format == RO_TENSOR_BUNDLE, names, values);
+    ro_status status = save(&saving, &seen, format == RO_TENSOR_BUNDLE, names, values, count);
 
-    for (int32_t i = 0; i < count; i++)
+    for (int32_t i = 0; i < saving.count; i++) {
+        ro_free((char *)saving.items[i].name);
         ro_unref(saving.items[i].value);
+    }
     ro_free(saving.items);
     ro_table_clear(&seen);
     return status ? ro_error_prepend("cannot save '%s': ", path) : RO_OK;

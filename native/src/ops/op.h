@@ -117,6 +117,7 @@ typedef struct ro_arg_def {
     ro_dtype dtype;     /* RO_NO_DTYPE if `type_attr` gives it. */
     int32_t type_attr;  /* Of kind type, or list(type). */
     int32_t count_attr; /* The N of "N * T". */
+    bool is_ref;        /* Written "Ref(T)". Only an OpDef tells the difference. */
 } ro_arg_def;
 
 typedef struct ro_attr_def {

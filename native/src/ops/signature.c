@@ -187,6 +187,13 @@ static ro_status scan_arg(ro_scanner *scanner, ro_op *op, int32_t part) {
     arg->count_attr = arg->type_attr = RO_NO_ATTR;
 
     ro_word word = ro_scan_word(scanner);
+    arg->is_ref =
+        word.length == 3 && memcmp(word.text, "Ref", 3) == 0 && ro_scan_accept(scanner, "(");
+    if (arg->is_ref) {
+        word = ro_scan_word(scanner);
+        RO_TRY(ro_scan_expect(scanner, ")"));
+    }
+
     if (ro_scan_accept(scanner, "*")) {
         arg->count_attr = ro_op_attr_index(op, word.text, word.length);
         if (arg->count_attr == RO_NO_ATTR || op->attrs[arg->count_attr].kind != RO_ATTR_INT ||

@@ -11,8 +11,7 @@ ro_status ro_job_poll(ro_job *job) {
     job->effort = 0;
     if (job->cancelled && atomic_load(job->cancelled))
         return ro_fail(RO_CANCELLED, "the session was closed during the run");
-    return ro_is_interrupted(&job->next_poll) ? ro_fail(RO_CANCELLED, "the run was interrupted")
-                                              : RO_OK;
+    return ro_poll(&job->next_poll, "run");
 }
 
 /* ---- Frames --------------------------------------------------------------------------------- */

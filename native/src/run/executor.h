@@ -10,7 +10,7 @@ typedef struct ro_job {
     int32_t threads;
     const atomic_bool *cancelled; /* Or NULL. */
     int64_t effort;               /* A rough count of work since the clock was last read. */
-    int64_t next_poll;            /* For ro_is_interrupted. */
+    int64_t next_poll;            /* For ro_poll. */
 } ro_job;
 
 /* Reads the clock, and asks the host whether to stop if it is time to. */

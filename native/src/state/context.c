@@ -141,6 +141,13 @@ ro_resource *ro_context_share(ro_context *context, ro_resource *fresh) {
     return found;
 }
 
+ro_resource *ro_context_find(ro_context *context, const ro_resource *like) {
+    ro_lock(&context->mutex);
+    ro_resource *found = ro_ref(ro_table_get(&context->resources, like->name, like->name_bytes));
+    ro_unlock(&context->mutex);
+    return found;
+}
+
 static void clear_unless_owned(ro_resource *resource) {
     ro_tensor *value = NULL;
 

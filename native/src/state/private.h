@@ -48,6 +48,9 @@ const char *ro_resource_text(const ro_resource *resource);
 /* Gives a count of the resource that has the name of `fresh`, which may be `fresh` itself. */
 ro_resource *ro_context_share(ro_context *context, ro_resource *fresh);
 
+/* Gives a count of the resource that has the name of `like`, or NULL. */
+ro_resource *ro_context_find(ro_context *context, const ro_resource *like);
+
 /* ---- wait.c --------------------------------------------------------------------------------- */
 
 /* A number for this thread. In a child of fork, every number from before it is dead. */
@@ -84,6 +87,9 @@ static inline bool ro_in_transaction(void) {
     return atomic_load_explicit(&ro_transacting_threads, memory_order_relaxed) > 0 &&
            ro_transaction_depth() > 0;
 }
+
+/* Checks an array of tensors that came through the public API. */
+ro_status ro_check_handles(ro_tensor *const *handles, int32_t count);
 
 /* Whether the innermost one takes in whatever is updated. */
 bool ro_transaction_grows(void);

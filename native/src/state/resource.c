@@ -65,6 +65,17 @@ ro_tensor *ro_resource_handle(ro_context *context, const ro_resource_kind *kind,
     return handle;
 }
 
+ro_tensor *ro_resource_find(ro_context *context, const ro_resource_kind *kind,
+                            const char *container, const char *shared_name) {
+    ro_resource *wanted = new_resource(kind, container, shared_name);
+    ro_resource *found = wanted ? ro_context_find(context, wanted) : NULL;
+
+    if (wanted && !found)
+        ro_error_format(RO_NOT_FOUND, "%s does not exist", ro_resource_text(wanted));
+    ro_unref(wanted);
+    return ro_tensor_wrap(RO_RESOURCE, found);
+}
+
 const ro_resource_kind *ro_kind_in(const ro_tensor *handle) {
     const ro_resource *resource = handle->dtype == RO_RESOURCE ? ro_tensor_unwrap(handle) : NULL;
     return resource && resource->object.type->destroy == ro_resource_destroy ? ro_kind_of(resource)

@@ -29,10 +29,10 @@ typedef struct ro_resource_kind {
     const char *suffixes[RO_MOST_SAVED];
     int32_t num_saved;
 
-    /* Gives those tensors, which the caller drops even after a failure. NULL saves the value. */
+    /* Gives those tensors, which the caller drops even after a failure. */
     ro_status (*save)(const ro_tensor *value, ro_tensor **saved);
 
-    /* The value that they stand for, with the settings of `current`. NULL takes the first one. */
+    /* The value that they stand for, with the settings of `current`. NULL is the first as it is. */
     ro_tensor *(*restore)(const ro_tensor *current, ro_tensor *const *saved);
 } ro_resource_kind;
 
@@ -48,6 +48,10 @@ void ro_resource_destroy(void *resource);
  */
 ro_tensor *ro_resource_handle(ro_context *context, const ro_resource_kind *kind, ro_dtype dtype,
                               const char *container, const char *shared_name, ro_tensor *initial);
+
+/* The same for one that must exist. */
+ro_tensor *ro_resource_find(ro_context *context, const ro_resource_kind *kind,
+                            const char *container, const char *shared_name);
 
 /* The resource in a handle, borrowed. It must be of `kind`; NULL accepts any. */
 ro_status ro_resource_from(const ro_tensor *handle, const ro_resource_kind *kind,

@@ -9,7 +9,6 @@
 
 #include "core/memory.h"
 #include "state/private.h"
-#include "state/variable.h"
 
 /* What the host holds. It only names a level, so any thread may drop it at any time. */
 struct ro_transaction {
@@ -243,7 +242,7 @@ RO_ON_UNLOAD static void shut_down(void) {
 
 /* ---- Beginning ------------------------------------------------------------------------------ */
 
-static ro_status check_handles(ro_tensor *const *handles, int32_t count) {
+ro_status ro_check_handles(ro_tensor *const *handles, int32_t count) {
     RO_TRY(ro_expect_array(handles, count, "handles"));
     for (int32_t i = 0; i < count; i++)
         RO_TRY(ro_expect_tensor(handles[i], "a handle"));
@@ -285,7 +284,7 @@ ro_transaction *ro_transaction_open(ro_tensor *const *handles, int32_t count, bo
 
 ro_transaction *ro_transaction_begin(ro_tensor *const *handles, int32_t count, double timeout,
                                      int32_t flags) {
-    if (check_handles(handles, count))
+    if (ro_check_handles(handles, count))
         return NULL;
     if (isnan(timeout) || flags & ~RO_TRANSACTION_GROWS) {
         ro_error_format(RO_INVALID_ARGUMENT,
@@ -295,60 +294,4 @@ ro_transaction *ro_transaction_begin(ro_tensor *const *handles, int32_t count, d
 
     ro_wait wait = ro_wait_within(NULL, timeout);
     return ro_transaction_open(handles, count, flags, &wait);
-}
-
-/* ---- Snapshots ------------------------------------------------------------------------------ */
-
-static ro_status take_values(const ro_access *access, ro_tensor *const *tensors, int32_t count,
-                             ro_tensor **values, int32_t *empty) {
-    for (int32_t i = 0, next = 0; i < count; i++) {
-        if (tensors[i]->dtype == RO_RESOURCE && !ro_read(access, next++)) {
-            *empty = i;
-            return ro_refuse_cleared(access->resources[next - 1], RO_FAILED_PRECONDITION);
-        }
-    }
-    for (int32_t i = 0, next = 0; i < count; i++)
-        values[i] = ro_ref(tensors[i]->dtype == RO_RESOURCE ? ro_read(access, next++) : tensors[i]);
-    return RO_OK;
-}
-
-ro_status ro_read_together(ro_tensor *const *tensors, int32_t count, ro_tensor **values,
-                           int32_t *empty) {
-    ro_tensor **handles = ro_calloc(count, sizeof(ro_tensor *));
-    int32_t num_handles = 0;
-    ro_access access;
-
-    *empty = -1;
-    if (!handles)
-        return ro_failure();
-
-    for (int32_t i = 0; i < count; i++) {
-        if (tensors[i]->dtype == RO_RESOURCE)
-            handles[num_handles++] = tensors[i];
-    }
-    ro_status status = ro_begin(&access, handles, num_handles, NULL, RO_MAY_BE_EMPTY, NULL);
-    ro_free(handles);
-    return status ? status : ro_end(&access, take_values(&access, tensors, count, values, empty));
-}
-
-ro_status ro_snapshot(ro_tensor *const *handles, int32_t count, ro_tensor **values) {
-    ro_access access;
-    int32_t taken = 0;
-
-    RO_TRY(check_handles(handles, count));
-    RO_TRY(ro_expect_array(values, count, "values"));
-    RO_TRY(ro_begin(&access, handles, count, &ro_variable_kind, RO_READS, NULL));
-
-    for (; taken < count; taken++) {
-        const ro_tensor *value = ro_read(&access, taken);
-        if (!(values[taken] = ro_tensor_view(value, value->shape)))
-            break;
-    }
-
-    ro_status status = ro_end(&access, taken == count ? RO_OK : ro_failure());
-    while (status != RO_OK && taken > 0) {
-        ro_unref(values[--taken]);
-        values[taken] = NULL;
-    }
-    return status;
 }

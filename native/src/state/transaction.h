@@ -15,4 +15,11 @@ ro_transaction *ro_transaction_open(ro_tensor *const *handles, int32_t count, bo
 ro_status ro_read_together(ro_tensor *const *tensors, int32_t count, ro_tensor **values,
                            int32_t *empty);
 
+/*
+ * Gives each resource a value of its own dtype, or changes none. It leaves in `values` what the
+ * caller must drop.
+ */
+ro_status ro_assign_together(ro_tensor *const *handles, ro_tensor **values, int32_t count,
+                             bool validate_shape);
+
 #endif

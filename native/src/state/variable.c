@@ -9,6 +9,11 @@
 /* Copying a value this small costs less than the allocation that sharing it would cause later. */
 enum { COPY_UP_TO_BYTES = 1024 };
 
+static ro_status save_value(const ro_tensor *value, ro_tensor **saved) {
+    *saved = ro_ref(value);
+    return RO_OK;
+}
+
 const ro_resource_kind ro_variable_kind = {
     .type = RO_RESOURCE_CLASS("a variable"),
     .when_cleared =
@@ -16,6 +21,7 @@ const ro_resource_kind ro_variable_kind = {
     .copy = ro_tensor_clone,
     .suffixes = {""},
     .num_saved = 1,
+    .save = save_value,
 };
 
 RO_INLINE ro_status find_variable(const ro_tensor *handle, ro_dtype dtype, ro_resource **variable) {
@@ -130,30 +136,6 @@ __attribute__((flatten)) ro_status ro_variable_store(const ro_tensor *handle,
     ro_status status = end(&access, ro_assign(&access, 0, &swapped, threads));
     ro_unref(swapped);
     return status;
-}
-
-static ro_status store_each(ro_access *access, ro_tensor **values, bool validate_shape) {
-    for (int32_t i = 0; i < access->count; i++) {
-        const ro_tensor *current = ro_read(access, i);
-
-        if (validate_shape && current && !ro_shape_equal(current->shape, values[i]->shape))
-            return wrong_shape(current, values[i], "have");
-        RO_TRY(ro_assign(access, i, &values[i], 1));
-    }
-    return RO_OK;
-}
-
-ro_status ro_variables_store(ro_tensor *const *handles, ro_tensor **values, int32_t count,
-                             bool validate_shape) {
-    ro_resource *variable;
-    ro_access access;
-
-    for (int32_t i = 0; i < count; i++)
-        RO_TRY(find_variable(handles[i], values[i]->dtype, &variable));
-
-    RO_TRY(ro_begin(&access, handles, count, &ro_variable_kind,
-                    RO_WRITES | RO_UNDOES | RO_MAY_BE_EMPTY, NULL));
-    return ro_end(&access, store_each(&access, values, validate_shape));
 }
 
 static ro_status combine(ro_access *access, ro_loop *loop, const ro_tensor *value, bool broadcast,

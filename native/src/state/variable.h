@@ -33,10 +33,6 @@ ro_status ro_variable_snapshot(const ro_tensor *handle, ro_dtype dtype, ro_tenso
 ro_status ro_variable_store(const ro_tensor *handle, const ro_tensor *value, bool validate_shape,
                             int32_t threads);
 
-/* Stores into all of the variables or none. It leaves in `values` what the caller must drop. */
-ro_status ro_variables_store(ro_tensor *const *handles, ro_tensor **values, int32_t count,
-                             bool validate_shape);
-
 /* Updates every element. Without `broadcast`, `value` must have the variable's shape. */
 ro_status ro_variable_combine(const ro_tensor *handle, ro_update update, const ro_tensor *value,
                               bool broadcast, int32_t threads);

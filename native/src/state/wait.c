@@ -42,13 +42,7 @@ void ro_forget_threads(void) {
 }
 
 ro_wait ro_wait_within(const ro_context *context, double timeout) {
-    const double century = 3.2e9;
-    bool has_limit = timeout >= 0 && timeout < century;
-
-    return (ro_wait){
-        .context = context,
-        .deadline = has_limit ? ro_nanoseconds() + (int64_t)(timeout * RO_SECOND) : 0,
-    };
+    return (ro_wait){.context = context, .deadline = ro_deadline_after(timeout)};
 }
 
 static const waiter *waiter_of(uint64_t thread) {
@@ -92,9 +86,14 @@ static bool sleep_on(ro_resource *resource, waiter *self, int64_t nanoseconds) {
     return can_end;
 }
 
+/* A sleep lasts until the next poll at most. */
+static int64_t time_left(int64_t deadline, int64_t now) {
+    return deadline ? ro_min(deadline - now, RO_POLL_NANOSECONDS) : RO_POLL_NANOSECONDS;
+}
+
 ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
     int64_t now = ro_nanoseconds();
-    int64_t left = wait->deadline ? wait->deadline - now : RO_POLL_NANOSECONDS;
+    int64_t left = ro_min(time_left(wait->deadline, now), time_left(ro_thread_deadline(), now));
 
     if (left <= 0) {
         ro_unlock(&resource->mutex);
@@ -105,7 +104,7 @@ ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
         wait->began = wait->next_poll = now;
 
     waiter self = {.resource = resource, .thread = ro_thread_id(), .began = wait->began};
-    if (!sleep_on(resource, &self, ro_min(left, RO_POLL_NANOSECONDS)))
+    if (!sleep_on(resource, &self, left))
         return ro_fail(RO_ABORTED,
                        "%s is held by a thread that is waiting for this one: list all that a "
                        "transaction needs when it begins, or try again",
@@ -113,9 +112,7 @@ ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
 
     if (wait->context && ro_context_is_closed(wait->context))
         return ro_fail(RO_CANCELLED, "the session was closed during the run");
-    if (ro_is_interrupted(&wait->next_poll))
-        return ro_fail(RO_CANCELLED, "the wait for %s was interrupted", ro_resource_text(resource));
-    return RO_OK;
+    return ro_poll(&wait->next_poll, "wait");
 }
 
 void ro_doze(ro_resource *resource, int64_t deadline) {

@@ -1,14 +1,12 @@
 /* The stacks on which TensorFlow 1's loops keep values for their gradients. */
-#include "core/lock.h"
 #include "core/memory.h"
-#include "ops/run.h"
+#include "ops/handles.h"
 
 typedef struct stack {
     ro_object object;
     ro_dtype dtype;
     int64_t limit; /* Negative for none. */
 
-    ro_mutex mutex; /* Guards what follows. */
     ro_tensor **items;
     int32_t count, capacity;
     bool is_closed;
@@ -24,11 +22,16 @@ static void destroy_stack(void *object) {
     stack *self = object;
 
     drop_items(self->items, self->count);
-    ro_mutex_destroy(&self->mutex);
     ro_free(self);
 }
 
-static const ro_class stack_class = {.name = "a stack", .destroy = destroy_stack};
+static const ro_class stack_class = {.name = "the items of a stack", .destroy = destroy_stack};
+
+static const ro_resource_kind stack_kind = {
+    .type = RO_RESOURCE_CLASS("a stack"),
+    .when_cleared = "has been destroyed",
+    .is_transient = true,
+};
 
 static ro_status create(ro_run *run) {
     int64_t limit;
@@ -36,27 +39,20 @@ static ro_status create(ro_run *run) {
 
     stack *self = ro_object_new(&stack_class, sizeof *self);
     if (self) {
-        ro_mutex_init(&self->mutex, RO_RANK_RESOURCE);
         self->dtype = ro_attr_dtype(run, "elem_type");
         self->limit = limit;
     }
-    return ro_output_take(run, 0, ro_tensor_wrap(RO_RESOURCE, self));
+    return ro_output_take(run, 0, ro_transient_handle(&stack_kind, self));
 }
 
-/* Locks the stack in the first input. With a dtype, it must hold items of that. */
-static ro_status open_stack(const ro_run *run, ro_dtype dtype, stack **self) {
-    *self = ro_tensor_unwrap(run->in[0]);
-    RO_TRY(ro_expect(*self, &stack_class, "handle"));
+/* With a dtype, the stack must hold items of that. */
+static ro_status open_stack(ro_access *access, const ro_run *run, ro_dtype dtype, stack **self) {
+    RO_TRY(ro_begin_transient(access, run, &stack_kind, (void **)self));
+
     if (dtype && dtype != (*self)->dtype)
-        return ro_invalid("the stack holds %s, not %s", ro_dtype_name((*self)->dtype),
-                          ro_dtype_name(dtype));
-
-    ro_lock(&(*self)->mutex);
-    if (!(*self)->is_closed)
-        return RO_OK;
-
-    ro_unlock(&(*self)->mutex);
-    return ro_invalid("the stack has been closed");
+        return ro_end(access, ro_invalid("the stack holds %s, not %s",
+                                         ro_dtype_name((*self)->dtype), ro_dtype_name(dtype)));
+    return (*self)->is_closed ? ro_end(access, ro_invalid("the stack has been closed")) : RO_OK;
 }
 
 static ro_status push_rule(ro_run *run) {
@@ -65,10 +61,11 @@ static ro_status push_rule(ro_run *run) {
 
 static ro_status push(ro_run *run) {
     ro_tensor *item = run->in[1];
+    ro_access access;
     stack *self;
 
     RO_TRY(ro_output_view(run, 0, item, item->shape));
-    RO_TRY(open_stack(run, item->dtype, &self));
+    RO_TRY(open_stack(&access, run, item->dtype, &self));
 
     ro_status status =
         self->count == self->limit
@@ -76,33 +73,32 @@ static ro_status push(ro_run *run) {
             : ro_reserve(&self->items, &self->capacity, self->count + 1LL, sizeof item);
     if (status == RO_OK)
         self->items[self->count++] = ro_ref(item);
-    ro_unlock(&self->mutex);
-    return status;
+    return ro_end(&access, status);
 }
 
 static ro_status pop(ro_run *run) {
+    ro_access access;
     stack *self;
-    RO_TRY(open_stack(run, ro_attr_dtype(run, "elem_type"), &self));
+    RO_TRY(open_stack(&access, run, ro_attr_dtype(run, "elem_type"), &self));
 
     ro_tensor *item = self->count > 0 ? self->items[self->count - 1] : NULL;
     ro_status status =
         item ? ro_output_view(run, 0, item, item->shape) : ro_invalid("the stack is empty");
     if (status == RO_OK)
         ro_unref(self->items[--self->count]);
-    ro_unlock(&self->mutex);
-    return status;
+    return ro_end(&access, status);
 }
 
 static ro_status close_stack(ro_run *run) {
+    ro_access access;
     stack *self;
-    RO_TRY(open_stack(run, RO_NO_DTYPE, &self));
+    RO_TRY(open_stack(&access, run, RO_NO_DTYPE, &self));
 
     drop_items(self->items, self->count);
     self->items = NULL;
     self->count = self->capacity = 0;
     self->is_closed = true;
-    ro_unlock(&self->mutex);
-    return RO_OK;
+    return ro_end(&access, RO_OK);
 }
 
 const ro_op_spec ro_stacks_ops[] = {

@@ -1,55 +1,54 @@
-/* TensorFlow 1's tensor arrays: a list behind a handle and a lock. */
+/* TensorFlow 1's tensor arrays: a list behind a handle. */
 #include <stdio.h>
 
-#include "core/lock.h"
 #include "core/memory.h"
-#include "ops/gradient.h"
+#include "ops/handles.h"
 #include "ops/lists.h"
+
+/* An array that sums the gradients of another's items for one source. */
+typedef struct source_twin {
+    ro_string *source;
+    ro_tensor *handle;
+} source_twin;
 
 typedef struct array {
     ro_object object;
     bool grows, clears, has_one_shape;
-    ro_string *source; /* Whose gradients it sums, or NULL. */
-
-    ro_mutex mutex;       /* Guards what follows. */
     ro_tensor_list *list; /* NULL once it is closed. */
-    struct array *gradients, *sibling;
+    source_twin *twins;
+    int32_t num_twins, twins_capacity;
 } array;
 
 static void destroy_array(void *object) {
     array *self = object;
 
-    while (self->gradients) {
-        array *gradient = self->gradients;
-        self->gradients = gradient->sibling;
-        ro_unref(gradient);
+    for (int32_t i = 0; i < self->num_twins; i++) {
+        ro_unref(self->twins[i].source);
+        ro_unref(self->twins[i].handle);
     }
+    ro_free(self->twins);
     ro_unref(self->list);
-    ro_unref(self->source);
-    ro_mutex_destroy(&self->mutex);
     ro_free(self);
 }
 
-static const ro_class array_class = {.name = "a tensor array", .destroy = destroy_array};
+static const ro_class array_class = {.name = "the items of a tensor array",
+                                     .destroy = destroy_array};
 
-static array *new_array(void) {
-    array *self = ro_object_new(&array_class, sizeof *self);
-    if (self)
-        ro_mutex_init(&self->mutex, RO_RANK_RESOURCE);
-    return self;
+static const ro_resource_kind array_kind = {
+    .type = RO_RESOURCE_CLASS("a tensor array"),
+    .when_cleared = "has been destroyed",
+    .is_transient = true,
+};
+
+/* The handle of a new array that has no list yet. */
+static ro_tensor *new_array(array **self) {
+    *self = ro_object_new(&array_class, sizeof **self);
+    return ro_transient_handle(&array_kind, *self);
 }
 
-/* Locks the array in the first input. */
-static ro_status open_array(const ro_run *run, array **self) {
-    *self = ro_tensor_unwrap(run->in[0]);
-    RO_TRY(ro_expect(*self, &array_class, "handle"));
-
-    ro_lock(&(*self)->mutex);
-    if ((*self)->list)
-        return RO_OK;
-
-    ro_unlock(&(*self)->mutex);
-    return ro_invalid("the tensor array has been closed");
+static ro_status open_array(ro_access *access, const ro_run *run, array **self) {
+    RO_TRY(ro_begin_transient(access, run, &array_kind, (void **)self));
+    return (*self)->list ? RO_OK : ro_end(access, ro_invalid("the tensor array has been closed"));
 }
 
 /* The flow is a float that only orders the ops of a graph. */
@@ -70,8 +69,8 @@ static ro_status create(ro_run *run) {
     int64_t size;
     RO_TRY(ro_input_int(run, 0, &size));
 
-    array *self = new_array();
-    RO_TRY(ro_output_take(run, 0, ro_tensor_wrap(RO_RESOURCE, self)));
+    array *self;
+    RO_TRY(ro_output_take(run, 0, new_array(&self)));
 
     self->grows = ro_attr_bool(run, "dynamic_size");
     self->clears = ro_attr_bool(run, "clear_after_read");
@@ -81,35 +80,37 @@ static ro_status create(ro_run *run) {
     return self->list ? output_flow(run, 1) : ro_failure();
 }
 
-/* The gradient array of an open one, borrowed. If it has none for that source, `fresh` serves. */
-static array *find_gradient(array *self, const ro_string *source, array *fresh) {
-    for (array *known = self->gradients; known; known = known->sibling) {
-        if (strcmp(known->source->text, source->text) == 0)
-            return known;
+/* The handle of an open array's twin, borrowed. If it has none for that source, `fresh` serves. */
+static ro_tensor *find_twin(array *self, ro_string *source, ro_tensor *fresh, array *its_array) {
+    for (int32_t i = 0; i < self->num_twins; i++) {
+        if (strcmp(self->twins[i].source->text, source->text) == 0)
+            return self->twins[i].handle;
     }
 
-    if (!(fresh->list = ro_tensor_list_zeros(self->list)))
+    if (ro_reserve(&self->twins, &self->twins_capacity, self->num_twins + 1LL,
+                   sizeof(source_twin)) ||
+        !(its_array->list = ro_tensor_list_zeros(self->list)))
         return NULL;
 
     self->grows = false;
-    fresh->source = ro_ref(source);
-    fresh->list->accumulates = true;
-    fresh->sibling = self->gradients;
-    return self->gradients = ro_ref(fresh);
+    its_array->list->accumulates = true;
+    self->twins[self->num_twins++] = (source_twin){ro_ref(source), ro_ref(fresh)};
+    return fresh;
 }
 
 static ro_status gradient_array(ro_run *run) {
-    array *self, *found = NULL, *fresh = new_array();
-    if (!fresh)
-        return ro_failure();
+    array *self, *its_array;
+    ro_tensor *found = NULL, *fresh = new_array(&its_array);
+    ro_access access;
 
-    if (open_array(run, &self) == RO_OK) {
-        found = ro_ref(find_gradient(self, ro_attr_named(run, "source").string, fresh));
-        ro_unlock(&self->mutex);
+    if (fresh && open_array(&access, run, &self) == RO_OK) {
+        found = find_twin(self, ro_attr_named(run, "source").string, fresh, its_array);
+        found = found ? ro_tensor_view(found, RO_SCALAR) : NULL;
+        ro_end(&access, RO_OK);
     }
     ro_unref(fresh);
 
-    RO_TRY(ro_output_take(run, 0, ro_tensor_wrap(RO_RESOURCE, found)));
+    RO_TRY(ro_output_take(run, 0, found));
     return output_flow(run, 1);
 }
 
@@ -121,8 +122,9 @@ typedef struct action {
 
 /* A write goes to a copy of the list, so that one that fails changes nothing. */
 static ro_status act(ro_run *run) {
+    ro_access access;
     array *self;
-    RO_TRY(open_array(run, &self));
+    RO_TRY(open_array(&access, run, &self));
 
     ro_tensor_list *before = ro_ref(self->list);
     if (run->op->spec.flags & RO_OP_WRITES) {
@@ -137,7 +139,7 @@ static ro_status act(ro_run *run) {
         self->list = ro_ref(before);
     }
 
-    ro_unlock(&self->mutex);
+    ro_end(&access, status);
     ro_unref(before);
     return status;
 }

@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "ops/handles.h"
 #include "ops/lowering.h"
 #include "state/mutex.h"
 #include "state/transaction.h"
@@ -87,12 +88,7 @@ static void lower_snapshot(ro_backward *g, ro_tensor **outputs) {
 /* ---- Mutexes -------------------------------------------------------------------------------- */
 
 static ro_status mutex_handle(ro_run *run) {
-    const char *container = ro_attr_string(run, "container");
-    const char *name = ro_attr_string(run, "shared_name");
-
-    return ro_output_take(
-        run, 0,
-        ro_resource_handle(run->context, &ro_mutex_kind, RO_NO_DTYPE, container, name, NULL));
+    return ro_output_take(run, 0, ro_named_handle(run, &ro_mutex_kind, RO_NO_DTYPE, NULL));
 }
 
 static ro_status lock(ro_run *run) {

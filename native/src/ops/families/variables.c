@@ -1,9 +1,7 @@
 /* Ops on whole variables. */
 #include "ops/gradient.h"
+#include "ops/handles.h"
 #include "state/variable.h"
-
-/* What TensorFlow's own clients pass for a variable that has no name. */
-static const char anonymous_name[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
 static ro_status handle_rule(ro_run *run) {
     RO_TRY(ro_output(run, 0, RO_SCALAR));
@@ -11,17 +9,8 @@ static ro_status handle_rule(ro_run *run) {
 }
 
 static ro_status var_handle(ro_run *run) {
-    const ro_string *container = ro_attr_named(run, "container").string;
-    const ro_string *name = ro_attr_named(run, "shared_name").string;
-
-    if (memchr(container->text, 0, container->bytes) || memchr(name->text, 0, name->bytes))
-        return ro_invalid("container and shared_name must not hold a NUL character");
-
-    const char *shared_name = strcmp(name->text, anonymous_name) == 0 ? "" : name->text;
     ro_dtype dtype = ro_attr_dtype(run, "dtype");
-    return ro_output_take(run, 0,
-                          ro_resource_handle(run->context, &ro_variable_kind, dtype,
-                                             container->text, shared_name, NULL));
+    return ro_output_take(run, 0, ro_named_handle(run, &ro_variable_kind, dtype, NULL));
 }
 
 static ro_status read_rule(ro_run *run) {

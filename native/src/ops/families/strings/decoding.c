@@ -1,8 +1,8 @@
 /* Ops that read tensors out of files, raw bytes, numerals and CSV records. */
 #include "core/memory.h"
 #include "kernels/numerals.h"
+#include "ops/files.h"
 #include "ops/texts.h"
-#include "os/files.h"
 
 /* ---- Files ---------------------------------------------------------------------------------- */
 
@@ -11,43 +11,8 @@ static ro_status file_rule(ro_run *run) {
     return ro_scalar_rule(run);
 }
 
-static ro_status refuse_file(const char *path, ro_os_error error) {
-    return ro_fail(ro_os_error_code(error), "cannot read '%s': %s", path, ro_os_error_text(error));
-}
-
-static ro_status read_open_file(ro_tensor *contents, const char *path, int descriptor) {
-    ro_file_info info;
-    ro_os_error error = ro_file_get_info(descriptor, &info);
-
-    if (error)
-        return refuse_file(path, error);
-    if (!info.is_regular)
-        return ro_fail(RO_FAILED_PRECONDITION, "cannot read '%s': it is %s", path,
-                       info.is_folder ? "a folder" : "not a regular file");
-
-    char *room = ro_make_text(contents, 0, info.size);
-    if (!room)
-        return ro_failure();
-
-    error = ro_file_read(descriptor, 0, room, info.size);
-    return error ? refuse_file(path, error) : RO_OK;
-}
-
 static ro_status read_file(ro_run *run) {
-    ro_bytes name = ro_text_at(run->in[0], 0);
-    const char *path = (const char *)name.data;
-    int descriptor;
-
-    if (memchr(path, 0, name.size))
-        return ro_invalid("filename must not hold a NUL, but one follows '%s'", path);
-
-    ro_os_error error = ro_file_open(path, RO_OPEN_READ, &descriptor);
-    if (error)
-        return refuse_file(path, error);
-
-    ro_status status = read_open_file(run->out[0], path, descriptor);
-    ro_file_close(descriptor);
-    return status;
+    return ro_read_file(run->out[0], ro_text_at(run->in[0], 0));
 }
 
 /* ---- Raw bytes ------------------------------------------------------------------------------ */
