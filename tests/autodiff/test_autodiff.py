@@ -303,14 +303,14 @@ def test_a_tape_frees_its_rules():
             return dy
 
     rule, x = Rule(), tf.Variable(1.0)
-    watcher = weakref.ref(rule)
+    weak_rule = weakref.ref(rule)
     with tf.GradientTape() as tape:
-        y = tf.custom_gradient(lambda x: (x * 1, watcher()))(x)
+        y = tf.custom_gradient(lambda x: (x * 1, weak_rule()))(x)
     del rule
 
     assert float(tape.gradient(y, x)) == 1
     gc.collect()
-    assert watcher() is None
+    assert weak_rule() is None
 
 
 @pytest.mark.parametrize("way", WAYS.values(), ids=WAYS)

@@ -510,14 +510,14 @@ static void draw_argument(step *drawn, int32_t index, const attr_values *attrs) 
     }
 }
 
-/* A ticket goes to the op whose name bids most for it, so a new op leaves a corpus as it was. */
-static const ro_op *holder_of(uint64_t ticket) {
+/* Rendezvous hashing gives each number an op, so a new op leaves a corpus as it was. */
+static const ro_op *holder_of(uint64_t number) {
     const ro_op *holder = NULL;
     uint64_t best = 0;
 
     for (int32_t i = 0; i < ro_op_count(); i++) {
         const char *name = ro_op_name(ro_op_at(i));
-        uint64_t bid = scramble(ro_hash(name, strlen(name)) + ticket);
+        uint64_t bid = scramble(ro_hash(name, strlen(name)) + number);
 
         if (bid >= best) {
             best = bid;
@@ -529,11 +529,11 @@ static const ro_op *holder_of(uint64_t ticket) {
 
 const ro_op *draw_op(uint32_t flags) {
     static const ro_op *holders[1 << 13];
-    int32_t ticket = draw(RO_COUNT(holders));
+    int32_t number = draw(RO_COUNT(holders));
 
-    if (!holders[ticket])
-        holders[ticket] = holder_of(ticket);
-    return (holders[ticket]->spec.flags & flags) == flags ? holders[ticket] : draw_op(flags);
+    if (!holders[number])
+        holders[number] = holder_of(number);
+    return (holders[number]->spec.flags & flags) == flags ? holders[number] : draw_op(flags);
 }
 
 step draw_step(const ro_op *op) {
