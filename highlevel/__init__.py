@@ -13,7 +13,7 @@ from rawops import (
     load_op_library,
     profile,
 )
-from rawops._runtime import publish_package as _publish_package
+from rawops._runtime.objects import publish_package as _publish_package
 
 from . import (
     _lazy,

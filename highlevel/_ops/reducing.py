@@ -9,7 +9,8 @@ from typing import Any
 
 import rawops
 from rawops import Tensor, as_dtype, errors
-from rawops._runtime import DTypeLike, TensorLike, certain_rank, convert, mode, operands
+from rawops._runtime import DTypeLike, TensorLike, convert, mode, operands
+from rawops._runtime.graphs import certain_rank
 
 from ..dtypes import float32, float64, int32, int64
 

@@ -24,14 +24,3 @@ from .._binding.twofold import twofold
 from .._graphs.graph import graph_for
 from .._graphs.nodes import static_value
 from .._tensors.convert import convert, convert_near, operands
-
-
-def __getattr__(name):  # type: ignore
-    import importlib
-
-    faces = "graphs", "gradients", "tensors", "paths", "objects"
-    for face in () if name[0] == "_" or name in faces else faces:
-        module = importlib.import_module(f"{__name__}.{face}")
-        if hasattr(module, name):
-            return getattr(module, name)
-    raise AttributeError(name)

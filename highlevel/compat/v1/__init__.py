@@ -15,8 +15,8 @@ from highlevel.math import (
     unsorted_segment_prod,
     unsorted_segment_sum,
 )
-from rawops._runtime import Dimension
-from rawops._runtime import publish_package as _publish_package
+from rawops._runtime.objects import publish_package as _publish_package
+from rawops._runtime.tensors import Dimension
 
 from .. import v2 as _v2
 from .. import version
