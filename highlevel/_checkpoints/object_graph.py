@@ -19,12 +19,13 @@ def is_container(value: Any) -> bool:
     return isinstance(value, list | tuple | Mapping) and not hasattr(value, "_checkpoint_children")
 
 
-def _is_followed(value: Any) -> bool:
+def is_followed(value: Any) -> bool:
+    """Whether a checkpoint holds a value, or looks inside it."""
     followed = isinstance(value, Variable | RemoteTable | list | tuple | Mapping)
     return followed or hasattr(type(value), "_checkpoint_children")
 
 
-def children(value: Any) -> dict[Any, Any]:
+def children(value: Any, follows: Callable[[Any], bool] = is_followed) -> dict[Any, Any]:
     """What a checkpoint follows from an object, by name."""
     items: Any = ()
     if hasattr(type(value), "_checkpoint_children"):
@@ -33,8 +34,8 @@ def children(value: Any) -> dict[Any, Any]:
         items = value.items()
     elif isinstance(value, list | tuple):
         items = [*zip(getattr(value, "_fields", ()), value, strict=False)]
-        items += [(str(i), item) for i, item in enumerate(value) if _is_followed(item)]
-    return {name: child for name, child in items if _is_followed(child)}
+        items += [(str(i), item) for i, item in enumerate(value) if follows(item)]
+    return {name: child for name, child in items if follows(child)}
 
 
 def child_finder(value: Any) -> Callable[[str], Any]:
@@ -52,7 +53,7 @@ def child_finder(value: Any) -> Callable[[str], Any]:
         find = value.get
     elif isinstance(value, list | tuple):
         find = item
-    return lambda name: child if _is_followed(child := find(name)) else None
+    return lambda name: child if is_followed(child := find(name)) else None
 
 
 def has_slots(value: Any) -> bool:
@@ -67,10 +68,15 @@ def _key(path: tuple[str, ...]) -> str:
 class ObjectGraph:
     """The objects that a root reaches, numbered breadth first, each with its shortest path.
 
-    `extra` holds more children for the root.
+    `extra` holds more children for the root, and `children` finds those of any object.
     """
 
-    def __init__(self, root: Any, extra: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        root: Any,
+        extra: Mapping[str, Any] | None = None,
+        children: Callable[[Any], dict[Any, Any]] = children,
+    ) -> None:
         self.links: list[files.Link] = []
         self.variables: dict[str, Variable] = {}  # By their keys in a TensorFlow checkpoint.
         self.paths: list[tuple[str, ...]] = [()]

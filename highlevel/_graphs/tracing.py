@@ -51,6 +51,15 @@ class Trace(Body):
         # Whether Python asked which variable one of the stand-ins is.
         self._needs_identities = False
 
+        # The paths of the assets that it uses, by id, each with the parameter that takes it.
+        self._assets: dict[int, tuple[GraphTensor, Tensor]] = {}
+
+    def _asset(self, path: Tensor) -> Tensor:
+        if id(path) not in self._assets:
+            parameter = self._parameter_like(path, name="asset_path")
+            self._assets[id(path)], self._arguments[parameter] = (parameter, path), path
+        return self._assets[id(path)][0]
+
     def _on_python_control_flow(self, use: str) -> None:
         current = mode.current_graph()
         if current is not None and self in current._enclosing():
@@ -151,7 +160,7 @@ class ConcreteFunction:
         has_owner = is_method or any(not isinstance(x, Operand) for x in arguments.by_identity())
         self._captured = [] if has_owner else self._used_but_not_passed()
 
-        captures = graph._captures()
+        captures = dict(graph._assets.values()) | graph._captures()
         self._parameters = parameters
         self.inputs = [*parameters, *handles, *captures]
         self.captured_inputs = list(captures.values())

@@ -215,10 +215,18 @@ class GraphCore:
 
     def _input_pointers(self, tensors: Sequence[Tensor]) -> list[Pointer]:
         """A literal becomes a constant. The C library captures any other outside tensor."""
-        return [
-            (self._constant(tensor) if hasattr(tensor, "_is_literal") else tensor).to_ptr()
-            for tensor in tensors
-        ]
+        pointers = []
+        for tensor in tensors:
+            if hasattr(tensor, "_is_literal"):
+                tensor = self._constant(tensor)
+            elif hasattr(tensor, "_is_asset"):
+                tensor = self._asset(tensor)
+            pointers.append(tensor.to_ptr())
+        return pointers
+
+    def _asset(self, path: Tensor) -> Tensor:
+        """What stands here for the path of an asset."""
+        return self._outer._asset(path) if self._outer else path
 
     def _add(self, call: Pointer, name: str, inputs: Sequence[Tensor]) -> Operation:
         pointers = self._input_pointers(inputs)

@@ -10,5 +10,5 @@ from .._tensors.dispatch import hold, run
 from .._tensors.forms import form_of, packed_form
 from .._tensors.indexing import FARTHEST, SliceSpec, boolean_mask, known_index, slice_spec
 from .._tensors.operators import add, truediv
-from .._tensors.tensor import Bits, adopt, bits_of, from_array, lent
+from .._tensors.tensor import Bits, address_of, adopt, bits_of, from_array, lent
 from .._tensors.values import NUMBERS

@@ -60,7 +60,9 @@ class Tensor(Operand):
 
     # The origin of a slice of a variable does its updates. Any other tensor has NO_ORIGIN.
     # Only a value that was converted for a graph's use is a literal, which becomes a constant.
-    __slots__ = ("_is_literal", "_origin")
+    # The path of an asset never does, since it changes when a model moves.
+    __slots__ = ("_is_asset", "_is_literal", "_origin")
+    _is_asset: bool
     _is_literal: bool
     _origin: Any
 
@@ -185,6 +187,11 @@ def _bytes_of(array: np.ndarray[Any, Any]) -> Pointer:
         return ffi.from_buffer(array)
     except ValueError:  # The buffer protocol has no bfloat16.
         return ffi.from_buffer(array.view(f"u{array.itemsize}"))
+
+
+def address_of(tensor: Tensor) -> int:
+    """A number that is the same for all the objects around one C tensor."""
+    return int(ffi.cast("intptr_t", tensor.to_ptr()))
 
 
 def adopt(pointer: Pointer) -> EagerTensor:

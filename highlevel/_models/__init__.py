@@ -1,0 +1,1 @@
+"""Whole models: SavedModels and meta graphs."""
