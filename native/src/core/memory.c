@@ -102,6 +102,10 @@ void *ro_buffer_alloc(size_t bytes) {
     return uses_pages(bytes) ? checked(ro_pages_alloc(bytes), bytes) : ro_alloc(bytes);
 }
 
+void *ro_buffer_extend(void *block, size_t bytes, size_t new_bytes) {
+    return uses_pages(bytes) ? ro_pages_extend(block, bytes, new_bytes) : NULL;
+}
+
 void ro_buffer_free(void *block, size_t bytes) {
     if (block && uses_pages(bytes))
         ro_pages_free(block, bytes);

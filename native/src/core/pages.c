@@ -74,6 +74,10 @@ void *ro_pages_alloc(size_t bytes) {
     return ro_map_pages(bytes);
 }
 
+void *ro_pages_extend(void *block, size_t bytes, size_t new_bytes) {
+    return ro_remap_pages(block, size_class(bytes), size_class(new_bytes));
+}
+
 void ro_pages_free(void *block, size_t bytes) {
     bytes = size_class(bytes);
     if (bytes > CACHE_BYTES) {

@@ -7,6 +7,7 @@
 enum { RO_PAGES_MIN_BYTES = 64 << 10 };
 
 void *ro_pages_alloc(size_t bytes);
+void *ro_pages_extend(void *block, size_t bytes, size_t new_bytes);
 void ro_pages_free(void *block, size_t bytes);
 
 #endif

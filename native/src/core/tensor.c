@@ -102,6 +102,30 @@ ro_tensor *ro_tensor_clone(const ro_tensor *tensor, int32_t threads) {
     return clone;
 }
 
+ro_status ro_tensor_extend(ro_tensor **vector, int64_t size) {
+    ro_tensor *old = *vector, *longer = NULL;
+
+    if (!old->base) {
+        ptrdiff_t start = (char *)old->data - (char *)old;
+
+        if ((longer = ro_buffer_extend(old, block_bytes(1, old->size), block_bytes(1, size)))) {
+            int64_t *dims = (int64_t *)(longer + 1);
+
+            longer->size = dims[0] = size;
+            longer->shape.dims = dims;
+            longer->data = (char *)longer + start;
+        }
+    }
+    if (!longer) {
+        if (!(longer = ro_tensor_alloc(RO_UINT8, RO_VECTOR(size))))
+            return ro_failure();
+        memcpy(longer->data, old->data, old->size);
+        ro_unref(old);
+    }
+    *vector = longer;
+    return RO_OK;
+}
+
 ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object) {
     ro_tensor *tensor = object ? ro_tensor_alloc(dtype, RO_SCALAR) : NULL;
     if (tensor)

@@ -29,6 +29,9 @@ ro_tensor *ro_tensor_view(const ro_tensor *tensor, ro_shape shape);
 /* The same elements in a buffer of their own. */
 ro_tensor *ro_tensor_clone(const ro_tensor *tensor, int32_t threads);
 
+/* Lengthens a writable uint8 vector. A large one keeps its pages, so nothing is copied. */
+ro_status ro_tensor_extend(ro_tensor **vector, int64_t size);
+
 /* A scalar of an object dtype. It takes over the caller's count of `object`, even on failure. */
 ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object);
 

@@ -21,8 +21,7 @@ uint64_t ro_entropy(void) {
     return (uint64_t)ro_unix_nanoseconds() ^ (uint64_t)getpid() << 40;
 }
 
-void *ro_map_pages(size_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+static void *with_huge_pages(void *start, size_t bytes) {
     if (start == MAP_FAILED)
         return NULL;
 
@@ -31,6 +30,20 @@ void *ro_map_pages(size_t bytes) {
         madvise(start, bytes, MADV_HUGEPAGE);
 #endif
     return start;
+}
+
+void *ro_map_pages(size_t bytes) {
+    return with_huge_pages(
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes);
+}
+
+void *ro_remap_pages(void *start, size_t bytes, size_t new_bytes) {
+#ifdef MREMAP_MAYMOVE
+    return with_huge_pages(mremap(start, bytes, new_bytes, MREMAP_MAYMOVE), new_bytes);
+#else
+    (void)start, (void)bytes, (void)new_bytes;
+    return NULL;
+#endif
 }
 
 void ro_unmap(void *start, size_t bytes) {

@@ -23,6 +23,9 @@ enum { RO_HUGE_PAGE = 2 << 20 };
 void *ro_map_pages(size_t bytes);
 void ro_unmap(void *start, size_t bytes);
 
+/* The same pages and more, perhaps at another address. NULL if the system cannot do that. */
+void *ro_remap_pages(void *start, size_t bytes, size_t new_bytes);
+
 /* A failure gives NULL, and a message that lasts until the thread's next call. */
 void *ro_shared_library_open(const char *path, const char **message);
 void *ro_shared_library_symbol(void *library, const char *name);

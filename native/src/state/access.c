@@ -251,6 +251,8 @@ static ro_status acquire(ro_access *access, ro_wait *wait) {
     ro_status status = admit(access);
     if (status != RO_OK)
         unlock_all_but(access, NULL);
+    if (access->mode & RO_EDITS_SPANS && access->depth > 0)
+        access->mode |= RO_UNDOES;
     access->depth += (access->mode & RO_UNDOES) != 0;
     return status;
 }
@@ -307,6 +309,15 @@ ro_tensor *ro_edit(ro_access *access, int32_t index, const ro_part *part, int32_
     if (access->depth == 0 && ro_tensor_is_writable(resource->value))
         return resource->value;
     return resource->storage->edit(resource, part, access->depth, threads) ? NULL : resource->value;
+}
+
+bool ro_records_edits(const ro_access *access, int32_t index) {
+    return access->depth > 0 || access->resources[index]->storage != &ro_heap_storage;
+}
+
+ro_tensor *ro_extend(ro_access *access, int32_t index, int64_t bytes) {
+    ro_resource *resource = access->resources[index];
+    return resource->storage->extend(resource, bytes, access->depth) ? NULL : resource->value;
 }
 
 /* A variable that is made in a transaction outlives an abort, so it keeps its first value. */

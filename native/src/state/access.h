@@ -25,7 +25,8 @@ enum {
     RO_UNDOES = 1 << 1,       /* It may fail after a change. */
     RO_READS_SHAPES = 1 << 2, /* It looks at no element. */
     RO_MAY_BE_EMPTY = 1 << 3, /* Without this, a resource that has no value is refused. */
-    RO_JOINS = 1 << 4         /* The resources become part of the thread's transaction. */
+    RO_JOINS = 1 << 4,        /* The resources become part of the thread's transaction. */
+    RO_EDITS_SPANS = 1 << 5   /* It edits as it goes, and after a change only an edit may fail. */
 };
 
 enum { RO_FEW_RESOURCES = 6 };
@@ -39,9 +40,16 @@ typedef struct ro_access {
     ro_resource *few[2 * RO_FEW_RESOURCES];
 } ro_access;
 
-/* Some elements of a value: a region, or else picked rows of `width` elements. */
+/* A run of bytes in a value that is a block of them. */
+typedef struct ro_span {
+    int64_t first, count;
+    bool is_unused; /* They have never meant anything, so an abort need not put them back. */
+} ro_span;
+
+/* Some elements of a value: a region, a span, or else picked rows of `width` elements. */
 typedef struct ro_part {
     const ro_region *region;
+    const ro_span *span;
     ro_picks picks;
     int64_t width;
 } ro_part;
@@ -62,6 +70,12 @@ const ro_tensor *ro_read(const ro_access *access, int32_t index);
  * tensor. It gives NULL if memory runs out.
  */
 ro_tensor *ro_edit(ro_access *access, int32_t index, const ro_part *part, int32_t threads);
+
+/* Whether edits must name all that they write. If not, the first one opens the whole value. */
+bool ro_records_edits(const ro_access *access, int32_t index);
+
+/* Lengthens a uint8 vector that has been edited. It may move, and its new bytes are garbage. */
+ro_tensor *ro_extend(ro_access *access, int32_t index, int64_t bytes);
 
 /*
  * Takes over `*value`, which may be NULL. Success or not, it leaves there NULL or a tensor for the

@@ -11,6 +11,9 @@ enum { GIVEN_UP = INT32_MAX };
 /* What keeping a part costs beside its elements. A value this small is kept whole. */
 enum { RECORD_BYTES = 1024 };
 
+/* A log of spans has room for about as much again as has been kept, up to this. */
+enum { LOG_BYTES = 256 << 10 };
+
 struct ro_undo {
     ro_undo *older;
     int32_t depth;
@@ -18,7 +21,8 @@ struct ro_undo {
     bool is_whole;
 
     ro_part part;
-    int64_t cost; /* In bytes, with the older parts back to a whole value. */
+    int64_t logged; /* If it is for spans: how much of `elements` is a log of them. */
+    int64_t cost;   /* In bytes, with the older parts back to a whole value. */
 };
 
 void ro_undo_free(ro_undo *list) {
@@ -51,6 +55,8 @@ static bool is_covered(const ro_undo *newest, int32_t depth) {
 static int64_t part_size(const ro_part *part) {
     int64_t size;
 
+    if (part->span)
+        return part->span->is_unused ? 0 : part->span->count;
     if (part->region)
         return ro_shape_size(ro_shape_of(&part->region->shape));
     return __builtin_mul_overflow(part->picks.count, part->width, &size) ? INT64_MAX : size;
@@ -85,9 +91,47 @@ static ro_undo *record_rows(const ro_tensor *value, const ro_part *part, int32_t
     return record;
 }
 
+/* Spans come by the thousand, so they share records. An entry is the bytes, and then the span. */
+static bool log_span(ro_undo *record, const ro_tensor *value, const ro_span *span) {
+    char *entry = (char *)record->elements->data + record->logged;
+    int64_t bytes = span->count + (int64_t)sizeof *span;
+    if (bytes > record->elements->size - record->logged)
+        return false;
+
+    memcpy(entry, (char *)value->data + span->first, span->count);
+    memcpy(entry + span->count, span, sizeof *span);
+    record->logged += bytes;
+    return true;
+}
+
+static ro_undo *record_span(const ro_tensor *value, const ro_span *span, int64_t room) {
+    ro_undo *record = ro_calloc(1, sizeof *record);
+
+    if (record && (record->elements = ro_tensor_alloc(RO_UINT8, RO_VECTOR(room))))
+        log_span(record, value, span);
+    return record;
+}
+
+static void put_spans_back(const ro_undo *record, ro_tensor *value) {
+    const char *log = record->elements->data;
+
+    for (int64_t end = record->logged; end > 0;) {
+        ro_span span;
+
+        memcpy(&span, log + end - sizeof span, sizeof span);
+        end -= span.count + (int64_t)sizeof span;
+        memcpy((char *)value->data + span.first, log + end, span.count);
+    }
+}
+
 static void put_back(const ro_undo *record, ro_tensor *value) {
     const ro_part *part = &record->part;
     ro_loop *assign;
+
+    if (record->logged > 0) {
+        put_spans_back(record, value);
+        return;
+    }
 
     ro_update_loop(RO_UPDATE_ASSIGN, record->elements, &assign);
     if (part->region)
@@ -137,14 +181,16 @@ static ro_status replace_by_copy(ro_resource *resource, int32_t depth, int32_t t
 static ro_status keep_old(ro_resource *resource, const ro_part *part, int32_t depth,
                           int32_t threads) {
     const ro_tensor *value = resource->value;
+    const int64_t kept = resource->undo ? resource->undo->cost : 0;
     int64_t cost = INT64_MAX;
 
     if (part && ro_dtype_in(value->dtype, RO_PLAIN) && part_size(part) < value->size)
-        cost = (resource->undo ? resource->undo->cost : 0) + RECORD_BYTES +
-               part_size(part) * ro_sizeof(value->dtype);
+        cost = kept + RECORD_BYTES + part_size(part) * ro_sizeof(value->dtype) +
+               (part->span ? ro_min(kept, LOG_BYTES) : 0);
 
     bool is_whole = cost > ro_tensor_bytes(value);
     ro_undo *record = is_whole       ? ro_calloc(1, sizeof *record)
+                      : part->span   ? record_span(value, part->span, cost - kept)
                       : part->region ? record_region(value, part->region, threads)
                                      : record_rows(value, part, threads);
     if (record && is_whole)
@@ -166,7 +212,17 @@ static ro_status edit(ro_resource *resource, const ro_part *part, int32_t depth,
         return replace_by_copy(resource, depth, threads);
     if (is_covered(resource->undo, depth) || (part && part_size(part) == 0))
         return RO_OK;
+
+    ro_undo *newest = resource->undo;
+    if (part && part->span && newest && newest->depth == depth && newest->logged > 0 &&
+        log_span(newest, resource->value, part->span))
+        return RO_OK;
     return keep_old(resource, part, depth, threads);
+}
+
+static ro_status extend(ro_resource *resource, int64_t bytes, int32_t depth) {
+    (void)depth;
+    return ro_tensor_extend(&resource->value, bytes);
 }
 
 /* ---- Ending --------------------------------------------------------------------------------- */
@@ -253,6 +309,7 @@ static ro_status copy_committed(ro_resource *resource) {
 
 const ro_storage ro_heap_storage = {
     .edit = edit,
+    .extend = extend,
     .replace = replace,
     .end = end,
     .recover = recover,

@@ -20,6 +20,9 @@ typedef struct ro_storage {
     /* Makes the value one that no reader holds, so that `part` of it, or all, may be written. */
     ro_status (*edit)(ro_resource *resource, const ro_part *part, int32_t depth, int32_t threads);
 
+    /* As ro_extend. An abort need not shorten the value again. */
+    ro_status (*extend)(ro_resource *resource, int64_t bytes, int32_t depth);
+
     /* As ro_assign. */
     ro_status (*replace)(ro_resource *resource, ro_tensor **value, int32_t depth, int32_t threads);
 
