@@ -41,6 +41,7 @@ extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_g
 BORROWED = """
     ro_function_add_parameter ro_function_captured ro_function_parameter ro_function_result
     ro_graph_capture ro_node_graph ro_node_input ro_node_output ro_session_context
+    ro_session_graph ro_model_session
 """
 
 # These keep the GIL: letting go of it would cost more than they do, unless they free something

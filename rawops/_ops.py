@@ -113,6 +113,7 @@ __all__ = [
     "diag",
     "diag_part",
     "digamma",
+    "disable_copy_on_read",
     "div",
     "div_no_nan",
     "dynamic_partition",
@@ -2296,6 +2297,19 @@ def digamma(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Digamma", (x,), (), name)
+
+
+def disable_copy_on_read(
+    resource: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Does nothing, since reading a variable never copies it.
+
+    This is the op DisableCopyOnRead.
+    Inputs: resource: resource
+    """
+    return _run("DisableCopyOnRead", (resource,), (), name)
 
 
 def div(

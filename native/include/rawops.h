@@ -42,6 +42,8 @@ typedef struct ro_checkpoint ro_checkpoint;
 typedef struct ro_context ro_context;
 typedef struct ro_graph ro_graph;
 typedef struct ro_graph_def ro_graph_def;
+typedef struct ro_model ro_model;
+typedef struct ro_model_draft ro_model_draft;
 typedef struct ro_node ro_node;
 typedef struct ro_op ro_op;
 typedef struct ro_plan ro_plan;
@@ -608,6 +610,7 @@ ro_node *ro_graph_add_case(ro_graph *graph, const char *name, ro_tensor *index,
 /* A session runs one graph, which may go on growing, in a context of its own. */
 ro_session *ro_session_new(ro_graph *graph);
 ro_context *ro_session_context(const ro_session *session); /* Borrowed. */
+ro_graph *ro_session_graph(const ro_session *session);     /* Borrowed. */
 
 /* Cancels the runs in progress and frees the values of the session's variables. */
 ro_status ro_session_close(ro_session *session);
@@ -634,6 +637,16 @@ ro_status ro_plan_run(const ro_plan *plan, ro_tensor *const *values, ro_tensor *
  */
 ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
                                ro_tensor *const *values, ro_tensor **outputs);
+
+/*
+ * Adds to an unfinished function a copy of what a session on `graph` would run. `values` are
+ * tensors of either kind, and `outputs` gets graph tensors. The function captures the resources
+ * that `context` has for the graph. After a failure it may have some of the nodes.
+ */
+ro_status ro_function_inline(ro_graph *function, ro_graph *graph, ro_context *context,
+                             ro_tensor *const *feeds, ro_tensor *const *values, int32_t num_feeds,
+                             ro_tensor *const *fetches, ro_tensor **outputs, int32_t num_fetches,
+                             ro_node *const *targets, int32_t num_targets);
 
 /*
  * A long run, backward pass or wait calls the hook about every 50 ms, on its own thread. Anything
@@ -783,6 +796,114 @@ ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *
                           int32_t unique_names, const char *const *mapped_names,
                           void *const *replacements, int32_t num_mapped, ro_node *const *controls,
                           int32_t num_controls, ro_node **nodes);
+
+/* ---- Models --------------------------------------------------------------------------------- */
+
+/*
+ * Loads a SavedModel, with its variables and tables. `path` is its folder, its saved_model.pb, or
+ * the parent of numbered versions, of which the highest is taken. `tags`, such as "serve,gpu",
+ * picks a MetaGraph; NULL is the only one, or else "serve".
+ *
+ * Loading writes no file, and reads none outside the model's folder. An op that the library lacks
+ * fails only the calls that need it.
+ */
+ro_model *ro_model_load(const char *path, const char *tags);
+
+/* The signatures, in the order of their names. */
+int32_t ro_model_num_signatures(const ro_model *model);
+const char *ro_model_signature_name(const ro_model *model, int32_t index);
+
+/*
+ * A signature's RO_INPUTS or RO_OUTPUTS, in the order of their keys. Wherever a signature is named,
+ * NULL is the only one, or else "serving_default". A sparse tensor "x" is listed as "x.indices",
+ * "x.values" and "x.dense_shape". `dims` has room for RO_MAX_RANK.
+ */
+int32_t ro_signature_count(const ro_model *model, const char *signature, int32_t part);
+const char *ro_signature_key(const ro_model *model, const char *signature, int32_t part,
+                             int32_t index);
+ro_dtype ro_signature_dtype(const ro_model *model, const char *signature, int32_t part,
+                            int32_t index);
+ro_status ro_signature_shape(const ro_model *model, const char *signature, int32_t part,
+                             int32_t index, int64_t *dims, int32_t *rank);
+
+/* The name that it has in the MetaGraph, such as "serving_default_x:0". */
+const char *ro_signature_tensor_name(const ro_model *model, const char *signature, int32_t part,
+                                     int32_t index);
+
+/* A vector of strings: the ops that the signature has and the library lacks. */
+ro_tensor *ro_signature_missing_ops(const ro_model *model, const char *signature);
+
+/*
+ * Calls a signature. Either array of keys may be NULL, for all of them in their listed order. An
+ * input may be left out if it has a default, or if those outputs do not need it. A call that fails
+ * while it runs keeps the updates that it has made.
+ */
+ro_status ro_model_call(const ro_model *model, const char *signature, const char *const *input_keys,
+                        ro_tensor *const *inputs, int32_t num_inputs,
+                        const char *const *output_keys, ro_tensor **outputs, int32_t num_outputs);
+
+int32_t ro_model_num_variables(const ro_model *model);
+const char *ro_model_variable_name(const ro_model *model, int32_t index);
+
+/*
+ * The handle of a variable, which may outlive the model. `name` is a listed one, the variable's key
+ * in the checkpoint, or the attributes that lead to it in Python, such as "layers/0/kernel".
+ */
+ro_tensor *ro_model_variable(const ro_model *model, const char *name);
+
+/*
+ * Saves the model with the values that its variables and tables have at one moment, while other
+ * threads may go on calling it. Assets are copied from the folder that it came from. A crash at any
+ * point leaves at `path` either the model that was there or the new one, and other files stay.
+ */
+ro_status ro_model_save(const ro_model *model, const char *path);
+
+/* The session that runs the model. Its context sets the number of threads. Borrowed. */
+ro_session *ro_model_session(const ro_model *model);
+
+/* ---- Models, for language bindings ---------------------------------------------------------- */
+
+/* A string: the path of the file that ro_model_load would read. */
+ro_tensor *ro_model_find(const char *path);
+
+/*
+ * The two halves of ro_model_load. The first only reads the file, for which `data` stands unless it
+ * is NULL. That is enough to list signatures. The second, which must end before you share the
+ * model, adds the nodes under `prefix` to the graph of `session` and fills its variables. With NULL
+ * it makes a session. A failure may leave some of that done, and RO_ABORTED says that a save
+ * replaced the model between the two.
+ */
+ro_model *ro_model_open(const char *path, const char *tags, const void *data, int64_t bytes);
+ro_status ro_model_start(ro_model *model, ro_session *session, const char *prefix);
+
+/* The absolute path. */
+const char *ro_model_folder(const ro_model *model);
+
+/* The tags of each MetaGraph in the file, or NULL past the last. Number 0 is the model's own. */
+const char *ro_model_tags(const ro_model *model, int32_t index);
+
+/* The MetaGraphDef, which has the collections and the object graph. */
+const void *ro_model_meta_graph(const ro_model *model, int64_t *bytes);
+
+/* The node that was made for a name in the MetaGraph, such as "train" or "x:0". */
+ro_node *ro_model_node(const ro_model *model, const char *name);
+
+/* A function of the MetaGraph's library. It takes its arguments, and then its bound inputs. */
+ro_graph *ro_model_function(ro_model *model, const char *name);
+
+/*
+ * What a node of the object graph is as a bound input: the handle of a variable or a table, the
+ * absolute path of an asset, or a constant.
+ */
+ro_tensor *ro_model_object(ro_model *model, int32_t id);
+
+/*
+ * A draft is an empty folder for you to write a model's files in. Committing moves them to `path`
+ * as safely as ro_model_save does, and releasing it without that removes them.
+ */
+ro_model_draft *ro_model_draft_new(const char *path);
+const char *ro_model_draft_path(const ro_model_draft *draft);
+ro_status ro_model_draft_commit(ro_model_draft *draft);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

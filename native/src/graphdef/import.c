@@ -35,7 +35,7 @@ typedef struct graph_import {
     ro_table mapped; /* From a node's name to the first of its mappings. */
 
     twin *twins;
-    int32_t first_id; /* Of the nodes that it adds. */
+    int32_t first_id, end_id; /* Of the nodes that it adds. */
     ro_tensors inputs;
     ro_writer name;
 } graph_import;
@@ -249,6 +249,7 @@ static ro_status copy_all_or_none(graph_import *self) {
 
     self->first_id = graph->nodes.count;
     ro_status status = copy_nodes(self);
+    self->end_id = graph->nodes.count;
     if (status != RO_OK) {
         ro_graph_truncate(graph, self->first_id);
         graph->depth = depth;
@@ -288,6 +289,40 @@ static ro_status import(graph_import *self, const char *const *names, void *cons
     return copy_all_or_none(self);
 }
 
+static ro_status import_and_clear(graph_import *self, const char *const *names,
+                                  void *const *replacements, int32_t num_mapped, ro_node **nodes) {
+    ro_importer *importer = &self->importer;
+
+    importer->defs = &importer->library->file->nodes;
+    importer->is_fetchable = true;
+    ro_status status = import(self, names, replacements, num_mapped);
+
+    for (int32_t i = 0; status == RO_OK && nodes && i < importer->defs->count; i++) {
+        const ro_item *item = &importer->items[i];
+        nodes[i] = ro_is_outermost(item) ? copy_of_node(self, item->node) : NULL;
+    }
+
+    ro_importer_close(importer);
+    ro_unref(importer->graph);
+    ro_table_clear(&self->mapped);
+    ro_free(self->mappings);
+    ro_free(self->twins);
+    ro_free(self->inputs.items);
+    ro_free(self->name.data);
+    return status;
+}
+
+ro_status ro_library_import(ro_library *library, ro_graph *graph, const char *prefix,
+                            ro_node **nodes, int32_t *first_id, int32_t *end_id) {
+    graph_import self = {
+        .importer.library = library, .graph = graph, .prefix = prefix, .unique_names = true};
+    ro_status status = import_and_clear(&self, NULL, NULL, 0, nodes);
+
+    *first_id = self.first_id;
+    *end_id = self.end_id;
+    return status;
+}
+
 ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *prefix,
                           int32_t unique_names, const char *const *mapped_names,
                           void *const *replacements, int32_t num_mapped, ro_node *const *controls,
@@ -299,27 +334,15 @@ ro_status ro_graph_import(ro_graph *graph, const ro_graph_def *def, const char *
     RO_TRY(ro_library_open(&library, def));
 
     graph_import self = {
-        .importer = {.library = &library, .defs = &def->nodes, .is_fetchable = true},
+        .importer.library = &library,
         .graph = graph,
         .prefix = prefix,
         .unique_names = unique_names,
         .controls = controls,
         .num_controls = num_controls,
     };
-    ro_status status = import(&self, mapped_names, replacements, num_mapped);
+    ro_status status = import_and_clear(&self, mapped_names, replacements, num_mapped, nodes);
 
-    for (int32_t i = 0; status == RO_OK && nodes && i < def->nodes.count; i++) {
-        const ro_item *item = &self.importer.items[i];
-        nodes[i] = ro_is_outermost(item) ? copy_of_node(&self, item->node) : NULL;
-    }
-
-    ro_importer_close(&self.importer);
-    ro_unref(self.importer.graph);
     ro_library_close(&library);
-    ro_table_clear(&self.mapped);
-    ro_free(self.mappings);
-    ro_free(self.twins);
-    ro_free(self.inputs.items);
-    ro_free(self.name.data);
     return status;
 }

@@ -16,6 +16,10 @@ typedef struct ro_library {
 ro_status ro_library_open(ro_library *library, const ro_graph_def *file);
 void ro_library_close(ro_library *library);
 
+/* ro_graph_import for the library's file, with unique names. It gives the range of the new ids. */
+ro_status ro_library_import(ro_library *library, ro_graph *graph, const char *prefix,
+                            ro_node **nodes, int32_t *first_id, int32_t *end_id);
+
 bool ro_library_has(const ro_library *library, ro_bytes name);
 
 /* The place of a function's output, for a node that called the function by its name; or -1. */

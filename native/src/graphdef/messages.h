@@ -86,6 +86,9 @@ struct ro_graph_def {
 
 extern const ro_class ro_graph_def_class;
 
+/* A GraphDef that borrows its bytes. */
+ro_graph_def *ro_graph_def_over(ro_message message);
+
 /* Clear the function afterwards, even if it fails. */
 ro_status ro_parse_function_def(ro_message message, ro_function_def *function);
 void ro_function_def_clear(ro_function_def *function);

@@ -189,6 +189,15 @@ static void destroy_graph_def(void *object) {
 
 const ro_class ro_graph_def_class = {.name = "a GraphDef", .destroy = destroy_graph_def};
 
+ro_graph_def *ro_graph_def_over(ro_message message) {
+    ro_graph_def *def = ro_object_new(&ro_graph_def_class, sizeof *def);
+    if (def && parse_graph(def, message) == RO_OK)
+        return def;
+
+    ro_unref(def);
+    return NULL;
+}
+
 ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes) {
     ro_message message;
     if (ro_message_from(data, bytes, &message))
@@ -199,16 +208,20 @@ ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes) {
         return NULL;
     }
 
-    ro_graph_def *def = ro_object_new(&ro_graph_def_class, sizeof *def);
-    if (def && (def->data = ro_copy_text((const char *)message.bytes.data, bytes))) {
-        message.bytes.data = (const uint8_t *)def->data;
-        if (parse_graph(def, message) == RO_OK)
-            return def;
+    char *copy = ro_copy_text((const char *)message.bytes.data, bytes);
+    if (!copy)
+        return NULL;
 
-        ro_source file = ro_source_of(message.bytes);
-        ro_explain_foreign(&file, RO_GRAPH_FILE);
+    message.bytes.data = (const uint8_t *)copy;
+    ro_graph_def *def = ro_graph_def_over(message);
+    if (def) {
+        def->data = copy;
+        return def;
     }
-    ro_unref(def);
+
+    ro_source file = ro_source_of(message.bytes);
+    ro_explain_foreign(&file, RO_GRAPH_FILE);
+    ro_free(copy);
     return NULL;
 }
 

@@ -124,11 +124,6 @@ static ro_checkpoint *open_index_of_safetensors(const char *path, const ro_sourc
     return NULL;
 }
 
-static bool is_file(const char *path) {
-    ro_file_info info;
-    return !ro_path_info(path, &info) && info.is_regular;
-}
-
 /* A bundle that was saved over a V1 checkpoint lies beside it, and is the later of the two. */
 static ro_checkpoint *open_file(const char *path, bool has_bundle) {
     ro_checkpoint *checkpoint;
@@ -153,8 +148,8 @@ static ro_checkpoint *open_any(const char *path) {
     if (ro_path(other, "%s.index", path))
         return NULL;
 
-    bool has_bundle = is_file(other);
-    if (has_bundle && !is_file(path))
+    bool has_bundle = ro_is_file(other);
+    if (has_bundle && !ro_is_file(path))
         return open_bundle(path);
 
     int stem = find_suffix(path, ".index");

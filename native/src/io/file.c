@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/pool.h"
 #include "io/crc32c.h"
+#include "io/fence.h"
 #include "os/process.h"
 
 /*
@@ -15,8 +16,7 @@
  */
 enum { READ_BYTES = 256 << 10, WRITE_BYTES = 2 << 20, SHARE_BYTES = 4 << 20 };
 
-/* Turns what the system answered into a status. */
-static ro_status tried_to(const char *action, ro_os_error error) {
+ro_status ro_tried_to(const char *action, ro_os_error error) {
     if (!error)
         return RO_OK;
 
@@ -69,7 +69,7 @@ static void move_range(void *argument, int64_t begin, int64_t end) {
 static ro_status move(transfer *job, uint32_t *crc, int32_t threads) {
     job->sums = crc != NULL;
     ro_parallel_for(threads, job->size, SHARE_BYTES, move_range, job);
-    RO_TRY(tried_to(job->writes ? "write" : "read", job->error));
+    RO_TRY(ro_tried_to(job->writes ? "write" : "read", job->error));
 
     if (crc)
         *crc = job->crc;
@@ -88,9 +88,10 @@ static ro_status check_regular(const ro_file_info *info) {
 ro_status ro_source_open(ro_source *source, const char *path) {
     ro_file_info info;
     int descriptor;
-    RO_TRY(tried_to("open it", ro_file_open(path, RO_OPEN_READ, &descriptor)));
+    RO_TRY(ro_may_read(path));
+    RO_TRY(ro_tried_to("open it", ro_file_open(path, RO_OPEN_READ, &descriptor)));
 
-    if (tried_to("read", ro_file_get_info(descriptor, &info)) || check_regular(&info)) {
+    if (ro_tried_to("read", ro_file_get_info(descriptor, &info)) || check_regular(&info)) {
         ro_file_close(descriptor);
         return ro_failure();
     }
@@ -158,8 +159,9 @@ static ro_status start(ro_draft *draft, const char *path, bool syncs, const char
     char name[RO_PATH_BYTES];
 
     *draft = (ro_draft){.descriptor = -1, .folder = -1, .syncs = syncs};
+    RO_TRY(ro_may_write(path));
     RO_TRY(ro_path(name, "%.*s.", folder_bytes, path));
-    RO_TRY(tried_to("open its folder", ro_file_open(name, RO_OPEN_FOLDER, &draft->folder)));
+    RO_TRY(ro_tried_to("open its folder", ro_file_open(name, RO_OPEN_FOLDER, &draft->folder)));
 
     ro_os_error error;
     do {
@@ -169,7 +171,7 @@ static ro_status start(ro_draft *draft, const char *path, bool syncs, const char
                          : ro_file_open(name, RO_OPEN_NEW, &draft->descriptor);
     } while (ro_os_error_code(error) == RO_ALREADY_EXISTS);
 
-    RO_TRY(tried_to("make a file in its folder", error));
+    RO_TRY(ro_tried_to("make a file in its folder", error));
     return ro_path(draft->path, "%s", name);
 }
 
@@ -199,7 +201,7 @@ ro_status ro_draft_write(const ro_draft *draft, int64_t offset, ro_bytes bytes, 
 }
 
 static ro_status sync_to_disk(const ro_draft *draft, int descriptor) {
-    return draft->syncs ? tried_to("sync", ro_file_sync(descriptor)) : RO_OK;
+    return draft->syncs ? ro_tried_to("sync", ro_file_sync(descriptor)) : RO_OK;
 }
 
 ro_status ro_draft_finish(ro_draft *draft) {
@@ -209,7 +211,7 @@ ro_status ro_draft_finish(ro_draft *draft) {
     RO_TRY(sync_to_disk(draft, descriptor));
 
     draft->descriptor = -1;
-    return tried_to("write", ro_file_close(descriptor));
+    return ro_tried_to("write", ro_file_close(descriptor));
 }
 
 /* Another program may hold the lock for ever, so the wait is limited to about ten seconds. */
@@ -219,7 +221,7 @@ void ro_draft_lock_folder(ro_draft *draft) {
 
 ro_status ro_draft_commit(ro_draft *draft, const char *path) {
     RO_TRY(ro_draft_finish(draft));
-    RO_TRY(tried_to("rename the new file", ro_path_rename(draft->path, path)));
+    RO_TRY(ro_tried_to("rename the new file", ro_path_rename(draft->path, path)));
 
     draft->path[0] = '\0';
     return sync_to_disk(draft, draft->folder);
@@ -260,7 +262,12 @@ ro_status ro_replace_file(const char *path, const void *data, int64_t bytes) {
 
 /* ---- Folders -------------------------------------------------------------------------------- */
 
-static bool is_folder(const char *path) {
+bool ro_is_file(const char *path) {
+    ro_file_info info;
+    return !ro_path_info(path, &info) && info.is_regular;
+}
+
+bool ro_is_folder(const char *path) {
     ro_file_info info;
     return !ro_path_info(path, &info) && info.is_folder;
 }
@@ -269,10 +276,11 @@ static bool is_folder(const char *path) {
 static ro_status make_folder(const char *path, bool syncs) {
     char parent[RO_PATH_BYTES];
     int descriptor;
+    RO_TRY(ro_may_write(path));
 
     ro_os_error error = ro_path_make_folder(path);
-    if (!is_folder(path)) /* It is no failure that another thread was first. */
-        return tried_to("make it", error);
+    if (!ro_is_folder(path)) /* It is no failure that another thread was first. */
+        return ro_tried_to("make it", error);
 
     RO_TRY(ro_path(parent, "%s/..", path));
     if (!syncs || ro_file_open(parent, RO_OPEN_FOLDER, &descriptor)) /* It may be write-only. */
@@ -280,20 +288,20 @@ static ro_status make_folder(const char *path, bool syncs) {
 
     error = ro_file_sync(descriptor);
     ro_file_close(descriptor);
-    return tried_to("sync", error);
+    return ro_tried_to("sync", error);
 }
 
 ro_status ro_make_folders(const char *path, int32_t syncs) {
     char start[RO_PATH_BYTES];
     if (!path)
         return ro_invalid("the path is NULL");
-    if (is_folder(path))
+    if (ro_is_folder(path))
         return RO_OK;
 
     for (size_t length = 0; path[length];) {
         length += 1 + strcspn(path + length + 1, "/");
         RO_TRY(ro_path(start, "%.*s", (int)length, path));
-        if (!is_folder(start) && make_folder(start, syncs))
+        if (!ro_is_folder(start) && make_folder(start, syncs))
             return ro_error_prepend("the folder '%s': ", start);
     }
     return RO_OK;

@@ -1,5 +1,6 @@
 #include "os/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -64,6 +65,11 @@ ro_os_error ro_path_info(const char *path, ro_file_info *info) {
     return describe(stat(path, &facts), &facts, info);
 }
 
+ro_os_error ro_path_own_info(const char *path, ro_file_info *info) {
+    struct stat facts;
+    return describe(lstat(path, &facts), &facts, info);
+}
+
 ro_os_error ro_path_resolve(const char *path, char *resolved) {
     return realpath(path, resolved) ? 0 : errno;
 }
@@ -80,12 +86,34 @@ ro_os_error ro_path_link(const char *existing, const char *path) {
     return error_of(link(existing, path));
 }
 
+ro_os_error ro_path_symlink(const char *target, const char *path) {
+    return error_of(symlink(target, path));
+}
+
 ro_os_error ro_path_rename(const char *path, const char *new_path) {
     return error_of(rename(path, new_path));
 }
 
 ro_os_error ro_path_remove(const char *path) {
     return error_of(unlink(path));
+}
+
+ro_os_error ro_path_list(const char *folder, bool (*visit)(void *user, const char *name),
+                         void *user) {
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return errno;
+
+    const struct dirent *entry;
+    do {
+        errno = 0;
+        entry = readdir(entries);
+    } while (entry && (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") ||
+                       visit(user, entry->d_name)));
+
+    ro_os_error error = entry ? 0 : errno;
+    closedir(entries);
+    return error;
 }
 
 /* ---- By descriptor -------------------------------------------------------------------------- */

@@ -27,14 +27,22 @@ typedef struct ro_file_info {
 
 ro_os_error ro_path_info(const char *path, ro_file_info *info);
 
+/* The same, but for a link itself. */
+ro_os_error ro_path_own_info(const char *path, ro_file_info *info);
+
 /* The absolute path with no links, in a buffer of RO_PATH_BYTES. */
 ro_os_error ro_path_resolve(const char *path, char *resolved);
 
 ro_os_error ro_path_make_folder(const char *path);
 ro_os_error ro_path_remove_empty_folder(const char *path);
 ro_os_error ro_path_link(const char *existing, const char *path);
+ro_os_error ro_path_symlink(const char *target, const char *path);
 ro_os_error ro_path_rename(const char *path, const char *new_path);
 ro_os_error ro_path_remove(const char *path);
+
+/* Visits each entry but "." and "..", until `visit` gives false. */
+ro_os_error ro_path_list(const char *folder, bool (*visit)(void *user, const char *name),
+                         void *user);
 
 /* ---- By descriptor -------------------------------------------------------------------------- */
 

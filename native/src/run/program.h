@@ -84,7 +84,12 @@ typedef struct ro_request {
     ro_context *context; /* If the program will run in no other, else NULL. */
 } ro_request;
 
+/* Checks the feeds, fetches and targets that came through the public API. */
+ro_status ro_check_request(const ro_request *request);
+
 ro_program *ro_program_new(const ro_request *request);
+
+const ro_program *ro_plan_program(const ro_plan *plan);
 
 /* Folds constants, merges equal steps, and marks those that can run faster. */
 ro_status ro_simplify(ro_program *program, ro_passing passing);

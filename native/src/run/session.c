@@ -87,6 +87,10 @@ ro_context *ro_session_context(const ro_session *session) {
     return ro_expect(session, &session_class, "session") ? NULL : session->context;
 }
 
+ro_graph *ro_session_graph(const ro_session *session) {
+    return ro_expect(session, &session_class, "session") ? NULL : session->graph;
+}
+
 ro_status ro_session_close(ro_session *session) {
     RO_TRY(ro_expect(session, &session_class, "session"));
 
@@ -112,6 +116,14 @@ static ro_status check_parts(const ro_graph *graph, const void *array, int32_t c
         }
     }
     return RO_OK;
+}
+
+ro_status ro_check_request(const ro_request *request) {
+    const ro_graph *graph = request->graph;
+
+    RO_TRY(check_parts(graph, request->feeds, request->num_feeds, &ro_edge_class, "feed"));
+    RO_TRY(check_parts(graph, request->fetches, request->num_fetches, &ro_edge_class, "fetch"));
+    return check_parts(graph, request->targets, request->num_targets, &ro_node_class, "target");
 }
 
 static planned *new_planned(const ro_request *request) {
@@ -174,10 +186,7 @@ static planned *find_or_plan(ro_session *session, const ro_request *request) {
 ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t num_feeds,
                          ro_tensor *const *fetches, int32_t num_fetches, ro_node *const *targets,
                          int32_t num_targets) {
-    if (ro_expect(session, &session_class, "session") ||
-        check_parts(session->graph, feeds, num_feeds, &ro_edge_class, "feed") ||
-        check_parts(session->graph, fetches, num_fetches, &ro_edge_class, "fetch") ||
-        check_parts(session->graph, targets, num_targets, &ro_node_class, "target"))
+    if (ro_expect(session, &session_class, "session"))
         return NULL;
 
     ro_request request = {
@@ -191,7 +200,7 @@ ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t n
         .passing = RO_PASS_BORROWED,
         .context = session->context,
     };
-    ro_plan *plan = ro_object_new(&plan_class, sizeof *plan);
+    ro_plan *plan = ro_check_request(&request) ? NULL : ro_object_new(&plan_class, sizeof *plan);
     if (!plan)
         return NULL;
 
@@ -201,6 +210,10 @@ ro_plan *ro_session_plan(ro_session *session, ro_tensor *const *feeds, int32_t n
         return NULL;
     }
     return plan;
+}
+
+const ro_program *ro_plan_program(const ro_plan *plan) {
+    return plan->planned->program;
 }
 
 /* ---- Running -------------------------------------------------------------------------------- */

@@ -31,6 +31,12 @@ static inline bool ro_context_is_closed(const ro_context *context) {
     return atomic_load(&((ro_context *)context)->is_closed);
 }
 
+/* A vector of the handles of its resources, but for the transient ones. */
+ro_tensor *ro_context_handles(ro_context *context);
+
+/* Gives a new context a resource of each of those names, with the values of one moment. */
+ro_status ro_context_copy(ro_context *from, ro_context *to);
+
 /* A stand-in for running an op whose kernel never looks into its context. */
 ro_context *ro_stateless_context(void);
 

@@ -148,6 +148,11 @@ const ro_op_spec ro_variable_ops[] = {
         .gradient = ro_identity_gradient,
     },
     {
+        .name = "DisableCopyOnRead",
+        .summary = "Does nothing, since reading a variable never copies it.",
+        .inputs = "resource: resource",
+    },
+    {
         .name = "AssignVariableOp",
         .summary = "Replaces a variable's value, and initializes the variable if need be.",
         .inputs = "resource: resource; value: dtype",

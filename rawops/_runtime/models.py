@@ -1,0 +1,3 @@
+"""SavedModels: loading, calling and writing them in the C library."""
+
+from .._graphs.model import Model, ModelDraft, Signature, TensorInfo, find_model, inline
