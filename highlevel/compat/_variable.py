@@ -27,6 +27,7 @@ class VariableAggregation(enum.Enum):
     """How the replicas of a variable are combined. There is only one, so all come to the same."""
 
     NONE, SUM, MEAN, ONLY_FIRST_REPLICA = range(4)
+    ONLY_FIRST_TOWER = ONLY_FIRST_REPLICA
 
 
 class _Creators(threading.local):

@@ -74,6 +74,66 @@ def test_the_rest_of_a_template(v1, v1_session):
     assert [[v.name for v in some] for some in lists] == [[w.name, n.name], [w.name], [n.name]]
 
 
+def nested_template(v1, name, start):
+    def inner():
+        with v1.variable_scope("deep"):
+            return v1.get_variable("w", initializer=start)
+
+    def outer():
+        first, second = v1.make_template("inner", inner), v1.make_template("inner", inner)
+        return [first(), second(), v1.get_variable("b", initializer=start + 1)]
+
+    return v1.make_template(name, outer)
+
+
+def test_templates_made_inside_a_template_share_too(v1):
+    template = nested_template(v1, "nesting", 1.0)
+    assert list(map(id, template())) == list(map(id, template()))
+    assert len(template.trainable_variables) == 3
+
+
+@pytest.mark.parametrize("is_built", [False, True])
+def test_a_checkpoint_follows_a_template(tf, v1, tmp_path, is_built):
+    old, new = nested_template(v1, "old", 1.0), nested_template(v1, "new", 5.0)
+    old()[1].assign(3.0)
+    path = tf.train.Checkpoint(t=old).write(f"{tmp_path}/model")
+    keys = [key.partition("/.ATTRIBUTES")[0] for key, _ in tf.train.list_variables(path)]
+    assert keys[1:] == ["t/b", "t/inner/deep.Sw", "t/inner_1/deep.Sw"]
+
+    if is_built:
+        new()
+    status = tf.train.Checkpoint(t=new).read(path)
+    assert [variable.numpy() for variable in new()] == [1, 3, 2]
+    status.assert_consumed()
+
+
+def test_a_custom_getter_is_told_that_a_variable_is_trainable(tf, v1, v1_session):
+    def in_float32(getter, name, dtype, trainable, **options):
+        stored = tf.float32 if trainable else dtype
+        return tf.cast(getter(name, dtype=stored, trainable=trainable, **options), dtype)
+
+    with v1.variable_scope("net", dtype=tf.float16, custom_getter=in_float32):
+        v1.get_variable("w", [2])
+        v1.get_variable("mean", [2], synchronization=tf.VariableSynchronization.ON_READ)
+    assert [v.dtype for v in v1.global_variables()] == [tf.float32, tf.float16]
+
+
+def test_a_custom_getter_gets_the_options_that_it_names(v1, v1_session):
+    def whole(getter, name, partitioner, caching_device, use_resource, **options):
+        return getter(name, **options)
+
+    with v1.variable_scope("a", custom_getter=whole, partitioner=v1.fixed_size_partitioner(2)):
+        assert v1.get_variable("w", [4]).name == "a/w:0"
+        with v1.variable_scope("b", custom_getter=lambda getter, **options: getter(**options)):
+            assert v1.get_variable("w", [4]).name == "a/b/w:0"
+
+
+def test_a_part_can_be_shared_by_its_name(v1, v1_session):
+    parts = list(table(v1))
+    with v1.variable_scope("", reuse=True):
+        assert v1.get_variable("table/part_1") is parts[1]
+
+
 def test_set_shape(tf):
     v = tf.Variable([1.0], shape=[None])
     v.set_shape([1])

@@ -89,3 +89,25 @@ def test_an_eager_regularizers_loss_follows_its_variable_and_goes_with_it():
     del w, losses, tape, total
     gc.collect()
     assert v1.losses.get_regularization_losses("penalized") == []
+
+
+def test_a_custom_getter_need_not_take_the_options_that_are_not_in_use():
+    def doubled(
+        getter,
+        name,
+        shape,
+        dtype,
+        initializer,
+        regularizer,
+        reuse,
+        trainable,
+        collections,
+        validate_shape,
+    ):
+        return 2 * getter(name, shape, dtype, initializer)
+
+    v1 = hl.compat.v1
+    with v1.variable_scope("net", custom_getter=doubled, use_resource=True):
+        assert v1.get_variable("w", initializer=3.0, use_resource=True) == 6
+        with pytest.raises(TypeError, match="partitioner"):
+            v1.get_variable("w", [2], partitioner=v1.fixed_size_partitioner(2))

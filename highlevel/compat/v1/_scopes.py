@@ -127,6 +127,7 @@ class _State(threading.local):
         self.store = store
         self.scope = VariableScope()
         self.openings = Openings()
+        self.templates: tuple[Template, ...] = ()  # The innermost is first.
 
 
 # Eager mode keeps no variable alive, so there only a template has a store.
@@ -215,7 +216,31 @@ def variable_scope(
 def _chained(inner: _Function, outer: _Function | None) -> _Function:
     if outer is None:
         return inner
-    return lambda getter, *args, **kwargs: inner(functools.partial(outer, getter), *args, **kwargs)
+
+    def both(getter: _Function, *args: Any, **options: Any) -> Any:
+        return _call_getter(inner, functools.partial(_call_getter, outer, getter), *args, **options)
+
+    return both
+
+
+# A custom getter need not take these while they have their defaults.
+_RARER_OPTIONS = {
+    "aggregation": VariableAggregation.NONE,
+    "caching_device": None,
+    "constraint": None,
+    "partitioner": None,
+    "synchronization": VariableSynchronization.AUTO,
+    "use_resource": None,
+}
+
+
+def _call_getter(custom: _Function, getter: _Function, /, *args: Any, **options: Any) -> Any:
+    taken = inspect.signature(custom).parameters
+    if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in taken.values()):
+        for key in _RARER_OPTIONS.keys() & options.keys() - taken.keys():
+            if options[key] is _RARER_OPTIONS[key] or key in ("caching_device", "use_resource"):
+                del options[key]
+    return custom(getter, *args, **options)
 
 
 def no_regularizer(_: Any) -> None:
@@ -251,25 +276,19 @@ def get_variable(
     if dtype is None and (initializer is None or callable(initializer)):
         dtype = scope.dtype
 
-    # A custom getter need not know of these while they are not in use.
-    rarer = {"partitioner": partitioner or scope.partitioner}
-    rarer |= {"synchronization": synchronization, "aggregation": aggregation}
-    defaults = None, VariableSynchronization.AUTO, VariableAggregation.NONE
+    if trainable is None:
+        trainable = synchronization is not VariableSynchronization.ON_READ
+
+    options = {"name": scope._full_name(name), "shape": shape, "dtype": dtype}
+    options |= {"initializer": initializer, "regularizer": regularizer or scope.regularizer}
+    options |= {"reuse": scope.reuse, "trainable": trainable, "collections": collections}
+    options |= {"validate_shape": validate_shape, "constraint": constraint or scope.constraint}
+    options |= {"partitioner": partitioner or scope.partitioner, "use_resource": use_resource}
+    options |= {"caching_device": caching_device or scope.caching_device}
+    options |= {"synchronization": synchronization, "aggregation": aggregation}
 
     getter = custom_getter or scope.custom_getter
-    return (functools.partial(getter, _get) if getter else _get)(
-        name=scope._full_name(name),
-        shape=shape,
-        dtype=dtype,
-        initializer=initializer,
-        regularizer=regularizer or scope.regularizer,
-        reuse=scope.reuse,
-        trainable=trainable,
-        collections=collections,
-        validate_shape=validate_shape,
-        constraint=constraint or scope.constraint,
-        **{key: value for key, value in rarer.items() if value not in defaults},
-    )
+    return _get(**options) if getter is None else _call_getter(getter, _get, **options)
 
 
 def get_local_variable(name: str, *args: Any, **kwargs: Any) -> Any:
@@ -301,24 +320,30 @@ def _get(
 
     make = functools.partial(_new, dtype=dtype, regularizer=regularizer, **options)
     if partitioner is None:
-        variable = make(name, _initial_value(name, static, dtype, initializer))
-    else:
-        variable = _in_parts(name, static, dtype, initializer, partitioner, make)
+        return make(name, _initial_value(name, static, dtype, initializer))
+    return _stored(name, _in_parts(name, static, dtype, initializer, partitioner, make))
 
-    if store is not None:
+
+def _stored(name: str, variable: Any) -> Any:
+    if (store := _state().store) is not None:
         store[name] = variable, "{}:{}".format(*user_line())
     return variable
 
 
-def _new(name: str, value: Any, regularizer: _Function | None, **options: Any) -> Variable:
+def _new(name: str, value: Any, regularizer: _Function | None, **options: Any) -> Any:
     with top_name_scope() as prefix:
         variable = Variable(value, name=name, **options)
     if prefix:
         variable._renamed = name, prefix + name
 
+    path, child = name, variable
+    for template in _state().templates:
+        if template._adopt(path, child):
+            path, child = template.variable_scope.name, template
+
     if regularizer is not None:
         add_penalty(variable, name, regularizer)
-    return variable
+    return _stored(name, variable)
 
 
 def _in_parts(
@@ -389,14 +414,19 @@ def _initial_value(name: str, shape: TensorShape, dtype: DTypeLike, initializer:
 
 
 class Template:
-    """A function that makes its variables in its first call, and shares them in the others."""
+    """A function that makes its variables in its first call, and shares them in the others.
+
+    A `train.Checkpoint` follows it to those variables, and restores them when they are made.
+    """
+
+    _on_new_state: Callable[[str], None] | None = None
 
     def __init__(
         self, name: str, func: _Function, now: bool, unique_name: str | None, getter: Any
     ) -> None:
         self.name = name
         self.func = func
-        self.variable_scope: VariableScope | None = None
+        self.variable_scope: Any = None
         self._open = functools.partial(variable_scope, unique_name, name, custom_getter=getter)
         self._eager_store: _Store = {}
         self._has_run = False
@@ -407,13 +437,18 @@ class Template:
 
     @scopes.scope
     def _in_own_scope(self) -> None:
-        if _state() is _eager_state:
-            scopes.assign(_eager_state, "store", self._eager_store)
+        state = _state()
+        scopes.assign(state, "templates", (self, *state.templates))
+
+        if state is _eager_state:
+            if state.store is not None and not self._has_run:
+                self._eager_store = state.store  # Each call of the outer one may make this anew.
+            scopes.assign(state, "store", self._eager_store)
 
         if self.variable_scope is None:
             self.variable_scope = scopes.include(self._open())
         else:
-            reuse = self._has_run and (AUTO_REUSE if _state() is _eager_state else True)
+            reuse = self._has_run and (AUTO_REUSE if state is _eager_state else True)
             scopes.include(variable_scope(self.variable_scope, reuse=reuse))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -428,6 +463,19 @@ class Template:
                 )
         self._has_run = True
         return result
+
+    def _checkpoint_children(self) -> dict[str, object]:
+        children: dict[str, object] = vars(self).setdefault("_children", {})
+        return children
+
+    def _adopt(self, path: str, child: object) -> bool:
+        """Let checkpoints find a variable or a template here, if its path is in our scope."""
+        name = path.removeprefix(self.variable_scope_name or "")
+        if name != path:
+            self._checkpoint_children()[name] = child
+            if self._on_new_state:
+                self._on_new_state(name)
+        return name != path
 
     def _collection(self, name: str) -> list[Any]:
         return self.variable_scope.get_collection(name) if self.variable_scope else []
@@ -462,7 +510,7 @@ class Template:
     non_trainable_weights = non_trainable_variables
 
     @property
-    def var_scope(self) -> VariableScope | None:
+    def var_scope(self) -> Any:
         """The same as `variable_scope`."""
         return self.variable_scope
 
