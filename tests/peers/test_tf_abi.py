@@ -37,7 +37,7 @@ def linked_to_tensorflow(tmp_path_factory):
 
 
 def test_tensorflow_prints_what_is_expected(linked_to_tensorflow):
-    printed = output([linked_to_tensorflow, "--without-finished-loops"], THEIRS)
+    printed = output([linked_to_tensorflow, "--shared-groups"], THEIRS)
     assert printed == EXPECTED.partition("==== finished loops")[0]
 
 

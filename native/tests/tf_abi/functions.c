@@ -192,6 +192,23 @@ static void import_mapped(TF_Graph *graph, TF_Session *session, const TF_Buffer 
     TF_DeleteImportGraphDefOptions(options);
 }
 
+void probe_missing_ops(void) {
+    TF_Buffer one_node = {"\x0a\x07\x0a\x01n\x12\x02No", 9, NULL};
+    TF_Graph *graph = TF_NewGraph();
+    TF_Session *session = open_session(graph);
+    TF_ImportGraphDefOptions *options = TF_NewImportGraphDefOptions();
+
+    TF_GraphImportGraphDef(graph, &one_node, options, status);
+    show_code("imported");
+    run_target(session, (TF_Output){TF_GraphOperationByName(graph, "n"), 0});
+    show_code("needed");
+    show("not needed", fetch(session, constant(graph, "seven", integer(7))));
+
+    TF_DeleteImportGraphDefOptions(options);
+    close_session(session);
+    TF_DeleteGraph(graph);
+}
+
 void probe_import(void) {
     TF_Buffer *buffer = exported();
     TF_Graph *graph = TF_NewGraph();
@@ -201,9 +218,6 @@ void probe_import(void) {
 
     TF_GraphImportGraphDef(graph, &(TF_Buffer){"\xff", 1, NULL}, options, status);
     show_code("broken");
-    TF_GraphImportGraphDef(graph, &(TF_Buffer){"\x0a\x07\x0a\x01n\x12\x02No", 9, NULL}, options,
-                           status);
-    show_code("no such op");
 
     TF_ImportGraphDefOptionsAddReturnOutput(options, "y", 0);
     TF_GraphImportGraphDefWithReturnOutputs(graph, buffer, options, &y, 0, status);

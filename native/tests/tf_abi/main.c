@@ -147,7 +147,10 @@ void run_target(TF_Session *session, TF_Output target) {
     TF_SessionRun(session, NULL, NULL, NULL, 0, NULL, NULL, 0, &operation, 1, NULL, status);
 }
 
-/* An argument leaves out the last group, since TensorFlow 2.22 crashes in TF_FinishWhile. */
+/* TensorFlow 2.22 crashes in TF_FinishWhile, and imports no graph with an op that it lacks. */
+enum { GROUPS_FOR_RAWOPS_ALONE = 2 };
+
+/* An argument leaves those out. */
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
@@ -164,12 +167,13 @@ int main(int argc, char **argv) {
         {"settings", probe_settings},
         {"loops", probe_loops},
         {"finished loops", probe_finished_loops},
+        {"missing ops", probe_missing_ops},
     };
 
     (void)argv;
     setvbuf(stdout, NULL, _IOLBF, 0);
     status = TF_NewStatus();
-    for (int i = 0; i < COUNT(groups) - (argc > 1); i++) {
+    for (int i = 0; i < COUNT(groups) - (argc > 1 ? GROUPS_FOR_RAWOPS_ALONE : 0); i++) {
         printf("==== %s\n", groups[i].name);
         groups[i].probe();
     }

@@ -81,6 +81,7 @@ void probe_functions(void);
 void probe_loops(void);
 void probe_finished_loops(void);
 void probe_import(void);
+void probe_missing_ops(void);
 void probe_settings(void);
 
 #endif
