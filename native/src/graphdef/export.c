@@ -20,7 +20,7 @@ typedef struct named {
 
 typedef struct library {
     ro_writer functions;
-    ro_table by_address, by_name;
+    ro_table by_address, by_name, counted;
 } library;
 
 /* A graph or a function that is being written. */
@@ -54,6 +54,17 @@ static bool is_parameter(const body *from, const ro_node *node) {
     return from->parameter_of && from->parameter_of[node->id];
 }
 
+/* An argument keeps its parameter's name, if TensorFlow allows that for an argument. */
+static void put_parameter(ro_writer *writer, int32_t number, const body *from,
+                          const ro_node *node) {
+    const char *name = node->name;
+
+    if (*name >= 'a' && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+        ro_put_text_field(writer, number, name);
+    else
+        put_label(writer, number, from->stem, from->parameter_of[node->id] - 1);
+}
+
 static void put_output_name(ro_writer *writer, const ro_node *node, int32_t index) {
     ro_run run = ro_run_of_node(node);
 
@@ -73,7 +84,7 @@ static void put_tensor_name(ro_writer *writer, int32_t number, const body *from,
     int32_t index = ro_edge_of(tensor)->index;
 
     if (is_parameter(from, node)) {
-        put_label(writer, number, from->stem, from->parameter_of[node->id] - 1);
+        put_parameter(writer, number, from, node);
         return;
     }
 
@@ -162,6 +173,8 @@ static void put_marks(ro_writer *writer, int32_t start, const body *from, const 
     put_node(&message, &unlisted, &own->node);
     writer->status = message.status;
     ro_mark_own_op(writer, ro_written(&message), own->checksum);
+    if (from->names)
+        ro_mark_function(writer, own->node.call, from->names);
     ro_free(message.data);
 }
 
@@ -268,14 +281,19 @@ static ro_status open_body(body *self, const ro_graph *graph, uint32_t how, libr
         how |= RO_IN_PROGRAM_ORDER;
 
     *self = (body){.names = to ? &to->by_address : NULL};
+    if (to && how & RO_AS_FUNCTION) /* Elsewhere the outputs of a loop have names that must stay. */
+        self->lowered.counted = &to->counted;
     RO_TRY(ro_lower_graph(&self->lowered, graph, how));
     RO_TRY(find_owners(self));
     if (!(self->last_user = ro_calloc(self->lowered.graph->nodes.count, sizeof(int32_t))))
         return ro_failure();
 
     for (int32_t i = 0; to && i < self->lowered.order.count; i++) {
-        if (add_callees(to, self->lowered.order.items[i], how))
-            return ro_blame(self->lowered.order.items[i]);
+        const ro_node *node = self->lowered.order.items[i];
+        const ro_own_node *own = self->owners[node->id];
+
+        if (add_callees(to, node, how) || (own && add_callees(to, &own->node, how)))
+            return ro_blame(node);
     }
     return how & RO_AS_FUNCTION ? number_parameters(self) : RO_OK;
 }
@@ -290,11 +308,15 @@ static void close_body(body *self) {
 /* ---- Functions ------------------------------------------------------------------------------ */
 
 /* Results are numbered after the parameters, so that all have different names. */
-static void put_args(ro_writer *writer, int32_t number, const body *from, const ro_tensors *tensors,
-                     int32_t first) {
+static void put_args(ro_writer *writer, int32_t number, const body *from,
+                     const ro_tensors *tensors) {
     for (int32_t i = 0; i < tensors->count; i++) {
         int32_t begun = ro_begin_field(writer, number);
-        put_label(writer, ARG_NAME, from->stem, first + i);
+
+        if (number == OP_INPUT)
+            put_parameter(writer, ARG_NAME, from, ro_edge_of(tensors->items[i])->node);
+        else
+            put_label(writer, ARG_NAME, from->stem, from->lowered.graph->parameters.count + i);
         ro_put_int_field(writer, ARG_TYPE, tensors->items[i]->dtype);
         ro_end_field(writer, begun);
     }
@@ -305,8 +327,8 @@ static ro_status put_parts(ro_writer *signature, ro_writer *rest, const body *fr
     const ro_graph *function = from->lowered.graph;
     const ro_tensors *parameters = &function->parameters;
 
-    put_args(signature, OP_INPUT, from, parameters, 0);
-    put_args(signature, OP_OUTPUT, from, &function->results, parameters->count);
+    put_args(signature, OP_INPUT, from, parameters);
+    put_args(signature, OP_OUTPUT, from, &function->results);
     if (function->is_stateful)
         ro_put_int_field(signature, OP_IS_STATEFUL, true);
     RO_TRY(put_nodes(rest, FUNCTION_NODE, from));
@@ -448,6 +470,7 @@ static void close_library(library *self) {
     }
     ro_table_clear(&self->by_address);
     ro_table_clear(&self->by_name);
+    ro_forget_counters(&self->counted);
     ro_free(self->functions.data);
 }
 

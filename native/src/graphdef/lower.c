@@ -92,11 +92,7 @@ static ro_status remember(ro_own_node *own, const ro_node *node) {
     return push_all(&own->node.controls, &node->controls);
 }
 
-/* An op that has a function is not remembered, because the library will lack that. */
 static ro_status lower_own(ro_lowered *self, ro_node *node) {
-    if (node->call->op->has_functions)
-        return lower_node(node);
-
     RO_TRY(ro_reserve(&self->own, &self->own_capacity, self->num_own + 1LL, sizeof *self->own));
     ro_own_node *own = &self->own[self->num_own++];
 
@@ -121,7 +117,6 @@ ro_bytes ro_original_of(const ro_node *node, bool is_in_function) {
 
 /* Without these, TensorFlow assumes that a loop's variables keep their first shapes. */
 static ro_status declare_shapes(ro_node *node) {
-    RO_TRY(replace_call(node, ro_call_with(node->call->op, node->call->attrs)));
     RO_TRY(ro_call_set_list(node->call, "output_shapes"));
 
     for (int32_t i = 0; i < node->outputs.count; i++) {
@@ -138,8 +133,12 @@ static ro_status adapt(ro_lowered *self, ro_node *node, uint32_t how) {
     if (ro_node_has(node, RO_OP_CONSTANT) && node->outputs.items[0]->dtype == RO_RESOURCE)
         return ro_invalid("the graph uses a variable that was made in eager mode, whose state a "
                           "GraphDef cannot hold: make the variable inside the graph");
-    if (control && control->kind != RO_CALL)
+    if (control && control->kind != RO_CALL) {
+        RO_TRY(replace_call(node, ro_call_with(node->call->op, node->call->attrs)));
+        if (control->kind == RO_LOOP && self->counted)
+            RO_TRY(ro_add_counter(node, self->counted));
         return declare_shapes(node);
+    }
     if (ro_original_of(node, how & RO_AS_FUNCTION).size > 0)
         return RO_OK;
     return needs_lowering(node) ? lower_own(self, node) : RO_OK;

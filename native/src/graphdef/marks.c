@@ -12,7 +12,7 @@
 
 /* The digit is the version of the format. */
 static const char op_mark[] = "_rawops1_op", sum_mark[] = "_rawops1_sum",
-                  part_mark[] = "_rawops1_part_of";
+                  part_mark[] = "_rawops1_part_of", function_mark[] = "_rawops1_function";
 
 static uint32_t sum_of_field(uint32_t seed, ro_bytes bytes) {
     return ro_crc32c(seed, bytes.data, bytes.size);
@@ -32,6 +32,15 @@ uint32_t ro_node_checksum(ro_message node) {
                                 field.body.bytes);
     }
     return sum;
+}
+
+/* An op of our own has at most one attr that is a function. */
+static const ro_attr_def *function_attr(const ro_op *op) {
+    for (int32_t i = 0; i < op->num_attrs; i++) {
+        if (op->attrs[i].kind == RO_ATTR_FUNCTION)
+            return &op->attrs[i];
+    }
+    return NULL;
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */
@@ -57,6 +66,16 @@ void ro_mark_own_op(ro_writer *writer, ro_bytes node_def, uint32_t checksum) {
                       (ro_attr){.i = checksum}, NULL);
 }
 
+/* Other tools keep a function in the library only if an attr that they can see names it. */
+void ro_mark_function(ro_writer *writer, const ro_call *call, const ro_table *names) {
+    const ro_attr_def *attr = function_attr(call->op);
+
+    if (attr)
+        ro_put_attr_entry(writer, NODE_ATTR,
+                          &(ro_attr_def){(char *)function_mark, .kind = RO_ATTR_FUNCTION},
+                          call->attrs[attr - call->op->attrs], names);
+}
+
 /* ---- Reading -------------------------------------------------------------------------------- */
 
 /* The number of the node that a part belongs to, or -1. */
@@ -76,6 +95,14 @@ static bool has_inputs(const ro_node_defs *nodes, const ro_node_def *node) {
     return true;
 }
 
+static bool has_its_function(const ro_op *op, const ro_node_def *own, const ro_node_def *node) {
+    const ro_attr_def *attr = function_attr(op);
+
+    return !attr ||
+           ro_bytes_compare(ro_attr_of(own, attr->name, RO_ATTR_FUNCTION).body.bytes,
+                            ro_attr_of(node, function_mark, RO_ATTR_FUNCTION).body.bytes) == 0;
+}
+
 static ro_status restore(ro_node_defs *nodes, int32_t number, uint32_t sum_of_parts) {
     const ro_node_def *node = &nodes->items[number];
     ro_field mark = ro_attr_of(node, op_mark, RO_ATTR_STRING);
@@ -92,7 +119,8 @@ static ro_status restore(ro_node_defs *nodes, int32_t number, uint32_t sum_of_pa
         return ro_failure();
 
     own.is_restored = op && op->spec.flags & RO_OP_OWN &&
-                      ro_bytes_compare(own.name, node->name) == 0 && has_inputs(nodes, &own);
+                      ro_bytes_compare(own.name, node->name) == 0 && has_inputs(nodes, &own) &&
+                      has_its_function(op, &own, node);
     nodes->restored[number] = own;
     return RO_OK;
 }

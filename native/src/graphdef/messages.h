@@ -134,6 +134,7 @@ bool ro_sorter_place(ro_sorter *sorter, int32_t item);
 uint32_t ro_node_checksum(ro_message node);
 void ro_mark_part(ro_writer *writer, const char *owner);
 void ro_mark_own_op(ro_writer *writer, ro_bytes node_def, uint32_t checksum);
+void ro_mark_function(ro_writer *writer, const ro_call *call, const ro_table *names);
 ro_status ro_restore_own_ops(ro_node_defs *nodes);
 
 /* ---- Preparing a graph for export ----------------------------------------------------------- */
@@ -156,11 +157,19 @@ typedef struct ro_lowered {
     ro_nodes order; /* The nodes to write. */
     ro_own_node *own;
     int32_t num_own, own_capacity;
+    ro_table *counted; /* If the caller sets it, loops get counters. See ro_add_counter. */
 } ro_lowered;
 
 /* Clear it afterwards, even if this fails. */
 ro_status ro_lower_graph(ro_lowered *lowered, const ro_graph *graph, uint32_t how);
 void ro_lowered_clear(ro_lowered *lowered);
+
+/*
+ * Gives a loop, whose call is its own, the variables that TensorFlow's loops start with. `made`
+ * keeps the new functions until it is forgotten.
+ */
+ro_status ro_add_counter(ro_node *loop, ro_table *made);
+void ro_forget_counters(ro_table *made);
 
 /* The NodeDef that a MissingOp came from, if it can be written back; or else no bytes. */
 ro_bytes ro_original_of(const ro_node *node, bool is_in_function);
