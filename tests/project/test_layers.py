@@ -16,12 +16,12 @@ FOLDERS = [
     "core",
     "kernels",
     "state",
+    "io",
     "ops",
     "plugins",
     "graph",
     "run",
     "autodiff",
-    "io",
     "graphdef",
 ]
 PLAIN_C = {
