@@ -230,6 +230,51 @@ static ro_status add_order_edges(const ro_nodes *order, ro_nodes *reads, ro_node
     return last_write ? ro_nodes_push(targets, last_write) : RO_OK;
 }
 
+static bool ends_transaction(const ro_node *node) {
+    return ro_node_has(node, RO_OP_OWN) && node->outputs.count == 0 && node->inputs.count == 1 &&
+           node->inputs.items[0]->dtype == RO_VARIANT;
+}
+
+/* The nodes from a transaction's beginning on that its end depends on, in the order of building. */
+static ro_status find_members(const ro_node *end, ro_nodes *members) {
+    const ro_graph *graph = end->graph;
+    int32_t first = ro_edge_of(end->inputs.items[0])->node->id, count = end->id - first + 1;
+    if (count < 1)
+        return RO_OK;
+
+    bool *is_member = ro_calloc(count, sizeof(bool));
+    if (!is_member)
+        return ro_failure();
+
+    is_member[count - 1] = true;
+    for (int32_t id = end->id; id >= first; id--) {
+        for (int32_t i = 0, source;
+             is_member[id - first] && (source = source_of(graph, id, i)) >= 0; i++) {
+            if (source >= first && source < id)
+                is_member[source - first] = true;
+        }
+    }
+
+    ro_status status = RO_OK;
+    for (int32_t i = 0; status == RO_OK && i < count - 1; i++)
+        status = is_member[i] ? ro_nodes_push(members, graph->nodes.items[first + i]) : RO_OK;
+    ro_free(is_member);
+    return status;
+}
+
+/* An optimizer's step is a transaction, whose parts rely on their order even in a session's graph.
+ */
+static ro_status order_transaction(ro_node *end) {
+    ro_nodes members = {0}, reads = {0};
+    ro_status status = find_members(end, &members);
+
+    if (status == RO_OK)
+        status = add_order_edges(&members, &reads, &end->controls);
+    ro_free(members.items);
+    ro_free(reads.items);
+    return status;
+}
+
 /* ---- Functions as graphs -------------------------------------------------------------------- */
 
 static ro_node *add_plain(ro_graph *graph, const char *op_name, const char *name,
@@ -272,6 +317,9 @@ static ro_status prepare(ro_lowered *self, uint32_t how) {
         ro_status status = add_order_edges(order, &reads, &copy->targets);
         ro_free(reads.items);
         RO_TRY(status);
+    } else {
+        for (int32_t i = 0; i < order->count; i++)
+            RO_TRY(ends_transaction(order->items[i]) ? order_transaction(order->items[i]) : RO_OK);
     }
 
     for (int32_t i = 0; i < order->count; i++) {
