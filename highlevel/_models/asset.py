@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import shutil
 from typing import Any
 
 from rawops import Tensor, errors
-from rawops._runtime import EagerTensor, PathLike, convert, dtypes, static_value
+from rawops._runtime import EagerTensor, PathLike, convert, dtypes, files, static_value
 
 from .._graphs.graph import init_scope
 from .._ops.tensors import constant
@@ -67,6 +66,7 @@ class AssetFiles:
 
     def copy_to(self, model: str) -> None:
         """Fill the `assets` folder of a model."""
-        os.makedirs(os.path.join(model, "assets"), exist_ok=True)
         for source, name in self._names.items():
-            shutil.copyfile(source, os.path.join(model, "assets", name))
+            files.make_folders(os.path.join(model, "assets"))
+            with open(source, "rb") as file:
+                files.replace_file(os.path.join(model, "assets", name), file.read())

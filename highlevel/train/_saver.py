@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,7 +14,8 @@ from rawops._runtime.paths import STATE_FILE, is_bundle
 
 from .._checkpoints.by_name import entries_for, entry_for, joined, restore_entries
 from .._checkpoints.saving import refuse_in_function, stored
-from .._graphs.graph import executing_eagerly, global_variables
+from .._graphs.graph import executing_eagerly, get_default_graph, global_variables
+from .._unsupported import refuse
 from ._checkpoint import number_in
 from ._history import History
 
@@ -22,12 +24,14 @@ class Saver:
     """Saves variables under their names, in TensorFlow's format, and restores them.
 
     `var_list` is a list, or a dict that gives other names, and by default the graph's global
-    variables. The latest `max_to_keep` checkpoints are kept; None or 0 keeps all. A saver adds no
-    node to a graph, and writes one data file and no `.meta` file. In eager mode `sess` is None.
+    variables. The latest `max_to_keep` checkpoints are kept; None or 0 keeps all. A saver writes
+    one data file, and adds no node to a graph until `as_saver_def`. In eager mode `sess` is None.
     With `reshape`, a stored tensor may have another shape of as many elements.
     """
 
     _reshapes = False
+    _scope = "save"
+    _def: Any = None  # The SaverDef of the nodes that this saver has in its graph, if any.
     _variables: dict[str, Any] | None
 
     def __init__(
@@ -57,6 +61,7 @@ class Saver:
         self._step_digits = 8 if pad_step_number else 1
         self._relative = save_relative_paths
         self._reshapes = reshape
+        self._scope = name or self._scope
         self._allows_empty = allow_empty
         self._variables = None
         if not defer_build:
@@ -85,6 +90,69 @@ class Saver:
         if self._variables is None:
             raise RuntimeError("this Saver was made with defer_build: call `build` first")
         return self._variables
+
+    def _graph(self) -> Any:
+        """The graph of the variables."""
+        variables = (v[0] if isinstance(v, list) else v for v in self._entries().values())
+        return next((v.graph for v in variables if v._eager is None), None)
+
+    def _with_options(self, saver_def: Any) -> Any:
+        saver_def.max_to_keep = self._history._max_to_keep or 0
+        saver_def.keep_checkpoint_every_n_hours = self._history._hours or 0
+        return saver_def
+
+    def as_saver_def(self) -> Any:
+        """Add the nodes that save and restore from another language, once, and give their names."""
+        from .._models.meta_graph import saver_def_for
+
+        if self._def is None:
+            if self._graph() is None and executing_eagerly():
+                raise RuntimeError("in eager mode a Saver has no nodes")
+
+            graph = self._graph() or get_default_graph()
+            with (
+                graph.as_default(),
+                graph.control_dependencies(None),
+                graph.name_scope(self._scope),
+            ):
+                added = saver_def_for(self._entries(), self._reshapes, lambda v: v.handle)
+            self._def = self._with_options(added)
+        return self._def
+
+    saver_def = property(as_saver_def)
+
+    def _def_with(self, additions: Any) -> Any:
+        """The SaverDef for an export. Nodes that the graph lacks go among the additions."""
+        if self._def is not None:
+            return self._def
+        return self._with_options(additions.saver_def(self._entries(), self._reshapes))
+
+    def export_meta_graph(
+        self,
+        filename: PathLike | None = None,
+        collection_list: Iterable[str] | None = None,
+        as_text: bool = False,
+        export_scope: str | None = None,
+        clear_devices: bool = False,
+        clear_extraneous_savers: bool = False,
+        strip_default_attrs: bool = False,
+        save_debug_info: bool = False,
+    ) -> Any:
+        """The graph with this saver as a MetaGraphDef, which is also written to any `filename`."""
+        from .._models.meta_graph import meta_graph_of, write_message
+
+        refuse(export_scope=export_scope or None)
+        meta_graph = meta_graph_of(self._graph(), self, collection_list)
+        if filename:
+            write_message(filename, meta_graph, as_text)
+        return meta_graph
+
+    def _write_meta_graph(self, path: str) -> None:
+        """The values matter more than the graph, so one that cannot be exported loses no save."""
+        try:
+            self.export_meta_graph(path)
+        except (ValueError, errors.UnimplementedError, errors.ResourceExhaustedError) as error:
+            warnings.warn(f"{path!r} was not written: {error}", RuntimeWarning, stacklevel=2)
 
     @property
     def last_checkpoints(self) -> list[str]:
@@ -118,7 +186,10 @@ class Saver:
         strip_default_attrs: bool = False,
         save_debug_info: bool = False,
     ) -> str | None:
-        """Save under the prefix, with "-" and any `global_step` after it, and give that prefix."""
+        """Save under the prefix, with "-" and any `global_step` after it, and give that prefix.
+
+        The graph goes to a `.meta` file beside the values, for `import_meta_graph`.
+        """
         prefix = os.fsdecode(save_path)
         if global_step is not None:
             prefix += f"-{number_in(global_step, sess):0{self._step_digits}d}"
@@ -132,6 +203,8 @@ class Saver:
 
         def write() -> None:
             files.write(prefix, files.TENSOR_BUNDLE, stored(joined(self._entries(), sess), sess))
+            if write_meta_graph and self._graph() is not None:
+                self._write_meta_graph(f"{prefix}.{meta_graph_suffix}")
 
         if write_state:
             self._history.save(prefix, write, latest_filename, self._relative)

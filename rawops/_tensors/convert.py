@@ -64,6 +64,8 @@ def convert(value: TensorLike, dtype: DType | None = None, casts_items: bool = F
         tensor = from_number(value, dtype)
     elif isinstance(value, Operand):
         return value._as_tensor()
+    elif hasattr(value, "_as_dense_tensor"):
+        return value._as_dense_tensor()  # type: ignore[no-any-return]
     else:
         tensor = _from_container(value, dtype, casts_items)
 
@@ -81,8 +83,6 @@ def _from_container(value: TensorLike, dtype: DType | None, casts_items: bool) -
         if isinstance(value, TensorShape):
             value.assert_is_fully_defined()
         return _from_lists(list(value), dtype or (None if len(value) else _dtypes.int32), None)
-    if hasattr(value, "_as_dense_tensor"):
-        return value._as_dense_tensor()  # type: ignore[no-any-return]
     return from_foreign(value, dtype)
 
 

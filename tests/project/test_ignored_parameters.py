@@ -55,15 +55,15 @@ HARMLESS = {
     "a partitioned variable is initialized whole": {"support_partition": "Constant"},
     "it names a node, and none is made": {
         "filename": "Saver",
-        "name": """Saver assert_integer assert_scalar assert_type assign scatter_add scatter_sub
+        "name": """assert_integer assert_scalar assert_type assign scatter_add scatter_sub
             scatter_update sparse_read stack write""",
         "tensor_array_name": "PlainArray",
     },
-    "it is about the `.meta` file, which is not written": {
-        "meta_graph_suffix": "save",
-        "save_debug_info": "save",
-        "strip_default_attrs": "save",
-        "write_meta_graph": "save",
+    "it changes what an exported graph says, but not what it does": {
+        "clear_devices": "add_meta_graph add_meta_graph_and_variables export_meta_graph",
+        "clear_extraneous_savers": "export_meta_graph",
+        "save_debug_info": "export_meta_graph save",
+        "strip_default_attrs": "add_meta_graph add_meta_graph_and_variables export_meta_graph save",
     },
 }
 

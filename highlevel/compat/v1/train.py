@@ -20,6 +20,7 @@ from ._optimizers import *
 from ._training import *
 
 if _typing.TYPE_CHECKING:
+    from highlevel._models.meta_graph import export_meta_graph
     from highlevel.train._example import BytesList, Example, Feature, Features, FloatList, Int64List
 
     from ._rarer_optimizers import (
@@ -36,6 +37,7 @@ else:
             "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
             "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
             "highlevel.compat.v1._warm_start": "init_from_checkpoint",
+            "highlevel._models.meta_graph": "export_meta_graph",
             "highlevel.train._example": "BytesList Example Feature Features FloatList Int64List",
         },
     )
