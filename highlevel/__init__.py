@@ -80,7 +80,7 @@ if _typing.TYPE_CHECKING:
     from highlevel._ops.texts import as_string
     from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec
 
-    from . import bitwise, distribute, image, sparse, strings
+    from . import bitwise, distribute, image, lookup, queue, sparse, strings
     from ._images.blocks import (
         batch_to_space,
         required_space_to_batch_paddings,
@@ -104,7 +104,7 @@ else:
             "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
             "highlevel._ops.special": ("acos acosh asin asinh atan atan2 atanh cosh sinh tan"),
         },
-        modules="bitwise distribute image sparse strings",
+        modules="bitwise distribute image lookup queue sparse strings",
     )
 
 _publish_package(

@@ -96,7 +96,7 @@ def restore_entries(
     """Restore them all or none. Values that need cutting or reshaping are read beforehand."""
     plain, variables, values = [], [], []
     for key, entry in entries.items():
-        if isinstance(entry, list) or reshape:
+        if isinstance(entry, list) or (reshape and isinstance(entry, Variable)):
             variables += _unpacked(entry)
             values += values_for(reader, key, _unpacked(entry), reshape)
         else:

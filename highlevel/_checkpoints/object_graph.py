@@ -9,9 +9,21 @@ from typing import Any
 from rawops._runtime import files
 
 from .._state.remote import RemoteTable
+from .._state.resources import SavedResource
 from .._state.variable import Variable
 
-VALUE_SUFFIX = "/.ATTRIBUTES/VARIABLE_VALUE"
+# What has contents in a checkpoint. The functions here call all of them variables.
+Saved = Variable | SavedResource
+
+
+def value_suffix(value: Saved) -> str:
+    """What follows an object's path in the key of its contents."""
+    return "/.ATTRIBUTES/" + ("VARIABLE_VALUE" if isinstance(value, Variable) else value._attribute)
+
+
+def tensor_keys(key: str, value: Saved) -> list[str]:
+    """The keys of the tensors that may hold an object's contents. The first is always there."""
+    return [key] if isinstance(value, Variable) else [key + end for end in value._suffixes]
 
 
 def is_container(value: Any) -> bool:
@@ -78,7 +90,7 @@ class ObjectGraph:
         children: Callable[[Any], dict[Any, Any]] = children,
     ) -> None:
         self.links: list[files.Link] = []
-        self.variables: dict[str, Variable] = {}  # By their keys in a TensorFlow checkpoint.
+        self.variables: dict[str, Any] = {}  # By their keys in a TensorFlow checkpoint.
         self.paths: list[tuple[str, ...]] = [()]
         self.objects = [root]  # It also keeps them alive, so that their ids stay distinct.
 
@@ -99,7 +111,7 @@ class ObjectGraph:
                     self.paths.append((*self.paths[owner], name))
                 self.links.append(files.Link(name, owner, numbers[id(child)]))
 
-        variables = [i for i, value in enumerate(self.objects) if isinstance(value, Variable)]
+        variables = [i for i, value in enumerate(self.objects) if isinstance(value, Saved)]
         for number in variables:
             self._add_value(number, _key(self.paths[number]))
         for number, value in enumerate(list(self.objects)):
@@ -114,15 +126,16 @@ class ObjectGraph:
             )
 
     def _add_value(self, number: int, key: str) -> None:
-        self.variables[key + VALUE_SUFFIX] = self.objects[number]
-        self.links.append(files.Link(key + VALUE_SUFFIX, number))
+        key += value_suffix(self.objects[number])
+        self.variables[key] = self.objects[number]
+        self.links.append(files.Link(key, number))
 
     def _add_slots(self, owner: int, variables: list[int]) -> None:
         optimizer = self.objects[owner]
         for name in optimizer.get_slot_names():
             for number in variables:
                 slot = optimizer.get_slot(self.objects[number], name)
-                if slot is None:
+                if not isinstance(slot, Variable):
                     continue
 
                 self.links.append(files.Link(name, owner, len(self.objects), number))

@@ -14,7 +14,7 @@ from rawops._runtime.graphs import session_or_default
 from .._graphs.graph import inside_function
 from .._state.slots import plain_name
 from .._state.variable import Variable
-from .object_graph import ObjectGraph, children, is_container
+from .object_graph import ObjectGraph, Saved, children, is_container
 
 
 def refuse_in_function(verb: str) -> None:
@@ -23,7 +23,7 @@ def refuse_in_function(verb: str) -> None:
         raise RuntimeError(f"a {verb} inside `function` would run only once: {verb} outside it")
 
 
-def handles(variables: Iterable[Variable], session: Any = None) -> list[Tensor]:
+def handles(variables: Iterable[Saved], session: Any = None) -> list[Tensor]:
     """The handles of the storage itself, which for a variable in a graph is a session's."""
     variables = list(variables)
     in_graph = [variable._handle for variable in variables if variable._eager is None]
@@ -34,8 +34,8 @@ def handles(variables: Iterable[Variable], session: Any = None) -> list[Tensor]:
 def stored(values: Mapping[str, Any], session: Any = None) -> dict[str, Tensor]:
     """Variables and other values as `files.write` takes them."""
     refuse_in_function("save")
-    found = iter(handles((v for v in values.values() if isinstance(v, Variable)), session))
-    tensors = {k: next(found) if isinstance(v, Variable) else convert(v) for k, v in values.items()}
+    found = iter(handles((v for v in values.values() if isinstance(v, Saved)), session))
+    tensors = {k: next(found) if isinstance(v, Saved) else convert(v) for k, v in values.items()}
     for name, tensor in tensors.items():
         if tensor._eager is None:
             raise TypeError(f"{name!r} is a tensor of a graph, which has no value to save")
@@ -43,9 +43,12 @@ def stored(values: Mapping[str, Any], session: Any = None) -> dict[str, Tensor]:
 
 
 def check_fit(
-    reader: files.Reader, name: str, variable: Variable, error: type[Exception] = ValueError
+    reader: files.Reader, name: str, variable: Saved, error: type[Exception] = ValueError
 ) -> None:
     """Fail unless a stored tensor has the dtype and a shape that a variable may hold."""
+    if not isinstance(variable, Variable):
+        return  # A table checks what it is given.
+
     dtype, shape = reader.dtype_name(name), reader.shape(name)
     if dtype != variable.dtype.name or not variable.shape.is_compatible_with(shape):
         raise error(
@@ -54,7 +57,7 @@ def check_fit(
         )
 
 
-def stored_key(reader: files.Reader, key: str, variable: Variable) -> str:
+def stored_key(reader: files.Reader, key: str, variable: Saved) -> str:
     """The key itself, unless the checkpoint has only the one from before `variable._renamed`."""
     renamed = getattr(variable, "_renamed", None)
     if renamed is None or key in reader:
@@ -68,7 +71,7 @@ def stored_key(reader: files.Reader, key: str, variable: Variable) -> str:
 
 def restore(
     reader: files.Reader,
-    pairs: Sequence[tuple[str, Variable]],
+    pairs: Sequence[tuple[str, Saved]],
     session: Any = None,
     error: type[Exception] = ValueError,
 ) -> None:
@@ -79,15 +82,15 @@ def restore(
     reader.restore([name for name, _ in pairs], handles((v for _, v in pairs), session))
 
     for name, variable in pairs:
-        if variable._shape is None and variable._eager is not None:
+        if isinstance(variable, Variable) and variable._shape is None and variable._eager:
             variable._reshape_to(reader.shape(name))
 
 
-def by_own_names(variables: Iterable[Any]) -> dict[str, Variable]:
+def by_own_names(variables: Iterable[Any]) -> dict[str, Any]:
     """Variables under their names, without any ":0"."""
-    named: dict[str, Variable] = {}
+    named: dict[str, Saved] = {}
     for variable in variables:
-        if not isinstance(variable, Variable):
+        if not isinstance(variable, Saved):
             raise TypeError(f"expected a variable, but got {variable!r:.80}")
 
         name = plain_name(variable)
@@ -96,11 +99,11 @@ def by_own_names(variables: Iterable[Any]) -> dict[str, Variable]:
     return named
 
 
-def by_paths(root: Any, *prefix: str) -> list[tuple[str, Variable]]:
+def by_paths(root: Any, *prefix: str) -> list[tuple[str, Saved]]:
     """The variables that an object holds, under paths such as "layers.0.bias"."""
     graph = ObjectGraph(root)
     pairs = zip(graph.paths, graph.objects, strict=False)
-    return [(".".join((*prefix, *path)), v) for path, v in pairs if isinstance(v, Variable)]
+    return [(".".join((*prefix, *path)), v) for path, v in pairs if isinstance(v, Saved)]
 
 
 def _refuse_left_out(value: Any, path: str, seen: set[int]) -> None:
@@ -115,8 +118,8 @@ def _refuse_left_out(value: Any, path: str, seen: set[int]) -> None:
 
 
 def _named(things: Any, argument: str) -> dict[str, Any]:
-    if isinstance(things, Variable | list | tuple):
-        return by_own_names([things] if isinstance(things, Variable) else things)
+    if isinstance(things, Saved | list | tuple):
+        return by_own_names([things] if isinstance(things, Saved) else things)
 
     pairs: list[tuple[str, Any]] = []
     if isinstance(things, Mapping):
@@ -168,7 +171,7 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
     refuse_in_function("load")
     named = _named(into, "into")
     for name, variable in named.items():
-        if not isinstance(variable, Variable):
+        if not isinstance(variable, Saved):
             raise TypeError(f"into must hold variables, but {name!r} is {variable!r:.80}")
 
     restore(reader, list(named.items()))

@@ -20,7 +20,7 @@ from rawops._runtime import (
     shortcuts,
     twofold,
 )
-from rawops._runtime.graphs import GraphDef, SessionCore, session_or_default, user_line
+from rawops._runtime.graphs import GraphDef, SessionCore, deadline, session_or_default, user_line
 
 from .. import nest
 from .._ops.tensors import Sparse
@@ -28,7 +28,7 @@ from .._state.variable import Variable
 from .devices import no_such_device
 from .graph import Graph, get_default_graph
 
-__all__ = ["ConfigProto", "InteractiveSession", "Session", "get_default_session"]
+__all__ = ["ConfigProto", "InteractiveSession", "RunOptions", "Session", "get_default_session"]
 
 _MOST_RUNNERS = 512
 _LEAVES = frozenset({GraphTensor, Operation, str})
@@ -59,6 +59,7 @@ class ConfigProto:
 
     `intra_op_parallelism_threads` caps the threads, unless it is 0. With `allow_soft_placement`
     the CPU runs the nodes that were placed on an accelerator.
+    A run that takes more than `operation_timeout_in_ms` fails, unless that is 0.
     The others place or schedule work on devices that are not here, and change no result.
     """
 
@@ -71,13 +72,22 @@ class ConfigProto:
         log_device_placement: bool = False,
         device_count: Mapping[str, int] | None = None,
         gpu_options: Any = None,
+        operation_timeout_in_ms: int = 0,
     ) -> None:
+        self.operation_timeout_in_ms = operation_timeout_in_ms
         self.intra_op_parallelism_threads = intra_op_parallelism_threads
         self.inter_op_parallelism_threads = inter_op_parallelism_threads
         self.allow_soft_placement = allow_soft_placement
         self.log_device_placement = log_device_placement
         self.device_count = dict(device_count or {})
         self.gpu_options = gpu_options or types.SimpleNamespace()
+
+
+class RunOptions:
+    """One run's options. Unless it is 0, `timeout_in_ms` takes the place of the session's limit."""
+
+    def __init__(self, *, timeout_in_ms: int = 0) -> None:
+        self.timeout_in_ms = timeout_in_ms
 
 
 class _Runner:
@@ -228,6 +238,7 @@ class Session(scopes.Scope):
         self.graph = graph or get_default_graph()
         self._core = SessionCore(self.graph, threads or rawops.get_num_threads())
         self._places_softly = bool(config and config.allow_soft_placement)
+        self._timeout_ms = config.operation_timeout_in_ms if config else 0
         self._runners: dict[Any, _Runner] = {}
         self._closed_at: str | None = None
 
@@ -248,8 +259,10 @@ class Session(scopes.Scope):
         A fetch is a tensor, a variable, an operation or a name. What they depend on runs, in the
         order it was built, and nothing else does. `feed_dict` gives values to any tensors.
         """
-        if options is not None or run_metadata is not None:
-            raise errors.UnimplementedError("options and run_metadata are not supported")
+        if run_metadata is not None or not (options is None or isinstance(options, RunOptions)):
+            raise errors.UnimplementedError(
+                "run_metadata and options but a timeout are unsupported"
+            )
 
         kind = type(fetches)
         is_leaf = kind in _LEAVES or isinstance(fetches, Variable)
@@ -266,7 +279,12 @@ class Session(scopes.Scope):
             key = (key, None, *map(id, feed_dict)) if feed_dict else key
             runner = self._runners.get(key) or self._new_runner(key, flat, feed_dict)
 
-        results = runner.run(feed_dict.values() if feed_dict else ())
+        if (timeout_ms := (options and options.timeout_in_ms) or self._timeout_ms) > 0:
+            with deadline(timeout_ms / 1000):
+                results = runner.run(feed_dict.values() if feed_dict else ())
+        else:
+            results = runner.run(feed_dict.values() if feed_dict else ())
+
         if is_leaf:
             return results[0]
         return results if is_flat else nest.pack_sequence_as(fetches, results)

@@ -15,7 +15,7 @@ from rawops import Tensor, as_dtype
 from rawops._runtime import DTypeLike, TensorLike, convert
 
 from .._graphs.graph import init_scope
-from .._state.module import Trackable
+from .._state.trackable import Trackable
 from .._state.variable import Variable
 from ..dtypes import float32, int64, uint64
 from .drawing import Algorithm, between, check_algorithm, scaled

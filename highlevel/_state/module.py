@@ -9,23 +9,10 @@ from typing import Any, TypeVar
 
 from .._graphs import graph as _graph
 from .remote import RemoteTable
+from .trackable import Trackable
 from .variable import Variable
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
-
-
-class Trackable:
-    """An object whose attributes a checkpoint follows, and restores when they are set later."""
-
-    _on_new_state: Callable[..., None] | None = None
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        if self._on_new_state:
-            self._on_new_state(name)
-
-    def _checkpoint_children(self) -> dict[str, object]:
-        return vars(self)
 
 
 def _snake_case(name: str) -> str:

@@ -9,12 +9,13 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import dtypes, graph_for, scopes, shortcuts
+from rawops._runtime import convert, dtypes, graph_for, scopes, shortcuts
 
 from .. import nest
 from .._checkpoints.object_graph import children, has_slots
 from .._checkpoints.saving import by_paths
 from .remote import RemoteTable
+from .resources import Resource, SavedResource
 from .variable import Variable
 
 
@@ -90,7 +91,7 @@ def _resources(listed: Sequence[Any]) -> list[Any]:
         seen.add(id(item))
         if isinstance(item, RemoteTable):
             raise _not_a_variable(item)
-        if isinstance(item, Variable) or not (_has_state(item) or nest.is_nested(item)):
+        if isinstance(item, Variable | Resource) or not (_has_state(item) or nest.is_nested(item)):
             found.append(item)
         else:
             waiting += children(item).values()
@@ -111,20 +112,32 @@ def _not_a_variable(value: Any) -> TypeError:
 def snapshot(variables: Any) -> Any:
     """The values that variables have at one moment, as tensors in the same structure.
 
-    It copies nothing. A `Module` or an optimizer gives a dict by the paths that `save` would use,
-    and a tensor stays as it is.
+    It copies no variable. A `Module` or an optimizer gives a dict by the paths that `save` would
+    use, a table that can change gives its keys and its values, and a tensor stays as it is.
     """
     leaves = nest.flatten(variables)
-    if any(map(_has_state, leaves)):
-        opened = [dict(by_paths(leaf)) if _has_state(leaf) else leaf for leaf in leaves]
+    if any(map(_holds_others, leaves)):
+        opened = [dict(by_paths(leaf)) if _holds_others(leaf) else leaf for leaf in leaves]
         return snapshot(nest.pack_sequence_as(variables, opened))
 
     for leaf in leaves:
-        if not isinstance(leaf, (Variable, Tensor)):
+        if not isinstance(leaf, Variable | SavedResource | Tensor):
             raise _not_a_variable(leaf)
+
+    if any(isinstance(leaf, SavedResource) for leaf in leaves):
+        with transaction([leaf for leaf in leaves if not isinstance(leaf, Tensor)]):
+            return nest.pack_sequence_as(variables, list(map(_contents, leaves)))
 
     read = [leaf for leaf in leaves if isinstance(leaf, Variable)]
     held = tuple(variable.dtype for variable in read)
     values = iter(rawops.snapshot_variables(read, dtypes=held) if read else ())
     leaves = [next(values) if isinstance(leaf, Variable) else leaf for leaf in leaves]
     return nest.pack_sequence_as(variables, leaves)
+
+
+def _holds_others(value: Any) -> bool:
+    return _has_state(value) and not isinstance(value, Resource)
+
+
+def _contents(leaf: Any) -> Any:
+    return leaf._contents() if isinstance(leaf, SavedResource) else convert(leaf)

@@ -27,11 +27,15 @@ __all__ = [
 ]
 
 if _typing.TYPE_CHECKING:
+    from highlevel.train._coordinator import Coordinator
     from highlevel.train._example import BytesList, Example, Feature, Features, FloatList, Int64List
+    from highlevel.train._queue_runner import QueueRunner
 else:
     _lazy.attach(
         globals(),
         {
+            "highlevel.train._coordinator": "Coordinator",
+            "highlevel.train._queue_runner": "QueueRunner",
             "highlevel.train._example": "BytesList Example Feature Features FloatList Int64List",
         },
     )

@@ -12,11 +12,11 @@ from rawops._runtime import PathLike, files
 from rawops._runtime.graphs import session_or_default
 from rawops._runtime.paths import is_bundle, read_state
 
-from .._checkpoints.object_graph import ObjectGraph, children
+from .._checkpoints.object_graph import ObjectGraph, Saved, children, tensor_keys
 from .._checkpoints.saving import refuse_in_function, stored, stored_key
 from .._graphs.graph import init_scope, name_scope
-from .._state.module import Trackable
 from .._state.slots import plain_name
+from .._state.trackable import Trackable
 from .._state.variable import Variable
 from .._unsupported import refuse
 from ..dtypes import int64
@@ -32,7 +32,7 @@ def number_in(value: Any, session: Any = None) -> int:
     return int(session_or_default(session).run(value) if in_graph else value)
 
 
-def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str, Variable]]:
+def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str, Saved]]:
     """Each variable that a file has under its checkpoint key, its path or its own name."""
     paths = {id(v): ".".join(path) for v, path in zip(graph.objects, graph.paths, strict=False)}
     pairs = []
@@ -43,7 +43,9 @@ def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str
             paths.get(id(variable), key),
             stored_key(reader, plain_name(variable), variable),
         )
-        pairs += [(name, variable) for name in names if name in reader][:1]
+        pairs += [(name, variable) for name in names if tensor_keys(name, variable)[0] in reader][
+            :1
+        ]
 
     if not pairs:
         raise errors.NotFoundError(

@@ -11,14 +11,22 @@ from rawops import errors
 from rawops._runtime import files
 from rawops._runtime.graphs import session_or_default
 
-from .._checkpoints.object_graph import ObjectGraph, children, has_slots, is_container
+from .._checkpoints.object_graph import (
+    ObjectGraph,
+    Saved,
+    children,
+    has_slots,
+    is_container,
+    tensor_keys,
+    value_suffix,
+)
 from .._checkpoints.saving import check_fit, restore
 from .._state.variable import Variable
 from ._waiting import Path, Visit, Waiting
 
 _Waiting = Waiting  # Stored pickles name it here.
 
-_Pairs = list[tuple[str, Variable]]
+_Pairs = list[tuple[str, Saved]]
 _Missing = list[tuple[int, Any, Path]]  # Saved objects, each with its owner and the path from it.
 
 
@@ -49,7 +57,7 @@ class Restoration:
                 self._slots[link.owner][link] = self._slots[link.variable][link] = None
             elif link.target >= 0:
                 self._children[link.owner].append(link)
-            elif link.name.endswith("/VARIABLE_VALUE"):
+            elif not link.name.endswith("_JSON"):  # Old Keras objects have their settings there.
                 self._keys[link.owner].append(link.name)
 
     def match(self, visits: list[Visit]) -> None:
@@ -63,8 +71,8 @@ class Restoration:
                 continue
             visited[number, id(value)] = self._objects[number] = value
 
-            if isinstance(value, Variable):
-                pairs += [(key, value) for key in self._keys[number]]
+            if isinstance(value, Saved):
+                pairs += [(k, value) for k in self._keys[number] if k.endswith(value_suffix(value))]
             if not is_container(value):
                 owner, path = value, ()
 
@@ -72,7 +80,7 @@ class Restoration:
             for name, _, target, _ in self._children[number]:
                 if name in found:
                     visits.append(Visit(target, found[name], owner, (*path, name)))
-                elif not isinstance(value, Variable):
+                elif not isinstance(value, Saved):
                     missing.append((target, owner, (*path, name)))
 
         for name, variable in pairs:  # A misfit must come to light before any slot is made.
@@ -100,9 +108,10 @@ class Restoration:
     def _verify_all_but(self, pairs: _Pairs) -> None:
         """Damage to a value that comes later must stop the restore before anything changes."""
         taken = {key for key, _ in pairs}
-        for key in itertools.chain(*self._keys.values()):
+        later = {key for keys in self._keys.values() for key in keys} - taken
+        for key in self.reader.names():
             try:
-                if key not in taken and key in self.reader:
+                if key in later or key.rpartition("-")[0] in later:
                     self.reader.read(key)
             except errors.UnimplementedError:
                 pass  # No variable can have its dtype.
@@ -140,7 +149,7 @@ class RestoreStatus:
         self._graph = graph
         self._optional = optional  # The save counter, which not every checkpoint has.
 
-    def _matched(self) -> list[tuple[str, Variable]]:
+    def _matched(self) -> _Pairs:
         if self._restoration is None:
             raise AssertionError("nothing was restored, because the path was None")
         return self._restoration.matched
@@ -165,7 +174,9 @@ class RestoreStatus:
         self.assert_existing_objects_matched()
         assert self._restoration is not None
 
-        used = {key for key, _ in self._matched()} | {files.OBJECT_GRAPH}
+        used = {key for pair in self._matched() for key in tensor_keys(*pair)} | {
+            files.OBJECT_GRAPH
+        }
         if keys := [key for key in self._restoration.reader.names() if key not in used]:
             raise AssertionError(f"no variable has taken the checkpoint's {_some(keys)}")
         return self

@@ -1,5 +1,6 @@
 """The C library's graphs, functions and sessions, and running their prepared calls."""
 
+from .._binding.deadline import deadline
 from .._binding.registry import op_def
 from .._graphs.graph import BodyCore, FunctionView, GraphCore, user_line
 from .._graphs.graph_def import GraphDef, export_graph, import_graph

@@ -72,6 +72,7 @@ if _typing.TYPE_CHECKING:
         VarLenFeature,
     )
     from highlevel._sparse.tensor import SparseTensorValue
+    from highlevel._state.queues import FIFOQueue, QueueBase, RandomShuffleQueue
     from highlevel.compat.v1._sparse import (
         convert_to_tensor_or_sparse_tensor,
         sparse_fill_empty_rows,
@@ -142,6 +143,7 @@ if _typing.TYPE_CHECKING:
         variable_axis_size_partitioner,
     )
     from ._sampling import confusion_matrix, multinomial, reverse_sequence, setdiff1d
+    from ._tables import initialize_all_tables, tables_initializer
     from .image import random_crop
 
     # isort: split
@@ -169,6 +171,8 @@ else:
                 "fixed_size_partitioner min_max_variable_partitioner variable_axis_size_partitioner"
             ),
             "highlevel.image": "random_crop",
+            "highlevel._state.queues": "FIFOQueue QueueBase RandomShuffleQueue",
+            "highlevel.compat.v1._tables": "initialize_all_tables tables_initializer",
             "highlevel.compat.v1._matrices": (
                 "diag diag_part matrix_band_part matrix_determinant matrix_diag "
                 "matrix_diag_part matrix_inverse matrix_set_diag matrix_solve matrix_solve_ls "
