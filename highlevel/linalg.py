@@ -16,7 +16,7 @@ else:
     _lazy.attach(
         globals(),
         {
-            "highlevel._ops.decompositions": ("eigh eigvalsh lstsq matrix_rank pinv qr svd"),
+            "highlevel._ops.decompositions": "eigh eigvalsh lstsq matrix_rank pinv qr svd",
             "highlevel._ops.matrices": (
                 "adjoint band_part cholesky cholesky_solve det diag diag_part inv logdet "
                 "matrix_transpose set_diag slogdet solve tensor_diag tensor_diag_part trace "

@@ -228,7 +228,7 @@ def norm(
     """The norm of all the elements, of the vectors along an axis, or of the matrices along two.
 
     For vectors, `ord` is "euclidean" or a positive number up to infinity. For matrices it is
-    "euclidean", "fro", 1 or infinity.
+    "euclidean", "fro", 1, 2 or infinity.
     """
     x = convert(tensor)
     if isinstance(axis, list | tuple):
@@ -263,12 +263,27 @@ def _matrix_norm(
     if ord in ("euclidean", "fro"):
         return _length(x, axes, keepdims, name)
     if ord == 2:
-        raise NotImplementedError("a matrix's 2-norm is not supported: it needs a decomposition")
+        return _largest_singular_value(x, axes, keepdims, name)
     if ord not in (1, math.inf):
-        raise ValueError(f"for matrices, ord must be 'euclidean', 'fro', 1 or inf, not {ord!r}")
+        raise ValueError(f"for matrices, ord must be 'euclidean', 'fro', 1, 2 or inf, not {ord!r}")
 
     sums = reduce_sum(abs(x), axes[0 if ord == 1 else 1], keepdims=True)
     return reduce_with(rawops.max, sums, axes, keepdims, name)
+
+
+def _largest_singular_value(
+    x: Tensor, axes: Any, keepdims: bool | None, name: str | None
+) -> Tensor:
+    rank = x.shape.rank
+    if rank is None:
+        raise ValueError("a matrix's 2-norm needs a tensor whose rank is known")
+
+    last = sorted(range(rank)[axis] for axis in axes)
+    matrices = rawops.transpose(x, [*(i for i in range(rank) if i not in last), *last])
+    largest = rawops.max(rawops.svd(matrices, compute_uv=False).s, -1)
+    for axis in last if keepdims else ():
+        largest = rawops.expand_dims(largest, axis)
+    return rawops.identity(largest, name=name)
 
 
 def unsorted_segment_sum(

@@ -33,15 +33,35 @@ def repeat(
         message = f"repeats must have 1 or {length} entries, but its shape is {counts.shape}"
         raise twofold(ValueError, errors.InvalidArgumentError, message)
 
+    if counts.shape.num_elements() == 1 and x.shape.rank is not None:
+        return _repeat_each(x, rawops.reshape(counts, []), axis, name)
+
     places = rawops.shape(x)[axis] if length is None else length
     ends = rawops.cumsum(rawops.broadcast_to(counts, [places]), 0)
     total = rawops.sum(ends[-1:], 0)
     steps = rawops.range(convert(0, int64), total, convert(1, int64))
     sources = rawops.upper_bound(ends[None], steps[None])[0]
 
-    if known is not None and (known.size > 1 or length is not None):
-        sources.set_shape([known.sum() if known.size > 1 else known.sum() * length])
+    if known is not None and (known.size != 1 or length is not None):
+        sources.set_shape([known.sum() * (length if known.size == 1 else 1)])
     return rawops.gather_v2(x, sources, axis, name=name)
+
+
+def _repeat_each(x: Tensor, count: Tensor, axis: int, name: str | None) -> Tensor:
+    """One count for all needs no indices, and its gradient is dense."""
+    axis = range(len(x.shape))[axis]
+    shape, known = rawops.shape(x, out_type=int64), get_static_value(count)
+    sizes = [shape[i] if size is None else convert(size, int64) for i, size in enumerate(x.shape)]
+    before, after = sizes[:axis], sizes[axis + 1 :]
+
+    copies = rawops.expand_dims(x, axis + 1)
+    copies = rawops.broadcast_to(copies, rawops.pack([*before, sizes[axis], count, *after]))
+    result = rawops.reshape(copies, rawops.pack([*before, sizes[axis] * count, *after]), name=name)
+
+    length = x.shape[axis]
+    if known is not None and length is not None:
+        result.set_shape([*x.shape[:axis], int(known) * length, *x.shape[axis + 1 :]])
+    return result
 
 
 def meshgrid(*args: TensorLike, indexing: str = "xy", name: str | None = None) -> list[Tensor]:

@@ -142,9 +142,9 @@ CASES += [
     ),
     Case(
         "polyval",
-        lambda tf, x, c: (tf.math.polyval([c, 2, -1], x), tf.math.polyval([], x)),
+        lambda tf, x, c: (tf.math.polyval([c, 2 * c, -c], x), tf.math.polyval([], x)),
         (ANY, Random((3,))),
-        lambda x, c: (c * x * x + 2 * x - 1, 0 * x),
+        lambda x, c: (c * (x * x + 2 * x - 1), 0 * x),
         slack=4,
     ),
     Case(
@@ -282,7 +282,6 @@ CASES += [
         ("large label", call("math.confusion_matrix", [0, 0], 2), [np.int32([1, 3])], "3"),
         ("no arrow", raw_einsum("ij"), [ANY], "equation"),
         ("three inputs", raw_einsum("ij,ij,ij->i"), [ANY] * 3, "equation"),
-        ("new letter", raw_einsum("ij->k"), [ANY], "letter"),
         (
             "unsorted boundaries",
             lambda tf, x: tf.raw_ops.Bucketize(input=x, boundaries=[1.0, 0.0]),
@@ -291,3 +290,6 @@ CASES += [
         ),
     ]
 ]
+CASES.append(
+    refusal("new letter", raw_einsum("ij->k"), ANY, match="letter", differs="it sums everything")
+)

@@ -98,6 +98,7 @@ CASES += [
             kept(x, -1, 1),
             2 * kept(x, -1, 1) - x,
         ),
+        gradient_differs="its V2 gradients align diagonals as V3 does, which is wrong",
     ),
     Case(
         "main diagonal",

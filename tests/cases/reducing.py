@@ -283,13 +283,13 @@ CASES = [
         raises="ValueError",
         match="ord",
     ),
-    refusal(
-        "norm-spectral",
-        lambda tf, x: tf.norm(x, 2, (0, 1)),
-        Random((3, 3)),
-        raises="NotImplementedError",
-        match="not supported",
-        differs="it has decompositions",
+    Case(
+        "sized-spectral-norm",
+        lambda tf, x: (tf.norm(x, 2, (-1, 0)), tf.norm(x, 2, (1, 2), keepdims=True)),
+        (Random((3, 4, 2)),),
+        lambda x: (np.linalg.norm(x, 2, (2, 0)), np.linalg.norm(x, 2, (1, 2), True)),
+        ("float32", "float64"),
+        slack=4,
     ),
     *(
         Case(

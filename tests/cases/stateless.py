@@ -131,6 +131,7 @@ CASES += [
             whole(keyed(*start), dtype),
             bounded(keyed(*start), dtype),
         ),
+        differs="its bounded kernel takes no unsigned integers" if dtype[0] == "u" else None,
     )
     for dtype in ("int32", "int64", "uint32", "uint64")
 ]
@@ -154,7 +155,7 @@ CASES += [
         "between bounds",
         lambda tf, seed: tf.random.stateless_uniform([150], seed, 3, 1000, tf.int32),
         (SEED,),
-        lambda seed: bounded(seeded(seed), "int32"),
+        lambda seed: np.int32(bounded(seeded(seed), "int32")),
     ),
     Case(
         "split and fold_in",
@@ -220,6 +221,7 @@ CASES += [
         (Random((6, 2), -1, 1), Random((6,), -1, 1), Random((3, 2), -1, 1)),
         model_loss(name, removes),
         slack=4,
+        tf_dtypes=("float32",),
     )
     for name in ("nce_loss", "sampled_softmax_loss")
     for removes in (False, True)

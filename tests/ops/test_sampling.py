@@ -123,7 +123,17 @@ def test_candidates_come_as_often_as_expected(name, unique):
 
     counts = np.array([np.bincount(sample[0], minlength=20) for sample in samples])
     assert (counts.max() == 1) == unique
-    np.testing.assert_allclose(counts.mean(0), np.mean([s[1][0] for s in samples], 0), atol=0.06)
+
+    # A draw that met no repeat reports its chances times its tries, which may pass 1.
+    chances = np.diff(np.log1p(np.arange(21))) / np.log(21) if "log" in name else np.full(20, 0.05)
+    formulas = [6 * chances] + [1 - (1 - chances) ** tries for tries in range(7, 60) if unique]
+    reported = np.array([sample[1][0] for sample in samples])
+    assert np.abs(reported[:, None] - formulas).max(2).min(1).max() < 1e-6
+
+    rng = np.random.default_rng(0)
+    draws = [rng.choice(20, 6, not unique, chances) for _ in range(2000)]
+    expected = np.bincount(np.ravel(draws)) / 2000
+    np.testing.assert_allclose(counts.mean(0), expected, rtol=0.05, atol=0.05)
     np.testing.assert_array_equal(samples[0][2], tf.gather(samples[0][1][0], samples[0][0]))
 
 

@@ -43,8 +43,8 @@ else:
                 "max_pool_with_argmax pool separable_conv2d space_to_batch "
                 "space_to_depth"
             ),
-            "highlevel.compat.v1._sampling": ("nce_loss sampled_softmax_loss"),
-            "highlevel.random": ("log_uniform_candidate_sampler uniform_candidate_sampler"),
+            "highlevel.compat.v1._sampling": "nce_loss sampled_softmax_loss",
+            "highlevel._random.classes": "log_uniform_candidate_sampler uniform_candidate_sampler",
         },
         inherits=_nn,
     )
