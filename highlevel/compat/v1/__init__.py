@@ -4,7 +4,14 @@ import typing as _typing
 
 import highlevel as _highlevel
 from highlevel import _lazy
-from highlevel.debugging import assert_integer, assert_same_float_dtype, assert_shapes, assert_type
+from highlevel.debugging import (
+    assert_integer,
+    assert_same_float_dtype,
+    assert_shapes,
+    assert_type,
+    check_numerics,
+    is_numeric_tensor,
+)
 from highlevel.math import (
     bincount,
     cumprod,
@@ -105,7 +112,6 @@ if _typing.TYPE_CHECKING:
         string_to_number,
         substr,
     )
-    from highlevel.debugging import check_numerics, is_numeric_tensor
     from highlevel.linalg import cholesky, cholesky_solve, matrix_transpose, qr, svd, trace
     from highlevel.math import (
         accumulate_n,
@@ -181,12 +187,13 @@ else:
             "highlevel.compat.v1._sampling": (
                 "confusion_matrix multinomial reverse_sequence setdiff1d"
             ),
-            "highlevel.debugging": ("check_numerics is_numeric_tensor"),
-            "highlevel.linalg": ("cholesky cholesky_solve matrix_transpose qr svd trace"),
-            "highlevel.math": (
-                "accumulate_n angle conj digamma imag invert_permutation is_non_decreasing "
-                "is_strictly_increasing lbeta lgamma polygamma real segment_max segment_mean "
-                "segment_min segment_prod segment_sum unsorted_segment_sqrt_n"
+            "highlevel._ops.decompositions": "qr svd",
+            "highlevel._ops.matrices": "cholesky cholesky_solve matrix_transpose trace",
+            "highlevel._ops.special": "angle conj digamma imag lbeta lgamma polygamma real",
+            "highlevel._ops.summing": (
+                "accumulate_n invert_permutation is_non_decreasing is_strictly_increasing "
+                "segment_max segment_mean segment_min segment_prod segment_sum "
+                "unsorted_segment_sqrt_n"
             ),
         },
         modules="image sparse strings",
