@@ -275,6 +275,10 @@ void TF_DeleteSessionOptions(TF_SessionOptions *options);
 void TF_SetTarget(TF_SessionOptions *options, const char *target);
 void TF_SetConfig(TF_SessionOptions *options, const void *proto, size_t bytes, TF_Status *status);
 TF_Session *TF_NewSession(TF_Graph *graph, const TF_SessionOptions *options, TF_Status *status);
+TF_Session *TF_LoadSessionFromSavedModel(const TF_SessionOptions *options,
+                                         const TF_Buffer *run_options, const char *folder,
+                                         const char *const *tags, int num_tags, TF_Graph *graph,
+                                         TF_Buffer *meta_graph, TF_Status *status);
 void TF_CloseSession(TF_Session *session, TF_Status *status);
 void TF_DeleteSession(TF_Session *session, TF_Status *status);
 TF_DeviceList *TF_SessionListDevices(TF_Session *session, TF_Status *status);
@@ -354,10 +358,6 @@ void TF_OpDefinitionBuilderSetShapeInferenceFunction(
 void TF_ShapeInferenceContextSetUnknownShape(TF_ShapeInferenceContext *context, TF_Status *status);
 
 /* Out of scope. */
-TF_Session *TF_LoadSessionFromSavedModel(const TF_SessionOptions *options,
-                                         const TF_Buffer *run_options, const char *folder,
-                                         const char *const *tags, int num_tags, TF_Graph *graph,
-                                         TF_Buffer *meta_graph, TF_Status *status);
 void TF_SessionPRunSetup(TF_Session *session, const TF_Output *feeds, int num_feeds,
                          const TF_Output *fetches, int num_fetches,
                          const TF_Operation *const *targets, int num_targets, const char **handle,

@@ -135,3 +135,56 @@ void TF_SessionRun(TF_Session *session, const TF_Buffer *options, const TF_Outpu
     tf_clear(&asked.fetches, NULL);
     tf_clear(&asked.targets, NULL);
 }
+
+/* ---- SavedModels ---------------------------------------------------------------------------- */
+
+/* Each tag is followed by a comma, and the last by a NUL too. */
+static ro_status join_tags(const char *const *tags, int count, TF_Buffer *text) {
+    TF_TRY(tf_need_array(tags, count, "the array of tags"));
+
+    for (int i = 0; i < count; i++) {
+        TF_TRY(tf_need(tags[i], "a tag"));
+        TF_TRY(tf_append(text, tags[i], strlen(tags[i])));
+        TF_TRY(tf_append(text, ",", 1));
+    }
+    return tf_append(text, "", 1);
+}
+
+/* The caller finds the signatures' tensors by name, so no node may need another. */
+static ro_status start_model(ro_model *model, const TF_Session *session) {
+    if (ro_graph_num_nodes(session->graph->graph) > 0)
+        return tf_invalid("a SavedModel needs an empty graph");
+    return ro_model_start(model, session->session, NULL);
+}
+
+static ro_status load(ro_model *model, const TF_Session *session, TF_Buffer *meta_graph) {
+    int64_t bytes = 0;
+
+    TF_TRY(tf_made(model));
+    TF_TRY(tf_graph_begin(session->graph));
+    TF_TRY(tf_graph_end(session->graph, start_model(model, session)));
+
+    const void *data = ro_model_meta_graph(model, &bytes);
+    return meta_graph ? tf_append(meta_graph, data, (size_t)bytes) : RO_OK;
+}
+
+TF_Session *TF_LoadSessionFromSavedModel(const TF_SessionOptions *options,
+                                         const TF_Buffer *run_options, const char *folder,
+                                         const char *const *tags, int num_tags, TF_Graph *graph,
+                                         TF_Buffer *meta_graph, TF_Status *status) {
+    TF_Session *session = tf_alloc(1, sizeof *session);
+    TF_Buffer text = {0};
+    ro_model *model = NULL;
+
+    if (!open_session(session, graph, options) && !check_options(run_options) &&
+        !(meta_graph && tf_need_empty(meta_graph)) && !join_tags(tags, num_tags, &text))
+        model = ro_model_open(folder, text.data, NULL, 0);
+
+    if (!tf_report(status, load(model, session, meta_graph))) {
+        TF_DeleteSession(session, NULL);
+        session = NULL;
+    }
+    ro_release(model);
+    tf_empty_buffer(&text);
+    return session;
+}

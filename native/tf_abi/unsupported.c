@@ -4,14 +4,6 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
 
-TF_Session *TF_LoadSessionFromSavedModel(const TF_SessionOptions *options,
-                                         const TF_Buffer *run_options, const char *folder,
-                                         const char *const *tags, int num_tags, TF_Graph *graph,
-                                         TF_Buffer *meta_graph, TF_Status *status) {
-    tf_report(status, tf_unsupported("SavedModel"));
-    return NULL;
-}
-
 void TF_SessionPRunSetup(TF_Session *session, const TF_Output *feeds, int num_feeds,
                          const TF_Output *fetches, int num_fetches,
                          const TF_Operation *const *targets, int num_targets, const char **handle,

@@ -13,10 +13,11 @@ from collections.abc import Sequence
 
 import rawops
 
-from . import build_op, config, convert, inspect, ops
+from . import build_op, call, config, convert, inspect, ops
 
 _COMMANDS = {
     "build-op": build_op,
+    "call": call,
     "config": config,
     "convert": convert,
     "inspect": inspect,

@@ -1,19 +1,18 @@
-"""List the tensors of a checkpoint or the nodes of a GraphDef, or print one tensor."""
+"""Describe a SavedModel, a checkpoint or a GraphDef, or print one of its tensors."""
 
 from __future__ import annotations
 
 import argparse
 import json
-import math
 import os
-from collections.abc import Callable
 from typing import Any
 
-from .. import _ops, errors
-from .._binding import dtypes as _dtypes
+from .. import errors
 from .._files import checkpoints as _files
 from .._graphs.graph_def import GraphDef
 from .._tensors.tensor import EagerTensor
+from . import _models
+from ._printing import as_json_value, print_rows, printable, shown
 from ._progress import Progress, stored_bytes
 
 _FORMATS = {
@@ -27,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the arguments."""
     parser.add_argument("path", metavar="PATH", help="a file, a checkpoint's prefix or a folder")
     parser.add_argument("name", nargs="?", metavar="NAME", help="the tensor to print")
+    _models.add_tags(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
 
@@ -35,47 +35,22 @@ def _describe(reader: _files.Reader, name: str) -> dict[str, Any]:
     return {"name": name, "dtype": dtype, "shape": shape, "bytes": stored_bytes(reader, name)}
 
 
-def _value(tensor: EagerTensor) -> Any:
-    if tensor.dtype.name == "string":
-        return [text.decode(errors="backslashreplace") for text in tensor._to_array().flat]
-    if tensor.dtype is _dtypes.bfloat16:  # NumPy may lack it.
-        return _ops.cast(tensor, DstT=_dtypes.float32).numpy()
-    return tensor.numpy()
-
-
-def _as_json(value: Any) -> Any:
-    """JSON has no infinity or NaN, so those become strings."""
-    if isinstance(value, list):
-        return [_as_json(item) for item in value]
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def _print_tensor(facts: dict[str, Any], tensor: EagerTensor, as_json: bool) -> None:
-    value = _value(tensor)
+    value = shown(tensor)
     if as_json:
         items = value if isinstance(value, list) else value.tolist()
-        print(json.dumps(facts | {"value": _as_json(items)}))
+        print(json.dumps(facts | {"value": as_json_value(items)}))
     else:
         print(f"{facts['name']}: {facts['dtype']} {facts['shape']}\n{value}")
-
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)
-
-
-def _print_rows(rows: list[list[str]], align_last: Callable[[str, int], str]) -> None:
-    *widths, last = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join([*map(str.ljust, row, widths), align_last(row[-1], last)]).rstrip())
 
 
 def _print_table(tensors: list[dict[str, Any]]) -> None:
     rows = [["Name", "Dtype", "Shape", "Bytes"]]
     for tensor in tensors:
         name, size = tensor["name"], "" if tensor["bytes"] is None else f"{tensor['bytes']:,}"
-        rows.append([_printable(name), tensor["dtype"], str(tensor["shape"]), size])
+        rows.append([printable(name), tensor["dtype"], str(tensor["shape"]), size])
 
-    _print_rows(rows, str.rjust)
+    print_rows(rows, str.rjust)
 
 
 def _graph_at(path: str) -> GraphDef | None:
@@ -95,23 +70,39 @@ def _print_graph(graph: GraphDef, path: str, as_json: bool) -> None:
         return
 
     rows = [["Name", "Op", "Inputs"]]
-    rows += [[*map(_printable, (name, op, ", ".join(inputs)))] for name, op, inputs in graph.node]
+    rows += [[*map(printable, (name, op, ", ".join(inputs)))] for name, op, inputs in graph.node]
     print(f"{path}: GraphDef, {len(graph.node)} nodes, {graph.ByteSize():,} bytes\n")
-    _print_rows(rows, str.ljust)
+    print_rows(rows, str.ljust)
+
+
+def _print_value(arguments: argparse.Namespace, tensor: EagerTensor) -> None:
+    facts = {"name": arguments.name, "dtype": tensor.dtype.name, "shape": list(tensor.shape)}
+    _print_tensor(facts, tensor, arguments.json)
 
 
 def _inspect_graph(graph: GraphDef, arguments: argparse.Namespace) -> int:
     if arguments.name is None:
         _print_graph(graph, arguments.path, arguments.json)
     else:
-        tensor = graph._constant(arguments.name)
-        facts = {"name": arguments.name, "dtype": tensor.dtype.name, "shape": list(tensor.shape)}
-        _print_tensor(facts, tensor, arguments.json)
+        _print_value(arguments, graph._constant(arguments.name))
+    return 0
+
+
+def _inspect_model(arguments: argparse.Namespace) -> int:
+    model = _models.open_model(arguments.path, arguments.tags)
+    if arguments.name is None:
+        _models.describe(model, arguments.json)
+    else:
+        model.start()
+        _print_value(arguments, _models.read(model.variable(arguments.name)))
     return 0
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Print the table, and fail after it if a tensor is damaged."""
+    if arguments.tags is not None or _files.model_at(arguments.path):
+        return _inspect_model(arguments)
+
     try:
         reader = _files.Reader(arguments.path)
     except errors.OpError:

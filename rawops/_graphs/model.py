@@ -52,6 +52,16 @@ def find_model(path: PathLike) -> str:
     return os.fsdecode(strings_of(adopt(lib.ro_model_find(c_path(path))))[0])
 
 
+def _binary_form(text_file: str) -> bytes:
+    from .._messages.text import from_text  # It needs an optional package.
+
+    with open(text_file, "rb") as file:
+        try:
+            return from_text("SavedModel", file.read()).SerializeToString()
+        except errors.DataLossError as error:
+            raise errors.DataLossError(f"cannot load '{text_file}': {error.message}") from None
+
+
 def _c_signature(name: str | None) -> Pointer:
     return ffi.NULL if name is None else c_text(name, "a signature's name")
 
@@ -68,6 +78,9 @@ class Model:
     def __init__(
         self, path: PathLike, tags: Iterable[str] | None = None, data: bytes | None = None
     ) -> None:
+        if data is None and (file := find_model(path)).endswith(".pbtxt"):
+            data = _binary_form(file)
+
         self._source = c_path(path), _c_tags(tags), ffi.NULL if data is None else data
         self._size = len(data or b"")
         self._pointer = checked(lib.ro_model_open(*self._source, self._size))

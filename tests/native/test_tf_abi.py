@@ -95,9 +95,40 @@ def test_the_older_string_encoding(tf):
 
 def test_what_is_out_of_scope_says_so(tf):
     status = tf.TF_NewStatus()
-    assert not tf.TF_LoadSessionFromSavedModel(None, None, b"x", None, 0, None, None, status)
+    assert not tf.TF_LoadPluggableDeviceLibrary(b"x", status)
     assert tf.TF_GetCode(status) == UNIMPLEMENTED
-    assert b"SavedModel" in tf.TF_Message(status)
+    assert b"pluggable devices" in tf.TF_Message(status)
+
+
+class Output(ctypes.Structure):
+    _fields_ = [("operation", ctypes.c_void_p), ("index", ctypes.c_int)]
+
+
+class Buffer(ctypes.Structure):
+    _fields_ = [("data", ctypes.c_void_p), ("length", ctypes.c_size_t)]
+
+
+def test_a_saved_model_loads_into_a_session(tf):
+    status, graph, meta_graph = tf.TF_NewStatus(), tf.TF_NewGraph(), tf.TF_NewBuffer()
+    folder = bytes(Path(__file__).parents[1] / "files/sessions_model")
+
+    def load(*tags, into=None):
+        named = (ctypes.c_char_p * len(tags))(*tags), len(tags)
+        options = tf.TF_NewSessionOptions()
+        return tf.TF_LoadSessionFromSavedModel(options, None, folder, *named, graph, into, status)
+
+    assert not load(b"serve", b"gpu") and b"only {serve} and" in tf.TF_Message(status)
+    session = load(b"serve", into=meta_graph)
+    assert tf.TF_GetCode(status) == 0, tf.TF_Message(status)
+    described = Buffer.from_address(meta_graph.value)
+    assert b"serving_default" in ctypes.string_at(described.data, described.length)
+
+    fetch, result = Output(tf.TF_GraphOperationByName(graph, b"w").value, 0), ctypes.c_void_p()
+    fetches = ctypes.byref(fetch), ctypes.byref(result), 1
+    tf.TF_SessionRun(session, None, None, None, 0, *fetches, None, 0, None, status)
+    assert tf.TF_TensorData(result)[:2] == [2, 3]
+
+    assert not load(b"serve") and b"empty graph" in tf.TF_Message(status)
 
 
 def test_no_function_crashes_on_null(path, run_python):

@@ -11,10 +11,6 @@ const ro_fence *ro_swap_fence(const ro_fence *fence) {
     return before;
 }
 
-bool ro_is_fenced(void) {
-    return current != NULL;
-}
-
 /* What follows a folder in a path that is it or is inside it, or NULL. */
 static const char *past(const char *folder, const char *path) {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);

@@ -14,8 +14,6 @@ typedef struct ro_fence {
 /* Sets this thread's fence, or with NULL none, and gives the one from before. */
 const ro_fence *ro_swap_fence(const ro_fence *fence);
 
-bool ro_is_fenced(void);
-
 /* These follow links. Without a fence, they allow anything. */
 ro_status ro_may_read(const char *path);
 ro_status ro_may_write(const char *path);
