@@ -13,13 +13,15 @@ shift 2
 seeded_inputs() {
     case $1 in
     ops) echo 15000 ;;
+    model) echo 3000 ;;
     programs | graph_def) echo 8000 ;;
     *) echo 40000 ;;
     esac
 }
 
 fuzz() {
-    set -- "./fuzz_$1" -seed="${SEED:-1}" -max_len=32768 -entropic=0 -timeout=30 \
+    [ "$1" = model ] && longest=65536 || longest=32768
+    set -- "./fuzz_$1" -seed="${SEED:-1}" -max_len=$longest -entropic=0 -timeout=30 \
         -print_funcs=0 -artifact_prefix="$1-"
 
     if [ "$seconds" = seeded ]; then

@@ -9,6 +9,8 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+target_compile_definitions(test_models PRIVATE FILES="${PROJECT_SOURCE_DIR}/../tests/files")
+
 # The plugins that test_plugins loads. They link against nothing.
 foreach(name scale_by moving_average)
   add_library(${name} MODULE ${PROJECT_SOURCE_DIR}/../examples/custom_op/${name}.c)

@@ -54,7 +54,7 @@ static void destroy_draft(void *object) {
     ro_free(draft);
 }
 
-static const ro_class draft_class = {.name = "a draft of a model", .destroy = destroy_draft};
+static const ro_class draft_class = {.name = "a model draft", .destroy = destroy_draft};
 
 static ro_status make_hidden_folder(ro_model_draft *draft) {
     static atomic_uint serial;

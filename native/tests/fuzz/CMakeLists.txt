@@ -26,8 +26,11 @@ foreach(source ${targets})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE fuzzing)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer
-    -Wl,--wrap=clock_gettime,--wrap=pthread_create,--wrap=ro_crc32c
+    -Wl,--wrap=clock_gettime,--wrap=pthread_create
     -Wl,--wrap=ro_file_open,--wrap=ro_path_make_folder)
+  if(NOT name STREQUAL fuzz_model) # Its checkpoints are real, and it does not change them.
+    target_link_options(${name} PRIVATE -Wl,--wrap=ro_crc32c)
+  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
@@ -35,3 +38,5 @@ set(abi ${PROJECT_SOURCE_DIR}/tf_abi)
 target_sources(fuzz_api_text PRIVATE ${abi}/api_text.c ${abi}/buffers.c ${abi}/memory.c ${abi}/status.c)
 target_include_directories(fuzz_api_text PRIVATE ${abi})
 target_compile_options(fuzz_api_text PRIVATE -fsanitize=fuzzer-no-link)
+
+target_compile_definitions(fuzz_model PRIVATE FILES="${PROJECT_SOURCE_DIR}/../tests/files")

@@ -1,0 +1,73 @@
+"""Cuts the save of one model over another short, at each call that changes the disk.
+
+It needs disk.c preloaded.
+"""
+
+import ctypes
+import itertools
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from tensorflow_models import OBJECTS, SESSIONS
+
+from rawops import errors
+from rawops._runtime.models import Model
+
+KILL, FAIL_ONCE, FAIL_FROM_THEN_ON = range(3)
+KILLED, REFUSED, UNTOUCHED = 42, 43, 44
+
+faults = ctypes.CDLL(None)
+faults.disarm.restype = ctypes.c_char_p
+
+
+def started(path):
+    model = Model(path)
+    model.start()
+    return model
+
+
+def attempt(folder, at, fault):
+    faults.arm(at, fault)
+    try:
+        new.save(folder)
+    except errors.ResourceExhaustedError:
+        return REFUSED
+    return 0 if len(faults.disarm()) > at else UNTOUCHED
+
+
+def in_child(*arguments):
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    try:
+        os._exit(attempt(*arguments))
+    finally:
+        traceback.print_exc()
+        os._exit(1)
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*"))
+
+
+old, new, fault = started(OBJECTS), started(SESSIONS), int(sys.argv[1])
+old.save("model")
+Path("model/notes.txt").write_text("mine")
+files, is_new = files_in("model"), []
+
+for at in itertools.count():
+    outcome = in_child("model", at, fault)
+    assert outcome in (0, KILLED, REFUSED, UNTOUCHED)
+
+    # Neither graph can restore from the other's variables.
+    is_new.append("text" in started("model").signatures)
+    assert outcome in (KILLED, REFUSED) or is_new[-1]
+
+    old.save("model")
+    assert files_in("model") == files and not any(map(Path.is_symlink, Path("model").rglob("*")))
+    if outcome == UNTOUCHED:
+        break
+
+assert not is_new[0] and is_new[-1]
+print(len(is_new))
