@@ -77,3 +77,9 @@ echo "From Python through C to Ruby"
 cc -std=c99 -pedantic "${strict[@]}" "$examples/c/run_graph.c" "${flags[@]}" -o run_graph
 prints "step 200: loss 0.000000" "${valgrind[@]}" ./run_graph line.pb graph.safetensors
 prints "predictions: 2.0 5.0 32.0" ruby "$examples/ruby/predict.rb" graph.safetensors
+
+echo "A model from Python, trained in C"
+"$python" "$examples/export_model.py" untrained
+cc -std=c99 -pedantic "${strict[@]}" "$examples/c/train_model.c" "${flags[@]}" -o train_model
+prints "step 1000: loss 0.000" "${valgrind[@]}" ./train_model untrained trained
+prints '{"y": [[0.2' "$python" -m rawops call trained "x=[[0.5]]"

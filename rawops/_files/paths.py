@@ -8,6 +8,7 @@ import re
 from typing import TypeAlias
 
 from .. import errors
+from .._binding.library import ffi, lib
 from .text_fields import Fields
 
 PathLike: TypeAlias = "str | bytes | os.PathLike[str]"
@@ -106,21 +107,14 @@ def state_text(state: CheckpointState) -> bytes:
     return "".join(line + "\n" for line in lines).encode()
 
 
-def _is_model(folder: str) -> bool:
-    return any(os.path.isfile(os.path.join(folder, name)) for name in MODEL_FILES)
-
-
 def model_at(given: PathLike) -> str | None:
     """The folder of the SavedModel that a path means: by itself, its file, or its versions."""
-    path = os.fsdecode(given)
-    if os.path.basename(path) in MODEL_FILES and os.path.isfile(path):
-        return os.path.dirname(path) or "."
-    if _is_model(path):
-        return path
+    path = os.fsencode(given)
+    if b"\0" in path or not (found := lib.ro_model_find(path)):
+        return None
 
-    names = os.listdir(path) if os.path.isdir(path) else []
-    versions = [name for name in names if name.isdecimal() and _is_model(os.path.join(path, name))]
-    return os.path.join(path, max(versions, key=int)) if versions else None
+    folder, name = os.path.split(os.fsdecode(ffi.string(lib.ro_tensor_string(found, 0, ffi.NULL))))
+    return (folder or ".") if name in MODEL_FILES else None
 
 
 def _variables_of(model: str) -> str:

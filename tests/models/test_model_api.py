@@ -293,13 +293,12 @@ def test_a_saver_that_cannot_run_does_not_stop_the_load(edited):
 
 
 @pytest.mark.parametrize("name", ["saved_model_main_op", "legacy_init_op", "table_initializer"])
-def test_old_models_list_their_init_op_and_assets_in_collections(edited, name):
+def test_old_models_name_their_init_op_in_a_collection(edited, name):
     def change(meta_graph):
-        asset = field(5, field(1, field(2, meta_graph.asset_file_def[0].SerializeToString())))
-        meta_graph.collection_def["saved_model_assets"] = messages.CollectionDef.FromString(asset)
+        for key in "saved_model_main_op", "__saved_model_init_op":
+            meta_graph.collection_def.pop(key, None)
+            meta_graph.signature_def.pop(key, None)
         meta_graph.collection_def[name].node_list.value.append("init")
-        meta_graph.ClearField("asset_file_def")
-        del meta_graph.signature_def["__saved_model_init_op"]
 
     assert call(started(edited(change)), "text") == {"text": b"red\ngreen\n"}
 
@@ -310,7 +309,7 @@ def test_old_models_list_their_init_op_and_assets_in_collections(edited, name):
 @pytest.mark.parametrize("name", ["../../outside.txt", "a/../../../outside.txt", "/outside", "a\0b"])
 def test_an_asset_may_not_leave_the_folder(edited, name):
     with pytest.raises(errors.PermissionDeniedError, match="leaves the model's folder"):
-        started(edited(asset_named(name)))
+        started(edited(asset_named(name), original=OBJECTS))
 
 
 @pytest.mark.parametrize("name", ["assets/words.txt", "variables"])

@@ -4,11 +4,14 @@
 #include "core/memory.h"
 #include "io/foreign.h"
 
-bool ro_holds_model(const char *folder, char *file) {
-    const char *slash = *folder && folder[strlen(folder) - 1] == '/' ? "" : "/";
+static ro_status join(char *path, const char *folder, const char *name) {
+    bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
+    return ro_path(path, "%s%s%s", folder, has_slash ? "" : "/", name);
+}
 
-    return (!ro_path(file, "%s%s" RO_MODEL_FILE, folder, slash) && ro_is_file(file)) ||
-           (!ro_path(file, "%s%s" RO_MODEL_TEXT_FILE, folder, slash) && ro_is_file(file));
+bool ro_holds_model(const char *folder, char *file) {
+    return (!join(file, folder, RO_MODEL_FILE) && ro_is_file(file)) ||
+           (!join(file, folder, RO_MODEL_TEXT_FILE) && ro_is_file(file));
 }
 
 /* Compares two runs of digits as numbers. */
@@ -21,7 +24,7 @@ static bool is_later(const char *version, const char *other) {
 
 static bool entry_holds_model(const char *folder, const char *name, char *file) {
     char path[RO_PATH_BYTES];
-    return !ro_path(path, "%s/%s", folder, name) && ro_holds_model(path, file);
+    return !join(path, folder, name) && ro_holds_model(path, file);
 }
 
 static bool find_latest_version(const char *folder, const ro_writer *names, char *file) {
@@ -56,7 +59,7 @@ static ro_status refuse_folder(const char *folder, const ro_writer *names) {
         if (entry_holds_model(folder, name, path))
             return ro_fail(RO_NOT_FOUND, "it has no " RO_MODEL_FILE ", but its folder '%s' has",
                            name);
-        if (!ro_path(path, "%s/%s", folder, name) && is_foreign(path))
+        if (!join(path, folder, name) && is_foreign(path))
             return ro_error_prepend("it has no " RO_MODEL_FILE ". As for its '%s', ", name);
     }
     return ro_fail(RO_NOT_FOUND, "it has no " RO_MODEL_FILE ", and no numbered version with one");

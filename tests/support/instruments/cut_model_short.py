@@ -65,7 +65,8 @@ for at in itertools.count():
     assert outcome in (KILLED, REFUSED) or is_new[-1]
 
     old.save("model")
-    assert files_in("model") == files and not any(map(Path.is_symlink, Path("model").rglob("*")))
+    assert files_in("model") == files, files_in("model")
+    assert not any(map(Path.is_symlink, Path("model").rglob("*")))
     if outcome == UNTOUCHED:
         break
 
