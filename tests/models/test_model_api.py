@@ -126,7 +126,9 @@ def test_a_bad_call_is_explained(signature, inputs, message):
 
 def test_a_variable_has_three_names_and_outlives_its_model():
     model = started(OBJECTS)
-    handles = [model.variable(n) for n in ("b", "weights/1", "weights/1/.ATTRIBUTES/VARIABLE_VALUE")]
+    handles = [
+        model.variable(n) for n in ("b", "weights/1", "weights/1/.ATTRIBUTES/VARIABLE_VALUE")
+    ]
     with pytest.raises(errors.NotFoundError, match=r"no variable 'counts'.*'w'"):
         model.variable("counts")
 
@@ -306,7 +308,9 @@ def test_old_models_name_their_init_op_in_a_collection(edited, name):
 # ---- A model is data ----
 
 
-@pytest.mark.parametrize("name", ["../../outside.txt", "a/../../../outside.txt", "/outside", "a\0b"])
+@pytest.mark.parametrize(
+    "name", ["../../outside.txt", "a/../../../outside.txt", "/outside", "a\0b"]
+)
 def test_an_asset_may_not_leave_the_folder(edited, name):
     with pytest.raises(errors.PermissionDeniedError, match="leaves the model's folder"):
         started(edited(asset_named(name), original=OBJECTS))

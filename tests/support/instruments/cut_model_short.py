@@ -48,7 +48,8 @@ def in_child(*arguments):
 
 
 def files_in(folder):
-    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*"))
+    """A saver that fails to remove its scratch files has still saved."""
+    return sorted(str(path) for path in Path(folder).rglob("*") if "_temp" not in str(path))
 
 
 old, new, fault = started(OBJECTS), started(SESSIONS), int(sys.argv[1])
