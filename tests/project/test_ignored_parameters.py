@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[2]
 # For each reason, the parameters that it excuses, and the functions that take each.
 HARMLESS = {
     "there is one device, the CPU": {
-        "caching_device": "Variable get_variable",
+        "caching_device": "Variable",
         "colocate_gradients_with_ops": "compute_gradients gradients minimize",
         "colocate_with_first_write_call": "PlainArray",
         "skip_gradients_aggregation": "apply_gradients",
@@ -41,7 +41,8 @@ HARMLESS = {
         "deterministic": "SerializeToString",
         "stable": "argsort",
         "use_locking": "Optimizer assign assign_add assign_sub batch_scatter_update scatter",
-        "use_resource": "Variable get_variable",
+        "use_resource": "Variable",
+        "validate_args": "matrix_rank pinv",
         "validate_indices": "embedding_lookup gather",
     },
     "TensorFlow's results do not depend on it either": {
@@ -51,7 +52,7 @@ HARMLESS = {
         "shift": "moments",
         "unconnected_gradients": "batch_jacobian",
     },
-    "a real number is its own conjugate": {"conjugate": "transpose"},
+    "a real number is its own conjugate": {"conjugate": "matrix_transpose transpose"},
     "a partitioned variable is initialized whole": {"support_partition": "Constant"},
     "it names a node, and none is made": {
         "filename": "Saver",

@@ -49,15 +49,20 @@ def public_objects():
 
 
 def listed_names():
-    """Reads `owner: name name ...`, where `+other` stands for all the names of an earlier owner."""
+    """Reads `owner: name name ...`, where `+other` stands for all the names of another owner."""
     lines = Path(__file__).with_name("public_names.txt").read_text().splitlines()
     owners = {}
     for word in " ".join(line for line in lines if not line.startswith("#")).split():
         if word.endswith(":"):
-            names = owners[word[:-1]] = set()
+            words = owners.setdefault(word[:-1], [])
         else:
-            names |= owners[word[1:]] if word.startswith("+") else {word}
-    return {(owner, name) for owner, names in owners.items() for name in names}
+            words.append(word)
+
+    def names(owner):
+        for word in owners[owner]:
+            yield from names(word[1:]) if word.startswith("+") else [word]
+
+    return {(owner, name) for owner in owners for name in names(owner)}
 
 
 def test_the_public_names_are_the_listed_ones():

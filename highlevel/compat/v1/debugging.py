@@ -7,6 +7,7 @@ from highlevel.debugging import (
     assert_shapes,
     assert_type,
     check_numerics,
+    is_numeric_tensor,
 )
 
 from ._checks import *
