@@ -29,8 +29,9 @@ DECLARATIONS = """
 int32_t poll_signals(void);
 void hand_over(ro_tensor **, ro_tensor *const *, int32_t);
 ro_status assign_again(ro_context *, const ro_tensor *, ro_tensor *);
-extern "Python" ro_status run_kernel(const ro_call *, ro_tensor *const *, int32_t, ro_tensor **,
-    int32_t);
+extern "Python" ro_status run_kernel(ro_context *, const ro_call *, ro_tensor *const *, int32_t,
+    ro_tensor **, int32_t);
+extern "Python" void release_object(void *);
 extern "Python" void release_rule(void *);
 extern "Python" ro_status apply_rule(void *, const ro_call *, ro_context *, ro_graph *,
     ro_tensor *const *, int32_t, ro_tensor *const *, ro_tensor *const *, int32_t, ro_tensor **);
@@ -47,6 +48,7 @@ BORROWED = """
 # These keep the GIL: letting go of it would cost more than they do, unless they free something
 # large, and beside a busy thread far more. The library holds no lock while it calls back.
 QUICK = """
+    ro_checksum ro_tensor_host ro_call_get_string ro_call_op
     ro_release ro_tensor_data ro_tensor_dims ro_tensor_dtype ro_tensor_form ro_tensor_from_float
     ro_tensor_from_int ro_tensor_rank ro_tensor_size
 """

@@ -76,11 +76,13 @@ truncated_normal_initializer = initializers.TruncatedNormal
 glorot_uniform_initializer = initializers.GlorotUniform
 
 if _typing.TYPE_CHECKING:
+    from highlevel._graphs.py_functions import numpy_function, py_function
     from highlevel._ops.printing import print
     from highlevel._ops.texts import as_string
     from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec
+    from highlevel._system.log import get_logger
 
-    from . import bitwise, distribute, image, lookup, queue, sparse, strings
+    from . import bitwise, data, distribute, image, lookup, queue, sparse, strings, summary, test
     from ._images.blocks import (
         batch_to_space,
         required_space_to_batch_paddings,
@@ -95,6 +97,8 @@ else:
         globals(),
         {
             "highlevel._state.transactions": "snapshot transaction",
+            "highlevel._graphs.py_functions": "numpy_function py_function",
+            "highlevel._system.log": "get_logger",
             "highlevel._ops.printing": "print",
             "highlevel._ops.texts": "as_string",
             "highlevel._sparse.tensor": "SparseTensor SparseTensorSpec",
@@ -104,7 +108,7 @@ else:
             "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
             "highlevel._ops.special": ("acos acosh asin asinh atan atan2 atanh cosh sinh tan"),
         },
-        modules="bitwise distribute image lookup queue sparse strings",
+        modules="bitwise data distribute image lookup queue sparse strings summary test",
     )
 
 _publish_package(

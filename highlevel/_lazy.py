@@ -13,6 +13,9 @@ from . import _unsupported
 # For each public module, its waiting names and the modules that they come from.
 _sources: dict[str, dict[str, str]] = {}
 
+# A program would lose Python's own `print`, and the others need an extra.
+_NOT_FOR_A_STAR = {"print", "Event", "HistogramProto", "SessionLog", "Summary", "SummaryMetadata"}
+
 
 def attach(
     namespace: dict[str, Any],
@@ -44,7 +47,7 @@ def attach(
     def find(name: str) -> object:
         if name == "__all__":  # A star import leaves waiting modules alone: some need extras.
             offered = [*_others(namespace, set()), *(n for n in waiting if not is_module(n))]
-            return [n for n in offered if n != "print"]  # A program would lose Python's own.
+            return [n for n in offered if n not in _NOT_FOR_A_STAR]
         if name not in waiting:
             _unsupported.missing(owner, name)
 

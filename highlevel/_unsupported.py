@@ -6,16 +6,20 @@ from typing import NoReturn
 
 _OUT_OF_SCOPE = {
     "Keras": "keras layers",
-    "tf.data": "data",
     "regular expressions": "regex_full_match regex_replace",
     "complex numbers": "complex complex64 complex128",
     "ragged tensors": "ragged RaggedFeature RaggedTensor bytes_split unicode_split",
     "image and audio codecs": "audio decode_bmp decode_gif decode_image decode_jpeg decode_png "
     "decode_and_crop_jpeg encode_jpeg encode_png",
     "resizing but by bilinear and nearest": "resize_area resize_bicubic",
-    "matrix decompositions": "cholesky det eig eigh inv lu qr solve svd",
+    "some matrix decompositions": "eig eigvals expm logm lu lu_solve sqrtm",
+    "Bessel, gamma-integral and zeta functions": "bessel_i0 bessel_i0e bessel_i1 bessel_i1e "
+    "betainc igamma igammac zeta",
+    "Fourier transforms": "signal spectral fft ifft fft2d ifft2d",
+    "Sobol sequences": "sobol_sample",
+    "Estimator and contrib": "estimator contrib",
+    "quantized ops": "quantization quantize dequantize qint8 quint8 qint32",
     "SavedModel": "saved_model",
-    "summaries": "summary",
     "AutoGraph": "autograph",
     "XLA and accelerators": "xla tpu",
 }

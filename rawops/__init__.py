@@ -13,10 +13,10 @@ from ._binding.library import (
 )
 from ._binding.registry import list_ops
 from ._binding.shapes import TensorShape, TensorSpec
+from ._graphs import host_kernel as _host_kernel
 from ._ops import *
 from ._plugins import get_include, load_op_library
 from ._profile import profile
-from ._tensors import host_kernel as _host_kernel
 from ._tensors import indexing as _indexing
 from ._tensors import operators as _operators
 from ._tensors.convert import convert_to_tensor

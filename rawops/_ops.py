@@ -276,6 +276,7 @@ __all__ = [
     "print",
     "print_v2",
     "prod",
+    "py_func",
     "qr",
     "queue_close",
     "queue_close_v2",
@@ -5147,6 +5148,23 @@ def prod(
     Attrs: keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32
     """
     return _run("Prod", (input, axis), (keep_dims,), name)
+
+
+def py_func(
+    input: Sequence[TensorLike],
+    *,
+    token: str,
+    Tout: Sequence[DTypeLike],
+    name: str | None = None,
+) -> list[Tensor]:
+    """Calls the host's function that the token names in this process.
+
+    This is the op PyFunc.
+    Inputs: input: Tin
+    Outputs: output: Tout
+    Attrs: token: string; Tin: list(type) >= 0; Tout: list(type) >= 0
+    """
+    return _run("PyFunc", (input,), (token, Tout), name)
 
 
 def qr(

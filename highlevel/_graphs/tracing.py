@@ -229,6 +229,7 @@ class ConcreteFunction:
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
         else:
+            graph._own_callbacks(self.graph._callbacks)
             with graph._controlled_by(self.graph._outer_controls):
                 node = graph._add(self._call, "StatefulPartitionedCall", inputs)
             if self.structured_outputs is None and not graph._keeps_effects:

@@ -439,6 +439,9 @@ enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1, RO_V1_CHECKPOINT = 2 };
 /* Add these to a format to trade safety for speed. A tensor bundle needs its checksums. */
 enum { RO_SAVE_WITHOUT_SYNC = 256, RO_SAVE_WITHOUT_CHECKSUMS = 512 };
 
+/* The masked CRC-32C that TensorFlow's checkpoints and TFRecord files store, or -1. */
+int64_t ro_checksum(const void *data, int64_t bytes);
+
 /*
  * Saves tensors under names. A variable's handle stands for its value, and a table's for NAME-keys
  * and NAME-values, all as of one moment. A crash or a failure at any point leaves at `path` either
@@ -656,13 +659,22 @@ typedef int32_t (*ro_interrupt_fn)(void);
 void ro_set_interrupt_hook(ro_interrupt_fn hook);
 
 /*
- * The host does the work of Qr, Svd, SelfAdjointEigV2 and MatrixSolveLs, which the library leaves
- * to LAPACK. The kernel tells them apart by `call`, and hands over a tensor for each output. The
- * process has one, and importing the Python package sets it.
+ * The host does the work of PyFunc, whose attr `token` names one of its functions, and of Qr, Svd,
+ * SelfAdjointEigV2 and MatrixSolveLs, which the library leaves to LAPACK. The kernel tells them
+ * apart by `call`, and hands over a tensor for each output. The process has one, and importing the
+ * Python package sets it.
  */
-typedef ro_status (*ro_kernel_fn)(const ro_call *call, ro_tensor *const *inputs, int32_t num_inputs,
-                                  ro_tensor **outputs, int32_t num_outputs);
+typedef ro_status (*ro_kernel_fn)(ro_context *context, const ro_call *call,
+                                  ro_tensor *const *inputs, int32_t num_inputs, ro_tensor **outputs,
+                                  int32_t num_outputs);
 void ro_set_host_kernel(ro_kernel_fn kernel);
+
+/*
+ * A scalar of dtype variant that carries an object of yours through a graph, and that object again.
+ * `release`, if not NULL, is called once: when no tensor holds the object, or if the first fails.
+ */
+ro_tensor *ro_tensor_from_host(void *user, void (*release)(void *user));
+void *ro_tensor_host(const ro_tensor *tensor);
 
 /*
  * From `timeout` seconds on, this thread's waits and long runs fail with RO_DEADLINE_EXCEEDED. A

@@ -130,3 +130,8 @@ class Reader:
         names, numbers = map(adopt, found)
         pairs = zip(strings_of(names), numbers.numpy().tolist(), strict=True)
         return [Link(name.decode(errors="replace"), *ends) for name, ends in pairs]
+
+
+def checksum(data: bytes) -> int:
+    """The checksum that TensorFlow's files store for some bytes."""
+    return lib.ro_checksum(data, len(data))  # type: ignore[no-any-return]

@@ -78,6 +78,7 @@ class GraphCore:
         self._name_counts: dict[str, int] = {}
         self._scopes = _Scopes()
         self._finalized = False
+        self._callbacks: set[Any] = set()
         if _by_address.get(_address(self._pointer)) is None:
             _by_address[_address(self._pointer)] = self
 
@@ -127,6 +128,11 @@ class GraphCore:
         while graph is not None:
             yield graph
             graph = graph._outer
+
+    def _own_callbacks(self, callbacks: set[Any]) -> None:
+        """Keep Python functions alive for the nodes that call them, here or further in."""
+        for graph in self._enclosing():
+            graph._callbacks |= callbacks
 
     # Scopes.
 

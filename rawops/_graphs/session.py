@@ -10,6 +10,7 @@ import numpy as np
 
 from .._binding.dtypes import BY_NUMPY, DType, numpy_dtype, string
 from .._binding.library import Pointer, check, checked, collect, ffi, last_error, lib
+from .._binding.weak import WeakValues
 from .._tensors.tensor import Tensor, adopt, buffer_of
 from .graph import GraphCore
 from .nodes import GraphTensor, Operation
@@ -18,6 +19,8 @@ _SMALL_BYTES = 4096  # Less is copied through a buffer, and more is handed over.
 _NO_BUFFER = types.SimpleNamespace(dtype=None)
 
 _ARRAY, _NULL, _run_plan = np.ndarray, ffi.NULL, lib.ro_plan_run_buffered
+
+_by_context = WeakValues()
 
 
 class SessionCore:
@@ -28,9 +31,14 @@ class SessionCore:
         self._context = lib.ro_session_context(self._pointer)
         check(lib.ro_context_set_threads(self._context, threads))
 
+        # What callbacks keep from run to run, such as the places of iterators.
+        self.callback_state: dict[Any, Any] = {}
+        _by_context[self._context] = self
+
     def close(self) -> None:
         """Cancel the runs in progress, and free the variables."""
         check(lib.ro_session_close(self._pointer))
+        self.callback_state.clear()
 
     def plan(
         self,
@@ -46,6 +54,11 @@ class SessionCore:
         return Plan(
             checked(lib.ro_session_plan(self._pointer, *arguments)), feeds, fetches, convert
         )
+
+
+def session_in(context: Pointer) -> SessionCore | None:
+    """The session that a context belongs to."""
+    return _by_context.get(context)  # type: ignore[no-any-return]
 
 
 class _Staging:

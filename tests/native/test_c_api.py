@@ -21,6 +21,7 @@ OPTIONAL = """
     ro_retain.handle ro_release.handle ro_error_set.message ro_set_interrupt_hook.hook
     ro_tensor_borrow.release ro_tensor_string.bytes ro_call_get_string.bytes ro_operate.y
     ro_variable_new.shared_name ro_graph_add.name ro_graph_add_if.name ro_graph_add_while.name
+    ro_tensor_from_host.release ro_set_host_kernel.kernel
     ro_graph_add_case.name ro_function_new.name ro_function_add_parameter.name
     ro_function_new.outer ro_tape_new.graph ro_record_step.release ro_graph_gradients.prefix
     ro_graph_gradients.seeds ro_graph_gradients.indices

@@ -33,7 +33,6 @@ from . import (
     initializers,
     io,
     linalg,
-    logging,
     losses,
     math,
     metrics,
@@ -71,6 +70,7 @@ truncated_normal_initializer = initializers.truncated_normal
 zeros_initializer = initializers.zeros
 
 if _typing.TYPE_CHECKING:
+    from highlevel._graphs.py_functions import py_func
     from highlevel._ops.decoding import read_file
     from highlevel._ops.features import (
         FixedLenFeature,
@@ -80,6 +80,13 @@ if _typing.TYPE_CHECKING:
     )
     from highlevel._sparse.tensor import SparseTensorValue
     from highlevel._state.queues import FIFOQueue, QueueBase, RandomShuffleQueue
+    from highlevel._summaries.events import (
+        Event,
+        HistogramProto,
+        SessionLog,
+        Summary,
+        SummaryMetadata,
+    )
     from highlevel.compat.v1._sparse import (
         convert_to_tensor_or_sparse_tensor,
         sparse_fill_empty_rows,
@@ -134,7 +141,7 @@ if _typing.TYPE_CHECKING:
         unsorted_segment_sqrt_n,
     )
 
-    from . import image, sparse, strings
+    from . import app, data, flags, gfile, image, logging, python_io, sparse, strings, summary
     from ._images import (
         batch_to_space,
         batch_to_space_nd,
@@ -158,6 +165,9 @@ else:
     _lazy.attach(
         globals(),
         {
+            "highlevel._graphs.py_functions": "py_func",
+            "highlevel._summaries.events": "Event HistogramProto SessionLog Summary "
+            "SummaryMetadata",
             "highlevel._ops.decoding": "read_file",
             "highlevel._ops.features": "FixedLenFeature FixedLenSequenceFeature SparseFeature "
             "VarLenFeature",
@@ -196,7 +206,7 @@ else:
                 "unsorted_segment_sqrt_n"
             ),
         },
-        modules="image sparse strings",
+        modules="app data flags gfile image logging python_io sparse strings summary",
         inherits=_v2,
     )
 

@@ -121,7 +121,7 @@ bool ro_has_effects(const ro_node *node) {
         if (function->targets.count > 0)
             return true;
     }
-    return flags & (RO_OP_WRITES | RO_OP_WRITES_FILES) ||
+    return flags & (RO_OP_WRITES | RO_OP_WRITES_FILES | RO_OP_CALLS_HOST) ||
            (flags & RO_OP_STATEFUL && node->outputs.count == 0 && !count);
 }
 

@@ -120,3 +120,11 @@ uint32_t ro_crc32c(uint32_t crc, const void *data, int64_t size) {
         state = state >> 8 ^ tables[0][(state ^ bytes[done]) & 0xff];
     return ~state;
 }
+
+int64_t ro_checksum(const void *data, int64_t bytes) {
+    if (bytes < 0 || (!data && bytes > 0)) {
+        ro_error_format(RO_INVALID_ARGUMENT, "data must be an array, with a size of 0 or more");
+        return -1;
+    }
+    return ro_crc32c_mask(ro_crc32c(0, data, bytes));
+}

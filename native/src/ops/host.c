@@ -30,7 +30,10 @@ ro_status ro_run_by_host(ro_run *run) {
     ro_call *call = ro_call_with(run->op, run->attrs);
     ro_tensor **outputs = call ? ro_calloc(run->num_outputs, sizeof(ro_tensor *)) : NULL;
     ro_status status =
-        outputs ? kernel(call, run->in, run->num_inputs, outputs, run->num_outputs) : ro_failure();
+        outputs ? kernel(run->context, call, run->in, run->num_inputs, outputs, run->num_outputs)
+                : ro_failure();
+    if (status != RO_OK && status != ro_error_code())
+        ro_error_format(status, "the host's kernel failed");
 
     for (int32_t i = 0; outputs && i < run->num_outputs; i++) {
         if (status == RO_OK)
@@ -40,4 +43,43 @@ ro_status ro_run_by_host(ro_run *run) {
     ro_free(outputs);
     ro_unref(call);
     return status;
+}
+
+/* ---- The host's objects as tensors ---------------------------------------------------------- */
+
+typedef struct host_object {
+    ro_object object;
+    void *user;
+    void (*release)(void *user);
+} host_object;
+
+static void destroy_host_object(void *object) {
+    host_object *held = object;
+
+    if (held->release)
+        held->release(held->user);
+    ro_free(held);
+}
+
+static const ro_class host_class = {.name = "an object of the host's",
+                                    .destroy = destroy_host_object};
+
+ro_tensor *ro_tensor_from_host(void *user, void (*release)(void *user)) {
+    host_object *held = ro_object_new(&host_class, sizeof *held);
+
+    if (held) {
+        held->user = user;
+        held->release = release;
+    } else if (release) {
+        release(user);
+    }
+    return ro_tensor_wrap(RO_VARIANT, held);
+}
+
+void *ro_tensor_host(const ro_tensor *tensor) {
+    if (ro_expect_tensor(tensor, "tensor"))
+        return NULL;
+
+    const host_object *held = ro_tensor_unwrap(tensor);
+    return ro_expect(held, &host_class, "what the tensor holds") ? NULL : held->user;
 }

@@ -32,7 +32,10 @@ enum {
     RO_OP_READS_FILES = 1 << 5,
     RO_OP_WRITES_FILES = 1 << 6,
 
-    RO_OP_EFFECTS = (1 << 7) - 1
+    /* It runs code of the host's, which may do anything. */
+    RO_OP_CALLS_HOST = 1 << 7,
+
+    RO_OP_EFFECTS = (1 << 8) - 1
 };
 
 /* How an op is run and differentiated. */

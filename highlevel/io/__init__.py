@@ -2,8 +2,8 @@
 
 import typing as _typing
 
-from . import _lazy
-from ._graphs.graph_def import write_graph
+from .. import _lazy
+from .._graphs.graph_def import write_graph
 
 __all__ = ["write_graph"]
 
@@ -17,6 +17,9 @@ if _typing.TYPE_CHECKING:
         parse_example,
         parse_single_example,
     )
+    from highlevel._system.records import TFRecordOptions, TFRecordWriter
+
+    from . import gfile
 else:
     _lazy.attach(
         globals(),
@@ -24,5 +27,7 @@ else:
             "highlevel._ops.decoding": "decode_csv decode_raw read_file",
             "highlevel._ops.features": "FixedLenFeature FixedLenSequenceFeature SparseFeature "
             "VarLenFeature parse_example parse_single_example",
+            "highlevel._system.records": "TFRecordOptions TFRecordWriter",
         },
+        modules="gfile",
     )

@@ -1,29 +1,23 @@
 """Settings for the whole process."""
 
-from __future__ import annotations
+import typing as _typing
 
-from typing import NamedTuple
+import rawops as _rawops
 
-import rawops
+from .. import _lazy
+from .._graphs.devices import get_soft_device_placement, set_soft_device_placement
+from .._graphs.function import functions_run_eagerly, run_functions_eagerly
+from ._devices import (
+    LogicalDevice,
+    PhysicalDevice,
+    get_visible_devices,
+    list_logical_devices,
+    list_physical_devices,
+    set_visible_devices,
+)
 
-from ._graphs.devices import get_soft_device_placement, set_soft_device_placement
-from ._graphs.function import functions_run_eagerly, run_functions_eagerly
-
-__all__ = ["functions_run_eagerly", "list_physical_devices", "run_functions_eagerly", "threading"]
-__all__ += ["get_soft_device_placement", "set_soft_device_placement"]
-__dir__ = __all__.copy
-
-
-class PhysicalDevice(NamedTuple):
-    """A device that ops can run on."""
-
-    name: str
-    device_type: str
-
-
-def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
-    """The devices of a type, or all of them. There is one, the CPU."""
-    return [PhysicalDevice("/physical_device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
+experimental_functions_run_eagerly = functions_run_eagerly
+experimental_run_functions_eagerly = run_functions_eagerly
 
 
 class _Threading:
@@ -35,7 +29,7 @@ class _Threading:
 
     def set_intra_op_parallelism_threads(self, num_threads: int) -> None:
         """Cap the threads that share one op's work. 0 is one for each processor."""
-        rawops.set_num_threads(num_threads)
+        _rawops.set_num_threads(num_threads)
         self._within_ops = num_threads
 
     def get_intra_op_parallelism_threads(self) -> int:
@@ -52,3 +46,8 @@ class _Threading:
 
 
 threading = _Threading()
+
+if _typing.TYPE_CHECKING:
+    from . import experimental, optimizer
+else:
+    _lazy.attach(globals(), modules="experimental optimizer")

@@ -1,0 +1,1 @@
+"""Datasets: lazy pipelines that Python runs, also on behalf of a graph."""

@@ -1,0 +1,1 @@
+"""What programs ask of the machine around them: files, records and logs."""
