@@ -14,10 +14,11 @@ from .._unsupported import refuse
 from .graph import get_default_graph
 
 
-def _as_graph_def(source: Any) -> GraphDef:
+def as_graph_def(source: Any) -> GraphDef:
+    """Our `GraphDef` for itself, for its bytes, or for a message of that name."""
     if isinstance(source, GraphDef):
         return source
-    if getattr(getattr(source, "DESCRIPTOR", None), "name", None) == "GraphDef":
+    if type(source).__name__ == "GraphDef":
         source = source.SerializeToString()
     if not isinstance(source, bytes | bytearray | memoryview):
         raise TypeError(f"expected a GraphDef or its bytes, but got {type(source).__name__}")
@@ -70,7 +71,7 @@ def import_graph_def(
     if isinstance(return_elements, str | bytes):
         raise TypeError(f"return_elements must be a list of names, but it is {return_elements!r}")
 
-    graph, graph_def = get_default_graph(), _as_graph_def(graph_def)
+    graph, graph_def = get_default_graph(), as_graph_def(graph_def)
     wanted = [_name(element, "return_elements") for element in return_elements or ()]
     places = [_place(graph_def, element) for element in wanted]
     given = {_name(key, "input_map"): value for key, value in (input_map or {}).items()}
@@ -92,14 +93,15 @@ def import_graph_def(
 
 
 def write_graph(graph_or_graph_def: Any, logdir: PathLike, name: str, as_text: bool = True) -> str:
-    """Write a graph to the file `name` in a folder, and give its path. Pass `as_text=False`."""
-    if as_text:
-        raise NotImplementedError("the text format is not supported: pass as_text=False")
+    """Write a graph to the file `name` in a folder, and give its path.
 
+    The text form needs the `protobuf` package, and `GraphDef.from_text` reads it.
+    """
     source = graph_or_graph_def
-    graph_def = _as_graph_def(source.as_graph_def() if hasattr(source, "as_graph_def") else source)
+    graph_def = as_graph_def(source.as_graph_def() if hasattr(source, "as_graph_def") else source)
     path = os.path.join(os.fsdecode(logdir), name)
+    data = graph_def.to_text().encode() if as_text else graph_def.SerializeToString()
 
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-    files.replace_file(path, graph_def.SerializeToString())
+    files.replace_file(path, data)
     return path

@@ -63,6 +63,14 @@ class TensorProto:
             raise ValueError("a TensorProto crosses to NumPy by copy, so copy=False fails")
         return np.asarray(make_ndarray(self), dtype)
 
+    def SerializeToString(self) -> bytes:
+        """The bytes of TensorFlow's message."""
+        from rawops._runtime import messages
+
+        shape = {"dim": [dim._asdict() for dim in self.tensor_shape.dim]}
+        message = messages.TensorProto(**vars(self) | {"tensor_shape": shape})
+        return message.SerializeToString()  # type: ignore[no-any-return]
+
 
 def _listing(dtype: DType) -> tuple[str, Any]:
     """The field that lists elements of a dtype, and the NumPy type of its items."""

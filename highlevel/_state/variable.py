@@ -71,6 +71,7 @@ class Variable(Operand):
     _handle: Any
     _initializer: Operation | None = None
     _updated: nodes.Update | None = None
+    _imported: Operation | None = None  # The node that has its name, in an imported graph.
 
     # For checkpoints that go by names. `_checkpoints/by_name.py` explains them.
     _part: Any = None
@@ -125,6 +126,18 @@ class Variable(Operand):
             else:
                 self._create_in(graph, name or "Variable", value)
         self._join(graph or eager_context, collections)
+
+    @classmethod
+    def _around(
+        cls, handle: Tensor, dtype: DType, shape: TensorShape, name: str, trainable: bool
+    ) -> Variable:
+        """A variable for storage that a model or an imported graph has made."""
+        self = cls.__new__(cls)
+        self._trainable, self._constraint, self._shared_name = trainable, None, None
+        self._serial, self._dtype = next(_serials), dtype
+        self._handle, self._eager, self._name = handle, handle._eager, name
+        self._set_shape(shape)
+        return self
 
     def _create_now(self, name: str, value: Tensor | None) -> None:
         self._take_name(name)

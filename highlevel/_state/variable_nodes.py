@@ -61,7 +61,9 @@ def op(self: Variable) -> Operation:
     """
     if self._eager is not None and (graph := mode.current_graph()) and graph._keeps_effects:
         return graph._capture(self._as_handle()).op
-    return self._updated.op if self._updated else _graph_handle(self, "op").op
+    if self._updated:
+        return self._updated.op
+    return self._imported or _graph_handle(self, "op").op
 
 
 def initial_value(self: Variable) -> Tensor | None:

@@ -33,6 +33,20 @@ class GraphDef:
         graph_def.ParseFromString(serialized)
         return graph_def
 
+    @classmethod
+    def from_text(cls, text: str | bytes) -> GraphDef:
+        """The GraphDef that the contents of a .pbtxt file describe. It needs `protobuf`."""
+        from .._messages.text import from_text
+
+        data = text.encode() if isinstance(text, str) else text
+        return cls.FromString(from_text("GraphDef", data).SerializeToString())
+
+    def to_text(self) -> str:
+        """The contents of a .pbtxt file. It needs `protobuf`."""
+        from .._messages.text import to_text
+
+        return to_text("GraphDef", self._data)
+
     def ParseFromString(self, serialized: bytes) -> int:
         """Replace the contents with those of the bytes, and give their length."""
         if not isinstance(serialized, bytes | bytearray | memoryview):

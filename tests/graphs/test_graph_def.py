@@ -252,8 +252,6 @@ def test_cut_and_damaged_graphs_never_crash():
 
 def test_write_graph_and_inspect(line, tmp_path, run_python):
     path = tf.io.write_graph(line, tmp_path / "new", "line.pb", as_text=False)
-    with pytest.raises(NotImplementedError, match="as_text=False"):
-        tf.train.write_graph(line, tmp_path, "line.pbtxt")
 
     def inspect(*arguments, status=0):
         return run_python("-m", "rawops", "inspect", path, *arguments, status=status)

@@ -203,8 +203,8 @@ ro_graph_def *ro_graph_def_parse(const void *data, int64_t bytes) {
     if (ro_message_from(data, bytes, &message))
         return NULL;
     if (ro_take_prefix(&message.bytes, "node {")) {
-        ro_error_format(RO_UNIMPLEMENTED, "this GraphDef is in the text format, which is not "
-                                          "supported: write it with as_text=False");
+        ro_error_format(RO_UNIMPLEMENTED, "this GraphDef is in the text format: read it with "
+                                          "GraphDef.from_text in Python");
         return NULL;
     }
 
