@@ -68,10 +68,20 @@ def searches(batch, length, dtypes):
         )
 
 
-def distinct(x):
-    _, firsts, inverse, counts = np.unique(x, True, True, True, equal_nan=False)
+def distinct(x, axis=None):
+    _, firsts, inverse, counts = np.unique(x, True, True, True, axis, equal_nan=False)
     order = np.argsort(firsts)
-    return x[firsts[order]], np.argsort(order)[inverse], counts[order]
+    return x.take(firsts[order], axis), np.argsort(order)[inverse.ravel()], counts[order]
+
+
+def distinct_slices(axis):
+    return Case(
+        f"UniqueWithCountsV2-axis{axis}",
+        lambda tf, x: tf.raw_ops.UniqueWithCountsV2(x=x, axis=[axis]),
+        (lambda t: (np.indices((5, 4, 3)) % 2).prod(0).astype(t),),
+        lambda x: distinct(x, axis),
+        ("int32", "float32"),
+    )
 
 
 def uniques(name, values, dtypes):
@@ -154,6 +164,7 @@ CASES = [
         (REPEATS,),
         distinct,
     ),
+    *map(distinct_slices, (0, 1, -1)),
     *(in_top_k(k) for k in (0, 1, 2, 9)),
     refusal("k-large", lambda tf, x: tf.math.top_k(x, 6), VECTOR, match="at most 5"),
     refusal("k-negative", lambda tf, x: tf.math.top_k(x, -1), VECTOR, match="negative"),
