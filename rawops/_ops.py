@@ -10007,7 +10007,7 @@ def unique_v2(
     out_idx: DTypeLike = 'int32',
     name: str | None = None,
 ) -> Any:
-    """Is Unique with an axis. Only vectors are supported.
+    """Is Unique for the slices along an axis.
 
     This is the op UniqueV2.
     Inputs: x: T; axis: Taxis
@@ -10040,7 +10040,7 @@ def unique_with_counts_v2(
     out_idx: DTypeLike = 'int32',
     name: str | None = None,
 ) -> Any:
-    """Is UniqueWithCounts with an axis. Only vectors are supported.
+    """Is UniqueWithCounts for the slices along an axis.
 
     This is the op UniqueWithCountsV2.
     Inputs: x: T; axis: Taxis

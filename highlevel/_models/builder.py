@@ -9,6 +9,7 @@ from typing import Any
 from rawops import Tensor
 from rawops._runtime import Operation, PathLike, files, messages
 
+from .._graphs.context import GraphKeys
 from .._graphs.graph import get_default_graph
 from ..train._saver import Saver
 from .asset import AssetFiles
@@ -138,7 +139,7 @@ def simple_save(
         outputs={key: tensor_info(tensor) for key, tensor in outputs.items()},
         method_name="tensorflow/serving/predict",
     )
-    assets = session.graph.get_collection("asset_filepaths")
+    assets = session.graph.get_collection(GraphKeys.ASSET_FILEPATHS)
 
     builder = SavedModelBuilder(export_dir)
     builder.add_meta_graph_and_variables(

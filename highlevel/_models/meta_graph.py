@@ -12,16 +12,18 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import Operation, PathLike, dtypes, files, messages
 
+from .. import nest
 from .._graphs.context import GraphKeys
 from .._graphs.graph import Graph, executing_eagerly, get_default_graph, no_op, placeholder
 from .._state.variable import Variable
 from .._unsupported import refuse
-from .saver_nodes import Stored, add_saver
+from .saver_nodes import Stored, StoredTable, add_saver
 
 # The version of what we add to TensorFlow's format. A loader refuses a later one.
 _FORMAT = "rawops 1"
 _TENSORFLOW_VERSION = "2.22.1"
 
+_IN_THE_SAVER = (GraphKeys.SAVERS, GraphKeys.SAVEABLE_OBJECTS)
 _OF_VARIABLES = (
     GraphKeys.GLOBAL_VARIABLES,
     GraphKeys.LOCAL_VARIABLES,
@@ -73,9 +75,9 @@ def _slice_text(variable: Variable) -> str:
 
 
 def saver_def_for(
-    entries: Mapping[str, Any], reshapes: bool, handle_of: Callable[[Variable], Tensor]
+    entries: Mapping[str, Any], reshapes: bool, handle_of: Callable[[Any], Tensor]
 ) -> Any:
-    """Add to the current graph a saver of variables, or lists of their parts, under these keys."""
+    """Add to the current graph a saver of variables, their parts or tables, under these keys."""
 
     def describe(key: str, variable: Variable) -> Stored:
         part = _slice_text(variable) if variable._part else ""
@@ -83,8 +85,13 @@ def saver_def_for(
         shape = variable.shape.as_list() if can_reshape else None
         return Stored(key, handle_of(variable), variable.dtype, part, shape)
 
-    listed = ((key, v if isinstance(v, list) else [v]) for key, v in sorted(entries.items()))
-    return add_saver([describe(key, part) for key, parts in listed for part in parts])
+    variables, tables = [], []
+    for key, entry in sorted(entries.items()):
+        if isinstance(entry, list | Variable):
+            variables += [describe(key, part) for part in nest.flatten(entry)]
+        else:
+            tables.append(StoredTable(key, handle_of(entry), entry.key_dtype, entry.value_dtype))
+    return add_saver(variables, tables)
 
 
 class Additions:
@@ -103,10 +110,10 @@ class Additions:
         self._graph._name_counts = dict.fromkeys(self._taken, 1)
         self._graph._name_counts |= {name.partition("/")[0]: 1 for name in self._taken}
 
-    def _handle(self, variable: Variable) -> Any:
-        handle = variable._root()._handle
+    def _handle(self, state: Any) -> Any:
+        handle = (state._root() if isinstance(state, Variable) else state)._handle
         if handle._eager is not None or handle.graph is not self._source:
-            raise ValueError(f"the variable {variable.name!r} is not in the graph that is exported")
+            raise ValueError(f"{state.name!r} is not in the graph that is exported")
 
         if handle.name not in self._handles:
             self._handles[handle.name] = placeholder(dtypes.resource, [], handle.op.name + "/")
@@ -193,7 +200,7 @@ def meta_graph_of(
 
     for key in graph.get_all_collection_keys() if collection_list is None else collection_list:
         items = graph.get_collection(key)
-        if not items or not isinstance(key, str) or key == GraphKeys.SAVERS:
+        if not items or not isinstance(key, str) or key in _IN_THE_SAVER:
             continue
         if (collection := _collection_def(key, items, additions)) is not None:
             meta_graph.collection_def[key] = collection

@@ -64,6 +64,15 @@ def takes_variables(trace: Any) -> bool:
     return any(isinstance(spec, VariableSpec) for spec in _argument_specs(trace))
 
 
+def refuse_captured_arguments(trace: Any, name: str) -> None:
+    """Fail for a concrete function that is tied to a variable which was its argument."""
+    if len(trace.inputs) - len(trace.captured_inputs) != len(tensor_specs(trace)):
+        raise ValueError(
+            f"cannot save {name}, a concrete function that takes a variable: save the `function` "
+            "that it came from"
+        )
+
+
 def _with_variables_in_place(polymorphic: Function, trace: Any) -> Any:
     """A file has each variable's handle where the variable is among the arguments, and not last."""
     described, specs = trace.structured_input_signature, _argument_specs(trace)

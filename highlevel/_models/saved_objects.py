@@ -15,7 +15,7 @@ from .._checkpoints.object_graph import ObjectGraph, children, is_followed
 from .._graphs.function import Function, function
 from .._state.variable import Variable
 from .asset import Asset
-from .saved_functions import is_concrete, is_polymorphic, traces_of
+from .saved_functions import is_concrete, is_polymorphic, refuse_captured_arguments, traces_of
 from .saver_nodes import StoredTable, export_table
 
 
@@ -112,6 +112,10 @@ class SavedObjects:
 
         self.objects = list(self.graph.objects)
         self.names = [".".join(path) or "the root" for path in self.graph.paths]
+        for value, name in zip(self.objects, self.names, strict=False):
+            if is_concrete(value):
+                refuse_captured_arguments(value, name)
+
         self._attach_slots()
         self.table_functions = {
             id(table): [self._add(f, key) for f in _moving(stored)]

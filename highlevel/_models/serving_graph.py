@@ -165,5 +165,8 @@ def _own_functions(names: list[str], library: Any) -> list[Any]:
 def _name_resource(creator: Any, shared_name: str) -> None:
     """Two resources must differ in name, and one must be the same however often it is asked for."""
     for node in creator.node_def:
+        if node.op.startswith("Anonymous") and "HashTable" in node.op:
+            node.op = node.op.removeprefix("Anonymous") + "V2"
+            node.attr["shared_name"].SetInParent()
         if "shared_name" in node.attr:
             node.attr["shared_name"].s = shared_name.encode()

@@ -6,7 +6,7 @@ X = np.array([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]], np.float32)
 
 
 def build(tf):
-    """Add a model with a partitioned table, a branch and an optimizer. Give its input and loss."""
+    """Add a partitioned variable, a table, a branch and an optimizer. Give the input and loss."""
     x = tf.placeholder(tf.float32, [None, 3], name="x")
     start = tf.constant_initializer(np.arange(15).reshape(5, 3) / 10)
     parts = tf.fixed_size_partitioner(2)
@@ -14,6 +14,11 @@ def build(tf):
         "table", [5, 3], initializer=start, partitioner=parts, use_resource=True
     )
     w = tf.get_variable("w", initializer=np.tri(3, dtype="f"))
+
+    seen = tf.lookup.experimental.MutableHashTable(tf.int64, tf.float32, 0.0, name="seen")
+    key = tf.constant(7, tf.int64)
+    tf.add_to_collection("count", seen.insert(key, seen.lookup(key) + 1))
+    tf.identity(seen.lookup(key), name="steps")
 
     y = x @ w + tf.nn.embedding_lookup(table, [4, 1])
     loss = tf.reduce_mean(tf.cond(x[0, 0] > 0, lambda: y * y, lambda: y), name="loss")
@@ -29,9 +34,13 @@ def train(tf, session):
     (step,), (loss,) = tf.get_collection("train_op"), tf.get_collection("out")
     losses = []
     for _ in range(3):
-        session.run(step, {"x:0": X})
+        session.run([step, tf.get_collection("count")], {"x:0": X})
         losses.append(session.run(loss, {"x:0": X}))
-    return [losses, session.run(tf.train.get_global_step()), session.run(tf.trainable_variables())]
+    return [
+        losses,
+        session.run([tf.train.get_global_step(), "steps:0"]),
+        session.run(tf.trainable_variables()),
+    ]
 
 
 def trained_and_saved(tf, write):

@@ -182,6 +182,31 @@ def assets(tf, folder):
     return Program(root, use)
 
 
+def tables(tf, folder):
+    (folder / "colours.txt").write_text("red\ngreen\n")
+    lookup, mutable, root = tf.lookup, tf.lookup.experimental, tf.Module()
+
+    lines = lookup.TextFileInitializer(str(folder / "colours.txt"), tf.string, -2, tf.int64, -1)
+    pairs = lookup.KeyValueTensorInitializer(["red", "blue"], [0.5, 1.5])
+    root.ids = lookup.StaticVocabularyTable(lines, 3)
+    root.weights = lookup.StaticHashTable(pairs, -1.0, experimental_is_anonymous=True)
+    root.counts = [mutable.MutableHashTable(tf.string, tf.int64, 0) for _ in range(2)]
+    root.vectors = mutable.DenseHashTable(tf.int64, tf.float32, [0.0, 0.0], -1, -2, 8)
+
+    def see(x):
+        words = tf.where(x[0] > 0, ["red", "green", "blue"], "green")
+        ids = root.ids.lookup(words)
+        for step, table in enumerate(root.counts, 1):
+            table.insert(words, table.lookup(words) + step)
+        root.vectors.insert(ids, root.vectors.lookup(ids) + tf.transpose(x))
+        counts = [table.lookup(words) for table in root.counts]
+        return [ids, root.weights.lookup(words), root.vectors.lookup(ids), *counts]
+
+    root.see = tf.function(see, [rows(tf)])
+    root.see(X)
+    return Program(root, lambda tf, model: [model.see(X), model.see(X)])
+
+
 def generated(seed, tf, folder):
     """Layers of random kinds, each kept in a random kind of container."""
     random = np.random.default_rng(seed)
@@ -217,17 +242,16 @@ def generated(seed, tf, folder):
     return Program(root, use)
 
 
-PROGRAMS = {
-    program.__name__: program
-    for program in (twin_layers, containers, polymorphic, control_flow, training_step, assets)
-} | {f"generated{seed}": functools.partial(generated, seed) for seed in range(4)}
+KINDS = [twin_layers, containers, polymorphic, control_flow, training_step, assets, tables]
+PROGRAMS = {program.__name__: program for program in KINDS}
+PROGRAMS |= {f"generated{seed}": functools.partial(generated, seed) for seed in range(4)}
 
 
-def save(tf, name, folder):
+def save(tf, program, folder):
     """Save a program in `folder/model`. Give its `use`, and what that gives for the original."""
     sources = folder / "sources"
     sources.mkdir()
-    root, use, signatures = PROGRAMS[name](tf, sources)
+    root, use, signatures = program(tf, sources)
     tf.saved_model.save(root, str(folder / "model"), signatures)
 
     expected = use(tf, root)
