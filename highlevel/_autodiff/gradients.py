@@ -10,10 +10,11 @@ import numpy as np
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import Operand, TensorLike, convert, graph_for, mode
+from rawops._runtime import TensorLike, convert, graph_for, mode
 from rawops._runtime.gradients import RawGradient, graph_gradients
 
 from .._ops.tensors import IndexedSlices, Sparse, constant, values_of, with_values
+from .._state.row_tables import RowTable
 from .._state.variable import Variable
 
 __all__ = [
@@ -45,9 +46,14 @@ def stop_gradient(input: TensorLike, name: str | None = None) -> Tensor:
     return with_values(input, stopped)  # type: ignore[no-any-return]
 
 
+def is_keyed(source: Any) -> bool:
+    """Whether a source is a keyed variable of this process."""
+    return isinstance(source, RowTable) and hasattr(source, "_handle")
+
+
 def source_tensor(source: Any) -> Tensor:
     """What stands for a source in the C library. For a variable, that is its handle."""
-    if isinstance(source, Variable):
+    if isinstance(source, Variable) or is_keyed(source):
         return source._root()._handle  # type: ignore[no-any-return]
     if isinstance(source, Sparse):
         source = source.values
@@ -67,16 +73,19 @@ def seeds_for(given: Any, targets: Sequence[Tensor]) -> list[Tensor | None]:
     return [None if seed is None else convert(seed, target.dtype) for seed, target in pairs]
 
 
-def finished_gradient(raw: RawGradient, source: Operand | Sparse, unconnected: Any) -> Any:
+def finished_gradient(raw: RawGradient, source: Any, unconnected: Any) -> Any:
     """A gradient as the user gets it: a tensor, `IndexedSlices`, None, or like a sparse source."""
     if isinstance(source, Sparse):
         dense = finished_gradient(raw, source.values, unconnected)
         return None if dense is None else with_values(source, convert(dense))
 
     values, indices = raw
+    if values is None and UnconnectedGradients(unconnected) is UnconnectedGradients.NONE:
+        return None
+    if isinstance(source, RowTable):
+        return source._gradient(values, indices)  # type: ignore[attr-defined]
     if values is None:
-        wants_zeros = UnconnectedGradients(unconnected) is UnconnectedGradients.ZERO
-        return rawops.zeros_like(source) if wants_zeros else None
+        return rawops.zeros_like(source)
 
     graph = mode.current_graph()
     if graph is not None and graph._scopes.controls:

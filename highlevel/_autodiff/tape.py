@@ -22,6 +22,7 @@ from .gradients import (
     UnconnectedGradients,
     finished_gradient,
     holds_one_seed,
+    is_keyed,
     seeds_for,
     source_tensor,
 )
@@ -36,11 +37,16 @@ def _of_table(
     if not parts:
         if UnconnectedGradients(unconnected) is UnconnectedGradients.NONE:
             return None
-        parts = [(zeros([0, *table.shape[1:]], table.dtype), zeros([0], "int64"))]
+        parts = [
+            (
+                zeros([0, *table.shape[1:]], table.dtype),
+                zeros([0], getattr(table, "key_dtype", "int64")),
+            )
+        ]
 
     columns = zip(*parts, strict=True)
     values, indices = (rawops.concat_v2(c, 0) if len(c) > 1 else c[0] for c in columns)
-    return IndexedSlices(values, indices, convert(table.shape))
+    return IndexedSlices(values, indices, convert(table.shape) if table.shape[0] else None)
 
 
 def _leaves(seeds: Any, targets: Sequence[Tensor]) -> list[Any]:
@@ -118,7 +124,7 @@ class GradientTape(scopes.Scope):
             if isinstance(item, RemoteTable):
                 self._variables[id(item)] = item
                 continue
-            if isinstance(item, Variable):
+            if isinstance(item, Variable) or is_keyed(item):
                 self._variables[id(item._root())] = item._root()
             elif not isinstance(item, Tensor) and not hasattr(item, "_components"):
                 raise ValueError(f"only tensors and variables can be watched, not {item!r:.80}")

@@ -116,7 +116,9 @@ class ObjectGraph:
             self._add_value(number, _key(self.paths[number]))
         for number, value in enumerate(list(self.objects)):
             if has_slots(value):
-                self._add_slots(number, variables)
+                self._add_slots(
+                    number, [i for i in variables if isinstance(self.objects[i], Variable)]
+                )
 
     def _refuse_variables_in(self, child: Any, key: Any, owner: int) -> None:
         if ObjectGraph(child).variables:
@@ -135,7 +137,7 @@ class ObjectGraph:
         for name in optimizer.get_slot_names():
             for number in variables:
                 slot = optimizer.get_slot(self.objects[number], name)
-                if not isinstance(slot, Variable):
+                if slot is None:
                     continue
 
                 self.links.append(files.Link(name, owner, len(self.objects), number))

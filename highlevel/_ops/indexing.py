@@ -11,7 +11,7 @@ from rawops import Tensor
 from rawops._runtime import Operand, TensorLike, convert, convert_near, dtypes, operands
 from rawops._runtime.tensors import SliceSpec, boolean_mask, run
 
-from .._state.remote import RemoteTable
+from .._state.row_tables import RowTable
 from .._state.variable_slices import slice_of
 from .elementwise import as_condition
 
@@ -99,8 +99,8 @@ def gather(
         return rawops.resource_gather(
             params, indices, dtype=params.dtype, batch_dims=batch_dims, name=name
         )
-    if isinstance(params, RemoteTable) and axis == batch_dims == 0:
-        return params.sparse_read(indices)
+    if isinstance(params, RowTable) and axis == batch_dims == 0:
+        return params.sparse_read(indices, name)
     return rawops.gather_v2(params, indices, axis, batch_dims=batch_dims, name=name)
 
 
@@ -312,7 +312,7 @@ def lookup_in_shards(
     if not shards:
         raise ValueError("params must hold at least one table, but it is empty")
 
-    (ids,) = _indices(ids)
+    (ids,) = [ids] if isinstance(shards[0], RowTable) and len(shards) == 1 else _indices(ids)
     if len(shards) == 1:
         rows = gather(shards[0], ids, name=name)
     else:
@@ -320,7 +320,7 @@ def lookup_in_shards(
     if max_norm is None:
         return rows
 
-    axes = rawops.range(rawops.rank(ids), rawops.rank(rows), 1)
+    axes = rawops.range(rawops.rank(convert(ids)), rawops.rank(rows), 1)
     squares = rawops.sum(rows * rows, axes, keep_dims=True)
     limit = convert_near(max_norm, rows.dtype)
     return rows * limit / rawops.sqrt(rawops.maximum(squares, limit * limit))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from .._graphs import graph as _graph
-from .remote import RemoteTable
+from .row_tables import RowTable
 from .trackable import Trackable
 from .variable import Variable
 
@@ -21,7 +21,7 @@ def _snake_case(name: str) -> str:
 
 def _members(value: Any, seen: set[int]) -> Iterator[Variable | Module]:
     """The variables and modules in a value and its containers that have not been seen."""
-    is_member = isinstance(value, Variable | RemoteTable | Module)
+    is_member = isinstance(value, Variable | RowTable | Module)
     if not (is_member or isinstance(value, Mapping | list | tuple)) or id(value) in seen:
         return
     seen.add(id(value))

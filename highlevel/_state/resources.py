@@ -54,9 +54,7 @@ class SavedResource(Resource):
     _attribute = "table"  # The end of its key in a checkpoint of objects.
     _suffixes: tuple[str, ...] = ("-keys", "-values")
 
-    # What checkpoints ask of a variable too.
-    _part = None
-    initializer = None
+    _part = None  # Checkpoints ask it of a variable, which may be part of a larger one.
 
     def _contents(self) -> tuple[Tensor, Tensor]:
         """The keys and the values."""

@@ -14,18 +14,10 @@ from rawops._runtime import convert, dtypes, files
 from rawops._runtime.tensors import Bits, bits_of, from_array, lent
 
 from .._ops.tensors import IndexedSlices
+from .._state.row_tables import substituted
 from .._state.variable import Variable
 from ._checkpoints import SENDERS, Manifest
 from ._layout import TABLE, Layout, Part
-
-
-def substituted(value: Any, replace: Callable[[Any], Any]) -> Any:
-    """A copy of nested lists, tuples and dicts, with every other item and key replaced."""
-    if type(value) is dict:
-        return {replace(key): substituted(item, replace) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(substituted(item, replace) for item in value)
-    return replace(value)
 
 
 class Shard:

@@ -17,6 +17,7 @@ from .. import initializers
 from .._autodiff.tape import GradientTape
 from .._ops.tensors import IndexedSlices
 from .._state.remote import RemoteTable
+from .._state.row_tables import RowTable, substituted
 from .._state.slots import cast_gradient
 from .._state.variable import Variable
 from .._state.variable_cast import cast_for_update
@@ -25,7 +26,6 @@ from ._actors import Actors
 from ._checkpoints import new_token, read_manifest, refuse_graphs, saving
 from ._initial import first_rows
 from ._layout import TABLE, Layout, Part
-from ._shard import substituted
 
 # Tapes and optimizers know a table by identity, so a process has one object for each.
 _known = WeakValues()

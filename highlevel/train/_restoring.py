@@ -197,7 +197,8 @@ class RestoreStatus:
         """As `run_restore_ops`, and initialize the variables that the checkpoint lacks."""
         if self._restoration is not None:
             self.run_restore_ops(session)
-        if initializers := [v.initializer for v in self._unmatched().values() if v.initializer]:
+        variables = [v for v in self._unmatched().values() if isinstance(v, Variable)]
+        if initializers := [v.initializer for v in variables if v.initializer]:
             session_or_default(session).run(initializers)
 
 

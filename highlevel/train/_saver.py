@@ -14,7 +14,8 @@ from rawops._runtime.paths import STATE_FILE, is_bundle
 
 from .._checkpoints.by_name import entries_for, entry_for, joined, restore_entries
 from .._checkpoints.saving import refuse_in_function, stored
-from .._graphs.graph import executing_eagerly, get_default_graph, global_variables
+from .._graphs.context import GraphKeys
+from .._graphs.graph import executing_eagerly, get_collection, get_default_graph, global_variables
 from .._unsupported import refuse
 from ._checkpoint import number_in
 from ._history import History
@@ -71,7 +72,7 @@ class Saver:
         if var_list is None:
             if executing_eagerly():
                 raise RuntimeError("in eager mode a Saver needs a var_list")
-            var_list = global_variables()
+            var_list = global_variables() + get_collection(GraphKeys.SAVEABLE_OBJECTS)
 
         if isinstance(var_list, Mapping):
             entries = {name: entry_for(item) for name, item in var_list.items()}
@@ -94,7 +95,7 @@ class Saver:
     def _graph(self) -> Any:
         """The graph of the variables."""
         variables = (v[0] if isinstance(v, list) else v for v in self._entries().values())
-        return next((v.graph for v in variables if v._eager is None), None)
+        return next((v._handle.graph for v in variables if v._eager is None), None)
 
     def _with_options(self, saver_def: Any) -> Any:
         saver_def.max_to_keep = self._history._max_to_keep or 0

@@ -156,6 +156,24 @@ def test_a_shared_name_is_one_queue():
         FIFOQueue(2, hl.int64, shared_name="work")
 
 
+def test_runners_fill_a_queue_and_close_it_at_the_end():
+    with hl.Graph().as_default(), hl.Session() as session:
+        queue, counter = v1.FIFOQueue(2, hl.int32, []), hl.Variable(0)
+        runner = v1.train.QueueRunner(queue, [queue.enqueue(counter.count_up_to(20))] * 3)
+        v1.train.add_queue_runner(runner)
+        session.run(counter.initializer)
+
+        coordinator, taken = hl.train.Coordinator(), []
+        threads = v1.train.start_queue_runners(coord=coordinator)
+        assert len(threads) == 4 and runner.create_threads(session) == []
+        with coordinator.stop_on_exception():
+            for element in [queue.dequeue()] * 99:
+                taken.append(session.run(element))
+
+        coordinator.join()
+        assert sorted(taken) == list(range(20)) and coordinator.joined
+
+
 def test_a_runner_that_fails_stops_the_others():
     with hl.Graph().as_default(), hl.Session() as session:
         queue = v1.FIFOQueue(0, hl.int32, [])

@@ -28,11 +28,11 @@ int32_t ro_place_among(const ro_tensors *tensors, const ro_tensor *tensor) {
 
 ro_gradient ro_no_rows(ro_backward *g, ro_tensor *x, ro_dtype index_dtype) {
     ro_tensor *none = ro_emit_constant(g, ro_tensor_alloc(index_dtype, RO_VECTOR(0)));
-    ro_tensor *values =
-        x->dtype == RO_RESOURCE
-            ? ro_emit_with(g, "ResourceGather", RO_WITH({"dtype", {ro_gradient_dtype(x)}}), x, none)
-            : ro_emit(g, "GatherV2", x, none, ro_emit_int(g, 0));
-    return ro_sparse_gradient(values, none, NULL);
+    ro_tensor *dims[] = {RO_EMIT_INTS(g, 0), ro_emit_subshape(g, x, 1, RO_MAX_RANK)};
+    ro_tensor *zero = ro_emit_constant(g, ro_tensor_new(ro_gradient_dtype(x), NULL, 0));
+    ro_tensor *shape = ro_emit_concat(g, dims, 2, ro_emit_int(g, 0));
+
+    return ro_sparse_gradient(ro_emit(g, "Fill", shape, zero), none, NULL);
 }
 
 ro_tensor *ro_emit_empty_list(ro_backward *g, ro_dtype dtype) {

@@ -82,7 +82,7 @@ static summary summary_of(const arms *state, int32_t parameter) {
         if (gradient.values && !gradient.indices)
             all.index_dtype = RO_NO_DTYPE;
         if (all.index_dtype && gradient.indices && gradient.indices->dtype != RO_INT32)
-            all.index_dtype = RO_INT64;
+            all.index_dtype = gradient.indices->dtype == RO_STRING ? RO_STRING : RO_INT64;
     }
     return all;
 }

@@ -5,16 +5,16 @@
 #include <stdio.h>
 
 #include "autodiff/bodies.h"
+#include "ops/handles.h"
 #include "ops/lowering.h"
 #include "run/program.h"
-#include "state/variable.h"
 
 /* A variable that has no value passes, since a branch that is not taken may be its only user. */
 static ro_status guard_shape(ro_run *run) {
     ro_shape expected = ro_attr_shape(run, "shape");
     ro_dims shape;
 
-    RO_TRY(ro_variable_shape(run->in[0], &shape));
+    RO_TRY(ro_shape_behind(run->in[0], &shape));
     if (!ro_shape_compatible(ro_shape_of(&shape), expected))
         return ro_invalid("a gradient was built for a variable of shape %s, which now has the "
                           "shape %s: make the variable with None for each dimension that changes",

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/pages.h"
+#include "os/process.h"
 
 static struct {
     ro_allocate_fn allocate; /* NULL for malloc. */
@@ -100,6 +101,11 @@ static bool uses_pages(size_t bytes) {
 
 void *ro_buffer_alloc(size_t bytes) {
     return uses_pages(bytes) ? checked(ro_pages_alloc(bytes), bytes) : ro_alloc(bytes);
+}
+
+void ro_buffer_discard(void *part, size_t bytes) {
+    if (uses_pages(bytes))
+        ro_discard_pages(part, bytes);
 }
 
 void *ro_buffer_extend(void *block, size_t bytes, size_t new_bytes) {

@@ -24,6 +24,9 @@ ro_status ro_reserve(void *array_pointer, int32_t *capacity, int64_t needed, siz
 void *ro_buffer_alloc(size_t bytes);
 void ro_buffer_free(void *block, size_t bytes);
 
+/* Lets the system take back the pages inside part of a block, which then holds garbage. */
+void ro_buffer_discard(void *part, size_t bytes);
+
 /* Lengthens a block without copying it, or gives NULL and records nothing. It may move. */
 void *ro_buffer_extend(void *block, size_t bytes, size_t new_bytes);
 

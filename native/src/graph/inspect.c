@@ -285,9 +285,12 @@ ro_dtype ro_tensor_element_dtype(const ro_tensor *tensor) {
     if (ro_expect_any_tensor(tensor, "tensor"))
         return RO_NO_DTYPE;
 
-    if (!ro_as_symbol(tensor))
-        return ro_kind_in(tensor) == &ro_variable_kind ? ro_variable_dtype(tensor) : RO_NO_DTYPE;
-    return count_of(ro_graph_of(tensor), &ro_as_symbol(tensor)->element_dtype);
+    if (ro_as_symbol(tensor))
+        return count_of(ro_graph_of(tensor), &ro_as_symbol(tensor)->element_dtype);
+
+    const ro_resource_kind *kind = ro_kind_in(tensor);
+    bool is_variable = kind == &ro_variable_kind || (kind && kind->shape);
+    return is_variable ? ro_resource_dtype(ro_tensor_unwrap(tensor)) : RO_NO_DTYPE;
 }
 
 ro_status ro_tensor_set_element(ro_tensor *tensor, ro_dtype dtype, const int64_t *dims,

@@ -403,6 +403,21 @@ void ro_identity_gradient(ro_backward *g) {
         g->sparse_dx[i] = g->sparse_dy[i];
 }
 
+void ro_give_rows(ro_backward *g, ro_tensor *indices, bool is_flat) {
+    ro_tensor *values = g->dy[0];
+
+    if (!is_flat) {
+        indices = ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1));
+
+        ro_tensor *parts[] = {ro_emit_shape(g, indices),
+                              ro_emit_subshape(g, g->x[0], 1, RO_MAX_RANK)};
+        values = ro_emit(g, "Reshape", values, ro_emit_concat(g, parts, 2, ro_emit_int(g, 0)));
+    }
+    if (indices && indices->dtype == RO_INT16)
+        indices = ro_emit_cast(g, indices, RO_INT32);
+    g->sparse_dx[0] = ro_sparse_gradient(values, indices, ro_emit_shape(g, g->x[0]));
+}
+
 void ro_reshape_gradient(ro_backward *g) {
     g->dx[0] = ro_emit_reshape_like(g, g->dy[0], g->x[0]);
 }

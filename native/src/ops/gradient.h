@@ -187,6 +187,9 @@ void ro_no_gradient(ro_backward *g);
 /* Each output's gradient is that of the input of its number. It suits RO_OP_TAKES_SPARSE too. */
 void ro_identity_gradient(ro_backward *g);
 
+/* For an op that read these rows of its first input. Only they have a gradient, so it is sparse. */
+void ro_give_rows(ro_backward *g, ro_tensor *indices, bool is_flat);
+
 /* The first input's gradient is the output's, reshaped. */
 void ro_reshape_gradient(ro_backward *g);
 

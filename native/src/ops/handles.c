@@ -1,6 +1,7 @@
 #include "ops/handles.h"
 
 #include "core/text.h"
+#include "state/variable.h"
 
 /* What TensorFlow's own clients pass for a resource that has no name. */
 static const char anonymous_name[] = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
@@ -66,9 +67,10 @@ static ro_status check_match(ro_tensor *handle, const ro_tensor *initial,
                                       kind->type.name));
 }
 
-ro_status ro_output_handle(ro_run *run, const ro_resource_kind *kind, ro_tensor *initial,
+ro_status ro_output_handle(ro_run *run, const ro_resource_kind *kind, ro_dtype dtype,
+                           ro_tensor *initial,
                            bool (*matches)(const ro_tensor *, const ro_tensor *)) {
-    ro_tensor *handle = initial ? ro_named_handle(run, kind, RO_VARIANT, initial) : NULL;
+    ro_tensor *handle = initial ? ro_named_handle(run, kind, dtype, initial) : NULL;
     ro_status status = handle ? check_match(handle, initial, matches) : ro_failure();
 
     if (status == RO_OK)
@@ -76,6 +78,20 @@ ro_status ro_output_handle(ro_run *run, const ro_resource_kind *kind, ro_tensor 
     ro_unref(handle);
     ro_unref(initial);
     return status;
+}
+
+ro_status ro_shape_behind(ro_tensor *handle, ro_dims *shape) {
+    const ro_resource_kind *kind = ro_kind_in(handle);
+    ro_access access;
+
+    if (!kind || !kind->shape)
+        return ro_variable_shape(handle, shape);
+
+    RO_TRY(ro_begin(&access, &handle, 1, kind, RO_READS_SHAPES | RO_MAY_BE_EMPTY, NULL));
+    shape->rank = RO_UNKNOWN;
+    if (ro_read(&access, 0))
+        kind->shape(ro_read(&access, 0), shape);
+    return ro_end(&access, RO_OK);
 }
 
 ro_tensor *ro_transient_handle(const ro_resource_kind *kind, void *object) {

@@ -22,8 +22,12 @@ ro_tensor *ro_named_handle(const ro_run *run, const ro_resource_kind *kind, ro_d
  * Gives that handle as the output, in the op's form, and takes over `initial`. A resource that
  * exists must have a value that `matches` it.
  */
-ro_status ro_output_handle(ro_run *run, const ro_resource_kind *kind, ro_tensor *initial,
+ro_status ro_output_handle(ro_run *run, const ro_resource_kind *kind, ro_dtype dtype,
+                           ro_tensor *initial,
                            bool (*matches)(const ro_tensor *value, const ro_tensor *initial));
+
+/* As ro_variable_shape, and also for a kind that stands for a variable. */
+ro_status ro_shape_behind(ro_tensor *handle, ro_dims *shape);
 
 /* The handle of a new resource of a transient kind. It takes over the object, which may be NULL. */
 ro_tensor *ro_transient_handle(const ro_resource_kind *kind, void *object);

@@ -46,6 +46,14 @@ void *ro_remap_pages(void *start, size_t bytes, size_t new_bytes) {
 #endif
 }
 
+void ro_discard_pages(void *start, size_t bytes) {
+    size_t skipped = -(uintptr_t)start % RO_HUGE_PAGE;
+
+    if (bytes >= skipped + RO_HUGE_PAGE)
+        madvise((char *)start + skipped, (bytes - skipped) / RO_HUGE_PAGE * RO_HUGE_PAGE,
+                MADV_DONTNEED);
+}
+
 void ro_unmap(void *start, size_t bytes) {
     munmap(start, bytes);
 }

@@ -23,6 +23,9 @@ enum { RO_HUGE_PAGE = 2 << 20 };
 void *ro_map_pages(size_t bytes);
 void ro_unmap(void *start, size_t bytes);
 
+/* Gives back the huge pages that lie wholly inside some mapped bytes, which stay usable. */
+void ro_discard_pages(void *start, size_t bytes);
+
 /* The same pages and more, perhaps at another address. NULL if the system cannot do that. */
 void *ro_remap_pages(void *start, size_t bytes, size_t new_bytes);
 

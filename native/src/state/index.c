@@ -19,6 +19,19 @@ size_t ro_index_bytes(int64_t rows) {
     return sizeof(ro_index) + (sizeof(ro_index_slot) << bits_for(rows));
 }
 
+int64_t ro_index_room(int64_t rows) {
+    return ro_index_capacity(&(ro_index){.bits = bits_for(rows)});
+}
+
+bool ro_index_holds(const ro_index *index, int64_t rows, int64_t count) {
+    if (index->bits != bits_for(rows))
+        return false;
+
+    for (uint64_t i = 0; i <= mask_of(index); i++)
+        count -= index->slots[i].row_plus_one != 0;
+    return count == 0;
+}
+
 ro_index *ro_index_init(void *block, int64_t rows, const ro_index *old) {
     ro_index *index = memset(block, 0, ro_index_bytes(rows));
 
@@ -37,6 +50,11 @@ static uint64_t place_of(const ro_index *index, uint64_t hash, int64_t row) {
     while (index->slots[place].row_plus_one != row + 1)
         place = (place + 1) & mask_of(index);
     return place;
+}
+
+int64_t ro_index_run(const ro_index *index, uint64_t hash) {
+    uint64_t first_free = place_of(index, hash, RO_NOT_INDEXED);
+    return (int64_t)((first_free - ro_index_start(index, hash)) & mask_of(index)) + 1;
 }
 
 void ro_index_add(ro_index *index, uint64_t hash, int64_t row) {

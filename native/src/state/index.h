@@ -19,6 +19,9 @@ typedef struct ro_index {
 
 enum { RO_NOT_INDEXED = -1 };
 
+/* The memory traffic of a search, for sharing work: a slot is a cache line away from the last. */
+enum { RO_INDEX_BYTES_A_KEY = 64 };
+
 /* No two integers have the same hash, so for those a match needs no look at the key. */
 static inline uint64_t ro_hash_integer(uint64_t key) {
     key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
@@ -28,6 +31,9 @@ static inline uint64_t ro_hash_integer(uint64_t key) {
 
 /* The size of an index with room for at least `rows`. */
 size_t ro_index_bytes(int64_t rows);
+
+/* How many rows that has room for. */
+int64_t ro_index_room(int64_t rows);
 
 /* Makes a block of that size an index that holds what `old` does, or nothing if that is NULL. */
 ro_index *ro_index_init(void *block, int64_t rows, const ro_index *old);
@@ -56,6 +62,12 @@ static inline int64_t ro_index_next(const ro_index *index, uint64_t hash, uint64
             return slot.row_plus_one - 1;
     }
 }
+
+/* How many slots there are from a hash's first up to a free one. A change writes no others. */
+int64_t ro_index_run(const ro_index *index, uint64_t hash);
+
+/* Whether a block of the size for `rows` is an index, with `count` slots in use. */
+bool ro_index_holds(const ro_index *index, int64_t rows, int64_t count);
 
 /* There must be room. */
 void ro_index_add(ro_index *index, uint64_t hash, int64_t row);

@@ -224,11 +224,10 @@ static void search_range(void *argument, int64_t begin, int64_t end) {
 /* The row of each of `count` keys, in a buffer for ro_buffer_free. */
 static int64_t *find_rows(const ro_lookup *table, const ro_tensor *keys, int64_t count,
                           int32_t threads) {
-    enum { BYTES_A_KEY = 64 }; /* A slot is a cache line away from the last. */
     int64_t *rows = ro_buffer_alloc(count * sizeof *rows);
 
     if (rows && table->count > 0)
-        ro_parallel_for(threads, count, ro_grain(BYTES_A_KEY), search_range,
+        ro_parallel_for(threads, count, ro_grain(RO_INDEX_BYTES_A_KEY), search_range,
                         &(search){table, keys, rows});
     for (int64_t i = 0; rows && table->count == 0 && i < count; i++)
         rows[i] = RO_NOT_INDEXED;

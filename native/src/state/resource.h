@@ -10,7 +10,7 @@
 
 typedef struct ro_resource ro_resource;
 
-enum { RO_MOST_SAVED = 8 };
+enum { RO_MOST_SAVED = 9 };
 
 typedef struct ro_resource_kind {
     ro_class type; /* Make it with RO_RESOURCE_CLASS. */
@@ -25,12 +25,15 @@ typedef struct ro_resource_kind {
     /* A value like this one that shares nothing that an edit could change. */
     ro_tensor *(*copy)(const ro_tensor *value, int32_t threads);
 
+    /* For another kind that gradients take as a variable of the resource's dtype: its shape. */
+    void (*shape)(const ro_tensor *value, ro_dims *shape);
+
     /* For a kind whose value is a block of bytes: fails unless one from a file is sound. */
     ro_status (*check)(const ro_tensor *value);
 
     /* A checkpoint has a tensor for each of these, under the resource's name with it appended. */
     const char *suffixes[RO_MOST_SAVED];
-    int32_t num_saved, num_optional; /* The last ones may be left out, and are NULL then. */
+    int32_t num_saved;
 
     /* Gives those tensors, which the caller drops even after a failure. */
     ro_status (*save)(const ro_tensor *value, ro_tensor **saved);

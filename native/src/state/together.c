@@ -61,8 +61,10 @@ ro_status ro_snapshot(ro_tensor *const *handles, int32_t count, ro_tensor **valu
 static ro_status assign_each(ro_access *access, ro_tensor **values, bool validate_shape) {
     for (int32_t i = 0; i < access->count; i++) {
         const ro_tensor *current = ro_read(access, i);
+        bool is_tensor = !ro_kind_of(access->resources[i])->restore;
 
-        if (validate_shape && current && !ro_shape_equal(current->shape, values[i]->shape))
+        if (validate_shape && is_tensor && current &&
+            !ro_shape_equal(current->shape, values[i]->shape))
             return ro_invalid("a value's shape is %s, but the variable's is %s",
                               ro_shape_text(values[i]->shape), ro_shape_text(current->shape));
         RO_TRY(ro_assign(access, i, &values[i], 1));

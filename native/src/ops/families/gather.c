@@ -134,22 +134,6 @@ static ro_status gather_nd(ro_run *run, ro_whole *whole) {
 
 /* ---- Gradients ------------------------------------------------------------------------------- */
 
-/* Only the rows that were read have a gradient, so it is sparse. */
-static void give_rows(ro_backward *g, ro_tensor *indices, bool is_flat) {
-    ro_tensor *values = g->dy[0];
-
-    if (!is_flat) {
-        indices = ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1));
-
-        ro_tensor *parts[] = {ro_emit_shape(g, indices),
-                              ro_emit_subshape(g, g->x[0], 1, RO_MAX_RANK)};
-        values = ro_emit(g, "Reshape", values, ro_emit_concat(g, parts, 2, ro_emit_int(g, 0)));
-    }
-    if (indices && indices->dtype == RO_INT16)
-        indices = ro_emit_cast(g, indices, RO_INT32);
-    g->sparse_dx[0] = ro_sparse_gradient(values, indices, ro_emit_shape(g, g->x[0]));
-}
-
 static void gather_gradient(ro_backward *g) {
     const ro_run *run = &g->forward;
     int64_t batch_dims = batch_dims_of(run);
@@ -157,7 +141,7 @@ static void gather_gradient(ro_backward *g) {
     int64_t known_axis = axis ? ro_known_int(axis, 0) : batch_dims;
 
     if (batch_dims == 0 && known_axis == 0) {
-        give_rows(g, indices, indices->shape.rank == 1);
+        ro_give_rows(g, indices, indices->shape.rank == 1);
         return;
     }
 
@@ -185,7 +169,7 @@ static void gather_nd_gradient(ro_backward *g) {
         return;
 
     if (indices->shape.rank == 2 && indices->shape.dims[1] == 1 && !ignore_bad) {
-        give_rows(g, ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1)), true);
+        ro_give_rows(g, ro_emit(g, "Reshape", indices, RO_EMIT_INTS(g, -1)), true);
         return;
     }
 

@@ -53,7 +53,7 @@ static ro_status update(ro_run *run) {
 
 static ro_status is_initialized(ro_run *run) {
     ro_dims shape;
-    RO_TRY(ro_variable_shape(run->in[0], &shape));
+    RO_TRY(ro_shape_behind(run->in[0], &shape));
 
     *(uint8_t *)run->out[0]->data = shape.rank != RO_UNKNOWN;
     return RO_OK;
@@ -64,12 +64,11 @@ static ro_status variable_shape_rule(ro_run *run) {
 }
 
 static ro_status variable_shape(ro_run *run) {
-    ro_access access;
     ro_dims shape;
 
-    RO_TRY(ro_variable_begin(&access, run->in[0], RO_NO_DTYPE, RO_READS_SHAPES));
-    ro_dims_set(&shape, ro_read(&access, 0)->shape);
-    ro_end(&access, RO_OK);
+    RO_TRY(ro_shape_behind(run->in[0], &shape));
+    if (shape.rank == RO_UNKNOWN)
+        return ro_refuse_cleared(ro_tensor_unwrap(run->in[0]), RO_FAILED_PRECONDITION);
 
     RO_TRY(ro_output(run, 0, RO_VECTOR(shape.rank)));
     for (int32_t i = 0; i < shape.rank; i++)

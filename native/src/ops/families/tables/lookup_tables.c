@@ -65,7 +65,7 @@ static ro_status create(ro_run *run) {
     ro_dims_set(&settings.value_shape, value);
     if (settings.style == RO_LOOKUP_DENSE)
         RO_TRY(describe_buckets(run, &settings));
-    return ro_output_handle(run, &ro_lookup_kind, ro_lookup_new(&settings), is_alike);
+    return ro_output_handle(run, &ro_lookup_kind, RO_VARIANT, ro_lookup_new(&settings), is_alike);
 }
 
 /* ---- Reading -------------------------------------------------------------------------------- */

@@ -70,7 +70,7 @@ static ro_status create(ro_run *run) {
         ro_unref(queue);
         return ro_failure();
     }
-    return ro_output_handle(run, &ro_queue_kind, queue, is_alike);
+    return ro_output_handle(run, &ro_queue_kind, RO_VARIANT, queue, is_alike);
 }
 
 /* ---- Using ---------------------------------------------------------------------------------- */
