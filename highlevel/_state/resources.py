@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
-from rawops import Tensor
+import rawops
+from rawops import DType, Tensor
 
 from .._graphs.context import GraphKeys
 from .._graphs.graph import init_scope
@@ -56,9 +59,21 @@ class SavedResource(Resource):
 
     _part = None  # Checkpoints ask it of a variable, which may be part of a larger one.
 
-    def _contents(self) -> tuple[Tensor, Tensor]:
+    def _contents(self) -> tuple[Tensor, ...]:
         """The keys and the values."""
-        raise NotImplementedError
+        return tuple(self._export(self._handle))
+
+    # How a graph moves those tensors, for any handle. These are a lookup table's.
+
+    def _saved_dtypes(self) -> list[DType]:
+        return [self.key_dtype, self.value_dtype]  # type: ignore[attr-defined]
+
+    def _export(self, handle: Tensor) -> Sequence[Tensor]:
+        keys, values = self._saved_dtypes()
+        return rawops.lookup_table_export_v2(handle, Tkeys=keys, Tvalues=values)
+
+    def _import(self, handle: Tensor, tensors: Sequence[Tensor]) -> Any:
+        return rawops.lookup_table_import_v2(handle, *tensors)
 
     def _join_savers(self) -> None:
         """In a graph, have a `Saver` save this by default. That takes a name of its own."""
@@ -66,6 +81,7 @@ class SavedResource(Resource):
             return
 
         others = self._handle.graph.get_collection_ref(GraphKeys.SAVEABLE_OBJECTS)
-        if any(other.name == self._name for other in others):
-            self._name = self._handle.op.name
+        taken = {other.name for other in others}
+        names = (f"{self._name}_{number}" if number else self._name for number in itertools.count())
+        self._name = next(name for name in names if name not in taken)
         others.append(self)

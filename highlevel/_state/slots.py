@@ -13,7 +13,7 @@ from rawops._runtime import TensorLike, convert, mode, scopes, shortcuts
 from .._graphs.graph import control_dependencies, init_scope, name_scope
 from .._ops.elementwise import cast
 from .._ops.tensors import IndexedSlices
-from .remote import RemoteTable
+from .row_tables import RowTable
 from .variable import Variable
 
 
@@ -80,7 +80,7 @@ def checked_gradient(gradient: Any, variable: Variable) -> Any:
     return values
 
 
-def cast_gradient(gradient: Any, variable: Variable | RemoteTable) -> Any:
+def cast_gradient(gradient: Any, variable: Variable | RowTable) -> Any:
     """A gradient in the variable's dtype."""
     return gradient if gradient.dtype is variable.dtype else cast(gradient, variable.dtype)
 
@@ -113,7 +113,7 @@ class Step(scopes.Scope):
     """An optimizer's step as one transaction. Slots and the rest join it as they are updated."""
 
     def __init__(self, variables: Iterable[Any]) -> None:
-        self._variables = [each for each in variables if isinstance(each, Variable)]
+        self._variables = [each for each in variables if hasattr(each, "_handle")]
 
     def _enter(self) -> Step:
         pointers = [variable._eager for variable in self._variables]
@@ -122,7 +122,9 @@ class Step(scopes.Scope):
         if self._is_eager:
             self._transaction = shortcuts.begin_transaction(pointers, grows=True)
         else:
-            self._transaction = rawops.begin_transaction(self._variables, grows=True)
+            self._transaction = rawops.begin_transaction(
+                [v.handle for v in self._variables], grows=True
+            )
         return self
 
     def commit(self, updates: Iterable[Any]) -> Any:

@@ -47,22 +47,25 @@ def _ray() -> Any:
 
 
 @functools.cache
-def _actor_class() -> Any:
+def _actor_class(kind: type[Shard]) -> Any:
     # Ray puts an actor that asks for nothing at all on a random node, so this asks for a byte.
-    return _ray().remote(num_cpus=0, memory=1, max_restarts=-1, max_task_retries=_RETRIES)(Shard)
+    return _ray().remote(num_cpus=0, memory=1, max_restarts=-1, max_task_retries=_RETRIES)(kind)
 
 
 class Actors:
     """A table's shards. They live while a copy of this does, and the process that made them."""
 
-    def __init__(self, layout: Layout, name: str) -> None:
+    def __init__(
+        self, layout: Layout, name: str, kind: type[Shard] = Shard, *settings: Any
+    ) -> None:
         self.id = os.urandom(16).hex()
-        self._layout, self._name = layout, name
+        self._layout, self._name, self._kind, self._settings = layout, name, kind, settings
         self._handles = [self._start(shard) for shard in range(layout.num_shards)]
 
     def _label(self, shard: int) -> str:
         rows = self._layout.rows(shard)
-        return f"shard {shard} of {self._name!r} (rows {rows.start} to {rows.stop - 1})"
+        run = "" if self._layout.key_dtype else f" (rows {rows.start} to {rows.stop - 1})"
+        return f"shard {shard} of {self._name!r}{run}"
 
     def _address(self, shard: int) -> dict[str, str]:
         return {"name": f"{self._name}/{shard}/{self.id}", "namespace": _NAMESPACE}
@@ -75,7 +78,8 @@ class Actors:
 
         place = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=True)
         options = {"scheduling_strategy": place, "get_if_exists": True, **self._address(shard)}
-        return _actor_class().options(**options).remote(self._layout, shard, self._label(shard))
+        arguments = self._layout, shard, self._label(shard), *self._settings
+        return _actor_class(self._kind).options(**options).remote(*arguments)
 
     def _find_successor(self, shard: int, may_start: bool) -> bool:
         """Whether an actor that is dead for good has another in its place now."""
@@ -126,7 +130,7 @@ class Actors:
         """Send one message to every shard."""
         return self.call(method, dict.fromkeys(range(len(self._handles)), arguments), revive)
 
-    def update(self, method: str, messages: Messages) -> None:
+    def update(self, method: str, messages: Messages) -> list[Any]:
         """As `call`, for a method that must not run twice."""
         try:
             sender, serial = _idle_senders.pop()
@@ -135,6 +139,6 @@ class Actors:
 
         head = (sender, serial + 1, method)
         try:
-            self.call("once", {shard: (*head, *sent) for shard, sent in messages.items()})
+            return self.call("once", {shard: (*head, *sent) for shard, sent in messages.items()})
         finally:
             _idle_senders.append((sender, serial + 1))

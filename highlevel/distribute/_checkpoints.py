@@ -17,13 +17,16 @@ import rawops
 from rawops import TensorShape, errors
 from rawops._runtime import PathLike, convert, files, mode, scopes
 
+from .._state.keyed import KeyedVariable
 from .._state.variable import Variable
+from ._keyed_files import refill
 from ._layout import TABLE, Layout, Part
 
 SENDERS = "senders"
 
 _MANIFEST = "manifest.json"
 _FORMAT = "rawops sharded table 1"
+_KEYED_FORMAT = "rawops sharded keyed table 1"
 _TOKEN = "[0-9a-f]{16}"
 _SHARD_FILE = re.compile(rf"shard-\d+-of-\d+-({_TOKEN})\.safetensors")
 
@@ -57,7 +60,12 @@ class Manifest(NamedTuple):
 
     def check_fit(self, table: Any) -> None:
         """Fail unless a table or a variable can hold what was saved."""
-        dtype, shape = self.layout.dtype, TensorShape(self.layout.dims)
+        dtype, shape = self.layout.dtype, self.layout.shape
+        if (held := self.layout.key_dtype) is not getattr(table, "key_dtype", None):
+            raise ValueError(
+                f"cannot restore {table.name!r} from '{self.folder}', whose rows have "
+                + (f"keys of {held.name}" if held else "no keys")
+            )
         if dtype is not table.dtype or not table.shape.is_compatible_with(shape):
             raise ValueError(
                 f"cannot restore {table.name!r}, which is {table.dtype.name} of shape "
@@ -111,6 +119,8 @@ class Manifest(NamedTuple):
             "num_shards": self.layout.num_shards,
             "slots": [part for part in self.parts if part != TABLE],
         }
+        if self.layout.key_dtype:
+            fields |= {"format": _KEYED_FORMAT, "key_dtype": self.layout.key_dtype.name}
         files.replace_file(os.path.join(self.folder, _MANIFEST), json.dumps(fields).encode())
 
         for name in os.listdir(self.folder):
@@ -146,27 +156,39 @@ def read_manifest(folder: PathLike) -> Manifest:
 
 
 def _parsed(folder: str, fields: Any) -> Manifest:
-    if fields["format"] != _FORMAT or not re.fullmatch(_TOKEN, fields["token"]):
+    is_keyed = fields["format"] == _KEYED_FORMAT
+    if not (is_keyed or fields["format"] == _FORMAT) or not re.fullmatch(_TOKEN, fields["token"]):
         raise ValueError(f"expected the format {_FORMAT!r} and a token of 16 hexadecimal digits")
 
     layout = Layout.of(fields["shape"], fields["dtype"], fields["num_shards"])
+    if is_keyed:
+        layout = Layout.by_keys(
+            layout.dims[1:], layout.dtype, layout.num_shards, fields["key_dtype"]
+        )
     slots = [Part(str(name), float(fill)) for name, fill in fields["slots"]]
     return Manifest(folder, fields["token"], layout, [TABLE, *slots])
 
 
-def load(folder: PathLike, into: Variable | None = None) -> Variable:
+def load(folder: PathLike, into: Any = None) -> Any:
     """Read what `ShardedVariable.save` wrote into a plain variable, by default a new one.
 
-    It needs no Ray, and leaves out the slots. If it fails, `into` has not changed.
+    It needs no Ray, and leaves out the slots. If it fails, `into` has not changed. What a
+    `ShardedKeyedVariable` wrote goes into a `KeyedVariable`, which must be given, slots and all.
     """
     refuse_graphs()
     manifest = read_manifest(folder)
     if into is not None:
-        if not isinstance(into, Variable):
-            raise TypeError(f"into must be a plain Variable, but it is {into!r:.80}")
+        if not isinstance(into, Variable | KeyedVariable):
+            raise TypeError(f"into must be a plain Variable or a KeyedVariable, not {into!r:.80}")
         manifest.check_fit(into)
 
-    dims, dtype, _ = manifest.layout
+    dims, dtype, _, key_dtype = manifest.layout
+    if key_dtype and into is None:
+        raise TypeError(f"'{manifest.folder}' holds a keyed table: give a KeyedVariable as `into`")
+    if key_dtype:
+        readers = [reader for reader, _ in manifest.files_with(range(dims[0]))]
+        return refill(into, readers, manifest.layout._replace(num_shards=1), 0)
+
     whole, rows = Variable(rawops.fill(dims, convert(0, dtype)), dtype.is_floating), range(dims[0])
     for reader, stored in manifest.files_with(rows):
         manifest.copy(reader, stored, TABLE, whole, rows)

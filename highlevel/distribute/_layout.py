@@ -8,7 +8,22 @@ from typing import NamedTuple
 
 import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype, errors
-from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert_near, dtypes
+from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, convert_near, dtypes
+from rawops._runtime.tensors import Bits, bits_of, lent
+
+from .._state.keyed import checked_keys
+
+
+def sent(indices: Tensor) -> Bits:
+    """Indices or keys as they travel."""
+    return indices.numpy() if indices.dtype is dtypes.string else bits_of(indices)
+
+
+def received(indices: Bits) -> Tensor:
+    """What `sent` gave, as a tensor again."""
+    return (
+        convert(indices, dtypes.string) if indices.dtype == object else lent(indices, dtypes.int64)
+    )
 
 
 class Part(NamedTuple):
@@ -24,12 +39,20 @@ class Part(NamedTuple):
 TABLE = Part("table")
 
 
+_HASH_BITS = 31
+_GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+
+
 class Layout(NamedTuple):
-    """A table that is cut into runs of rows, whose lengths differ by at most one."""
+    """A table that is cut into runs of rows, whose lengths differ by at most one.
+
+    With a `key_dtype`, a key's hash stands for the number of its row.
+    """
 
     dims: tuple[int, ...]
     dtype: DType
     num_shards: int
+    key_dtype: DType | None = None
 
     @staticmethod
     def of(shape: ShapeLike, dtype: DTypeLike, num_shards: int) -> Layout:
@@ -49,6 +72,17 @@ class Layout(NamedTuple):
             raise ValueError(f"a table of shape {known} in {count} shards overflows 63 bits")
         return Layout(dims, dtype, count)
 
+    @staticmethod
+    def by_keys(row: ShapeLike, dtype: DTypeLike, num_shards: int, key_dtype: DTypeLike) -> Layout:
+        """The same for a keyed table."""
+        plain = Layout.of(TensorShape([2**_HASH_BITS]).concatenate(row), dtype, num_shards)
+        return plain._replace(key_dtype=as_dtype(key_dtype))
+
+    @property
+    def shape(self) -> TensorShape:
+        """The shape of the whole."""
+        return TensorShape([None if self.key_dtype else self.dims[0], *self.dims[1:]])
+
     def rows(self, shard: int) -> range:
         """The rows of a shard."""
         start, stop = (-(-i * self.dims[0] // self.num_shards) for i in (shard, shard + 1))
@@ -59,7 +93,10 @@ class Layout(NamedTuple):
         return [len(self.rows(shard)), *self.dims[1:]]
 
     def checked(self, indices: TensorLike) -> Tensor:
-        """Indices as a tensor of int64, each of which is a row of the table."""
+        """Indices as a tensor of int64, each of which is a row of the table; or else keys."""
+        if self.key_dtype:
+            return checked_keys(indices, self.key_dtype)
+
         given = convert_near(indices, dtypes.int64)
         if not given.dtype.is_integer:
             raise errors.InvalidArgumentError(
@@ -75,6 +112,15 @@ class Layout(NamedTuple):
                     )
         return rawops.cast(given, DstT=dtypes.int64)
 
+    def owners(self, indices: Tensor) -> Tensor:
+        """The shard of each index or key. Checkpoints depend on this, so it can never change."""
+        if self.key_dtype is dtypes.string:
+            indices = rawops.string_to_hash_bucket_fast(indices, num_buckets=2**_HASH_BITS)
+        elif self.key_dtype:
+            top = rawops.right_shift(indices * _GOLDEN, 64 - _HASH_BITS)
+            indices = rawops.bitwise_and(top, 2**_HASH_BITS - 1)
+        return rawops.cast(indices * self.num_shards // self.dims[0], DstT=dtypes.int32)
+
     def deal(self, indices: Tensor, values: Tensor) -> list[tuple[Tensor, Tensor]]:
         """For each shard, its indices and their values, in order. A scalar value goes to all."""
         flat, count = rawops.reshape(indices, [-1]), self.num_shards
@@ -84,7 +130,7 @@ class Layout(NamedTuple):
         if count == 1:
             return [(flat, values)]
 
-        owners = rawops.cast(flat * count // self.dims[0], DstT=dtypes.int32)
+        owners = self.owners(flat)
         picks = rawops.dynamic_partition(flat, owners, num_partitions=count)
         if not values.shape.rank:
             return [(own, values) for own in picks]

@@ -17,7 +17,7 @@ from .._ops.tensors import IndexedSlices
 from .._state.row_tables import substituted
 from .._state.variable import Variable
 from ._checkpoints import SENDERS, Manifest
-from ._layout import TABLE, Layout, Part
+from ._layout import TABLE, Layout, Part, received
 
 
 class Shard:
@@ -30,11 +30,12 @@ class Shard:
     def __init__(self, layout: Layout, number: int, label: str) -> None:
         self._layout, self._number, self._label = layout, number, label
         self._dims = layout.shard_dims(number)
-        self._variables: dict[Part, Variable] = {}
-        self._staged: dict[str, dict[Part, Variable]] = {}
+        self._first_row = 0 if layout.key_dtype else layout.rows(number).start
+        self._variables: dict[Part, Any] = {}
+        self._staged: dict[str, dict[Part, Any]] = {}
         self._latest: dict[int, int] = {}  # The serial number of each sender's last update.
 
-    def _variable(self, part: Part) -> Variable:
+    def _variable(self, part: Part) -> Any:
         if not self._variables:
             raise errors.UnavailableError(
                 f"{self._label} lost its rows when its actor restarted: restore the table"
@@ -43,13 +44,13 @@ class Shard:
             self._variables[part] = self._filled(part)
         return self._variables[part]
 
-    def _filled(self, part: Part) -> Variable:
+    def _filled(self, part: Part) -> Any:
         return Variable(rawops.fill(self._dims, convert(part.fill or 0, self._layout.dtype)))
 
     def _own(self, indices: Bits) -> Tensor:
         """The table's indices as this shard's."""
-        own: Tensor = lent(indices, dtypes.int64) - self._layout.rows(self._number).start
-        return own
+        given = received(indices)
+        return given - self._first_row if self._first_row else given
 
     def initialize(self, make: Callable[[], Tensor]) -> None:
         """Make the first rows."""
@@ -71,11 +72,17 @@ class Shard:
 
     # Updates.
 
-    def once(self, sender: int, serial: int, method: str, *arguments: Any) -> None:
-        """Do an update, unless it is one that Ray has sent again after losing the reply."""
-        if serial > self._latest.get(sender, 0):
-            getattr(self, method)(*arguments)
-            self._latest[sender] = serial
+    def once(self, sender: int, serial: int, method: str, *arguments: Any) -> int:
+        """Do an update, unless it is one that Ray has sent again after losing the reply.
+
+        It gives the number of rows that the update dropped, if it counts them.
+        """
+        if serial <= self._latest.get(sender, 0):
+            return 0
+
+        dropped = getattr(self, method)(*arguments)
+        self._latest[sender] = serial
+        return dropped or 0
 
     def assign(self, part: Part, value: Bits) -> None:
         """Replace all the rows."""
@@ -105,24 +112,32 @@ class Shard:
     def save(self, path: str) -> list[Part]:
         """Write the shard's file, and tell what it holds."""
         self._variable(TABLE)
-        tensors = {str(part): variable.handle for part, variable in self._variables.items()}
+        held = {part: v for part, v in self._variables.items() if hasattr(v, "handle")}
+        tensors = {str(part): variable.handle for part, variable in held.items()}
 
         # A retry may arrive after a restore that already has its update.
         tensors[SENDERS] = convert(list(self._latest.items()), dtypes.int64)
         files.write(path, files.SAFETENSORS, tensors)
-        return list(self._variables)
+        return list(held)
 
     def stage(self, token: str, manifest: Manifest) -> None:
         """Read this shard's rows from a checkpoint, and keep them aside."""
-        rows = self._layout.rows(self._number)
-        variables = {part: self._filled(part) for part in manifest.parts}
+        sources = list(manifest.files_with(self._layout.rows(self._number)))
+        variables = self._read(manifest, sources)
 
-        for reader, stored in manifest.files_with(rows):
-            for part, variable in variables.items():
-                manifest.copy(reader, stored, part, variable, rows)
+        for reader, _ in sources:
             for sender, serial in reader.read(SENDERS).numpy().tolist():
                 self._latest[sender] = max(serial, self._latest.get(sender, 0))
         self._staged[token] = variables
+
+    def _read(
+        self, manifest: Manifest, sources: list[tuple[files.Reader, range]]
+    ) -> dict[Part, Any]:
+        variables = {part: self._filled(part) for part in manifest.parts}
+        for reader, stored in sources:
+            for part, variable in variables.items():
+                manifest.copy(reader, stored, part, variable, self._layout.rows(self._number))
+        return variables
 
     def commit(self, token: str) -> None:
         """Put what was staged in place. That also ends any other restore that got no further."""

@@ -26,9 +26,6 @@ class MutableTable(Table, SavedResource):
         handle: Tensor = rawops.execute(op_name, inputs, **self._dtypes(), **attrs, name=self._name)
         return handle
 
-    def _contents(self) -> tuple[Tensor, Tensor]:
-        return self.export()
-
     def insert(self, keys: TensorLike, values: TensorLike, name: str | None = None) -> Any:
         """Set the values of keys. In a graph, the result is the op that does."""
         values = checked(values, self._value_dtype, "values")

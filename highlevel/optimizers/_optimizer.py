@@ -16,7 +16,7 @@ from rawops._runtime import Operand, TensorLike
 from .._graphs.graph import name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm
 from .._ops.elementwise import clip_by_value
-from .._state.remote import RemoteTable
+from .._state.row_tables import RowTable
 from .._state.slots import (
     Step,
     as_scalar,
@@ -162,7 +162,7 @@ class Optimizer:
 
         slot: Variable
         name = name or "var"
-        if isinstance(reference_variable, RemoteTable):
+        if isinstance(reference_variable, RowTable):
             slot = reference_variable._new_slot(f"{self.name}/{name}", fill, self._variables)
         else:
             label = re.sub("[/:]", "_", reference_variable.name)
@@ -187,7 +187,9 @@ class Optimizer:
 
         # A subclass keeps its slots in lists, which Keras saves under their attributes' names.
         for name, value in vars(self).items():
-            if isinstance(value, list) and all(isinstance(item, Variable) for item in value):
+            if isinstance(value, list) and all(
+                isinstance(item, Variable | RowTable) for item in value
+            ):
                 children.setdefault(name, value)
         return children
 
@@ -251,7 +253,7 @@ class Optimizer:
 
     def _build_once(self, variables: list[Variable]) -> None:
         for variable in variables:
-            if not isinstance(variable, Variable | RemoteTable):
+            if not isinstance(variable, Variable | RowTable):
                 raise TypeError(f"expected (gradient, variable) pairs, but got {variable!r:.80}")
 
         with _building:
@@ -294,9 +296,8 @@ class Optimizer:
 
     def _step(self, gradient: Any, variable: Variable, rate: Tensor) -> list[Any]:
         """All that happens to one variable. In a graph, the result has the ops."""
-        if isinstance(variable, RemoteTable):
-            variable._step(self, gradient, rate)
-            return []
+        if isinstance(variable, RowTable):
+            return [variable._step(self, gradient, rate)]
 
         decay = None
         if (share := self._weight_decay_of(variable)) is not None:
@@ -313,6 +314,6 @@ class Optimizer:
         return True
 
     def _state_for_step(self, variable: Variable, rate: Tensor) -> dict[str, Any]:
-        """The attributes of an optimizer that takes one variable's next step in another process."""
+        """The attributes of an optimizer that takes one variable's next step on other storage."""
         settled = {"_learning_rate": rate, "weight_decay": self._weight_decay_of(variable)}
         return vars(self) | settled | {"_is_exempt": None, "_on_new_state": None, "_variables": []}

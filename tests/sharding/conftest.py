@@ -2,14 +2,13 @@
 
 import pytest
 
-from highlevel.distribute import _sharded_variable
+from highlevel.distribute import _sharded_keyed_variable, _sharded_variable
 from highlevel.distribute._actors import Actors
-from highlevel.distribute._shard import Shard
 
 
 class LocalActors(Actors):
     def _start(self, shard):
-        return Shard(self._layout, shard, self._label(shard))
+        return self._kind(self._layout, shard, self._label(shard), *self._settings)
 
     def call(self, method, messages, revive=False):
         return [getattr(self._handles[shard], method)(*sent) for shard, sent in messages.items()]
@@ -19,4 +18,5 @@ class LocalActors(Actors):
 def local_actors():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_sharded_variable, "Actors", LocalActors)
+        patch.setattr(_sharded_keyed_variable, "Actors", LocalActors)
         yield

@@ -11,6 +11,7 @@ from highlevel import IndexedSlices, control_dependencies, group, name_scope, ne
 from highlevel._graphs.graph import outermost_graph
 from highlevel._ops.clipping import values_of
 from highlevel._state.remote import RemoteTable
+from highlevel._state.row_tables import RowTable
 from highlevel._state.slots import (
     Step,
     as_scalar,
@@ -143,7 +144,7 @@ class Optimizer:
             for gradient, variable in pairs:
                 slots = [self._slots[slot][variable.ref()] for slot in self._slot_fills]
                 scalars = [as_scalar(value, variable.dtype) for value in given]
-                updates += [self._step(gradient, variable, slots, scalars), constrain(variable)]
+                updates += self._steps(gradient, variable, slots, scalars)
             updates += self._finish(variables[0], given)
 
             if global_step is not None:
@@ -153,6 +154,12 @@ class Optimizer:
         if step is not None and not step.graph.building_function:
             step.graph.add_to_collection(highlevel.GraphKeys.TRAIN_OP, step)
         return step
+
+    def _steps(self, gradient: Any, variable: Any, slots: Any, scalars: list[Tensor]) -> list[Any]:
+        """All that happens to one variable. In a graph, the result has the ops."""
+        if isinstance(variable, highlevel.Variable):
+            return [self._step(gradient, variable, slots, scalars), constrain(variable)]
+        return [variable._step_rows(gradient, slots, lambda *rows: self._steps(*rows, scalars))]
 
     def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
         """Step one variable, given its slots and the hyperparameters. In a graph, give the op."""
@@ -176,7 +183,10 @@ class Optimizer:
             raise ValueError(f"{type(self).__name__} has no slot named {name!r}")
 
         slots = self._slots.setdefault(name, {})
-        if variable.ref() not in slots:
+        if variable.ref() not in slots and isinstance(variable, RowTable):
+            fill = self._slot_fills[name]
+            slots[variable.ref()] = variable._new_slot(f"{self._name}/{name}", fill, ())
+        elif variable.ref() not in slots:
             # A graph numbers the names that repeat. Eager mode does not.
             ends = [self._slot_labels.get(slot) or self._name for slot in self._slot_fills]
             place = list(self._slot_fills).index(name)
@@ -202,6 +212,7 @@ class Optimizer:
         """The optimizer's state in the current graph, or in eager mode, in order of name."""
         graph = outermost_graph()
         state = [slot for slots in self._slots.values() for slot in slots.values()]
+        state = [slot for slot in state if isinstance(slot, highlevel.Variable)]
         state += self._own_state.get(graph, {}).values()
         return sorted((v for v in state if _graph_of(v) is graph), key=lambda v: v.name)
 
@@ -219,7 +230,7 @@ def _usable(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
                 f"TensorFlow 1's optimizers cannot train the sharded table {variable.name!r}: use "
                 "one of `highlevel.optimizers`"
             )
-        if not isinstance(variable, highlevel.Variable):
+        if not isinstance(variable, highlevel.Variable | RowTable):
             raise TypeError(f"expected (gradient, variable) pairs, but got {variable!r:.80}")
         if gradient is None:
             continue
