@@ -170,6 +170,20 @@ __all__ = [
     "is_finite",
     "is_inf",
     "is_nan",
+    "keyed_contains",
+    "keyed_expire",
+    "keyed_export",
+    "keyed_gather",
+    "keyed_gather_slots",
+    "keyed_handle_op",
+    "keyed_import",
+    "keyed_items",
+    "keyed_remove",
+    "keyed_scatter_add",
+    "keyed_scatter_slots",
+    "keyed_scatter_sub",
+    "keyed_scatter_update",
+    "keyed_size",
     "l2_loss",
     "lrn",
     "lrn_grad",
@@ -388,6 +402,7 @@ __all__ = [
     "save_slices",
     "save_v2",
     "scatter_nd",
+    "scratch_variable",
     "segment_max",
     "segment_mean",
     "segment_min",
@@ -3284,6 +3299,242 @@ def is_nan(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("IsNan", (x,), (), name)
+
+
+def keyed_contains(
+    resource: TensorLike,
+    keys: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Tells whether each key has a row.
+
+    This is the op KeyedContains.
+    Inputs: resource: resource; keys: key_dtype
+    Outputs: found: bool
+    Attrs: key_dtype: {int64, string}
+    """
+    return _run("KeyedContains", (resource, keys), (), name)
+
+
+def keyed_expire(
+    resource: TensorLike,
+    age: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Drops the rows that the last age updates did not touch, and counts them.
+
+    This is the op KeyedExpire.
+    Inputs: resource: resource; age: int64
+    Outputs: dropped: int64
+    """
+    return _run("KeyedExpire", (resource, age), (), name)
+
+
+def keyed_export(
+    resource: TensorLike,
+    *,
+    dtypes: Sequence[DTypeLike],
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives the tensors that a checkpoint holds for a keyed variable.
+
+    This is the op KeyedExport.
+    Inputs: resource: resource
+    Outputs: tensors: dtypes
+    Attrs: dtypes: list(type) >= 1
+    """
+    return _run("KeyedExport", (resource,), (dtypes,), name)
+
+
+def keyed_gather(
+    resource: TensorLike,
+    keys: TensorLike,
+    *,
+    dtype: DTypeLike,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the row of each key, or its initial row if it has none.
+
+    This is the op KeyedGather.
+    Inputs: resource: resource; keys: key_dtype
+    Outputs: rows: dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype
+    """
+    return _run("KeyedGather", (resource, keys), (dtype,), name)
+
+
+def keyed_gather_slots(
+    resource: TensorLike,
+    keys: TensorLike,
+    fills: TensorLike,
+    *,
+    slots: Sequence[str],
+    N: int,
+    name: str | None = None,
+) -> list[Tensor]:
+    """Gives the rows of keys, and then those of each slot.
+
+    This is the op KeyedGatherSlots.
+    Inputs: resource: resource; keys: key_dtype; fills: dtype
+    Outputs: values: N * dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype; slots: list(string) >= 0; N: int >= 1
+    """
+    return _run("KeyedGatherSlots", (resource, keys, fills), (slots, N), name)
+
+
+def keyed_handle_op(
+    initial: TensorLike,
+    scale: TensorLike,
+    *,
+    key_dtype: DTypeLike,
+    row_shape: ShapeLike,
+    max_rows: int = 0,
+    min_count: int = 1,
+    distribution: str = 'none',
+    seed: int = 0,
+    container: str = '',
+    shared_name: str = '',
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a keyed variable. A row starts as initial + scale * random.
+
+    This is the op KeyedHandleOp.
+    Inputs: initial: dtype; scale: dtype
+    Outputs: resource: resource
+    Attrs: key_dtype: {int64, string}; dtype: numbertype; row_shape: shape; max_rows: int >= 0 = 0;
+        min_count: int >= 1 = 1; distribution: {'none', 'uniform', 'normal', 'truncated_normal'} =
+        'none'; seed: int = 0; container: string = ''; shared_name: string = ''
+    """
+    return _run("KeyedHandleOp", (initial, scale), (key_dtype, row_shape, max_rows, min_count, distribution, seed, container, shared_name), name)
+
+
+def keyed_import(
+    resource: TensorLike,
+    tensors: Sequence[TensorLike],
+    *,
+    name: str | None = None,
+) -> Any:
+    """Replaces all that a keyed variable holds with what KeyedExport gave.
+
+    This is the op KeyedImport.
+    Inputs: resource: resource; tensors: dtypes
+    Attrs: dtypes: list(type) >= 1
+    """
+    return _run("KeyedImport", (resource, tensors), (), name)
+
+
+def keyed_items(
+    resource: TensorLike,
+    *,
+    key_dtype: DTypeLike,
+    dtype: DTypeLike,
+    name: str | None = None,
+) -> Any:
+    """Gives all the keys that have rows, and those rows.
+
+    This is the op KeyedItems.
+    Inputs: resource: resource
+    Outputs: keys: key_dtype; rows: dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype
+    """
+    return _run("KeyedItems", (resource,), (key_dtype, dtype), name)
+
+
+def keyed_remove(
+    resource: TensorLike,
+    keys: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Drops the rows of those of the keys that have one.
+
+    This is the op KeyedRemove.
+    Inputs: resource: resource; keys: key_dtype
+    Attrs: key_dtype: {int64, string}
+    """
+    return _run("KeyedRemove", (resource, keys), (), name)
+
+
+def keyed_scatter_add(
+    resource: TensorLike,
+    keys: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Adds to the rows of keys. Repeats accumulate.
+
+    This is the op KeyedScatterAdd.
+    Inputs: resource: resource; keys: key_dtype; updates: dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype
+    """
+    return _run("KeyedScatterAdd", (resource, keys, updates), (), name)
+
+
+def keyed_scatter_slots(
+    resource: TensorLike,
+    keys: TensorLike,
+    fills: TensorLike,
+    values: Sequence[TensorLike],
+    *,
+    slots: Sequence[str],
+    name: str | None = None,
+) -> Any:
+    """Sets the rows of keys, and then those of each slot, as one update.
+
+    This is the op KeyedScatterSlots.
+    Inputs: resource: resource; keys: key_dtype; fills: dtype; values: N * dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype; slots: list(string) >= 0; N: int >= 1
+    """
+    return _run("KeyedScatterSlots", (resource, keys, fills, values), (slots,), name)
+
+
+def keyed_scatter_sub(
+    resource: TensorLike,
+    keys: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Subtracts from the rows of keys.
+
+    This is the op KeyedScatterSub.
+    Inputs: resource: resource; keys: key_dtype; updates: dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype
+    """
+    return _run("KeyedScatterSub", (resource, keys, updates), (), name)
+
+
+def keyed_scatter_update(
+    resource: TensorLike,
+    keys: TensorLike,
+    updates: TensorLike,
+    *,
+    name: str | None = None,
+) -> Any:
+    """Sets the rows of keys. The last repeat wins.
+
+    This is the op KeyedScatterUpdate.
+    Inputs: resource: resource; keys: key_dtype; updates: dtype
+    Attrs: key_dtype: {int64, string}; dtype: numbertype
+    """
+    return _run("KeyedScatterUpdate", (resource, keys, updates), (), name)
+
+
+def keyed_size(
+    resource: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Counts the rows of a keyed variable.
+
+    This is the op KeyedSize.
+    Inputs: resource: resource
+    Outputs: size: int64
+    """
+    return _run("KeyedSize", (resource,), (), name)
 
 
 def l2_loss(
@@ -7266,6 +7517,21 @@ def scatter_nd(
     Attrs: T: type; Tindices: {int16, int32, int64}; bad_indices_policy: string = ''
     """
     return _run("ScatterNd", (indices, updates, shape), (bad_indices_policy,), name)
+
+
+def scratch_variable(
+    value: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the handle of a new variable with this value, each time that it runs.
+
+    This is the op ScratchVariable.
+    Inputs: value: dtype
+    Outputs: resource: resource
+    Attrs: dtype: numbertype
+    """
+    return _run("ScratchVariable", (value,), (), name)
 
 
 def segment_max(

@@ -11,6 +11,7 @@ from rawops import Tensor
 from rawops._runtime.graphs import run_now
 
 from .. import nest
+from .._autograph.calls import converted
 from .._graphs.function import function
 from .structure import Element, Structure, as_element
 
@@ -24,7 +25,7 @@ class Traced:
 
         def flat(*tensors: Tensor) -> list[Tensor]:
             element = takes.pack(takes.leaves(list(tensors)))
-            result = user_function(*element) if type(element) is tuple else user_function(element)
+            result = converted(user_function)(*(element if type(element) is tuple else [element]))
             result = as_element(tuple(result) if isinstance(result, list) else result)
 
             self.gives = Structure.of(result)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,6 +16,9 @@ from .. import nest
 from .context import eager_context
 from .graph import Graph, control_dependencies
 
+# Each open body takes a dozen of Python's frames, so the deepest need more than it allows at first.
+_SHALLOW, _FRAMES_FOR_DEEP = 30, 3000
+
 
 class Body(BodyCore, Graph):
     """A function that is being built. It shares the collections of the graph around it."""
@@ -25,7 +29,13 @@ class Body(BodyCore, Graph):
         self.seed = getattr(self._around, "seed", None)
         self._collections = getattr(outer, "_collections", {})
 
+        if sum(1 for _ in self._enclosing()) > _SHALLOW:
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_FOR_DEEP))
+
         self._has_new_variables = False
+
+        # Whether Python's control flow has become nodes in it.
+        self._has_staged = False
 
         # Whether this is a trace that will run as soon as it is complete.
         self._is_called = False
@@ -52,12 +62,21 @@ class Body(BodyCore, Graph):
         return parameter
 
 
+def _open_bodies() -> list[Body]:
+    graph = mode.current_graph()
+    return [body for body in graph._enclosing() if isinstance(body, Body)] if graph else []
+
+
 def note_new_variable() -> None:
     """Tell the open bodies that a variable was made in them."""
-    graph = mode.current_graph()
-    for body in graph._enclosing() if graph else ():
-        if isinstance(body, Body):
-            body._has_new_variables = True
+    for body in _open_bodies():
+        body._has_new_variables = True
+
+
+def note_staging() -> None:
+    """Tell the open bodies that Python's control flow has become nodes in them."""
+    for body in _open_bodies():
+        body._has_staged = True
 
 
 class UsedVariables:

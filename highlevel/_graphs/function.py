@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import EagerTensor, convert, mode
+from rawops._runtime import EagerTensor, convert, mode, twofold
 from rawops._runtime.graphs import user_line
 from rawops._runtime.objects import expiring
 from rawops._runtime.tensors import packed_form
 
 from .. import nest
 from .arguments import Arguments, conformed_parts
-from .bodies import Layout
+from .bodies import Layout, note_staging
 from .graph import outermost_graph
 from .stand_ins import IdentityNeeded
 from .tracing import ConcreteFunction, PythonControlFlow, abandon_open_traces, is_abandoned
@@ -41,6 +41,7 @@ class Function:
         python_function: Callable[..., Any],
         input_signature: Any,
         reduce_retracing: bool = False,
+        autograph: bool = True,
     ) -> None:
         if not callable(python_function):
             raise TypeError(f"expected a function, but got {python_function!r:.80}")
@@ -65,9 +66,10 @@ class Function:
         # Whether one trace serves all like variables, and all shapes of a rank.
         self._passes_variables = True
         self._relaxes = bool(reduce_retracing) and input_signature is None
+        self._converts = bool(autograph)
 
-        # Once it is set, this function runs eagerly, and so does any that encloses it.
-        self._fallback: PythonControlFlow | None = None
+        # The signatures that run eagerly, and why. So do those of the functions around them.
+        self._fallbacks: dict[Hashable, PythonControlFlow] = {}
         self._explained: set[tuple[str, int]] = set()  # The lines that have had their warning.
 
         # With this many arguments by position, there is nothing to bind.
@@ -81,6 +83,11 @@ class Function:
             value is inspect.Parameter.empty or type(value) in (*_CONSTANTS, float)
             for value in defaults
         )
+
+    @property
+    def _fallback(self) -> PythonControlFlow | None:
+        """Why some signature runs eagerly, if one does."""
+        return next(iter(self._fallbacks.values()), None)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if kwargs or mode.graphs or _runs_eagerly:
@@ -116,21 +123,23 @@ class Function:
     ) -> Any:
         """Find or make the trace. If `pointers` are all that it takes, keep it by `quick_key`."""
         arguments, tensors = self._arguments(args, kwargs, self._passes_variables, self._relaxes)
-        if self._fallback is not None or _runs_eagerly:
+        if _runs_eagerly or (self._fallbacks and arguments.key in self._fallbacks):
             return self._call_python(arguments, tensors)
 
         concrete = None if mode.graphs or self._relaxes else self._traces.get(arguments.key)
         try:
             concrete = concrete or self._general_trace(arguments, tensors)
         except PythonControlFlow as reason:
-            self._fallback = reason.with_traceback(None)
-            self._quick_traces.clear()
+            self._fallbacks[arguments.key] = reason.with_traceback(None)
             concrete = None
 
         if concrete and arguments.variables and concrete._captures_any(arguments.variables):
             self._passes_variables, concrete = False, None
         if concrete is None:
             return self._call(args, kwargs, quick_key, pointers)
+
+        if concrete.graph._has_staged:
+            note_staging()
 
         is_quick = pointers is not None and len(tensors) == len(pointers)
         is_quick &= self._has_fixed_defaults or len(args) == self._arity
@@ -171,7 +180,8 @@ class Function:
             return self._concrete(arguments, tensors)
         except (Exception, IdentityNeeded, PythonControlFlow) as error:
             is_widened = any(map(operator.is_not, arguments.tensors, tensors))
-            if arguments.variables and not isinstance(error, PythonControlFlow):
+            needs_value = isinstance(error, PythonControlFlow) and not error.__cause__
+            if arguments.variables and not needs_value:
                 self._passes_variables = False
             elif self._relaxes and is_widened and not is_abandoned():
                 self._relaxes = False
@@ -197,7 +207,7 @@ class Function:
             for _ in range(2):
                 self._tracing_count += 1
                 concrete = ConcreteFunction(
-                    self.python_function,
+                    self._traced_function(),
                     self._name,
                     self._signature,
                     arguments,
@@ -215,10 +225,20 @@ class Function:
                     self._note_retracing()
                 return concrete
 
+        if concrete.graph._has_staged:
+            raise PythonControlFlow("making a variable in each call")
         raise ValueError(
             f"{self._name} makes a new variable on every call, which a graph cannot: make it "
             "outside the function, or only on the first call"
         )
+
+    def _traced_function(self) -> Callable[..., Any]:
+        if not self._converts:
+            return self.python_function
+
+        from .._autograph.calls import run_converted  # A program that never traces need not wait.
+
+        return functools.partial(run_converted, self.python_function)
 
     def _note_retracing(self) -> None:
         self._signatures_seen += 1
@@ -237,26 +257,28 @@ class Function:
         concrete._expire_with(arguments, self._traces, key)
 
     def _call_python(self, arguments: Arguments, tensors: list[Tensor]) -> Any:
-        reason = self._fallback
+        reason = self._fallbacks.get(arguments.key)
         if reason is not None:
             abandon_open_traces(reason)
-            self._explain(reason)
+            if mode.current_graph() is not None:
+                raise _refusal(reason, f"{reason}; in a session's graph, {_ADVICE}")
+            if not reason.__cause__:
+                self._explain(reason)
 
         args, kwargs = arguments.with_tensors(tensors)
         layout = Layout(self.python_function(*args, **kwargs))
+
+        if reason is not None and reason.__cause__:  # Only now is it known to be no plain bug.
+            reason.__cause__ = None
+            self._explain(reason)
         return layout.rebuilt(layout.tensors)
 
     def _explain(self, reason: PythonControlFlow) -> None:
-        if mode.current_graph() is not None:
-            raise errors.OperatorNotAllowedInGraphError(
-                f"{reason}; in a session's graph, {_ADVICE}"
-            )
-
         line = reason.file, reason.line
         if not reason.is_explained and line not in self._explained:
             reason.is_explained = True
             self._explained.add(line)
-            message = f"{reason}, so {self._name} runs eagerly from now on; for a graph, {_ADVICE}"
+            message = f"{reason}, so {self._name} runs eagerly for such arguments"
             warnings.warn_explicit(message, RuntimeWarning, reason.file, reason.line)
 
     def get_concrete_function(self, *args: Any, **kwargs: Any) -> ConcreteFunction:
@@ -268,9 +290,8 @@ class Function:
         try:
             concrete = self._concrete(arguments, tensors, is_call=False)
         except PythonControlFlow as reason:
-            raise errors.OperatorNotAllowedInGraphError(
-                f"{reason}, so {self._name} has no graph: {_ADVICE}"
-            ) from None
+            message = f"{reason}, so {self._name} has no graph: {_ADVICE}"
+            raise _refusal(reason, message) from reason.__cause__
 
         return concrete._for_user(functools.partial(self._tensors_for, arguments))
 
@@ -293,13 +314,12 @@ class Function:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy makes traces of its own."""
-        names = ("python_function", "input_signature", "_relaxes")
+        names = ("python_function", "input_signature", "_relaxes", "_converts")
         return {name: getattr(self, name) for name in names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Function.__init__(
-            self, state["python_function"], state["input_signature"], state.get("_relaxes", False)
-        )
+        options = state.get("_relaxes", False), state.get("_converts", True)
+        Function.__init__(self, state["python_function"], state["input_signature"], *options)
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         """Each instance has traces of its own, which go when it does."""
@@ -322,11 +342,19 @@ class Function:
             return unbound(get(), *args, **kwargs)
 
         method.__name__, method.__doc__ = self._name, unbound.__doc__
+        method.__wrapped__ = unbound  # type: ignore[attr-defined]
         method.__signature__ = inspect.signature(functools.partial(unbound, None))  # type: ignore[attr-defined]
 
-        bound = Function(method, self.input_signature, self._relaxes)
+        bound = Function(method, self.input_signature, self._relaxes, self._converts)
         bound._explained, bound._is_method = self._explained, True
         return bound
+
+
+def _refusal(reason: PythonControlFlow, message: str) -> Exception:
+    """The error where nothing can run eagerly. TensorFlow would pass a ValueError on."""
+    if isinstance(reason.__cause__, ValueError):
+        return twofold(errors.OperatorNotAllowedInGraphError, ValueError, message)
+    return errors.OperatorNotAllowedInGraphError(message)
 
 
 class _BoundMethod:
@@ -370,16 +398,17 @@ def function(
 
     A signature is the dtypes and shapes of the tensors among the arguments, and the values of the
     rest; `input_signature` fixes one, and `reduce_retracing` leaves open the dimensions that vary.
-    Variables are used by reference, and every update runs, in program order. If Python's `if`,
-    `while` or `for` meets a tensor, the function runs eagerly from then on, with a warning. The
-    other options choose how TensorFlow compiles, and change no result.
+    Variables are used by reference, and every update runs, in program order. With `autograph`,
+    Python's `if`, `while` and `for` on tensors become nodes. A signature for which that cannot be
+    done runs eagerly, with a warning. The other options choose how TensorFlow compiles, and change
+    no result.
     """
     relaxes = bool(reduce_retracing or experimental_relax_shapes)
     if func is None:
         return functools.partial(
-            function, input_signature=input_signature, reduce_retracing=relaxes
+            function, input_signature=input_signature, autograph=autograph, reduce_retracing=relaxes
         )
-    return Function(func, input_signature, relaxes)
+    return Function(func, input_signature, relaxes, autograph)
 
 
 def run_functions_eagerly(run_eagerly: bool) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import highlevel as hl
+from highlevel.autograph.experimental import do_not_convert
 
 
 def test_repeated_calls_find_their_own_traces():
@@ -88,7 +89,7 @@ def test_a_new_variable_on_every_call_is_refused():
 def test_python_control_flow_falls_back_with_one_warning():
     count = hl.Variable(0)
 
-    @hl.function
+    @hl.function(autograph=False)
     def inner(x):
         count.assign_add(1)
         return x if x > 0 else -x
@@ -136,6 +137,7 @@ def test_the_global_seed_reaches_traces_and_they_do_not_collide():
 def test_a_bare_except_does_not_hide_the_fallback(handler, nested):
     count = hl.Variable(0)
 
+    @do_not_convert
     def sign(x):
         return 1 if x > 0 else -1
 
@@ -154,7 +156,7 @@ def test_a_bare_except_does_not_hide_the_fallback(handler, nested):
 
 def test_a_method_warns_once_for_all_instances():
     class Sign:
-        @hl.function
+        @hl.function(autograph=False)
         def of(self, x):
             return 1 if x > 0 else -1
 
@@ -165,7 +167,7 @@ def test_a_method_warns_once_for_all_instances():
 
 def test_the_warning_names_len():
     with pytest.warns(RuntimeWarning, match=r"len\(\)"):
-        assert int(hl.function(lambda x: len(x), [hl.TensorSpec([None])])([1, 2])) == 2
+        assert int(hl.function(lambda x: len(x), [hl.TensorSpec([None])], False)([1, 2])) == 2
 
 
 @pytest.mark.filterwarnings("ignore:Python's `if`")
@@ -173,7 +175,7 @@ def test_the_warning_names_len():
 def test_a_tensor_kept_from_a_trace_is_refused(falls_back):
     v, kept = hl.Variable(0), []
 
-    @hl.function
+    @hl.function(autograph=False)
     def keep(x):
         kept.append(x * 2)
         return falls_back and bool(x > 0)

@@ -172,7 +172,7 @@ def test_reduce_retracing_leaves_open_only_what_varies():
 
 @pytest.mark.parametrize("length", [len, lambda x: x.shape[0] + 0])
 def test_a_function_that_needs_whole_shapes_gets_them(length, recwarn):
-    f = hl.function(lambda x: length(x), reduce_retracing=True)
+    f = hl.function(lambda x: length(x), autograph=False, reduce_retracing=True)
     assert [int(f(hl.ones([n]))) for n in (1, 2, 3)] == [1, 2, 3]
     assert traces(f) == 3 and not recwarn
 

@@ -174,7 +174,7 @@ CONTROL = [
     (lambda: traced(lambda x: x, [SPEC, SPEC])([1.0]), TypeError, "must have the structure"),
     (lambda: traced(lambda x: x, SPEC)("one"), TypeError, "does not fit"),
     (
-        lambda: traced(lambda x: x if x else -x, SPEC).get_concrete_function(),
+        lambda: traced(lambda x: x if x else None, SPEC).get_concrete_function(),
         OperatorNotAllowedInGraphError,
         "has no graph",
     ),
@@ -260,7 +260,11 @@ IN_A_GRAPH = [
     (lambda: loop(shape_invariants=[None, None]), ValueError, "structure of loop_vars"),
     (lambda: loop(shape_invariants=[tf.TensorShape([3])]), ValueError, "starts with the shape"),
     (lambda: loop(lambda x: [x + tf.Variable(x)]), ValueError, "made once"),
-    (lambda: tf.function(lambda x: x if x else -x)(fed()), OperatorNotAllowedInGraphError, "cond"),
+    (
+        lambda: tf.function(lambda x: x if x else None)(fed()),
+        OperatorNotAllowedInGraphError,
+        "cond",
+    ),
     (lambda: tf.split(ones(2), v1.placeholder(tf.int32, [None])), ValueError, "give `num`"),
     (lambda: tf.debugging.assert_less(2, 1), InvalidArgumentError, "x < y"),
     (lambda: tf.group(1), TypeError, "an operation or a tensor"),

@@ -1,0 +1,230 @@
+"""What cannot become a graph runs eagerly, with the right answer and one warning."""
+
+import collections
+import itertools
+import runpy
+import types
+
+import numpy as np
+import pytest
+
+import highlevel as hl
+from highlevel.autograph.experimental import do_not_convert
+
+CASES = []
+
+
+def case(message):
+    return lambda function: CASES.append((function, message)) or function
+
+
+@case("changes a Python list")
+def a_list_grows(n, state):
+    for i in hl.range(n):
+        state.rows.append(i)
+    return len(state.rows)
+
+
+@case("changes a Python (dict|set|ndarray|deque)")
+def other_containers_change(n, state):
+    if n > 1:
+        state.table.update(a=n, b=2)
+        state.members.add(len(state.members))
+        state.array[0] += 1
+        state.queue.appendleft(n)
+    return len(state.table) + len(state.members) + len(state.queue) + int(state.array[0])
+
+
+@case(r"changes `count`, which outlasts the call")
+def an_attribute_counts_over_calls(n, state):
+    for _ in hl.range(n):
+        state.count += 1
+    return state.count
+
+
+@case("may or may not set `extra`")
+def an_attribute_appears(n, state):
+    if n > 2:
+        state.extra = n
+    return hasattr(state, "extra")
+
+
+@case("may or may not set the item 'b' of a dict")
+def a_key_appears(n, state):
+    for i in hl.range(n):
+        state.table["b"] = i
+    return len(state.table)
+
+
+@case(r"gives `count` values that do not match \(None is no tensor")
+def an_attribute_changes_its_kind(n, state):
+    if n > 2:
+        state.count = None
+    return state.count is None
+
+
+@case(r"gives `x` values that do not match \(the shapes \(1,\) and \(2,\)")
+def a_shape_changes(n, state):
+    x = hl.ones([1])
+    for _ in hl.range(n):
+        x = hl.concat([x, x], 0)
+    return len(x)
+
+
+@case(r"gives `x` values that do not match \(int32 and float32")
+def a_dtype_changes(n, state):
+    x = n
+    while x < 3:
+        x = hl.cast(x, hl.float32) + 0.5
+    return x
+
+
+@case("gives the result values that do not match")
+def one_path_returns_nothing(n, state):
+    if n > 1:
+        return n
+
+
+@case("gives an expression values that do not match")
+def structures_differ(n, state):
+    return len([n] if n > 1 else [n, n])
+
+
+@case("gives `best` values")
+def none_becomes_a_tensor(n, state):
+    best = None
+    for i in hl.range(n):
+        best = i if best is None else best + i
+    return best
+
+
+@case(r"fails in a graph \(KeyError")
+def a_branch_raises(n, state):
+    try:
+        if n > 2:
+            raise KeyError
+    except:  # noqa: E722
+        return 1
+    return 0
+
+
+@case(r"fails in a graph \(AttributeError")
+def a_value_is_needed_later(n, state):
+    m = n if n > 1 else -n
+    state.rows.append(m)
+    return m.numpy() + sum(state.rows)
+
+
+@case(r"fails in a graph \(AttributeError")
+def a_value_is_needed_of_an_inner_function(n, state):
+    return hl.function(lambda n: n if n > 1 else -n)(n).numpy()
+
+
+@case(r"Python's index\(\)")
+def a_tensor_indexes_a_list(n, state):
+    for i in range(n):
+        n += [5, 6, 7][i]
+    return n
+
+
+@case("advances a Python iterator")
+def an_iterator_advances(n, state):
+    for _ in range(n):
+        n += next(state.numbers)
+    return n
+
+
+@case("whose end is not in sight")
+def an_endless_iterator(n, state):
+    for i in itertools.count():
+        if i > n:
+            return i
+
+
+@case("making a variable in each call")
+def a_variable_is_made_in_each_call(n, state):
+    return hl.Variable(1) + n if n > 1 else n
+
+
+@case("Python's `if`")
+def conversion_is_turned_off(n, state):
+    @do_not_convert()
+    def inner():
+        return 1 if n > 1 else 0
+
+    return inner()
+
+
+@case("Python's `for`")
+def a_comprehension(n, state):
+    return sum([i * j for i, j in enumerate(hl.range(n))])
+
+
+def results(function, wrap):
+    state = types.SimpleNamespace(count=0, rows=[], table={"a": 1}, members=set())
+    vars(state).update(array=np.zeros(1), queue=collections.deque(), numbers=itertools.count())
+    run = wrap(lambda n: function(n, state))
+    return [None if (x := run(hl.constant(n))) is None else float(x) for n in (2, 1, 3)]
+
+
+@pytest.mark.parametrize(("function", "message"), CASES)
+def test_it_runs_eagerly(function, message):
+    with pytest.warns(RuntimeWarning, match=message) as caught:
+        assert results(function, hl.function) == results(function, lambda run: run)
+
+    (warning,) = caught
+    assert warning.filename == __file__
+    assert function is a_variable_is_made_in_each_call or (
+        0 < warning.lineno - function.__code__.co_firstlineno < 7
+    )
+
+
+def test_only_that_signature_runs_eagerly():
+    modes = []
+
+    @hl.function
+    def run(x, as_list):
+        modes.append(hl.executing_eagerly())
+        return list(x) if as_list else x
+
+    with pytest.warns(RuntimeWarning, match="run runs eagerly for such arguments"):
+        for as_list in (True, False, True, False):
+            run(hl.ones([2]), as_list)
+    assert modes == [False, True, False, True]
+
+
+def test_without_a_call_there_is_an_error_that_names_the_line():
+    line = a_shape_changes.__code__.co_firstlineno + 3
+    with pytest.raises(hl.errors.OperatorNotAllowedInGraphError, match=f"{__file__}:{line} gives"):
+        hl.function(a_shape_changes).get_concrete_function(hl.constant(1), None)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_plain_bug_in_a_branch_is_its_own_error():
+    add = hl.function(lambda x: x + hl.ones([3]) if x[0] > 0 else x)
+    with pytest.raises(hl.errors.InvalidArgumentError):
+        add(hl.ones([2]))
+    with pytest.raises(ValueError, match="fails in a graph"):
+        add.get_concrete_function(hl.ones([2]))
+
+
+@pytest.mark.parametrize("now", ["def f(x):\n return 5 if x else 2", "def f(:", ""])
+def test_a_file_that_has_changed_since_it_was_loaded_is_not_used(tmp_path, now):
+    path = tmp_path / "module.py"
+    path.write_text("def f(x):\n return 1 if x else 2")
+    function = hl.function(runpy.run_path(str(path))["f"])
+    path.write_text(now)
+
+    with pytest.warns(RuntimeWarning, match="Python's `if`"):
+        assert int(function(hl.constant(True))) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("start", "encoding"), [("", "utf-8-sig"), ("# coding: cp1252\n", "cp1252")]
+)
+def test_source_is_read_as_python_reads_it(tmp_path, start, encoding, newline):
+    path = tmp_path / "module.py"
+    path.write_text(f"{start}def f(x):\n\treturn 'é' if x else 'e'", encoding, newline=newline)
+    assert hl.function(runpy.run_path(str(path))["f"])(hl.constant(1)).numpy().decode() == "é"
