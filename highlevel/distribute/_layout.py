@@ -9,7 +9,7 @@ from typing import NamedTuple
 import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype, errors
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, convert_near, dtypes
-from rawops._runtime.tensors import Bits, bits_of, lent
+from rawops._runtime.tensors import Bits, bits_of, from_array
 
 from .._state.keyed import checked_keys
 
@@ -20,9 +20,11 @@ def sent(indices: Tensor) -> Bits:
 
 
 def received(indices: Bits) -> Tensor:
-    """What `sent` gave, as a tensor again."""
+    """What `sent` gave, as a tensor again. It is a copy, since a step may outlast the array."""
     return (
-        convert(indices, dtypes.string) if indices.dtype == object else lent(indices, dtypes.int64)
+        convert(indices, dtypes.string)
+        if indices.dtype == object
+        else from_array(indices, dtypes.int64)
     )
 
 
