@@ -99,6 +99,17 @@ def checkpoint(v):
     return hl.train.Checkpoint(v=v).read(path)
 
 
+def saver_ops(v):
+    ops, tripled = hl.raw_ops, v * 3
+    ops.SaveV2("first", ["v"], ["4 0,2"], [tripled[:2]])
+    ops.SaveV2("second", ["v"], ["4 2,2"], [tripled[2:]])
+    ops.MergeV2Checkpoints(["first", "second"], ops.ShardedFilename("merged", 0, 1))
+
+    (merged,) = ops.RestoreV2("merged-00000-of-00001", ["v"], [""], dtypes=[v.dtype])
+    ops.SaveSlices("old", ["v"], ["4 -"], [merged])
+    return v.assign(ops.Restore("old", "v", dt=v.dtype))
+
+
 def updates(*jobs):
     def prepare():
         v = hl.Variable([1.0] * 4)
@@ -171,7 +182,7 @@ def gradients_in_bodies():
 
 
 GROUPS = {
-    "updates": lambda: updates(eager_step, safetensors, checkpoint),
+    "updates": lambda: updates(eager_step, safetensors, checkpoint, saver_ops),
     "training": lambda: updates(step_with_a_loop),
     "ops": lambda: table(values, all_cases()),
     "gradients": lambda: table(gradients, differentiable_cases(tf)),
