@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from rawops import errors
 from rawops._runtime import files
 
+from .._unsupported import refuse
 from .compression import reading, window_bits
 from .failures import at_path, local_path
 
@@ -61,7 +62,8 @@ def _read_long(file: BinaryIO, length: int) -> bytes:
 class TFRecordOptions:
     """How a TFRecord file is compressed: `compression_type` is "GZIP", "ZLIB" or empty.
 
-    `compression_level` goes from 0 to 9. The others tune zlib, and change no record.
+    `compression_level` goes from 0 to 9. `window_bits` is refused, and the others, which tune zlib,
+    change no record.
     """
 
     compression_type: str | None = None
@@ -87,6 +89,7 @@ class TFRecordWriter:
     def __init__(self, path: Any, options: TFRecordOptions | str | None = None) -> None:
         if not isinstance(options, TFRecordOptions):
             options = TFRecordOptions(options)
+        refuse(window_bits=options.window_bits)
         try:
             bits = window_bits(options.compression_type)
         except errors.InvalidArgumentError as error:

@@ -29,7 +29,7 @@ def _kernel_of(op: Pointer) -> _Kernel:
 
     from .._tensors import lapack
 
-    def decompose(context: Pointer, call: Pointer, inputs: list[EagerTensor]) -> list[Tensor]:
+    def decompose(_context: Pointer, call: Pointer, inputs: list[EagerTensor]) -> list[Tensor]:
         def attr(name: str) -> Any:
             return get_attr(call, op_def(op_name).attr(name))
 

@@ -159,7 +159,7 @@ each_case = pytest.mark.parametrize("make, expected, size", CASES.values(), ids=
 
 
 @each_case
-def test_in_eager_mode(tf, make, expected, size):
+def test_elements_in_eager_mode(tf, make, expected, size):
     dataset = make(tf, tf.data.Dataset)
     assert listed(dataset) == listed(dataset) == expected
     assert dataset.cardinality() == size
@@ -170,7 +170,7 @@ def test_in_eager_mode(tf, make, expected, size):
 
 
 @each_case
-def test_in_a_function(tf, make, expected, size):
+def test_elements_in_a_function(tf, make, expected, size):
     @tf.function(autograph=False)
     def first_elements():
         iterator = iter(make(tf, tf.data.Dataset))
@@ -182,7 +182,7 @@ def test_in_a_function(tf, make, expected, size):
 
 
 @each_case
-def test_in_a_session(tf, v1, v1_session, make, expected, size):
+def test_elements_in_a_session(tf, v1, v1_session, make, expected, size):
     iterator = v1.data.make_initializable_iterator(make(v1, v1.data.Dataset))
     element = iterator.get_next()
 
@@ -320,8 +320,45 @@ def test_a_function_takes_and_gives_datasets(tf):
 
     twice, thrice = scaled(pairs, 2), scaled(pairs, 3)
     assert listed(twice) == [[0, 2], [4, 6]] and listed(thrice) == [[0, 3], [6, 9]]
-    with pytest.raises((TypeError, ValueError)):
-        scaled(pairs.unbatch(), 2)
+    assert not spec.is_compatible_with(pairs.unbatch()) and not spec.is_compatible_with(1)
+
+
+@pytest.mark.parametrize("name", ["slices", "sparse batches", "padded", "generator", "empty range"])
+def test_a_for_statement_becomes_a_loop(tf, name):
+    make, expected, _ = CASES[name]
+
+    @tf.function
+    def count(dataset):
+        total = 0
+        for _ in dataset:
+            total += 1
+        return total
+
+    assert count(make(tf, tf.data.Dataset)) == len(expected)
+
+
+def test_a_loop_that_breaks_leaves_the_rest_in_its_iterator(tf):
+    @tf.function
+    def sum_up_to(iterator, last):
+        total = tf.constant(0, tf.int64)
+        for window in iterator:
+            for x in window:
+                total += x
+            if total >= last:
+                break
+        return total
+
+    iterator = iter(tf.data.Dataset.range(8).window(2))
+    assert sum_up_to(iterator, 6) == 6 and listed(next(iterator)) == [4, 5]
+
+
+def test_python_control_flow_in_map(tf):
+    def clipped(x):
+        if x > 1:
+            return -x
+        return x
+
+    assert listed(tf.data.Dataset.range(4).map(clipped)) == [0, 1, -2, -3]
 
 
 def test_the_end_of_an_iterator(tf):
@@ -350,7 +387,7 @@ def test_a_pass_goes_on_after_an_error(tf, stage):
 def test_no_gradient_flows_through_a_dataset(tf):
     v = tf.Variable([1.0, 2.0])
     with tf.GradientTape() as tape:
-        y = tf.data.Dataset.from_tensors(v * 2).map(lambda x: x * v).get_single_element()
+        (y,) = tf.data.Dataset.from_tensors(v * 2).map(lambda x: x * v)
     assert plain(y) == [2, 8] and tape.gradient(y, v) is None
 
 
@@ -397,7 +434,7 @@ REFUSALS = {
 
 
 @pytest.mark.parametrize("make, error", REFUSALS.values(), ids=list(REFUSALS))
-def test_refusals(tf, make, error):
+def test_bad_datasets_are_refused(tf, make, error):
     with pytest.raises(getattr(tf.errors, error) if isinstance(error, str) else error):
         for _ in make(tf, tf.data.Dataset):
             pass

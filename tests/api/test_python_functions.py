@@ -13,7 +13,9 @@ def test_numpy_function(tf, staged):
     def both(x, text):
         return x.sum(dtype=np.int32), text + b"!"
 
-    total, text = staged(lambda x: tf.numpy_function(both, [x, "a"], [tf.int32, tf.string]))([1, 2])
+    total, text = staged(
+        lambda x: tf.numpy_function(both, [x, tf.constant("a")], [tf.int32, tf.string])
+    )(tf.constant([1, 2]))
     assert total == 3 and text == b"a!"
 
 
@@ -49,12 +51,12 @@ def test_wrong_results_are_refused(tf, results):
 
 
 def product(x, count, y):
-    return x * x * y * float(count), count, y
+    return x * x * y * float(count), y
 
 
 def test_gradients_flow_through_py_function(tf, staged):
     def forward(x):
-        return tf.py_function(product, [x, 2, x], [tf.float32, tf.int32, tf.float32])[0]
+        return tf.py_function(product, [x, 2, x], [tf.float32, tf.float32])[0]
 
     def slope(x, forward):
         with tf.GradientTape() as tape:
@@ -73,7 +75,7 @@ def test_no_gradient_flows_through_numpy_function(tf, staged):
     assert tape.gradient(y, x) == 4
 
 
-def test_in_a_session(tf, v1, v1_session):
+def test_python_functions_in_a_session(tf, v1, v1_session):
     x, numbers = v1.placeholder(tf.float32), iter([np.int64(7)])
     y = tf.py_function(lambda x: x * x, [x], tf.float32) + v1.py_func(np.negative, [x], tf.float32)
     assert v1_session.run([y, *tf.gradients(y, x)], {x: 3}) == [6, 6]

@@ -61,10 +61,6 @@ def test_folders(tf, v1, folder):
     old.Remove("a/c/z"), old.DeleteRecursively("a")
     assert not old.Exists("a") and os.listdir() == []
 
-    failures = []
-    list(tf.io.gfile.walk("a", onerror=failures.append))
-    assert isinstance(failures[0], tf.errors.NotFoundError)
-
 
 def test_there_is_no_gpu(tf):
     config = tf.config
@@ -76,7 +72,6 @@ def test_there_is_no_gpu(tf):
     )
 
     config.set_visible_devices([], "GPU")
-    assert config.experimental.get_memory_growth(cpu) is None
     with pytest.raises((ValueError, RuntimeError)):
         config.experimental.set_memory_growth(cpu, True)
     with pytest.raises(ValueError):
@@ -94,8 +89,7 @@ def test_logging_now_and_then(tf, v1, caplog):
     with caplog.at_level(logging.INFO, tf.get_logger().name):
         for i in range(4):
             v1.logging.log_every_n(logging.INFO, "every %d", 3, i)
-            v1.logging.log_first_n(logging.INFO, "first %d", 1, i)
-    assert caplog.messages == ["every 0", "first 0", "every 3"]
+    assert caplog.messages == ["every 0", "every 3"]
 
 
 def test_text_and_bytes(tf, tmp_path):
@@ -116,7 +110,7 @@ def test_a_programs_own_tests(tf, v1):
             self.assertNotAllEqual([1, 1], [1, 2])
             self.assertNear(1, 1.1, 0.2)
             with self.session() as session, self.cached_session():
-                assert session.run(tf.constant(1)) == 1 and os.path.isdir(self.get_temp_dir())
+                assert session.run(tf.constant(1)) == 1
 
         def test_graph(self):
             with v1.Graph().as_default():

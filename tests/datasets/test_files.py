@@ -68,6 +68,8 @@ def test_the_wrong_compression_is_named(tmp_path):
 
     with pytest.raises(ValueError, match="GZIP"):
         hl.io.TFRecordWriter(tmp_path / "new", "BZIP")
+    with pytest.raises(NotImplementedError, match="window_bits"):
+        hl.io.TFRecordWriter(tmp_path / "new", hl.io.TFRecordOptions("ZLIB", window_bits=-15))
     assert not (tmp_path / "new").exists()
 
 
@@ -114,6 +116,12 @@ def test_what_cannot_be_read_is_named(tmp_path):
         hl.io.gfile.exists("bucket://name")
     with pytest.raises(TypeError, match="strings"):
         hl.data.TextLineDataset(hl.constant(1))
+
+
+def test_a_walk_reports_what_it_cannot_list(tmp_path):
+    failures = []
+    assert list(hl.io.gfile.walk(tmp_path / "missing", onerror=failures.append)) == []
+    assert isinstance(failures[0], errors.NotFoundError)
 
 
 @pytest.mark.parametrize("kind", ["TextLineDataset", "TFRecordDataset"])

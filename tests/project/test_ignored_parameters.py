@@ -52,6 +52,39 @@ HARMLESS = {
         "shift": "moments",
         "unconnected_gradients": "batch_jacobian",
     },
+    "there is no GPU, and no other machine to wait for": {
+        "cuda_only": "is_gpu_available",
+        "enable": "set_memory_growth",
+        "max_wait_secs": "MonitoredTrainingSession",
+        "min_cuda_compute_capability": "is_gpu_available",
+        "use_gpu": "cached_session session test_session",
+    },
+    "a dataset makes its elements in order, and calls Python every time": {
+        "buffer_size": "_FileDataset",
+        "deterministic": "batch interleave map",
+        "num_parallel_calls": "batch interleave map",
+        "stateful": "numpy_function py_func",
+        "synchronous": "map",
+        "use_unbounded_threadpool": "map",
+    },
+    "it is a label for TensorFlow's profiler": {
+        "name": """_FileDataset batch cache concatenate create_file_writer enumerate filter flat_map
+            from_generator from_tensor_slices from_tensors get_single_element interleave list_files
+            map padded_batch prefetch range reduce repeat shard shuffle skip take take_while unbatch
+            window zip""",
+    },
+    "each event is written at once, and no model can hold a writer": {
+        "experimental_trackable": "create_file_writer",
+        "flush_millis": "create_file_writer",
+        "flush_secs": "FileWriter",
+        "max_queue": "FileWriter create_file_writer",
+        "writer": "flush",
+    },
+    "every hook is given it, and some have no use for it": {
+        "coord": "after_create_session",
+        "run_context": "after_run before_run",
+        "session": "after_create_session",
+    },
     "a real number is its own conjugate": {"conjugate": "matrix_transpose transpose"},
     "a partitioned variable is initialized whole": {"support_partition": "Constant"},
     "it names a node, and none is made": {

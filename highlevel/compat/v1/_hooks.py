@@ -56,7 +56,6 @@ class SessionRunHook:
 
     def before_run(self, run_context: SessionRunContext) -> SessionRunArgs | None:
         """Called before each run, to which it may add fetches and feeds."""
-        return None
 
     def after_run(self, run_context: SessionRunContext, run_values: SessionRunValues) -> None:
         """Called after each run that succeeds."""
@@ -153,7 +152,6 @@ class CheckpointSaverListener:
 
     def after_save(self, session: Any, global_step_value: int) -> bool | None:
         """Called after each save. A true result stops the training."""
-        return None
 
     def end(self, session: Any, global_step_value: int) -> None:
         """Called after the last save."""

@@ -25,6 +25,31 @@ if _typing.TYPE_CHECKING:
     from highlevel.train._example import BytesList, Example, Feature, Features, FloatList, Int64List
     from highlevel.train._queue_runner import QueueRunner, add_queue_runner, start_queue_runners
 
+    from ._hooks import (
+        CheckpointSaverHook,
+        CheckpointSaverListener,
+        FeedFnHook,
+        FinalOpsHook,
+        LoggingTensorHook,
+        NanLossDuringTrainingError,
+        NanTensorHook,
+        SecondOrStepTimer,
+        SessionRunArgs,
+        SessionRunContext,
+        SessionRunHook,
+        SessionRunValues,
+        StepCounterHook,
+        StopAtStepHook,
+        SummarySaverHook,
+    )
+    from ._monitored import (
+        ChiefSessionCreator,
+        MonitoredSession,
+        MonitoredTrainingSession,
+        Scaffold,
+        SingularMonitoredSession,
+        summary_iterator,
+    )
     from ._rarer_optimizers import (
         AdadeltaOptimizer,
         FtrlOptimizer,
@@ -36,6 +61,16 @@ else:
     _lazy.attach(
         globals(),
         {
+            "highlevel.compat.v1._hooks": (
+                "CheckpointSaverHook CheckpointSaverListener FeedFnHook FinalOpsHook "
+                "LoggingTensorHook NanLossDuringTrainingError NanTensorHook SecondOrStepTimer "
+                "SessionRunArgs SessionRunContext SessionRunHook SessionRunValues "
+                "StepCounterHook StopAtStepHook SummarySaverHook"
+            ),
+            "highlevel.compat.v1._monitored": (
+                "ChiefSessionCreator MonitoredSession MonitoredTrainingSession Scaffold "
+                "SingularMonitoredSession summary_iterator"
+            ),
             "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
             "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
             "highlevel.compat.v1._warm_start": "init_from_checkpoint",
