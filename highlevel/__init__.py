@@ -82,7 +82,19 @@ if _typing.TYPE_CHECKING:
     from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec
     from highlevel._system.log import get_logger
 
-    from . import bitwise, data, distribute, image, lookup, queue, sparse, strings, summary, test
+    from . import (
+        bitwise,
+        data,
+        distribute,
+        image,
+        lookup,
+        queue,
+        saved_model,
+        sparse,
+        strings,
+        summary,
+        test,
+    )
     from ._images.blocks import (
         batch_to_space,
         required_space_to_batch_paddings,
@@ -108,7 +120,8 @@ else:
             "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
             "highlevel._ops.special": ("acos acosh asin asinh atan atan2 atanh cosh sinh tan"),
         },
-        modules="bitwise data distribute image lookup queue sparse strings summary test",
+        modules="bitwise data distribute image lookup queue "
+        "saved_model sparse strings summary test",
     )
 
 _publish_package(

@@ -19,7 +19,6 @@ _OUT_OF_SCOPE = {
     "Sobol sequences": "sobol_sample",
     "Estimator and contrib": "estimator contrib",
     "quantized ops": "quantization quantize dequantize qint8 quint8 qint32",
-    "SavedModel": "saved_model",
     "AutoGraph": "autograph",
     "XLA and accelerators": "xla tpu",
 }

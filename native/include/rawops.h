@@ -361,6 +361,9 @@ ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int6
 /* An uninitialized variable. With a NULL or empty name, it dies with its last handle. */
 ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shared_name);
 
+/* The same for all handles of one resource, while that lives. 0 for any other tensor. */
+int64_t ro_resource_id(const ro_tensor *handle);
+
 ro_dtype ro_variable_dtype(const ro_tensor *handle);
 
 /* What ro_tensor_form gives for the current value. It fails if there is none. */

@@ -45,6 +45,11 @@ def value_of(handle: Tensor) -> EagerTensor:
     return adopt(read(handle._eager))
 
 
+def resource_id(handle: Tensor) -> int:
+    """A number that all the eager handles of one resource share, or 0 for any other tensor."""
+    return int(lib.ro_resource_id(handle._eager))
+
+
 def shape_of(handle: Pointer) -> TensorShape | None:
     """The shape of a variable's value, if it has one."""
     packed = lib.ro_variable_form(handle)

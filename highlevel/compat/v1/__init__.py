@@ -141,7 +141,20 @@ if _typing.TYPE_CHECKING:
         unsorted_segment_sqrt_n,
     )
 
-    from . import app, data, flags, gfile, image, logging, python_io, sparse, strings, summary
+    from . import (
+        app,
+        data,
+        flags,
+        gfile,
+        graph_util,
+        image,
+        logging,
+        python_io,
+        saved_model,
+        sparse,
+        strings,
+        summary,
+    )
     from ._images import (
         batch_to_space,
         batch_to_space_nd,
@@ -150,6 +163,8 @@ if _typing.TYPE_CHECKING:
         space_to_depth,
     )
     from ._matrices import *
+    from ._messages import MetaGraphDef, TensorInfo
+    from ._meta_graphs import wrap_function
     from ._partitions import (
         fixed_size_partitioner,
         min_max_variable_partitioner,
@@ -186,6 +201,8 @@ else:
             "highlevel.compat.v1._partitions": (
                 "fixed_size_partitioner min_max_variable_partitioner variable_axis_size_partitioner"
             ),
+            "highlevel.compat.v1._messages": "MetaGraphDef TensorInfo",
+            "highlevel.compat.v1._meta_graphs": "wrap_function",
             "highlevel.image": "random_crop",
             "highlevel._state.queues": "FIFOQueue QueueBase RandomShuffleQueue",
             "highlevel.compat.v1._tables": "initialize_all_tables tables_initializer",
@@ -206,7 +223,8 @@ else:
                 "unsorted_segment_sqrt_n"
             ),
         },
-        modules="app data flags gfile image logging python_io sparse strings summary",
+        modules="app data flags gfile graph_util image logging python_io "
+        "saved_model sparse strings summary",
         inherits=_v2,
     )
 

@@ -19,7 +19,10 @@ __version__ = version.VERSION
 
 if _typing.TYPE_CHECKING:
     from highlevel import *  # type: ignore[assignment]
+
+    from . import saved_model
 else:
-    _lazy.attach(globals(), inherits=_highlevel, without="distribute")  # Ours is not TensorFlow's.
+    # Our `distribute` is not TensorFlow's.
+    _lazy.attach(globals(), modules="saved_model", inherits=_highlevel, without="distribute")
 
 _publish_package(__name__)

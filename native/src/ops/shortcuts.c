@@ -31,6 +31,12 @@ ro_tensor *ro_variable_new(ro_context *context, ro_dtype dtype, const char *shar
                               NULL);
 }
 
+int64_t ro_resource_id(const ro_tensor *handle) {
+    if (ro_expect_tensor(handle, "handle") || !ro_kind_in(handle))
+        return 0;
+    return (int64_t)(intptr_t)((void *const *)handle->data)[0];
+}
+
 ro_dtype ro_variable_dtype(const ro_tensor *handle) {
     ro_resource *variable;
 

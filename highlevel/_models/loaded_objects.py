@@ -1,0 +1,188 @@
+"""The objects of a model that TensorFlow 2 or `saved_model.save` wrote."""
+
+from __future__ import annotations
+
+import functools
+import types
+from typing import Any
+
+import rawops
+from rawops import DType, Tensor, errors
+from rawops._runtime import messages
+from rawops._runtime.models import Model
+
+from .._state.resources import SavedResource
+from .._state.trackable import Trackable
+from .._state.variable import Variable
+from .asset import Asset
+from .loaded_functions import Library, LoadedFunction, LoadedTrace
+from .structures import dtype_of, shape_of
+
+_LISTS = ("trackable_list_wrapper", "trackable_tuple_wrapper")
+_MOST_GAPS = 10_000_000  # Items of lists that were not saved, and come back as None.
+
+
+class LoadedObject(Trackable):
+    """An object of a loaded model. It has the saved attributes, and none of its class's code."""
+
+
+class CallableObject(LoadedObject):
+    """One whose `__call__` was saved."""
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return vars(self)["__call__"](*args, **kwargs)
+
+
+class LoadedOptimizer(LoadedObject):
+    """An optimizer's state, which is saved again with the model. It takes no steps."""
+
+    __slots__ = ("_slots",)  # Apart from the attributes, which a checkpoint follows.
+
+    def __init__(self) -> None:
+        self._slots: dict[str, dict[int, Variable]] = {}
+
+    def get_slot_names(self) -> list[str]:
+        """The names of what it keeps for each variable."""
+        return list(self._slots)
+
+    def get_slot(self, var: Variable, slot_name: str) -> Variable | None:
+        """What it keeps for a variable under a name, or None."""
+        return self._slots.get(slot_name, {}).get(var._serial)
+
+    def _create_slot_for_restore(self, variable: Variable, name: str, shape: Any) -> Any:
+        return self.get_slot(variable, name)
+
+
+class LoadedResource(LoadedObject):
+    """A table or the like. Its attributes include the functions that make it."""
+
+    __slots__ = ("_library", "_number")
+
+    def __init__(self, library: Library, number: int) -> None:
+        self._library, self._number = library, number
+
+    @property
+    def resource_handle(self) -> Tensor:
+        """The handle, which raw ops take."""
+        return self._library.tensor(self._number)
+
+    _handle = resource_handle
+
+
+class LoadedTable(LoadedResource, SavedResource):
+    """A table that can change, so checkpoints and later saves hold its contents."""
+
+    _name = "table"
+
+    @functools.cached_property
+    def _maker(self) -> Any:
+        (trace,) = vars(self)["_create_resource"].concrete_functions
+        return next(node for node in trace.graph.get_operations() if "Table" in node.type)
+
+    @property
+    def key_dtype(self) -> DType:
+        """The dtype of the keys."""
+        return self._maker.get_attr("key_dtype")  # type: ignore[no-any-return]
+
+    @property
+    def value_dtype(self) -> DType:
+        """The dtype of the values."""
+        return self._maker.get_attr("value_dtype")  # type: ignore[no-any-return]
+
+    def _contents(self) -> tuple[Tensor, Tensor]:
+        types = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
+        keys, values = rawops.lookup_table_export_v2(self._handle, **types)
+        return keys, values
+
+
+class _Revival:
+    """Makes every object first and then links them, so cycles need no care and nothing recurses."""
+
+    def __init__(self, model: Model, variable_class: type[Variable]) -> None:
+        object_graph = messages.SavedObjectGraph.FromString(model.object_graph)
+        self._nodes = list(object_graph.nodes)
+        self._library = Library(model, object_graph.concrete_functions)
+        self._variable_class = variable_class
+        self._gaps = 0
+
+        self._names = {c.node_id: c.local_name for n in self._nodes[::-1] for c in n.children}
+        self.objects = [self._made(number, node) for number, node in enumerate(self._nodes)]
+        self._views = {
+            number: types.MappingProxyType(self.objects[number])
+            for number, node in enumerate(self._nodes)
+            if node.user_object.identifier == "signature_map"
+        }
+        for node, value in zip(self._nodes, self.objects, strict=True):
+            self._link(node, value)
+
+    def _made(self, number: int, node: Any) -> Any:
+        library, kind = self._library, node.WhichOneof("kind")
+        if kind == "variable":
+            return self._variable(number, node.variable)
+        if kind == "function":
+            return LoadedFunction(library, self._names.get(number, "function"), node.function)
+        if kind == "bare_concrete_function":
+            saved = node.bare_concrete_function
+            flat = saved.argument_keywords, saved.allowed_positional_arguments
+            return LoadedTrace(library, saved.concrete_function_name, saved.function_spec, *flat)
+        if kind == "asset":
+            return Asset(library.tensor(number))
+        if kind == "constant":
+            return library.tensor(number)
+        if kind == "resource":
+            return (LoadedTable if node.saveable_objects else LoadedResource)(library, number)
+
+        identifier = node.user_object.identifier
+        if identifier in _LISTS:
+            return []
+        if identifier in ("trackable_dict_wrapper", "signature_map"):
+            return {}
+        if node.slot_variables:
+            return LoadedOptimizer()
+        is_callable = any(child.local_name == "__call__" for child in node.children)
+        return CallableObject() if is_callable else LoadedObject()
+
+    def _variable(self, number: int, saved: Any) -> Variable:
+        handle, name = self._library.tensor(number), saved.name or "Variable"
+        described = dtype_of(saved.dtype), shape_of(saved.shape), name, saved.trainable
+        variable = self._library.variables[number] = self._variable_class._around(
+            handle, *described
+        )
+        return variable
+
+    def _object(self, number: int) -> Any:
+        if not 0 <= number < len(self.objects):
+            raise errors.DataLossError(f"the model has no object number {number}")
+        return self._views.get(number, self.objects[number])
+
+    def _link(self, node: Any, value: Any) -> None:
+        children = {child.local_name: self._object(child.node_id) for child in node.children}
+        if isinstance(value, LoadedObject):
+            vars(value).update(children)
+        elif isinstance(value, dict):
+            value.update(children)
+        elif isinstance(value, list):
+            self._fill(value, children)
+
+        for slot in node.slot_variables if isinstance(value, LoadedOptimizer) else ():
+            variable = self._object(slot.original_variable_node_id)
+            if isinstance(variable, Variable):
+                slots = value._slots.setdefault(slot.slot_name, {})
+                slots[variable._serial] = self._object(slot.slot_variable_node_id)
+
+    def _fill(self, items: list[Any], children: dict[str, Any]) -> None:
+        """A named tuple has its items under their names too, which a list does without."""
+        placed = {int(name[:20]): child for name, child in children.items() if name.isdecimal()}
+        length = max(placed, default=-1) + 1
+
+        self._gaps += length - len(placed)
+        if self._gaps > _MOST_GAPS:
+            raise errors.InvalidArgumentError(
+                f"the model's lists lack more than {_MOST_GAPS:,} of their items"
+            )
+        items += map(placed.get, range(length))
+
+
+def revived(model: Model, variable_class: type[Variable]) -> Any:
+    """The root object of a model that has been started."""
+    return _Revival(model, variable_class).objects[0]

@@ -1,0 +1,3 @@
+"""Writing a session's graphs as a SavedModel."""
+
+from highlevel._models.builder import SavedModelBuilder

@@ -1,0 +1,68 @@
+"""The saver that a graph brings along, as nodes which a SaverDef names."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from typing import Any
+
+import rawops
+from rawops import Tensor, errors
+from rawops._runtime import GraphTensor, Operation, files, mode, shortcuts
+from rawops._runtime.graphs import session_or_default
+
+
+class SaverNodes:
+    """Saves and restores by running them."""
+
+    def __init__(self, graph: Any, saver_def: Any) -> None:
+        self.graph = graph
+        self._file_name = graph.as_graph_element(saver_def.filename_tensor_name)
+        self._save = graph.as_graph_element(saver_def.save_tensor_name)
+        self._restore = graph.as_graph_element(saver_def.restore_op_name)
+
+    def save(self, session: Any, prefix: str) -> None:
+        """Write a checkpoint."""
+        files.make_folders(os.path.dirname(prefix))
+        session_or_default(session).run(self._save, {self._file_name: os.fsencode(prefix)})
+
+    def restore(self, session: Any, prefix: str) -> None:
+        """Read a checkpoint. The nodes assign one by one, so a failure has to be undone."""
+        session = session_or_default(session)
+        handles = session.run(_handles_behind(getattr(self._restore, "op", self._restore)))
+        before = _values_of(handles)
+
+        try:
+            session.run(self._restore, {self._file_name: os.fsencode(prefix)})
+        except BaseException:
+            _put_back(before)
+            raise
+
+
+def _handles_behind(last: Operation) -> list[GraphTensor]:
+    found, waiting = {last}, [last]
+    while waiting:
+        node = waiting.pop()
+        fresh = {*(source.op for source in node.inputs), *node.control_inputs} - found
+        found |= fresh
+        waiting += fresh
+    return [n.outputs[0] for n in found if n.type == "VarHandleOp"]
+
+
+def _values_of(handles: list[Tensor]) -> list[tuple[Tensor, Tensor | None]]:
+    """A read shares the variable's buffer, so this copies nothing."""
+    values: list[tuple[Tensor, Tensor | None]] = []
+    for handle in handles:
+        values.append((handle, None))
+        with contextlib.suppress(errors.FailedPreconditionError):
+            values[-1] = handle, shortcuts.value_of(handle)
+    return values
+
+
+def _put_back(values: list[tuple[Tensor, Tensor | None]]) -> None:
+    with mode.building(None):
+        for handle, value in values:
+            if value is None:
+                rawops.destroy_resource_op(handle)
+            else:
+                rawops.assign_variable_op(handle, value)
