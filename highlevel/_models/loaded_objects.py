@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 import types
 from typing import Any
 
@@ -19,6 +20,7 @@ from .loaded_functions import Library, LoadedFunction, LoadedTrace
 from .structures import dtype_of, shape_of
 
 _LISTS = ("trackable_list_wrapper", "trackable_tuple_wrapper")
+_SLOT = re.compile(r"_slot_(.+)_(\d{1,9})")
 _MOST_GAPS = 10_000_000  # Items of lists that were not saved, and come back as None.
 
 
@@ -95,6 +97,16 @@ class LoadedTable(LoadedResource, SavedResource):
         return keys, values
 
 
+def _slots_of(node: Any) -> list[tuple[str, int, int]]:
+    """Each slot's name, variable and own number. Ours are attributes, for TensorFlow's sake."""
+    saved = node.slot_variables
+    slots = [(s.slot_name, s.original_variable_node_id, s.slot_variable_node_id) for s in saved]
+    for child in node.children:
+        if found := _SLOT.fullmatch(child.local_name):
+            slots.append((found[1], int(found[2]), child.node_id))
+    return slots
+
+
 class _Revival:
     """Makes every object first and then links them, so cycles need no care and nothing recurses."""
 
@@ -137,7 +149,7 @@ class _Revival:
             return []
         if identifier in ("trackable_dict_wrapper", "signature_map"):
             return {}
-        if node.slot_variables:
+        if _slots_of(node):
             return LoadedOptimizer()
         is_callable = any(child.local_name == "__call__" for child in node.children)
         return CallableObject() if is_callable else LoadedObject()
@@ -164,11 +176,10 @@ class _Revival:
         elif isinstance(value, list):
             self._fill(value, children)
 
-        for slot in node.slot_variables if isinstance(value, LoadedOptimizer) else ():
-            variable = self._object(slot.original_variable_node_id)
-            if isinstance(variable, Variable):
-                slots = value._slots.setdefault(slot.slot_name, {})
-                slots[variable._serial] = self._object(slot.slot_variable_node_id)
+        for name, number, slot in _slots_of(node) if isinstance(value, LoadedOptimizer) else ():
+            vars(value).pop(f"_slot_{name}_{number}", None)
+            if isinstance(variable := self._object(number), Variable):
+                value._slots.setdefault(name, {})[variable._serial] = self._object(slot)
 
     def _fill(self, items: list[Any], children: dict[str, Any]) -> None:
         """A named tuple has its items under their names too, which a list does without."""

@@ -214,7 +214,7 @@ def _named_results(results: Any, key: str) -> dict[str, Any]:
 
     for name, result in results.items():
         if not isinstance(name, str) or not (
-            isinstance(result, Tensor) or hasattr(result, "_spec")
+            isinstance(result, Tensor | TensorSpec) or hasattr(result, "_spec")
         ):
             raise ValueError(
                 f"the signature {key!r} must give a tensor, or a flat list or dict of them, but "

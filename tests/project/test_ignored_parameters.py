@@ -94,7 +94,8 @@ HARMLESS = {
         "tensor_array_name": "PlainArray",
     },
     "it changes what an exported graph says, but not what it does": {
-        "clear_devices": "add_meta_graph add_meta_graph_and_variables export_meta_graph",
+        "clear_devices": "add_meta_graph add_meta_graph_and_variables export_meta_graph "
+        "import_meta_graph load",
         "clear_extraneous_savers": "export_meta_graph",
         "save_debug_info": "export_meta_graph save",
         "strip_default_attrs": "add_meta_graph add_meta_graph_and_variables export_meta_graph save",

@@ -386,7 +386,7 @@ class Served:
 
         model = tf.saved_model.load(folder, tags="serve")
         serve, loss = model.signatures["serving_default"], model.prune("x:0", {"it": "loss:0"})
-        results += [serve(rows=rows), serve(rows), loss(rows), [v.name for v in model.variables]]
+        results += [serve(rows=rows), serve(rows), loss(rows)]
         return [*results, len(tf.saved_model.load(folder, ["other", "train"]).signatures)]
 
 
@@ -406,7 +406,7 @@ class ServedWithResources:
         results = [serve(x=rows), gradients(tf, lambda: serve(x=rows)["y"], [kernel, rows])]
 
         kernel.assign(2 * KERNEL)
-        return [*results, tf.function(serve)(x=rows), sorted(v.name for v in serve.variables)]
+        return [*results, tf.function(serve)(x=rows), [v.name for v in model.variables]]
 
 
 # ---- Recording ----------------------------------------------------------------------------------

@@ -42,6 +42,8 @@ if _typing.TYPE_CHECKING:
         StopAtStepHook,
         SummarySaverHook,
     )
+    from ._messages import SaverDef
+    from ._meta_graphs import import_meta_graph
     from ._monitored import (
         ChiefSessionCreator,
         MonitoredSession,
@@ -73,6 +75,8 @@ else:
             ),
             "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
             "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
+            "highlevel.compat.v1._messages": "SaverDef",
+            "highlevel.compat.v1._meta_graphs": "import_meta_graph",
             "highlevel.compat.v1._warm_start": "init_from_checkpoint",
             "highlevel._models.meta_graph": "export_meta_graph",
             "highlevel.train._coordinator": "Coordinator",

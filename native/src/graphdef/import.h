@@ -197,6 +197,9 @@ void ro_add_last_reads(ro_importer *self);
 /* An input of the current item as a value, which may take a new read of a variable. */
 ro_tensor *ro_value_of(ro_importer *self, const ro_link *link);
 
+/* handles.c */
+void ro_learn_element_dtypes(const ro_node *node);
+
 /* branches.c */
 ro_guard *ro_guard_of_inputs(ro_importer *self);
 

@@ -121,20 +121,6 @@ ro_node **ro_controls_of(ro_importer *self, bool with_own, uint64_t variables) {
 
 /* ---- Calls ---------------------------------------------------------------------------------- */
 
-/* TensorFlow seldom says what a function's handle holds, which a gradient needs. Its uses do. */
-static void learn_element_dtype(const ro_importer *self, const ro_node *node) {
-    int32_t attr = ro_op_attr_index(node->call->op, "dtype", strlen("dtype"));
-    if (attr == RO_NO_ATTR || node->call->op->attrs[attr].kind != RO_ATTR_TYPE ||
-        node->call->op->attrs[attr].is_list || node->inputs.count == 0)
-        return;
-
-    ro_symbol *handle = ro_as_symbol(node->inputs.items[0]);
-    if (node->call->op->inputs[0].dtype == RO_RESOURCE && !handle->element_dtype &&
-        node->graph == self->graph &&
-        ro_edge_of(&handle->tensor)->node->id < self->defs->num_parameters)
-        handle->element_dtype = (ro_dtype)node->call->attrs[attr].i;
-}
-
 static bool takes_handle(const ro_item *item, int32_t input) {
     const ro_op *op = item->call ? item->call->op : NULL;
     return op && item->is_renamed && input < op->num_inputs &&
@@ -196,7 +182,7 @@ static void build_call(ro_importer *self) {
     } else if ((item->node = ro_follow(self, node, controls))) {
         item->bound = node->call;
         item->updated |= ro_node_has(node, RO_OP_WRITES) ? variables : 0;
-        learn_element_dtype(self, node);
+        ro_learn_element_dtypes(node);
         if (item->role == ROLE_UPDATE)
             ro_finish_update(self, node);
         else
