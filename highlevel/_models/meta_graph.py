@@ -15,6 +15,7 @@ from rawops._runtime import Operation, PathLike, dtypes, files, messages
 from .. import nest
 from .._graphs.context import GraphKeys
 from .._graphs.graph import Graph, executing_eagerly, get_default_graph, no_op, placeholder
+from .._state.row_tables import RowTable
 from .._state.variable import Variable
 from .._unsupported import refuse
 from .saver_nodes import Stored, StoredTable, add_saver
@@ -90,7 +91,7 @@ def saver_def_for(
         if isinstance(entry, list | Variable):
             variables += [describe(key, part) for part in nest.flatten(entry)]
         else:
-            tables.append(StoredTable(key, handle_of(entry), entry.key_dtype, entry.value_dtype))
+            tables.append(StoredTable(key, handle_of(entry), entry))
     return add_saver(variables, tables)
 
 
@@ -199,7 +200,7 @@ def meta_graph_of(
         meta_graph.saver_def = saver._def_with(additions)
 
     for key in graph.get_all_collection_keys() if collection_list is None else collection_list:
-        items = graph.get_collection(key)
+        items = [item for item in graph.get_collection(key) if not isinstance(item, RowTable)]
         if not items or not isinstance(key, str) or key in _IN_THE_SAVER:
             continue
         if (collection := _collection_def(key, items, additions)) is not None:

@@ -6,7 +6,6 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-import rawops
 from rawops import Tensor, TensorSpec
 from rawops._runtime import dtypes, files
 from rawops._runtime.tensors import address_of
@@ -16,7 +15,7 @@ from .._graphs.function import Function, function
 from .._state.variable import Variable
 from .asset import Asset
 from .saved_functions import is_concrete, is_polymorphic, refuse_captured_arguments, traces_of
-from .saver_nodes import StoredTable, export_table
+from .saver_nodes import StoredTable
 
 
 class Signatures(dict[str, Any]):
@@ -72,19 +71,19 @@ def _making(resource: Any) -> dict[str, Any]:
     return wrapped | {name: f for name, f in functions_of(resource).items() if name in ours}
 
 
-def _moving(table: StoredTable) -> tuple[Any, Any]:
+def _moving(stored: StoredTable) -> tuple[Any, Any]:
     """What TensorFlow calls to move a table's contents to a checkpoint, and back."""
 
     def save_table(checkpoint_key: Tensor) -> list[dict[str, Any]]:
-        names = (checkpoint_key + end for end in ("-keys", "-values"))
-        pairs = zip(names, export_table(table), strict=True)
+        names = (checkpoint_key + end for end in stored.table._suffixes)
+        pairs = zip(names, stored.export(), strict=True)
         return [{"name": name, "slice_spec": "", "tensor": tensor} for name, tensor in pairs]
 
-    def restore_table(keys: Tensor, values: Tensor) -> int:
-        rawops.lookup_table_import_v2(table.handle, keys, values)
+    def restore_table(*tensors: Tensor) -> int:
+        stored.table._import(stored.handle, tensors)
         return 1
 
-    contents = TensorSpec(None, table.key_dtype), TensorSpec(None, table.value_dtype)
+    contents = [TensorSpec(None, dtype) for dtype in stored.table._saved_dtypes()]
     return (
         function(save_table, autograph=False).get_concrete_function(TensorSpec([], dtypes.string)),
         function(restore_table, autograph=False).get_concrete_function(*contents),
@@ -118,8 +117,8 @@ class SavedObjects:
 
         self._attach_slots()
         self.table_functions = {
-            id(table): [self._add(f, key) for f in _moving(stored)]
-            for key, (table, stored) in self.tables().items()
+            id(stored.table): [self._add(f, stored.key) for f in _moving(stored)]
+            for stored in self.tables()
         }
         self._number_tensors()
 
@@ -150,14 +149,12 @@ class SavedObjects:
         self.names.append(name)
         return len(self.objects) - 1
 
-    def tables(self) -> dict[str, tuple[Any, StoredTable]]:
-        """The tables whose contents are saved, by their keys."""
-        held: dict[str, Any] = self.graph.variables
-        return {
-            key: (t, StoredTable(key, t.resource_handle, t.key_dtype, t.value_dtype))
-            for key, t in held.items()
-            if not isinstance(t, Variable)
-        }
+    def tables(self) -> list[StoredTable]:
+        """The tables whose contents are saved."""
+        held = self.graph.variables.items()
+        return [
+            StoredTable(k, t.resource_handle, t) for k, t in held if not isinstance(t, Variable)
+        ]
 
     def _number_tensors(self) -> None:
         for number, value in enumerate(self.objects):

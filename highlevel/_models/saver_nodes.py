@@ -11,6 +11,7 @@ from rawops._runtime import convert, dtypes, messages
 
 from .._graphs.graph import control_dependencies, group, placeholder_with_default
 from .._ops.tensors import constant
+from .._state.resources import SavedResource
 
 
 class Stored(NamedTuple):
@@ -24,29 +25,24 @@ class Stored(NamedTuple):
 
 
 class StoredTable(NamedTuple):
-    """A table of the graph, whose two tensors go under `key` with "-keys" and "-values"."""
+    """A table or a keyed variable, with its key and its handle in the graph."""
 
     key: str
     handle: Tensor
-    key_dtype: DType
-    value_dtype: DType
+    table: SavedResource
 
-
-def export_table(table: StoredTable) -> tuple[Tensor, Tensor]:
-    """The keys and the values of a table."""
-    keys, values = rawops.lookup_table_export_v2(
-        table.handle, Tkeys=table.key_dtype, Tvalues=table.value_dtype
-    )
-    return keys, values
+    def export(self) -> Sequence[Tensor]:
+        """A tensor for each of the table's suffixes."""
+        return self.table._export(self.handle)
 
 
 def _entries(
     variables: Sequence[Stored], tables: Sequence[StoredTable]
 ) -> list[tuple[str, str, DType]]:
     entries = [(variable.key, variable.part, variable.dtype) for variable in variables]
-    for table in tables:
-        entries.append((table.key + "-keys", "", table.key_dtype))
-        entries.append((table.key + "-values", "", table.value_dtype))
+    for key, _, table in tables:
+        pairs = zip(table._suffixes, table._saved_dtypes(), strict=True)
+        entries += [(key + suffix, "", dtype) for suffix, dtype in pairs]
     return entries
 
 
@@ -60,7 +56,7 @@ def _save(path: Tensor, variables: Any, tables: Any, fixed: dict[str, Tensor]) -
 
     handles, held = [variable.handle for variable in variables], types[: len(variables)]
     values = list(rawops.snapshot_variables(handles, dtypes=held)) if handles else []
-    values += [tensor for table in tables for tensor in export_table(table)]
+    values += [tensor for table in tables for tensor in table.export()]
     names = _texts(keys, "SaveV2/tensor_names"), _texts(parts, "SaveV2/shape_and_slices")
     return rawops.save_v2(path, *names, [*values, *map(convert, fixed.values())])
 
@@ -75,8 +71,8 @@ def _restore(path: Tensor, variables: Any, tables: Any) -> list[Any]:
     for variable, value in zip(variables, values, strict=False):
         value = value if variable.reshape is None else rawops.reshape(value, variable.reshape)
         updates.append(rawops.assign_variable_op(variable.handle, value))
-    for table in tables:
-        updates.append(rawops.lookup_table_import_v2(table.handle, next(values), next(values)))
+    for _, handle, table in tables:
+        updates.append(table._import(handle, [next(values) for _ in table._suffixes]))
     return updates
 
 

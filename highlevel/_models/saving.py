@@ -157,7 +157,8 @@ class _Model:
         if id(resource) not in self._saved.table_functions:
             return {}
         save_function, restore_function = self._saved.table_functions[id(resource)]
-        return {"table": {"save_function": save_function, "restore_function": restore_function}}
+        functions = {"save_function": save_function, "restore_function": restore_function}
+        return {resource._attribute: functions}
 
     def _function(self, function: Any) -> Any:
         return messages.SavedFunction(

@@ -122,7 +122,7 @@ class ServingGraph:
 
         held = self._saved.graph.variables.items()
         variables = [Stored(k, handle(v), v.dtype) for k, v in held if isinstance(v, Variable)]
-        tables = [stored._replace(handle=handle(t)) for t, stored in self._saved.tables().values()]
+        tables = [stored._replace(handle=handle(stored.table)) for stored in self._saved.tables()]
         with self.graph.name_scope("saver"):
             fixed = {files.OBJECT_GRAPH: object_graph}
             self._meta_graph.saver_def = add_saver(variables, tables, fixed)

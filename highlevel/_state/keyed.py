@@ -20,6 +20,7 @@ from rawops._runtime import (
     mode,
     twofold,
 )
+from rawops._runtime.objects import publish
 
 from .._graphs.bodies import note_new_variable
 from .._graphs.context import GraphKeys, eager_context
@@ -295,3 +296,8 @@ class KeyedVariable(RowTable, SavedResource):
     def __repr__(self) -> str:
         kinds = f"key_dtype={self.key_dtype.name} dtype={self.dtype.name}"
         return f"<KeyedVariable {self.name!r} shape={self.shape} {kinds}>"
+
+
+# A model or a shard can make these before anybody has asked for them by name.
+publish("highlevel", [("KeyedVariable", KeyedVariable)])
+publish("highlevel.pickled", [("KeyedSlot", keyed_steps.KeyedSlot)])

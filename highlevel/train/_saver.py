@@ -72,7 +72,7 @@ class Saver:
         if var_list is None:
             if executing_eagerly():
                 raise RuntimeError("in eager mode a Saver needs a var_list")
-            var_list = global_variables()
+            var_list = global_variables() + get_collection(GraphKeys.SAVEABLE_OBJECTS)
 
         if isinstance(var_list, Mapping):
             entries = {name: entry_for(item) for name, item in var_list.items()}

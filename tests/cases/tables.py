@@ -1,7 +1,7 @@
 """Lookup tables and queues."""
 
 import numpy as np
-from case_table import FLOATS, Case, Random, refusal, strings
+from case_table import Case, Random, refusal, strings
 
 INT = np.int64
 WORDS, ASKED = strings([b"a", b"", b"b\0", b"long " * 9]), strings([[b"b", b""], [b"a", b"b\0"]])
@@ -9,12 +9,10 @@ IDS = INT([5, -(2**63), 2**63 - 1, 0])
 KEYS = {"string": (WORDS, ASKED), "int64": (IDS, INT([[1, 0], [5, 2**63 - 1]]))}
 KEYS["int32"] = np.int32([5, -7, 9, 0]), np.int32([[1, 0], [5, -7]])
 
-NO_GRADIENT = {"no_differences": "nothing flows through a table or a queue"}
-
 
 def found(keys, rows, asked, default):
     known = dict(zip(keys.tolist(), rows, strict=True))
-    picked = [known.get(key, default) for key in asked.ravel().tolist()]
+    picked = [known.get(key, default[()]) for key in asked.ravel().tolist()]
     return np.array(picked, rows.dtype).reshape(asked.shape + rows.shape[1:])
 
 
@@ -56,6 +54,12 @@ def with_defaults(tf, keys, defaults):
     return table.lookup(keys, defaults)
 
 
+def of_floats(tf, keys):
+    table = tf.lookup.experimental.MutableHashTable(tf.int64, tf.float64, [0.5, 0.5])
+    table.insert(keys[0, :1], tf.cast(keys[:, :2], tf.float64) / 4)
+    return table.lookup(keys)
+
+
 def with_vector_keys(tf, keys):
     table = dense_table(tf, [-1, -1], [-2, -2])
     table.insert(keys, keys[:, 0] * 10)
@@ -89,7 +93,7 @@ def vocabulary(words, key_dtype=None):
         start = words and tf.lookup.KeyValueTensorInitializer(
             np.array(words), INT(range(len(words)))
         )
-        table = tf.lookup.StaticVocabularyTable(start, 1000, key_dtype)
+        table = tf.lookup.StaticVocabularyTable(start, 1000, key_dtype and tf.as_dtype(key_dtype))
         return table[asked], table.size()
 
     return run
@@ -152,9 +156,8 @@ CASES = [
             static,
             (keys, Random((4,)), asked, Random(())),
             lambda *arrays: (found(*arrays), INT(4)),
-            ("int32", "int64", "float32", "float64", "string", "bool", "float16"),
-            tf_dtypes=("int32", "float32", "string"),
-            **NO_GRADIENT,
+            ("int32", "int64", "string", "bool", "uint8"),
+            tf_dtypes=("int32", "string"),
         )
         for name, (keys, asked) in KEYS.items()
     ),
@@ -162,11 +165,10 @@ CASES = [
         Case(
             f"sized-{kind[0]}-{name}{row}",
             mutable(*kind),
-            (keys, Random((4, *row)), asked, Random(row)),
+            (keys, Random((4, *row)), asked.ravel(), Random(row)),
             after_changes,
-            ("int32", *FLOATS),
-            tf_dtypes=("int32", "float32", "float64"),
-            **NO_GRADIENT,
+            ("int32", "int16", "string"),
+            tf_dtypes=("int32",),
         )
         for kind in [("MutableHashTable",), ("DenseHashTable", 4)]
         for name, (keys, asked) in KEYS.items()
@@ -181,6 +183,7 @@ CASES = [
         (INT([[1, 2], [2, 1], [3, 4]]),),
         lambda _: INT([20, 10, 0]),
     ),
+    Case("floats", of_floats, (INT([[1, 2]]),), lambda _: np.array([[[0.25, 0.5], [0.5, 0.5]]])),
     Case("export", exported, (INT([3, 1]),), lambda _: INT([[1, -1], [3, -3]])),
     Case(
         "export of buckets",
@@ -229,8 +232,7 @@ CASES = [
         in_order,
         (Random((4, 2)), WORDS),
         in_order_model,
-        ("int32", "float32", "bool", "string"),
-        **NO_GRADIENT,
+        ("int32", "bool", "string"),
     ),
     Case("RandomShuffleQueue", shuffled, (Random((5,)),), np.sort, ("int64",)),
     refusal(

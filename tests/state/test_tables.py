@@ -214,3 +214,19 @@ def test_checkpoints_hold_tables_and_restore_all_or_nothing(tmp_path):
     with pytest.raises(errors.InvalidArgumentError, match="model/rows"):
         hl.train.Checkpoint(model=unfit).restore(path)
     assert unfit.weight == 0 and unfit.rows.size() == 0
+
+
+def test_a_saver_takes_the_tables_of_its_graph(tmp_path):
+    with hl.Graph().as_default():
+        with hl.name_scope("scope"):
+            first = counts()
+        second, _ = counts(), MutableHashTable(hl.int64, hl.int64, 0, checkpoint=False)
+        saver = v1.train.Saver()
+
+        with hl.Session() as session:
+            session.run([first.insert("a", 1), second.insert("a", 2)])
+            path = saver.save(session, tmp_path / "c")
+        with hl.Session() as session:
+            saver.restore(session, path)
+            assert session.run([first["a"], second["a"]]) == [1, 2]
+    assert len(hl.train.list_variables(path)) == 4
