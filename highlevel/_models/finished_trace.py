@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import EagerTensor, mode, twofold
+from rawops._runtime import EagerTensor, convert, mode, twofold
 from rawops._runtime.graphs import op_def
 from rawops._runtime.tensors import packed_form
 
@@ -129,9 +131,11 @@ class FinishedTrace(ConcreteFunction):
         return [matching.tensors_for(spec, x, True, name)[0] for spec, x, name in triples]
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        flat, forms = self._flat(args, kwargs), None
+        flat = self._flat(args, kwargs)
         if flat is not None and not mode.graphs:
-            pointers = [value._eager for value in flat if type(value) is EagerTensor]
+            # Most calls pass only tensors and arrays, like those of an earlier call.
+            ready = [convert(x) if type(x) is np.ndarray else x for x in flat]
+            pointers = [x._eager for x in ready if type(x) is EagerTensor]
             forms = tuple(map(packed_form, pointers))
             if forms in self._quick_forms and len(forms) == len(flat):
                 return self._run_now(pointers)
@@ -142,14 +146,17 @@ class FinishedTrace(ConcreteFunction):
             message = f"{error}. The function takes {self._takes_text()}"
             raise twofold(TypeError, errors.InvalidArgumentError, message) from None
 
-        is_plain = forms is not None and len(forms) == len(tensors) and all(forms)
-        if is_plain and _are_same(tensors, flat) and len(self._quick_forms) < _MOST_QUICK_FORMS:
-            self._quick_forms.add(forms)  # type: ignore[arg-type]
+        if flat is not None and len(self._quick_forms) < _MOST_QUICK_FORMS:
+            self._remember(tensors, flat)
         return self._run(tensors)
 
-
-def _are_same(first: Any, second: Any) -> bool:
-    return len(first) == len(second) and all(map(operator.is_, first, second))
+    def _remember(self, tensors: list[Tensor], flat: list[Any]) -> None:
+        """Note the forms of a call, if its flat arguments were all that it passed."""
+        pairs = zip(tensors, flat, strict=False)
+        is_plain = all(t._eager is not None and (t is x or type(x) is np.ndarray) for t, x in pairs)
+        if is_plain and len(tensors) == len(flat):
+            forms = tuple(packed_form(tensor._eager) for tensor in tensors)
+            self._quick_forms.update([forms] if all(forms) else [])
 
 
 def _packer(structure: Any, count: int) -> Callable[[list[Tensor]], Any]:

@@ -7,8 +7,7 @@ import re
 import types
 from typing import Any
 
-import rawops
-from rawops import DType, Tensor, errors
+from rawops import Tensor, errors
 from rawops._runtime import messages
 from rawops._runtime.models import Model
 
@@ -16,6 +15,7 @@ from .._state.resources import SavedResource
 from .._state.trackable import Trackable
 from .._state.variable import Variable
 from .asset import Asset
+from .graph_tables import TableOfNode, makes_table
 from .loaded_functions import Library, LoadedFunction, LoadedTrace
 from .structures import dtype_of, shape_of
 
@@ -71,30 +71,13 @@ class LoadedResource(LoadedObject):
     _handle = resource_handle
 
 
-class LoadedTable(LoadedResource, SavedResource):
+class LoadedTable(LoadedResource, TableOfNode, SavedResource):
     """A table that can change, so checkpoints and later saves hold its contents."""
 
-    _name = "table"
-
     @functools.cached_property
-    def _maker(self) -> Any:
+    def _maker(self) -> Any:  # type: ignore[override]
         (trace,) = vars(self)["_create_resource"].concrete_functions
-        return next(node for node in trace.graph.get_operations() if "Table" in node.type)
-
-    @property
-    def key_dtype(self) -> DType:
-        """The dtype of the keys."""
-        return self._maker.get_attr("key_dtype")  # type: ignore[no-any-return]
-
-    @property
-    def value_dtype(self) -> DType:
-        """The dtype of the values."""
-        return self._maker.get_attr("value_dtype")  # type: ignore[no-any-return]
-
-    def _contents(self) -> tuple[Tensor, Tensor]:
-        types = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
-        keys, values = rawops.lookup_table_export_v2(self._handle, **types)
-        return keys, values
+        return next(filter(makes_table, trace.graph.get_operations()))
 
 
 def _slots_of(node: Any) -> list[tuple[str, int, int]]:

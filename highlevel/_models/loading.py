@@ -16,6 +16,7 @@ from .._graphs.session import Session
 from .._state.variable import Variable
 from .._unsupported import refuse
 from .graph_collections import restore_collections
+from .graph_tables import tables_in
 from .loaded_objects import LoadedObject, revived
 from .pruning import LiveGraph, PrunedFunction, pruned
 from .saved_gradients import attach_gradients
@@ -69,6 +70,7 @@ def _from_graph(model: Model, variable_class: type[Variable]) -> tuple[Any, Any]
     live, root = LiveGraph(), LoadedObject()
     meta_graph = start_in(live.session, model, "", variable_class)
     live.make_variables_eager()
+    live.tables = tables_in(live.session)
 
     signatures = {
         key: PrunedFunction(live, key, (), signature.inputs, dict(signature.outputs))
@@ -78,7 +80,7 @@ def _from_graph(model: Model, variable_class: type[Variable]) -> tuple[Any, Any]
     vars(root).update(
         signatures=types.MappingProxyType(signatures), variables=live.variables.copy()
     )
-    vars(root).update(graph=live.graph, prune=functools.partial(pruned, live))
+    vars(root).update(graph=live.graph, prune=functools.partial(pruned, live), _tables=live.tables)
     return root, meta_graph
 
 

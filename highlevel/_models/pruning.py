@@ -16,6 +16,7 @@ from .._graphs.bodies import Body
 from .._graphs.graph import Graph
 from .._graphs.input_signature import node_name
 from .._graphs.session import ConfigProto, Session
+from .._state.resources import Resource
 from .._state.variable import Variable
 from .finished_trace import FinishedTrace
 from .tensor_infos import element_for
@@ -28,6 +29,7 @@ class LiveGraph:
         self.graph = Graph()
         self.session = Session(graph=self.graph, config=ConfigProto(allow_soft_placement=True))
         self.variables: list[Variable] = []
+        self.tables: list[Resource] = []
 
     def variables_in_graph(self) -> list[Variable]:
         """Those of the collections that still belong to the graph."""
@@ -178,7 +180,8 @@ class PrunedFunction(FinishedTrace):
     @cached_property
     def captured_inputs(self) -> list[Tensor]:  # type: ignore[override]
         """The handles that each call passes after the arguments."""
-        handles = {shortcuts.resource_id(v._handle): v._handle for v in self._live.variables}
+        owners: list[Any] = [*self._live.variables, *self._live.tables]
+        handles = {shortcuts.resource_id(owner._handle): owner._handle for owner in owners}
         captured = self.graph.captured
         return [handles.get(shortcuts.resource_id(tensor), tensor) for tensor in captured]
 

@@ -409,6 +409,32 @@ class ServedWithResources:
         return [*results, tf.function(serve)(x=rows), [v.name for v in model.variables]]
 
 
+@program
+class ServedWithTables:
+    def save(tf, folder):
+        v1, words = tf.compat.v1, Path(folder).with_name("words.txt")
+        words.write_text("zero\none\n")
+        with v1.Graph().as_default(), v1.Session() as session:
+            filler = v1.lookup.TextFileInitializer(str(words), tf.string, -2, tf.int64, -1)
+            keys = v1.placeholder(tf.string, [None])
+            ids = v1.lookup.StaticHashTable(filler, -1).lookup(keys)
+            names = v1.lookup.experimental.DenseHashTable(tf.int64, tf.float32, 0.0, -2, -3)
+            session.run(names.insert(tf.constant([1], tf.int64), [2.5]))
+
+            outputs = {"ids": ids, "values": names.lookup(ids)}
+            signatures = {"find": v1.saved_model.predict_signature_def({"keys": keys}, outputs)}
+            assets, builder = v1.get_collection("asset_filepaths"), v1.saved_model.Builder(folder)
+            builder.add_meta_graph_and_variables(
+                session, ["serve"], signatures, assets, main_op=v1.tables_initializer()
+            )
+            builder.save()
+        words.unlink()
+
+    def use(tf, folder):
+        model = tf.saved_model.load(folder)
+        return model.signatures["find"](keys=tf.constant(["one", "zero", "other"]))
+
+
 # ---- Recording ----------------------------------------------------------------------------------
 
 
