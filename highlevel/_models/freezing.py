@@ -182,7 +182,7 @@ def _rewrite_reader(node: Any, dtype: int, nodes: Any, is_top: bool) -> None:
         _become(node, "GatherNd", Tparams=typed, Tindices=attr["Tindices"])
     elif node.op == "ResourceGather":
         batch_dims, axis = attr["batch_dims"].i, f"{node.name}/frozen_axis"
-        nodes.append(_constant(axis, batch_dims))
+        nodes.append(constant_node(axis, batch_dims))
         node.input.insert(2, axis if is_top else f"{axis}:output:0")
 
         types = {"Tparams": typed, "Tindices": attr["Tindices"], "Taxis": {"type": dtypes.int32}}
@@ -194,7 +194,8 @@ def _rewrite_reader(node: Any, dtype: int, nodes: Any, is_top: bool) -> None:
         )
 
 
-def _constant(name: str, value: Any) -> dict[str, Any]:
+def constant_node(name: str, value: Any) -> dict[str, Any]:
+    """The fields of a NodeDef that gives a value."""
     tensor = make_tensor_proto(value)
     attr = {"dtype": {"type": tensor.dtype}, "value": {"tensor": tensor}}
     return {"name": name, "op": "Const", "attr": attr}
@@ -227,7 +228,7 @@ def convert_variables_to_constants(
         if node.op == "VarHandleOp":
             value = shortcuts.value_of(value)
             values[node.name, 0] = value.dtype.as_datatype_enum
-        node.CopyFrom(_constant(node.name, value))
+        node.CopyFrom(constant_node(node.name, value))
 
     _Thawing(graph.library).rewrite(graph.node, values)
     return as_graph_def(graph)

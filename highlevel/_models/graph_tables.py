@@ -31,11 +31,6 @@ class TableOfNode(Resource):
         """The dtype of the values."""
         return self._maker.get_attr("value_dtype")  # type: ignore[no-any-return]
 
-    def _contents(self) -> tuple[Tensor, Tensor]:
-        types = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
-        keys, values = rawops.lookup_table_export_v2(self._handle, **types)
-        return keys, values
-
 
 def makes_table(node: Operation) -> bool:
     """Whether a node's op gives the handle of a new or shared lookup table."""
@@ -59,14 +54,15 @@ class _MutableTable(_GraphTable, SavedResource):
 
 class _StaticTable(_GraphTable):
     def _initialize(self) -> Any:
-        """Its contents are saved as constants, so it no longer needs the file that they are from."""
+        """Its contents are saved as constants, so it needs no file any more."""
+        types = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
         with contextlib.suppress(errors.FailedPreconditionError):  # The model never filled it.
             with init_scope():
-                contents = self._contents()
+                contents = rawops.lookup_table_export_v2(self._handle, **types)
             rawops.lookup_table_import_v2(self._handle, *contents)
 
 
-def tables_in(session: Session) -> list[Resource]:
+def tables_in(session: Session) -> list[TableOfNode]:
     """An object for each table of a session's graph."""
     makers = filter(makes_table, session.graph.get_operations())
     return [(_MutableTable if "Mutable" in n.type else _StaticTable)(n, session) for n in makers]

@@ -16,7 +16,6 @@ from .._graphs.session import Session
 from .._state.variable import Variable
 from .._unsupported import refuse
 from .graph_collections import restore_collections
-from .graph_tables import tables_in
 from .loaded_objects import LoadedObject, revived
 from .pruning import LiveGraph, PrunedFunction, pruned
 from .saved_gradients import attach_gradients
@@ -69,8 +68,7 @@ def _from_graph(model: Model, variable_class: type[Variable]) -> tuple[Any, Any]
     """The object for a model of TensorFlow 1, which has only a graph and its signatures."""
     live, root = LiveGraph(), LoadedObject()
     meta_graph = start_in(live.session, model, "", variable_class)
-    live.make_variables_eager()
-    live.tables = tables_in(live.session)
+    live.share_state()
 
     signatures = {
         key: PrunedFunction(live, key, (), signature.inputs, dict(signature.outputs))

@@ -16,9 +16,9 @@ from .._graphs.bodies import Body
 from .._graphs.graph import Graph
 from .._graphs.input_signature import node_name
 from .._graphs.session import ConfigProto, Session
-from .._state.resources import Resource
 from .._state.variable import Variable
 from .finished_trace import FinishedTrace
+from .graph_tables import TableOfNode, tables_in
 from .tensor_infos import element_for
 
 
@@ -29,7 +29,7 @@ class LiveGraph:
         self.graph = Graph()
         self.session = Session(graph=self.graph, config=ConfigProto(allow_soft_placement=True))
         self.variables: list[Variable] = []
-        self.tables: list[Resource] = []
+        self.tables: list[TableOfNode] = []
 
     def variables_in_graph(self) -> list[Variable]:
         """Those of the collections that still belong to the graph."""
@@ -38,14 +38,15 @@ class LiveGraph:
         first = {id(x): x for x in self.graph.get_collection("variables")}
         return [x for x in (first | found).values() if x._eager is None and not x._updated]
 
-    def make_variables_eager(self) -> None:
-        """Turn the graph's variables into eager ones, around the session's storage."""
+    def share_state(self) -> None:
+        """Turn the graph's variables into eager ones around the session's, and find its tables."""
         variables = self.variables_in_graph()
         for variable, handle in zip(variables, handles(variables, self.session), strict=True):
             variable._handle, variable._eager = handle, handle._eager
             for name in ("_imported", "_initializer", "_initial_value"):
                 vars(variable).pop(name, None)
         self.variables += variables
+        self.tables = tables_in(self.session)
 
     def element(self, thing: Any) -> Any:
         """What a feed or a fetch names."""
@@ -162,6 +163,10 @@ class PrunedFunction(FinishedTrace):
 
         leaves = _tensors_in(self._fetches)
         fed = {feed._pointer: value for feed, value in zip(feeds, parameters, strict=True)}
+        for table in self._live.tables:
+            if table._maker.inputs:  # `inline` would copy such a node, and so make a new table.
+                fed.setdefault(table._maker.outputs[0]._pointer, table._handle)
+
         fetches = [leaf._pointer for leaf in leaves if isinstance(leaf, GraphTensor)]
         targets = [leaf._pointer for leaf in leaves if isinstance(leaf, Operation)]
         source = self._live.graph._pointer, self._live.session._core._context

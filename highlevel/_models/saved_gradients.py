@@ -13,7 +13,7 @@ from rawops import errors
 from rawops._runtime.graphs import op_def
 
 from .. import nest
-from .freezing import CALLERS
+from .freezing import CALLERS, constant_node
 from .structures import decode
 
 _RULE = "_gradient_op_type"
@@ -82,22 +82,23 @@ class _Attaching:
         return str(parameters[arguments.index(self._captured(caller, number, depth + 1))])
 
     def _attach(self, function: Any, node: Any, rule: str) -> None:
-        values, controls = _data_and_controls(node)
-        types = list(node.attr["T"].list.type)
+        count = len(node.attr["T"].list.type)
         described, parameters = self._described.get(rule), self._functions[rule].signature.input_arg
-        if described is None or len(parameters) != len(values) + len(described.bound_inputs):
+        if described is None or len(parameters) != count + len(described.bound_inputs):
             raise _Unreachable
 
         saved = [self._captured(function.signature.name, n) for n in described.bound_inputs]
+        types = [parameter.type for parameter in parameters[count:]]
         results = nest.flatten(decode(described.output_signature))
-        node.op, node.input = "CustomGradient", [*values, *values, *saved, *controls]
-        node.attr = {
-            "T": {"list": {"type": types}},
-            "Tsources": {"list": {"type": types}},
-            "Tsaved": {"list": {"type": [each.type for each in parameters[len(values) :]]}},
-            "backward": {"func": {"name": rule}},
-            "receivers": {"list": {"i": [i for i, x in enumerate(results) if x is not None]}},
-        }
+        receivers = [i for i, result in enumerate(results) if result is not None]
+        _give_rule(node, rule, receivers, saved, types)
+
+    def _refuse(self, node: Any) -> None:
+        """The values still flow, but no other gradient may take the place of the saved one."""
+        types = list(node.attr["T"].list.type)
+        name = f"refuse_gradient_{len(self._library.function)}"
+        self._library.function.append(_failing_rule(name, types))
+        _give_rule(node, name, list(range(len(types))), [], [])
 
     def run(self) -> None:
         rules = {
@@ -110,24 +111,42 @@ class _Attaching:
                     try:
                         self._attach(function, node, rules[node.attr[_RULE].s])
                     except (_Unreachable, LookupError, ValueError):
-                        _refuse_gradient(function, node)
+                        self._refuse(node)
 
 
-def _data_and_controls(node: Any) -> tuple[list[str], list[str]]:
-    controls = [source for source in node.input if source.startswith("^")]
-    return [source for source in node.input if not source.startswith("^")], controls
+def _give_rule(
+    node: Any, rule: str, receivers: list[int], saved: list[str], saved_types: list[int]
+) -> None:
+    """The inputs of the `IdentityN` are both the values and the sources."""
+    types = list(node.attr["T"].list.type)
+    values, controls = node.input[: len(types)], node.input[len(types) :]
+
+    node.op, node.input = "CustomGradient", [*values, *values, *saved, *controls]
+    node.attr = {
+        "T": {"list": {"type": types}},
+        "Tsources": {"list": {"type": types}},
+        "Tsaved": {"list": {"type": saved_types}},
+        "backward": {"func": {"name": rule}},
+        "receivers": {"list": {"i": receivers}},
+    }
 
 
-def _refuse_gradient(function: Any, node: Any) -> None:
-    """The values still flow, but no gradient other than the saved one may take its place."""
-    reason = b"the model's custom gradient uses a tensor that was not saved with it"
-    for index, dtype in enumerate(node.attr["T"].list.type[: len(node.input)]):
-        name, attr = (
-            f"{node.name}/refusal_{index}",
-            {"T": {"type": dtype}, "message": {"s": reason}},
-        )
-        function.node_def.add(name=name, op="PreventGradient", input=[node.input[index]], attr=attr)
-        node.input[index] = f"{name}:output:0"
+def _failing_rule(name: str, types: list[int]) -> dict[str, Any]:
+    reason = "the model's custom gradient uses a tensor that was not saved with it"
+    check = {"name": "check", "op": "Assert", "input": ["no:output:0", "reason:output:0"]}
+    nodes = [constant_node("no", False), constant_node("reason", reason), check]
+    nodes += (
+        {"name": f"dx{i}", "op": "Identity", "input": [f"dy{i}", "^check"]}
+        for i in range(len(types))
+    )
+
+    signature = {
+        "name": name,
+        "input_arg": [{"name": f"dy{i}", "type": dtype} for i, dtype in enumerate(types)],
+        "output_arg": [{"name": f"out{i}", "type": dtype} for i, dtype in enumerate(types)],
+    }
+    results = {f"out{i}": f"dx{i}:output:0" for i in range(len(types))}
+    return {"signature": signature, "node_def": nodes, "ret": results}
 
 
 def attach_gradients(meta_graph: Any) -> bool:

@@ -27,12 +27,14 @@ class Saver:
     `var_list` is a list, or a dict that gives other names, and by default the graph's global
     variables. The latest `max_to_keep` checkpoints are kept; None or 0 keeps all. A saver writes
     one data file, and adds no node to a graph until `as_saver_def`. In eager mode `sess` is None.
-    With `reshape`, a stored tensor may have another shape of as many elements.
+    With `reshape`, a stored tensor may have another shape of as many elements. With a
+    `saver_def` it runs the nodes which that names, and keeps as many checkpoints as that says.
     """
 
     _reshapes = False
     _scope = "save"
     _def: Any = None  # The SaverDef of the nodes that this saver has in its graph, if any.
+    _nodes: Any = None  # Those nodes, if they came with the graph and so do the work.
     _variables: dict[str, Any] | None
 
     def __init__(
@@ -53,8 +55,8 @@ class Saver:
         save_relative_paths: bool = False,
         filename: str | None = None,
     ) -> None:
-        if saver_def or builder or write_version != 2:
-            raise NotImplementedError("saver_def, builder and write_version=1 are not supported")
+        if builder or write_version != 2:
+            raise NotImplementedError("builder and write_version=1 are not supported")
         if defer_build and var_list is not None:
             raise ValueError("with defer_build, `build` finds the variables: leave out var_list")
 
@@ -65,8 +67,19 @@ class Saver:
         self._scope = name or self._scope
         self._allows_empty = allow_empty
         self._variables = None
-        if not defer_build:
+        if saver_def is not None:
+            self._take_nodes(saver_def)
+        elif not defer_build:
             self._find_variables(var_list)
+
+    def _take_nodes(self, saver_def: Any) -> None:
+        from ._saver_nodes import SaverNodes
+
+        self._nodes, self._def = SaverNodes(get_default_graph(), saver_def), saver_def
+        self._history = History(
+            max(saver_def.max_to_keep, 0), saver_def.keep_checkpoint_every_n_hours
+        )
+        self._variables = {}
 
     def _find_variables(self, var_list: Any) -> None:
         if var_list is None:
@@ -94,6 +107,9 @@ class Saver:
 
     def _graph(self) -> Any:
         """The graph of the variables."""
+        if self._nodes:
+            return self._nodes.graph
+
         variables = (v[0] if isinstance(v, list) else v for v in self._entries().values())
         return next((v._handle.graph for v in variables if v._eager is None), None)
 
@@ -199,11 +215,15 @@ class Saver:
             raise ValueError(f"latest_filename must have no folder, but it is {latest_filename!r}")
         if os.path.basename(prefix) == (latest_filename or STATE_FILE):
             raise ValueError(f"{prefix!r} is the name of the folder's list of checkpoints")
-        if not self._entries():
+        if not self._entries() and not self._nodes:
             return None
 
         def write() -> None:
-            files.write(prefix, files.TENSOR_BUNDLE, stored(joined(self._entries(), sess), sess))
+            if self._nodes:
+                self._nodes.save(sess, prefix)
+            else:
+                values = stored(joined(self._entries(), sess), sess)
+                files.write(prefix, files.TENSOR_BUNDLE, values)
             if write_meta_graph and self._graph() is not None:
                 self._write_meta_graph(f"{prefix}.{meta_graph_suffix}")
 
@@ -216,7 +236,7 @@ class Saver:
     def restore(self, sess: Any, save_path: PathLike | None) -> None:
         """Restore all of the variables, or on any failure none. They need not be initialized."""
         refuse_in_function("restore")
-        if not self._entries():
+        if not self._entries() and not self._nodes:
             return
         if save_path is None:
             raise ValueError("there is nothing to restore: save_path is None")
@@ -225,4 +245,8 @@ class Saver:
             reader = files.Reader(save_path)
         except errors.NotFoundError as error:
             raise ValueError(f"save_path is not a valid checkpoint: {error.message}") from None
-        restore_entries(reader, self._entries(), sess, self._reshapes)
+
+        if self._nodes:
+            self._nodes.restore(sess, reader.path)
+        else:
+            restore_entries(reader, self._entries(), sess, self._reshapes)

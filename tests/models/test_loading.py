@@ -150,8 +150,9 @@ def test_slots_come_back_and_are_saved_again(tmp_path):
         assert root.optimizer.get_slot_names() == ["momentum"]
         assert root.optimizer.get_slot(root.weight, "momentum").numpy() == 3
 
+    path = hl.train.Checkpoint(root).write(tmp_path / "state")
     root.optimizer.get_slot(root.weight, "momentum").assign(0.0)
-    hl.train.Checkpoint(root).restore(tmp_path / "first")
+    hl.train.Checkpoint(root).read(path)
     assert root.optimizer.get_slot(root.weight, "momentum").numpy() == 3
 
 

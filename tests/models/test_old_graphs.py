@@ -21,7 +21,8 @@ def prefix(tmp_path):
 
 def test_a_failed_restore_changes_nothing(prefix, session, tmp_path):
     saver = tf.train.import_meta_graph(prefix + ".meta")
-    values = {key: np.asarray(value) + 1 for key, value in hl.load(prefix).items()}
+    keys = [key for key, _ in tf.train.list_variables(prefix)]
+    values = {key: tf.train.load_variable(prefix, key) + 1 for key in keys}
     values["net/rows/Momentum"] = values["net/rows/Momentum"][:1]
     with hl.Graph().as_default(), hl.Session() as other:
         wrong = tf.train.Saver({key: tf.Variable(value) for key, value in values.items()})

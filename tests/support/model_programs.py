@@ -312,7 +312,8 @@ def train_on(v1, session, scope=""):
     return [
         [before, session.run(loss, feeds), session.run(v1.train.get_global_step())],
         [[v.name, v.op.name, v.shape.as_list(), v.trainable] for v in v1.global_variables()],
-        [v1.get_collection(key) for key in ("sizes", "rates", "notes")],
+        [v1.get_collection("sizes"), v1.get_collection("rates")],
+        scope or v1.get_collection("notes"),  # TensorFlow puts the scope before any bytes too.
     ]
 
 

@@ -21,6 +21,9 @@ from rawops._runtime.graphs import session_or_default
 
 from ._variables import Variable
 
+# How the text form starts, and the binary one never does: with a BOM, a comment or a field's name.
+_TEXT = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|(\s*#.*\n)*\s*[a-z_]+ *[:{]")
+
 
 def load(
     sess: Any,
@@ -49,28 +52,24 @@ def _read(path: str) -> Any:
     with open(path, "rb") as file:
         data = file.read()
     try:
-        is_text = re.match(rb"(\xef\xbb\xbf)?\s*(#|[a-z_]{9,} *[:{])|\xff\xfe|\xfe\xff", data)
-        if is_text:
-            return messages.from_text("MetaGraphDef", data)
-        return messages.MetaGraphDef.FromString(data)
+        if _TEXT.match(data):
+            meta_graph = messages.from_text("MetaGraphDef", data)
+        else:
+            meta_graph = messages.MetaGraphDef.FromString(data)
+        if meta_graph.graph_def.node:
+            return meta_graph
+        reason = "it has no nodes"
     except errors.DataLossError as error:
-        message = f"'{path}' holds no MetaGraphDef: {error.message}"
-        raise twofold(OSError, errors.DataLossError, message) from None
+        reason = error.message
+
+    message = f"'{path}' holds no MetaGraphDef ({reason}). For a GraphDef, use `import_graph_def`"
+    raise twofold(OSError, errors.DataLossError, message)
 
 
 def _meta_graph(source: Any) -> Any:
     if type(source).__name__ == "MetaGraphDef":
         return messages.MetaGraphDef.FromString(source.SerializeToString())
-
-    path = os.fsdecode(source)
-    meta_graph = _read(path)
-    if not meta_graph.graph_def.ByteSize():
-        raise twofold(
-            OSError,
-            errors.DataLossError,
-            f"'{path}' holds no MetaGraphDef. If it is a GraphDef, use `import_graph_def`",
-        )
-    return meta_graph
+    return _read(os.fsdecode(source))
 
 
 def import_meta_graph(
@@ -137,7 +136,7 @@ def wrap_function(fn: Callable[..., Any], signature: Any, name: str | None = Non
             live.session.run(highlevel.variables_initializer(made, "wrapped_init"))
 
     live.variables += (variable for variable in used.found.values() if variable._eager is not None)
-    live.make_variables_eager()
+    live.share_state()
 
     leaves = nest.flatten(arguments)
     feeds = tuple(leaf for leaf in leaves if isinstance(leaf, highlevel.Tensor))
