@@ -25,6 +25,7 @@ def test_a_mistyped_setting_is_refused(setting, run_python):
     assert f"InvalidArgumentError: {next(iter(setting))} must be" in errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tests", ["test_kernels.py", "test_numerics.py", "test_ops.py::test_case"])
 @pytest.mark.parametrize("name", LOWER)
 def test_kernels(name, tests, run_python):
