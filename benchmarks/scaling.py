@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import highlevel as hl
+from highlevel.compat import v1
 
 # Growth with the square would be 100. The slack is for caches, which only the smaller size fits.
 MOST_GROWTH = 30
@@ -115,7 +116,6 @@ def saved_variables(count: int) -> None:
 
 def variable_scopes(count: int) -> None:
     """Open scopes with names of their own, with default names, and again for reuse."""
-    v1 = hl.compat.v1
     with hl.Graph().as_default():
         for index in range(count):
             with v1.variable_scope(f"block{index}"), v1.variable_scope(v1.get_variable_scope()):

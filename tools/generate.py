@@ -21,10 +21,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ._tensors.dispatch import run as _run
 from ._binding.dtypes import DTypeLike
-from ._tensors.operand import TensorLike
 from ._binding.shapes import ShapeLike
+from ._tensors.dispatch import run as _run
+from ._tensors.operand import TensorLike
 from ._tensors.tensor import Tensor
 
 '''

@@ -12,7 +12,7 @@ def cholesky(*shape: int) -> Row:
 
     def matrices(rng: np.random.Generator) -> np.ndarray:
         roots = rng.normal(size=shape) / shape[-1] ** 0.5
-        return (roots @ roots.swapaxes(-1, -2) + np.eye(shape[-1])).astype(np.float32)
+        return np.asarray(roots @ roots.swapaxes(-1, -2) + np.eye(shape[-1]), np.float32)
 
     return Row(
         f"Cholesky, {'x'.join(map(str, shape))}",

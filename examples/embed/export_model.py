@@ -8,7 +8,7 @@ ROWS = hl.TensorSpec([None, 1], hl.float32)
 
 
 class Curve(hl.Module):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.hidden = hl.Variable(hl.random.stateless_normal([1, 16], [1, 2]), name="hidden")
         self.bias = hl.Variable(hl.linspace(-1.0, 1.0, 16), name="bias")
@@ -16,11 +16,11 @@ class Curve(hl.Module):
         self.optimizer = hl.optimizers.Adam(0.02)
 
     @hl.function(input_signature=[ROWS])
-    def predict(self, x):
+    def predict(self, x: hl.Tensor) -> dict[str, hl.Tensor]:
         return {"y": hl.tanh(x @ self.hidden + self.bias) @ self.output}
 
     @hl.function(input_signature=[ROWS, ROWS])
-    def train(self, x, y):
+    def train(self, x: hl.Tensor, y: hl.Tensor) -> dict[str, hl.Tensor]:
         weights = [self.hidden, self.bias, self.output]
         with hl.GradientTape() as tape:
             loss = hl.reduce_mean(hl.square(self.predict(x)["y"] - y))

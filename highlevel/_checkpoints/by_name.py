@@ -32,7 +32,7 @@ def _unpacked(item: Any) -> Sequence[Any]:
 
 def entry_for(item: Any) -> Variable | list[Variable]:
     """What goes under one key: a variable, or parts of a partitioned one."""
-    variables = list(by_own_names(_unpacked(item)).values())
+    variables: list[Variable] = list(by_own_names(_unpacked(item)).values())
     if len(variables) == 1 and not variables[0]._part:
         return variables[0]
 
@@ -70,7 +70,7 @@ def values_for(
     """What a stored tensor holds for a variable, or for each of some parts."""
     first = variables[0]
     shape = first._part.shape if first._part else first.shape
-    whole = reader.read(stored_key(reader, key, first))
+    whole: Tensor = reader.read(stored_key(reader, key, first))
 
     with mode.building(None):
         if reshape and whole.shape.num_elements() == shape.num_elements():
@@ -94,7 +94,8 @@ def restore_entries(
     reader: files.Reader, entries: Mapping[str, Any], session: Any, reshape: bool
 ) -> None:
     """Restore them all or none. Values that need cutting or reshaping are read beforehand."""
-    plain, variables, values = [], [], []
+    variables: list[Variable] = []
+    plain, values = [], []
     for key, entry in entries.items():
         if isinstance(entry, list) or (reshape and isinstance(entry, Variable)):
             variables += _unpacked(entry)

@@ -58,7 +58,7 @@ def child_finder(value: Any) -> Callable[[str], Any]:
             return getattr(value, name)
         return value[int(name)] if name.isdecimal() and int(name) < len(value) else None
 
-    find: Callable[[str], Any] = {}.get
+    find: Callable[[str], Any] = dict[str, Any]().get
     if hasattr(type(value), "_checkpoint_children"):
         find = value._checkpoint_children().get
     elif isinstance(value, Mapping):

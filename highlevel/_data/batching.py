@@ -140,5 +140,6 @@ def _padded(tensors: Sequence[Tensor], shape: list[int], fill: Tensor) -> Tensor
 
     result = np.full([len(arrays), *dims], np.asarray(fill))
     for row, array in enumerate(arrays):
-        result[row, ...][(*map(slice, array.shape), ...)] = array
+        corner: Any = (*map(slice, array.shape), ...)
+        result[row, ...][corner] = array
     return convert(result, fill.dtype)

@@ -72,10 +72,10 @@ class TextLineDataset(_FileDataset):
     With `num_parallel_reads`, that many files take turns to give a line.
     """
 
-    _read = _read_lines
+    _read = staticmethod(_read_lines)
 
 
 class TFRecordDataset(_FileDataset):
     """The records of TFRecord files. The arguments are those of `TextLineDataset`."""
 
-    _read = read_records
+    _read = staticmethod(read_records)

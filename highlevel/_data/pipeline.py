@@ -199,7 +199,7 @@ def interleave(
                     cycle.rotate(-1)
                     taken = 0
                 if element is not None:
-                    return element
+                    return element  # type: ignore[no-any-return]
             return None
 
         return iter(advance, None)

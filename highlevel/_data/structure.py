@@ -19,7 +19,8 @@ Element = list[Any]
 def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     """As `nest.map_structure`, but a list is a leaf, since a dataset makes one tensor of it."""
     if isinstance(value, Mapping):
-        return type(value)({key: map_leaves(function, item) for key, item in value.items()})
+        kind: Any = type(value)
+        return kind({key: map_leaves(function, item) for key, item in value.items()})
     if isinstance(value, tuple):
         items = [map_leaves(function, item) for item in value]
         return type(value)(*items) if hasattr(value, "_fields") else tuple(items)

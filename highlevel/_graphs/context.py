@@ -158,7 +158,7 @@ class EagerContext(ExecutionContext):
         items[key] = lambda: None if (found := get()) is None else derive(found)
 
     def _count(self, name: str) -> int:
-        return len(self._lists.get(name) or self._collections.get(name, ()))
+        return len(self._lists.get(name) or self._collections.get(name) or ())
 
     def get_collection_ref(self, name: str) -> list[Any]:
         """The list behind a collection, which from now on keeps its variables alive."""

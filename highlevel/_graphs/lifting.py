@@ -28,8 +28,10 @@ def _is_inside(tensor: Tensor) -> bool:
 
 class _Lifting:
     def __init__(self, tensor: Any) -> None:
-        self._bodies = [graph for graph in tensor.graph._enclosing() if isinstance(graph, Body)]
-        self._sources: dict[Tensor, Tensor] = {}
+        self._bodies: list[Any] = [
+            graph for graph in tensor.graph._enclosing() if isinstance(graph, Body)
+        ]
+        self._sources: dict[Any, Tensor] = {}
         for body in self._bodies:
             self._sources |= body._arguments | body._captures()
 

@@ -48,7 +48,7 @@ def likeness(variable: Any) -> Any:
         kind = type(variable)
     else:
         return None
-    return kind, variable.dtype, variable.shape._dims, variable.trainable  # type: ignore[attr-defined]
+    return kind, variable.dtype, variable.shape._dims, variable.trainable
 
 
 def stand_in(variable: Any, handle: GraphTensor) -> Any:

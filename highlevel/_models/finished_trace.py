@@ -91,7 +91,7 @@ class FinishedTrace(ConcreteFunction):
     # Running it.
 
     @cached_property
-    def _call(self) -> Any:  # type: ignore[override]
+    def _call(self) -> Any:
         self._pack  # noqa: B018  Results that cannot be given are refused before any update.
         types = [tensor.dtype for tensor in self.outputs]
         return op_def("StatefulPartitionedCall").prepare((types, self.graph, None, None, None))

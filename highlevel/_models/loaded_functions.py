@@ -78,7 +78,7 @@ class LoadedTrace(FinishedTrace):
         return matching.signature_of(self._function_spec)
 
     @cached_property
-    def structured_input_signature(self) -> Any:  # type: ignore[override]
+    def structured_input_signature(self) -> Any:
         """The arguments by position and by keyword, with a spec for each tensor."""
         traced = decode(self._described.canonicalized_input_signature)
         if not isinstance(traced, Sequence) or [*map(type, traced)][1:] != [dict]:
@@ -86,7 +86,7 @@ class LoadedTrace(FinishedTrace):
         return tuple(traced[0]), traced[1]
 
     @cached_property
-    def structured_outputs(self) -> Any:  # type: ignore[override]
+    def structured_outputs(self) -> Any:
         """The results, with a spec for each tensor."""
         return decode(self._described.output_signature)
 

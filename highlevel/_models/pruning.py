@@ -142,7 +142,7 @@ class PrunedFunction(FinishedTrace):
         return keywords
 
     @cached_property
-    def structured_input_signature(self) -> Any:  # type: ignore[override]
+    def structured_input_signature(self) -> Any:
         """The arguments by position and by keyword, with a spec for each tensor."""
         args, kwargs = nest.map_structure(_spec_of, self._feeds)
         for key, spec in kwargs.items():
@@ -151,7 +151,7 @@ class PrunedFunction(FinishedTrace):
         return args, kwargs
 
     @cached_property
-    def structured_outputs(self) -> Any:  # type: ignore[override]
+    def structured_outputs(self) -> Any:
         """The results, with a spec for each tensor."""
         return nest.map_structure(_spec_of, self._fetches)
 

@@ -162,6 +162,7 @@ def _decoded_leaf(field: str, content: Any, inner: Any) -> Any:
     if content.type_spec_class == _SPARSE:
         return SparseTensorSpec(*inner(content.type_state))
     if content.type_spec_class == _VARIABLE:
-        shape, dtype, trainable, alias_id = (*inner(content.type_state), True, None)[:4]
+        state: list[Any] = [*inner(content.type_state), True, None]
+        shape, dtype, trainable, alias_id = state[:4]
         return VariableSpec(TensorShape(shape), as_dtype(dtype), trainable, alias_id)
     raise TypeError(content.type_spec_class_name or "a composite tensor")

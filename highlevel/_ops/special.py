@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
-from math import pi, sqrt
 
 import rawops
 from rawops import Tensor
@@ -109,7 +109,7 @@ def nextafter(x1: TensorLike, x2: TensorLike, name: str | None = None) -> Tensor
 def erfcinv(x: TensorLike, name: str | None = None) -> Tensor:
     """The inverse of `erfc`."""
     quantile = rawops.ndtri(convert(x) * 0.5)
-    return rawops.mul(quantile, convert(-sqrt(0.5), quantile.dtype), name=name)
+    return rawops.mul(quantile, convert(-math.sqrt(0.5), quantile.dtype), name=name)
 
 
 def reciprocal_no_nan(x: TensorLike, name: str | None = None) -> Tensor:
@@ -152,4 +152,4 @@ def imag(input: TensorLike, name: str | None = None) -> Tensor:
 def angle(input: TensorLike, name: str | None = None) -> Tensor:
     """Pi where the input is negative, and 0 elsewhere."""
     x = convert(input)
-    return rawops.select_v2(x < 0, convert(pi, x.dtype), convert(0, x.dtype), name=name)
+    return rawops.select_v2(x < 0, convert(math.pi, x.dtype), convert(0, x.dtype), name=name)

@@ -104,7 +104,7 @@ def _sampled_logits(
     remove_accidental_hits: bool,
     strategy: str = "div",
     seed: int | None = None,
-) -> dict[str, Tensor]:
+) -> dict[str, Any]:
     """The `logits` of each row's true classes and then of the candidates, and their `labels`."""
     inputs, labels = convert(inputs), rawops.cast(labels, DstT=int64)
     if sampled_values is None:

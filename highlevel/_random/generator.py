@@ -69,7 +69,7 @@ class Generator(Trackable):
             state = Variable(state, trainable=False, dtype=int64, name="StateVar")
 
         state.shape.assert_is_compatible_with([_STATE_WORDS])
-        self._state_var = state  # TensorFlow's checkpoints know it by this name.
+        self._state_var: Variable = state  # TensorFlow's checkpoints know it by this name.
 
     @classmethod
     def from_state(cls, state: TensorLike, alg: Any) -> Generator:

@@ -59,7 +59,8 @@ class SparseTensor(Sparse):
     @property
     def dtype(self) -> DType:
         """The dtype of the values."""
-        return self.values.dtype
+        dtype: DType = self.values.dtype
+        return dtype
 
     @property
     def shape(self) -> TensorShape:
@@ -78,7 +79,8 @@ class SparseTensor(Sparse):
         """A sparse tensor with other values at the same indices."""
         return shaped(self.indices, new_values, self.dense_shape, self._shape)
 
-    _with_values = with_values
+    def _with_values(self, values: Tensor) -> SparseTensor:
+        return self.with_values(values)
 
     def eval(self, feed_dict: Any = None, session: Any = None) -> SparseTensorValue:
         """Compute the value in a session, by default the current one."""

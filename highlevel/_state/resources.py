@@ -70,7 +70,7 @@ class SavedResource(Resource):
 
     def _export(self, handle: Tensor) -> Sequence[Tensor]:
         keys, values = self._saved_dtypes()
-        return rawops.lookup_table_export_v2(handle, Tkeys=keys, Tvalues=values)
+        return list(rawops.lookup_table_export_v2(handle, Tkeys=keys, Tvalues=values))
 
     def _import(self, handle: Tensor, tensors: Sequence[Tensor]) -> Any:
         return rawops.lookup_table_import_v2(handle, *tensors)

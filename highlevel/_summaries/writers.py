@@ -28,7 +28,7 @@ class _Settings(threading.local):
 settings = _Settings()
 
 
-def _now_or_in_graph(action: Callable[[], None], name: str) -> Any:
+def _now_or_in_graph(action: Callable[[], Any], name: str) -> Any:
     graph = mode.current_graph()
     return action() if graph is None else add_callback(graph, lambda: action() or [], [], [], name)
 

@@ -79,7 +79,7 @@ class Actors:
         place = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=True)
         options = {"scheduling_strategy": place, "get_if_exists": True, **self._address(shard)}
         arguments = self._layout, shard, self._label(shard), *self._settings
-        return _actor_class(self._kind).options(**options).remote(*arguments)
+        return _actor_class(self._kind).options(**options).remote(*arguments)  # type: ignore[arg-type]
 
     def _find_successor(self, shard: int, may_start: bool) -> bool:
         """Whether an actor that is dead for good has another in its place now."""

@@ -81,9 +81,8 @@ class ShardedTable(RemoteTable):
             return initializers.Zeros()([0, *self._layout.dims[1:]], self.dtype)
 
         if self.num_shards == 1:
-            return from_array(
-                *self._actors.call_all("gather", self._part, sent(indices)), self.dtype
-            )
+            (rows,) = self._actors.call_all("gather", self._part, sent(indices))
+            return from_array(rows, self.dtype)
 
         dealt = self._layout.deal(indices, rawops.range(0, len(indices), 1))
         touched = {shard: pair for shard, pair in enumerate(dealt) if len(pair[0])}

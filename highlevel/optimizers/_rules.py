@@ -6,6 +6,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
+from rawops._runtime import TensorLike
 
 from .._ops.tensors import IndexedSlices
 from .._state.slots import as_scalar, densified, descend
@@ -285,7 +286,8 @@ class Ftrl(Optimizer):
 
     def update_step(self, gradient: Any, variable: Variable, learning_rate: Tensor) -> Any:
         """Step one variable. In a graph, return the op that does."""
-        place, l2 = self._get_variable_index(variable), self.l2_regularization_strength
+        place = self._get_variable_index(variable)
+        l2: TensorLike = self.l2_regularization_strength
         if self.beta:
             l2 = self.beta / (2 * learning_rate) + l2
 
@@ -297,4 +299,5 @@ class Ftrl(Optimizer):
         if isinstance(gradient, IndexedSlices):
             inputs += [gradient.values, gradient.indices, *scalars]
             return rawops.resource_sparse_apply_keras_ftrl(*inputs)
-        return rawops.resource_apply_ftrl_v2(*inputs, gradient, *scalars)
+        inputs += [gradient, *scalars]
+        return rawops.resource_apply_ftrl_v2(*inputs)

@@ -86,7 +86,9 @@ def sweep(folder: str, listed: Collection[str], began: float) -> None:
     for found in filter(None, map(_NOTE.fullmatch, names)):
         path = os.path.join(folder, found[0])
         with contextlib.suppress(OSError), open(path, "r+b") as note:
-            head, *lines = note.read().split(b"\0") if _lock(note) else [None]
+            if not _lock(note):
+                continue
+            head, *lines = note.read().split(b"\0")
             if head not in (_NOTE_HEAD, b""):
                 continue
 

@@ -111,7 +111,7 @@ class Waiting:
 
     def _watch(self, holder: Any, path: Path, place: _Place) -> Any:
         """Make the list or dict at the end of a path report what is put into it, and give it."""
-        container = child_finder(holder)(path[-1]) if isinstance(holder, list | dict) else None
+        container: Any = isinstance(holder, list | dict) and child_finder(holder)(path[-1])
         if type(container) in _REPORTING:
             container = _REPORTING[type(container)](container)
             if isinstance(holder, list):
@@ -163,7 +163,7 @@ class Waiting:
             visit = Visit(number, value, self._owner, path)
             arrivals.setdefault(restoration, []).append((place, visit))
 
-        find = child_finder(value) if place.inside else {}.get
+        find = child_finder(value if place.inside else None)
         for name in list(place.inside) if names is None else names:
             inner = place.inside.get(name)
             if inner is None or (child := find(name)) is None:

@@ -10,7 +10,7 @@ from ..errors import OpError
 
 def twofold(tensorflows: type[Exception], ours: type[Exception], message: str) -> Exception:
     """An exception of TensorFlow's class, and under its name, that is also of another."""
-    return _class_of(tensorflows, ours)(message)
+    return _class_of(tensorflows, ours)(message)  # type: ignore[arg-type]
 
 
 @functools.cache

@@ -106,9 +106,8 @@ def run(arguments: argparse.Namespace) -> int:
     for word in words:
         key, equals, value = word.partition("=")
         if not equals or key in inputs or key not in signature.inputs:
-            raise ValueError(
-                f"expected KEY=VALUE once for each of {list(signature.inputs)}, but got {word!r:.80}"
-            )
+            keys = list(signature.inputs)
+            raise ValueError(f"expected KEY=VALUE once for each of {keys}, but got {word!r:.80}")
         inputs[key] = _input(key, value, signature.inputs[key].dtype)
 
     model.start()

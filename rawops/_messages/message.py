@@ -122,7 +122,7 @@ class Message:
 
     def _encoded(self) -> memoryview:
         if self._data is None:
-            pieces = []
+            pieces: list[Any] = []
             for field, value in self.ListFields():
                 many = field.repeated or field.key
                 pieces += value._write() if many else _written(field, value)
@@ -309,7 +309,7 @@ class _Many:
         return len(self._items)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._items)
+        return iter(self._items)  # type: ignore[no-any-return]
 
     def __delitem__(self, key: Any) -> None:
         del self._items[key]

@@ -1,4 +1,4 @@
-"""Two small SavedModels that TensorFlow made. Running this file writes them to tests/files again."""
+"""Two small SavedModels that TensorFlow made. Running this writes them to tests/files again."""
 
 import os
 import shutil

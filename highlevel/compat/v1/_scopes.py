@@ -318,7 +318,7 @@ def _get(
             "it is missing, open the scope with reuse=AUTO_REUSE"
         )
 
-    make = functools.partial(_new, dtype=dtype, regularizer=regularizer, **options)
+    make: _Function = functools.partial(_new, dtype=dtype, regularizer=regularizer, **options)
     if partitioner is None:
         return make(name, _initial_value(name, static, dtype, initializer))
     return _stored(name, _in_parts(name, static, dtype, initializer, partitioner, make))
@@ -336,7 +336,8 @@ def _new(name: str, value: Any, regularizer: _Function | None, **options: Any) -
     if prefix:
         variable._renamed = name, prefix + name
 
-    path, child = name, variable
+    path = name
+    child: object = variable
     for template in _state().templates:
         if template._adopt(path, child):
             path, child = template.variable_scope.name, template

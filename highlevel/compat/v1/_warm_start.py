@@ -24,7 +24,8 @@ def init_from_checkpoint(
     The map takes a tensor's name to a variable or its name, or a scope such as "old/" to another,
     all of whose variables the checkpoint must have. "/" is the top scope. It does all or nothing.
     """
-    reader, changes = files.Reader(ckpt_dir_or_file), []
+    reader = files.Reader(ckpt_dir_or_file)
+    changes: list[tuple[Any, Any]] = []
     for key, entry in _pairs(dict(assignment_map)):
         variables = entry if isinstance(entry, list) else [entry]
         if stored_key(reader, key, variables[0]) not in reader:

@@ -13,4 +13,4 @@ def run(main: _typing.Any = None, argv: list[str] | None = None) -> None:
     def parse(arguments: list[str]) -> _typing.Any:
         return flags.FLAGS(arguments, known_only=True)
 
-    app.run(main or _sys.modules["__main__"].main, argv, parse)
+    app.run(main or _sys.modules["__main__"].main, argv, flags_parser=parse)

@@ -14,6 +14,6 @@ segment_sum, segment_mean = _sparse.sparse_segment_sum, _sparse.sparse_segment_m
 segment_sqrt_n = _sparse.sparse_segment_sqrt_n
 
 if _typing.TYPE_CHECKING:
-    from highlevel.sparse import *  # type: ignore[assignment]
+    from highlevel.sparse import *
 else:
     _lazy.attach(globals(), inherits=_sparse_v2)

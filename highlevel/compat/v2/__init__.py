@@ -20,7 +20,7 @@ __version__ = version.VERSION
 if _typing.TYPE_CHECKING:
     from highlevel import *  # type: ignore[assignment]
 
-    from . import saved_model
+    from . import saved_model  # type: ignore[no-redef]
 else:
     # Our `distribute` is not TensorFlow's.
     _lazy.attach(globals(), modules="saved_model", inherits=_highlevel, without="distribute")

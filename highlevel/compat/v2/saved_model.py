@@ -16,6 +16,6 @@ def load(export_dir: _PathLike, tags: _loading.Tags = None, options: None = None
 
 
 if _typing.TYPE_CHECKING:
-    from highlevel.saved_model import *  # type: ignore[assignment]
+    from highlevel.saved_model import *
 else:
     _lazy.attach(globals(), inherits=_saved_model)
