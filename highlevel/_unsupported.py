@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NoReturn
 
 _OUT_OF_SCOPE = {
-    "Keras": "keras layers",
+    "Keras": "keras layers rnn_cell dynamic_rnn static_rnn bidirectional_dynamic_rnn",
     "regular expressions": "regex_full_match regex_replace",
     "complex numbers": "complex complex64 complex128",
     "ragged tensors": "ragged RaggedFeature RaggedTensor bytes_split unicode_split",
@@ -17,9 +17,9 @@ _OUT_OF_SCOPE = {
     "betainc igamma igammac zeta",
     "Fourier transforms": "signal spectral fft ifft fft2d ifft2d",
     "Sobol sequences": "sobol_sample",
-    "Estimator and contrib": "estimator contrib",
+    "Estimator and contrib": "estimator feature_column contrib",
     "quantized ops": "quantization quantize dequantize qint8 quint8 qint32",
-    "AutoGraph": "autograph",
+    "TensorFlow's distribution strategies": "distribute ClusterSpec Server replica_device_setter",
     "XLA and accelerators": "xla tpu",
 }
 
@@ -31,9 +31,15 @@ def refuse(**options: object) -> None:
             raise NotImplementedError(f"{name} is not supported, but it is {value!r:.80}")
 
 
-def missing(module: str, name: str) -> NoReturn:
-    """Fail for a name that a module lacks."""
+def why_missing(module: str, name: str) -> str | None:
+    """The message for a name that is out of scope, and None for any other."""
     for feature, names in _OUT_OF_SCOPE.items():
         if name in names.split():
-            raise AttributeError(f"{module}.{name} is not supported: rawops leaves out {feature}")
-    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+            return f"{module}.{name} is not supported: rawops leaves out {feature}"
+    return None
+
+
+def missing(module: str, name: str) -> NoReturn:
+    """Fail for a name that a module lacks."""
+    usual = f"module {module!r} has no attribute {name!r}"
+    raise AttributeError(why_missing(module, name) or usual)

@@ -4,6 +4,7 @@ import importlib as _importlib
 import typing as _typing
 
 from ._dimensions import dimension_at_index, dimension_value
+from ._imports import use_as_tensorflow
 from ._texts import as_bytes, as_str, as_str_any, as_text, path_to_str
 
 

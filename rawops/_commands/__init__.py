@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import rawops
 
-from . import build_op, call, config, convert, inspect, ops
+from . import build_op, call, config, convert, inspect, ops, run
 
 _COMMANDS = {
     "build-op": build_op,
@@ -22,6 +22,7 @@ _COMMANDS = {
     "convert": convert,
     "inspect": inspect,
     "ops": ops,
+    "run": run,
 }
 
 
