@@ -19,6 +19,7 @@ Definition = ast.FunctionDef | ast.Lambda
 PREFIX = "_rawops_"
 
 _LIBRARIES = sys.stdlib_module_names | {"highlevel", "keras", "numpy", "pandas", "rawops", "scipy"}
+_LOCALS = ".<locals>."
 _PADDING = frozenset({"EXTENDED_ARG", "NOP", "PUSH_NULL"})
 
 
@@ -87,6 +88,8 @@ def _instructions(code: CodeType) -> list[tuple[str, Any]]:
             found += _instructions(step.argval)
         elif step.opcode in dis.hasjrel or step.opcode in dis.hasjabs:
             found.append((step.opname, None))
+        elif isinstance(step.argval, str) and _LOCALS in step.argval:
+            found.append((step.opname, step.argval.rpartition(_LOCALS)[2]))
         elif step.opname not in _PADDING:
             found.append((step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), step.argval))
     return found
@@ -120,7 +123,7 @@ def _renamed(code: CodeType, name: str, path: str) -> CodeType:
     def cleaned(item: Any) -> Any:
         if isinstance(item, CodeType):
             return _renamed(item, name if item.co_name.startswith(PREFIX) else item.co_name, path)
-        if isinstance(item, str) and item.startswith(f"{PREFIX}.<locals>."):
+        if isinstance(item, str) and item.startswith(PREFIX + _LOCALS):
             inner = item.split(".", 4)[4:]
             return re.sub(rf"\.<locals>\.{PREFIX}\w+", "", ".".join([path, *inner]))
         return item

@@ -297,6 +297,10 @@ class Function:
 
     def _tensors_for(self, traced: Arguments, args: tuple[Any, ...], kwargs: Any) -> list[Any]:
         """The tensors among a concrete function's arguments. The others may be left out."""
+        are_all_tensors = not kwargs and all(isinstance(value, Tensor) for value in args)
+        if are_all_tensors and len(args) == len(traced.tensors):
+            return list(args)
+
         fixed = self._signature.bind(*traced.values[0], **traced.values[1]).arguments
         tensors = []
 

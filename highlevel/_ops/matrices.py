@@ -60,6 +60,15 @@ def set_diag(
     return rawops.matrix_set_diag_v3(*operands(input, diagonal), k, align=align, name=name)
 
 
+def cross(a: TensorLike, b: TensorLike, name: str | None = None) -> Tensor:
+    """The cross products of the vectors of three elements along the last axis."""
+    a, b = operands(a, b)
+    a.shape.assert_is_compatible_with(b.shape)
+    (a0, a1, a2), (b0, b1, b2) = (rawops.unpack(x, num=3, axis=-1) for x in (a, b))
+    parts = [a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0]
+    return rawops.pack(parts, axis=-1, name=name)
+
+
 def tensor_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:
     """A tensor of twice the rank, whose element `[*i, *i]` is `diagonal[*i]`. The rest are 0."""
     return rawops.diag(diagonal, name=name)

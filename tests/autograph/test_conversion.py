@@ -76,6 +76,35 @@ def test_loops_over_ranges_rows_and_their_combinations():
     agrees(total, (5, [[1, 2], [3, 4]]), (0, [[7]]))
 
 
+def test_loops_over_datasets_and_their_iterators():
+    numbers = hl.data.Dataset.range(6).map(lambda i: -i if i % 2 else i)
+
+    def weighted(limit):
+        total = np.int64(0)
+        for i, x in enumerate(numbers):
+            for a, b in zip(numbers, hl.range(limit), strict=False):
+                total += a * b + i * x
+        return total
+
+    @hl.function
+    def until_negative(iterator):
+        for x in iterator:
+            if x < 0:
+                break
+        return x
+
+    agrees(weighted, np.int64(0), np.int64(3), np.int64(9))
+    iterator = iter(numbers)
+    assert [int(until_negative(iterator)) for _ in range(2)] + [int(next(iterator))] == [-1, -3, 4]
+
+
+def test_a_converted_function_is_saved(tmp_path):
+    model = hl.Module()
+    model.magnitude = hl.function(lambda x: magnitude(x), [hl.TensorSpec([])])
+    hl.saved_model.save(model, tmp_path)
+    assert float(hl.saved_model.load(tmp_path).magnitude(-2.0)) == 2
+
+
 def test_an_endless_loop_returns_from_inside():
     def root(x):
         guess = x

@@ -121,6 +121,7 @@ CASES += [
         (Random((2, 3, 4)),),
         lambda x: np.trace(x, 0, 1, 2),
     ),
+    Case("cross", lambda tf, *x: tf.linalg.cross(*x), (Random((2, 3)), Random((2, 3))), np.cross),
     Case("adjoint", lambda tf, x: tf.linalg.adjoint(x), (Random((2, 3, 4)),), flipped),
 ]
 CASES += [

@@ -45,6 +45,12 @@ def test_an_input_signature_fixes_the_trace():
         total([[1.0]])
 
 
+def test_a_concrete_function_also_takes_just_its_tensors():
+    x, y = hl.constant(5), hl.constant(2)
+    subtract = hl.function(lambda by, pair: by * (pair["x"] - pair["y"]))
+    assert int(subtract.get_concrete_function(3, {"y": y, "x": x})(x, y)) == 9
+
+
 def test_every_update_runs_in_order():
     v = hl.Variable([1, 1])
 

@@ -207,7 +207,7 @@ else:
             "highlevel._state.queues": "FIFOQueue QueueBase RandomShuffleQueue",
             "highlevel.compat.v1._tables": "initialize_all_tables tables_initializer",
             "highlevel.compat.v1._matrices": (
-                "diag diag_part matrix_band_part matrix_determinant matrix_diag "
+                "cross diag diag_part matrix_band_part matrix_determinant matrix_diag "
                 "matrix_diag_part matrix_inverse matrix_set_diag matrix_solve matrix_solve_ls "
                 "matrix_triangular_solve self_adjoint_eig self_adjoint_eigvals"
             ),

@@ -2,6 +2,7 @@
 
 from highlevel import linalg
 
+cross = linalg.cross
 diag = linalg.tensor_diag
 diag_part = linalg.tensor_diag_part
 matrix_band_part = linalg.band_part
