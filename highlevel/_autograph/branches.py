@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -31,14 +32,8 @@ def stage_if(
     graph: Any = mode.current_graph()
     bodies = Body(graph, "then"), Body(graph, "else")
     before = {place: place.get() for place in variables}
-    ends: list[dict[Place, Any]] = []
-
-    for body, block in zip(bodies, blocks, strict=True):
-        with conversion.staging(body) as journal:
-            block()
-        ends.append({place: place.get() for place in variables} | journal.undo(body))
-        for place, value in before.items():
-            place.set(value)
+    aliases: set[Place] = set()
+    ends = [_build(conversion, *side, before, aliases) for side in zip(bodies, blocks, strict=True)]
 
     results, merged = _Results(bodies), {}
     for place in ends[0] | ends[1]:
@@ -59,9 +54,31 @@ def stage_if(
     outputs = iter(graph._add_if("cond", predicate, *bodies).outputs)
 
     for place, make in merged.items():
-        place.set(make(outputs))
+        value = make(outputs)
+        if place in aliases and ends[0][place] is not ends[1][place]:
+            value = copy.copy(value)
+            conversion.copies[id(value)] = value
+
+        place.set(value)
         if place not in before:
             conversion.note_carried(place)
+
+
+def _build(
+    conversion: Conversion, body: Body, block: _Block, before: dict[Place, Any], aliases: set[Place]
+) -> dict[Place, Any]:
+    """Build one side, undo it, and give its values. Add the locals that share a container."""
+    with conversion.staging(body) as journal:
+        block()
+    ends = {place: place.get() for place in before} | journal.undo(body)
+
+    for place, value in before.items():
+        end = ends[place]
+        is_own = id(end) in (conversion.new if end is value else journal.new)
+        if isinstance(end, list | dict) and (not is_own or id(end) in conversion.copies):
+            aliases.add(place)
+        place.set(value)
+    return ends
 
 
 def stage_choice(conversion: Conversion, predicate: Tensor, then: _Block, other: _Block) -> Any:

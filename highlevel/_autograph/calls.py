@@ -6,7 +6,6 @@ import contextlib
 import functools
 import importlib
 import linecache
-import warnings
 from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
@@ -60,13 +59,9 @@ def _converted_function(function: FunctionType) -> FunctionType:
 @functools.lru_cache(maxsize=4096)
 def _converted_code(code: CodeType, file: str) -> CodeType:
     """`file` is for the cache, since code from two files may compare equal."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Python gave them when it first compiled this.
-            if found := source.definition_of(code):
-                return source.compiled(rewrite(found.node, code.co_freevars), found.owner, code)
-    except (SyntaxError, RecursionError):
-        pass
+    with contextlib.suppress(SyntaxError, RecursionError):
+        if found := source.definition_of(code):
+            return source.compiled(rewrite(found.node, code.co_freevars), found.owner, code)
     return code
 
 

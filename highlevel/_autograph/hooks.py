@@ -11,7 +11,7 @@ from typing import Any
 
 import rawops
 from rawops import Tensor
-from rawops._runtime import Operand, convert
+from rawops._runtime import EagerTensor, Operand, convert
 
 from .._graphs.bodies import note_staging
 from ..debugging import Assert
@@ -88,7 +88,8 @@ def for_(
     options: Any,
 ) -> None:
     """`for item in source: body(item)`, until `stop()` is true."""
-    if current() and items.is_staged(source):
+    is_long = isinstance(source, EagerTensor) and len(source) > _MOST_UNROLLED
+    if current() and (is_long or items.is_staged(source)):
         _staged_for(source, body, stop, variables, wanted, options)
         return
 
@@ -125,8 +126,8 @@ def _staged_for(
     counter, has, take = items.items_of(source)
     index = scratch(convert(0, counter))
 
-    def test() -> Any:
-        return and_(not_(stop()), lambda: has(index.get()))
+    def test(is_there: Any = True) -> Any:
+        return items.all_of([is_there, not_(stop()), has(index.get())])
 
     def iterate() -> Any:
         is_there, item = take(index.get())
@@ -137,7 +138,7 @@ def _staged_for(
 
         if_(is_there, run, lambda: None, variables, wanted)
         index.set(index.get() + 1)
-        return and_(is_there, test)
+        return test(is_there)
 
     settings = options() if options else LoopOptions()
     places = [index, *cells(variables)]

@@ -101,11 +101,12 @@ def zipped(sources: tuple[Any, ...]) -> Items:
 
     def take(i: Tensor) -> tuple[Any, Any]:
         answers, item = zip(*[part.take(_as(i, part.counter)) for part in parts], strict=True)
-        return _all(answers), item
+        return all_of(answers), item
 
-    return Items(parts[0].counter, lambda i: _all(p.has(_as(i, p.counter)) for p in parts), take)
+    return Items(parts[0].counter, lambda i: all_of(p.has(_as(i, p.counter)) for p in parts), take)
 
 
-def _all(answers: Iterable[Any]) -> Any:
+def all_of(answers: Iterable[Any]) -> Any:
+    """Whether all hold, with no node for Python's True."""
     tensors = [answer for answer in answers if answer is not True]
     return functools.reduce(rawops.logical_and, tensors) if tensors else True

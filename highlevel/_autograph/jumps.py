@@ -15,7 +15,7 @@ _JUMPS = (ast.Break, ast.Continue, ast.Return)
 
 def has_jump_in_finally(body: list[ast.stmt]) -> bool:
     """Such a jump also cancels an exception, which no flag does."""
-    return any(_may_jump(getattr(node, "finalbody", [])) for node in within(body))
+    return any(has(getattr(node, "finalbody", []), *_JUMPS) for node in within(body))
 
 
 def without_jumps(body: list[ast.stmt]) -> list[ast.stmt]:

@@ -231,7 +231,7 @@ class _Rewriter(ast.NodeTransformer):
         if has([node.body, node.orelse], ast.NamedExpr):
             return self.generic_visit(node)
 
-        choices = (delayed(self.visit(choice)) for choice in (node.body, node.orelse))
+        choices = (delayed(self._maybe_new(choice)) for choice in (node.body, node.orelse))
         return _hook("choose", node, self._test(node.test), *choices)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:

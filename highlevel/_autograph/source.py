@@ -43,17 +43,17 @@ class Found(NamedTuple):
 def definition_of(code: CodeType) -> Found | None:
     """A copy of the tree that some code came from, or None if its source is not at hand."""
     text = "".join(linecache.getlines(code.co_filename))
-    for found in _definitions(text).get((code.co_name, code.co_firstlineno), ()):
+    for found in _definitions(text, code.co_filename).get((code.co_name, code.co_firstlineno), ()):
         if _is_source_of(code, found):
             return copy.deepcopy(found)
     return None
 
 
 @functools.lru_cache(maxsize=16)
-def _definitions(text: str) -> dict[tuple[str, int], list[Found]]:
+def _definitions(text: str, file: str) -> dict[tuple[str, int], list[Found]]:
     """A file's functions by name and first line, each with the name of the class around it."""
     found: dict[tuple[str, int], list[Found]] = {}
-    waiting: list[tuple[ast.AST, str]] = [(ast.parse(text), "")]
+    waiting: list[tuple[ast.AST, str]] = [(ast.parse(text, file), "")]
 
     while waiting:
         node, owner = waiting.pop()

@@ -231,8 +231,13 @@ class Conversion:
         self.is_read_first: dict[Place, bool] = {}
         self.carried: dict[Place, PythonControlFlow] = {}
 
+        # By id, the containers that stand for whichever of two others a branch chose.
+        self.copies: dict[int, Any] = {}
+
     def note(self, place: Place, reads: bool = True) -> None:
         """A place is about to be written, with a value that may depend on its old one."""
+        if id(place.owner) in self.copies:
+            self.refuse(f"chooses a Python {type(place.owner).__name__}, which is then changed")
         if id(place.owner) not in self.new:
             self.is_read_first.setdefault(place, reads or bool(self.journals))
             if self.since_staging:
@@ -310,7 +315,8 @@ def current() -> Conversion | None:
 @contextlib.contextmanager
 def using(conversion: Conversion | None) -> Iterator[None]:
     """A context in which `current` gives this, while the current graph is built."""
-    attributes = vars(mode.current_graph() or Journal())
+    graph = mode.current_graph()
+    attributes = vars(graph) if graph else {}
     earlier = {name: attributes[name] for name in attributes.keys() & {"_conversion"}}
     attributes["_conversion"] = conversion
     try:

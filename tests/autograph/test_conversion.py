@@ -105,6 +105,33 @@ def test_a_converted_function_is_saved(tmp_path):
     assert float(hl.saved_model.load(tmp_path).magnitude(-2.0)) == 2
 
 
+def test_a_container_from_a_branch_may_be_changed_if_nothing_else_has_it():
+    def run(x):
+        table, row = {"a": x}, [x] if x > 1 else [-x]
+        if x > 0:
+            table = {"a": 2 * x}
+        table["b"] = 1
+        row.append(2)
+        return table, row
+
+    agrees(run, 0, 2)
+
+
+def test_a_loop_over_a_long_captured_tensor_is_not_unrolled():
+    rows, passes = hl.range(1000), []
+
+    @hl.function
+    def total():
+        found = 0
+        for row in rows:
+            with hl.init_scope():
+                passes.append(1)
+            found += row
+        return found
+
+    assert (int(total()), len(passes)) == (499500, 1)
+
+
 def test_an_endless_loop_returns_from_inside():
     def root(x):
         guess = x

@@ -127,6 +127,14 @@ def a_tensor_indexes_a_list(n, state):
     return n
 
 
+@case("chooses a Python list, which is then changed")
+def a_list_is_chosen(n, state):
+    small, large = [], []
+    chosen = large if n > 1 else small
+    chosen.append(n)
+    return len(large)
+
+
 @case("advances a Python iterator")
 def an_iterator_advances(n, state):
     for _ in range(n):
