@@ -49,6 +49,7 @@ typedef struct ro_op ro_op;
 typedef struct ro_plan ro_plan;
 typedef struct ro_profile ro_profile;
 typedef struct ro_session ro_session;
+typedef struct ro_store ro_store;
 typedef struct ro_tape ro_tape;
 typedef struct ro_tensor ro_tensor;
 typedef struct ro_transaction ro_transaction;
@@ -431,13 +432,68 @@ ro_status ro_transaction_abort(ro_transaction *transaction);
 /* Reads the variables at one moment. It costs no copy. */
 ro_status ro_snapshot(ro_tensor *const *handles, int32_t count, ro_tensor **values);
 
+/* ---- Stores --------------------------------------------------------------------------------- */
+
+/*
+ * A store is a folder, on this machine's own disk, whose variables all processes that open it
+ * share. Their handles work wherever a variable's does, with the same promises. A process that is
+ * killed leaves each update and each transaction whole or absent.
+ */
+enum { RO_STORE_READ_ONLY = 1 };
+
+/*
+ * Makes the store if it is absent, unless it is for reading only. Any wait for another process, by
+ * the store or one of its variables, fails after `timeout` seconds. A negative one is no limit.
+ */
+ro_store *ro_store_open(const char *path, int32_t flags, double timeout);
+
+/*
+ * The handle of the variable of this name. If there is none, it is made with the value `initial`,
+ * whose dtype and shape it must otherwise have. With NULL, an absent one is RO_NOT_FOUND.
+ */
+ro_tensor *ro_store_variable(ro_store *store, const char *name, ro_tensor *initial);
+
+/*
+ * Moves variables into the store, all or none. They keep their handles, and take the values that
+ * the store already has. Such a value must have the variable's shape, unless `takes_any_shape` has
+ * a 1 in its place. That array may be NULL. Keyed variables can attach too.
+ */
+ro_status ro_store_attach(ro_store *store, const char *const *names, ro_tensor *const *handles,
+                          const uint8_t *takes_any_shape, int32_t count);
+
+/* The names of its variables, in order, as a vector of strings. */
+ro_tensor *ro_store_names(ro_store *store);
+
+/*
+ * What a keyed variable, such as one from a store, was made with. `numbers` gets five attrs of its
+ * KeyedHandleOp: key_dtype, max_rows, min_count, distribution (by its place in the op's list) and
+ * seed. `start` gets the op's two inputs, the first as a whole row.
+ */
+ro_status ro_keyed_variable_options(ro_tensor *handle, int64_t *numbers, ro_tensor **start);
+
+/* The variable's handles then fail, in every process. Values that were read stay good. */
+ro_status ro_store_remove(ro_store *store, const char *name);
+
+/* Once this returns, a power cut loses nothing that any process had committed before it began. */
+ro_status ro_store_sync(ro_store *store);
+
+/* Checks the checksum of all that was synced, and the structure of all that was not. */
+ro_status ro_store_verify(ro_store *store);
+
+/*
+ * Syncs, unless it is for reading only, and closes it even if that fails. Its variables then fail
+ * until they are attached again. Merely releasing a store does not sync, and leaves them working.
+ */
+ro_status ro_store_close(ro_store *store);
+
 /* ---- Checkpoints ---------------------------------------------------------------------------- */
 
 /*
  * A safetensors file; or TensorFlow's PREFIX.index and PREFIX.data-*, whose path is the prefix; or
- * the one-file format that came before those, which ro_save does not write.
+ * the one-file format that came before those, which ro_save does not write. Nor does it write a
+ * store, whose folder opens as a checkpoint of that moment, once it has been verified.
  */
-enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1, RO_V1_CHECKPOINT = 2 };
+enum { RO_SAFETENSORS = 0, RO_TENSOR_BUNDLE = 1, RO_V1_CHECKPOINT = 2, RO_STORE = 3 };
 
 /* Add these to a format to trade safety for speed. A tensor bundle needs its checksums. */
 enum { RO_SAVE_WITHOUT_SYNC = 256, RO_SAVE_WITHOUT_CHECKSUMS = 512 };

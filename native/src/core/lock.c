@@ -4,15 +4,22 @@
 static ro_mutex rings[RO_RANK_COUNT];
 static ro_once rings_once = RO_ONCE_INIT;
 
+static void (*before_fork)(void);
+static void (*after_fork)(bool is_child);
+
 static void lock_everything(void) {
     for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
         ro_lock(ring);
         for (ro_mutex *mutex = ring->next; mutex != ring; mutex = mutex->next)
             ro_lock(mutex);
     }
+    if (before_fork)
+        before_fork();
 }
 
-static void unlock_everything(void) {
+static void unlock_everything(bool is_child) {
+    if (after_fork)
+        after_fork(is_child);
     for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
         for (ro_mutex *mutex = ring->next; mutex != ring; mutex = mutex->next)
             ro_unlock(mutex);
@@ -20,12 +27,25 @@ static void unlock_everything(void) {
     }
 }
 
+static void unlock_in_parent(void) {
+    unlock_everything(false);
+}
+
+static void unlock_in_child(void) {
+    unlock_everything(true);
+}
+
+void ro_at_fork_while_locked(void (*before)(void), void (*after)(bool is_child)) {
+    before_fork = before;
+    after_fork = after;
+}
+
 static void make_rings(void) {
     for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
         ro_os_mutex_init(&ring->mutex);
         ring->previous = ring->next = ring;
     }
-    ro_at_fork(lock_everything, unlock_everything, unlock_everything);
+    ro_at_fork(lock_everything, unlock_in_parent, unlock_in_child);
 }
 
 void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank) {

@@ -19,6 +19,7 @@ typedef enum ro_lock_rank {
     RO_RANK_CONTEXT,
     RO_RANK_RESOURCE,
     RO_RANK_WAITERS,
+    RO_RANK_WORKSPACES,
     RO_RANK_POOL,
     RO_RANK_PROFILE,
     RO_RANK_MEMORY,
@@ -34,6 +35,10 @@ typedef struct ro_mutex {
 
 void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank);
 void ro_mutex_destroy(ro_mutex *mutex);
+
+/* Sets the two functions that a fork calls while it holds every lock. There is room for one pair.
+ */
+void ro_at_fork_while_locked(void (*before)(void), void (*after)(bool is_child));
 
 static inline void ro_lock(ro_mutex *mutex) {
     ro_os_lock(&mutex->mutex);

@@ -57,3 +57,11 @@ ro_status ro_error_append(const char *format, ...) {
     va_end(arguments);
     return last_error.code;
 }
+
+ro_status ro_tried_to(const char *action, ro_os_error error) {
+    if (!error)
+        return RO_OK;
+
+    ro_error_format(ro_os_error_code(error), "could not %s: %s", action, ro_os_error_text(error));
+    return ro_failure();
+}

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "os/files.h"
 #include "rawops.h"
 
 #define RO_INLINE static inline __attribute__((always_inline))
@@ -36,6 +37,9 @@ __attribute__((cold)) void ro_error_format(ro_status code, const char *format, .
 /* Add context to the recorded message, and give the recorded code. */
 __attribute__((cold)) ro_status ro_error_prepend(const char *format, ...) RO_PRINTF(1);
 __attribute__((cold)) ro_status ro_error_append(const char *format, ...) RO_PRINTF(1);
+
+/* Turns what the system answered into a status, whose message is "could not ACTION: ...". */
+ro_status ro_tried_to(const char *action, ro_os_error error);
 
 /* The code of the failure that made a function return NULL. */
 static inline ro_status ro_failure(void) {

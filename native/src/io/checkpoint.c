@@ -13,6 +13,7 @@ static void destroy_checkpoint(void *object) {
     for (int64_t i = 0; i < checkpoint->by_name.capacity; i++) {
         ro_record *record = checkpoint->by_name.entries[i].value;
         ro_free(record ? record->boxes.data : NULL);
+        ro_unref(record ? record->value : NULL);
         ro_free(record);
     }
     for (int32_t i = 0; checkpoint->shards && i < checkpoint->num_shards; i++)
@@ -153,6 +154,8 @@ ro_status ro_checkpoint_shape(const ro_checkpoint *checkpoint, const char *name,
 
 ro_status ro_read_record(const ro_checkpoint *checkpoint, const ro_record *record, int32_t threads,
                          ro_tensor **tensor) {
+    if (checkpoint->format == RO_STORE)
+        return (*tensor = ro_tensor_clone(record->value, threads)) ? RO_OK : ro_failure();
     if (checkpoint->format == RO_V1_CHECKPOINT)
         return ro_v1_read(record, tensor);
     if (checkpoint->format == RO_TENSOR_BUNDLE)

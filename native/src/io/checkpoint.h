@@ -19,6 +19,7 @@ typedef struct ro_record {
     bool has_crc;
     uint32_t crc;
     ro_bytes elements; /* In a V1 checkpoint, a TensorProto in memory stands for that place. */
+    ro_tensor *value;  /* In a store, a snapshot does. */
 
     bool is_partitioned; /* Then it has no place of its own, but parts, each with a record. */
     ro_writer boxes;     /* A message that lists them. See parts.h. */
@@ -100,6 +101,15 @@ typedef struct ro_saving {
     int32_t count;
     bool syncs, sums;
 } ro_saving;
+
+/* Makes the items of tensors and resources, all as of one moment. Drop them even after a failure.
+ */
+ro_status ro_take_items(ro_saving *saving, const char *const *names, ro_tensor *const *values,
+                        int32_t count);
+void ro_drop_items(ro_saving *saving);
+
+/* Verifies the store in a folder, and lists what a save of it would hold. */
+ro_checkpoint *ro_store_as_checkpoint(const char *folder);
 
 ro_status ro_safetensors_save(const ro_saving *saving);
 

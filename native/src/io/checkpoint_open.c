@@ -145,6 +145,8 @@ static ro_checkpoint *open_file(const char *path, bool has_bundle) {
 
 static ro_checkpoint *open_any(const char *path) {
     char other[RO_PATH_BYTES];
+    if (ro_path(other, "%s/image", path) == RO_OK && ro_is_file(other))
+        return ro_store_as_checkpoint(path);
     if (ro_path(other, "%s.index", path))
         return NULL;
 

@@ -16,14 +16,6 @@
  */
 enum { READ_BYTES = 256 << 10, WRITE_BYTES = 2 << 20, SHARE_BYTES = 4 << 20 };
 
-ro_status ro_tried_to(const char *action, ro_os_error error) {
-    if (!error)
-        return RO_OK;
-
-    ro_error_format(ro_os_error_code(error), "could not %s: %s", action, ro_os_error_text(error));
-    return ro_failure();
-}
-
 ro_status ro_path(char *path, const char *format, ...) {
     va_list arguments;
 
@@ -108,7 +100,7 @@ void ro_source_close(ro_source *source) {
 bool ro_source_is_at(const ro_source *source, const char *path) {
     ro_file_info opened, named;
     return !ro_file_get_info(source->descriptor, &opened) && !ro_path_info(path, &named) &&
-           opened.device == named.device && opened.inode == named.inode;
+           ro_is_same_file(&opened, &named);
 }
 
 ro_status ro_source_check(const ro_source *source, uint64_t offset, uint64_t size) {

@@ -14,9 +14,6 @@ static inline int ro_folder_length(const char *path) {
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-/* Turns what the system answered into a status, whose message is "could not ACTION: ...". */
-ro_status ro_tried_to(const char *action, ro_os_error error);
-
 /* These follow links. */
 bool ro_is_file(const char *path);
 bool ro_is_folder(const char *path);

@@ -47,10 +47,10 @@ static ro_status add_items(ro_saving *saving, const char *name, const ro_resourc
     return status;
 }
 
-/* The resources are read at one moment. */
-static ro_status take_items(ro_saving *saving, const char *const *names, ro_tensor *const *values,
-                            int32_t count) {
-    ro_tensor **taken = ro_calloc(count, sizeof(ro_tensor *));
+ro_status ro_take_items(ro_saving *saving, const char *const *names, ro_tensor *const *values,
+                        int32_t count) {
+    saving->items = ro_calloc(count, RO_MOST_SAVED * sizeof(ro_item));
+    ro_tensor **taken = saving->items ? ro_calloc(count, sizeof(ro_tensor *)) : NULL;
     int32_t empty;
     if (!taken)
         return ro_failure();
@@ -68,6 +68,14 @@ static ro_status take_items(ro_saving *saving, const char *const *names, ro_tens
     return status;
 }
 
+void ro_drop_items(ro_saving *saving) {
+    for (int32_t i = 0; i < saving->count; i++) {
+        ro_free((char *)saving->items[i].name);
+        ro_unref(saving->items[i].value);
+    }
+    ro_free(saving->items);
+}
+
 static ro_status check_item(const ro_item *item, ro_table *seen, uint32_t allowed_dtypes) {
     if (!ro_dtype_in(item->value->dtype, allowed_dtypes))
         return ro_invalid("'%s': this format cannot hold %s", item->name,
@@ -82,7 +90,7 @@ static ro_status save(ro_saving *saving, ro_table *seen, bool is_bundle, const c
     for (int32_t i = 0; i < count; i++)
         RO_TRY(check_given(names[i], values[i]));
 
-    RO_TRY(take_items(saving, names, values, count));
+    RO_TRY(ro_take_items(saving, names, values, count));
     for (int32_t i = 0; i < saving->count; i++)
         RO_TRY(check_item(&saving->items[i], seen, is_bundle ? RO_DATA : RO_PLAIN));
     return is_bundle ? ro_bundle_save(saving) : ro_safetensors_save(saving);
@@ -108,18 +116,10 @@ ro_status ro_save(ro_context *context, const char *path, int32_t how, const char
     if (format == RO_TENSOR_BUNDLE && !saving.sums)
         return ro_invalid("cannot save '%s': a tensor bundle must have checksums", path);
 
-    saving.items = ro_calloc(count, RO_MOST_SAVED * sizeof(ro_item));
-    if (!saving.items)
-        return RO_RESOURCE_EXHAUSTED;
-
     ro_table seen = {0};
     ro_status status = save(&saving, &seen, format == RO_TENSOR_BUNDLE, names, values, count);
 
-    for (int32_t i = 0; i < saving.count; i++) {
-        ro_free((char *)saving.items[i].name);
-        ro_unref(saving.items[i].value);
-    }
-    ro_free(saving.items);
+    ro_drop_items(&saving);
     ro_table_clear(&seen);
     return status ? ro_error_prepend("cannot save '%s': ", path) : RO_OK;
 }

@@ -122,7 +122,8 @@ ro_os_error ro_file_open(const char *path, ro_open_mode mode, int *descriptor) {
     static const int flags[] = {
         [RO_OPEN_READ] = O_RDONLY | O_NONBLOCK,
         [RO_OPEN_FOLDER] = O_RDONLY | O_DIRECTORY,
-        [RO_OPEN_NEW] = O_WRONLY | O_CREAT | O_EXCL,
+        [RO_OPEN_UPDATE] = O_RDWR | O_NONBLOCK,
+        [RO_OPEN_NEW] = O_RDWR | O_CREAT | O_EXCL,
     };
 
     *descriptor = open(path, flags[mode] | O_CLOEXEC, 0666);

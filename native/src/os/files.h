@@ -23,6 +23,10 @@ typedef struct ro_file_info {
     uint64_t device, inode; /* Together they tell one file from another. */
 } ro_file_info;
 
+static inline bool ro_is_same_file(const ro_file_info *a, const ro_file_info *b) {
+    return a->device == b->device && a->inode == b->inode;
+}
+
 /* ---- By path -------------------------------------------------------------------------------- */
 
 ro_os_error ro_path_info(const char *path, ro_file_info *info);
@@ -49,7 +53,8 @@ ro_os_error ro_path_list(const char *folder, bool (*visit)(void *user, const cha
 typedef enum ro_open_mode {
     RO_OPEN_READ,   /* It does not wait, even for a pipe. */
     RO_OPEN_FOLDER, /* For syncing and locking. */
-    RO_OPEN_NEW     /* For writing. The path must not exist. */
+    RO_OPEN_UPDATE, /* For reading and writing. */
+    RO_OPEN_NEW     /* The same, but the path must not exist. */
 } ro_open_mode;
 
 /* A failure leaves the descriptor at -1. */

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "core/memory.h"
-#include "os/clock.h"
 #include "state/private.h"
 
 /* ---- Locking -------------------------------------------------------------------------------- */
@@ -35,11 +34,23 @@ static void lock_all(const ro_access *access) {
         ro_lock(&access->locked[i]->mutex);
 }
 
+void ro_leave_stores(const ro_access *access) {
+    for (int32_t i = 0; i < access->num_locked; i++) {
+        if (access->locked[i]->attachment)
+            ro_stored_leave(access->locked[i]);
+    }
+}
+
 static void unlock_all_but(const ro_access *access, const ro_resource *kept) {
+    ro_leave_stores(access);
     for (int32_t i = 0; i < access->num_locked; i++) {
         if (access->locked[i] != kept)
             ro_unlock(&access->locked[i]->mutex);
     }
+}
+
+void ro_unlock_all(const ro_access *access) {
+    unlock_all_but(access, NULL);
 }
 
 static void free_access(ro_access *access) {
@@ -63,8 +74,8 @@ static ro_status prepare(const ro_change *change, ro_resource *const *resources,
                          int32_t depth, int32_t threads) {
     for (int32_t i = 0; i < count; i++) {
         if (depth > 0 || !ro_tensor_is_writable(resources[i]->value))
-            RO_TRY(resources[i]->storage->edit(
-                resources[i], change->is_partial ? &change->part : NULL, depth, threads));
+            RO_TRY(
+                resources[i]->storage->edit(resources[i], ro_part_changed(change), depth, threads));
     }
     return RO_OK;
 }
@@ -94,15 +105,18 @@ static ro_status catch_up(ro_deferred *deferred) {
     ro_resource *locked[RO_MOST_DEFERRED];
 
     memcpy(locked, deferred->resources, sizeof locked);
-    ro_access access = {.locked = locked};
+    ro_access access = {.mode = RO_WRITES, .locked = locked};
     access.num_locked = ro_sort_for_locking(locked, deferred->count);
 
-    lock_all(&access);
-    ro_status status = prepare(&deferred->change, deferred->resources, deferred->count,
-                               deferred->depth, deferred->threads);
-    if (status == RO_OK)
-        ro_deferred_apply(deferred);
-    unlock_all_but(&access, NULL);
+    ro_status status = ro_lock_when_free(&access, &(ro_wait){0});
+    if (status == RO_OK) {
+        status = prepare(&deferred->change, deferred->resources, deferred->count, deferred->depth,
+                         deferred->threads);
+        if (status == RO_OK)
+            ro_deferred_apply(deferred);
+        ro_unlock_all(&access);
+    }
+    ro_undo_free(access.spent);
     return status;
 }
 
@@ -142,24 +156,21 @@ ro_status ro_submit(ro_access *access, ro_change *change, int32_t threads) {
 
 /* ---- Beginning ------------------------------------------------------------------------------ */
 
-static bool is_anothers(const ro_resource *resource) {
-    uint64_t owner = ro_owner_of(resource);
-    return owner && owner != ro_thread_id();
-}
-
 /* Finishes what a thread that fork left behind, or an abort that lacked memory, did not. */
 static ro_status recover(ro_access *access, ro_resource *resource) {
     if (ro_owner_of(resource) && !ro_thread_lives(ro_owner_of(resource))) {
         resource->storage->end(resource, 1, false, &access->spent);
         resource->deferred = NULL;
         atomic_store(&resource->owner, 0);
+        if (resource->attachment)
+            ro_forget_claim(resource);
     }
     return resource->undo ? resource->storage->recover(resource, &access->spent) : RO_OK;
 }
 
 /* Whether another thread's transaction is in the way: of any write, or of a read with no copy. */
 static bool is_blocked(const ro_access *access, ro_resource *resource) {
-    if (!is_anothers(resource))
+    if (!ro_is_anothers(resource))
         return false;
     if (access->mode & RO_WRITES)
         return true;
@@ -167,9 +178,19 @@ static bool is_blocked(const ro_access *access, ro_resource *resource) {
            !(access->mode & RO_READS_SHAPES);
 }
 
-/* A reader waits for about as long as a copy would take, at a byte a nanosecond. Then it copies. */
-static int64_t patience_for(const ro_resource *resource) {
-    return ro_min(ro_tensor_bytes(resource->seen), RO_SECOND / 2);
+static bool uses_store(const ro_access *access, const ro_resource *resource) {
+    return resource->attachment && !(access->mode & RO_ATTACHES);
+}
+
+static ro_status enter(ro_access *access, ro_resource *resource, bool may_copy, bool *must_wait) {
+    RO_TRY(recover(access, resource));
+    if (uses_store(access, resource))
+        return ro_stored_enter(resource, access->mode, may_copy, must_wait);
+
+    if (may_copy && is_blocked(access, resource))
+        RO_TRY(resource->storage->copy_committed(resource));
+    *must_wait = is_blocked(access, resource);
+    return RO_OK;
 }
 
 /* Sets `*blocked` to a resource to wait for, if there is one. */
@@ -177,19 +198,15 @@ static ro_status find_blocked(ro_access *access, bool may_copy, ro_resource **bl
     *blocked = NULL;
 
     for (int32_t i = 0; i < access->num_locked && !*blocked; i++) {
-        ro_resource *resource = access->locked[i];
+        bool must_wait;
 
-        RO_TRY(recover(access, resource));
-        if (may_copy && is_blocked(access, resource))
-            RO_TRY(resource->storage->copy_committed(resource));
-        if (is_blocked(access, resource))
-            *blocked = resource;
+        RO_TRY(enter(access, access->locked[i], may_copy, &must_wait));
+        *blocked = must_wait ? access->locked[i] : NULL;
     }
     return RO_OK;
 }
 
-/* It holds nothing while it waits, so it keeps nobody else waiting. */
-static ro_status lock_when_free(ro_access *access, ro_wait *wait) {
+ro_status ro_lock_when_free(ro_access *access, ro_wait *wait) {
     for (int64_t copy_at = 0;;) {
         ro_resource *blocked;
 
@@ -200,10 +217,13 @@ static ro_status lock_when_free(ro_access *access, ro_wait *wait) {
 
         unlock_all_but(access, blocked);
         RO_TRY(status);
-        if (access->mode & RO_WRITES) {
+        if (uses_store(access, blocked)) {
+            RO_TRY(ro_stored_wait(blocked, access->mode, wait, &copy_at));
+        } else if (access->mode & RO_WRITES) {
             RO_TRY(ro_wait_for(blocked, wait));
         } else {
-            copy_at = copy_at ? copy_at : ro_nanoseconds() + patience_for(blocked);
+            if (!copy_at)
+                copy_at = ro_nanoseconds() + ro_patience_for(ro_tensor_bytes(blocked->seen));
             ro_doze(blocked, copy_at);
         }
     }
@@ -233,8 +253,14 @@ static ro_status admit(const ro_access *access) {
         if (!ro_read(access, i))
             return ro_refuse_cleared(access->resources[i], RO_FAILED_PRECONDITION);
     }
-    for (int32_t i = 0; i < access->num_locked && access->depth > 0; i++)
+    if (access->mode & RO_WRITES && access->num_locked > 1)
+        RO_TRY(ro_check_one_store(access->locked, access->num_locked));
+
+    for (int32_t i = 0; i < access->num_locked && access->depth > 0; i++) {
         RO_TRY(ro_transaction_touch(access->locked[i]));
+        if (access->locked[i]->attachment)
+            ro_stored_claim(access->locked[i]);
+    }
     return RO_OK;
 }
 
@@ -243,14 +269,14 @@ static ro_status acquire(ro_access *access, ro_wait *wait) {
 
     if (ro_in_transaction() && !is_transient)
         RO_TRY(enter_transaction(access));
-    RO_TRY(lock_when_free(access, wait ? wait : &(ro_wait){0}));
+    RO_TRY(ro_lock_when_free(access, wait ? wait : &(ro_wait){0}));
 
     if (access->mode & RO_WRITES && ro_in_transaction() && !is_transient)
         access->depth = ro_transaction_depth();
 
     ro_status status = admit(access);
     if (status != RO_OK)
-        unlock_all_but(access, NULL);
+        ro_unlock_all(access);
     if (access->mode & RO_EDITS_SPANS && access->depth > 0)
         access->mode |= RO_UNDOES;
     access->depth += (access->mode & RO_UNDOES) != 0;
@@ -300,7 +326,7 @@ ro_status ro_begin(ro_access *access, ro_tensor *const *handles, int32_t count,
 
 const ro_tensor *ro_read(const ro_access *access, int32_t index) {
     const ro_resource *resource = access->resources[index];
-    return is_anothers(resource) ? resource->seen : resource->value;
+    return ro_is_anothers(resource) ? resource->seen : resource->value;
 }
 
 ro_tensor *ro_edit(ro_access *access, int32_t index, const ro_part *part, int32_t threads) {
@@ -341,14 +367,15 @@ ro_status ro_end(ro_access *access, ro_status status) {
     for (int32_t i = 0; i < access->num_locked && access->mode & RO_WRITES; i++) {
         ro_resource *resource = access->locked[i];
 
-        if (access->mode & RO_UNDOES) {
+        /* A store has logs even at depth 0. */
+        if (access->mode & RO_UNDOES || (status != RO_OK && access->depth == 0)) {
             resource->storage->end(resource, access->depth, status == RO_OK, &access->spent);
             resource->storage->recover(resource, &access->spent);
         }
         if (!ro_owner_of(resource))
             ro_wake(resource);
     }
-    unlock_all_but(access, NULL);
+    ro_unlock_all(access);
     free_access(access);
     return status;
 }

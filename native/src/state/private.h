@@ -3,8 +3,10 @@
 #define RO_STATE_PRIVATE_H
 
 #include "core/lock.h"
+#include "os/clock.h"
 #include "state/access.h"
 #include "state/storage.h"
+#include "state/store/storage.h"
 
 struct ro_resource {
     ro_object object;
@@ -20,7 +22,8 @@ struct ro_resource {
     _Atomic uint64_t owner;
 
     const ro_storage *storage;
-    ro_tensor *before;     /* The storage's copy of the committed value, once one was needed. */
+    ro_attachment *attachment; /* To a store, or NULL. */
+    ro_tensor *before;         /* The storage's copy of the committed value, once one was needed. */
     const ro_tensor *seen; /* What the thread that holds the mutex reads, if it is not the owner. */
 
     /* For the owner's transaction. */
@@ -40,6 +43,12 @@ static inline uint64_t ro_owner_of(const ro_resource *resource) {
     return atomic_load_explicit(&((ro_resource *)resource)->owner, memory_order_relaxed);
 }
 
+/* One with no name, which joins no transaction. `initial` is borrowed, and may be NULL. */
+ro_resource *ro_resource_new(const ro_resource_kind *kind, ro_dtype dtype, ro_tensor *initial);
+
+/* Makes a resource part of the thread's transaction. */
+ro_status ro_join_transaction(ro_tensor *handle);
+
 /* Such as "the variable 'weights'". The text lasts until the thread's next call. */
 const char *ro_resource_text(const ro_resource *resource);
 
@@ -57,6 +66,11 @@ ro_resource *ro_context_find(ro_context *context, const ro_resource *like);
 uint64_t ro_thread_id(void);
 bool ro_thread_lives(uint64_t id);
 
+static inline bool ro_is_anothers(const ro_resource *resource) {
+    uint64_t owner = ro_owner_of(resource);
+    return owner && owner != ro_thread_id();
+}
+
 /* What a child of fork calls before anything else here. */
 void ro_forget_threads(void);
 
@@ -71,6 +85,9 @@ void ro_doze(ro_resource *resource, int64_t deadline);
 
 /* Wakes those who wait for a locked resource, and tells whether one has been passed over. */
 bool ro_wake(ro_resource *resource);
+
+/* Whether a wait that began then has been. */
+bool ro_is_passed_over(int64_t began);
 
 /* Gives such a waiter time to go first. Call it after unlocking. */
 void ro_give_way(void);
@@ -109,8 +126,33 @@ typedef struct ro_deferred {
     ro_change change; /* With the rest of what its maker gave. */
 } ro_deferred;
 
+static inline const ro_part *ro_part_changed(const ro_change *change) {
+    return change->is_partial ? &change->part : NULL;
+}
+
 /* Applies a change whose resources are locked and writable, and detaches it from them. */
 void ro_deferred_apply(ro_deferred *deferred);
+
+/* Modes for locking resources that are in a store. */
+enum {
+    RO_COMMITS = 1 << 16, /* Only those that the transaction has claimed need the store. */
+    RO_ATTACHES = 1 << 17 /* None does. */
+};
+
+/*
+ * Locks the `locked` of an access once nothing is in the way of its mode. It holds nothing while
+ * it waits, so it keeps nobody else waiting, and nothing after a failure.
+ */
+ro_status ro_lock_when_free(ro_access *access, ro_wait *wait);
+
+/* Unlocking comes in two steps, of which the first commits in a store. */
+void ro_leave_stores(const ro_access *access);
+void ro_unlock_all(const ro_access *access);
+
+/* A reader waits for about as long as a copy would take, at a byte a nanosecond. Then it copies. */
+static inline int64_t ro_patience_for(int64_t bytes) {
+    return ro_min(bytes, RO_SECOND / 2);
+}
 
 /* Sorts resources into the order of locking, drops the repeats, and gives how many are left. */
 int32_t ro_sort_for_locking(ro_resource **resources, int32_t count);

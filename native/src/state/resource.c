@@ -8,6 +8,7 @@ void ro_resource_destroy(void *object) {
     ro_resource *resource = object;
 
     ro_mutex_destroy(&resource->mutex);
+    ro_attachment_free(resource->attachment);
     ro_undo_free(resource->undo);
     ro_unref(resource->before);
     ro_unref(resource->value);
@@ -37,7 +38,17 @@ static ro_resource *new_resource(const ro_resource_kind *kind, const char *conta
     return resource;
 }
 
-static ro_status join_transaction(ro_tensor *handle) {
+ro_resource *ro_resource_new(const ro_resource_kind *kind, ro_dtype dtype, ro_tensor *initial) {
+    ro_resource *resource = new_resource(kind, "", "");
+
+    if (resource) {
+        resource->dtype = dtype;
+        resource->value = ro_ref(initial);
+    }
+    return resource;
+}
+
+ro_status ro_join_transaction(ro_tensor *handle) {
     ro_access access;
     RO_TRY(ro_begin(&access, &handle, 1, NULL, RO_WRITES | RO_JOINS | RO_MAY_BE_EMPTY, NULL));
 
@@ -58,7 +69,7 @@ ro_tensor *ro_resource_handle(ro_context *context, const ro_resource_kind *kind,
     ro_unref(fresh);
 
     ro_tensor *handle = ro_tensor_wrap(RO_RESOURCE, found);
-    if (handle && joins && join_transaction(handle)) {
+    if (handle && joins && ro_join_transaction(handle)) {
         ro_unref(handle);
         return NULL;
     }

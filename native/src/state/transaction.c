@@ -113,8 +113,10 @@ static void end_inner(stack *self, bool commits) {
 /* All that can fail comes before the first change. */
 static ro_status apply_deferred(ro_resource *const *owned, int32_t count) {
     for (int32_t i = 0; i < count; i++) {
-        if (owned[i]->deferred)
-            RO_TRY(owned[i]->storage->edit(owned[i], NULL, 0, owned[i]->deferred->threads));
+        const ro_deferred *deferred = owned[i]->deferred;
+        if (deferred)
+            RO_TRY(owned[i]->storage->edit(owned[i], ro_part_changed(&deferred->change), 0,
+                                           deferred->threads));
     }
     for (int32_t i = 0; i < count; i++) {
         if (owned[i]->deferred)
@@ -123,32 +125,45 @@ static ro_status apply_deferred(ro_resource *const *owned, int32_t count) {
     return RO_OK;
 }
 
+/* Only a commit to a store has anything to wait for. If that fails, it locks for an abort. */
+static ro_status lock_owned(ro_access *access, bool commits) {
+    ro_status status = RO_OK;
+
+    if (commits && ro_has_claims() && (status = ro_lock_when_free(access, &(ro_wait){0})) == RO_OK)
+        return RO_OK;
+    for (int32_t i = 0; i < access->num_locked; i++)
+        ro_lock(&access->locked[i]->mutex);
+    return status;
+}
+
 /* It holds every lock at once, so a snapshot or a fork comes before it or after it. */
 static ro_status end_outermost(bool commits) {
     stack ended = current;
-    ro_undo *spent = NULL;
+    ro_access access = {.mode = RO_WRITES | RO_COMMITS, .locked = ended.owned};
     bool should_give_way = false;
 
     current = (stack){0};
-    ro_sort_for_locking(ended.owned, ended.num_owned);
-    for (int32_t i = 0; i < ended.num_owned; i++)
-        ro_lock(&ended.owned[i]->mutex);
+    access.num_locked = ro_sort_for_locking(ended.owned, ended.num_owned);
 
-    ro_status status = commits ? apply_deferred(ended.owned, ended.num_owned) : RO_OK;
+    ro_status status = lock_owned(&access, commits);
+    if (status == RO_OK && commits)
+        status = apply_deferred(ended.owned, ended.num_owned);
+
     for (int32_t i = 0; i < ended.num_owned; i++) {
         ro_resource *resource = ended.owned[i];
 
-        settle(resource, 1, commits && status == RO_OK, &spent);
+        settle(resource, 1, commits && status == RO_OK, &access.spent);
         resource->is_new = false;
         atomic_store(&resource->owner, 0);
         should_give_way |= ro_wake(resource);
     }
 
-    for (int32_t i = 0; i < ended.num_owned; i++)
-        ro_unlock(&ended.owned[i]->mutex);
+    ro_leave_stores(&access);
+    ro_drop_claims();
+    ro_unlock_all(&access);
     atomic_fetch_sub(&ro_transacting_threads, 1);
 
-    ro_undo_free(spent);
+    ro_undo_free(access.spent);
     for (int32_t i = 0; i < ended.num_owned; i++)
         ro_unref(ended.owned[i]);
     ro_free(ended.levels);

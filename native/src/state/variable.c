@@ -153,7 +153,12 @@ static ro_status combine(ro_access *access, ro_loop *loop, const ro_tensor *valu
         return RO_OK;
     }
 
-    if (can_overwrite(access, old)) {
+    /* A stored value stays where it is. */
+    bool is_stored = access->resources[0]->attachment != NULL;
+    if (is_stored && !(old = ro_edit(access, 0, NULL, threads)))
+        return ro_failure();
+
+    if (is_stored || can_overwrite(access, old)) {
         ro_map(loop, (const ro_tensor *[]){old, old, value}, 3, threads);
         return RO_OK;
     }

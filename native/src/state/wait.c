@@ -45,6 +45,15 @@ ro_wait ro_wait_within(const ro_context *context, double timeout) {
     return (ro_wait){.context = context, .deadline = ro_deadline_after(timeout)};
 }
 
+void ro_wait_at_most(ro_wait *wait, double timeout) {
+    if (!wait->deadline)
+        wait->deadline = ro_deadline_after(timeout);
+}
+
+bool ro_is_passed_over(int64_t began) {
+    return ro_nanoseconds() - began > PASSED_OVER_AFTER;
+}
+
 static const waiter *waiter_of(uint64_t thread) {
     const waiter *found = thread ? waiters : NULL;
 
@@ -91,17 +100,34 @@ static int64_t time_left(int64_t deadline, int64_t now) {
     return deadline ? ro_min(deadline - now, RO_POLL_NANOSECONDS) : RO_POLL_NANOSECONDS;
 }
 
-ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
+static ro_status plan_sleep(ro_wait *wait, const char *what, int64_t *nanoseconds) {
     int64_t now = ro_nanoseconds();
-    int64_t left = ro_min(time_left(wait->deadline, now), time_left(ro_thread_deadline(), now));
 
-    if (left <= 0) {
-        ro_unlock(&resource->mutex);
-        return ro_fail(RO_DEADLINE_EXCEEDED, "the wait for %s timed out",
-                       ro_resource_text(resource));
-    }
     if (!wait->began)
         wait->began = wait->next_poll = now;
+    *nanoseconds = ro_min(time_left(wait->deadline, now), time_left(ro_thread_deadline(), now));
+    return *nanoseconds > 0 ? RO_OK
+                            : ro_fail(RO_DEADLINE_EXCEEDED, "the wait for %s timed out", what);
+}
+
+static ro_status check_wanted(ro_wait *wait) {
+    if (wait->context && ro_context_is_closed(wait->context))
+        return ro_fail(RO_CANCELLED, "the session was closed during the run");
+    return ro_poll(&wait->next_poll, "wait");
+}
+
+ro_status ro_wait_step(ro_wait *wait, const char *what, int64_t *nanoseconds) {
+    RO_TRY(plan_sleep(wait, what, nanoseconds));
+    return check_wanted(wait);
+}
+
+ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
+    int64_t left;
+
+    if (plan_sleep(wait, ro_resource_text(resource), &left)) {
+        ro_unlock(&resource->mutex);
+        return RO_DEADLINE_EXCEEDED;
+    }
 
     waiter self = {.resource = resource, .thread = ro_thread_id(), .began = wait->began};
     if (!sleep_on(resource, &self, left))
@@ -109,10 +135,7 @@ ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
                        "%s is held by a thread that is waiting for this one: list all that a "
                        "transaction needs when it begins, or try again",
                        ro_resource_text(resource));
-
-    if (wait->context && ro_context_is_closed(wait->context))
-        return ro_fail(RO_CANCELLED, "the session was closed during the run");
-    return ro_poll(&wait->next_poll, "wait");
+    return check_wanted(wait);
 }
 
 void ro_doze(ro_resource *resource, int64_t deadline) {
@@ -124,14 +147,13 @@ bool ro_wake(ro_resource *resource) {
     if (!resource->has_waiters)
         return false;
 
-    int64_t now = ro_nanoseconds();
     bool is_passed_over = false;
 
     resource->has_waiters = false;
     ro_lock(&mutex);
     for (waiter *one = waiters; one; one = one->next) {
         if (one->resource == resource) {
-            is_passed_over |= now - one->began > PASSED_OVER_AFTER;
+            is_passed_over |= ro_is_passed_over(one->began);
             ro_condition_broadcast(&one->woken);
         }
     }
