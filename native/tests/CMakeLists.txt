@@ -33,3 +33,7 @@ add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff 
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   target_compile_definitions(test_fork PRIVATE EMULATED)
 endif()
+
+# It traps each instruction that writes, and the C library's `rep movsb` would trap for each byte.
+set_tests_properties(test_store_kills PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+  GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=0x100000:glibc.cpu.x86_rep_stosb_threshold=0x100000)

@@ -4,7 +4,7 @@
  */
 #include <unistd.h>
 
-#include "check.h"
+#include "stores.h"
 
 enum { SIZE = 300, MOST_HANDLES = 128, TURNS = 3 };
 
@@ -179,6 +179,36 @@ static void check_load(float v, float w) {
     CHECK(job.failure ? v == 1 && w == 2 : v == 2 && w == 1);
 }
 
+/* ---- A store -------------------------------------------------------------------------------- */
+
+/* It moves 1 from w to v, in a store that it then reads as a checkpoint. */
+static void use_a_store(void) {
+    ro_store *store = keep(ro_store_open("store", 0, -1));
+    ro_tensor *variables[] = {job.v, job.w};
+    if (!store || !passed(ro_store_attach(store, names, variables, NULL, 2) == RO_OK))
+        return;
+
+    ro_tensor *large = keep(ro_tensor_new(RO_FLOAT32, &(int64_t){10000}, 1));
+    ro_tensor *other = large ? keep(ro_store_variable(store, "large", large)) : NULL;
+    if (!other || !keep(ro_variable_read(other)) ||
+        !passed(ro_variable_assign(job.context, other, job.ones, 0) == RO_OK))
+        return;
+
+    ro_transaction *transaction = ro_transaction_begin(variables, 2, -1, 0);
+    passed(transaction && !ro_variable_assign_add(job.context, job.v, job.ones) &&
+           !ro_variable_assign_sub(job.context, job.w, job.ones) &&
+           !ro_transaction_commit(transaction));
+    ro_release(transaction);
+
+    if (passed(job.failure == RO_OK && ro_store_sync(store) == RO_OK))
+        keep(ro_checkpoint_open("store"));
+}
+
+static void check_store(float v, float w) {
+    CHECK(v + w == 3 && (v == 2 || job.failure));
+    remove_store("store");
+}
+
 /* ---- Failing each request ------------------------------------------------------------------- */
 
 /* Gives whether the job got as far as the request that fails. */
@@ -244,6 +274,8 @@ int main(void) {
     CHECK(mkdtemp(folder) != NULL && chdir(folder) == 0);
     fail_each("eager", step_eagerly, check_eager_step);
     fail_each("graph", train_in_a_graph, check_training);
+
+    fail_each("store", use_a_store, check_store);
 
     for (job.format = RO_SAFETENSORS; job.format <= RO_TENSOR_BUNDLE; job.format++) {
         fail_each("save", save, check_save);

@@ -5,13 +5,14 @@
  * Writer k adds 1 to every element of column k. So a read tells how many updates of each writer it
  * holds, and a read that is torn has rows that disagree.
  *
- * It is done for one variable, and then for two that transactions update and snapshots read.
+ * It is done for one variable, and then for two that transactions update and snapshots read. Both
+ * are done again with the variables in a store, by threads and then by processes.
  */
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "check.h"
+#include "stores.h"
 
 enum { MEETINGS = 20, WRITERS = 4, READERS = 2, ROWS = 300, UPDATES = 400, READS = 600 };
 
@@ -24,23 +25,27 @@ typedef struct reading {
     int32_t seen[WRITERS];
 } reading;
 
-static pthread_barrier_t meeting;
+/* It is in memory that processes share. */
+static struct {
+    pthread_barrier_t meeting;
+    _Atomic int64_t clock_ticks;
+    span updates[WRITERS][UPDATES];
+    reading readings[READERS][READS];
+} * shared;
+
 static ro_context *context;
 static ro_tensor *variables[2];
 static int32_t num_variables;
-static _Atomic int64_t clock_ticks;
-static span updates[WRITERS][UPDATES];
-static reading readings[READERS][READS];
 
 /* Left alone, a thread may finish before the next one starts. So all meet now and then. */
 static void keep_pace(int64_t step, int64_t steps) {
     if (step % (steps / MEETINGS) == 0)
-        pthread_barrier_wait(&meeting);
+        pthread_barrier_wait(&shared->meeting);
     sched_yield();
 }
 
 static int64_t tick(void) {
-    return atomic_fetch_add(&clock_ticks, 1);
+    return atomic_fetch_add(&shared->clock_ticks, 1);
 }
 
 static ro_tensor *int_tensor(const int64_t *dims, int32_t rank, int32_t **data) {
@@ -91,7 +96,7 @@ static void add_to_both(const writing *way, int64_t step) {
 }
 
 static void *write_column(void *history) {
-    int32_t writer = (int32_t)((span(*)[UPDATES])history - updates), *data;
+    int32_t writer = (int32_t)((span(*)[UPDATES])history - shared->updates), *data;
     const int64_t shape[] = {ROWS, WRITERS}, pairs[] = {ROWS, 2};
 
     ro_tensor *whole = int_tensor(shape, 2, &data);
@@ -163,8 +168,8 @@ static bool is_timely(const reading *read) {
         int32_t seen = read->seen[writer];
 
         if (seen < 0 || seen > UPDATES ||
-            (seen < UPDATES && updates[writer][seen].ended < read->time.began) ||
-            (seen > 0 && updates[writer][seen - 1].began > read->time.ended))
+            (seen < UPDATES && shared->updates[writer][seen].ended < read->time.began) ||
+            (seen > 0 && shared->updates[writer][seen - 1].began > read->time.ended))
             return false;
     }
     return true;
@@ -186,7 +191,7 @@ static bool agree(const reading *a, const reading *b) {
 }
 
 static void check_history(void) {
-    const reading *all = &readings[0][0];
+    const reading *all = &shared->readings[0][0];
 
     for (int32_t i = 0; i < READERS * READS; i++) {
         CHECK(is_timely(&all[i]));
@@ -194,7 +199,7 @@ static void check_history(void) {
             CHECK(agree(&all[i], &all[k]));
     }
 
-    const reading *midway = &readings[0][READS / 2];
+    const reading *midway = &shared->readings[0][READS / 2];
     CHECK(midway->seen[0] > 0 && midway->seen[0] < UPDATES);
 
     /* The check itself: a read that misses a finished update must not pass. */
@@ -202,31 +207,66 @@ static void check_history(void) {
     CHECK(!is_timely(&stale));
 }
 
-static void make_history(void) {
+static void *take_part(void *number) {
+    intptr_t i = (intptr_t)number;
+    return i < READERS ? read_all(shared->readings[i]) : write_column(shared->updates[i - READERS]);
+}
+
+static void take_part_as_process(int32_t number) {
+    take_part((void *)(intptr_t)number);
+}
+
+static void make_history(ro_store *store, bool uses_processes) {
     pthread_t threads[WRITERS + READERS];
+    pid_t children[WRITERS + READERS];
     int32_t *data;
 
     for (int32_t i = 0; i < num_variables; i++)
         variables[i] = variable_of(context, int_tensor((const int64_t[]){ROWS, WRITERS}, 2, &data));
+    if (store)
+        CHECK_OK(
+            ro_store_attach(store, (const char *[]){"a", "b"}, variables, NULL, num_variables));
 
-    for (int32_t i = 0; i < WRITERS + READERS; i++)
-        CHECK(i < READERS ? !pthread_create(&threads[i], NULL, read_all, readings[i])
-                          : !pthread_create(&threads[i], NULL, write_column, updates[i - READERS]));
-    for (int32_t i = 0; i < WRITERS + READERS; i++)
-        pthread_join(threads[i], NULL);
+    for (intptr_t i = 0; i < WRITERS + READERS; i++) {
+        if (uses_processes)
+            children[i] = start_child(take_part_as_process, (int32_t)i);
+        else
+            CHECK(pthread_create(&threads[i], NULL, take_part, (void *)i) == 0);
+    }
+    for (int32_t i = 0; i < WRITERS + READERS; i++) {
+        if (uses_processes)
+            finish_child(children[i]);
+        else
+            pthread_join(threads[i], NULL);
+    }
     check_history();
 
-    read_once(&readings[0][0]);
-    CHECK(is_timely(&readings[0][0]));
+    read_once(&shared->readings[0][0]);
+    CHECK(is_timely(&shared->readings[0][0]));
     release_all((void **)variables, num_variables);
 }
 
 int main(void) {
-    CHECK(pthread_barrier_init(&meeting, NULL, WRITERS + READERS) == 0);
-    context = ro_context_new();
+    pthread_barrierattr_t options;
 
-    for (num_variables = 1; num_variables <= 2; num_variables++)
-        make_history();
+    shared = shared_memory(sizeof *shared);
+    CHECK(!pthread_barrierattr_init(&options) &&
+          !pthread_barrierattr_setpshared(&options, PTHREAD_PROCESS_SHARED) &&
+          !pthread_barrier_init(&shared->meeting, &options, WRITERS + READERS));
+    context = ro_context_new();
+    enter_scratch_folder();
+
+    for (num_variables = 1; num_variables <= 2; num_variables++) {
+        make_history(NULL, false);
+
+        for (int32_t uses_processes = 0; uses_processes < 2; uses_processes++) {
+            ro_store *store = open_store("store", -1);
+            make_history(store, uses_processes);
+            ro_release(store);
+            remove_store("store");
+        }
+    }
+    leave_scratch_folder();
     ro_release(context);
     return 0;
 }

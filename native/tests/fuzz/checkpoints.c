@@ -13,6 +13,8 @@ uint32_t __wrap_ro_crc32c(uint32_t crc, const void *data, int64_t size) {
     return crc;
 }
 
+bool may_write_files;
+
 /* Ops that save are drawn like any others, with any paths. They must not change the disk. */
 ro_os_error __real_ro_file_open(const char *path, ro_open_mode mode, int *descriptor);
 ro_os_error __wrap_ro_file_open(const char *path, ro_open_mode mode, int *descriptor);
@@ -20,7 +22,8 @@ ro_os_error __wrap_ro_path_make_folder(const char *path);
 
 ro_os_error __wrap_ro_file_open(const char *path, ro_open_mode mode, int *descriptor) {
     *descriptor = -1;
-    return mode == RO_OPEN_READ ? __real_ro_file_open(path, mode, descriptor) : EROFS;
+    return mode == RO_OPEN_READ || may_write_files ? __real_ro_file_open(path, mode, descriptor)
+                                                   : EROFS;
 }
 
 ro_os_error __wrap_ro_path_make_folder(const char *path) {

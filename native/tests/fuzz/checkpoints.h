@@ -12,4 +12,7 @@ void read_object_graph(const ro_tensor *graph);
 /* The same for one that is open, or NULL. */
 void read_entries(ro_checkpoint *checkpoint);
 
+/* For a target that runs no op, and keeps to a folder of its own. */
+extern bool may_write_files;
+
 #endif
