@@ -1,6 +1,17 @@
 """The workloads, a module for each part of the table."""
 
-from . import convolutions, eager, files, from_c, graphs, linalg, programs, threads, training
+from . import (
+    convolutions,
+    eager,
+    files,
+    from_c,
+    graphs,
+    linalg,
+    programs,
+    stores,
+    threads,
+    training,
+)
 
 ROWS = [
     *eager.ROWS,
@@ -10,6 +21,7 @@ ROWS = [
     *linalg.ROWS,
     *from_c.ROWS,
     *threads.ROWS,
+    *stores.ROWS,
     *files.ROWS,
     *programs.ROWS,
 ]

@@ -162,7 +162,8 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
     """Read a checkpoint of either format, and give its variables by name.
 
     They are new ones, unless `into` holds variables in one of the forms that `save` takes. Then all
-    of those are assigned or none is, and the file's other tensors are left unread.
+    of those are assigned or none is, and the file's other tensors are left unread, except that a
+    `Store` gets a variable for each. The path may be a store too.
     """
     reader = files.Reader(path)
     if into is None:
@@ -174,8 +175,16 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
         if not isinstance(variable, Saved):
             raise TypeError(f"into must hold variables, but {name!r} is {variable!r:.80}")
 
+    others: dict[str, Variable] = {}
+    if hasattr(type(into), "_attach"):
+        names = set(reader.names()) - {files.OBJECT_GRAPH, *named}
+        others = {name: _new_variable(reader, name) for name in sorted(names)}
+        for name, variable in named.items():
+            check_fit(reader, name, variable)
+        into._attach(others)
+
     restore(reader, list(named.items()))
-    return named
+    return named | others
 
 
 def _new_variable(reader: files.Reader, name: str) -> Variable:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -15,6 +16,17 @@ from .._ops.elementwise import cast
 from .._ops.tensors import IndexedSlices
 from .row_tables import RowTable
 from .variable import Variable
+
+# For each optimizer that is attached to a store: what attaches the state that it makes later.
+new_state_hooks: weakref.WeakKeyDictionary[Any, Callable[[Any], None]] = weakref.WeakKeyDictionary()
+
+
+def report_new_state(optimizer: Any) -> None:
+    """Let a store attach an optimizer's new slots, and then a waiting restore fill them."""
+    if new_state_hooks and (hook := new_state_hooks.get(optimizer)):
+        hook(optimizer)
+    if optimizer._on_new_state:
+        optimizer._on_new_state()
 
 
 def plain_name(value: Any) -> str:

@@ -28,6 +28,15 @@ class _Innermost(threading.local):
 _innermost = _Innermost()
 
 
+def checked_timeout(timeout: float | None) -> float:
+    """A timeout as C takes it, where a negative one is no limit."""
+    if timeout is not None and not isinstance(timeout, numbers.Real):
+        raise TypeError(f"timeout must be a number of seconds or None, not {timeout!r:.80}")
+    if timeout is not None and not timeout >= 0:
+        raise ValueError(f"timeout must be 0 or more, but it is {timeout}")
+    return -1.0 if timeout is None else float(timeout)
+
+
 class transaction(scopes.Scope):
     """A context whose updates other threads see all at once, and that an exception undoes.
 
@@ -41,13 +50,8 @@ class transaction(scopes.Scope):
     """
 
     def __init__(self, *variables: Any, timeout: float | None = None) -> None:
-        if timeout is not None and not isinstance(timeout, numbers.Real):
-            raise TypeError(f"timeout must be a number of seconds or None, not {timeout!r:.80}")
-        if timeout is not None and not timeout >= 0:
-            raise ValueError(f"timeout must be 0 or more, but it is {timeout}")
-
         self._listed = variables
-        self._timeout = -1.0 if timeout is None else float(timeout)
+        self._timeout = checked_timeout(timeout)
 
     def _enter(self) -> None:
         handles = [getattr(item, "_handle", item) for item in _resources(self._listed)]

@@ -40,7 +40,7 @@ _serials = itertools.count()
 # What `__init__` gives an eager variable, and so a copy too.
 _OWN_ATTRIBUTES = frozenset(
     {"_claim", "_constraint", "_handle", "_name", "_serial", "_shape", "_shared_name", "_trainable"}
-    | {"_part", "_renamed"}
+    | {"_part", "_renamed", "_stored"}
 )
 
 

@@ -70,7 +70,7 @@ class VariableSlice:
             and type(key) is int
             and self._outer is None
             and value._eager is not None
-            and not _update_row(_context, handle, key, how, value._eager)
+            and not (_update_row(_context, handle, key, how, value._eager) and shortcuts.failed())
         ):
             return variable
 
@@ -114,7 +114,7 @@ def get_item(self: Variable, key: Any) -> Tensor:
         handle is not None
         and type(key) is int
         and -FARTHEST < key < FARTHEST
-        and (pointer := _read_row(_context, handle, key))
+        and ((pointer := _read_row(_context, handle, key)) or not shortcuts.failed())
     ):
         # As in `adopt` and `slice_of`, whose calls would add a fifth.
         row = EagerTensor()

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Self = TypeVar("Self", bound="Variable")
 
 _context, _assign, _update = shortcuts.context, shortcuts.assign, shortcuts.update
-_assign_add, _assign_sub = shortcuts.assign_add, shortcuts.assign_sub
+_assign_add, _assign_sub, _failed = shortcuts.assign_add, shortcuts.assign_sub, shortcuts.failed
 
 
 def assign(
@@ -40,7 +40,7 @@ def assign(
     if handle is not None and self._has_fixed_shape and read_value and validate_shape is None:
         if type(value) is not EagerTensor:
             value = self._operand(value)
-        if value._eager is not None and not _assign(_context, handle, value._eager):
+        if value._eager is not None and not (_assign(_context, handle, value._eager) and _failed()):
             return self
 
     update = store(self, self._cast(value), validate_shape, name)
@@ -93,7 +93,9 @@ def assign_add(
         if type(delta) is not EagerTensor:
             is_number = type(delta) in NUMBERS  # `_operand`, without its call.
             delta = scalar(delta, self._dtype) if is_number else self._cast(delta)
-        if delta._eager is not None and not _assign_add(_context, handle, delta._eager):
+        if delta._eager is not None and not (
+            _assign_add(_context, handle, delta._eager) and _failed()
+        ):
             return self
 
     update = rawops.assign_add_variable_op(self, self._cast(delta), name=name)
@@ -112,7 +114,9 @@ def assign_sub(
     if handle is not None and read_value:
         if type(delta) is not EagerTensor:
             delta = self._operand(delta)
-        if delta._eager is not None and not _assign_sub(_context, handle, delta._eager):
+        if delta._eager is not None and not (
+            _assign_sub(_context, handle, delta._eager) and _failed()
+        ):
             return self
 
     update = rawops.assign_sub_variable_op(self, self._cast(delta), name=name)
@@ -134,7 +138,11 @@ def _in_place(sign: str, how: int, op_name: str, *bounds: Any) -> Callable[..., 
             )
 
         handle = self._shortcut() if mode.interceptors else self._eager
-        if handle is None or value._eager is None or _update(_context, handle, how, value._eager):
+        if (
+            handle is None
+            or value._eager is None
+            or (_update(_context, handle, how, value._eager) and _failed())
+        ):
             instead = f"`v.assign_add(x)` and its kin, or `v = v {sign} x`"
             self._check_statement(f"`v {sign}= x`", instead)
             rawops.execute(op_name, [self, *bounds, value])

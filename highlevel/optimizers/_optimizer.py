@@ -25,6 +25,7 @@ from .._state.slots import (
     constrain,
     descend,
     new_slot,
+    report_new_state,
 )
 from .._state.variable import Variable
 from ..dtypes import float32, int64
@@ -146,8 +147,7 @@ class Optimizer:
         self._places = {variable: i for i, variable in enumerate(self._trainable_variables)}
         self._make_slots()
         self.built = True
-        if self._on_new_state:
-            self._on_new_state()
+        report_new_state(self)
 
     def _make_slots(self) -> None:
         pass
@@ -259,8 +259,7 @@ class Optimizer:
         with _building:
             if not self.built:
                 self.build(variables)
-            if self._on_new_state:  # A subclass's `build` may make slots after ours returns.
-                self._on_new_state()
+            report_new_state(self)  # A subclass's `build` may make slots after ours returns.
             self.built = self._is_ready = True
 
     def _usable(self, pairs: list[tuple[Any, Variable]]) -> tuple[list[Any], list[Variable]]:

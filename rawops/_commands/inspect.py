@@ -1,4 +1,4 @@
-"""Describe a SavedModel, a checkpoint or a GraphDef, or print one of its tensors."""
+"""Describe a SavedModel, a checkpoint, a store or a GraphDef, or print one of its tensors."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ _FORMATS = {
     _files.SAFETENSORS: "safetensors",
     _files.TENSOR_BUNDLE: "tensor bundle",
     _files.V1_CHECKPOINT: "V1 checkpoint",
+    _files.STORE: "store",
 }
 
 

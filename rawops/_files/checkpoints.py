@@ -25,7 +25,7 @@ from .paths import is_checkpoint as is_checkpoint
 from .paths import model_at as model_at
 
 SAFETENSORS, TENSOR_BUNDLE = lib.RO_SAFETENSORS, lib.RO_TENSOR_BUNDLE
-V1_CHECKPOINT = lib.RO_V1_CHECKPOINT
+V1_CHECKPOINT, STORE = lib.RO_V1_CHECKPOINT, lib.RO_STORE
 OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
 
 

@@ -138,13 +138,18 @@ def _checkpoints_among(names: list[str]) -> list[str]:
     return found or [name.replace("-00000-of-", "-?????-of-") for name in old]
 
 
+def _is_store(folder: str) -> bool:
+    """A store's image is known by its name, so that a damaged one is reported as that."""
+    return os.path.isfile(os.path.join(folder, "image")) and not read_state(folder)
+
+
 def checkpoint_at(given: PathLike) -> str:
     """A path that the C library opens.
 
     A folder means its latest checkpoint, or else its only one, or else its model's variables.
     """
     path = os.fsdecode(given)
-    if is_bundle(path):
+    if is_bundle(path) or _is_store(path):
         return path
     if os.path.basename(path) == STATE_FILE and os.path.isfile(path) and _is_text(path):
         path = os.path.dirname(path) or "."

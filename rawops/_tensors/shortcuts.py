@@ -24,11 +24,18 @@ update = lib.ro_variable_update
 update_row = lib.ro_variable_update_row
 
 
+def failed() -> bool:
+    """True, after one of them has failed. A timeout is raised, since the op would wait again."""
+    if lib.ro_error_code() == lib.RO_DEADLINE_EXCEEDED:
+        raise last_error()
+    return True
+
+
 def scatter(op_name: str, handle: Pointer, indices: Pointer, values: Pointer) -> int:
     """The same for one of the scatters that have no attrs to set."""
     inputs = [handle, indices, values]
     status: int = lib.ro_execute(context, op_def(op_name).call(()), inputs, 3, ffi.NULL, 0)
-    return status
+    return status and failed()
 
 
 def new_variable(dtype: DType, shared_name: str | None, value: Tensor | None) -> EagerTensor:
@@ -53,7 +60,9 @@ def resource_id(handle: Tensor) -> int:
 def shape_of(handle: Pointer) -> TensorShape | None:
     """The shape of a variable's value, if it has one."""
     packed = lib.ro_variable_form(handle)
-    if packed != 0:
+    if packed < 0 and failed():
+        return None
+    if packed > 0:
         form = unpacked_form(packed)
         return None if form is None else form.shape
 

@@ -22,6 +22,7 @@ from highlevel._state.slots import (
     descend,
     new_slot,
     plain_name,
+    report_new_state,
 )
 from rawops import Tensor
 from rawops._runtime import ShapeLike, TensorLike
@@ -133,8 +134,7 @@ class Optimizer:
         variables = [variable for _, variable in pairs]
         for variable in variables:
             self._prepare_state(variable)
-        if self._on_new_state:
-            self._on_new_state()
+        report_new_state(self)
 
         own = self._own_state.get(_graph_of(variables[0]), {}).values()
         atomically = Step([*variables, *own, global_step])

@@ -1,0 +1,3 @@
+"""The C side of a store."""
+
+from .._files.stores import StoreCore, keyed_options, variable_dtype
