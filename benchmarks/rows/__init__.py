@@ -2,6 +2,7 @@
 
 from . import (
     convolutions,
+    datasets,
     eager,
     files,
     from_c,
@@ -23,5 +24,6 @@ ROWS = [
     *threads.ROWS,
     *stores.ROWS,
     *files.ROWS,
+    *datasets.ROWS,
     *programs.ROWS,
 ]

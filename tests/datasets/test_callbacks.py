@@ -73,6 +73,50 @@ def test_gradients_in_a_loop():
     assert slope(hl.constant(2.0)) == 8 * 2**7
 
 
+def test_gradients_through_a_loop_over_a_dataset():
+    w = hl.Variable(2.0)
+
+    def product(dataset):
+        result = 1.0
+        for x in dataset:
+            result *= x * w
+        return result
+
+    def slope(forward, dataset):
+        with hl.GradientTape() as tape:
+            y = forward(dataset)
+        return tape.gradient(y, w)
+
+    dataset = Dataset.from_tensor_slices([1.0, 2.0, 3.0])
+    assert slope(hl.function(product), dataset) == hl.function(slope)(product, dataset) == 72
+
+
+@pytest.mark.parametrize(
+    "body", [lambda: hl.py_function(int, [], hl.int32), lambda: Dataset.range(3).cardinality()]
+)
+def test_a_model_that_calls_back_is_not_saved(body, tmp_path):
+    model = hl.Module()
+    model.f = hl.function(lambda x: hl.cond(x, body, body), [hl.TensorSpec([], hl.bool)])
+    with pytest.raises(ValueError, match="Python"):
+        hl.saved_model.save(model, tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+def test_ctrl_c_ends_the_wait_for_an_element():
+    gate = threading.Event()
+
+    def slow():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        gate.wait()
+        yield 1
+
+    with pytest.raises(KeyboardInterrupt):
+        hl.function(lambda: next(iter(Dataset.from_generator(slow, hl.int32).prefetch(1))))()
+    gate.set()
+    gc.collect()
+    assert_no_prefetcher_is_left()
+
+
 def test_a_second_derivative_in_a_graph_is_refused(session):
     x = hl.constant(2.0)
     (slope,) = hl.gradients(hl.py_function(hl.square, [x], hl.float32), x)
@@ -196,6 +240,8 @@ def test_what_is_left_out_is_refused(tmp_path):
         dataset.window(2).batch(2)
     with pytest.raises(AttributeError, match="snapshot is not supported"):
         dataset.snapshot(str(tmp_path))
+    with pytest.raises((TypeError, ValueError), match="Iterator"):
+        hl.train.Checkpoint(place=iter(dataset))
     with pytest.raises(RuntimeError, match="needs a session"):
         v1.data.make_initializable_iterator(dataset)
     with pytest.raises(errors.InvalidArgumentError, match="lacks the Python function"):
