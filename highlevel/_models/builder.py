@@ -67,7 +67,8 @@ class SavedModelBuilder:
             saver = saver or Saver(allow_empty=True)
             prefix = os.path.join(self._folder, "variables", "variables")
             saver.save(sess, prefix, write_meta_graph=False, write_state=False)
-            self._add(tags, signature_def_map, assets_collection, main_op or legacy_init_op, saver)
+            main_op = legacy_init_op if main_op is None else main_op
+            self._add(tags, signature_def_map, assets_collection, main_op, saver)
         self._has_variables = True
 
     def add_meta_graph(
@@ -86,7 +87,8 @@ class SavedModelBuilder:
             raise AssertionError("add the first graph with `add_meta_graph_and_variables`")
 
         saver = saver or Saver(allow_empty=True)
-        self._add(tags, signature_def_map, assets_collection, main_op or legacy_init_op, saver)
+        main_op = legacy_init_op if main_op is None else main_op
+        self._add(tags, signature_def_map, assets_collection, main_op, saver)
 
     def _add(self, tags: Any, signatures: Any, assets: Any, main_op: Any, saver: Saver) -> None:
         graph = get_default_graph()

@@ -146,11 +146,11 @@ def refuse_python(graph: GraphCore, name: str, seen: set[GraphCore]) -> None:
 
 
 def _default(value: Any) -> Any:
-    """No saved trace has a default that a file cannot hold, so None does as well as any other."""
+    """A default that a file cannot hold becomes one that no trace takes."""
     try:
         structures.encode(value)
     except TypeError:
-        return None
+        return f"<a {type(value).__name__} that was not saved>"
     return value
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rawops import Tensor, TensorSpec
-from rawops._runtime import dtypes, files
+from rawops._runtime import dtypes, files, shortcuts
 from rawops._runtime.tensors import address_of
 
 from .._checkpoints.object_graph import ObjectGraph, children, is_followed
@@ -30,6 +30,11 @@ def is_resource(value: Any) -> bool:
 def unbound(value: Any) -> Any:
     """A method is a new object at each use, but the function that holds its traces is not."""
     return value._function if hasattr(type(value), "_is_bound_method") else value
+
+
+def _identity(tensor: Tensor) -> int:
+    """A number for what an eager tensor stands for. All the handles of a resource share one."""
+    return shortcuts.resource_id(tensor) or address_of(tensor)
 
 
 def _is_function(value: Any) -> bool:
@@ -96,9 +101,8 @@ class SavedObjects:
     def __init__(self, root: Any, signatures: Signatures) -> None:
         self.traces: dict[int, list[Any]] = {}  # By the id of a function.
         self._makers: dict[int, dict[str, Any]] = {}
-        self._sharers: dict[str, Variable] = {}
-        self._numbers: dict[int, int] = {}  # By the address of a tensor that can be captured.
-        self._aliases: list[tuple[Variable, Variable]] = []
+        self._sharers: dict[int, Variable] = {}  # These two go by `_identity`.
+        self._numbers: dict[int, int] = {}
 
         # A trace may make variables and attach more functions, so the last walk must find no news.
         count = -1
@@ -130,12 +134,9 @@ class SavedObjects:
 
     def _first_sharer(self, value: Any) -> Any:
         """Variables that share their storage must come back as one."""
-        if not isinstance(value, Variable) or not value._shared_name:
+        if not isinstance(value, Variable) or value._eager is None:
             return value
-
-        first = self._sharers.setdefault(value._shared_name, value)
-        self._aliases.append((value, first))
-        return first
+        return self._sharers.setdefault(_identity(value._handle), value)
 
     def _attach_slots(self) -> None:
         """TensorFlow 2.22 can load a slot only as one more attribute of its optimizer."""
@@ -164,8 +165,6 @@ class SavedObjects:
                 self._note(value.asset_path, number)
             elif is_resource(value):
                 self._note(value.resource_handle, number)
-        for alias, first in self._aliases:
-            self._numbers[address_of(alias._handle)] = self._numbers[address_of(first._handle)]
 
     def _note(self, tensor: Tensor, number: int) -> None:
         if tensor._eager is None:
@@ -173,7 +172,7 @@ class SavedObjects:
                 f"cannot save {self.names[number]}, which belongs to a session's graph: use "
                 "`compat.v1.saved_model.simple_save` or its `Builder`"
             )
-        self._numbers.setdefault(address_of(tensor), number)
+        self._numbers.setdefault(_identity(tensor), number)
 
     def maker(self, resource: Any, name: str) -> Any:
         """The trace of a resource's `_create_resource` or `_initialize`."""
@@ -190,17 +189,17 @@ class SavedObjects:
     def captured_by(self, trace: Any, name: str) -> list[int]:
         """The numbers of the objects that a trace captures. Constants and assets get new ones."""
         for tensor in trace.captured_inputs:
-            if address_of(tensor) in self._numbers:
+            if _identity(tensor) in self._numbers:
                 continue
             if not tensor.dtype.is_numpy_compatible:
                 raise _untracked(trace, tensor, name)
             value = Asset(tensor) if hasattr(tensor, "_is_asset") else tensor
             self._note(tensor, self._add(value, f"what {name} captures"))
-        return [self._numbers[address_of(tensor)] for tensor in trace.captured_inputs]
+        return [self._numbers[_identity(tensor)] for tensor in trace.captured_inputs]
 
 
 def _untracked(trace: Any, handle: Tensor, name: str) -> AssertionError:
-    variables = (v for v in trace.variables if address_of(v._handle) == address_of(handle))
+    variables = (v for v in trace.variables if _identity(v._handle) == _identity(handle))
     what = next((f"the variable {v.name!r}" for v in variables), f"a {handle.dtype.name} tensor")
     return AssertionError(
         f"cannot save {name}: it uses {what}, which is untracked. Make that, or what holds it, an "
