@@ -243,15 +243,16 @@ def as_signature(value: Any, key: str) -> Any:
     """A trace that takes each tensor by a keyword and gives a flat dict, as a signature does."""
     trace = _signature_trace(value, key)
     names, results = trace._keywords, trace.structured_outputs
-    pairs = zip(names, tensor_specs(trace), strict=True)
-    specs = {name: TensorSpec.from_spec(spec, name) for name, spec in pairs}
-    if trace.structured_input_signature == ((), specs) and type(results) is dict:
+    args, kwargs = trace.structured_input_signature
+    is_flat = all(isinstance(spec, TensorSpec) for spec in kwargs.values())
+    if is_flat and not args and sorted(kwargs) == names and type(results) is dict:
         return trace
 
     def signature_wrapper(**given: Tensor) -> dict[str, Any]:
         node = call(trace, [*(given[name] for name in names), *trace.captured_inputs])
         return _named_results(nest.pack_sequence_as(results, node.outputs, True), key)
 
+    specs = dict(zip(names, map(TensorSpec.from_spec, tensor_specs(trace)), strict=True))
     return function(signature_wrapper, autograph=False).get_concrete_function(**specs)
 
 

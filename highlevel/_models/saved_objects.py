@@ -200,8 +200,8 @@ class SavedObjects:
 
 def _untracked(trace: Any, handle: Tensor, name: str) -> AssertionError:
     variables = (v for v in trace.variables if _identity(v._handle) == _identity(handle))
-    what = next((f"the variable {v.name!r}" for v in variables), f"a {handle.dtype.name} tensor")
+    what = next((f"the variable {v.name!r}" for v in variables), "a table or another resource")
     return AssertionError(
-        f"cannot save {name}: it uses {what}, which is untracked. Make that, or what holds it, an "
-        "attribute of the saved object"
+        f"cannot save {name}: it uses {what}, which is untracked. A model holds only the "
+        "variables and tables that the attributes of the saved object lead to"
     )

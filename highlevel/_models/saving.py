@@ -65,7 +65,8 @@ def _signatures(root: Any, given: Any) -> Signatures:
         raise ValueError("a saved object cannot have an attribute `signatures`: rename it")
 
     if given is None:
-        given = own or only_signature(functions_of(root)) or {}
+        candidates = {"the root": root} if is_polymorphic(root) else functions_of(root)
+        given = own or only_signature(candidates) or {}
     if not isinstance(given, Mapping):
         given = {"serving_default": given}
     for key in given:
@@ -193,7 +194,7 @@ def save(
     A function keeps the traces that it has by now, and that of its `input_signature`.
 
     Args:
-        obj: A `Module`, a `Checkpoint` or a loaded model.
+        obj: A `Module`, a `Checkpoint`, a `function` or a loaded model.
         export_dir: The folder. Missing folders are made.
         signatures: What other languages can call: a concrete function or one with an
             `input_signature`, which gets the key "serving_default", or a dict of these. By default

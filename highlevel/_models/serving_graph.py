@@ -89,7 +89,8 @@ class ServingGraph:
 
     def _create(self, resource: Any) -> Tensor:
         trace = self._saved.maker(resource, "_create_resource")
-        node = call(trace, self._captures(trace))
+        with self.graph.name_scope("resource"):  # The calls of signatures have the plain names.
+            node = call(trace, self._captures(trace))
         self._creations[node.name] = trace
         return node.outputs[0]  # type: ignore[no-any-return]
 

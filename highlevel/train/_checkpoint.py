@@ -68,10 +68,13 @@ class Checkpoint(Trackable):
         followed = children(given)
 
         for name, value in sorted(given.items()):
-            if name not in followed:
+            is_for_a_model = hasattr(value, "get_concrete_function") or hasattr(
+                value, "captured_inputs"
+            )
+            if name not in followed and not is_for_a_model:
                 raise ValueError(
-                    f"{name} must be a variable, a Module, an optimizer or a container of these, "
-                    f"but it is {value!r:.80}"
+                    f"{name} must be a variable, a Module, an optimizer, a container of these or "
+                    f"a `function`, but it is {value!r:.80}"
                 )
             if root is not None and children(root).get(name, value) is not value:
                 raise ValueError(f"root already has another object named {name!r}")

@@ -57,6 +57,15 @@ def test_a_checkpoint_restores_from_a_model(tmp_path):
     assert int(other.items[0]) == 3
 
 
+def test_a_checkpoint_or_a_function_can_be_the_root(tmp_path):
+    v = tf.Variable(2.0, name="größe")
+    loaded = reloaded(tf.train.Checkpoint(v=v, f=tf.function(lambda x: x * v, [ROWS])), tmp_path)
+    assert_same(loaded.f(X), 2 * X)
+
+    loaded = reloaded(tf.function(tf.exp, [ROWS]), tmp_path)
+    assert_same([loaded(X), loaded.signatures["serving_default"](x=X)["output_0"]], [np.exp(X)] * 2)
+
+
 def test_a_step_is_one_op_again(tmp_path):
     save(tf, PROGRAMS["training_step"], tmp_path)
     loaded = tf.saved_model.load(tmp_path / "model")

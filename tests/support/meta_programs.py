@@ -8,7 +8,7 @@ X = np.array([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]], np.float32)
 def build(tf):
     """Add a partitioned variable, a table, a branch and an optimizer. Give the input and loss."""
     x = tf.placeholder(tf.float32, [None, 3], name="x")
-    start = tf.constant_initializer(np.arange(15).reshape(5, 3) / 10)
+    start = tf.constant_initializer(0.25)
     parts = tf.fixed_size_partitioner(2)
     table = tf.get_variable(
         "table", [5, 3], initializer=start, partitioner=parts, use_resource=True

@@ -31,7 +31,7 @@ def twin_layers(tf, folder):
 
     class Layer(tf.Module):
         def __init__(self, scale):
-            self.w = tf.Variable(scale * np.tri(3, dtype="f"), name="größe")
+            self.w = tf.Variable(scale * np.tri(3, dtype="f"))
 
         @tf.function(input_signature=[rows(tf)])
         def __call__(self, x):
