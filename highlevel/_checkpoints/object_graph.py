@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -71,6 +72,18 @@ def child_finder(value: Any) -> Callable[[str], Any]:
 def has_slots(value: Any) -> bool:
     """Whether an object is an optimizer that keeps its state by variable and slot name."""
     return hasattr(value, "_create_slot_for_restore")
+
+
+def slot_as_attribute(link: files.Link) -> files.Link:
+    """A link as a SavedModel has it. TensorFlow loads a slot only as its optimizer's attribute."""
+    name, owner, slot, variable = link
+    return link if variable < 0 else files.Link(f"_slot_{name}_{variable}", owner, slot)
+
+
+def attribute_as_slot(link: files.Link) -> files.Link:
+    """The reverse of `slot_as_attribute`."""
+    found = link.target >= 0 and re.fullmatch(r"_slot_(.+)_([0-9]{1,9})", link.name)
+    return files.Link(found[1], link.owner, link.target, int(found[2])) if found else link
 
 
 def _key(path: tuple[str, ...]) -> str:

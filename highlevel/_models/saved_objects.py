@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from rawops import Tensor, TensorSpec
-from rawops._runtime import dtypes, files, shortcuts
+from rawops._runtime import dtypes, shortcuts
 from rawops._runtime.tensors import address_of
 
-from .._checkpoints.object_graph import ObjectGraph, children, is_followed
+from .._checkpoints.object_graph import ObjectGraph, children, is_followed, slot_as_attribute
 from .._graphs.function import Function, function
 from .._state.variable import Variable
 from .asset import Asset
@@ -119,7 +119,8 @@ class SavedObjects:
             if is_concrete(value):
                 refuse_captured_arguments(value, name)
 
-        self._attach_slots()
+        self.names += ["a slot"] * (len(self.objects) - len(self.names))
+        self.graph.links = list(map(slot_as_attribute, self.graph.links))
         self.table_functions = {
             id(stored.table): [self._add(f, stored.key) for f in _moving(stored)]
             for stored in self.tables()
@@ -137,13 +138,6 @@ class SavedObjects:
         if not isinstance(value, Variable) or value._eager is None:
             return value
         return self._sharers.setdefault(_identity(value._handle), value)
-
-    def _attach_slots(self) -> None:
-        """TensorFlow 2.22 can load a slot only as one more attribute of its optimizer."""
-        for i, (name, owner, slot, variable) in enumerate(self.graph.links):
-            if variable >= 0:
-                self.graph.links[i] = files.Link(f"_slot_{name}_{variable}", owner, slot)
-        self.names += ["a slot"] * (len(self.objects) - len(self.names))
 
     def _add(self, value: Any, name: str) -> int:
         self.objects.append(value)

@@ -14,6 +14,7 @@ from rawops._runtime.graphs import session_or_default
 from .._checkpoints.object_graph import (
     ObjectGraph,
     Saved,
+    attribute_as_slot,
     children,
     has_slots,
     is_container,
@@ -52,7 +53,7 @@ class Restoration:
         self._visited: dict[tuple[int, int], Any] = {}
         self._is_verified = False
 
-        for link in reader.links() if files.OBJECT_GRAPH in reader else []:
+        for link in map(attribute_as_slot, reader.links() if files.OBJECT_GRAPH in reader else []):
             if link.variable >= 0:
                 self._slots[link.owner][link] = self._slots[link.variable][link] = None
             elif link.target >= 0:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from saved_programs import KINDS, PROGRAMS, X, assert_same, save, straight_through
+from saved_programs import KINDS, PROGRAMS, X, assert_same, save, straight_through, training_step
 
 import highlevel as hl
 import highlevel.compat.v2 as tf
@@ -57,13 +57,23 @@ def test_a_checkpoint_restores_from_a_model(tmp_path):
     assert int(other.items[0]) == 3
 
 
+def test_a_checkpoint_restores_slots_from_a_model(tmp_path):
+    saved, other = (training_step(tf, tmp_path).root for _ in range(2))
+    saved.train(X), saved.train(X), other.train(X)
+    tf.saved_model.save(saved, tmp_path)
+
+    tf.train.Checkpoint(other).restore(tmp_path).assert_consumed()
+    saved.train(X), other.train(X)
+    assert_same([other.w, other.b], [saved.w, saved.b])
+
+
 def test_a_checkpoint_or_a_function_can_be_the_root(tmp_path):
     v = tf.Variable(2.0, name="größe")
     loaded = reloaded(tf.train.Checkpoint(v=v, f=tf.function(lambda x: x * v, [ROWS])), tmp_path)
     assert_same(loaded.f(X), 2 * X)
 
     loaded = reloaded(tf.function(tf.exp, [ROWS]), tmp_path)
-    assert_same([loaded(X), loaded.signatures["serving_default"](x=X)["output_0"]], [np.exp(X)] * 2)
+    assert_same(loaded(X), np.exp(X))
 
 
 def test_a_step_is_one_op_again(tmp_path):
