@@ -56,7 +56,7 @@ def product(x, count, y):
 
 def test_gradients_flow_through_py_function(tf, staged):
     def forward(x):
-        return tf.py_function(product, [x, 2, x], [tf.float32, tf.float32])[0]
+        return tf.py_function(product, [x, 2.0, x], [tf.float32, tf.float32])[0]
 
     def slope(x, forward):
         with tf.GradientTape() as tape:

@@ -109,7 +109,7 @@ def test_a_programs_own_tests(tf, v1):
             self.assertNotAllClose(1.0, 1.1)
             self.assertNotAllEqual([1, 1], [1, 2])
             self.assertNear(1, 1.1, 0.2)
-            with self.session() as session, self.cached_session():
+            with self.cached_session() as session:
                 assert session.run(tf.constant(1)) == 1
 
         def test_graph(self):

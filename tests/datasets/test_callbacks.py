@@ -64,6 +64,12 @@ def test_an_exception_passes_unchanged_and_stops_the_run(action, error):
     assert count == 2 and hl.executing_eagerly()
 
 
+def test_a_gradient_passes_integers_by(session):
+    x = hl.constant(3.0)
+    count, y = hl.py_function(lambda n, x: (n, x * int(n)), [2, x], [hl.int32, hl.float32])
+    assert session.run([count, *hl.gradients(y, x)]) == [2, 2]
+
+
 def test_gradients_in_a_loop():
     @hl.function
     def slope(x):

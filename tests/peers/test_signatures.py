@@ -16,6 +16,9 @@ VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 # Raw ops have a test of their own. Programs get dtypes and scopes from functions, and make none.
 LEFT_OUT = ("raw_ops", "compat", "errors", "DType", "VariableScope")
 
+# Nor do they make these. FLAGS parses the command line when it is looked at.
+LEFT_OUT += ("Dataset", "Iterator", "NumpyIterator", "FLAGS")
+
 
 def shared_callables(ours, theirs, path):
     """The functions and classes that two modules both have."""
@@ -58,6 +61,8 @@ def disagreements(mine, other):
 SHARED = {
     **dict(shared_callables(our_v1, their_v1, "v1")),
     **dict(shared_callables(our_v2, their_v2, "v2")),
+    **dict(shared_callables(our_v2.data.Dataset, their_v2.data.Dataset, "v2.data.Dataset")),
+    **dict(shared_callables(our_v1.data.Iterator, their_v1.data.Iterator, "v1.data.Iterator")),
 }
 
 
