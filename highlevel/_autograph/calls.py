@@ -20,16 +20,16 @@ from .state import Conversion, Unconvertible, has_graph_tensor, using
 
 def converted(function: Any) -> Any:
     """What does the same as a callable, but with its control flow converted where that can be."""
-    if isinstance(function, FunctionType):
+    if type(function) is FunctionType:  # A proxy may pass `isinstance`, and must not be skipped.
         return _converted_function(function)
-    if isinstance(function, MethodType):
+    if type(function) is MethodType:
         inner = converted(function.__func__)
         return function if inner is function.__func__ else MethodType(inner, function.__self__)
     if type(function) is functools.partial:
         return functools.partial(converted(function.func), *function.args, **function.keywords)
 
     call = next((vars(c)["__call__"] for c in type(function).__mro__ if "__call__" in vars(c)), 0)
-    inner = _converted_function(call) if isinstance(call, FunctionType) else None
+    inner = _converted_function(call) if type(call) is FunctionType else None
     return MethodType(inner, function) if inner and inner is not call else function
 
 

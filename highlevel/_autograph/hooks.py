@@ -214,10 +214,10 @@ def callee(function: Any) -> Any:
     """What to call in the place of a callable."""
     if current() is None:
         return function
-    if isinstance(function, BuiltinMethodType) and function.__name__ in _MUTATORS:
+    if type(function) is BuiltinMethodType and function.__name__ in _MUTATORS:
         changing(function.__self__)
 
-    is_ours = isinstance(function, FunctionType) and package_of(function.__globals__) == "highlevel"
+    is_ours = type(function) is FunctionType and package_of(function.__globals__) == "highlevel"
     if is_ours and function.__name__ in _TAKE_FUNCTIONS:
         return functools.partial(_with_converted_arguments, function)
     return OVERLOADS.get(id(function)) or converted(function)

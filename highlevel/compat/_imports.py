@@ -12,8 +12,9 @@ from typing import Any
 from highlevel import _unsupported
 
 # The inner modules that old programs import, by the parts of `compat.v1` that have their names.
+# A comma separates two parts, and an empty one is `compat.v1` itself.
 _INNER = {
-    "": "client.session framework.constant_op framework.ops framework.tensor_shape "
+    "": "client.session eager.context framework.constant_op framework.ops framework.tensor_shape "
     "framework.tensor_spec framework.tensor_util ops.array_ops ops.check_ops ops.clip_ops "
     "ops.control_flow_ops ops.init_ops ops.random_ops ops.state_ops ops.tensor_array_ops "
     "ops.variable_scope ops.variables",
@@ -60,7 +61,7 @@ class _Finder:
         self.is_v1 = is_v1
         self._root = "compat.v1" if is_v1 else "compat.v2"
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
         top, _, inner = name.partition(".")
         if top != "tensorflow":
             return None
@@ -82,7 +83,7 @@ class _Finder:
             return None
         return found if isinstance(found, ModuleType) else None
 
-    def create_module(self, spec: ModuleSpec) -> None:
+    def create_module(self, _: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import highlevel as hl
+import highlevel.compat.v1 as v1
 from highlevel.autograph import experimental
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -370,7 +371,7 @@ def test_an_eager_tape_differentiates_a_converted_loop_twice():
 def test_sessions_get_converted_functions():
     with hl.Graph().as_default(), hl.Session() as session:
         x = hl.placeholder(hl.float32, [])
-        results = [hl.function(magnitude)(x), hl.autograph.to_graph(magnitude)(x)]
+        results = [hl.function(magnitude)(x), v1.autograph.to_graph(magnitude)(x)]
         assert session.run(results, {x: -3}) == [3, 3]
 
         with pytest.raises(hl.errors.OperatorNotAllowedInGraphError, match="do not match"):
@@ -382,7 +383,7 @@ def test_sessions_get_converted_functions():
 
 
 def test_to_code_shows_the_conversion(capsys):
-    assert "_rawops_.choose(" in hl.autograph.to_code(hl.function(magnitude))
+    assert "_rawops_.choose(" in v1.autograph.to_code(hl.function(magnitude))
     with pytest.raises(ValueError, match="not at hand"):
         hl.autograph.to_code(eval("lambda: 1"))
 

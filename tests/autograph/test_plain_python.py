@@ -171,6 +171,20 @@ def stores(log):
     return vars(box), table, row
 
 
+@case
+def a_proxy_that_poses_as_its_function(log):
+    class Proxy:
+        __class__ = type(case)
+
+        def __getattr__(self, name):
+            return getattr(case, name)
+
+        def __call__(self, _):
+            return "proxied"
+
+    return Proxy()(None)
+
+
 def outcome(function, wrap):
     events = []
 

@@ -38,6 +38,10 @@ assert v1 is tf.compat.v1 is highlevel.compat.v1 and v2.Variable is tf.Variable 
 assert ops.reset_default_graph is v1.reset_default_graph and dtypes.float32 is tf.float32
 assert relu is helper.nn.relu and highlevel.nn.__spec__.name == "highlevel.nn"
 assert tf.executing_eagerly() and not hasattr(tf, "to_float") and pickle.dumps(Settings())
+with ops.colocate_with(None):
+    assert tf.function(ops.executing_eagerly_outside_functions)()
+with ops.Graph().as_default():
+    assert not ops.executing_eagerly_outside_functions()
 print(int(tf.function(lambda x: x if x > 0 else -x)(helper.constant(-3))), tf.__version__[0])
 sys.exit(7)
 """)

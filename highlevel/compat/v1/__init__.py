@@ -143,6 +143,7 @@ if _typing.TYPE_CHECKING:
 
     from . import (
         app,
+        autograph,
         data,
         flags,
         gfile,
@@ -223,7 +224,7 @@ else:
                 "unsorted_segment_sqrt_n"
             ),
         },
-        modules="app data flags gfile graph_util image logging python_io "
+        modules="app autograph data flags gfile graph_util image logging python_io "
         "saved_model sparse strings summary",
         inherits=_v2,
     )

@@ -1,10 +1,14 @@
 """TensorFlow 1's switches between the modes."""
 
+import contextlib
+from typing import Any
+
 import highlevel
 from highlevel._unsupported import refuse
 from rawops._runtime.tensors import give_dimensions
 
 __all__ = [
+    "colocate_with",
     "control_flow_v2_enabled",
     "disable_control_flow_v2",
     "disable_eager_execution",
@@ -15,6 +19,7 @@ __all__ = [
     "enable_resource_variables",
     "enable_v2_behavior",
     "enable_v2_tensorshape",
+    "executing_eagerly_outside_functions",
 ]
 
 _control_flow_v2 = True
@@ -31,6 +36,17 @@ def enable_eager_execution(
     """Switch the process to eager mode."""
     refuse(config=config, device_policy=device_policy, execution_mode=execution_mode)
     highlevel.set_execution_mode(highlevel.EAGER_MODE)
+
+
+def executing_eagerly_outside_functions() -> bool:
+    """Whether ops would run at once, if no `function` were being traced."""
+    with highlevel.init_scope():
+        return highlevel.executing_eagerly()
+
+
+def colocate_with(op: Any, ignore_existing: bool = False) -> contextlib.nullcontext[None]:
+    """A context that changes nothing, since all ops are on one device."""
+    return contextlib.nullcontext()
 
 
 def disable_control_flow_v2() -> None:
