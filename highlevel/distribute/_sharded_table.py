@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,7 @@ class ShardedTable(RemoteTable):
         self._actors, self._layout, self._part = actors, layout, part
         self.name, self.shape, self.dtype = name, layout.shape, layout.dtype
         self.trainable = part == TABLE and layout.dtype.is_floating
+        self._restoring = threading.Lock()  # A commit ends the restores that overlap it.
         _known[actors.id, part] = self
 
     @classmethod
@@ -207,14 +209,15 @@ class ShardedTable(RemoteTable):
         manifest, token = read_manifest(folder), new_token()
         manifest.check_fit(self)
 
-        try:
-            self._actors.call_all("stage", token, manifest, revive=True)
-        except BaseException:
-            with contextlib.suppress(errors.UnavailableError):
-                self._actors.call_all("discard", token)
-            raise
+        with self._restoring:
+            try:
+                self._actors.call_all("stage", token, manifest, revive=True)
+            except BaseException:
+                with contextlib.suppress(errors.UnavailableError):
+                    self._actors.call_all("discard", token)
+                raise
 
-        self._actors.update("commit", dict.fromkeys(range(self.num_shards), [token]))
+            self._actors.update("commit", dict.fromkeys(range(self.num_shards), [token]))
         return self
 
     def _whole_layout(self) -> Layout:
@@ -226,8 +229,13 @@ class ShardedTable(RemoteTable):
     # Python's habits.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._attached, (self._actors, self._layout, self._part, self.name)
+        return _unpickled, (type(self), self._actors, self._layout, self._part, self.name)
 
     def __repr__(self) -> str:
         kind = f"shape={self.shape} dtype={self.dtype.name}"
         return f"<{type(self).__name__} {self.name!r} {kind} num_shards={self.num_shards}>"
+
+
+def _unpickled(kind: type[ShardedTable], *parts: Any) -> ShardedTable:
+    """Ray pickles a class's method with its globals, but a function by its name."""
+    return kind._attached(*parts)
