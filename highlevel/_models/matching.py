@@ -36,8 +36,9 @@ def signature_of(function_spec: Any) -> inspect.Signature | None:
 def _parameters(spec: Any, function_spec: Any) -> list[Parameter]:
     defaults = dict(zip(spec.args[::-1], (spec.defaults or ())[::-1], strict=False))
     defaults |= spec.kwonlydefaults or {}
+    is_method = function_spec.is_method or spec.args[:1] == ["self"]  # Old files may not say so.
     kinds = {
-        Parameter.POSITIONAL_OR_KEYWORD: spec.args[function_spec.is_method :],
+        Parameter.POSITIONAL_OR_KEYWORD: spec.args[is_method:],
         Parameter.VAR_POSITIONAL: [spec.varargs],
         Parameter.KEYWORD_ONLY: spec.kwonlyargs or (),
         Parameter.VAR_KEYWORD: [spec.varkw],

@@ -135,10 +135,8 @@ def _failing_rule(name: str, types: list[int]) -> dict[str, Any]:
     reason = "the model's custom gradient uses a tensor that was not saved with it"
     check = {"name": "check", "op": "Assert", "input": ["no:output:0", "reason:output:0"]}
     nodes = [constant_node("no", False), constant_node("reason", reason), check]
-    nodes += (
-        {"name": f"dx{i}", "op": "Identity", "input": [f"dy{i}", "^check"]}
-        for i in range(len(types))
-    )
+    for i in range(len(types)):
+        nodes.append({"name": f"dx{i}", "op": "Identity", "input": [f"dy{i}", "^check"]})
 
     signature = {
         "name": name,

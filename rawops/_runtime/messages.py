@@ -1,12 +1,12 @@
 """TensorFlow's protocol buffers. Each message of the schema is a class here, as `SignatureDef`."""
 
-from typing import Any
+import typing as _typing
 
 from .._messages import schema
 from .._messages.message import Message, message_class
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> _typing.Any:
     if name in ("from_text", "to_text"):  # They import an optional package.
         from .._messages import text
 

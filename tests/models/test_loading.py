@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import random
 import threading
 import weakref
 from pathlib import Path
@@ -282,6 +283,48 @@ def test_a_damaged_object_graph_is_refused(load, name, edit, words):
         load(name, lambda meta_graph: edit(meta_graph.object_graph_def))
 
 
+def integers_in(message):
+    """Each number in a message, as its holder and its name or place there."""
+    for field, value in message.ListFields():
+        if field.holds_messages:
+            for item in value.values() if field.key else value if field.repeated else [value]:
+                yield from integers_in(item)
+        elif field.kind == "int32":
+            yield (value, 0) if field.repeated else (message, field.name)
+
+
+def test_wrong_numbers_in_the_object_graph_give_answers_or_clear_errors(load):
+    rng, refused = random.Random(0), 0
+
+    def edit(meta_graph):
+        holder, place = rng.choice(list(integers_in(meta_graph.object_graph_def)))
+        number = rng.choice([-1, 0, 1, 2, 3, 5, 8, 20, 1000])
+        holder.__setitem__(place, number) if place == 0 else setattr(holder, place, number)
+
+    for _ in range(30):
+        try:
+            root = load("Signatures", edit)
+            signatures = getattr(root, "signatures", None)
+            serve = signatures.get("serving_default") if hasattr(signatures, "get") else None
+            if callable(serve):
+                serve(rows=ROWS)
+        except (errors.OpError, TypeError, ValueError):
+            refused += 1
+    assert 0 < refused < 30
+
+
+def test_an_old_method_does_not_say_that_it_is_one(load):
+    def edit(meta_graph):
+        for node in meta_graph.object_graph_def.nodes:
+            if node.HasField("function"):
+                spec = node.function.function_spec
+                names = spec.fullargspec.named_tuple_value.values[0].value.list_value.values
+                names[: spec.is_method] = [{"string_value": "self"}]
+                spec.is_method = False
+
+    assert load("Arguments", edit).fixed(x=[1.0]) == 2
+
+
 def test_wrong_paths_and_tags_have_tensorflows_errors(load, tmp_path):
     assert not hl.saved_model.contains_saved_model(tmp_path)
     with pytest.raises(OSError):
@@ -293,3 +336,30 @@ def test_wrong_paths_and_tags_have_tensorflows_errors(load, tmp_path):
     assert hl.saved_model.contains_saved_model(tmp_path)
     with pytest.raises(OSError, match="saved_model.pb"):
         hl.saved_model.load(tmp_path)
+
+
+def test_a_tape_trains_a_reference_variable(load):
+    model = load("Served")
+    with hl.GradientTape() as tape:
+        y = model.signatures["serving_default"](ROWS)["y"]
+    np.testing.assert_allclose(
+        tape.gradient(y, model.variables[0]), ROWS.T @ np.ones([4, 2]), 0, 1e-6
+    )
+
+
+def test_a_sparse_tensor_is_passed_whole_or_in_parts(load):
+    total = load("Served").signatures["sparse"]
+    sparse = hl.SparseTensor([[0], [2]], [1.0, 2.0], [3])
+    parts = {f"s/{name}": getattr(sparse, name) for name in ("indices", "values", "dense_shape")}
+    assert total(s=sparse)["sum"] == total(**parts)["sum"] == 3
+
+
+def test_a_model_can_be_loaded_while_a_function_is_traced(load):
+    held = []
+
+    @hl.function(autograph=False)
+    def run(x):
+        held.extend([] if held else [load("Signatures"), load("Served")])
+        return [model.signatures["serving_default"](x) for model in held]
+
+    assert [run(hl.constant(ROWS))[0]["calls"] for _ in range(2)] == [1, 2]

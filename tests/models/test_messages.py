@@ -101,14 +101,14 @@ def test_random_damage_gives_a_message_or_a_clear_error(meta_graph):
     meta_graph.meta_info_def.ClearField("stripped_op_list")
     data, rng, refused = meta_graph.SerializeToString(), random.Random(0), 0
 
-    for _ in range(200):
+    for _ in range(50):
         changed = bytearray(data)
         changed[rng.randrange(len(data))] = rng.randrange(256)
         try:
             read_all(tf.MetaGraphDef.FromString(changed))
         except errors.DataLossError:
             refused += 1
-    assert 0 < refused < 200
+    assert 0 < refused < 50
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

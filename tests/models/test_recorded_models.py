@@ -15,7 +15,7 @@ def test_we_give_the_same_answers(name, tmp_path):
     assert_same(plain(PROGRAMS[name].use(tf, folder)), expected)
 
 
-@pytest.mark.parametrize("name", ["ControlFlow", "Keras"])
+@pytest.mark.parametrize("name", ["ControlFlow", "CustomGradientInALoop", "Keras"])
 def test_a_loaded_loop_has_the_gradients_of_the_original(name, tmp_path):
     folder, _ = recorded(name, tmp_path)
     expected = json.loads(Path(folder, "gradients.json").read_text())

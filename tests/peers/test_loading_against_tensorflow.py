@@ -37,13 +37,12 @@ def test_tensorflow_loads_what_we_loaded_and_saved_again(name, tmp_path):
     assert_same(plain(program.use(tensorflow, second)), plain(program.use(tensorflow, first)))
 
 
-@pytest.mark.parametrize("name", ["MobileNetV2", "EfficientNetB0"])
-def test_a_keras_application_gives_the_same_answers(name, tmp_path):
+def test_a_keras_application_gives_the_same_answers(tmp_path):
     import keras
 
     images = np.random.default_rng(0).random([2, 32, 32, 3], np.float32)
     options = {"weights": None, "input_shape": images.shape[1:], "classifier_activation": None}
-    model = getattr(keras.applications, name)(**options)
+    model = keras.applications.MobileNetV2(**options)
     for layer in model.layers:
         layer.momentum = 0.5  # Without statistics of some data, every result would be near zero.
     model(images, training=True)

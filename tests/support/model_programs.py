@@ -219,6 +219,37 @@ class CustomGradient:
 
 
 @program
+class CustomGradientInALoop:
+    def save(tf, folder):
+        root = tf.Module()
+        root.weight = tf.Variable(2.0)
+
+        def run(x):
+            scale = tf.unstack(x)[1]
+
+            @tf.custom_gradient
+            def floored(y):
+                return tf.floor(y * scale), lambda dy: 3 * dy * scale
+
+            def body(i, y):
+                return i + 1, floored(y * root.weight)
+
+            return tf.while_loop(lambda i, _: i < 2, body, [0, x[0]])[1]
+
+        root.run = tf.function(run, [tf.TensorSpec([2])], autograph=False)
+        tf.saved_model.save(root, folder)
+        keep_gradients(tf, folder, lambda: root.run([1.5, 2.5]), [root.weight])
+
+    def use(tf, folder):
+        root = tf.saved_model.load(folder)
+        return root.run([1.5, 2.5])
+
+    def differentiate(tf, folder):
+        root = tf.saved_model.load(folder)
+        return gradients(tf, lambda: root.run([1.5, 2.5]), [root.weight])
+
+
+@program
 class Tables:
     def save(tf, folder):
         words = Path(folder).with_name("words.txt")
