@@ -222,10 +222,6 @@ def test_a_program_linked_with_ltensorflow_starts(tmp_path, run_python):
     assert "is in the way" in run_python(*command, status=1).stderr
 
 
-class Buffer(ctypes.Structure):
-    _fields_ = [("data", ctypes.c_void_p), ("length", ctypes.c_size_t)]
-
-
 def test_api_defs_come_from_the_ops_and_what_is_put(tf):
     status = tf.TF_NewStatus()
     apis = tf.TF_NewApiDefMap(tf.TF_GetAllOpList(), status)
