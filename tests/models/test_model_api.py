@@ -431,7 +431,7 @@ def test_a_save_between_opening_and_starting_is_noticed(tmp_path):
     assert "text" in model.signatures
 
 
-@pytest.mark.parametrize("fault", range(3))
+@pytest.mark.parametrize("fault", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 def test_a_save_cut_short_leaves_the_old_model_or_the_new(fault, compiled, run_python):
     disk = compiled(INSTRUMENTS / "disk.c", "-ldl")
     assert int(run_python(INSTRUMENTS / "cut_model_short.py", fault, LD_PRELOAD=disk).stdout) > 24

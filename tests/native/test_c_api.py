@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from tensorflow_models import SESSIONS
 
 from rawops._binding.library import checked, ffi, lib, text
 
@@ -28,6 +29,8 @@ OPTIONAL = """
     ro_graph_import.prefix ro_graph_import.nodes
     ro_op_declare.inputs ro_op_declare.outputs ro_op_declare.attrs
     ro_tape_gradient.seeds ro_tape_gradient.indices
+    ro_model_load.tags ro_model_open.tags ro_model_open.data ro_model_start.session
+    ro_model_start.prefix ro_model_call.input_keys ro_model_call.output_keys
     ro_plan_run_buffered.buffers ro_plan_run_buffered.values
 """
 
@@ -36,6 +39,8 @@ OPTIONAL_ITEMS = ["ro_graph_import.replacements"]
 
 # The `void *` parameters that take one of a few kinds of handle.
 UNTYPED = {"where": ["context", "graph"], "replacements": ["tensor", "node"]}
+
+MODEL = checked(lib.ro_model_load(bytes(SESSIONS), ffi.NULL))
 
 
 def kind_of(c_type):
@@ -69,6 +74,8 @@ class Arguments:
         session = checked(lib.ro_session_new(graph))
         profile = checked(lib.ro_profile_begin())
         lib.ro_profile_end(profile)
+        transaction = checked(lib.ro_transaction_begin([self.variable], 1, 0, 0))
+        lib.ro_transaction_abort(transaction)
         message = message_in(lib.ro_graph_export(graph))
         self.handles = {
             "call": call,
@@ -76,6 +83,8 @@ class Arguments:
             "context": context,
             "graph": graph,
             "graph_def": checked(lib.ro_graph_def_parse(message, len(message))),
+            "model": MODEL,
+            "model_draft": checked(lib.ro_model_draft_new(bytes(folder))),
             "node": node,
             "op": lib.ro_call_op(call),
             "plan": checked(
@@ -85,6 +94,7 @@ class Arguments:
             "session": session,
             "tape": checked(lib.ro_tape_new(ffi.NULL)),
             "tensor": self.value,
+            "transaction": transaction,
         }
         self.types = dict(zip(PARAMETERS[name], ffi.typeof(getattr(lib, name)).args, strict=True))
         self.text = ffi.new("char[]", b"x")
@@ -95,7 +105,7 @@ class Arguments:
         if parameter == "buffers":
             return self.buffer
         in_graph = re.search(
-            "graph_grad|session|_node$|_index|consumer|static|refine|set_el", self.name
+            "graph_grad|session|inline|_node$|_index|consumer|static|refine|set_el", self.name
         )
         if kind == "tensor" and in_graph and parameter != "values":
             return self.edge
@@ -127,7 +137,9 @@ class Arguments:
         if c_type.kind == "function":
             return ffi.callback(c_type, lambda *_: None if c_type.result.kind == "void" else 0)
         if c_type.cname == "char *":
-            return {"path": self.path, "op_name": b"Neg", "attr": b"T"}.get(parameter, b"x")
+            return {"path": self.path, "op_name": b"Neg", "attr": b"T", "signature": b"step"}.get(
+                parameter, b"x"
+            )
         if c_type.cname == "char * *":
             return [self.text]
         if kind_of(c_type.item):
@@ -142,7 +154,10 @@ class Arguments:
     def bad(self, parameter):
         """Each bad value, and a word that its error must have."""
         c_type = self.types[parameter]
-        is_optional = f"{self.name}.{parameter}" in OPTIONAL.split() or parameter == "user"
+        is_optional = f"{self.name}.{parameter}" in OPTIONAL.split() or parameter in (
+            "user",
+            "signature",
+        )
         if c_type.kind == "primitive":
             return
         if not is_optional:
@@ -173,7 +188,8 @@ class Arguments:
         if re.search(rf"ro_status {self.name}\(", CODE):
             failures = (lib.ro_error_code(),)
 
-        is_explained = word.replace("_", "").lower() in text(lib.ro_error_message()).lower()
+        message = text(lib.ro_error_message()).lower()
+        is_explained = word.replace("_", "").lower() in message.replace(" ", "")
         return (
             lib.ro_error_code() in (lib.RO_INVALID_ARGUMENT, lib.RO_NOT_FOUND)
             and result in failures

@@ -154,10 +154,6 @@ def test_a_timeout_is_refused(tf):
     assert tf.TF_GetCode(status) == UNIMPLEMENTED
 
 
-class Output(ctypes.Structure):
-    _fields_ = [("operation", ctypes.c_void_p), ("index", ctypes.c_int)]
-
-
 def add(tf, graph, op, *inputs):
     description, status = tf.TF_NewOperation(graph, op, op), tf.TF_NewStatus()
     tf.TF_SetAttrType(description, b"dtype", FLOAT)
