@@ -81,6 +81,21 @@ static ro_status in_turn(ro_model_draft *draft, ro_status (*step)(ro_model_draft
     return status;
 }
 
+int ro_hold_model_folder(const char *folder) {
+    int hold;
+
+    if (!ro_file_open(folder, RO_OPEN_FOLDER, &hold))
+        ro_file_lock_shared(hold, MOST_WAIT_MILLISECONDS);
+    return hold;
+}
+
+void ro_release_model_folder(int hold) {
+    if (hold >= 0) {
+        ro_file_unlock(hold);
+        ro_file_close(hold);
+    }
+}
+
 static ro_status begin(ro_model_draft *draft, const char *path) {
     bool is_new = !ro_is_folder(path);
 

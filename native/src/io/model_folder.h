@@ -15,4 +15,11 @@ bool ro_holds_model(const char *folder, char *file);
 /* The file of the model that a path means, as ro_model_find describes it. */
 ro_status ro_find_model_file(const char *path, char *file);
 
+/*
+ * Between these two, saves to the folder wait, for some seconds, before they move any file. The
+ * first gives what the second takes.
+ */
+int ro_hold_model_folder(const char *folder);
+void ro_release_model_folder(int hold);
+
 #endif

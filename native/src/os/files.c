@@ -179,13 +179,21 @@ ro_os_error ro_file_sync(int descriptor) {
     return 0;
 }
 
-bool ro_file_lock(int descriptor, int32_t most_milliseconds) {
-    for (int32_t waited = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0; waited++) {
+static bool lock(int descriptor, int kind, int32_t most_milliseconds) {
+    for (int32_t waited = 0; flock(descriptor, kind | LOCK_NB) != 0; waited++) {
         if (errno != EWOULDBLOCK || waited >= most_milliseconds)
             return false;
         ro_sleep(RO_MILLISECOND);
     }
     return true;
+}
+
+bool ro_file_lock(int descriptor, int32_t most_milliseconds) {
+    return lock(descriptor, LOCK_EX, most_milliseconds);
+}
+
+bool ro_file_lock_shared(int descriptor, int32_t most_milliseconds) {
+    return lock(descriptor, LOCK_SH, most_milliseconds);
 }
 
 void ro_file_unlock(int descriptor) {

@@ -76,6 +76,7 @@ ro_os_error ro_file_sync(int descriptor);
 
 /* An advisory lock. It is false if the wait ran out, or if the file system has no locks. */
 bool ro_file_lock(int descriptor, int32_t most_milliseconds);
+bool ro_file_lock_shared(int descriptor, int32_t most_milliseconds);
 void ro_file_unlock(int descriptor);
 
 #endif

@@ -150,19 +150,28 @@ static ro_status keep_path(ro_model *model, const char *path, const char **kept)
 }
 
 /* A cache, such as Hugging Face's, fills a model's folder with links into one other folder. */
-static ro_status locate(ro_model *model, const char *file) {
-    char path[RO_PATH_BYTES], real[RO_PATH_BYTES];
+static ro_status open_file(ro_model *model) {
+    char real[RO_PATH_BYTES];
 
-    RO_TRY(ro_path(path, "%.*s.", ro_folder_length(file), file));
-    RO_TRY(ro_tried_to("open it", ro_path_resolve(path, real)));
-    RO_TRY(keep_path(model, real, &model->fence.folder));
-
-    RO_TRY(ro_path(path, "%s/%s", real, file + ro_folder_length(file)));
-    RO_TRY(keep_path(model, path, &model->path));
-
-    RO_TRY(ro_tried_to("open it", ro_path_resolve(path, real)));
+    RO_TRY(ro_source_open(&model->source, model->path));
+    RO_TRY(ro_tried_to("open it", ro_path_resolve(model->path, real)));
     real[ro_folder_length(real) - 1] = '\0';
     return keep_path(model, real, &model->fence.store);
+}
+
+static ro_status locate(ro_model *model, const char *file) {
+    char path[RO_PATH_BYTES], folder[RO_PATH_BYTES];
+
+    RO_TRY(ro_path(path, "%.*s.", ro_folder_length(file), file));
+    RO_TRY(ro_tried_to("open it", ro_path_resolve(path, folder)));
+    RO_TRY(keep_path(model, folder, &model->fence.folder));
+    RO_TRY(ro_path(path, "%s/%s", folder, file + ro_folder_length(file)));
+    RO_TRY(keep_path(model, path, &model->path));
+
+    int hold = ro_hold_model_folder(folder);
+    ro_status status = open_file(model);
+    ro_release_model_folder(hold);
+    return status;
 }
 
 static ro_status read_whole(ro_model *model, const ro_source *source) {
@@ -210,7 +219,6 @@ static ro_status check_version(const ro_model *model) {
 static ro_status open_model(ro_model *model, const char *file, const char *tags, const void *data,
                             int64_t bytes) {
     RO_TRY(locate(model, file));
-    RO_TRY(ro_source_open(&model->source, model->path));
     RO_TRY(read_file(model, data, bytes));
     RO_TRY(pick_meta_graph(model, tags));
     RO_TRY(check_version(model));

@@ -297,6 +297,10 @@ static ro_status start(ro_model *model, ro_session *session, const char *prefix)
     return initialize(model, !session);
 }
 
+static bool is_replaced(const ro_model *model) {
+    return ro_is_file(model->path) && !ro_source_is_at(&model->source, model->path);
+}
+
 ro_status ro_model_start(ro_model *model, ro_session *session, const char *prefix) {
     RO_TRY(ro_expect(model, &ro_model_class, "model"));
     if (session && !ro_session_graph(session))
@@ -305,10 +309,13 @@ ro_status ro_model_start(ro_model *model, ro_session *session, const char *prefi
         return ro_fail(RO_FAILED_PRECONDITION, "a model can be started only once");
 
     model->was_started = true;
-    ro_status status = start(model, session, prefix);
-    if (status != RO_CANCELLED && ro_is_file(model->path) &&
-        !ro_source_is_at(&model->source, model->path))
+    int hold = ro_hold_model_folder(model->fence.folder);
+    ro_status status = is_replaced(model) ? RO_ABORTED : start(model, session, prefix);
+
+    /* A save does not wait for ever, and TensorFlow's does not wait at all. */
+    if (status != RO_CANCELLED && is_replaced(model))
         status = ro_fail(RO_ABORTED, "a save replaced it meanwhile, so load it again");
+    ro_release_model_folder(hold);
     ro_source_close(&model->source);
 
     if (status) {
