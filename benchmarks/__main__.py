@@ -6,7 +6,7 @@ import argparse
 import os
 import re
 
-from . import c_programs, footprint, limits, page, report, sweep, turns
+from . import c_programs, footprint, keyed, limits, page, report, sweep, turns
 from .libraries import TITLES
 from .measure import BRISK, THOROUGH
 from .row import Row
@@ -43,7 +43,7 @@ def main() -> None:
     rows = [row for row in offered if chosen(row.name)]
     names = [row.name for row in offered]
     if not arguments.sweep:
-        names += [footprint.NAME, c_programs.NAME]
+        names += [footprint.NAME, c_programs.NAME, keyed.NAME]
     if not any(map(chosen, names)):
         parser.error("no row matches. The rows are:\n  " + "\n  ".join(names))
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -56,6 +56,8 @@ def main() -> None:
     seconds, tables = turns.measure(rows, arguments.libraries, THOROUGH) if rows else {}, []
     if rows:
         tables.append(report.speed_table(rows, seconds, limits.measure(rows)))
+    if chosen(keyed.NAME):
+        tables.append(keyed.table())
     if chosen(footprint.NAME):
         found = footprint.measure(arguments.libraries)
         tables.append(report.footprint_table(found))

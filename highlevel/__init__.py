@@ -103,6 +103,7 @@ if _typing.TYPE_CHECKING:
     )
     from ._ops.repeating import meshgrid, repeat, reverse_sequence
     from ._ops.special import acos, acosh, asin, asinh, atan, atan2, atanh, cosh, sinh, tan
+    from ._state.keyed import KeyedVariable
     from ._state.store import Store
     from ._state.transactions import snapshot, transaction
 else:
@@ -110,6 +111,7 @@ else:
         globals(),
         {
             "highlevel._state.store": "Store",
+            "highlevel._state.keyed": "KeyedVariable",
             "highlevel._state.transactions": "snapshot transaction",
             "highlevel._graphs.py_functions": "numpy_function py_function",
             "highlevel._system.log": "get_logger",

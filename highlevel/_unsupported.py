@@ -16,6 +16,7 @@ _OUT_OF_SCOPE = {
     "Bessel, gamma-integral and zeta functions": "bessel_i0 bessel_i0e bessel_i1 bessel_i1e "
     "betainc igamma igammac zeta",
     "Fourier transforms": "signal spectral fft ifft fft2d ifft2d",
+    "padding and priority queues": "PaddingFIFOQueue PriorityQueue",
     "Sobol sequences": "sobol_sample",
     "Estimator and contrib": "estimator feature_column contrib",
     "quantized ops": "quantization quantize dequantize qint8 quint8 qint32",

@@ -3385,11 +3385,11 @@ def keyed_gather_slots(
 
 
 def keyed_handle_op(
-    initial: TensorLike,
-    scale: TensorLike,
     *,
     key_dtype: DTypeLike,
     row_shape: ShapeLike,
+    initial: TensorLike,
+    scale: TensorLike,
     max_rows: int = 0,
     min_count: int = 1,
     distribution: str = 'none',
@@ -3401,13 +3401,13 @@ def keyed_handle_op(
     """Gives the handle of a keyed variable. A row starts as initial + scale * random.
 
     This is the op KeyedHandleOp.
-    Inputs: initial: dtype; scale: dtype
     Outputs: resource: resource
-    Attrs: key_dtype: {int64, string}; dtype: numbertype; row_shape: shape; max_rows: int >= 0 = 0;
-        min_count: int >= 1 = 1; distribution: {'none', 'uniform', 'normal', 'truncated_normal'} =
-        'none'; seed: int = 0; container: string = ''; shared_name: string = ''
+    Attrs: key_dtype: {int64, string}; row_shape: shape; initial: tensor; scale: tensor; max_rows:
+        int >= 0 = 0; min_count: int >= 1 = 1; distribution: {'none', 'uniform', 'normal',
+        'truncated_normal'} = 'none'; seed: int = 0; container: string = ''; shared_name: string =
+        ''
     """
-    return _run("KeyedHandleOp", (initial, scale), (key_dtype, row_shape, max_rows, min_count, distribution, seed, container, shared_name), name)
+    return _run("KeyedHandleOp", (), (key_dtype, row_shape, initial, scale, max_rows, min_count, distribution, seed, container, shared_name), name)
 
 
 def keyed_import(

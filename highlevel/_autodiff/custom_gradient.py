@@ -146,6 +146,11 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
 
         given = {id(value._root()) for value in arguments if isinstance(value, Variable)}
         variables = [v for v in used.found.values() if v.trainable and id(v) not in given]
+        if keyed := [v.name for v in variables if not isinstance(v, Variable)]:
+            raise NotImplementedError(
+                f"the keyed variables {keyed} are not supported in `custom_gradient`: read their "
+                "rows outside, and pass them in"
+            )
         rule = _Rule(grad_fn, arguments, variables)
 
         graph = graph_for(values)

@@ -11,6 +11,7 @@ from rawops import Tensor, errors
 from rawops._runtime import messages
 from rawops._runtime.models import Model
 
+from .._state.keyed import KeyedVariable
 from .._state.resources import SavedResource
 from .._state.trackable import Trackable
 from .._state.variable import Variable
@@ -80,6 +81,16 @@ class LoadedTable(LoadedResource, TableOfNode, SavedResource):
         return next(filter(makes_table, trace.graph.get_operations()))
 
 
+def _keyed_options(children: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of the op that makes a keyed variable."""
+    traces = getattr(children.get("_create_resource"), "concrete_functions", ())
+    for node in (node for trace in traces for node in trace.graph.get_operations()):
+        if node.type == "KeyedHandleOp":
+            names = "key_dtype row_shape initial scale max_rows min_count distribution seed"
+            return {name: node.get_attr(name) for name in names.split()}
+    raise errors.DataLossError("the model has a keyed variable, but nothing that makes it")
+
+
 def _slots_of(node: Any) -> list[tuple[str, int, int]]:
     """Each slot's name, variable and own number. Ours are attributes, for TensorFlow's sake."""
     saved = node.slot_variables
@@ -124,6 +135,10 @@ class _Revival:
             return Asset(library.tensor(number))
         if kind == "constant":
             return library.tensor(number)
+        if kind == "resource" and KeyedVariable._attribute in node.saveable_objects:
+            keyed = library.variables[number] = object.__new__(KeyedVariable)
+            keyed._handle, keyed._name = library.tensor(number), self._names.get(number, "keyed")
+            return keyed
         if kind == "resource":
             return (LoadedTable if node.saveable_objects else LoadedResource)(library, number)
 
@@ -154,6 +169,8 @@ class _Revival:
         children = {child.local_name: self._object(child.node_id) for child in node.children}
         if isinstance(value, LoadedObject):
             vars(value).update(children)
+        elif isinstance(value, KeyedVariable):
+            value._describe(_keyed_options(children), "_frozen" not in children)
         elif isinstance(value, dict):
             value.update(children)
         elif isinstance(value, list):

@@ -25,7 +25,6 @@ from rawops._runtime.objects import publish
 from .._graphs.bodies import note_new_variable
 from .._graphs.context import GraphKeys, eager_context
 from .._graphs.graph import init_scope, scoped_name
-from .._graphs.lifting import lifted
 from .._ops.tensors import IndexedSlices
 from . import keyed_steps
 from .keyed_starts import start_of
@@ -38,7 +37,7 @@ from .variable_scatter import indices_and_values
 
 def checked_keys(keys: TensorLike, key_dtype: DType) -> Tensor:
     """Keys as a tensor of a table's dtype. Integers that int64 can hold are widened."""
-    tensor = convert_near(keys, key_dtype)
+    tensor = keys if isinstance(keys, Tensor) else convert_near(keys, key_dtype)
     if tensor.dtype is key_dtype:
         return tensor
     if key_dtype is dtypes.int64 and tensor.dtype.is_integer and tensor.dtype is not dtypes.uint64:
@@ -118,7 +117,6 @@ class KeyedVariable(RowTable, SavedResource):
         note_new_variable()
         with init_scope():
             options = checked_options(shape, key_dtype, dtype, initializer, max_rows, min_count)
-            options |= {part: lifted(options[part]) for part in ("initial", "scale")}
         self._start(options, trainable, name or "KeyedVariable")
 
     def _start(self, options: dict[str, Any], trainable: bool, name: str) -> None:
@@ -227,7 +225,8 @@ class KeyedVariable(RowTable, SavedResource):
 
     def _scatter(self, op: Any, first: TensorLike, second: TensorLike, name: str | None) -> Any:
         keys, values = indices_and_values(first, second)
-        values = cast_for_update(values, self.dtype)
+        if not (isinstance(values, Tensor) and values.dtype is self.dtype):
+            values = cast_for_update(values, self.dtype)
         return self._after(op(self.handle, self._keys(keys), values, name=name))
 
     def remove(self, keys: TensorLike, name: str | None = None) -> Any:
@@ -264,7 +263,7 @@ class KeyedVariable(RowTable, SavedResource):
     # Saving.
 
     def _checkpoint_children(self) -> dict[str, object]:
-        return {}
+        return {} if self.trainable else {"_frozen": ()}  # A SavedModel has no field for that.
 
     def _contents(self) -> tuple[Tensor, Tensor]:
         return self.items()

@@ -1,4 +1,4 @@
-"""From a keyed variable's initializer to the inputs and attrs that describe its initial rows."""
+"""From a keyed variable's initializer to the attrs that describe its initial rows."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import operator
 import secrets
 from typing import Any
 
-from rawops import DType, TensorShape
-from rawops._runtime import convert, dtypes
+from rawops import DType, Tensor, TensorShape
+from rawops._runtime import convert, dtypes, mode, static_value
 
 from .. import initializers, random
 from .._graphs.graph import executing_eagerly
@@ -17,10 +17,10 @@ _SEEDS = 2**63 - 1
 _NORMALS = {"RandomNormal": "normal", "TruncatedNormal": "truncated_normal"}
 
 
-def _seed_for(initializer: Any) -> int:
-    """Its own, or else one that follows `random.set_seed`."""
-    if initializer.seed is not None:
-        return operator.index(initializer.seed) % _SEEDS
+def _seed_for(seed: int | None) -> int:
+    """An initializer's own, or else one that follows `random.set_seed`."""
+    if seed is not None:
+        return operator.index(seed) % _SEEDS
     if executing_eagerly():
         return int(random.uniform([], 0, _SEEDS, dtypes.int64))
 
@@ -29,7 +29,7 @@ def _seed_for(initializer: Any) -> int:
 
 
 def _random(initializer: Any, distribution: str, initial: Any, scale: Any) -> dict[str, Any]:
-    seed = _seed_for(initializer)
+    seed = initializer.seed
     return {"initial": initial, "scale": scale, "distribution": distribution, "seed": seed}
 
 
@@ -60,16 +60,29 @@ def _described(initializer: Any, row: TensorShape, dtype: DType) -> dict[str, An
     )
 
 
+def _known(value: Any, dtype: DType) -> Tensor:
+    tensor = convert(value, dtype)
+    if tensor._eager is not None:
+        return tensor
+    if (known := static_value(tensor)) is None:
+        raise ValueError(f"an initial row must be known at once, but {value!r:.80} is not")
+    return convert(known, tensor.dtype)
+
+
 def start_of(initializer: Any, row: TensorShape, dtype: DType) -> dict[str, Any]:
     """Keywords for `KeyedHandleOp`. A row starts as `initial + scale * random`."""
-    start = _described(initializer() if isinstance(initializer, type) else initializer, row, dtype)
-    if "seed" in start and not dtype.is_floating:
-        raise ValueError(f"random rows must be floats, but dtype is {dtype.name}")
+    with mode.building(None):
+        start = _described(
+            initializer() if isinstance(initializer, type) else initializer, row, dtype
+        )
+        if "seed" in start and not dtype.is_floating:
+            raise ValueError(f"random rows must be floats, but dtype is {dtype.name}")
+        initial, scale = (_known(start[part], dtype) for part in ("initial", "scale"))
 
-    initial, scale = convert(start["initial"], dtype), convert(start["scale"], dtype)
     if initial.dtype is not dtype or initial.shape not in ([], row):
         raise ValueError(
             f"an initial row must be a scalar or have the shape {row}, and be {dtype.name}, but it "
             f"is {initial.dtype.name} of shape {initial.shape}"
         )
-    return start | {"initial": initial, "scale": scale}
+    seed = _seed_for(start["seed"]) if "seed" in start else 0
+    return start | {"initial": initial, "scale": scale, "seed": seed}

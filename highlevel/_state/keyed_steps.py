@@ -38,11 +38,17 @@ class KeyedSlot(RowTable):
 class _Scratch(Variable):
     """A variable that lasts for one step. Tapes and traces need not know of it."""
 
-    def __init__(self, value: Tensor, name: str) -> None:
+    def __init__(self, value: Tensor, table: KeyedVariable) -> None:
+        self._table, name = table, table.name
         self._handle = rawops.scratch_variable(value)
         self._eager, self._dtype, self._name = self._handle._eager, value.dtype, name
         self._trainable, self._constraint = False, None
         self._set_shape(value.shape)
+
+    @property
+    def graph(self) -> Any:  # type: ignore[override]
+        """That of the table, where an optimizer keeps the rest of its state."""
+        return self._table.graph if self._table._eager is None else None
 
     def _as_handle(self) -> Tensor:
         handle: Tensor = self._handle
@@ -72,7 +78,7 @@ def step_rows(
 
     keys, places = rawops.unique(table._keys(gradient.indices))
     values = _gather(table, keys, slots)
-    rows, *rest = (_Scratch(value, table.name) for value in values)
+    rows, *rest = (_Scratch(value, table) for value in values)
     updates = step(IndexedSlices(gradient.values, places, rawops.shape(values[0])), rows, rest)
 
     with control_dependencies([update for update in updates if update is not None]):

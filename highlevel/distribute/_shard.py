@@ -90,7 +90,7 @@ class Shard:
 
     def scatter(self, part: Part, op_name: str, indices: Bits, values: Bits) -> None:
         """Update some rows."""
-        inputs = [self._variable(part), self._own(indices), lent(values, self._layout.dtype)]
+        inputs = [self._variable(part).handle, self._own(indices), lent(values, self._layout.dtype)]
         rawops.execute(op_name, inputs)
 
     def step(

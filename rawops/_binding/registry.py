@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .attrs import AttrDef, get_attr, has_value, set_attr
-from .dtypes import BY_CODE, DType, int32
+from .dtypes import BY_CODE, DType, int32, string
 from .library import Pointer, c_text, checked, lib, text
 
 _MOST_CALLS = 256
@@ -33,7 +33,7 @@ class ArgDef(NamedTuple):
     dtype: DType | None
     type_attr: AttrDef | None
     length_attr: AttrDef | None  # For a list: N, or the list of its dtypes.
-    index_dtype: DType | None = None  # If it takes only integers: the dtype for Python's own.
+    index_dtype: DType | None = None  # If its numbers are all integers: the dtype for Python's own.
     has_peers: bool = False  # Whether other tensors among the inputs must have the same dtype.
 
 
@@ -84,10 +84,11 @@ class OpDef:
 
     def _index_dtype(self, arg: ArgDef) -> DType | None:
         attr = arg.type_attr
-        if not attr or not attr.dtypes or not all(dtype.is_integer for dtype in attr.dtypes):
+        allowed = [dtype for dtype in (attr and attr.dtypes) or () if dtype is not string]
+        if not attr or not allowed or not all(dtype.is_integer for dtype in allowed):
             return None
 
-        usual = int32 if int32 in attr.dtypes else attr.dtypes[0]
+        usual = int32 if int32 in allowed else allowed[0]
         default = self.defaults.get(attr.name)
         return default if isinstance(default, DType) else usual
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ray
+from sharding.test_keyed_tables import *  # noqa: F403
 from sharding.test_tables import *  # noqa: F403
 from sharding.test_tables import SHAPE, START, first_value, same, train
 

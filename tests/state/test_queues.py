@@ -160,7 +160,7 @@ def test_runners_fill_a_queue_and_close_it_at_the_end():
     with hl.Graph().as_default(), hl.Session() as session:
         queue, counter = v1.FIFOQueue(2, hl.int32, []), hl.Variable(0)
         runner = v1.train.QueueRunner(queue, [queue.enqueue(counter.count_up_to(20))] * 3)
-        v1.train.add_queue_runner(runner)
+        v1.train.queue_runner.add_queue_runner(runner)
         session.run(counter.initializer)
 
         coordinator, taken = hl.train.Coordinator(), []

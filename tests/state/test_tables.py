@@ -230,3 +230,13 @@ def test_a_saver_takes_the_tables_of_its_graph(tmp_path):
             saver.restore(session, path)
             assert session.run([first["a"], second["a"]]) == [1, 2]
     assert len(hl.train.list_variables(path)) == 4
+
+
+def test_a_loaded_sessions_model_finds_its_dense_table(tmp_path):
+    with hl.Graph().as_default(), hl.Session() as session:
+        table, keys = DenseHashTable(hl.int64, hl.int64, 0, -1, -2, 4), hl.placeholder(hl.int64)
+        session.run(table.insert([7], [1]))
+        v1.saved_model.simple_save(session, str(tmp_path / "m"), {"k": keys}, {"v": table[keys]})
+
+    serve = hl.saved_model.load(tmp_path / "m").signatures["serving_default"]
+    assert serve(k=hl.constant([7, 8], hl.int64))["v"].numpy().tolist() == [1, 0]

@@ -21,6 +21,7 @@ from ._training import *
 
 if _typing.TYPE_CHECKING:
     from highlevel._models.meta_graph import export_meta_graph
+    from highlevel.train import queue_runner
     from highlevel.train._coordinator import Coordinator
     from highlevel.train._example import BytesList, Example, Feature, Features, FloatList, Int64List
     from highlevel.train._queue_runner import QueueRunner, add_queue_runner, start_queue_runners
@@ -79,6 +80,7 @@ else:
             "highlevel.compat.v1._meta_graphs": "import_meta_graph",
             "highlevel.compat.v1._warm_start": "init_from_checkpoint",
             "highlevel._models.meta_graph": "export_meta_graph",
+            "highlevel.train.queue_runner": "queue_runner",
             "highlevel.train._coordinator": "Coordinator",
             "highlevel.train._queue_runner": "QueueRunner add_queue_runner start_queue_runners",
             "highlevel.train._example": "BytesList Example Feature Features FloatList Int64List",

@@ -26,7 +26,9 @@ static ro_status add_filler(ro_graph *function, ro_dtype dtype) {
     ro_backward g = {.builder = &builder};
 
     ro_tensor *filler = dtype == RO_VARIANT ? ro_emit_empty_list(&g, RO_FLOAT32)
-                                            : ro_emit_constant(&g, ro_tensor_new(dtype, NULL, 0));
+                        : dtype == RO_STRING
+                            ? ro_emit_constant(&g, ro_tensor_alloc(dtype, RO_SCALAR))
+                            : ro_emit_constant(&g, ro_tensor_new(dtype, NULL, 0));
     if (filler)
         ro_emit_check(&g, ro_tensors_push(&function->results, filler));
     return ro_builder_finish(&builder);

@@ -25,9 +25,27 @@ static ro_tensor *at_slot(ro_graph *function, const ro_program *program, ro_tens
     return slots[slot];
 }
 
-static ro_status copy_step(ro_graph *function, const ro_program *program, const ro_step *step,
-                           ro_tensor **slots) {
+/* Whether a step finds a resource by name, from constants, which it puts in `inputs`. */
+static bool finds_resource(const ro_program *program, const ro_step *step, ro_tensor **inputs) {
+    for (int32_t i = 0; i < step->num_inputs; i++) {
+        if (!(inputs[i] = program->constants[step->inputs[i]]))
+            return false;
+    }
+    return ro_node_has(step->node, RO_OP_FINDS_RESOURCE);
+}
+
+static ro_status copy_step(ro_graph *function, ro_context *context, const ro_program *program,
+                           const ro_step *step, ro_tensor **slots) {
     ro_tensor **inputs = slots + program->num_slots;
+
+    /* A copy would look for it in another context. */
+    if (finds_resource(program, step, inputs)) {
+        ro_tensor *handle = ro_apply(context, step->call, inputs, step->num_inputs);
+
+        slots[step->first_output] = handle ? stand_in_for(function, handle) : NULL;
+        ro_unref(handle);
+        return slots[step->first_output] ? RO_OK : ro_blame(step->node);
+    }
 
     for (int32_t i = 0; i < step->num_inputs; i++) {
         if (!(inputs[i] = at_slot(function, program, slots, step->inputs[i])))
@@ -43,14 +61,14 @@ static ro_status copy_step(ro_graph *function, const ro_program *program, const 
     return ro_has_effects(node) ? ro_function_add_target(function, node) : RO_OK;
 }
 
-static ro_status copy_program(ro_graph *function, const ro_program *program, ro_tensor **slots,
-                              ro_tensor *const *values, ro_tensor **outputs) {
+static ro_status copy_program(ro_graph *function, ro_context *context, const ro_program *program,
+                              ro_tensor **slots, ro_tensor *const *values, ro_tensor **outputs) {
     for (int32_t i = 0; i < program->num_parameters; i++) {
         if (!(slots[program->parameters[i]] = ro_graph_capture(function, values[i])))
             return ro_failure();
     }
     for (int32_t i = 0; i < program->num_steps; i++)
-        RO_TRY(copy_step(function, program, &program->steps[i], slots));
+        RO_TRY(copy_step(function, context, program, &program->steps[i], slots));
 
     for (int32_t i = 0; i < program->num_results; i++) {
         if (!(outputs[i] = at_slot(function, program, slots, program->results[i].slot)))
@@ -105,7 +123,7 @@ ro_status ro_function_inline(ro_graph *function, ro_graph *graph, ro_context *co
     int64_t room = program ? (int64_t)program->num_slots + program->most_inputs : 0;
     ro_tensor **slots = program ? ro_calloc(room, sizeof(ro_tensor *)) : NULL;
     ro_status status =
-        slots ? copy_program(function, program, slots, values, outputs) : ro_failure();
+        slots ? copy_program(function, context, program, slots, values, outputs) : ro_failure();
 
     ro_free(slots);
     ro_unref(program);

@@ -312,9 +312,65 @@ ro_tensor *draw_theme_variable(void) {
     return draw_variable(draw_data_dtype(), theme.shape);
 }
 
+static ro_dtype draw_key_dtype(void) {
+    return draw_dtype(1 << RO_INT64 | 1 << RO_STRING);
+}
+
+/* Makes a resource with a call, and has `filler` put some keys and values in it. */
+static ro_tensor *make_filled(ro_call *call, const char *filler, ro_dtype keys, ro_dtype values) {
+    ro_tensor *handle = keep(ro_apply(context, call, NULL, 0));
+
+    if (handle && !one_in(4))
+        make(filler, NULL, 3, handle, draw_elements(keys, theme.shape),
+             draw_elements(values, theme.shape));
+    return handle;
+}
+
+static ro_tensor *draw_table(void) {
+    const bool is_static = one_in(3);
+    const ro_dtype keys = draw_key_dtype(), values = draw_data_dtype();
+    ro_call *call = keep(ro_call_new(is_static ? "HashTableV2" : "MutableHashTableV2"));
+
+    ro_call_set_int(call, "key_dtype", keys);
+    ro_call_set_int(call, "value_dtype", values);
+    return make_filled(call, "LookupTableImportV2", keys, values);
+}
+
+static ro_tensor *draw_keyed_variable(void) {
+    const ro_dtype keys = draw_key_dtype(), values = draw_dtype(RO_NUMBERS);
+    ro_call *call = keep(ro_call_new("KeyedHandleOp"));
+
+    ro_call_set_int(call, "key_dtype", keys);
+    ro_call_set_shape(call, "row_shape", theme.shape.dims, one_in(4) && theme.shape.rank > 0);
+    ro_call_set_tensor(call, "initial", draw_elements(values, (shape){0}));
+    ro_call_set_tensor(call, "scale", draw_elements(values, (shape){0}));
+    ro_call_set_int(call, "max_rows", draw(4));
+    return make_filled(call, "KeyedScatterAdd", keys, values);
+}
+
+static ro_tensor *draw_queue(void) {
+    ro_call *call = keep(ro_call_new(one_in(2) ? "FIFOQueueV2" : "RandomShuffleQueueV2"));
+    ro_tensor *element = draw_elements(draw_data_dtype(), theme.shape);
+
+    ro_call_set_int(call, "component_types", ro_tensor_dtype(element));
+    if (!one_in(4))
+        ro_call_set_shape(call, "shapes", theme.shape.dims, theme.shape.rank);
+
+    ro_tensor *queue = keep(ro_apply(context, call, NULL, 0));
+    for (int32_t i = draw(4); i > 0; i--)
+        make("QueueEnqueueV2", NULL, 2, queue, element);
+    return queue;
+}
+
 static ro_tensor *draw_resource(void) {
     const char *user = theme.op ? ro_op_name(theme.op) : "";
 
+    if (one_in(32) != (strstr(user, "Table") != NULL))
+        return draw_table();
+    if (one_in(32) != (strstr(user, "Keyed") != NULL))
+        return draw_keyed_variable();
+    if (one_in(32) != (strstr(user, "Queue") != NULL))
+        return draw_queue();
     if (one_in(16) != (strstr(user, "TensorArray") != NULL))
         return draw_array();
     if (one_in(32) != (strstr(user, "Mutex") != NULL))

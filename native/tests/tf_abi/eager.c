@@ -240,6 +240,43 @@ static void variables(void) {
     TFE_DeleteTensorHandle(v);
 }
 
+static TFE_Op *given(TFE_TensorHandle *resource, const char *type) {
+    TFE_Op *op = new_op(type);
+
+    TFE_OpAddInput(op, resource, status);
+    return op;
+}
+
+static void tables_and_queues(void) {
+    const TF_DataType integers[] = {INT32};
+    TFE_Op *op = new_op("AnonymousMutableHashTable");
+
+    TFE_OpSetAttrType(op, "key_dtype", INT32);
+    TFE_OpSetAttrType(op, "value_dtype", INT32);
+    TFE_TensorHandle *table = result_of(op);
+
+    run("insert", with(with(given(table, "LookupTableInsertV2"), integer(4)), integer(16)));
+    run("find", with(with(given(table, "LookupTableFindV2"), integer(4)), integer(-1)));
+    run("miss", with(with(given(table, "LookupTableFindV2"), integer(5)), integer(-1)));
+    TFE_DeleteTensorHandle(table);
+
+    op = new_op("FIFOQueueV2");
+    TFE_OpSetAttrTypeList(op, "component_types", integers, 1);
+    TFE_TensorHandle *queue = result_of(op), *element = handle_of(integer(7));
+
+    op = given(queue, "QueueEnqueueV2");
+    TFE_OpAddInputList(op, &element, 1, status);
+    run("enqueue", op);
+    run("close", given(queue, "QueueCloseV2"));
+
+    op = given(queue, "QueueDequeueV2");
+    TFE_OpSetAttrTypeList(op, "component_types", integers, 1);
+    run_kept("dequeue", op);
+    TFE_DeleteOp(op);
+    TFE_DeleteTensorHandle(element);
+    TFE_DeleteTensorHandle(queue);
+}
+
 void probe_eager(void) {
     TFE_ContextOptions *options = TFE_NewContextOptions();
 
@@ -254,5 +291,6 @@ void probe_eager(void) {
     lists_and_functions();
     mistakes();
     variables();
+    tables_and_queues();
     TFE_DeleteContext(context);
 }

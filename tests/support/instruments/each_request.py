@@ -3,6 +3,7 @@
 Each run must raise ResourceExhaustedError or give the right answer, and none may leak.
 """
 
+import copy
 import ctypes
 import functools
 import gc
@@ -10,6 +11,8 @@ import itertools
 import sys
 
 import graph_programs
+import keyed_model
+import numpy as np
 from case_gradients import differentiable_cases, float_outputs, is_float
 from case_table import all_cases, as_arrays, contents
 
@@ -122,6 +125,45 @@ def updates(*jobs):
     return [fail_each(job.__name__, lambda v, _: job(v), check, prepare) for job in jobs]
 
 
+# ---- Keyed variables: a step is whole or absent, so it neither makes a row nor evicts one ----
+
+
+def keyed_steps(key_dtype, max_rows, is_in_transaction):
+    rng, table = np.random.default_rng(0), keyed_model.new_table(key_dtype, max_rows)
+    before = keyed_model.Model(table)
+
+    def in_transaction(table):
+        """The transaction goes on after the failure, and commits."""
+        with hl.transaction(table):
+            try:
+                return [step(table)]
+            except hl.errors.ResourceExhaustedError as error:
+                failure = error
+        raise failure
+
+    def check(result, table):
+        (before if result is None else after).check(table)
+
+    for number in range(10):
+        step, on_model = keyed_model.draw_step(rng, key_dtype, 30 * number + 30)
+        on_model(after := before.copy())
+
+        job = in_transaction if is_in_transaction else lambda table, step=step: [step(table)]
+        yield fail_each(f"keyed step {number}", job, check, lambda: [copy.deepcopy(table)])
+        step(table)
+        before = after
+
+    def copied():
+        return copy.deepcopy(table)
+
+    yield fail_each("keyed copy", copied, lambda result: result is None or before.check(result))
+
+
+def keyed():
+    for kind in (hl.int64, 40, False), (hl.string, None, False), (hl.string, 40, True):
+        yield from keyed_steps(*kind)
+
+
 # ---- The table of cases ----
 
 
@@ -184,6 +226,7 @@ def gradients_in_bodies():
 GROUPS = {
     "updates": lambda: updates(eager_step, safetensors, checkpoint, saver_ops),
     "training": lambda: updates(step_with_a_loop),
+    "keyed": keyed,
     "ops": lambda: table(values, all_cases()),
     "gradients": lambda: table(gradients, differentiable_cases(tf)),
     "graphs": graphs,

@@ -274,6 +274,18 @@ RO_INLINE void prefetch_records(const ro_keyed *table, const int64_t *rows, int6
     }
 }
 
+/* What touch_rows comes to where there is no list, no arrival and nothing to announce. */
+static void stamp_rows(const ro_keyed table, int64_t *restrict rows, int64_t count) {
+    const int64_t clock = table.tally->clock;
+
+    for (int64_t i = 0; i < count; i++) {
+        if (i + AHEAD < count)
+            __builtin_prefetch(ro_record_at(&table, rows[i + AHEAD]), 1);
+        ro_record_at(&table, rows[i])->stamp = clock;
+        rows[i] *= table.planes;
+    }
+}
+
 /* Stamps and announces the rows, and leaves in their place the picks of their first planes. */
 static ro_status touch_rows(plan *self) {
     ro_keyed *table = &self->table;
@@ -309,7 +321,10 @@ static ro_status update(plan *self, ro_access *access, int32_t threads) {
 
     table->tally->clock++;
     RO_TRY(settle_arrivals(self));
-    RO_TRY(touch_rows(self));
+    if (self->num_arrivals > 0 || table->announces || table->settings->max_rows)
+        RO_TRY(touch_rows(self));
+    else
+        stamp_rows(*table, self->rows, picks.count);
 
     for (int32_t i = 0; i <= change->num_slots; i++) {
         int64_t plane = i == 0 ? 0 : ro_keyed_plane(table->head, change->slots[i - 1]);

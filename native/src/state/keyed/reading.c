@@ -5,39 +5,52 @@
 #include "state/keyed/block.h"
 
 /* A key's slot is fetched this many keys before it is needed, and rows are found in batches. */
-enum { AHEAD = 16, BATCH = 512 };
+enum { AHEAD = 32, BATCH = 512 };
 
-RO_INLINE int64_t row_of(const ro_keyed *table, const ro_tensor *keys, int64_t i, uint64_t hash,
-                         bool has_strings) {
+static int64_t row_of_text(const ro_keyed *table, ro_bytes key, uint64_t hash) {
     uint64_t cursor = ro_index_start(table->index, hash);
     int64_t row;
 
     do
         row = ro_index_next(table->index, hash, &cursor);
-    while (has_strings && row >= 0 &&
-           ro_bytes_compare(ro_key_text(table, row), ro_text_at(keys, i)));
+    while (row >= 0 && ro_bytes_compare(ro_key_text(table, row), key));
     return row;
 }
 
 /* The hashes wait in `rows`. */
-RO_INLINE void find(const ro_keyed *table, const ro_tensor *keys, int64_t begin, int64_t count,
-                    int64_t *rows, bool has_strings) {
+static void find_texts(const ro_keyed *table, const ro_tensor *keys, int64_t begin, int64_t count,
+                       int64_t *rows) {
     for (int64_t i = 0; i < count + AHEAD; i++) {
-        if (i < count) {
-            rows[i] = (int64_t)ro_hash_of_key(keys, begin + i);
-            ro_index_prefetch(table->index, rows[i]);
-        }
+        if (i < count)
+            ro_index_prefetch(table->index, rows[i] = (int64_t)ro_hash_of_key(keys, begin + i));
         if (i >= AHEAD)
-            rows[i - AHEAD] = row_of(table, keys, begin + i - AHEAD, rows[i - AHEAD], has_strings);
+            rows[i - AHEAD] =
+                row_of_text(table, ro_text_at(keys, begin + i - AHEAD), rows[i - AHEAD]);
+    }
+}
+
+static void find_numbers(const ro_index *restrict index, const uint64_t *restrict keys,
+                         int64_t count, int64_t *restrict rows) {
+    for (int64_t i = 0; i < count; i++)
+        rows[i] = (int64_t)ro_hash_integer(keys[i]);
+    for (int64_t i = 0; i < ro_min(count, AHEAD); i++)
+        ro_index_prefetch(index, rows[i]);
+
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t cursor = ro_index_start(index, rows[i]);
+
+        if (i + AHEAD < count)
+            ro_index_prefetch(index, rows[i + AHEAD]);
+        rows[i] = ro_index_next(index, rows[i], &cursor);
     }
 }
 
 void ro_keyed_find(const ro_keyed *table, const ro_tensor *keys, int64_t begin, int64_t end,
                    int64_t *rows) {
     if (table->has_strings)
-        find(table, keys, begin, end - begin, rows, true);
+        find_texts(table, keys, begin, end - begin, rows);
     else
-        find(table, keys, begin, end - begin, rows, false);
+        find_numbers(table->index, (const uint64_t *)keys->data + begin, end - begin, rows);
 }
 
 void ro_keyed_initial_row(const ro_keyed *table, uint64_t hash, char *row) {
@@ -74,14 +87,17 @@ static void gather_batch(const gather_job *job, int64_t begin, int64_t count) {
     ro_tensor view;
 
     ro_keyed_find(table, job->keys, begin, begin + count, picks);
-    for (int64_t i = 0; i < count; i++)
-        picks[i] = picks[i] >= 0 && is_stored ? picks[i] * table->planes + plane : RO_NO_ROW;
+    int64_t signs = 0;
+    for (int64_t i = 0, planes = table->planes; i < count; i++) {
+        picks[i] = picks[i] >= 0 && is_stored ? picks[i] * planes + plane : RO_NO_ROW;
+        signs |= picks[i];
+    }
 
     ro_stack_view(&view, table->settings->dtype, RO_ANY_SHAPE, count * table->width, result);
     ro_gather_rows(&view, table->rows, (ro_gather_layout){1, 1, 0, table->row_bytes},
                    &(ro_picks){count, picks, .wide = true}, 1);
 
-    for (int64_t i = 0; i < count; i++, result += table->row_bytes) {
+    for (int64_t i = 0; signs < 0 && i < count; i++, result += table->row_bytes) {
         if (picks[i] != RO_NO_ROW)
             continue;
         if (job->slot)

@@ -9,11 +9,12 @@
 
 /* To a gradient, it is a variable with an unknown number of rows. */
 static ro_status handle_rule(ro_run *run) {
+    const ro_tensor *initial = ro_attr_named(run, "initial").tensor;
     ro_dims shape = {.rank = 1, .dims = {RO_UNKNOWN}};
 
     RO_TRY(ro_dims_extend(&shape, ro_attr_shape(run, "row_shape")));
     RO_TRY(ro_output(run, 0, RO_SCALAR));
-    return ro_output_element(run, 0, ro_attr_dtype(run, "dtype"), ro_shape_of(&shape));
+    return ro_output_element(run, 0, initial->dtype, ro_shape_of(&shape));
 }
 
 static int64_t distribution_named(const char *name) {
@@ -32,7 +33,8 @@ static bool is_alike(const ro_tensor *value, const ro_tensor *initial) {
 }
 
 static ro_status create(ro_run *run) {
-    const ro_tensor *initial = run->in[0], *scale = run->in[1];
+    const ro_tensor *initial = ro_attr_named(run, "initial").tensor;
+    const ro_tensor *scale = ro_attr_named(run, "scale").tensor;
     ro_keyed_settings settings = {
         .dtype = initial->dtype,
         .key_dtype = ro_attr_dtype(run, "key_dtype"),
@@ -43,9 +45,11 @@ static ro_status create(ro_run *run) {
     };
 
     ro_dims_set(&settings.row, ro_attr_shape(run, "row_shape"));
-    if (initial->shape.rank != 0)
-        RO_TRY(ro_expect_shape(run, 0, ro_shape_of(&settings.row)));
-    RO_TRY(ro_expect_rank(run, 1, 0));
+    if (initial->shape.rank != 0 && !ro_shape_equal(initial->shape, ro_shape_of(&settings.row)))
+        return ro_invalid("initial must be a scalar or a row, but its shape is %s",
+                          ro_shape_text(initial->shape));
+    if (scale->shape.rank != 0 || scale->dtype != initial->dtype)
+        return ro_invalid("scale must be a scalar of the dtype of initial");
 
     memcpy(&settings.scale, scale->data, ro_tensor_bytes(scale));
     return ro_output_handle(run, &ro_keyed_kind, initial->dtype, ro_keyed_new(&settings, initial),
@@ -275,9 +279,9 @@ const ro_op_spec ro_keyed_variable_ops[] = {
         .name = "KeyedHandleOp",
         .summary =
             "Gives the handle of a keyed variable. A row starts as initial + scale * random.",
-        .inputs = "initial: dtype; scale: dtype",
         .outputs = "resource: resource",
-        .attrs = ROWS "; row_shape: shape; max_rows: int >= 0 = 0; min_count: int >= 1 = 1; "
+        .attrs = KEYS "; row_shape: shape; initial: tensor; scale: tensor; "
+                      "max_rows: int >= 0 = 0; min_count: int >= 1 = 1; "
                       "distribution: {'none', 'uniform', 'normal', 'truncated_normal'} = 'none'; "
                       "seed: int = 0; container: string = ''; shared_name: string = ''",
         .flags = RO_OP_OWN | RO_OP_FINDS_RESOURCE | RO_OP_KERNEL_SHAPES,
