@@ -319,6 +319,63 @@ def test_training_goes_on_from_the_store_with_the_slots_it_made(tmp_path, make, 
     assert np.array_equal(found, expected.w)
 
 
+def test_a_loaded_model_attaches(store, tmp_path):
+    model = Line()
+    model.evaluate = hl.function(model.loss, input_signature=[])
+    hl.saved_model.save(model, tmp_path / "model")
+
+    loaded = hl.saved_model.load(tmp_path / "model")
+    store.attach(loaded)
+    store.attach(model)
+    model.w.assign([1.0, 2.0])
+    assert list(store) == ["layers.0.b", "w"] and float(loaded.evaluate()) == 9
+
+
+def rows_of(table):
+    keys, rows = table.items()
+    return dict(zip(keys.numpy().tolist(), rows.numpy().tolist(), strict=True))
+
+
+@pytest.mark.parametrize("key_dtype", [hl.int64, hl.string])
+def test_a_keyed_variable_agrees_with_one_in_no_store(tmp_path, key_dtype):
+    def make(seed):
+        start = hl.initializers.RandomNormal(seed=seed)
+        return hl.KeyedVariable([8], key_dtype, initializer=start, max_rows=700, min_count=2)
+
+    random, store = np.random.default_rng(0), hl.Store(tmp_path)
+    tables = {"stored": make(1), "plain": make(1)}
+    optimizers = {name: hl.optimizers.Adam(0.1) for name in tables}
+    store.attach({"table": tables["stored"], "optimizer": optimizers["stored"]})
+
+    for step in range(40):
+        keys = hl.constant(random.integers(0, 60 * (step + 1), 300), hl.int64)
+        keys = keys if key_dtype is hl.int64 else hl.as_string(keys)
+
+        for name, table in tables.items():
+            with pytest.raises(ZeroDivisionError), hl.transaction(table):
+                table.scatter_add(keys, 5.0)
+                table.remove(keys[:100])
+                store.sync()
+                raise ZeroDivisionError
+            with hl.GradientTape() as tape:
+                loss = hl.reduce_sum(hl.square(table.sparse_read(keys)))
+            optimizers[name].apply_gradients([(tape.gradient(loss, table), table)])
+
+    store.close()
+    with hl.Store(tmp_path) as store:
+        found, other = store["table"], make(2)
+        assert rows_of(found) == rows_of(tables["plain"]) and int(found.size()) == 700
+        assert (found.key_dtype, found.max_rows, found.min_count) == (key_dtype, 700, 2)
+
+        store.attach({"table": other})
+        assert np.array_equal(copy.deepcopy(other).sparse_read(keys), tables["plain"].sparse_read(keys))
+        assert hl.load(store)["table-values"].shape == [700, 8]
+
+        for wrong, message in (hl.KeyedVariable([9], key_dtype), "shape"), (hl.Variable(0), "is a v"):
+            with pytest.raises(errors.InvalidArgumentError, match=message):
+                store.attach({"table": wrong})
+
+
 def test_one_transaction_changes_one_store(store, tmp_path):
     here, there = store.variable("v", 0.0), hl.Store(tmp_path / "other").variable("v", 1.0)
     with pytest.raises(errors.FailedPreconditionError, match="only one store"):

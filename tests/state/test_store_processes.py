@@ -67,19 +67,21 @@ def count(things):
     store, model, plain = things
     for _ in range(500):
         model.hits.assign_add(1)
+        model.table.scatter_add([7], 1.0)
         store.variable("made", 0).assign_add(1)
     plain.assign_add(1)
     return model.hits, model.hits.note
 
 if __name__ == "__main__":
     store, model, plain = hl.Store("s"), hl.Module(), hl.Variable(0)
-    model.hits = hl.Variable(0)
+    model.hits, model.table = hl.Variable(0), hl.KeyedVariable([])
     model.hits.note = "kept"
     store.attach(model)
     with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
         returned, note = pool.map(count, [(store, model, plain)] * 4)[0]
     returned.assign_add(1)
     assert (int(model.hits), int(store["made"]), int(plain), note) == (2001, 2000, 0, "kept")
+    assert float(model.table.sparse_read(7)) == 2000
 """
 
 
@@ -151,16 +153,9 @@ def test_a_timeout_is_not_waited_out_twice(store, monkeypatch):
     assert [each.traceback[-1].name for each in raised] == ["failed"] * 6
 
 
-def stop_inside_an_op(child, store, table):
-    """A process that is stopped while it holds the store's latch."""
-
-    def add_for_ever():
-        yield
-        while True:
-            table.__iadd__(1.0)
-
-    probe, other = hl.Store(store.path, read_only=True, timeout=0.05), child(add_for_ever)
-    other.get()
+def stop_inside_an_op(other, store):
+    """Let a child go on, and stop it while it holds the store's latch."""
+    probe = hl.Store(store.path, read_only=True, timeout=0.05)
     other.pipe.send(None)
 
     while True:
@@ -169,7 +164,7 @@ def stop_inside_an_op(child, store, table):
         try:
             probe.keys()
         except errors.DeadlineExceededError:
-            return other
+            return
         os.kill(other.process.pid, signal.SIGCONT)
         time.sleep(0.002)
 
@@ -180,9 +175,16 @@ def test_a_stopped_process_holds_others_only_until_their_timeout_or_ctrl_c(store
     count = hasty.variable("count", 0)
     reads = (count.numpy, lambda: count.shape, lambda: hasty.attach([hl.Variable(0)]), hasty.sync)
 
+    def add_for_ever():
+        yield
+        while True:
+            table.__iadd__(1.0)
+
+    other = child(add_for_ever)
+    other.get()
     with pytest.raises(errors.DeadlineExceededError), hl.transaction(count):
         count.assign_add(1)
-        other = stop_inside_an_op(child, store, table)
+        stop_inside_an_op(other, store)
     for use in (*reads, lambda: hl.Store(store.path, timeout=0.02)):
         with pytest.raises(errors.DeadlineExceededError):
             use()
