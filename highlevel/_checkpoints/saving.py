@@ -167,7 +167,7 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
     """
     reader = files.Reader(path)
     if into is None:
-        return {n: _new_variable(reader, n) for n in reader.names() if n != files.OBJECT_GRAPH}
+        return {n: variable_from(reader, n) for n in reader.names() if n != files.OBJECT_GRAPH}
 
     refuse_in_function("load")
     named = _named(into, "into")
@@ -175,18 +175,14 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
         if not isinstance(variable, Saved):
             raise TypeError(f"into must hold variables, but {name!r} is {variable!r:.80}")
 
-    others: dict[str, Variable] = {}
-    if hasattr(type(into), "_attach"):
-        names = set(reader.names()) - {files.OBJECT_GRAPH, *named}
-        others = {name: _new_variable(reader, name) for name in sorted(names)}
-        for name, variable in named.items():
-            check_fit(reader, name, variable)
-        into._attach(others)
+    if hasattr(type(into), "_load"):
+        return into._load(reader, named)  # type: ignore[no-any-return]
 
     restore(reader, list(named.items()))
-    return named | others
+    return named
 
 
-def _new_variable(reader: files.Reader, name: str) -> Variable:
+def variable_from(reader: files.Reader, name: str) -> Variable:
+    """A new variable with the value of a checkpoint's tensor."""
     value = reader.read(name)
     return Variable(value, trainable=value.dtype.is_floating, name=name)

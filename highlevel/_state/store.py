@@ -12,16 +12,26 @@ from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 from rawops import Tensor, TensorShape, errors
-from rawops._runtime import DTypeLike, PathLike, TensorLike, convert, shortcuts
+from rawops._runtime import (
+    DTypeLike,
+    GraphTensor,
+    PathLike,
+    TensorLike,
+    convert,
+    files,
+    mode,
+    shortcuts,
+)
 from rawops._runtime.stores import StoreCore, keyed_options, variable_dtype
 
-from .._checkpoints.object_graph import ObjectGraph, Saved, children, has_slots
-from .._checkpoints.saving import by_own_names
+from .._checkpoints.object_graph import ObjectGraph, Saved, children, has_slots, tensor_keys
+from .._checkpoints.saving import by_own_names, restore, variable_from
 from .._graphs.graph import init_scope
+from .._graphs.lifting import lifted
 from ..optimizers._optimizer import Optimizer
 from .keyed import KeyedVariable
 from .slots import new_state_hooks
-from .transactions import checked_timeout
+from .transactions import checked_timeout, transaction
 from .variable import Variable
 
 
@@ -77,17 +87,21 @@ class Store:
         """The variable of this name, which is made with `initial_value` if there is none.
 
         Of several processes that do this at once, one makes it and the others get it. A variable
-        that is there must have the value's dtype and shape. If `initial_value` is a function, it is
-        called only when the variable is absent.
+        that is there must have the value's dtype and shape. If `initial_value` is a function, and there
+        is no `dtype` to check, it is called only when the variable is absent.
         """
         _check_name(name)
-        with init_scope():
-            if callable(initial_value) and dtype is None:
-                with contextlib.suppress(errors.NotFoundError):
-                    return self._object_for(name, self._core.handle(name), trainable)
+        if callable(initial_value) and dtype is None:
+            with contextlib.suppress(errors.NotFoundError):
+                return self._object_for(name, self._core.handle(name), trainable)
 
+        with mode.building(None):
             value = initial_value() if callable(initial_value) else initial_value
-            value = convert(value, dtype, casts_items=True)
+            is_traced = isinstance(value, GraphTensor)
+            value = value if is_traced else convert(value, dtype, casts_items=True)
+        if is_traced:
+            with init_scope():
+                value = convert(lifted(value), dtype)
         if value._eager is None:
             raise ValueError(
                 f"the initial value of {name!r} is in a graph, but a store needs it now"
@@ -231,6 +245,19 @@ class Store:
             with contextlib.suppress(KeyError):  # Another process has just removed it.
                 found[name] = self[name]
         return found
+
+    def _load(self, reader: files.Reader, named: dict[str, Any]) -> dict[str, Any]:
+        """Restore the variables that it has, and make one for each other tensor."""
+        taken = {key for name, variable in named.items() for key in tensor_keys(name, variable)}
+        names = [
+            name for name in reader.names() if name not in taken and name != files.OBJECT_GRAPH
+        ]
+        others = {name: variable_from(reader, name) for name in names}
+
+        with transaction(named):
+            restore(reader, list(named.items()))
+            self._attach(others)
+        return named | others
 
     # The disk.
 

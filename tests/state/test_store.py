@@ -171,7 +171,6 @@ def test_the_files_stay_in_proportion(store):
 
 
 def test_a_variable_can_change_shape(store):
-    hl.Variable([1.0], shape=[None])
     store.variable("v", [1.0]).assign([1.0, 2.0, 3.0], validate_shape=False)
 
     any_length = hl.Variable([0.0], shape=[None])
@@ -368,10 +367,15 @@ def test_a_keyed_variable_agrees_with_one_in_no_store(tmp_path, key_dtype):
         assert (found.key_dtype, found.max_rows, found.min_count) == (key_dtype, 700, 2)
 
         store.attach({"table": other})
-        assert np.array_equal(copy.deepcopy(other).sparse_read(keys), tables["plain"].sparse_read(keys))
+        assert np.array_equal(
+            copy.deepcopy(other).sparse_read(keys), tables["plain"].sparse_read(keys)
+        )
         assert hl.load(store)["table-values"].shape == [700, 8]
 
-        for wrong, message in (hl.KeyedVariable([9], key_dtype), "shape"), (hl.Variable(0), "is a v"):
+        for wrong, message in (
+            (hl.KeyedVariable([9], key_dtype), "shape"),
+            (hl.Variable(0), "is a v"),
+        ):
             with pytest.raises(errors.InvalidArgumentError, match=message):
                 store.attach({"table": wrong})
 
@@ -395,11 +399,15 @@ def test_a_variable_that_is_made_in_a_transaction_joins_it(store):
     assert {name: int(value) for name, value in hl.snapshot(store).items()} == {"new": 1, "old": 1}
 
 
-def test_a_session_can_use_a_stored_variable(store):
+def test_functions_and_sessions_can_use_a_stored_variable(store):
     v = store.variable("v", 1.0)
-    add = hl.function(lambda: v.assign_add(store.variable("step", 2.0)).read_value())
+    add = hl.function(lambda: v.assign_add(store.variable("step", hl.ones([]) * 2)).read_value())
+    assert float(add()) == 3
+
     with hl.Graph().as_default(), hl.Session() as session:
-        assert session.run(add()) == 3
+        assert session.run(add()) == 5 and store.variable("v", 0.0) is v
+        with pytest.raises(ValueError, match="is in a graph"):
+            store.variable("u", hl.ones([]))
 
 
 # ---- Copies and files ---------------------------------------------------------------------------

@@ -240,8 +240,11 @@ static ro_status start(writer *self, int64_t bytes) {
         RO_TRY(
             ro_tried_to("open the image", ro_file_open(path, RO_OPEN_UPDATE, &self->descriptor)));
     }
-    return ro_tried_to("find room for the image",
-                       ro_file_allocate(self->descriptor, 0, self->head.length + bytes));
+
+    int64_t first = self->is_new ? 0 : self->head.length;
+    return ro_tried_to(
+        "find room for the image",
+        ro_file_allocate(self->descriptor, first, self->head.length + bytes - first));
 }
 
 /* No header may reach the disk before its journal, unless a rename is still to come. */

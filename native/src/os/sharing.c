@@ -31,7 +31,7 @@ ro_os_error ro_file_allocate(int descriptor, int64_t offset, int64_t size) {
     while (error == EINTR);
 
     /* A call that fails keeps what it got, which is the rest of the disk. */
-    if (error && ftruncate(descriptor, before.size) != 0)
+    if (error && offset + size > before.size && ftruncate(descriptor, before.size) != 0)
         return errno;
     return error;
 }
