@@ -87,8 +87,8 @@ class Store:
         """The variable of this name, which is made with `initial_value` if there is none.
 
         Of several processes that do this at once, one makes it and the others get it. A variable
-        that is there must have the value's dtype and shape. If `initial_value` is a function, and there
-        is no `dtype` to check, it is called only when the variable is absent.
+        that is there must have the value's dtype and shape. If `initial_value` is a function,
+        and there is no `dtype` to check, it is called only when the variable is absent.
         """
         _check_name(name)
         if callable(initial_value) and dtype is None:

@@ -405,6 +405,7 @@ def test_functions_and_sessions_can_use_a_stored_variable(store):
     assert float(add()) == 3
 
     with hl.Graph().as_default(), hl.Session() as session:
+        add = hl.function(lambda: v.assign_add(store.variable("step", 0.0)).read_value())
         assert session.run(add()) == 5 and store.variable("v", 0.0) is v
         with pytest.raises(ValueError, match="is in a graph"):
             store.variable("u", hl.ones([]))
