@@ -11,6 +11,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/time.h>
+#include <time.h>
 
 #include "stores.h"
 
@@ -212,7 +214,17 @@ static void *take_part(void *number) {
     return i < READERS ? read_all(shared->readings[i]) : write_column(shared->updates[i - READERS]);
 }
 
+static void nap(int signal_number) {
+    (void)signal_number;
+    nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+}
+
+/* A timer makes it give up the processor in mid-op, so that ops overlap even with one core free. */
 static void take_part_as_process(int32_t number) {
+    struct sigaction action = {.sa_handler = nap, .sa_flags = SA_RESTART};
+    struct itimerval often = {{.tv_usec = 1000}, {.tv_usec = 1000}};
+
+    CHECK(!sigaction(SIGALRM, &action, NULL) && !setitimer(ITIMER_REAL, &often, NULL));
     take_part((void *)(intptr_t)number);
 }
 

@@ -59,4 +59,17 @@ ro_status ro_refuse_read_only(const ro_store *store, const char *name);
 /* The kinds of resource that a store can hold, by their numbers in its files. NULL is none. */
 const ro_resource_kind *ro_stored_kind(int64_t number);
 
+ro_status ro_check_stored_name(const char *name);
+ro_status ro_refuse_absent(const ro_store *store, const char *name);
+
+/* With the latch: an entry's committed value, good for its shape. Either may be NULL. */
+const ro_extent *ro_committed_extent(const ro_workspace *workspace, const ro_catalog_entry *entry);
+
+/* With the latch: the entry of a variable that exists, or NULL. */
+ro_catalog_entry *ro_find_stored(const ro_workspace *workspace, const char *name);
+
+/* Attaches a resource that nobody else has yet. If it makes the variable, that joins a transaction.
+ */
+ro_status ro_attach_fresh(ro_store *store, const char *name, ro_tensor *handle);
+
 #endif
