@@ -1,6 +1,7 @@
 """Every function of rawops.h, found from the header, meets NULL and each wrong kind of handle."""
 
 import re
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,7 @@ OPTIONAL = """
     ro_tape_gradient.seeds ro_tape_gradient.indices
     ro_model_load.tags ro_model_open.tags ro_model_open.data ro_model_start.session
     ro_model_start.prefix ro_model_call.input_keys ro_model_call.output_keys
+    ro_store_variable.initial ro_store_attach.takes_any_shape
     ro_plan_run_buffered.buffers ro_plan_run_buffered.values
 """
 
@@ -41,6 +43,8 @@ OPTIONAL_ITEMS = ["ro_graph_import.replacements"]
 UNTYPED = {"where": ["context", "graph"], "replacements": ["tensor", "node"]}
 
 MODEL = checked(lib.ro_model_load(bytes(SESSIONS), ffi.NULL))
+STORE_FOLDER = tempfile.TemporaryDirectory()
+STORE = checked(lib.ro_store_open(STORE_FOLDER.name.encode(), 0, 0))
 
 
 def kind_of(c_type):
@@ -92,6 +96,7 @@ class Arguments:
             ),
             "profile": profile,
             "session": session,
+            "store": STORE,
             "tape": checked(lib.ro_tape_new(ffi.NULL)),
             "tensor": self.value,
             "transaction": transaction,
