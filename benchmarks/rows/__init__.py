@@ -8,6 +8,7 @@ from . import (
     from_c,
     graphs,
     linalg,
+    models,
     programs,
     stores,
     threads,
@@ -25,5 +26,6 @@ ROWS = [
     *stores.ROWS,
     *files.ROWS,
     *datasets.ROWS,
+    *models.ROWS,
     *programs.ROWS,
 ]

@@ -130,7 +130,7 @@ def decode(proto: Any, depth: int = 0) -> Any:
     content = getattr(proto, field)
 
     if field == "dict_value":
-        return {key: inner(item) for key, item in content.fields.items()}
+        return {key: inner(item) for key, item in sorted(content.fields.items())}
     if field == "named_tuple_value":
         kind = _named_tuple(content.name, tuple(pair.key for pair in content.values))
         return kind(*(inner(pair.value) for pair in content.values))

@@ -342,9 +342,8 @@ def test_a_tape_trains_a_reference_variable(load):
     model = load("Served")
     with hl.GradientTape() as tape:
         y = model.signatures["serving_default"](ROWS)["y"]
-    np.testing.assert_allclose(
-        tape.gradient(y, model.variables[0]), ROWS.T @ np.ones([4, 2]), 0, 1e-6
-    )
+    gradient = tape.gradient(y, model.variables[0])
+    np.testing.assert_allclose(gradient, ROWS.T @ np.ones([4, 2]), atol=1e-6)
 
 
 def test_a_sparse_tensor_is_passed_whole_or_in_parts(load):

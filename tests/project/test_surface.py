@@ -122,13 +122,23 @@ VERSION_1 = [
     ),
 ]
 
+MODELS = names("save load Asset contains_saved_model", "saved_model.")
+OLD_MODELS = names(
+    """loader.load Builder builder.SavedModelBuilder simple_save build_tensor_info
+    build_signature_def predict_signature_def tag_constants.SERVING
+    signature_constants.DEFAULT_SERVING_SIGNATURE_DEF_KEY""",
+    "saved_model.",
+) + names("""train.export_meta_graph train.import_meta_graph wrap_function
+    graph_util.convert_variables_to_constants""")
+
 SURFACE = {
     "highlevel": EVERYWHERE
     + OPTIMIZERS
     + SESSIONS
+    + MODELS
     + names("save load train.Saver ExecutionContext"),
-    "highlevel.compat.v2": EVERYWHERE + OPTIMIZERS,
-    "highlevel.compat.v1": EVERYWHERE + SESSIONS + VERSION_1,
+    "highlevel.compat.v2": EVERYWHERE + OPTIMIZERS + MODELS,
+    "highlevel.compat.v1": EVERYWHERE + SESSIONS + VERSION_1 + MODELS + OLD_MODELS,
 }
 
 RAW_OPS = [
