@@ -223,6 +223,15 @@ def gradients_in_bodies():
     yield fail_each("gradients in bodies", job, gives(job()))
 
 
+def callbacks():
+    @hl.function
+    def job():
+        numbers = iter(hl.data.Dataset.range(3, 9))
+        return [hl.py_function(hl.square, [next(numbers)], hl.int64)]
+
+    yield fail_each("callbacks", job, gives(job()))
+
+
 GROUPS = {
     "updates": lambda: updates(eager_step, safetensors, checkpoint, saver_ops),
     "training": lambda: updates(step_with_a_loop),
@@ -230,7 +239,7 @@ GROUPS = {
     "ops": lambda: table(values, all_cases()),
     "gradients": lambda: table(gradients, differentiable_cases(tf)),
     "graphs": graphs,
-    "bodies": gradients_in_bodies,
+    "bodies": lambda: [*gradients_in_bodies(), *callbacks()],
 }
 
 counts = GROUPS[sys.argv[1]]()
