@@ -83,6 +83,7 @@ if _typing.TYPE_CHECKING:
     from highlevel._system.log import get_logger
 
     from . import (
+        autograph,
         bitwise,
         data,
         distribute,
@@ -124,7 +125,7 @@ else:
             "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
             "highlevel._ops.special": ("acos acosh asin asinh atan atan2 atanh cosh sinh tan"),
         },
-        modules="bitwise data distribute image lookup queue "
+        modules="autograph bitwise data distribute image lookup queue "
         "saved_model sparse strings summary test",
     )
 

@@ -92,7 +92,6 @@ HARMLESS = {
         "run_context": "after_run before_run",
         "session": "after_create_session",
     },
-    "the conversion keeps no log": {"alsologtostdout": "set_verbosity", "level": "set_verbosity"},
     "a real number is its own conjugate": {"conjugate": "matrix_transpose transpose"},
     "a partitioned variable is initialized whole": {"support_partition": "Constant"},
     "it names a node, and none is made": {
