@@ -194,6 +194,8 @@ def test_the_ops_of_savers_read_each_others_files(tmp_path, op, is_ours_first):
     grid, path = np.arange(-6, 6).reshape(3, 4), str(tmp_path / "m")
     dtypes = ["float32", "float64", "float16", "int8", "int32", "int64", "uint8", "bool"]
     wholes = {name: grid.astype(name) for name in dtypes} | {"string": grid.astype("S").astype("O")}
+    if is_ours_first and op == "SaveV2":  # TensorFlow cannot join slices of these, even its own.
+        del wholes["float16"], wholes["string"]
 
     names = [name for name in wholes for _ in range(2)]
     values = [writer.constant(part) for x in wholes.values() for part in (x[:, 1:], x[:, :1])]

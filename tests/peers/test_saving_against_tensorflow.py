@@ -63,6 +63,13 @@ def test_signatures_have_the_same_names(tmp_path):
     assert described(ours) == described(theirs)
 
 
+def test_tensorflow_lite_converts_ours(tmp_path):
+    _, (expected, *_) = save(ours, PROGRAMS["twin_layers"], tmp_path)
+    converted = theirs.lite.TFLiteConverter.from_saved_model(str(tmp_path / "model")).convert()
+    run = theirs.lite.Interpreter(model_content=converted).get_signature_runner()
+    assert_same(run(x=X)["output_0"], expected)
+
+
 # ---- From C ----
 
 

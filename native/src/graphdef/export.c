@@ -16,6 +16,7 @@ enum { STEM_BYTES = 64, HASH_DIGITS = 16, LABEL_BYTES = 32 };
 typedef struct named {
     char name[STEM_BYTES + HASH_DIGITS + 2];
     const ro_graph *function;
+    int32_t num_twins; /* Later functions that have the same contents, but names of their own. */
 } named;
 
 typedef struct library {
@@ -409,7 +410,7 @@ ro_tensor *ro_function_export(const ro_graph *function) {
  * TensorFlow refuses two functions of one name, even if they come from different GraphDefs. So the
  * name ends in a hash of the contents, which replaces that of an earlier export.
  */
-static void choose_name(named *self, const parts *contents) {
+static void choose_name(named *self, const parts *contents, int32_t twin) {
     const char *wanted = self->function->name, *last = strrchr(wanted, '_');
     bool has_hash = last && strlen(last + 1) == HASH_DIGITS &&
                     strspn(last + 1, "0123456789abcdef") == HASH_DIGITS;
@@ -422,16 +423,34 @@ static void choose_name(named *self, const parts *contents) {
 
     uint64_t hashes[] = {ro_hash(contents->signature.data, contents->signature.size),
                          ro_hash(contents->rest.data, contents->rest.size)};
-    snprintf(self->name + length, HASH_DIGITS + 2, "_%016" PRIx64, ro_hash(hashes, sizeof hashes));
+    snprintf(self->name + length, HASH_DIGITS + 2, "_%016" PRIx64,
+             ro_hash(hashes, sizeof hashes) + twin);
 }
 
+static bool takes_resources(const ro_graph *function) {
+    for (int32_t i = 0; i < function->parameters.count; i++) {
+        if (function->parameters.items[i]->dtype == RO_RESOURCE)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Equal functions are written once, unless they take variables: TensorFlow Lite's converter would
+ * freeze the variables of one call into the function, and so into all the other calls.
+ */
 static ro_status shelve(library *to, const ro_graph *function, const parts *contents) {
     named *entry = ro_calloc(1, sizeof *entry);
     if (!entry)
         return ro_failure();
 
     entry->function = function;
-    choose_name(entry, contents);
+    choose_name(entry, contents, 0);
+
+    named *first = ro_table_get(&to->by_name, entry->name, strlen(entry->name));
+    if (first && takes_resources(function))
+        choose_name(entry, contents, ++first->num_twins);
+
     if (ro_table_put(&to->by_address, &entry->function, sizeof function, entry)) {
         ro_free(entry);
         return ro_failure();
