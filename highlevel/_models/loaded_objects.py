@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
-import re
 import types
 from typing import Any
 
 from rawops import Tensor, errors
-from rawops._runtime import messages
+from rawops._runtime import files, messages
 from rawops._runtime.models import Model
 
+from .._checkpoints.object_graph import attribute_as_slot
 from .._state.keyed import KeyedVariable
 from .._state.resources import SavedResource
 from .._state.trackable import Trackable
@@ -21,7 +21,6 @@ from .loaded_functions import Library, LoadedFunction, LoadedTrace
 from .structures import dtype_of, shape_of
 
 _LISTS = ("trackable_list_wrapper", "trackable_tuple_wrapper")
-_SLOT = re.compile(r"_slot_(.+)_(\d{1,9})")
 _MOST_GAPS = 10_000_000  # Items of lists that were not saved, and come back as None.
 
 
@@ -96,8 +95,9 @@ def _slots_of(node: Any) -> list[tuple[str, int, int]]:
     saved = node.slot_variables
     slots = [(s.slot_name, s.original_variable_node_id, s.slot_variable_node_id) for s in saved]
     for child in node.children:
-        if found := _SLOT.fullmatch(child.local_name):
-            slots.append((found[1], int(found[2]), child.node_id))
+        link = attribute_as_slot(files.Link(child.local_name, 0, child.node_id))
+        if link.variable >= 0:
+            slots.append((link.name, link.variable, link.target))
     return slots
 
 
@@ -171,6 +171,8 @@ class _Revival:
             vars(value).update(children)
         elif isinstance(value, KeyedVariable):
             value._describe(_keyed_options(children), "_frozen" not in children)
+        elif isinstance(value, LoadedFunction) and "signatures" in children:  # It is the root.
+            vars(value)["signatures"] = children["signatures"]
         elif isinstance(value, dict):
             value.update(children)
         elif isinstance(value, list):

@@ -73,7 +73,7 @@ def test_a_checkpoint_or_a_function_can_be_the_root(tmp_path):
     assert_same(loaded.f(X), 2 * X)
 
     loaded = reloaded(tf.function(tf.exp, [ROWS]), tmp_path)
-    assert_same(loaded(X), np.exp(X))
+    assert_same([loaded(X), loaded.signatures["serving_default"](x=X)["output_0"]], [np.exp(X)] * 2)
 
 
 def test_a_step_is_one_op_again(tmp_path):
