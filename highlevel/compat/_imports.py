@@ -61,7 +61,7 @@ class _Finder:
         self.is_v1 = is_v1
         self._root = "compat.v1" if is_v1 else "compat.v2"
 
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+    def find_spec(self, name: str, *_where: Any) -> ModuleSpec | None:
         top, _, inner = name.partition(".")
         if top != "tensorflow":
             return None
