@@ -15,12 +15,11 @@ bash tools/copy_tree.sh "$tree"
 "$cmake" --install "$folder" --component python --prefix "$tree" >/dev/null
 "$(dirname "$cmake")/ctest" --test-dir "$folder/native" --output-on-failure --no-tests=error
 
-# The other instruction sets run the same lines again, and the benchmarks check no more of them.
+# The benchmarks check no more lines than the other tests.
 export PYTHONPATH="$tree" COVERAGE_FILE="$report/python.data"
 (
     cd "$tree"
-    "$python" -m coverage run -m pytest -q -n auto \
-        --ignore tests/ops/test_instruction_sets.py --ignore tests/project/test_benchmarks.py
+    "$python" -m coverage run -m pytest -q -n auto --ignore tests/project/test_benchmarks.py
 )
 
 status=0

@@ -137,7 +137,10 @@ static void attrs(void) {
         TF_StringInit(element);
         TF_StringCopy(element, words[i], strlen(words[i]));
     }
+
+    TF_TString large = ((TF_TString *)TF_TensorData(value))[2]; /* The tensor does not own it. */
     run("strings", with(new_op("StringUpper"), value));
+    TF_StringDealloc(&large);
 }
 
 static void lists_and_functions(void) {
