@@ -118,8 +118,17 @@ static ro_status drop(ro_keyed *table, int64_t row) {
 }
 
 ro_status ro_keyed_evict(ro_keyed *table) {
-    while (table->settings->max_rows && table->tally->count > table->settings->max_rows)
-        RO_TRY(drop(table, table->tally->oldest));
+    const int64_t extra =
+        table->settings->max_rows ? table->tally->count - table->settings->max_rows : 0;
+
+    for (int64_t i = 0, later = table->tally->oldest; extra > 0 && i < extra + AHEAD; i++) {
+        if (i < extra) {
+            ro_index_prefetch(table->index, ro_hash_of_row(table, later));
+            later = ro_record_at(table, later)->newer;
+        }
+        if (i >= AHEAD)
+            RO_TRY(drop(table, table->tally->oldest));
+    }
     return RO_OK;
 }
 
