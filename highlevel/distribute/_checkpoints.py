@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import rawops
-from rawops import TensorShape, errors
+from rawops import errors
 from rawops._runtime import PathLike, convert, files, mode, scopes
 
 from .._state.keyed import KeyedVariable

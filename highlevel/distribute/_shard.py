@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import rawops
 from rawops import Tensor, errors
 from rawops._runtime import convert, dtypes, files
@@ -69,6 +71,10 @@ class Shard:
     def gather(self, part: Part, indices: Bits) -> Bits:
         """Some rows."""
         return bits_of(self._variable(part).sparse_read(self._own(indices)))
+
+    def gather_bytes(self, indices: bytes) -> bytes:
+        """The same for the table itself, with no array to pickle."""
+        return self.gather(TABLE, np.frombuffer(indices, np.uint64)).tobytes()
 
     # Updates.
 

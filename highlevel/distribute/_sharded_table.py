@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 import rawops
-from rawops import Tensor, TensorShape, errors
-from rawops._runtime import DTypeLike, PathLike, ShapeLike, TensorLike, mode
+from rawops import Tensor, errors
+from rawops._runtime import PathLike, TensorLike, dtypes, mode
 from rawops._runtime.objects import WeakValues
 from rawops._runtime.tensors import Bits, bits_of, from_array, lent
 
@@ -18,18 +21,20 @@ from .. import initializers
 from .._autodiff.tape import GradientTape
 from .._ops.tensors import IndexedSlices
 from .._state.remote import RemoteTable
-from .._state.row_tables import RowTable, substituted
+from .._state.row_tables import substituted
 from .._state.slots import cast_gradient
 from .._state.variable import Variable
 from .._state.variable_cast import cast_for_update
 from .._state.variable_scatter import indices_and_values
 from ._actors import Actors
 from ._checkpoints import new_token, read_manifest, refuse_graphs, saving
-from ._initial import first_rows
 from ._layout import TABLE, Layout, Part, sent
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+# Ray puts a reply of up to this size in its message. It pickles all but bytes, which costs more.
+_MOST_INLINE_BYTES = 100_000
 
 # Tapes and optimizers know a table by identity, so a process has one object for each.
 _known = WeakValues()
@@ -83,8 +88,7 @@ class ShardedTable(RemoteTable):
             return initializers.Zeros()([0, *self._layout.dims[1:]], self.dtype)
 
         if self.num_shards == 1:
-            (rows,) = self._actors.call_all("gather", self._part, sent(indices))
-            return from_array(rows, self.dtype)
+            return self._gather_from_one(indices)
 
         dealt = self._layout.deal(indices, rawops.range(0, len(indices), 1))
         touched = {shard: pair for shard, pair in enumerate(dealt) if len(pair[0])}
@@ -96,6 +100,17 @@ class ShardedTable(RemoteTable):
             return from_array(replies[0], self.dtype)
         places = [places for _, places in touched.values()]
         return rawops.dynamic_stitch(places, [lent(reply, self.dtype) for reply in replies])
+
+    def _gather_from_one(self, indices: Tensor) -> Tensor:
+        dims = [len(indices), *self._layout.dims[1:]]
+        is_small = math.prod(dims) * self.dtype.size <= _MOST_INLINE_BYTES
+
+        if is_small and self._part == TABLE and indices.dtype is dtypes.int64:
+            (data,) = self._actors.call("gather_bytes", {0: [bits_of(indices).tobytes()]})
+            return from_array(np.frombuffer(data, f"u{self.dtype.size}").reshape(dims), self.dtype)
+
+        (rows,) = self._actors.call("gather", {0: (self._part, sent(indices))})
+        return from_array(rows, self.dtype)
 
     # Updating.
 

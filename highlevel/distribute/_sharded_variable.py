@@ -2,30 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
-import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import rawops
-from rawops import Tensor, TensorShape, errors
-from rawops._runtime import DTypeLike, PathLike, ShapeLike, TensorLike, mode
-from rawops._runtime.objects import WeakValues
-from rawops._runtime.tensors import Bits, bits_of, from_array, lent
+from rawops import Tensor
+from rawops._runtime import DTypeLike, ShapeLike, TensorLike
+from rawops._runtime.tensors import Bits, bits_of, lent
 
 from .. import initializers
-from .._autodiff.tape import GradientTape
-from .._ops.tensors import IndexedSlices
-from .._state.remote import RemoteTable
-from .._state.row_tables import RowTable, substituted
-from .._state.slots import cast_gradient
-from .._state.variable import Variable
 from .._state.variable_cast import cast_for_update
-from .._state.variable_scatter import indices_and_values
 from ._actors import Actors
-from ._checkpoints import new_token, read_manifest, refuse_graphs, saving
+from ._checkpoints import refuse_graphs
 from ._initial import first_rows
-from ._layout import TABLE, Layout, Part
+from ._layout import TABLE, Layout
 from ._sharded_table import ShardedTable
 
 
