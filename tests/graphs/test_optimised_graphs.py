@@ -182,3 +182,46 @@ def test_casts_clips_and_slopes_join_a_chain():
         return tf.cast(rawops.clip_by_value(slope, 0.0, 1.0), tf.float64)
 
     assert set(runs_by_op(f, tf.ones([50_000]))) == {"(fused)"}
+
+
+def layer(x, bias, gamma, variance, shortcut):
+    scale = tf.math.rsqrt(variance + 0.5) * gamma
+    y = tf.nn.bias_add(x * 2, bias) * tf.reshape(scale, [1, 1, -1])
+    return tf.nn.relu6(y + (bias - gamma * scale) + shortcut), y, scale
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("shape", [(300, 70, 1), (90, 80, 24), (7, 9, 512), (3, 5, 1300)])
+def test_a_layer_with_rows_is_one_pass_with_the_same_bits(shape, threads):
+    rawops.set_num_threads(threads)
+    rng = np.random.default_rng(0)
+    x, shortcut = tf.constant(rng.normal(size=(2, *shape)), tf.float32)
+    weights = [tf.Variable(rng.random(shape[-1], np.float32)) for _ in range(3)]
+    traced = tf.function(lambda x, shortcut: layer(x, *weights, shortcut))
+
+    for _ in range(2):
+        for got, want in zip(traced(x, shortcut), layer(x, *weights, shortcut), strict=True):
+            np.testing.assert_array_equal(got, want, strict=True)
+        weights[1].assign_add(weights[0])
+
+    with tf.profile() as profile:
+        traced(x, shortcut)
+    assert not {"BiasAdd", "Relu6"} & {total[0] for total in profile.ops}
+
+
+def test_a_step_between_the_links_of_a_chain_fails_in_its_turn():
+    total = tf.Variable(tf.zeros([100, 100]))
+
+    @tf.function(input_signature=[tf.TensorSpec([], tf.int32), tf.TensorSpec(None)])
+    def step(index, bias):
+        total.assign_add(tf.ones([100, 100]))
+        x = total * 2
+        return tf.nn.bias_add(x + tf.gather(tf.eye(3, 100), index), bias)
+
+    assert step(0, tf.ones([100]))[5, :2].numpy().tolist() == [4, 3]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="Gather"):
+        step(3, tf.ones([100]))
+    for shape in [], [1], [1, 100], [100, 100]:
+        with pytest.raises(tf.errors.InvalidArgumentError, match="BiasAdd"):
+            step(0, tf.ones(shape))
+    assert total[0, 0] == 6

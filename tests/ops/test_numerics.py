@@ -134,3 +134,9 @@ def test_the_incomplete_gamma_function_of_a_large_shape(a, deviations):
     assert lower[1] - lower[2] == pytest.approx(np.exp(exponent) / np.sqrt(2 * np.pi * a), rel=1e-5)
     assert lower[1] + float(rawops.igammac(a, x)) == pytest.approx(1, abs=1e-15)
     assert float(rawops.igamma_grad_a(a, x)) == pytest.approx((lower[2] - lower[0]) / 2, rel=1e-4)
+
+
+def test_erfc_keeps_its_precision_in_the_tail():
+    x = samples("float32")
+    exact = np.vectorize(math.erfc)(x.astype(np.float64))
+    assert worst_ulps(rawops.erfc(x).numpy(), exact) <= 1

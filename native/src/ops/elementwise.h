@@ -27,6 +27,9 @@ typedef struct ro_elementwise {
 ro_loop *ro_elementwise_loop(const ro_run *run);
 bool ro_elementwise_can_fail(const ro_run *run);
 
+/* The loop of an op that adds a vector along its first input's last axis, or NULL for any other. */
+ro_loop *ro_bias_loop(const ro_run *run);
+
 ro_status ro_elementwise_kernel(ro_run *run);
 
 /* Fields of a spec. The arguments initialize its ro_elementwise. */

@@ -5,8 +5,6 @@
 #include "core/profile.h"
 #include "kernels/pack.h"
 
-enum { LEAST_FUSED = 8192 };
-
 ro_status ro_job_poll(ro_job *job) {
     job->effort = 0;
     if (job->cancelled && atomic_load(job->cancelled))
@@ -88,21 +86,26 @@ static ro_status run_bodies(ro_frame *frame, const ro_step *step, ro_run *run) {
     return status;
 }
 
-RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
+RO_INLINE ro_run *aim(ro_frame *frame, const ro_step *step) {
     ro_run *run = &frame->run;
-    ro_tensor **inputs = ro_gather_inputs(frame, step);
-    ro_tensor **outputs = frame->slots + step->first_output;
-    int32_t count = step->num_inputs;
-    int64_t elements = 0;
 
+    ro_gather_inputs(frame, step);
     run->op = step->call->op;
     run->attrs = step->call->attrs;
-    run->out = outputs;
+    run->out = frame->slots + step->first_output;
     run->spares = frame->spares + step->first_output;
-    run->num_inputs = count;
+    run->num_inputs = step->num_inputs;
     run->num_outputs = step->num_outputs;
     run->donated = step->donated;
     run->node = step->node->name;
+    return run;
+}
+
+RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
+    ro_run *run = aim(frame, step);
+    ro_tensor *const *inputs = run->in, *const *outputs = run->out;
+    int32_t count = step->num_inputs;
+    int64_t elements = 0;
 
     ro_status status = step->bodies ? run_bodies(frame, step, run) : ro_run_op(run);
     if (status == RO_OK && !step->bodies) {
@@ -115,6 +118,13 @@ RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
 
     ro_drop_dead(frame, step);
     return status == RO_OK ? ro_job_tick(run->job, elements) : ro_blame_step(step->node);
+}
+
+ro_status ro_run_ahead(ro_frame *frame, const ro_step *step) {
+    ro_run *run = aim(frame, step);
+
+    run->donated = 0;
+    return ro_run_op(run);
 }
 
 /* ---- Elementwise steps. `count`, the number of inputs, is a constant in each use. ------------ */
@@ -167,12 +177,14 @@ RO_INLINE ro_status run_elementwise(ro_frame *frame, const ro_step **next, int32
     for (int32_t i = 0; i < count; i++)
         inputs[i] = frame->slots[step->inputs[i]];
 
-    const ro_tensor *model = model_input(step, inputs, count);
-    if (!model)
-        return RO_OK;
-    if (model->size >= LEAST_FUSED) {
+    const ro_tensor *model = step->adds_bias ? NULL : model_input(step, inputs, count);
+    if (!model || model->size >= RO_LEAST_FUSED) {
+        const ro_tensor *largest =
+            model ? model : inputs[count > 1 && inputs[1]->size > inputs[0]->size];
         const ro_step *end = step; /* Lending `next` itself would keep it out of a register. */
-        ro_status status = ro_run_chain(frame, model, &end);
+        ro_status status =
+            largest->size >= RO_LEAST_FUSED ? ro_run_chain(frame, largest, &end) : RO_OK;
+
         *next = end;
         return status;
     }

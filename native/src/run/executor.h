@@ -83,12 +83,18 @@ RO_INLINE void ro_drop_dead(ro_frame *frame, const ro_step *step) {
         ro_frame_drop(frame, *slot);
 }
 
+/* The fewest elements for which a chain of steps pays. */
+enum { RO_LEAST_FUSED = 8192 };
+
 /* Whether an input of an elementwise step has the shape of `model`, or is a scalar and may be. */
 RO_INLINE bool ro_input_fits(const ro_step *step, int32_t index, const ro_tensor *input,
                              const ro_tensor *model) {
     return input == model || (input->shape.rank == 0 && !(step->whole_inputs >> index & 1)) ||
            ro_shape_equal(input->shape, model->shape);
 }
+
+/* Runs a step before its turn, and leaves its inputs as they are. */
+ro_status ro_run_ahead(ro_frame *frame, const ro_step *step);
 
 /*
  * Runs as one the elementwise steps from `*next` on whose results have the shape of `model`, and

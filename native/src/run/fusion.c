@@ -4,6 +4,10 @@
  * A chain is found while the program runs, from the real shapes. It takes only steps that cannot
  * fail, and ends before any other, which then runs as usual. It rounds wherever the steps would, so
  * the bits are the same too, apart from which NaN comes of two.
+ *
+ * An operand may be a *row*, which is broadcast along the leading axes. The reads and the small
+ * steps that work out such rows run ahead of the chain. So a layer's bias, batch normalization,
+ * shortcut and activation are one pass, over the buffer that its product has just filled.
  */
 #include <stdalign.h>
 
@@ -13,13 +17,15 @@
 #include "run/executor.h"
 #include "state/variable.h"
 
-enum { MOST_LINKS = 16, MOST_BUFFERS = 6, BLOCK_BYTES = 2048 };
+enum { MOST_LINKS = 16, MOST_BUFFERS = 6, BLOCK_BYTES = 2048, MOST_AHEAD = 64 };
 
 /* Where a loop finds an operand: in a whole tensor, or in a block's buffer. */
 typedef struct place {
     char *data; /* NULL for a buffer. */
     int32_t buffer;
     int64_t step; /* In bytes; 0 for a scalar. */
+    int64_t
+        period; /* For a row, which is repeated to one block past its end: its length. Else 0. */
 } place;
 
 typedef struct link {
@@ -33,7 +39,8 @@ typedef struct chain {
     const ro_step *first, *end;
     const ro_tensor *model; /* Of the shape of every result. */
     link links[MOST_LINKS + 1];
-    int32_t num_links;
+    ro_tensor *rows[MOST_LINKS * RO_MAX_OPERANDS];
+    int32_t num_links, num_rows;
     int64_t widest;
 } chain;
 
@@ -44,11 +51,18 @@ typedef struct cursor {
     ro_loop *loop;
 } cursor;
 
+/* An operand of a cursor that is a row, and so goes back by a period whenever it passes one. */
+typedef struct wrap {
+    char **data, *end;
+    int64_t bytes;
+} wrap;
+
 static void run_blocks(void *argument, int64_t begin, int64_t end) {
     const chain *work = argument;
     const int64_t block = BLOCK_BYTES / work->widest;
     alignas(64) char buffers[MOST_BUFFERS][BLOCK_BYTES];
     cursor cursors[MOST_LINKS + 1], *last = cursors + work->num_links;
+    wrap wraps[MOST_LINKS * RO_MAX_OPERANDS], *last_wrap = wraps;
 
     for (cursor *one = cursors; one < last; one++) {
         const link *source = &work->links[one - cursors];
@@ -56,11 +70,14 @@ static void run_blocks(void *argument, int64_t begin, int64_t end) {
         one->loop = source->loop;
         for (int32_t i = 0; i < RO_MAX_OPERANDS; i++) {
             place operand = source->operands[i];
+            int64_t period = operand.period, step = operand.step;
 
-            one->data[i] =
-                operand.data ? operand.data + begin * operand.step : buffers[operand.buffer];
-            one->steps[i] = operand.step;
-            one->advances[i] = operand.data ? block * operand.step : 0;
+            one->data[i] = operand.data ? operand.data + (period ? begin % period : begin) * step
+                                        : buffers[operand.buffer];
+            one->steps[i] = step;
+            one->advances[i] = operand.data ? (period ? block % period : block) * step : 0;
+            if (period)
+                *last_wrap++ = (wrap){&one->data[i], operand.data + period * step, period * step};
         }
     }
 
@@ -70,6 +87,8 @@ static void run_blocks(void *argument, int64_t begin, int64_t end) {
             for (int32_t i = 0; i < RO_MAX_OPERANDS; i++)
                 one->data[i] += one->advances[i];
         }
+        for (const wrap *row = wraps; row < last_wrap; row++)
+            *row->data -= *row->data >= row->end ? row->bytes : 0;
     }
     for (cursor *one = cursors; one < last; one++)
         one->loop(one->data, one->steps, (end - begin - 1) % block + 1);
@@ -86,19 +105,43 @@ static link *producer(chain *work, int32_t slot) {
     return NULL;
 }
 
+/* Whether a small tensor has the last dimensions of the model, perhaps after some of length 1. */
+static bool is_row(const ro_tensor *input, const ro_tensor *model) {
+    ro_shape own = input->shape, whole = model->shape;
+    if (own.rank == 0 || own.rank > whole.rank || input->size >= RO_LEAST_FUSED)
+        return false;
+
+    while (own.rank > 0 && own.dims[0] == 1)
+        own = ro_subshape(own, 1, own.rank);
+    return ro_shape_equal(own, ro_subshape(whole, whole.rank - own.rank, whole.rank));
+}
+
+static bool takes_row(const ro_step *step, int32_t index, const ro_tensor *input,
+                      const ro_tensor *model) {
+    if (step->adds_bias)
+        return index == 1 && model->shape.rank >= 2 &&
+               ro_shape_equal(input->shape, RO_VECTOR(model->shape.dims[model->shape.rank - 1])) &&
+               is_row(input, model);
+    return step->call->op->spec.shape == ro_broadcast_rule && is_row(input, model);
+}
+
 static bool joins(chain *work, const ro_step *step) {
     bool is_full_size = false;
 
-    if (!step->loop || work->num_links == MOST_LINKS)
+    if (!step->loop)
         return false;
 
     for (int32_t i = 0; i < step->num_inputs; i++) {
         const ro_tensor *input = work->frame->slots[step->inputs[i]];
 
-        if (producer(work, step->inputs[i]) || ro_shape_equal(input->shape, work->model->shape))
+        if (producer(work, step->inputs[i]) || ro_shape_equal(input->shape, work->model->shape)) {
             is_full_size = true;
-        else if (!ro_input_fits(step, i, input, work->model))
+            if (step->adds_bias && i == 1)
+                return false;
+        } else if (!takes_row(step, i, input, work->model) &&
+                   (step->adds_bias || !ro_input_fits(step, i, input, work->model))) {
             return false;
+        }
     }
     return is_full_size;
 }
@@ -117,22 +160,37 @@ static bool reads_ahead(chain *work, const ro_step *step) {
     return true;
 }
 
+/* So can a small step that needs none of them. If it fails, it does so again in its own turn. */
+static bool runs_ahead(chain *work, const ro_step *step) {
+    if (!step->is_small || work->num_links == 0)
+        return false;
+
+    for (int32_t i = 0; i < step->num_inputs; i++) {
+        if (producer(work, step->inputs[i]) ||
+            work->frame->slots[step->inputs[i]]->size >= RO_LEAST_FUSED)
+            return false;
+    }
+    return ro_run_ahead(work->frame, step) == RO_OK;
+}
+
 static void find_links(chain *work) {
     const ro_program *program = work->frame->program;
-    const ro_step *step = work->end = work->first;
+    const ro_step *step = work->end = work->first, *last = program->steps + program->num_steps;
 
-    for (; step < program->steps + program->num_steps; step++) {
+    for (; step < last && step - work->end < MOST_AHEAD && work->num_links < MOST_LINKS; step++) {
         if (joins(work, step)) {
             work->links[work->num_links++] = (link){.step = step, .loop = step->loop};
             work->end = step + 1;
-        } else if (!reads_ahead(work, step)) {
+        } else if (!reads_ahead(work, step) && !runs_ahead(work, step)) {
             break;
         }
     }
 
-    /* The reads that no link came after are left for their own turn. */
-    while (step > work->end)
-        ro_frame_drop(work->frame, (--step)->first_output);
+    /* The steps that no link came after are left for their own turn. */
+    for (const ro_step *early = work->end; early < step; early++) {
+        for (int32_t i = 0; i < early->num_outputs; i++)
+            ro_frame_drop(work->frame, early->first_output + i);
+    }
 }
 
 static bool ends_at(const ro_step *step, int32_t slot) {
@@ -203,9 +261,45 @@ static place place_of(const ro_tensor *tensor) {
     return (place){.data = tensor->data, .step = tensor->shape.rank ? ro_sizeof(tensor->dtype) : 0};
 }
 
-static place place_of_input(chain *work, int32_t slot) {
+/* Repeats a row, so that a block can start anywhere in it. */
+static ro_status place_row(chain *work, const ro_tensor *row, place *operand) {
+    int64_t step = ro_sizeof(row->dtype), bytes = ro_tensor_bytes(row);
+    ro_tensor *repeated = ro_tensor_alloc(row->dtype, RO_VECTOR(row->size + BLOCK_BYTES / step));
+    if (!repeated)
+        return ro_failure();
+
+    char *data = repeated->data;
+    memcpy(data, row->data, bytes);
+    for (int64_t done = bytes; done < bytes + BLOCK_BYTES; done *= 2)
+        memcpy(data + done, data, ro_min(done, bytes + BLOCK_BYTES - done));
+
+    work->rows[work->num_rows++] = repeated;
+    *operand = (place){.data = data, .step = step, .period = row->size};
+    return RO_OK;
+}
+
+static ro_status place_input(chain *work, int32_t slot, place *operand) {
     const link *source = producer(work, slot);
-    return source ? source->operands[0] : place_of(work->frame->slots[slot]);
+    const ro_tensor *input = work->frame->slots[slot];
+
+    if (!source && input->shape.rank > 0 && input->size < work->model->size)
+        return place_row(work, input, operand);
+    *operand = source ? source->operands[0] : place_of(input);
+    return RO_OK;
+}
+
+/* An input of the chain that no link after this one reads, and that nothing else holds. */
+static ro_tensor *spent_input(const chain *work, const link *last) {
+    for (const link *one = work->links; one <= last; one++) {
+        for (const int32_t *slot = one->step->dying; *slot != RO_NO_SLOT; slot++) {
+            ro_tensor *input = work->frame->slots[*slot];
+
+            if (input && *slot < work->first->first_output && input->dtype == last->step->dtype &&
+                ro_shape_equal(input->shape, work->model->shape) && ro_tensor_is_writable(input))
+                return ro_ref(input);
+        }
+    }
+    return NULL;
 }
 
 /* A result that dies in the chain gets a buffer while one is free, and any other gets a tensor. */
@@ -220,8 +314,8 @@ static ro_status place_result(chain *work, link *one, const ro_step **busy_until
         }
     }
 
-    ro_tensor *result = ro_tensor_alloc(step->dtype, work->model->shape);
-    if (!result)
+    ro_tensor *result = spent_input(work, one);
+    if (!result && !(result = ro_tensor_alloc(step->dtype, work->model->shape)))
         return ro_blame_step(step->node);
 
     work->frame->slots[step->first_output] = result;
@@ -237,10 +331,10 @@ static ro_status place_operands(chain *work, const ro_tensor *destination) {
 
         if (step->role == RO_STEP_UPDATE && destination) {
             one->operands[1] = place_of(destination);
-            one->operands[2] = place_of_input(work, step->inputs[1]);
+            RO_TRY(place_input(work, step->inputs[1], &one->operands[2]));
         } else {
             for (int32_t i = 0; i < step->num_inputs; i++)
-                one->operands[i + 1] = place_of_input(work, step->inputs[i]);
+                RO_TRY(place_input(work, step->inputs[i], &one->operands[i + 1]));
         }
 
         if (destination && one == work->links + work->num_links - 1)
@@ -320,6 +414,8 @@ ro_status ro_run_chain(ro_frame *frame, const ro_tensor *model, const ro_step **
 
     if (destination)
         ro_end(&access, status);
+    while (work.num_rows > 0)
+        ro_unref(work.rows[--work.num_rows]);
     for (const ro_step *step = work.first; status == RO_OK && step < work.end; step++)
         ro_drop_dead(frame, step);
 

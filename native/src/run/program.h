@@ -27,8 +27,10 @@ typedef struct ro_step {
 
     /* What simplifying found out. */
     enum { RO_STEP_OTHER, RO_STEP_READ, RO_STEP_UPDATE } role; /* On a whole variable. */
-    bool runs_once;        /* Its outputs are the same in every iteration, so they are kept. */
-    ro_loop *loop;         /* If it is elementwise, and no value can make it fail. */
+    bool adds_bias; /* It has a loop, but takes only a vector along the last axis of an array. */
+    bool is_small;  /* It is pure, and static shapes say that its outputs are not worth fusing. */
+    bool runs_once; /* Its outputs are the same in every iteration, so they are kept. */
+    ro_loop *loop;  /* If it is elementwise, and no value can make it fail. */
     uint32_t whole_inputs; /* As in its ro_elementwise. */
     ro_dtype dtype;        /* Of the output of such a step, or of a read. */
 } ro_step;

@@ -161,6 +161,24 @@ static void mark_elementwise(const ro_program *program, ro_step *step) {
     }
 }
 
+static void mark_bias(ro_step *step) {
+    ro_run run = ro_run_of_node(step->node);
+
+    if (!step->loop && (step->loop = ro_bias_loop(&run))) {
+        step->adds_bias = true;
+        step->dtype = run.out[0]->dtype;
+    }
+}
+
+static bool is_small(const ro_step *step) {
+    for (int32_t i = 0; i < step->num_outputs; i++) {
+        int64_t size = step->node->outputs.items[i]->size;
+        if (size == RO_UNKNOWN || size >= RO_LEAST_FUSED)
+            return false;
+    }
+    return is_pure(step);
+}
+
 static void mark_variable_op(ro_step *step) {
     const ro_node *node = step->node;
 
@@ -199,8 +217,11 @@ static void simplify_steps(simplifier *state, bool is_looped) {
 
         if (is_looped && is_pure(step))
             mark_invariant(state, step);
-        if (!step->runs_once)
+        if (!step->runs_once) {
             mark_elementwise(program, step);
+            mark_bias(step);
+            step->is_small = is_small(step);
+        }
         mark_variable_op(step);
         program->steps[kept++] = *step;
     }

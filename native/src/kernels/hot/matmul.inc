@@ -124,11 +124,17 @@ __attribute__((noinline)) static void TYPED(any_tile)(const ro_product *product,
     else
         TYPED(tile_of_height)(rows, 1, product, a, b, to, stride, fits && accumulates);
 
-    for (int64_t j = 0; !fits && j < columns; j++) {
-        for (int64_t i = 0; i < rows; i++) {
-            T sum = spare[i * TILE_COLUMNS + j];
-            c[i * c_stride + j] = accumulates ? c[i * c_stride + j] + sum : sum;
+    for (int64_t i = 0; !fits && i < rows; i++) {
+        const T *sums = spare + i * TILE_COLUMNS;
+        T *row = c + i * c_stride;
+        int64_t j = 0;
+
+        for (; j + 4 <= columns; j += 4) {
+            QUAD sum = *(const QUAD *)(sums + j);
+            *(QUAD *)(row + j) = accumulates ? *(QUAD *)(row + j) + sum : sum;
         }
+        for (; j < columns; j++)
+            row[j] = accumulates ? row[j] + sums[j] : sums[j];
     }
 }
 

@@ -30,8 +30,19 @@ RO_INLINE W TYPED(erf)(W x) {
     return RO_ELEMENTARY(ro_erf, x);
 }
 
+/* In double precision, erfc(a) / (t exp(-a^2)) is a polynomial of t = 2 / (2 + a), up to most. */
 RO_INLINE W TYPED(erfc)(W x) {
-    return erfc(x);
+    static const double terms[] = {-0.0301786186071, 0.225863034485, -0.720902202394,
+                                   1.24230899829,    -1.19345307725, 0.620458138288,
+                                   -0.279264708899,  0.160859629545, 0.161591946478,
+                                   0.248654676572,   0.281963190825, 0.282098992738};
+    const double most = 10.1;
+    if (sizeof(W) == 8)
+        return erfc(x);
+
+    double a = fabs(x) > most ? most : fabs(x), t = 2 / (2 + a);
+    double tail = t * RO_POLYNOMIAL(t, terms) * RO_ELEMENTARY(ro_exp, -a * a);
+    return (W)(x < 0 ? 2 - tail : tail);
 }
 
 RO_PACKED_LOOP(unary, exp)

@@ -18,6 +18,24 @@ RO_INLINE int64_t tap_number(const ro_window *window, const ro_span *span, int64
     return row * window->axes[2].taps + span->first[2] + k;
 }
 
+/* A span's box of taps, with each distance in elements. */
+typedef struct tap_walk {
+    int64_t taps[RO_WINDOW_AXES], inputs[RO_WINDOW_AXES], weights[RO_WINDOW_AXES - 1];
+    int64_t channels, stride;
+} tap_walk;
+
+RO_INLINE tap_walk tap_walk_of(const ro_window_job *job, const ro_span *span) {
+    int64_t channels = job->channels, line = job->window->axes[2].taps * channels;
+
+    return (tap_walk){
+        .taps = {span->taps[0], span->taps[1], span->taps[2]},
+        .inputs = {span->steps[0] * channels, span->steps[1] * channels, span->steps[2] * channels},
+        .weights = {job->window->axes[1].taps * line, line},
+        .channels = channels,
+        .stride = span->stride * channels,
+    };
+}
+
 /* With a stride of 1, a span is like one output with many channels. Gives the outputs left. */
 RO_INLINE int64_t merge_outputs(const ro_span *span, int64_t *width) {
     *width *= span->stride == 1 ? span->count : 1;

@@ -7,48 +7,64 @@ typedef T VECTOR __attribute__((vector_size(RO_VECTOR_BYTES), aligned(sizeof(T))
 
 /* ---- Depthwise convolution ------------------------------------------------------------------- */
 
-/* Some vectors of channels of one output. `vectors` is a constant. */
-RO_INLINE void TYPED(weigh)(int vectors, const ro_window *window, const ro_span *span,
-                            int64_t channels, T *y, const T *x, const T *filter) {
-    VECTOR sums[GROUP] = {0};
+/* Some vectors of channels of some outputs, which share each weight. Both counts are constants. */
+RO_INLINE void TYPED(weigh)(int outputs, int vectors, const tap_walk *walk, T *y, const T *x,
+                            const T *filter) {
+    VECTOR sums[GROUP][GROUP] = {0};
 
-    RO_EACH_TAP(span, i, j, k) {
-        const VECTOR *inputs = (const VECTOR *)(x + ro_span_input(span, i, j, k) * channels);
-        const VECTOR *weights =
-            (const VECTOR *)(filter + tap_number(window, span, i, j, k) * channels);
+    RO_EACH_TAP(walk, i, j, k) {
+        const T *inputs = x + i * walk->inputs[0] + j * walk->inputs[1] + k * walk->inputs[2];
+        const T *weights =
+            filter + i * walk->weights[0] + j * walk->weights[1] + k * walk->channels;
 
         UNROLLED
-        for (int v = 0; v < vectors; v++)
-            sums[v] += inputs[v] * weights[v];
+        for (int v = 0; v < vectors; v++) {
+            VECTOR weight = ((const VECTOR *)weights)[v];
+
+            UNROLLED
+            for (int n = 0; n < outputs; n++)
+                sums[n][v] += ((const VECTOR *)(inputs + n * walk->stride))[v] * weight;
+        }
     }
 
     UNROLLED
-    for (int v = 0; v < vectors; v++)
-        ((VECTOR *)y)[v] = sums[v];
+    for (int n = 0; n < outputs; n++) {
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            ((VECTOR *)(y + n * walk->channels))[v] = sums[n][v];
+    }
 }
 
-static void TYPED(depthwise)(const ro_window_job *job, const ro_span *shared_span) {
-    const ro_window window = *job->window; /* Copies, which no store can be taken to change. */
-    const ro_span span = *shared_span;
-    const T *filter = job->other;
-    int64_t channels = job->channels;
+RO_INLINE void TYPED(weigh_channels)(int outputs, int vectors, const tap_walk *walk, T *y,
+                                     const T *x, const T *filter) {
+    int64_t c = 0;
 
-    for (int64_t n = 0; n < span.count; n++) {
-        const T *x = (const T *)job->from + n * span.stride * channels;
-        T *y = (T *)job->to + (span.output + n) * channels;
-        int64_t c = 0;
+    for (; c + vectors * LANES <= walk->channels; c += vectors * LANES)
+        TYPED(weigh)(outputs, vectors, walk, y + c, x + c, filter + c);
+    for (; c + LANES <= walk->channels; c += LANES)
+        TYPED(weigh)(outputs, 1, walk, y + c, x + c, filter + c);
+}
 
-        for (; c + GROUP * LANES <= channels; c += GROUP * LANES)
-            TYPED(weigh)(GROUP, &window, &span, channels, y + c, x + c, filter + c);
-        for (; c + LANES <= channels; c += LANES)
-            TYPED(weigh)(1, &window, &span, channels, y + c, x + c, filter + c);
+static void TYPED(depthwise)(const ro_window_job *job, const ro_span *span) {
+    const tap_walk walk =
+        tap_walk_of(job, span); /* A copy, which no store can be taken to change. */
+    int64_t channels = walk.channels, count = span->count, n = 0;
+    const T *filter = (const T *)job->other + tap_number(job->window, span, 0, 0, 0) * channels;
+    const T *x = (const T *)job->from + span->input * channels;
+    T *y = (T *)job->to + span->output * channels;
 
-        for (; c < channels; c++) {
+    for (; n + GROUP <= count; n += GROUP)
+        TYPED(weigh_channels)(GROUP, 2, &walk, y + n * channels, x + n * walk.stride, filter);
+    for (; n < count; n++)
+        TYPED(weigh_channels)(1, GROUP, &walk, y + n * channels, x + n * walk.stride, filter);
+
+    for (n = 0; channels % LANES != 0 && n < count; n++, x += walk.stride, y += channels) {
+        for (int64_t c = channels & -LANES; c < channels; c++) {
             T sum = 0;
 
-            RO_EACH_TAP(&span, i, j, k) {
-                sum += x[ro_span_input(&span, i, j, k) * channels + c] *
-                       filter[tap_number(&window, &span, i, j, k) * channels + c];
+            RO_EACH_TAP(&walk, i, j, k) {
+                sum += x[i * walk.inputs[0] + j * walk.inputs[1] + k * walk.inputs[2] + c] *
+                       filter[i * walk.weights[0] + j * walk.weights[1] + k * channels + c];
             }
             y[c] = sum;
         }

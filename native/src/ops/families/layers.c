@@ -2,6 +2,7 @@
 #include "kernels/arithmetic.h"
 #include "kernels/reduce.h"
 #include "kernels/walk.h"
+#include "ops/elementwise.h"
 #include "ops/gradient.h"
 
 /* The axis of the first input that a bias lies along. Its rank must be known. */
@@ -38,6 +39,12 @@ static ro_status bias_add(ro_run *run) {
     ro_walk_add(&walk, run->in[1]->data, value->dtype, strides);
     ro_walk_run(&walk, ro_loop_for(&ro_add_loops, value->dtype), run->threads);
     return RO_OK;
+}
+
+ro_loop *ro_bias_loop(const ro_run *run) {
+    if (run->op->spec.kernel != bias_add || strcmp(ro_attr_string(run, "data_format"), "NCHW") == 0)
+        return NULL;
+    return ro_loop_for(&ro_add_loops, run->in[0]->dtype);
 }
 
 static void bias_add_gradient(ro_backward *g) {

@@ -93,8 +93,14 @@ static ro_status pad(ro_run *run) {
         done.corner += ro_int_at(paddings, 2 * axis) * done.strides[axis] * size;
 
     /* Beside short rows, one fill of everything is faster than visiting each thin border. */
-    bool fills_first = run->op->spec.variant != MIRROR && input->shape.rank > 0 &&
-                       input->shape.dims[input->shape.rank - 1] < SHORT_ROW_BYTES / size;
+    int64_t row = 1; /* From the last axis that grows. */
+    for (int32_t axis = input->shape.rank - 1; axis >= 0; axis--) {
+        row *= input->shape.dims[axis];
+        if (input->shape.dims[axis] != run->out[0]->shape.dims[axis])
+            break;
+    }
+
+    bool fills_first = run->op->spec.variant != MIRROR && row < SHORT_ROW_BYTES / size;
     if (fills_first)
         ro_fill(run->out[0], run->num_inputs > 2 ? run->in[2]->data : NULL, run->threads);
 
