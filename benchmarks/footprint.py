@@ -53,6 +53,7 @@ def measure(libraries: list[str]) -> dict[str, Footprint]:
 
     The machine's speed drifts within seconds, so the two that a goal compares take turns.
     """
+    libraries = [name for name in libraries if name in PROGRAMS]
     commands = {
         name: [sys.executable, "-c", f"{PROGRAMS[name]}; {PRINT_PEAK}"] for name in libraries
     }

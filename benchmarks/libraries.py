@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,6 +16,7 @@ TITLES = {
     "numpy": "NumPy",
     "torch": "PyTorch",
     "jax": "JAX",
+    "litert": "LiteRT",
 }
 
 
@@ -40,6 +42,10 @@ def load(name: str) -> Library:
     if name == "jax":
         jax = import_module("jax")
         return Library(name, {"jax": jax}, jax.numpy.array, jax.numpy.array, jax.block_until_ready)
+    if name == "litert":  # By default it would take one thread, where the others take all.
+        litert = import_module("ai_edge_litert.interpreter")
+        modules = {"litert": litert, "threads": len(os.sched_getaffinity(0))}
+        return Library(name, modules, np.array, np.array)
 
     tf = import_module("highlevel.compat.v2" if name == "rawops" else "tensorflow")
     return Library(name, {"tf": tf}, tf.constant, tf.Variable)

@@ -10,6 +10,7 @@ from . import (
     linalg,
     models,
     programs,
+    serving,
     stores,
     threads,
     training,
@@ -27,5 +28,6 @@ ROWS = [
     *files.ROWS,
     *datasets.ROWS,
     *models.ROWS,
+    *serving.ROWS,
     *programs.ROWS,
 ]
