@@ -23,7 +23,7 @@ FRESH_BATCHES = 256
 class Case(NamedTuple):
     """How many keys there are, and how far apart. With no `shift`, they are random."""
 
-    count: int
+    keys: int
     shift: int | None = None
     max_rows: int | None = None
 
@@ -67,13 +67,13 @@ def measure_here(case: Case) -> dict[str, Any]:
     table, rows = hl.KeyedVariable([WIDTH], max_rows=case.max_rows), hl.ones([BATCH, WIDTH])
     table.sparse_read(keys_at(np.arange(BATCH)))
     before, start = resident_bytes("VmRSS"), time.process_time()
-    for first in range(0, case.count, BATCH):
-        table.scatter_add(keys_at(np.arange(first, min(first + BATCH, case.count))), 1.0)
+    for first in range(0, case.keys, BATCH):
+        table.scatter_add(keys_at(np.arange(first, min(first + BATCH, case.keys))), 1.0)
 
-    found = {"fill": (time.process_time() - start) / case.count}
-    found["bytes"] = (resident_bytes("VmHWM") - before) / case.count - 4 * WIDTH
-    picks = np.random.default_rng(0).integers(case.count, size=(FRESH_BATCHES, BATCH))
-    plain = hl.Variable(hl.ones([case.count, WIDTH]))
+    found = {"fill": (time.process_time() - start) / case.keys}
+    found["bytes"] = (resident_bytes("VmHWM") - before) / case.keys - 4 * WIDTH
+    picks = np.random.default_rng(0).integers(case.keys, size=(FRESH_BATCHES, BATCH))
+    plain = hl.Variable(hl.ones([case.keys, WIDTH]))
 
     def calls(variable: Any, batches: list[Any]) -> list[Callable[[], object]]:
         turns = itertools.cycle(batches)
@@ -86,7 +86,7 @@ def measure_here(case: Case) -> dict[str, Any]:
     for kind, count in ("same", 1), ("fresh", FRESH_BATCHES):
         found[kind] = best_seconds(calls(table, keys[:count]) + calls(plain, numbers[:count]))  # type: ignore[assignment]
 
-    if table.size() != case.count or not table.contains(keys[-1]).numpy().all():
+    if table.size() != case.keys or not table.contains(keys[-1]).numpy().all():
         raise AssertionError("the keyed variable has lost keys")
     return found
 

@@ -40,7 +40,6 @@ def learner(
     """A function that takes one step, and gives the mean squared error from before it."""
     optimizer = hl.optimizers.SGD(0.05)
 
-    @hl.function
     def step(ids: hl.Tensor, ratings: hl.Tensor) -> hl.Tensor:
         with hl.GradientTape() as tape:
             user, item = hl.unstack(hl.nn.embedding_lookup(table, place_of(ids)))
@@ -50,7 +49,8 @@ def learner(
         optimizer.apply_gradients([(tape.gradient(loss, table), table)])
         return loss / BATCH
 
-    return step
+    traced: Callable[..., hl.Tensor] = hl.function(step)
+    return traced
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from . import (
     files,
     from_c,
     graphs,
+    keyed,
     linalg,
     models,
     programs,
@@ -18,6 +19,7 @@ from . import (
 
 ROWS = [
     *eager.ROWS,
+    *keyed.ROWS,
     *graphs.ROWS,
     *training.ROWS,
     *convolutions.ROWS,

@@ -136,7 +136,8 @@ class _Revival:
         if kind == "constant":
             return library.tensor(number)
         if kind == "resource" and KeyedVariable._attribute in node.saveable_objects:
-            keyed = library.variables[number] = object.__new__(KeyedVariable)
+            keyed: Any = object.__new__(KeyedVariable)
+            library.variables[number] = keyed
             keyed._handle, keyed._name = library.tensor(number), self._names.get(number, "keyed")
             return keyed
         if kind == "resource":

@@ -172,7 +172,7 @@ class KeyedVariable(RowTable, SavedResource):
 
         captured = graph._capture(self._handle)
         captured._set_element(self.dtype, self.shape)
-        return captured  # type: ignore[no-any-return]
+        return captured
 
     ref = Operand.ref
 

@@ -46,7 +46,7 @@ class _Scratch(Variable):
         self._set_shape(value.shape)
 
     @property
-    def graph(self) -> Any:  # type: ignore[override]
+    def graph(self) -> Any:
         """That of the table, where an optimizer keeps the rest of its state."""
         return self._table.graph if self._table._eager is None else None
 
@@ -68,7 +68,7 @@ def step_rows(
     table: KeyedVariable,
     gradient: Any,
     slots: Sequence[KeyedSlot],
-    step: Callable[[IndexedSlices, Variable, list[Variable]], list[Any]],
+    step: Callable[[IndexedSlices, Variable, Sequence[Variable]], list[Any]],
 ) -> Any:
     """Call `step(gradient, rows, slots)`, which gives its ops. In a graph, give the last op."""
     if not isinstance(gradient, IndexedSlices):
@@ -97,7 +97,7 @@ def step_with(optimizer: Any, table: KeyedVariable, gradient: Any, rate: Tensor)
         if isinstance(value, KeyedSlot) and value._table is table:
             slots[id(value)] = value
 
-    def step(gradient: IndexedSlices, rows: Variable, rest: list[Variable]) -> Any:
+    def step(gradient: IndexedSlices, rows: Variable, rest: Sequence[Variable]) -> Any:
         stand_ins = dict(zip([id(table), *slots], [rows, *rest], strict=True))
         copy = object.__new__(type(optimizer))
         vars(copy).update(substituted(state, lambda value: stand_ins.get(id(value), value)))

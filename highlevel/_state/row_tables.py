@@ -22,13 +22,13 @@ class RowTable:
     def sparse_read(self, indices: TensorLike, name: str | None = None) -> Tensor:
         """The rows that `indices` pick."""
 
-    @abc.abstractmethod
     def _new_slot(self, name: str, fill: float, others: Sequence[Any]) -> Any:
         """A table whose rows are kept beside these, and which is none of `others`."""
+        raise ValueError(f"{self.name!r} is a slot, which cannot be trained")
 
-    @abc.abstractmethod
     def _step(self, optimizer: Any, gradient: Any, rate: Tensor) -> Any:
         """Have an optimizer take its step where the rows are. In a graph, give the op."""
+        raise ValueError(f"{self.name!r} is a slot, which cannot be trained")
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NoReturn:
         raise TypeError(

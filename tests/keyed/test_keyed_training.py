@@ -130,6 +130,8 @@ def test_a_step_that_fails_changes_nothing():
         optimizer.apply([hl.IndexedSlices(rows, [5])] * 2, [table, plain])
     with pytest.raises(TypeError, match="must be IndexedSlices"):
         optimizer.apply([rows], [table])
+    with pytest.raises(ValueError, match="is a slot"):
+        step_on(optimizer.variables[2], optimizers.SGD(), [1])
     with pytest.raises(NotImplementedError, match="read their rows outside"):
         hl.recompute_grad(lambda x: x * table.sparse_read(1))(rows)
     assert as_dict(table) == {1: [1, 1]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -159,7 +160,9 @@ class Optimizer:
         """All that happens to one variable. In a graph, the result has the ops."""
         if isinstance(variable, highlevel.Variable):
             return [self._step(gradient, variable, slots, scalars), constrain(variable)]
-        return [variable._step_rows(gradient, slots, lambda *rows: self._steps(*rows, scalars))]
+
+        step = functools.partial(self._steps, scalars=scalars)
+        return [variable._step_rows(gradient, slots, step)]
 
     def _step(self, gradient: Any, variable: Any, slots: list[Any], scalars: list[Tensor]) -> Any:
         """Step one variable, given its slots and the hyperparameters. In a graph, give the op."""
@@ -183,10 +186,11 @@ class Optimizer:
             raise ValueError(f"{type(self).__name__} has no slot named {name!r}")
 
         slots = self._slots.setdefault(name, {})
-        if variable.ref() not in slots and isinstance(variable, RowTable):
+        key = variable.ref()
+        if key not in slots and isinstance(variable, RowTable):
             fill = self._slot_fills[name]
-            slots[variable.ref()] = variable._new_slot(f"{self._name}/{name}", fill, ())
-        elif variable.ref() not in slots:
+            slots[key] = variable._new_slot(f"{self._name}/{name}", fill, ())
+        elif key not in slots:
             # A graph numbers the names that repeat. Eager mode does not.
             ends = [self._slot_labels.get(slot) or self._name for slot in self._slot_fills]
             place = list(self._slot_fills).index(name)
@@ -194,8 +198,8 @@ class Optimizer:
             label = f"{plain_name(variable)}/{ends[place]}" + (f"_{number}" if number else "")
             with beside(variable):
                 label = get_variable_scope()._full_name(label)
-            slots[variable.ref()] = new_slot(variable, label, self._slot_fills[name], Variable)
-        return slots[variable.ref()]
+            slots[key] = new_slot(variable, label, self._slot_fills[name], Variable)
+        return slots[key]
 
     def _checkpoint_children(self) -> dict[str, object]:
         return dict(self._own_state.get(outermost_graph(), {}))
@@ -235,7 +239,7 @@ def _usable(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
         if gradient is None:
             continue
 
-        gradient = checked_gradient(gradient, variable)
+        gradient = checked_gradient(gradient, variable)  # type: ignore[arg-type]
         if (dtype := values_of(gradient).dtype) is not variable.dtype:
             raise TypeError(
                 f"{variable.name} is {variable.dtype.name}, but its gradient is {dtype.name}"
