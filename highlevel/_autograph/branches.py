@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,6 +11,7 @@ from rawops._runtime import GraphTensor, mode
 from .._graphs.alternatives import either
 from .._graphs.bodies import Body, Layout, is_composite
 from . import values
+from .aliases import parts_of, unshared
 from .state import Contents, Conversion, Place, Unbound, Unconvertible, scratch
 from .values import Conflict, Mismatch
 
@@ -31,11 +31,11 @@ def stage_if(
     """
     graph: Any = mode.current_graph()
     bodies = Body(graph, "then"), Body(graph, "else")
+    own = unshared([place.get() for place in variables])
     before = {place: place.get() for place in variables}
-    aliases: set[Place] = set()
-    ends = [_build(conversion, *side, before, aliases) for side in zip(bodies, blocks, strict=True)]
+    ends = [_build(conversion, *side, before, own) for side in zip(bodies, blocks, strict=True)]
 
-    results, merged = _Results(bodies), {}
+    results, merged, sides = _Results(bodies), {}, {}
     for place in ends[0] | ends[1]:
         now = place.get()
         first, second = (end.get(place, now) for end in ends)
@@ -46,6 +46,7 @@ def stage_if(
             continue
         try:
             merged[place] = results.merged(place, first, second)
+            sides[place] = values.opened(first)[0], values.opened(second)[0]
         except Mismatch as error:
             merged[place] = _constant(conflict(conversion, place, error, place in before))
 
@@ -54,29 +55,38 @@ def stage_if(
     outputs = iter(graph._add_if("cond", predicate, *bodies).outputs)
 
     for place, make in merged.items():
-        value = make(outputs)
-        if place in aliases and ends[0][place] is not ends[1][place]:
-            value = copy.copy(value)
-            conversion.copies[id(value)] = value
-
-        place.set(value)
+        place.set(make(outputs))
         if place not in before:
             conversion.note_carried(place)
+    _note_copies(conversion, sides, own)
+
+
+def _note_copies(conversion: Conversion, sides: dict[Place, Any], own: set[int]) -> None:
+    """Tell which parts of the places' new values stand for objects that have other names."""
+    columns = zip(*sides.values(), strict=True)
+    shared = {key for column in columns for key in conversion.aliases.shared(column, own)}
+
+    for place, pair in sides.items():
+        value = values.opened(place.get())[0]
+        if isinstance(value, Conflict) or not shared:
+            continue
+
+        bound = [side for side in pair if not isinstance(side, Unbound)]
+        for made, *sources in zip(*map(parts_of, (value, *bound)), strict=True):
+            if any(source is not made for source in sources):
+                conversion.note_copy(made, [source for source in sources if id(source) in shared])
 
 
 def _build(
-    conversion: Conversion, body: Body, block: _Block, before: dict[Place, Any], aliases: set[Place]
+    conversion: Conversion, body: Body, block: _Block, before: dict[Place, Any], own: set[int]
 ) -> dict[Place, Any]:
-    """Build one side, undo it, and give its values. Add the locals that share a container."""
+    """Build one side, undo it, and give its values. What it makes is added to `own`."""
     with conversion.staging(body) as journal:
         block()
     ends = {place: place.get() for place in before} | journal.undo(body)
 
+    own |= journal.new
     for place, value in before.items():
-        end = ends[place]
-        is_own = id(end) in (conversion.new if end is value else journal.new)
-        if isinstance(end, list | dict) and (not is_own or id(end) in conversion.copies):
-            aliases.add(place)
         place.set(value)
     return ends
 

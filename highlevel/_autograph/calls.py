@@ -76,8 +76,8 @@ def run_converted(function: Callable[..., Any], /, *args: Any, **kwargs: Any) ->
     try:
         with using(conversion):
             result = converted(function)(*args, **kwargs)
-        if conversion.ended_by:
-            raise conversion.ended_by
+        if reason := conversion.ended_by or conversion.aliases.out_of_date(result):
+            raise reason
 
         # A later call would not see such a change. With no call to run eagerly, it is let by.
         if isinstance(graph, Trace) and graph._is_called and not graph._outer:

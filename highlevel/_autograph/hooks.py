@@ -13,6 +13,7 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import EagerTensor, Operand, convert
 
+from .._autodiff.tape import GradientTape
 from .._graphs.bodies import note_staging
 from ..debugging import Assert
 from . import items
@@ -212,8 +213,10 @@ def _why_unbound(name: str) -> str:
 
 def callee(function: Any) -> Any:
     """What to call in the place of a callable."""
-    if current() is None:
+    if (conversion := current()) is None:
         return function
+    if function is GradientTape:
+        conversion.aliases.note_tape()
     if type(function) is BuiltinMethodType and function.__name__ in _MUTATORS:
         changing(function.__self__)
 
@@ -261,6 +264,8 @@ def changing(value: Any) -> Any:
     """A value that may be about to change in place."""
     if isinstance(value, CONTAINERS) and (conversion := current()):
         conversion.note(Contents(value))
+    elif isinstance(value, Tensor) and (conversion := current()):
+        conversion.check_changeable(value)
     return value
 
 

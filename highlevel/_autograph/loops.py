@@ -18,8 +18,9 @@ from rawops._runtime import GraphTensor, convert, mode
 from .._graphs.alternatives import either, in_any_iteration
 from .._graphs.bodies import Body, Layout, is_composite
 from . import values
+from .aliases import parts_of, unshared
 from .branches import check_written, conflict
-from .state import Contents, Conversion, Place, Unbound, scratch
+from .state import Contents, Conversion, Place, Unbound, has_graph_tensor, scratch
 from .values import Conflict, Mismatch
 
 _MOST_PASSES = 20
@@ -51,14 +52,14 @@ def stage_loop(
         predicate, iterate, left = _limited(predicate, iterate, limit)
         variables = [*variables, left]
 
-    goes_on = scratch(predicate)
+    goes_on, own = scratch(predicate), unshared([place.get() for place in variables])
     carries = {place: _Carry(place, options, is_local=True) for place in (goes_on, *variables)}
 
     for _ in range(_MOST_PASSES):
         body = Body(graph, "body")
         with conversion.staging(body) as journal:
             for carry in carries.values():
-                carry.enter(body)
+                carry.enter(conversion, body)
             goes_on.set(iterate())
 
         ends = {place: place.get() for place in carries} | journal.undo(body)
@@ -68,13 +69,20 @@ def stage_loop(
             if place not in carries or not carries[place].is_local:
                 check_written(conversion, place, place.get(), ends[place])
 
-        if all([carry.settle(conversion, body, ends[place]) for place, carry in carries.items()]):
+        kept = {place: values.opened(ends[place])[0] for place in carries}
+        lasting = [kept[x] for x in carries if x in wanted or carries[x].is_bound is not False]
+        shared = conversion.aliases.shared(lasting, own | journal.new)
+        shared |= conversion.aliases.shared([carry.value for carry in carries.values()], own)
+
+        settled = [carry.settle(conversion, body, ends[place]) for place, carry in carries.items()]
+        settled += [carry.share(kept[place], shared) for place, carry in carries.items()]
+        if all(settled):
             break
     else:
         conversion.refuse("changes other Python objects in each iteration")
 
     for place in wanted:
-        carries[place].add_late(conversion, body, ends[place])
+        carries[place].add_late(conversion, body, ends[place], shared)
     _add_node(conversion, graph, body, list(carries.values()))
 
 
@@ -149,35 +157,58 @@ class _Carry:
     def __init__(self, place: Place, options: LoopOptions, is_local: bool) -> None:
         self.is_local, self.parts = is_local, dict[int, _Part]()
         self._place, self._options = place, options
-        self._value, self._is_bound = values.opened(place.get())
+        self.value, self.is_bound = values.opened(place.get())
+
+        # By their number in `parts_of`, the objects with other names that the parts may be.
+        self._originals: dict[int, list[Any]] = {}
+        self._entered = self.value
 
         # A local that the body binds will change, unless it is a variable that is updated in place.
         with contextlib.suppress(Mismatch):
             leaves = self._leaves() if is_local else []
-            for i, leaf in enumerate(leaves[:-1] if isinstance(self._is_bound, bool) else leaves):
+            for i, leaf in enumerate(leaves[:-1] if isinstance(self.is_bound, bool) else leaves):
                 if isinstance(leaf, (Tensor, *values.CONSTANTS)) or is_composite(leaf):
                     self._carry(i, leaf)
 
     def _leaves(self) -> list[Any]:
-        return [*values.leaves_of(self._value), self._is_bound]
+        return [*values.leaves_of(self.value), self.is_bound]
 
     def _carry(self, i: int, leaf: Any, like: Layout | None = None) -> None:
         declared = (shape for value, shape in self._options.shape_invariants if value is leaf)
         invariant = next(map(TensorShape, declared), None) if not is_composite(leaf) else None
         self.parts[i] = _Part(leaf, values.laid_out(leaf, like), invariant)
 
-    def _put(self, leaves: dict[int, Any]) -> None:
+    def _put(self, conversion: Conversion, leaves: dict[int, Any]) -> Any:
         *inner, is_bound = (leaves.get(i, leaf) for i, leaf in enumerate(self._leaves()))
-        value = values.packed(self._value, inner)
+        value = values.packed(self.value, inner)
         self._place.set(values.closed(self._place.key, value, is_bound))
 
-    def enter(self, body: Body) -> None:
+        for i, part in enumerate(parts_of(value) if self._originals else ()):
+            if i in self._originals:
+                conversion.note_copy(part, self._originals[i])
+        return value
+
+    def enter(self, conversion: Conversion, body: Body) -> None:
         """Give the place the value that it has at the start of any iteration."""
-        self._put({i: part.enter(body) for i, part in self.parts.items()})
+        leaves = {i: part.enter(body) for i, part in self.parts.items()}
+        self._entered = self._put(conversion, leaves)
+
+    def share(self, end: Any, shared: set[int]) -> bool:
+        """Take note of the parts that are copies. Give False if the body did not know of one."""
+        if self.is_bound is False or isinstance(self.value, Conflict) or not shared:
+            return True
+
+        known = len(self._originals)
+        parts = zip(*map(parts_of, (self.value, self._entered, end)), strict=True)
+        for i, (first, entered, last) in enumerate(parts):
+            originals = [part for part in (first, last) if id(part) in shared]
+            if originals and not first is entered is last:
+                self._originals.setdefault(i, []).extend(originals)
+        return len(self._originals) == known
 
     def settle(self, conversion: Conversion, body: Body, end: Any) -> bool:
         """Take the value at the end of the body. Give False if the body must be built again."""
-        if self._is_bound is False or isinstance(self._value, Conflict):
+        if self.is_bound is False or isinstance(self.value, Conflict):
             return True
         try:
             if not isinstance(end, Conflict):
@@ -185,7 +216,7 @@ class _Carry:
         except Mismatch as error:
             end = conflict(conversion, self._place, error, self.is_local)
 
-        self._value, self._is_bound, self.parts = end, True, {}
+        self.value, self.is_bound, self.parts, self._originals = end, True, {}, {}
         return False
 
     def _settle(self, body: Body, value: Any, is_bound: Any) -> bool:
@@ -193,7 +224,7 @@ class _Carry:
             raise Mismatch("a value and none")
 
         is_settled = True
-        pairs = [*values.paired(self._value, value), (self._is_bound, is_bound)]
+        pairs = [*values.paired(self.value, value), (self.is_bound, is_bound)]
         for i, (first, last) in enumerate(pairs):
             part = self.parts.get(i)
             if part is None and values.is_same(first, last):
@@ -212,19 +243,21 @@ class _Carry:
                     is_settled &= part.settle(end)
         return is_settled
 
-    def add_late(self, conversion: Conversion, body: Body, end: Any) -> None:
+    def add_late(self, conversion: Conversion, body: Body, end: Any, shared: set[int]) -> None:
         """Carry out of the loop a value that the place gets first in it."""
-        if self._is_bound is not False or isinstance(end, Unbound):
+        if self.is_bound is not False or isinstance(end, Unbound):
             return
 
-        self._value, self._is_bound = values.opened(end)
+        self.value, self.is_bound = values.opened(end)
         try:
             leaves = self._leaves()
             for i, leaf in enumerate([] if isinstance(end, Conflict) else leaves):
                 if isinstance(leaf, GraphTensor) or is_composite(leaf) or i == len(leaves) - 1:
                     self._add_late(body, i, leaf)
+            parts = enumerate(parts_of(self.value))
+            self._originals = {i: [x] for i, x in parts if id(x) in shared and has_graph_tensor(x)}
         except Mismatch as error:
-            self._value = conflict(conversion, self._place, error, self.is_local)
+            self.value = conflict(conversion, self._place, error, self.is_local)
 
     def _add_late(self, body: Body, i: int, leaf: Any) -> None:
         with body.as_default():
@@ -237,11 +270,11 @@ class _Carry:
 
     def leave(self, conversion: Conversion) -> None:
         """Give the place its value after the loop."""
-        if isinstance(self._value, Conflict):
-            self._place.set(self._value)
+        if isinstance(self.value, Conflict):
+            self._place.set(self.value)
             return
 
-        self._put({i: part.leaf for i, part in self.parts.items()})
+        self._put(conversion, {i: part.leaf for i, part in self.parts.items()})
         if self.parts and not self.is_local:
             conversion.note_carried(self._place)
 

@@ -19,6 +19,7 @@ from rawops._runtime.graphs import GraphCore
 from .. import nest
 from .._graphs.bodies import note_staging
 from .._graphs.tracing import PythonControlFlow
+from .aliases import Aliases
 from .jumps import RESULT
 from .source import is_library
 
@@ -230,20 +231,27 @@ class Conversion:
         self.new: set[int] = set()
         self.is_read_first: dict[Place, bool] = {}
         self.carried: dict[Place, PythonControlFlow] = {}
-
-        # By id, the containers that stand for whichever of two others a branch chose.
-        self.copies: dict[int, Any] = {}
+        self.aliases = Aliases()
 
     def note(self, place: Place, reads: bool = True) -> None:
         """A place is about to be written, with a value that may depend on its old one."""
-        if id(place.owner) in self.copies:
-            self.refuse(f"chooses a Python {type(place.owner).__name__}, which is then changed")
+        self.check_changeable(place.owner)
         if id(place.owner) not in self.new:
             self.is_read_first.setdefault(place, reads or bool(self.journals))
             if self.since_staging:
                 self.since_staging.note(place)
         for journal in self.journals:
             journal.note(place)
+
+    def check_changeable(self, value: Any) -> None:
+        """Refuse to change in place what is one object in Python and several in the graph."""
+        if kind := self.aliases.kind_of(value):
+            self.refuse(f"chooses {kind}, which is then changed")
+
+    def note_copy(self, copy: Any, originals: list[Any]) -> None:
+        """A staged statement gives `copy` where Python might give one of the `originals`."""
+        problem = "chooses a variable, which is used after an update, on a new tape or in a call"
+        self.aliases.add(copy, originals, Unconvertible(problem))
 
     def note_new(self, value: Any) -> None:
         """An object has just been made, and so have those that only it refers to."""

@@ -135,6 +135,123 @@ def a_list_is_chosen(n, state):
     return len(large)
 
 
+@case("chooses a Python list, which is then changed")
+def a_nested_list_is_chosen(n, state):
+    chosen = {"rows": state.rows} if n > 1 else {"rows": []}
+    chosen["rows"].append(n)
+    return len(state.rows)
+
+
+@case("chooses a Python dict, which is then changed")
+def the_original_of_a_choice_changes(n, state):
+    chosen = state.table if n > 1 else {"a": 5}
+    state.table["a"] = 7 * n
+    return chosen["a"]
+
+
+@case("chooses a Python list, which is then changed")
+def a_branch_may_end_an_alias(n, state):
+    first = second = [n]
+    if n > 1:
+        second = [-n]
+    second[0] = 10 * n
+    return first[0]
+
+
+@case("chooses a Python list, which is then changed")
+def a_branch_may_start_an_alias(n, state):
+    if n > 1:
+        first = second = [n]
+    else:
+        first, second = [-n], [n + 1]
+    second[0] = 10 * n
+    return first[0]
+
+
+@case("chooses a Python ndarray, which is then changed")
+def an_array_is_chosen(n, state):
+    chosen = state.array if n > 1 else np.ones(1)
+    chosen += 1
+    return state.array[0]
+
+
+@case("chooses a Python dict, which is then changed")
+def a_loop_rebinds_a_dict(n, state):
+    table = state.table
+    for _ in range(n):
+        table["a"] += 1
+        table = table
+    return state.table["a"]
+
+
+@case("chooses a Python list, which is then changed")
+def a_loop_ends_with_an_alias(n, state):
+    row, other = [n], [n]
+    for _ in range(n):
+        row[0] += 1
+        row = other
+    return other[0]
+
+
+@case("chooses a variable, which is then changed")
+def a_variable_is_chosen(n, state):
+    v = state.a if n > 1 else state.b
+    v += 1
+    return 10 * state.a + state.b
+
+
+@case("chooses a variable, which is then changed")
+def a_variable_is_chosen_twice_and_kept_in_a_dict(n, state):
+    held = {"v": state.a if n > 1 else state.b}
+    if n > 2:
+        held["v"] = hl.constant(0.0)
+    held["v"] *= 3
+    return 10 * state.a + state.b
+
+
+@case("chooses a variable, which is then changed")
+def a_loop_swaps_variables(n, state):
+    v, w = state.a, state.b
+    for _ in range(n):
+        v += 1
+        v, w = w, v
+    return 10 * state.a + state.b
+
+
+@case("chooses a variable, which is used after an update")
+def a_chosen_variable_is_read_after_an_update(n, state):
+    v = state.a if n > 1 else state.b
+    state.a.assign_add(1)
+    return v
+
+
+@case("chooses a variable, which is used after an update")
+def a_chosen_variable_is_read_in_a_loop_that_updates_it(n, state):
+    v, total = state.a if n > 1 else state.b, 0.0
+    for _ in range(n):
+        total += v
+        state.a.assign_add(1)
+    return total
+
+
+@case("chooses a variable, .* on a new tape")
+def a_variable_is_chosen_before_its_tape(n, state):
+    v = state.a if n > 1 else state.b
+    with hl.GradientTape() as tape:
+        y = v * v + state.a
+    return tape.gradient(y, state.a)
+
+
+@case("chooses a variable, .* in a call")
+def a_chosen_variable_is_passed_on(n, state):
+    @hl.function
+    def bump(v):
+        v += 1
+
+    bump(state.a if n > 1 else state.b)
+    return 10 * state.a + state.b
+
+
 @case("advances a Python iterator")
 def an_iterator_advances(n, state):
     for _ in range(n):
@@ -171,6 +288,7 @@ def a_comprehension(n, state):
 def results(function, wrap):
     state = types.SimpleNamespace(count=0, rows=[], table={"a": 1}, members=set())
     vars(state).update(array=np.zeros(1), queue=collections.deque(), numbers=itertools.count())
+    vars(state).update(a=hl.Variable(1.0), b=hl.Variable(2.0))
     run = wrap(lambda n: function(n, state))
     return [None if (x := run(hl.constant(n))) is None else float(x) for n in (2, 1, 3)]
 
@@ -185,6 +303,26 @@ def test_it_runs_eagerly(function, message):
     assert function is a_variable_is_made_in_each_call or (
         0 < warning.lineno - function.__code__.co_firstlineno < 7
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_choices_that_lose_nothing_stay_in_the_graph():
+    def step(n, state):
+        with hl.GradientTape() as tape:
+            h, sums = state.a, {"all": [0.0]}
+            for _ in range(n):
+                h = h * (state.a if n > 1 else state.b)
+                sums = {"all": [sums["all"][0] + h]}
+            if n > 2:
+                sums = {"all": [h]}
+            sums["all"].append(h)
+            loss = sum(sums["all"])
+
+        state.a.assign_sub(0.01 * tape.gradient(loss, state.a))
+        state.b.assign(state.a if n > 1 else state.b)
+        return loss
+
+    assert results(step, hl.function) == pytest.approx(results(step, lambda run: run))
 
 
 def test_only_that_signature_runs_eagerly():
