@@ -38,9 +38,21 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """argparse ends a command's list of `words` at the first option, but they may go on after."""
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(argv)
+
+    if rest and (arguments.run is not call.run or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.words = [*arguments.words, *rest]
+    return arguments
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(argv)
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()

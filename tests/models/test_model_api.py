@@ -197,10 +197,13 @@ def test_a_signature_may_have_many_inputs_or_name_nothing(edited):
         meta_graph.signature_def["wide"].outputs["y"].name = "y:0"
         meta_graph.signature_def["broken"].outputs["y"].name = "y:1"
         meta_graph.signature_def["absent"].outputs["op"].name = "nothing"
+        meta_graph.signature_def["idle"].inputs["x"].name = "x:0"
 
     model = started(edited(change))
     assert call(model, "wide", x39=[1.0, 1.0]) == {"y": [2, 3]} and not model.missing_ops("wide")
     assert model.signatures["wide"].outputs["y"].dtype == hl.float32
+    with pytest.raises(errors.FailedPreconditionError, match="would run nothing"):
+        call(model, "idle", x=[1.0, 1.0])
     for name in "broken", "absent":
         with pytest.raises(errors.NotFoundError, match="the graph has no"):
             call(model, name)

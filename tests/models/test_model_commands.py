@@ -57,7 +57,7 @@ def test_call_takes_json_and_arrays(rawops, tmp_path, monkeypatch):
 
 
 def test_call_writes_arrays_and_the_model(rawops):
-    rawops("call", OBJECTS, "train", "x=[1]", "y=[2]", "-o", "loss.npy", "--save", "trained")
+    rawops("call", OBJECTS, "--save", "trained", "train", "x=[1]", "-o", "loss.npy", "y=[2]")
     assert np.load("loss.npy") == 1
     assert json.loads(rawops("call", "trained", "x=[0]"))["y"] == pytest.approx([0.8])
 

@@ -39,7 +39,7 @@ static ro_status copy(ro_context *to, ro_resource *const *resources, int32_t cou
     ro_access access;
 
     for (int32_t i = 0; i < count; i++) {
-        if (!(handles[i] = ro_tensor_wrap(RO_RESOURCE, ro_ref(resources[i]))))
+        if (!(handles[i] = ro_tensor_wrap(RO_RESOURCE, ro_retain(resources[i]))))
             return ro_failure();
     }
 

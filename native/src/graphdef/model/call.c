@@ -76,6 +76,9 @@ static ro_status gather_inputs(request *self, const char *const *keys, ro_tensor
 static ro_status gather_outputs(request *self, const char *const *keys, int32_t count) {
     const ro_ports *ports = &self->signature->ports[RO_OUTPUTS];
 
+    if (ports->count == 0 && self->signature->targets.count == 0)
+        return ro_fail(RO_FAILED_PRECONDITION, "it has no outputs, so a call would run nothing");
+
     RO_TRY(check_count(self, RO_OUTPUTS, keys, count));
     for (int32_t i = 0; i < count; i++) {
         int32_t place = keys ? ro_find_port(self->signature, RO_OUTPUTS, keys[i]) : i;

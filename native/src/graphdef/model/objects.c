@@ -218,7 +218,7 @@ static const ro_holder *holder_of(const ro_model *model, const ro_saved_object *
 
 /* The functions of a resource may not take another that is made this way, so nothing recurses. */
 static ro_tensor *value_of(ro_model *model, uint64_t id) {
-    if (id >= (uint64_t)model->num_objects) {
+    if (!model->objects || id >= (uint64_t)model->num_objects) {
         ro_error_format(RO_OUT_OF_RANGE, "the model has no object number %" PRId64, (int64_t)id);
         return NULL;
     }

@@ -127,7 +127,9 @@ static ro_status pick_meta_graph(ro_model *model, const char *tags) {
     ro_message file = {.bytes = model->file};
     ro_field field;
 
-    RO_TRY(tags ? spell_wanted(model, tags, &wanted) : RO_OK);
+    if ((tags && spell_wanted(model, tags, &wanted)) || !wanted)
+        return ro_failure();
+
     for (int32_t i = 0; ro_next_field_of(&file, MODEL_META_GRAPH, &field); i++) {
         if (strcmp(sets[i], wanted) == 0) {
             memmove(sets + 1, sets, i * sizeof *sets);
