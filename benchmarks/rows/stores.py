@@ -26,6 +26,10 @@ database = sqlite3.connect(folder.name + "/database", isolation_level=None)
 database.executescript("pragma journal_mode=wal; pragma synchronous=off; create table v (x real)")
 database.execute("insert into v values (?)", [float(v)])
 update, t = database.cursor().execute, [float(t)]
+class Cell:
+    def __array__(self, dtype=None, copy=None):
+        return np.array(database.execute("select x from v").fetchone()[0])
+v = Cell()
 """
 
 
@@ -68,7 +72,7 @@ ROWS = [
     _scalar(
         "Store: the same, beside SQLite",
         10,
-        {"numpy": Code("(out,), = update('update v set x = x + ? returning x', t)", SQLITE)},
+        {"numpy": Code("update('update v set x = x + ?', t)", SQLITE)},
     ),
     Row(
         "Store: scatter_add, 256 rows of 1M x 64",

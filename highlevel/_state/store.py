@@ -93,7 +93,7 @@ class Store:
         _check_name(name)
         if callable(initial_value) and dtype is None:
             with contextlib.suppress(errors.NotFoundError):
-                return self._object_for(name, self._core.handle(name), trainable)
+                return self._object_for(name, trainable=trainable)
 
         with mode.building(None):
             value = initial_value() if callable(initial_value) else initial_value
@@ -108,11 +108,12 @@ class Store:
             )
         return self._object_for(name, self._core.handle(name, value), trainable)
 
-    def _object_for(self, name: str, handle: Tensor, trainable: bool = True) -> Any:
+    def _object_for(self, name: str, handle: Tensor | None = None, trainable: bool = True) -> Any:
         known = self._known.get(name)
-        if known is not None and _is_there(known):
+        if known is not None and known._stored == (self, name) and _is_there(known):
             return known
 
+        handle = self._core.handle(name) if handle is None else handle
         kind = Variable if variable_dtype(handle) else KeyedVariable
         made = _around(kind, handle, name, trainable)
         self._note(name, made)
@@ -204,7 +205,7 @@ class Store:
     def __getitem__(self, name: str) -> Variable:
         _check_name(name)
         try:
-            return self._object_for(name, self._core.handle(name))  # type: ignore[no-any-return]
+            return self._object_for(name)  # type: ignore[no-any-return]
         except errors.NotFoundError:
             raise KeyError(name) from None
 
@@ -217,7 +218,7 @@ class Store:
 
     def __contains__(self, name: object) -> bool:
         try:
-            return isinstance(name, str) and self._core.handle(name) is not None
+            return isinstance(name, str) and self._object_for(name) is not None
         except (errors.NotFoundError, errors.InvalidArgumentError, ValueError):
             return False
 

@@ -239,6 +239,16 @@ def test_closing_syncs_and_leaves_only_the_image(tmp_path):
         assert model.w.numpy().tolist() == [4, 5]
 
 
+def test_a_large_working_file_stays_unless_it_is_largely_free(tmp_path):
+    with hl.Store(tmp_path) as store:
+        store.variable("large", hl.zeros([65, 2**20], hl.int8))
+    assert sorted(os.listdir(tmp_path)) == ["image", "work"]
+
+    with hl.Store(tmp_path) as store:
+        del store["large"]
+    assert os.listdir(tmp_path) == ["image"] and (tmp_path / "image").stat().st_size == 40
+
+
 def test_a_program_that_does_not_close_syncs_as_it_ends(run_python, tmp_path):
     run_python("-c", "import highlevel as hl; v = hl.Store('s').variable('v', 1); v.assign_add(2)")
     (tmp_path / "s" / "work").unlink()

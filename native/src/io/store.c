@@ -8,7 +8,8 @@
 
 /*
  * A working file this small goes when its last user closes it. Building it again is quick, and
- * checks every byte. A larger one stays, so that opening a large store costs nothing.
+ * checks every byte. A larger one stays, so that opening a large store costs nothing, unless much
+ * of it is free blocks.
  */
 enum { MOST_REMOVED_BYTES = 64 << 20 };
 
@@ -162,6 +163,15 @@ ro_status ro_store_verify(ro_store *store) {
     return status ? ro_error_prepend("the store '%s' is damaged: ", ro_store_path(store)) : RO_OK;
 }
 
+static bool is_worth_keeping(const ro_file_info *work, const char *folder) {
+    char path[RO_PATH_BYTES];
+    ro_file_info image;
+
+    if (ro_path(path, "%s/image", folder) || ro_path_info(path, &image))
+        return true;
+    return work->size > MOST_REMOVED_BYTES && work->size < image.size + image.size / 2;
+}
+
 /* This is only tidying, so it neither waits nor fails. */
 static void remove_working_file(ro_store *store) {
     char path[RO_PATH_BYTES];
@@ -174,7 +184,7 @@ static void remove_working_file(ro_store *store) {
         return;
 
     if (!ro_file_try_lock(folder, &is_locked) && is_locked && !ro_path_info(path, &info) &&
-        info.size <= MOST_REMOVED_BYTES && ro_store_is_idle(store, &info) &&
+        !is_worth_keeping(&info, ro_store_path(store)) && ro_store_is_idle(store, &info) &&
         ro_image_is_current(ro_store_path(store), store))
         ro_path_remove(path);
     unlock_folder(folder);
