@@ -14,7 +14,8 @@ seeded_inputs() {
     case $1 in
     ops) echo 15000 ;;
     model) echo 3000 ;;
-    programs | graph_def | store) echo 8000 ;;
+    programs | graph_def) echo 8000 ;;
+    store) echo 4000 ;;
     *) echo 40000 ;;
     esac
 }

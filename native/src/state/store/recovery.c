@@ -7,7 +7,7 @@
 
 #include "core/dtype.h"
 #include "core/memory.h"
-#include "state/store/catalog.h"
+#include "state/store/private.h"
 
 typedef struct known_block {
     int64_t offset;
@@ -62,8 +62,8 @@ static bool reach_extent(const survey *self, const ro_catalog_entry *entry, int6
         return true;
 
     const ro_extent *extent = reach(self, offset);
-    if (!extent || !ro_dtype_in(entry->dtype, RO_PLAIN) || extent->rank < 0 ||
-        extent->rank > RO_MAX_RANK)
+    if (!extent || !ro_stored_kind(entry->kind) || !ro_dtype_in(entry->dtype, RO_PLAIN) ||
+        extent->rank < 0 || extent->rank > RO_MAX_RANK)
         return false;
 
     int64_t room = ro_block_bytes(&extent->block);
