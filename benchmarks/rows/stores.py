@@ -19,7 +19,7 @@ from .eager import TABLE_ROWS
 
 FOLDER = "import tempfile; folder = tempfile.TemporaryDirectory()\n"
 STORED = FOLDER + "import highlevel; highlevel.Store(folder.name).attach({'v': v})"
-LOCKED = "import multiprocessing; lock = multiprocessing.Lock(); v.share_memory_()"
+LOCKED = "import multiprocessing as m; lock = m.get_context('fork').Lock(); v.share_memory_()"
 SQLITE = f"""{FOLDER}
 import sqlite3
 database = sqlite3.connect(folder.name + "/database", isolation_level=None)

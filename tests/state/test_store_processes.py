@@ -219,6 +219,35 @@ def test_transactions_that_wait_for_each_other_do_not_deadlock(store, child):
     assert sorted(each.get() for each in children) == [False, True] and (int(a), int(b)) == (1, 1)
 
 
+def test_nor_do_they_when_the_cycle_goes_through_a_variable_in_no_store(store, child):
+    a, b, plain = store.variable("a", 0), store.variable("b", 0), hl.Variable(0)
+    all_hold = threading.Barrier(3)
+
+    def in_thread(first, second):
+        with hl.transaction(first):
+            all_hold.wait()
+            with hl.transaction(second):
+                second.assign_add(1)
+
+    def in_child():
+        with pytest.raises(errors.AbortedError), hl.transaction(b):
+            yield
+            hl.transaction(a).__enter__()
+        yield
+
+    other = child(in_child)
+    other.get()
+    threads = [threading.Thread(target=in_thread, args=pair) for pair in [(a, plain), (plain, b)]]
+    for thread in threads:
+        thread.start()
+
+    all_hold.wait()
+    other.next()
+    for thread in threads:
+        thread.join()
+    assert (int(a), int(b), int(plain)) == (0, 1, 1)
+
+
 def test_a_child_does_not_inherit_a_transaction(store, child):
     v = store.variable("v", 0)
 

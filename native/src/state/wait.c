@@ -9,7 +9,8 @@ enum { PASSED_OVER_AFTER = RO_MILLISECOND, GIVE_WAY_FOR = RO_MILLISECOND / 5 };
 
 typedef struct waiter {
     struct waiter *next;
-    const ro_resource *resource;
+    const ro_resource *resource; /* NULL in a far wait. */
+    ro_far_wait far;
     uint64_t thread; /* 0 if the wait ends by itself. */
     int64_t began;
     ro_condition woken;
@@ -64,11 +65,32 @@ static const waiter *waiter_of(uint64_t thread) {
 
 /* Only a thread that starts to wait can close a cycle, so the others on the list form none. */
 static bool closes_cycle(const waiter *self) {
-    for (const waiter *link = self; link; link = waiter_of(ro_owner_of(link->resource))) {
+    for (const waiter *link = self; link && link->resource;
+         link = waiter_of(ro_owner_of(link->resource))) {
         if (ro_owner_of(link->resource) == self->thread)
             return true;
     }
     return false;
+}
+
+/* The far wait that a resource's owner is held up by, however indirectly. It may be zeroed. */
+static ro_far_wait far_wait_behind(const ro_resource *resource) {
+    ro_lock(&mutex);
+    const waiter *link = waiter_of(ro_owner_of(resource));
+    while (link && link->resource)
+        link = waiter_of(ro_owner_of(link->resource));
+
+    ro_far_wait far = link ? link->far : (ro_far_wait){0};
+    ro_unlock(&mutex);
+    return far;
+}
+
+static void leave_list(const waiter *self) {
+    waiter **link = &waiters;
+
+    while (*link != self)
+        link = &(*link)->next;
+    *link = self->next;
 }
 
 /* Unlocks the resource. It gives false if the sleep could never end, and so has not begun. */
@@ -85,11 +107,7 @@ static bool sleep_on(ro_resource *resource, waiter *self, int64_t nanoseconds) {
         ro_condition_init(&self->woken);
         ro_condition_wait_for(&self->woken, &mutex.mutex, nanoseconds);
         ro_condition_destroy(&self->woken);
-
-        waiter **link = &waiters;
-        while (*link != self)
-            link = &(*link)->next;
-        *link = self->next;
+        leave_list(self);
     }
     ro_unlock(&mutex);
     return can_end;
@@ -130,7 +148,11 @@ ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
     }
 
     waiter self = {.resource = resource, .thread = ro_thread_id(), .began = wait->began};
-    if (!sleep_on(resource, &self, left))
+    ro_show_wait(far_wait_behind(resource));
+    bool can_end = sleep_on(resource, &self, left);
+    ro_show_wait((ro_far_wait){0});
+
+    if (!can_end)
         return ro_fail(RO_ABORTED,
                        "%s is held by a thread that is waiting for this one: list all that a "
                        "transaction needs when it begins, or try again",
@@ -141,6 +163,20 @@ ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
 void ro_doze(ro_resource *resource, int64_t deadline) {
     int64_t now = ro_nanoseconds();
     sleep_on(resource, &(waiter){.resource = resource, .began = now}, ro_max(deadline - now, 0));
+}
+
+void ro_sleep_far(ro_far_wait far, void (*sleep)(void *argument), void *argument) {
+    waiter self = {.far = far, .thread = ro_thread_id()};
+
+    ro_lock(&mutex);
+    self.next = waiters;
+    waiters = &self;
+    ro_unlock(&mutex);
+
+    sleep(argument);
+    ro_lock(&mutex);
+    leave_list(&self);
+    ro_unlock(&mutex);
 }
 
 bool ro_wake(ro_resource *resource) {

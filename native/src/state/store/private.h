@@ -54,6 +54,9 @@ ro_status ro_store_try_lock(ro_store *store, bool *is_taken);
 /* One sleep of a wait that the store's timeout limits, unless the wait has a limit of its own. */
 ro_status ro_store_wait(const ro_store *store, ro_holder *holder, ro_bell *bell, ro_wait *wait);
 
+/* The same for the transaction that owns an entry. */
+ro_status ro_store_wait_for_owner(const ro_store *store, int64_t entry, ro_wait *wait);
+
 ro_status ro_refuse_read_only(const ro_store *store, const char *name);
 
 /* The kinds of resource that a store can hold, by their numbers in its files. NULL is none. */

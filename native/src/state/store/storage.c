@@ -231,6 +231,10 @@ static void say_awaited(int64_t entry) {
     }
 }
 
+void ro_show_wait(ro_far_wait far) {
+    say_awaited(claims && far.workspace == workspace_of(claims) ? far.entry : 0);
+}
+
 /* Only a thread that starts to wait can close a cycle, but a dead one leaves a stale link. */
 static bool closes_cycle(const ro_workspace *workspace, int64_t offset) {
     for (int32_t hops = 0; offset && hops < RO_BUCKETS; hops++) {
@@ -274,8 +278,9 @@ ro_status ro_stored_wait(ro_resource *resource, int32_t mode, ro_wait *wait, int
         ro_wait_at_most(wait, store->timeout);
         status = ro_wait_for(resource, wait);
     } else {
+        int64_t entry = self->entry;
         ro_unlock(&resource->mutex);
-        status = ro_store_wait(store, owner, &header->owner_bell, wait);
+        status = ro_store_wait_for_owner(store, entry, wait);
     }
 
     say_awaited(0);

@@ -31,7 +31,20 @@ void ro_stored_claim(ro_resource *resource);
 /* Whether this thread owns entries. */
 bool ro_has_claims(void);
 
-/* Lets go of them. It needs no latch: the next access undoes whatever was not committed. */
+/* A thread's wait for another process, which owns an entry in the workspace of a store. */
+typedef struct ro_far_wait {
+    const void *workspace;
+    int64_t entry;
+} ro_far_wait;
+
+/* Shows other processes what holds this thread's claims up, so that they find cycles. */
+void ro_show_wait(ro_far_wait far);
+
+/* In wait.c. Calls `sleep`, which may not use the library, with the thread listed as in that wait.
+ */
+void ro_sleep_far(ro_far_wait far, void (*sleep)(void *argument), void *argument);
+
+/* Lets go of its claims. It needs no latch: the next access undoes whatever was not committed. */
 void ro_drop_claims(void);
 
 /* For a resource whose owner was left behind by fork. */

@@ -79,15 +79,42 @@ const ro_resource_kind *ro_stored_kind(int64_t number) {
 
 /* ---- Locking -------------------------------------------------------------------------------- */
 
-ro_status ro_store_wait(const ro_store *self, ro_holder *holder, ro_bell *bell, ro_wait *wait) {
+typedef struct sleeping {
+    ro_holder *holder;
+    ro_bell *bell;
+    const ro_wait *wait;
     int64_t nanoseconds;
+} sleeping;
 
+static ro_status plan_sleep(const ro_store *self, ro_wait *wait, sleeping *next) {
     RO_TRY(check_open(self));
     ro_wait_at_most(wait, self->timeout);
-    if (ro_wait_step(wait, "another user of the store", &nanoseconds))
-        return ro_error_append(" (the store is '%s')", self->path);
 
-    ro_sleep_on(holder, bell, ro_is_passed_over(wait->began), nanoseconds);
+    next->wait = wait;
+    if (ro_wait_step(wait, "another user of the store", &next->nanoseconds))
+        return ro_error_append(" (the store is '%s')", self->path);
+    return RO_OK;
+}
+
+static void sleep_once(void *argument) {
+    const sleeping *self = argument;
+    ro_sleep_on(self->holder, self->bell, ro_is_passed_over(self->wait->began), self->nanoseconds);
+}
+
+ro_status ro_store_wait(const ro_store *self, ro_holder *holder, ro_bell *bell, ro_wait *wait) {
+    sleeping next = {.holder = holder, .bell = bell};
+
+    RO_TRY(plan_sleep(self, wait, &next));
+    sleep_once(&next);
+    return RO_OK;
+}
+
+ro_status ro_store_wait_for_owner(const ro_store *self, int64_t offset, ro_wait *wait) {
+    ro_catalog_entry *entry = ro_at(self->workspace, offset);
+    sleeping next = {.holder = &entry->owner, .bell = &self->workspace->header->owner_bell};
+
+    RO_TRY(plan_sleep(self, wait, &next));
+    ro_sleep_far((ro_far_wait){self->workspace, offset}, sleep_once, &next);
     return RO_OK;
 }
 
