@@ -3,6 +3,8 @@
 import importlib as _importlib
 import typing as _typing
 
+from rawops._runtime.objects import publish_package as _publish_package
+
 from ._dimensions import dimension_at_index, dimension_value
 from ._imports import use_as_tensorflow
 from ._texts import as_bytes, as_str, as_str_any, as_text, path_to_str
@@ -13,3 +15,6 @@ def __getattr__(name: str) -> _typing.Any:
     if name not in ("v1", "v2"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _importlib.import_module(f"{__name__}.{name}")
+
+
+_publish_package(__name__)

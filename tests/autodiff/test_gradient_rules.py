@@ -26,11 +26,21 @@ STEP = 1e-6
 # The ops that no case differentiates, by the reason.
 UNREACHED = {
     "They have no rule, as in TensorFlow": """
-        Bincount Bitcast DenseBincount IgammaGradA MutexLock PreventGradient
+        Bincount Bitcast DenseBincount IgammaGradA ListDiff MutexLock PreventGradient
+        SparseFillEmptyRowsGrad SparseSegmentMeanGrad SparseSegmentMeanGradV2
+        SparseSegmentSqrtNGrad SparseSegmentSqrtNGradV2 SparseSegmentSumGrad SparseSegmentSumGradV2
         StackPopV2 StackPushV2 Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2""",
+    "It has no rule, though TensorFlow has one": "MatrixSolveLs",
+    "They give what was parsed or stored, which is not trained through them": """
+        AnonymousMutableDenseHashTable BeginTransaction DecodeCSV KeyedExport KeyedGatherSlots
+        KeyedItems LookupTableExportV2 LookupTableFind LookupTableFindV2 MutableDenseHashTableV2
+        ParseExample ParseExampleV2 ParseSingleExample QueueDequeueManyV2 QueueDequeueUpToV2
+        QueueDequeueV2 ScratchVariable""",
+    "They need more than tensors, so each has a test of its own": """
+        KeyedGather MissingOp Print PyFunc SnapshotVariables""",
     "They take functions, so whole programs test them": """
         Case CustomGradient If PartitionedCall StatefulPartitionedCall
-        StatelessCase StatelessIf StatelessWhile While""",
+        StatelessCase StatelessWhile While""",
     "It is random, and cuts the flow": "RandomShuffle",
 }
 
@@ -133,6 +143,19 @@ def test_graphs_agree_with_the_tape(name):
 def can_carry_a_gradient(arg):
     dtypes = arg.type_attr.dtypes if arg.type_attr else [arg.dtype]
     return not dtypes or any(d.is_floating or d in (tf.resource, tf.variant) for d in dtypes)
+
+
+def test_printing_and_snapshots_pass_gradients_on():
+    v = tf.Variable(3.0)
+
+    @tf.function
+    def gradient():
+        with tf.GradientTape() as tape:
+            (x,) = tf.snapshot([v])
+            y = tf.compat.v1.Print(x * x, [x])
+        return tape.gradient(y, v)
+
+    assert gradient() == 6
 
 
 def test_a_case_reaches_every_rule():
