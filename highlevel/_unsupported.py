@@ -12,7 +12,10 @@ _OUT_OF_SCOPE = {
     "image and audio codecs": "audio decode_bmp decode_gif decode_image decode_jpeg decode_png "
     "decode_and_crop_jpeg encode_jpeg encode_png",
     "resizing but by bilinear and nearest": "resize_area resize_bicubic",
-    "some matrix decompositions": "eig eigvals expm logm lu lu_solve sqrtm",
+    "some matrix decompositions": "eig eigvals expm logm lu lu_solve sqrtm "
+    "lu_matrix_inverse lu_reconstruct",
+    "linear operators": "LinearOperator LinearOperatorDiag LinearOperatorFullMatrix "
+    "LinearOperatorIdentity LinearOperatorLowerTriangular",
     "Bessel, gamma-integral and zeta functions": "bessel_i0 bessel_i0e bessel_i1 bessel_i1e "
     "betainc igamma igammac zeta",
     "Fourier transforms": "signal spectral fft ifft fft2d ifft2d",

@@ -62,7 +62,7 @@ def _is_container(part: Any) -> bool:
 
 
 class _Read(NamedTuple):
-    """A tensor that stands for some variables, and what the trace ends with if it is out of date."""
+    """A tensor that stands for some variables, and what ends the trace if it is out of date."""
 
     tensor: GraphTensor
     handles: dict[GraphTensor, Any]
@@ -80,6 +80,12 @@ class Aliases:
     def kind_of(self, value: Any) -> str | None:
         """What a message calls a value that must not change in place, and None for any other."""
         return self._fixed.get(id(value), (None, None))[1]
+
+    def variables_of(self, value: Any) -> list[Any]:
+        """The variables that a value is, or may stand for."""
+        if id(value) in self._reads:
+            return list(self._reads[id(value)].handles.values())
+        return [value._root()] if _is_variable(value) else []
 
     def shared(self, values: Iterable[Any], own: set[int]) -> set[int]:
         """The ids of the parts that could be changed by another name.
@@ -100,10 +106,8 @@ class Aliases:
         """In some runs, Python would have one of the originals in the place of the copy."""
         variables = []
         for part in originals:
-            if _is_variable(part):
-                variables.append(part._root())
-            elif id(part) in self._reads:
-                variables += self._reads[id(part)].handles.values()
+            if found := self.variables_of(part):
+                variables += found
             else:
                 kind = self.kind_of(part) or f"a Python {type(part).__name__}"
                 self._fixed |= {id(each): (each, kind) for each in (copy, part)}

@@ -6,13 +6,14 @@ import functools
 import operator
 import sys
 from collections.abc import Callable, MutableMapping, Sized
-from types import BuiltinMethodType, FunctionType, MemberDescriptorType
+from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
 import rawops
 from rawops import Tensor
 from rawops._runtime import EagerTensor, Operand, convert
 
+from .. import nest
 from .._autodiff.tape import GradientTape
 from .._graphs.bodies import note_staging
 from ..debugging import Assert
@@ -42,6 +43,7 @@ _Block = Callable[[], Any]
 
 _MOST_UNROLLED = 100
 _TAKE_FUNCTIONS = frozenset({"cond", "foldl", "foldr", "map_fn", "scan", "while_loop"})
+_TAKE_SOURCES = frozenset(map(id, (GradientTape.gradient, GradientTape.jacobian)))
 _MUTATORS = frozenset(
     {"add", "append", "appendleft", "clear", "discard", "extend", "extendleft", "fill", "insert"}
     | {"pop", "popitem", "popleft", "remove", "reverse", "rotate", "setdefault", "sort", "update"}
@@ -217,6 +219,8 @@ def callee(function: Any) -> Any:
         return function
     if function is GradientTape:
         conversion.aliases.note_tape()
+    if type(function) is MethodType and id(function.__func__) in _TAKE_SOURCES:
+        return functools.partial(_with_checked_sources, function)
     if type(function) is BuiltinMethodType and function.__name__ in _MUTATORS:
         changing(function.__self__)
 
@@ -231,6 +235,20 @@ def _with_converted_arguments(function: Any, /, *args: Any, **kwargs: Any) -> An
         return converted(value) if callable(value) else value
 
     return function(*map(each, args), **{name: each(value) for name, value in kwargs.items()})
+
+
+def _with_checked_sources(method: Any, /, target: Any, sources: Any, *args: Any, **kw: Any) -> Any:
+    for source in nest.flatten(sources):
+        if isinstance(source, Tensor):
+            _conversion().check_original(source, "the source of a gradient")
+    return method(target, sources, *args, **kw)
+
+
+def identified(value: Any) -> Any:
+    """An operand of `is`."""
+    if conversion := current():
+        conversion.check_original(value, "compared by `is`")
+    return value
 
 
 # Changes to Python's objects
@@ -265,7 +283,7 @@ def changing(value: Any) -> Any:
     if isinstance(value, CONTAINERS) and (conversion := current()):
         conversion.note(Contents(value))
     elif isinstance(value, Tensor) and (conversion := current()):
-        conversion.check_changeable(value)
+        conversion.check_original(value)
     return value
 
 

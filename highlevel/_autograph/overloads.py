@@ -57,7 +57,23 @@ def _extreme(of_two: Any, of_all: Any, *given: Any) -> Tensor:
         return found
 
     choices = given if len(given) > 1 else given[0]
-    return functools.reduce(of_two, [_scalar(x) if is_symbolic(x) else x for x in choices])
+    found = functools.reduce(of_two, [_scalar(x) if is_symbolic(x) else x for x in choices])
+    if conversion := current():  # Python gives one of the choices itself.
+        conversion.note_copy(found, list(filter(conversion.aliases.variables_of, choices)))
+    return found
+
+
+def _inspection(plain: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    """`isinstance` or `hasattr`, which must not tell a chosen variable from its value."""
+
+    def call(value: Any, what: Any, /) -> bool:
+        answer, conversion = plain(value, what), current()
+        variables = conversion.aliases.variables_of(value) if conversion else []
+        if conversion and any(plain(variable, what) != answer for variable in variables):
+            conversion.check_original(value, f"given to `{plain.__name__}`")
+        return answer
+
+    return call
 
 
 def _takes_tensors(given: tuple[Any, ...]) -> bool:
@@ -118,7 +134,9 @@ OVERLOADS: dict[int, Callable[..., Any]] = {
     id(bool): _overload(bool, _takes_one, truth),
     id(enumerate): _enumerate,
     id(float): _overload(float, _takes_one, functools.partial(_number, dtypes.float32)),
+    id(hasattr): _inspection(hasattr),
     id(int): _overload(int, _takes_one, functools.partial(_number, dtypes.int32)),
+    id(isinstance): _inspection(isinstance),
     id(len): _overload(len, _takes_open_length, lambda x: rawops.shape(x)[0]),
     id(max): _overload(max, _takes_choices, _most),
     id(min): _overload(min, _takes_choices, _least),

@@ -235,7 +235,7 @@ class Conversion:
 
     def note(self, place: Place, reads: bool = True) -> None:
         """A place is about to be written, with a value that may depend on its old one."""
-        self.check_changeable(place.owner)
+        self.check_original(place.owner)
         if id(place.owner) not in self.new:
             self.is_read_first.setdefault(place, reads or bool(self.journals))
             if self.since_staging:
@@ -243,10 +243,10 @@ class Conversion:
         for journal in self.journals:
             journal.note(place)
 
-    def check_changeable(self, value: Any) -> None:
-        """Refuse to change in place what is one object in Python and several in the graph."""
+    def check_original(self, value: Any, use: str = "changed") -> None:
+        """Refuse such a use of what is one object in Python and several in the graph."""
         if kind := self.aliases.kind_of(value):
-            self.refuse(f"chooses {kind}, which is then changed")
+            self.refuse(f"chooses {kind}, which is then {use}")
 
     def note_copy(self, copy: Any, originals: list[Any]) -> None:
         """A staged statement gives `copy` where Python might give one of the `originals`."""

@@ -30,7 +30,7 @@ _Function = Callable[..., Any]
 
 _LEFT_OUT = """bucket_by_sequence_length choose_from_datasets counter fingerprint group_by_window
     load ragged_batch random rebatch rejection_resample sample_from_datasets save scan snapshot
-    sparse_batch unique"""
+    sparse_batch unique options with_options"""
 
 
 class Dataset(Hosted):

@@ -18,13 +18,12 @@ Element = list[Any]
 
 def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     """As `nest.map_structure`, but a list is a leaf, since a dataset makes one tensor of it."""
-    if isinstance(value, Mapping):
-        kind: Any = type(value)
-        return kind({key: map_leaves(function, item) for key, item in value.items()})
-    if isinstance(value, tuple):
-        items = [map_leaves(function, item) for item in value]
-        return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
-    return function(value)
+    if not isinstance(value, Mapping | tuple):
+        return function(value)
+
+    kind = nest._kind(type(value), False)
+    items = [map_leaves(function, item) for item in nest._children(value, kind)]
+    return nest._rebuilt(value, kind, items)
 
 
 def as_element(value: Any) -> Any:

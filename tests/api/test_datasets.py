@@ -540,3 +540,9 @@ def test_lines_of_several_files(tf, tmp_path):
     assert len(listed(paths.interleave(tf.data.TextLineDataset))) == 5
     with pytest.raises(tf.errors.NotFoundError):
         lines(str(tmp_path / "missing"))
+
+
+def test_columns_may_be_gathered_in_a_defaultdict(tf):
+    columns = collections.defaultdict(list, b=[1, 2], a=[3, 4])
+    rows = tf.data.Dataset.from_tensor_slices(columns)
+    assert listed(rows) == [{"a": 3, "b": 1}, {"a": 4, "b": 2}]

@@ -252,6 +252,35 @@ def a_chosen_variable_is_passed_on(n, state):
     return 10 * state.a + state.b
 
 
+@case("chooses a variable, which is then changed")
+def the_larger_variable_is_updated(n, state):
+    v = max(state.a, state.b)
+    v -= 3
+    return 10 * state.a + state.b
+
+
+@case("chooses a variable, which is then given to `isinstance`")
+def only_a_variable_is_updated(n, state):
+    v = state.a if n > 1 else 0.0
+    if isinstance(v, hl.Variable):
+        v.assign_add(1)
+    return state.a
+
+
+@case("chooses a variable, which is then compared by `is`")
+def a_choice_is_identified(n, state):
+    v = state.a if n > 1 else state.b
+    return v is state.a
+
+
+@case("chooses a variable, which is then the source of a gradient")
+def a_choice_is_a_source(n, state):
+    with hl.GradientTape() as tape:
+        v = state.a if n > 1 else state.b
+        y = v * v + 3 * state.a
+    return tape.gradient(y, v)
+
+
 @case("advances a Python iterator")
 def an_iterator_advances(n, state):
     for _ in range(n):
@@ -315,7 +344,7 @@ def test_choices_that_lose_nothing_stay_in_the_graph():
                 sums = {"all": [sums["all"][0] + h]}
             if n > 2:
                 sums = {"all": [h]}
-            sums["all"].append(h)
+            sums["all"].append(h[0] if isinstance(h, tuple) or h is None else h)
             loss = sum(sums["all"])
 
         state.a.assign_sub(0.01 * tape.gradient(loss, state.a))

@@ -246,6 +246,8 @@ def test_what_is_left_out_is_refused(tmp_path):
         dataset.window(2).batch(2)
     with pytest.raises(AttributeError, match="snapshot is not supported"):
         dataset.snapshot(str(tmp_path))
+    with pytest.raises(AttributeError, match="with_options is not supported"):
+        dataset.with_options(None)
     with pytest.raises((TypeError, ValueError), match="Iterator"):
         hl.train.Checkpoint(place=iter(dataset))
     with pytest.raises(RuntimeError, match="needs a session"):

@@ -200,6 +200,11 @@ def test_what_is_left_out_is_named(module, name, feature):
         getattr(importlib.import_module(module), name)
 
 
+def test_linear_operators_are_named_as_left_out():
+    with pytest.raises(AttributeError, match="leaves out linear operators"):
+        importlib.import_module("highlevel.linalg").LinearOperatorDiag([1.0])
+
+
 @pytest.mark.parametrize("name", ["constnat", "nn.rleu", "compat.v1.train.Savre"])
 def test_a_misspelt_name_gets_the_usual_error(name):
     with pytest.raises(AttributeError, match=r"^module '[\w.]+' has no attribute '\w+'$"):
