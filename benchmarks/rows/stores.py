@@ -44,6 +44,27 @@ def _scalar(name: str, goal: float, peer: dict[str, Code]) -> Row:
     )
 
 
+def _scatter(name: str, goal: float | None, rows: str) -> Row:
+    """Rows that change each time also pay for misses of the cache, and for faults of the pages."""
+    batches = "\nimport itertools; batches = itertools.cycle([i, *more])"
+    return Row(
+        name,
+        goals=(None, goal),
+        inputs={
+            "v": floats(TABLE_ROWS, 64),
+            "i": indices(256, TABLE_ROWS),
+            "t": floats(256, 64),
+            "more": lambda random: random.integers(TABLE_ROWS, size=(4000, 256)),
+        },
+        expected="for k, row in zip(i, t): v[k] += row",
+        work=Work(calls=1, footprint=3 * 256 * 256),
+        code={
+            "rawops": Code(f"v.scatter_add({rows}, t)", STORED + batches),
+            "torch": Code(f"with lock: v.index_add_(0, {rows}, t)", LOCKED + batches),
+        },
+    )
+
+
 def _time_to_disk(syncs_store: bool) -> Iterator[float]:
     hl, random = import_module("highlevel"), np.random.default_rng(0)
     table = hl.Variable(random.random((TABLE_ROWS, 64), np.float32))
@@ -74,17 +95,8 @@ ROWS = [
         10,
         {"numpy": Code("update('update v set x = x + ?', t)", SQLITE)},
     ),
-    Row(
-        "Store: scatter_add, 256 rows of 1M x 64",
-        goals=(None, 2),
-        inputs={"v": floats(TABLE_ROWS, 64), "i": indices(256, TABLE_ROWS), "t": floats(256, 64)},
-        expected="for k, row in zip(i, t): v[k] += row",
-        work=Work(calls=1, footprint=3 * 256 * 256),
-        code={
-            "rawops": Code("v.scatter_add(i, t)", STORED),
-            "torch": Code("with lock: v.index_add_(0, i, t)", LOCKED),
-        },
-    ),
+    _scatter("Store: scatter_add, 256 rows of 1M x 64", 2, "i"),
+    _scatter("Store: the same, to other rows each time", None, "next(batches)"),
     Row(
         "Store: sync after it, beside our whole save",
         goals=(None, 10),

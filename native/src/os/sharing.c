@@ -38,7 +38,16 @@ ro_os_error ro_file_allocate(int descriptor, int64_t offset, int64_t size) {
 
 ro_os_error ro_file_map(int descriptor, int64_t size, void **start) {
     *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    return *start == MAP_FAILED ? errno : 0;
+    if (*start == MAP_FAILED)
+        return errno;
+
+    /*
+     * After the system has written a page back, the next write to it faults. With huge pages that
+     * is once in 2 MB. But a file that may not fit in memory would read 2 MB for each row.
+     */
+    if (size / sysconf(_SC_PAGESIZE) <= sysconf(_SC_PHYS_PAGES))
+        madvise(*start, size, MADV_HUGEPAGE);
+    return 0;
 }
 
 ro_os_error ro_file_reopen(int descriptor, int *another) {
