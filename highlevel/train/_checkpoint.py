@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 from collections.abc import Callable
@@ -14,9 +15,10 @@ from rawops._runtime.paths import is_bundle, read_state
 
 from .._checkpoints.object_graph import ObjectGraph, Saved, children, tensor_keys
 from .._checkpoints.saving import refuse_in_function, stored, stored_key
-from .._graphs.graph import init_scope, name_scope
+from .._graphs.graph import executing_eagerly, init_scope, name_scope
 from .._state.slots import plain_name
 from .._state.trackable import Trackable
+from .._state.transactions import transaction
 from .._state.variable import Variable
 from .._unsupported import refuse
 from ..dtypes import int64
@@ -105,6 +107,16 @@ class Checkpoint(Trackable):
         files.write(file_prefix, files.TENSOR_BUNDLE, values)
         return os.fsdecode(file_prefix)
 
+    def _counter_held(self, folder: str) -> Any:
+        """A context to enter before a folder's turn, so that no save waits while it has the turn.
+
+        The transaction that it would wait for might be about to save too.
+        """
+        with turn_in(folder):  # Threads must make one counter between them.
+            counter = self.save_counter
+        is_eager = counter._eager is not None and executing_eagerly()
+        return transaction(counter) if is_eager else contextlib.nullcontext()
+
     def _save_next(
         self, file_prefix: str, history: History, number: Any, options: Any, session: Any
     ) -> str:
@@ -133,7 +145,8 @@ class Checkpoint(Trackable):
     def save(self, file_prefix: PathLike, options: Any = None, *, session: Any = None) -> str:
         """Save under the prefix and the next number, make that the folder's latest, and give it."""
         prefix = os.fsdecode(file_prefix)
-        with turn_in(os.path.dirname(prefix)):
+        folder = os.path.dirname(prefix)
+        with self._counter_held(folder), turn_in(folder):
             return self._save_next(prefix, History(), None, options, session)
 
     def read(self, save_path: PathLike | None, options: Any = None) -> RestoreStatus:
@@ -232,7 +245,8 @@ class CheckpointManager:
         self, checkpoint_number: Any = None, check_interval: bool = True, options: Any = None
     ) -> str | None:
         """Save under a number, by default the next, and give the prefix or, if too soon, None."""
-        with turn_in(os.path.dirname(self._prefix)):
+        folder = os.path.dirname(self._prefix)
+        with self.checkpoint._counter_held(folder), turn_in(folder):
             step, last = None, self._last_step
             if self.checkpoint_interval is not None:
                 step = number_in(self._step_counter)

@@ -380,3 +380,76 @@ def test_an_optimizer_of_ones_own_updates_anything_and_all_or_nothing(way):
     with pytest.raises(hl.errors.InvalidArgumentError):
         step(hl.constant([1.0, -1.0]))
     assert values(*weights, calls, optimizer.iterations) == [0, 1, 2, 1]
+
+
+def trained(steps):
+    weight, optimizer = hl.Variable([1.0, 2.0]), hl.optimizers.Adam(0.1)
+    for _ in range(steps):
+        optimizer.apply_gradients([(hl.ones([2]), weight)])
+    return hl.train.Checkpoint(weight=weight, optimizer=optimizer)
+
+
+def test_slots_that_are_restored_at_a_first_step_survive_its_abort(tmp_path, way):
+    saved, later = trained(2), trained(0)
+    later.restore(saved.save(tmp_path / "run"))
+    step = way(lambda: later.optimizer.apply_gradients([(hl.ones([2]), later.weight)]))
+
+    with pytest.raises(KeyError), hl.transaction(later):
+        step()
+        raise KeyError
+    assert values(*later.optimizer.variables) == values(*saved.optimizer.variables)
+
+
+def test_an_abort_undoes_a_restore_unless_that_gave_a_first_value(tmp_path):
+    hl.save(tmp_path / "file", {"old": 7, "new": 7, "updated": 7})
+    old = hl.Variable(1)
+
+    with pytest.raises(KeyError), hl.transaction(old):
+        new, updated = hl.Variable(2), hl.Variable(3)
+        updated.assign_add(1)
+        hl.load(tmp_path / "file", into={"old": old, "new": new, "updated": updated})
+        assert values(old, new, updated) == [7, 7, 7]
+        new.assign(8)
+        raise KeyError
+    assert values(old, new, updated) == [1, 7, 3]
+
+
+@pytest.fixture(params=["checkpoint", "manager"])
+def saving(request, tmp_path):
+    """A checkpoint that has been saved once, and what saves it again."""
+    checkpoint = trained(1)
+    manager = hl.train.CheckpointManager(checkpoint, tmp_path, None)
+    save = manager.save if request.param == "manager" else lambda: checkpoint.save(tmp_path / "a")
+    save()
+    return checkpoint, save
+
+
+def test_a_save_in_a_transaction_needs_no_listed_counter(saving):
+    checkpoint, save = saving
+    with hl.transaction(checkpoint.weight):
+        assert save().endswith("-2")
+
+
+def test_a_save_that_waits_for_a_transaction_lets_that_save(saving):
+    checkpoint, save = saving
+    prefixes = []
+    waiter = threading.Thread(target=lambda: prefixes.append(save()), daemon=True)
+
+    def save_first():
+        with hl.transaction(checkpoint):
+            waiter.start()
+            waiter.join(0.2)
+            prefixes.append(save())
+
+    holder = threading.Thread(target=save_first, daemon=True)
+    holder.start()
+    holder.join(60)
+    waiter.join(60)
+    assert [prefix[-2:] for prefix in prefixes] == ["-2", "-3"]
+
+
+def test_a_table_that_is_made_inside_stays_initialized():
+    with pytest.raises(KeyError), hl.transaction():
+        table = hl.lookup.StaticHashTable(hl.lookup.KeyValueTensorInitializer([1], [2]), -1)
+        raise KeyError
+    assert table.lookup(hl.constant([1, 5])).numpy().tolist() == [2, -1]

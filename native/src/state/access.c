@@ -349,11 +349,18 @@ ro_tensor *ro_extend(ro_access *access, int32_t index, int64_t bytes) {
 /* A variable that is made in a transaction outlives an abort, so it keeps its first value. */
 ro_status ro_assign(ro_access *access, int32_t index, ro_tensor **value, int32_t threads) {
     ro_resource *resource = access->resources[index];
-    bool is_first = resource->is_new && !(access->mode & RO_UNDOES);
+    bool is_first = resource->is_new && !resource->value && !(access->mode & RO_UNDOES);
 
     RO_TRY(resource->storage->replace(resource, value, is_first ? 0 : access->depth, threads));
-    resource->is_new = false;
+    resource->is_new = is_first;
     return RO_OK;
+}
+
+ro_status ro_assign_first(ro_access *access, int32_t index, ro_tensor **value) {
+    ro_resource *resource = access->resources[index];
+
+    return ro_is_as_made(resource) ? resource->storage->replace(resource, value, 0, 1)
+                                   : ro_assign(access, index, value, 1);
 }
 
 /* ---- Ending --------------------------------------------------------------------------------- */

@@ -83,6 +83,12 @@ ro_tensor *ro_extend(ro_access *access, int32_t index, int64_t bytes);
  */
 ro_status ro_assign(ro_access *access, int32_t index, ro_tensor **value, int32_t threads);
 
+/*
+ * The same for a restore or a table's initializer, which nobody would run again. If the transaction
+ * has only just made the resource, this counts as its first value, and an abort leaves it.
+ */
+ro_status ro_assign_first(ro_access *access, int32_t index, ro_tensor **value);
+
 /* Gives `status` back. */
 ro_status ro_end(ro_access *access, ro_status status);
 

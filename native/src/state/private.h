@@ -29,7 +29,7 @@ struct ro_resource {
     /* For the owner's transaction. */
     struct ro_deferred *deferred;
     int32_t touched_at; /* The innermost depth that has set out to change it. */
-    bool is_new;        /* It was made in the transaction, and is yet to get a value. */
+    bool is_new;        /* It was made in the transaction, and has been assigned once at most. */
 
     int64_t name_bytes;
     char name[]; /* The kind's name, the container and the shared name, each with a NUL; or none. */
@@ -41,6 +41,11 @@ static inline const ro_resource_kind *ro_kind_of(const ro_resource *resource) {
 
 static inline uint64_t ro_owner_of(const ro_resource *resource) {
     return atomic_load_explicit(&((ro_resource *)resource)->owner, memory_order_relaxed);
+}
+
+/* Whether the thread's transaction made it, and has no change of it to undo. */
+static inline bool ro_is_as_made(const ro_resource *resource) {
+    return resource->is_new && !resource->undo && !resource->attachment;
 }
 
 /* One with no name, which joins no transaction. `initial` is borrowed, and may be NULL. */

@@ -52,7 +52,8 @@ ro_status ro_join_transaction(ro_tensor *handle) {
     ro_access access;
     RO_TRY(ro_begin(&access, &handle, 1, NULL, RO_WRITES | RO_JOINS | RO_MAY_BE_EMPTY, NULL));
 
-    access.resources[0]->is_new = !access.resources[0]->value;
+    ro_resource *resource = access.resources[0];
+    resource->is_new = !resource->attachment || !resource->value; /* A store's value may be old. */
     return ro_end(&access, RO_OK);
 }
 

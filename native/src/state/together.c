@@ -67,7 +67,14 @@ static ro_status assign_each(ro_access *access, ro_tensor **values, bool validat
             !ro_shape_equal(current->shape, values[i]->shape))
             return ro_invalid("a value's shape is %s, but the variable's is %s",
                               ro_shape_text(values[i]->shape), ro_shape_text(current->shape));
-        RO_TRY(ro_assign(access, i, &values[i], 1));
+        if (!ro_is_as_made(access->resources[i]))
+            RO_TRY(ro_assign(access, i, &values[i], 1));
+    }
+
+    /* These cannot be undone, so they come after all that can fail. */
+    for (int32_t i = 0; i < access->count; i++) {
+        if (ro_is_as_made(access->resources[i]))
+            RO_TRY(ro_assign_first(access, i, &values[i]));
     }
     return RO_OK;
 }

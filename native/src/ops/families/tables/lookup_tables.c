@@ -260,7 +260,7 @@ static ro_status install(const ro_run *run, ro_tensor *handle, ro_tensor **fille
     RO_TRY(begin(&access, run, handle, RO_WRITES));
 
     return ro_end(&access,
-                  is_settled(table_in(&access)) ? RO_OK : ro_assign(&access, 0, filled, 1));
+                  is_settled(table_in(&access)) ? RO_OK : ro_assign_first(&access, 0, filled));
 }
 
 static ro_status fill(ro_run *run, ro_tensor *handle) {
