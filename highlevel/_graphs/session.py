@@ -178,8 +178,10 @@ def _fed_value(feeds: Sequence[Any], index: int, value: Any) -> Tensor:
     try:
         tensor = convert(value, feed._dtype)
     except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"the value for {feed.name}: {error}. That is {feed.op._describe()}") from None
+        message = f"the value for {feed.name}: {error}. That is {feed.op._describe()}"
+        if isinstance(error, TypeError):  # TensorFlow raises either, as NumPy does.
+            raise twofold(TypeError, ValueError, message) from None
+        raise ValueError(message) from None
 
     if type(feed) is GraphTensor:
         return tensor

@@ -99,6 +99,8 @@ def test_the_classes_of_a_sessions_errors(tf, v1, v1_session):
             v1_session.run(fetch)
     with pytest.raises(TypeError, match="absent"):
         v1_session.run(x, {"absent:0": 1})
+    with pytest.raises(ValueError, match="word"):
+        v1_session.run(x, {x: "word"})
     with pytest.raises(TypeError, match="string"):
         x.graph.get_tensor_by_name(3)
     with pytest.raises(AttributeError):
