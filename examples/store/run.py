@@ -15,14 +15,20 @@ X, TRUTH = 0.5, 3.25
 
 def start(command: list[object]) -> "subprocess.Popen[str]":
     """Start a process that we talk to in lines."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return subprocess.Popen(list(map(str, command)), text=True, bufsize=1, **pipes)
+    pipe = subprocess.PIPE
+    return subprocess.Popen(list(map(str, command)), bufsize=1, stdin=pipe, stdout=pipe, text=True)
+
+
+def next_line(process: "subprocess.Popen[str]") -> str:
+    """What a process says next."""
+    assert process.stdout
+    return process.stdout.readline()
 
 
 def ask(server: "subprocess.Popen[str]") -> tuple[float, int]:
     """A server's guess for X, and the step of training that it comes from."""
     print(X, file=server.stdin)
-    guess, steps = server.stdout.readline().split()
+    guess, steps = next_line(server).split()
     return float(guess), int(steps)
 
 
@@ -33,12 +39,12 @@ def main(folder: Path) -> None:
     subprocess.run(["cc", HERE / "server.c", *flags, "-o", folder / "server"], check=True)
 
     store = folder / "store"
-    commands = {
+    commands: dict[str, list[object]] = {
         "trainer": [sys.executable, HERE / "trainer.py", store],
         "Python server": [sys.executable, HERE / "server.py", store],
         "C server": [folder / "server", store],
     }
-    subprocess.run([*commands["trainer"], "0"], check=True)
+    subprocess.run([*map(str, commands["trainer"]), "0"], check=True)
     running = {name: start(commands[name]) for name in ("Python server", "C server")}
 
     def report(after_step: int) -> int:
@@ -61,7 +67,7 @@ def main(folder: Path) -> None:
             running[name] = start(commands[name])
             print(f"killed the {name}, and started another")
             if name == "trainer":
-                print(running[name].stdout.readline(), end="")
+                print(next_line(running[name]), end="")
         report(steps + 1500)
     finally:
         for process in running.values():

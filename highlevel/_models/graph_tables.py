@@ -55,7 +55,7 @@ class _MutableTable(_GraphTable, SavedResource):
 class _StaticTable(_GraphTable):
     def _initialize(self) -> Any:
         """Its contents are saved as constants, so it needs no file any more."""
-        types = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
+        types: dict[str, Any] = {"Tkeys": self.key_dtype, "Tvalues": self.value_dtype}
         with contextlib.suppress(errors.FailedPreconditionError):  # The model never filled it.
             with init_scope():
                 contents = rawops.lookup_table_export_v2(self._handle, **types)

@@ -57,7 +57,8 @@ def set_diag(
     align: str = "RIGHT_LEFT",
 ) -> Tensor:
     """The matrices with the diagonals that `k` names replaced, laid out as `diag` takes them."""
-    return rawops.matrix_set_diag_v3(*operands(input, diagonal), k, align=align, name=name)
+    input, diagonal = operands(input, diagonal)
+    return rawops.matrix_set_diag_v3(input, diagonal, k, align=align, name=name)
 
 
 def cross(a: TensorLike, b: TensorLike, name: str | None = None) -> Tensor:

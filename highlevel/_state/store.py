@@ -53,13 +53,13 @@ class Store:
     ) -> None:
         self._open(path, bool(read_only), timeout)
         if not read_only:
-            self._at_end = weakref.finalize(self, _sync_if_there, self._core)
+            self._at_end: Any = weakref.finalize(self, _sync_if_there, self._core)
 
     def _open(self, path: PathLike, read_only: bool, timeout: float | None) -> None:
         self._core = StoreCore(path, read_only, checked_timeout(timeout))
         self._path = os.path.realpath(os.fsdecode(path))
         self._read_only, self._timeout, self._is_closed = read_only, timeout, False
-        self._at_end: Any = None
+        self._at_end = None
 
         # A name gives the same object while that lives, since tapes and optimizers go by identity.
         self._known: weakref.WeakValueDictionary[str, Any] = weakref.WeakValueDictionary()
@@ -93,7 +93,7 @@ class Store:
         _check_name(name)
         if callable(initial_value) and dtype is None:
             with contextlib.suppress(errors.NotFoundError):
-                return self._object_for(name, trainable=trainable)
+                return self._object_for(name, trainable=trainable)  # type: ignore[no-any-return]
 
         with mode.building(None):
             value = initial_value() if callable(initial_value) else initial_value
@@ -106,7 +106,7 @@ class Store:
             raise ValueError(
                 f"the initial value of {name!r} is in a graph, but a store needs it now"
             )
-        return self._object_for(name, self._core.handle(name, value), trainable)
+        return self._object_for(name, self._core.handle(name, value), trainable)  # type: ignore[no-any-return]
 
     def _object_for(self, name: str, handle: Tensor | None = None, trainable: bool = True) -> Any:
         known = self._known.get(name)

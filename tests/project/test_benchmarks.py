@@ -9,7 +9,7 @@ from benchmarks.rows import ROWS
 
 
 def test_a_row_runs(run_python):
-    arguments = ["--rows", "scalar$", "--libraries", "rawops", "numpy"]
+    arguments = ["--rows", r"assign_add\(t\), scalar$", "--libraries", "rawops", "numpy"]
     assert "| v.assign_add(t), scalar |" in run_python("-m", "benchmarks", *arguments).stdout
 
 

@@ -163,7 +163,7 @@ if _typing.TYPE_CHECKING:
         space_to_batch,
         space_to_depth,
     )
-    from ._matrices import *
+    from ._matrices import *  # type: ignore[no-redef]
     from ._messages import MetaGraphDef, TensorInfo
     from ._meta_graphs import wrap_function
     from ._partitions import (
