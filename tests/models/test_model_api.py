@@ -435,6 +435,8 @@ def test_a_save_between_opening_and_starting_is_noticed(tmp_path):
 
 
 @pytest.mark.parametrize("fault", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
-def test_a_save_cut_short_leaves_the_old_model_or_the_new(fault, compiled, run_python):
+@pytest.mark.parametrize("saver", ["c", "python"])
+def test_a_save_cut_short_leaves_the_old_model_or_the_new(saver, fault, compiled, run_python):
     disk = compiled(INSTRUMENTS / "disk.c", "-ldl")
-    assert int(run_python(INSTRUMENTS / "cut_model_short.py", fault, LD_PRELOAD=disk).stdout) > 24
+    done = run_python(INSTRUMENTS / "cut_model_short.py", fault, saver, LD_PRELOAD=disk)
+    assert int(done.stdout) > 24

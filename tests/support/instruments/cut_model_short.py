@@ -1,6 +1,6 @@
 """Cuts the save of one model over another short, at each call that changes the disk.
 
-It needs disk.c preloaded.
+The arguments are the kind of fault, and "c" or "python" for who saves. It needs disk.c preloaded.
 """
 
 import ctypes
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tensorflow_models import OBJECTS, SESSIONS
 
+import highlevel as hl
 from rawops import errors
 from rawops._runtime.models import Model
 
@@ -26,6 +27,41 @@ def started(path):
     model = Model(path)
     model.start()
     return model
+
+
+class SavedByC:
+    """Neither graph can restore from the other's variables, so a mixture fails to load."""
+
+    def __init__(self, is_new):
+        self.save = started(SESSIONS if is_new else OBJECTS).save
+
+    @staticmethod
+    def is_new(folder):
+        return "text" in started(folder).signatures
+
+
+class SavedByPython:
+    """The two differ in the graph, a variable and an asset, and a mixture would load."""
+
+    def __init__(self, is_new):
+        version = int(is_new)
+        source = Path(f"source{version}/version.txt")
+        source.parent.mkdir()
+        source.write_text(str(version))
+
+        root = self.root = hl.Module()
+        root.variable, root.asset = hl.Variable(version), hl.saved_model.Asset(source)
+        root.versions = hl.function(
+            lambda: (hl.constant(version), root.variable + 0, hl.io.read_file(root.asset)), []
+        )
+
+    def save(self, folder):
+        hl.saved_model.save(self.root, folder)
+
+    @staticmethod
+    def is_new(folder):
+        (version,) = {int(each.numpy()) for each in hl.saved_model.load(folder).versions()}
+        return version == 1
 
 
 def attempt(folder, at, fault):
@@ -52,7 +88,8 @@ def files_in(folder):
     return sorted(str(path) for path in Path(folder).rglob("*") if "_temp" not in str(path))
 
 
-old, new, fault = started(OBJECTS), started(SESSIONS), int(sys.argv[1])
+fault, Saved = int(sys.argv[1]), {"c": SavedByC, "python": SavedByPython}[sys.argv[2]]
+old, new = Saved(is_new=False), Saved(is_new=True)
 old.save("model")
 Path("model/notes.txt").write_text("mine")
 files, is_new = files_in("model"), []
@@ -61,8 +98,7 @@ for at in itertools.count():
     outcome = in_child("model", at, fault)
     assert outcome in (0, KILLED, REFUSED, UNTOUCHED)
 
-    # Neither graph can restore from the other's variables.
-    is_new.append("text" in started("model").signatures)
+    is_new.append(Saved.is_new("model"))
     assert outcome in (KILLED, REFUSED) or is_new[-1]
 
     old.save("model")
