@@ -155,3 +155,19 @@ def test_a_builder_checks_what_it_is_given(tmp_path, session):
             add(session, ["serve"], **arguments)
     with pytest.raises(ValueError, match="needs inputs and outputs"):
         tf.saved_model.simple_save(session, tmp_path, {}, {"y": x})
+
+
+def test_only_a_loop_without_a_counter_is_closed_to_tensorflows_gradients():
+    def power(x):
+        return tf.while_loop(lambda i, y: i < 2, lambda i, y: (i + 1, y * x), [0, x])[1]
+
+    with tf.Graph().as_default() as graph:
+        x = tf.placeholder(tf.float32, [], name="x")
+        tf.function(power)(x)
+        assert b"_gradient_op_type" not in graph.as_graph_def().SerializeToString()
+        name = power(x).name
+        assert graph.as_graph_def().SerializeToString().count(b"_gradient_op_type") == 1
+
+    with tf.Graph().as_default(), tf.Session() as session:
+        x, y = tf.import_graph_def(graph.as_graph_def(), return_elements=["x:0", name])
+        assert session.run(tf.gradients(y, x), {x: 2}) == [12]

@@ -154,3 +154,22 @@ def test_training_goes_on_from_a_simple_save(writer, reader, tmp_path):
     found = meta_programs.resumed(reader, lambda s: reader.saved_model.load(s, ["serve"], path))
     assert_same(found, expected)
     assert len(run_in_c(path, "x:0", "loss:0")) == 4
+
+
+@pytest.mark.parametrize("first", [1, 1.0], ids=["int32", "float32"])
+def test_a_loop_outside_a_function_never_has_a_wrong_gradient_there(first):
+    """TensorFlow takes a loop's first two variables for its count of iterations and its limit."""
+    with ours.Graph().as_default() as graph:
+        x = V1[ours].placeholder(ours.float32, [], name="x")
+        *_, cube = ours.while_loop(
+            lambda i, n, y: i < 4, lambda i, n, y: (i + 2, n, y * x), [first, 100, x]
+        )
+        names = [tensor.name for tensor in (x, cube, *ours.gradients(cube, x))]
+    exported = V1[theirs].GraphDef.FromString(graph.as_graph_def().SerializeToString())
+
+    with theirs.Graph().as_default():
+        x, cube, built = theirs.import_graph_def(exported, return_elements=names)
+        with pytest.raises(LookupError, match="No gradient defined"):
+            theirs.gradients(cube, x)
+        with V1[theirs].Session() as session:
+            assert session.run([cube, built], {x: 2}) == [8, 12]

@@ -15,7 +15,9 @@ typedef struct twins {
     ro_graph *counted;
 } twins;
 
-static bool has_counter(const ro_graph *body) {
+bool ro_has_counter(const ro_node *loop) {
+    const ro_graph *body = ro_function_in(loop->call, 1);
+
     for (int32_t i = 0; i < NUM_ADDED; i++) {
         if (i >= body->parameters.count || body->parameters.items[i]->dtype != RO_INT32 ||
             !strstr(ro_edge_of(body->parameters.items[i])->node->name, names[i]))
@@ -109,7 +111,7 @@ static ro_status add_outputs(ro_node *node) {
 ro_status ro_add_counter(ro_node *loop, ro_table *made) {
     const ro_graph *condition = ro_function_in(loop->call, 0),
                    *body = ro_function_in(loop->call, 1);
-    if (has_counter(body))
+    if (ro_has_counter(loop))
         return RO_OK;
 
     ro_graph *new_condition = twin_of(made, condition, false);

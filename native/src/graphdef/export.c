@@ -154,6 +154,11 @@ static bool needs_hints(const ro_node *node) {
            !ro_shape_equal(output->shape, ro_attr_shape(&run, "shape"));
 }
 
+static bool is_uncounted_loop(const ro_node *node) {
+    const ro_control *control = ro_control_of(node->call->op);
+    return control && control->kind == RO_LOOP && !ro_has_counter(node);
+}
+
 /* Marks the node that was written from `start` on. The parts of an op come before its last node. */
 static void put_marks(ro_writer *writer, int32_t start, const body *from, const ro_node *node) {
     ro_own_node *own = from->owners[node->id];
@@ -188,6 +193,8 @@ static ro_status put_nodes(ro_writer *writer, int32_t number, const body *from) 
         int32_t begun = ro_begin_field(writer, number), start = writer->size;
         put_node(writer, from, node);
         put_marks(writer, start, from, node);
+        if (is_uncounted_loop(node))
+            ro_mark_uncounted_loop(writer);
         if (needs_hints(node))
             ro_put_hints(writer, NODE_ATTR, node->outputs.items[0]);
         ro_end_field(writer, begun);

@@ -76,6 +76,11 @@ void ro_mark_function(ro_writer *writer, const ro_call *call, const ro_table *na
                           call->attrs[attr - call->op->attrs], names);
 }
 
+/* TensorFlow would take any first variable for the counter. It fails to find this rule instead. */
+void ro_mark_uncounted_loop(ro_writer *writer) {
+    put_text_mark(writer, "_gradient_op_type", ro_bytes_of("LoopOutsideAFunction"));
+}
+
 /* ---- Reading -------------------------------------------------------------------------------- */
 
 /* The number of the node that a part belongs to, or -1. */

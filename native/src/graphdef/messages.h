@@ -135,6 +135,7 @@ uint32_t ro_node_checksum(ro_message node);
 void ro_mark_part(ro_writer *writer, const char *owner);
 void ro_mark_own_op(ro_writer *writer, ro_bytes node_def, uint32_t checksum);
 void ro_mark_function(ro_writer *writer, const ro_call *call, const ro_table *names);
+void ro_mark_uncounted_loop(ro_writer *writer);
 ro_status ro_restore_own_ops(ro_node_defs *nodes);
 
 /* ---- Preparing a graph for export ----------------------------------------------------------- */
@@ -169,6 +170,7 @@ void ro_lowered_clear(ro_lowered *lowered);
  * keeps the new functions until it is forgotten.
  */
 ro_status ro_add_counter(ro_node *loop, ro_table *made);
+bool ro_has_counter(const ro_node *loop);
 void ro_forget_counters(ro_table *made);
 
 /* The NodeDef that a MissingOp came from, if it can be written back; or else no bytes. */
