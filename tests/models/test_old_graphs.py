@@ -77,7 +77,8 @@ def test_another_file_is_told_what_it_is(prefix, tmp_path):
         paths = {
             prefix: "add '.meta'",
             recorded("Served", tmp_path)[0]: "saved_model.load",
-            prefix + ".index": "holds no MetaGraphDef",
+            f"{recorded('Served', tmp_path)[0]}/saved_model.pb": "saved_model.load",
+            prefix + ".index": "holds no MetaGraphDef.*add '.meta'",
             tf.train.write_graph(graph, tmp_path, "graph.pb", False): "import_graph_def",
             tf.train.write_graph(graph, tmp_path, "graph.pbtxt"): "import_graph_def",
         }

@@ -23,6 +23,7 @@ from ._variables import Variable
 
 # How the text form starts, and the binary one never does: with a BOM, a comment or a field's name.
 _TEXT = re.compile(rb"\xef\xbb\xbf|\xff\xfe|\xfe\xff|(\s*#.*\n)*\s*[a-z_]+ *[:{]")
+_OF_CHECKPOINT = re.compile(r"\.(index|data-\d+-of-\d+)$")
 
 
 def load(
@@ -42,12 +43,18 @@ def load(
         return start_in(session, model, prefix, Variable)
 
 
+def _advice(path: str) -> str:
+    """What to do about a path that leads to no MetaGraphDef."""
+    if files.model_at(path):
+        return "it is a SavedModel, so load it with `saved_model.load`"
+    if not os.path.isfile(path) or _OF_CHECKPOINT.search(path):
+        return "add '.meta' to a checkpoint's prefix"
+    return "for a GraphDef, use `import_graph_def`"
+
+
 def _read(path: str) -> Any:
     if not os.path.isfile(path):
-        advice = "add '.meta' to a checkpoint's prefix"
-        if files.model_at(path):
-            advice = "it is a SavedModel, so load it with `saved_model.load`"
-        raise twofold(OSError, errors.NotFoundError, f"there is no file '{path}': {advice}")
+        raise twofold(OSError, errors.NotFoundError, f"there is no file '{path}': {_advice(path)}")
 
     with open(path, "rb") as file:
         data = file.read()
@@ -62,7 +69,7 @@ def _read(path: str) -> Any:
     except errors.DataLossError as error:
         reason = error.message
 
-    message = f"'{path}' holds no MetaGraphDef ({reason}). For a GraphDef, use `import_graph_def`"
+    message = f"'{path}' holds no MetaGraphDef ({reason}): {_advice(path)}"
     raise twofold(OSError, errors.DataLossError, message)
 
 

@@ -113,7 +113,8 @@ static ro_status list_tag_sets(ro_model *model) {
     ro_message file = {.bytes = model->file};
 
     for (ro_field field; ro_next_field(&file, &field);) {
-        if (field.number == MODEL_SCHEMA && field.wire != RO_WIRE_VARINT)
+        if ((field.number == MODEL_SCHEMA && field.wire != RO_WIRE_VARINT) ||
+            (field.number == MODEL_META_GRAPH && field.wire != RO_WIRE_BYTES))
             return ro_corrupt("it is not a SavedModel");
         if (field.number == MODEL_META_GRAPH)
             RO_TRY(add_tag_set(model, field.body));
