@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rawops import errors
+from rawops._runtime import files
 
 _CLASSES = {
     errno.ENOENT: errors.NotFoundError,
@@ -24,9 +25,7 @@ _CLASSES = {
 def local_path(path: Any) -> str:
     """A path of this machine as text. An address such as gs://bucket is refused."""
     text = os.fsdecode(path).removeprefix("file://")
-    scheme, found, _ = text.partition("://")
-    if found and scheme.isalnum():
-        raise errors.UnimplementedError(f"only local files are supported, not {text}")
+    files.refuse_address(text)
     return text
 
 

@@ -23,6 +23,7 @@ from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
 from .paths import PathLike, checkpoint_at
 from .paths import is_checkpoint as is_checkpoint
 from .paths import model_at as model_at
+from .paths import refuse_address as refuse_address
 
 SAFETENSORS, TENSOR_BUNDLE = lib.RO_SAFETENSORS, lib.RO_TENSOR_BUNDLE
 V1_CHECKPOINT, STORE = lib.RO_V1_CHECKPOINT, lib.RO_STORE
@@ -43,6 +44,7 @@ def c_path(path: PathLike) -> bytes:
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise ValueError(f"a path must not hold a NUL character, but it is {path!r}")
+    refuse_address(os.fsdecode(encoded))
     return encoded
 
 

@@ -29,6 +29,13 @@ class CheckpointState:
     last_preserved_timestamp: float = 0.0
 
 
+def refuse_address(path: str) -> None:
+    """Fail for one such as gs://bucket, which the system would take for a folder named "gs:"."""
+    scheme, found, _ = path.partition("://")
+    if found and scheme.isalnum():
+        raise errors.UnimplementedError(f"only local files are supported, by path, not {path}")
+
+
 def is_bundle(prefix: str) -> bool:
     """Whether a TensorFlow checkpoint has this prefix."""
     return os.path.isfile(prefix + ".index")

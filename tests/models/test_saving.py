@@ -238,3 +238,20 @@ def test_other_wrong_arguments(tmp_path):
         tf.saved_model.Asset(tf.constant(["a", "b"]))
     with pytest.raises(RuntimeError, match="inside `function`"):
         tf.function(lambda: tf.saved_model.save(module(), tmp_path))()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        tf.saved_model.save,
+        lambda _, path: tf.saved_model.load(path),
+        lambda root, path: tf.train.Checkpoint(root).save(path),
+        lambda root, path: tf.train.CheckpointManager(tf.train.Checkpoint(root), path, 1).save(),
+        lambda root, path: hl.save(path, {"v": root.v}),
+    ],
+)
+def test_an_address_is_never_taken_for_a_local_folder(use, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(errors.UnimplementedError, match="only local files"):
+        use(module(v=tf.Variable(1.0)), "gs://bucket/model")
+    assert os.listdir() == []
