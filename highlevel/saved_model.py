@@ -5,7 +5,7 @@ import typing as _typing
 from . import _lazy
 from ._models.asset import Asset
 from ._models.constants import *
-from ._models.loading import contains_saved_model, load
+from ._models.loading import LoadOptions, contains_saved_model, load
 from ._models.saving import SaveOptions, save
 
 if not _typing.TYPE_CHECKING:

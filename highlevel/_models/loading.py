@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import types
 from collections.abc import Iterable
@@ -14,7 +15,6 @@ from rawops._runtime.models import Model, find_model
 from .._graphs.graph import Graph
 from .._graphs.session import Session
 from .._state.variable import Variable
-from .._unsupported import refuse
 from .graph_collections import restore_collections
 from .loaded_objects import LoadedObject, revived
 from .pruning import LiveGraph, PrunedFunction, pruned
@@ -23,6 +23,23 @@ from .saved_gradients import attach_gradients
 Tags = Iterable[str] | str | None
 
 _NOT_SIGNATURES = ("__saved_model_init_op", "__saved_model_train_op")
+_MOST_TRIES = 100
+
+
+@dataclasses.dataclass
+class LoadOptions:
+    """Those on devices change no result. The others are refused."""
+
+    allow_partial_checkpoint: bool = False
+    experimental_io_device: str | None = None
+    experimental_skip_checkpoint: bool = False
+    experimental_variable_policy: Any = None
+    experimental_load_function_aliases: bool = False
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value and name not in ("experimental_io_device", "experimental_variable_policy"):
+                raise NotImplementedError(f"{name} is not supported")
 
 
 def contains_saved_model(export_dir: PathLike) -> bool:
@@ -82,24 +99,43 @@ def _from_graph(model: Model, variable_class: type[Variable]) -> tuple[Any, Any]
     return root, meta_graph
 
 
+def _expect_unchanged(model: Model, meta_graph: bytes) -> None:
+    if model.meta_graph != meta_graph:
+        raise errors.AbortedError(f"cannot load '{model.folder}': a save replaced it meanwhile")
+
+
 def _from_objects(model: Model, variable_class: type[Variable]) -> tuple[Any, Any]:
     """The object for a model of TensorFlow 2."""
-    meta_graph = messages.MetaGraphDef.FromString(model.meta_graph)
+    original = model.meta_graph
+    meta_graph = messages.MetaGraphDef.FromString(original)
     if attach_gradients(meta_graph):
         rewritten = messages.SavedModel(saved_model_schema_version=1, meta_graphs=[meta_graph])
         model = Model(model.folder, data=rewritten.SerializeToString())
-
-    model.start()
+        _expect_unchanged(Model(model.folder, model.tags), original)
+        model.start()
+    else:
+        model.start()  # It may read the file again.
+        _expect_unchanged(model, original)
     return revived(model, variable_class), meta_graph
+
+
+def _loaded(variable_class: type[Variable], path: PathLike, tags: Tags) -> tuple[Any, Any]:
+    """It begins again if a save replaces the model meanwhile."""
+    for _ in range(_MOST_TRIES):
+        model = opened(path, tags, ValueError)
+        try:
+            return (_from_objects if model.object_graph else _from_graph)(model, variable_class)
+        except errors.AbortedError as error:
+            last = error
+    raise last
 
 
 def load_with(variable_class: type[Variable], path: PathLike, tags: Tags, options: Any) -> Any:
     """`load`, with variables of a class."""
-    refuse(options=options)
+    if not isinstance(options, LoadOptions | None):
+        raise TypeError(f"options must be LoadOptions, but it is {options!r:.80}")
     with mode.building(None):
-        model = opened(path, tags, ValueError)
-        make = _from_objects if model.object_graph else _from_graph
-        root, meta_graph = make(model, variable_class)
+        root, meta_graph = _loaded(variable_class, path, tags)
 
     if isinstance(root, LoadedObject):
         info = meta_graph.meta_info_def
@@ -108,7 +144,7 @@ def load_with(variable_class: type[Variable], path: PathLike, tags: Tags, option
     return root
 
 
-def load(export_dir: PathLike, tags: Tags = None, options: Any = None) -> Any:
+def load(export_dir: PathLike, tags: Tags = None, options: LoadOptions | None = None) -> Any:
     """Load a SavedModel, and give the object that was saved, with its `signatures`.
 
     The path is the model's folder, its file, or a folder of numbered versions. `tags` choose among

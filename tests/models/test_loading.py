@@ -3,6 +3,7 @@
 import copy
 import gc
 import random
+import shutil
 import threading
 import weakref
 from pathlib import Path
@@ -15,6 +16,7 @@ import highlevel as hl
 import highlevel.compat.v1 as v1
 from rawops import errors
 from rawops._runtime import messages
+from rawops._runtime.models import Model
 
 
 @pytest.fixture
@@ -336,6 +338,45 @@ def test_wrong_paths_and_tags_have_tensorflows_errors(load, tmp_path):
     assert hl.saved_model.contains_saved_model(tmp_path)
     with pytest.raises(OSError, match="saved_model.pb"):
         hl.saved_model.load(tmp_path)
+
+
+def test_a_fingerprint_is_no_model(tmp_path):
+    (tmp_path / "fingerprint.pb").write_bytes(b"\x08\x05\x10\x07")
+    with pytest.raises(OSError, match="not a SavedModel"):
+        hl.saved_model.load(tmp_path / "fingerprint.pb")
+
+
+def test_options_are_without_effect_or_refused(load):
+    options = hl.saved_model.LoadOptions(experimental_io_device="/job:localhost")
+    assert load("Served", options=options).signatures
+    with pytest.raises(NotImplementedError, match="experimental_skip_checkpoint"):
+        hl.saved_model.LoadOptions(experimental_skip_checkpoint=True)
+    with pytest.raises(TypeError, match="must be LoadOptions"):
+        load("Served", options={})
+
+
+@pytest.mark.parametrize(
+    "old, new, step",
+    [
+        ("Served", "Attributes", "start"),
+        ("Attributes", "Served", "start"),
+        ("CustomGradient", "Attributes", "start"),
+        ("CustomGradient", "Attributes", "__init__"),  # Such a model is opened again, rewritten.
+    ],
+)
+def test_a_load_that_a_save_overtakes_gives_the_new_model(old, new, step, tmp_path, monkeypatch):
+    folder, source = recorded(old, tmp_path)[0], recorded(new, tmp_path)[0]
+    expected, waiting = vars(hl.saved_model.load(source)).keys(), [source]
+    usual = getattr(Model, step)
+
+    def overtaken(model, *args, **kwargs):
+        if waiting and (step == "start" or kwargs):
+            shutil.rmtree(folder)
+            shutil.copytree(waiting.pop(), folder)
+        usual(model, *args, **kwargs)
+
+    monkeypatch.setattr(Model, step, overtaken)
+    assert vars(hl.saved_model.load(folder)).keys() == expected
 
 
 def test_a_tape_trains_a_reference_variable(load):

@@ -10,7 +10,9 @@ from rawops._runtime import PathLike as _PathLike
 from .._variable import Variable as _Variable
 
 
-def load(export_dir: _PathLike, tags: _loading.Tags = None, options: None = None) -> _typing.Any:
+def load(
+    export_dir: _PathLike, tags: _loading.Tags = None, options: _loading.LoadOptions | None = None
+) -> _typing.Any:
     """`highlevel.saved_model.load`, with variables of this package's class."""
     return _loading.load_with(_Variable, export_dir, tags, options)
 
