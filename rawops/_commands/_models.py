@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import math
 from collections.abc import Mapping
@@ -10,11 +11,15 @@ from typing import Any
 
 from .. import errors
 from .._binding.library import lib
+from .._files.checkpoints import Reader
 from .._graphs.model import Model, TensorInfo
+from .._tensors.shortcuts import resource_id
 from .._tensors.tensor import EagerTensor, adopt
 from ._printing import print_rows, printable
 
 Facts = dict[str, Any]
+
+_VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"
 
 
 def add_tags(parser: argparse.ArgumentParser) -> None:
@@ -51,10 +56,24 @@ def _variable(name: str, handle: EagerTensor) -> Facts:
     return {"name": name, "dtype": value.dtype.name, "shape": value.shape.as_list()}
 
 
+def _attribute_paths(model: Model) -> dict[int, str]:
+    """The path to each variable of TensorFlow 2, by its resource. Many have no telling name."""
+    paths, prefix = {}, f"{model.folder}/variables/variables"
+    with contextlib.suppress(errors.NotFoundError):  # It has no checkpoint.
+        for key in Reader(prefix).names() if model.object_graph else ():
+            if key.endswith(_VALUE):
+                with contextlib.suppress(errors.NotFoundError):  # The graph does without it.
+                    paths[resource_id(model.variable(key))] = key.removesuffix(_VALUE)
+    return paths
+
+
 def _start(model: Model, facts: Facts) -> None:
     """Add the facts that only a started model has."""
     model.start()
-    facts["variables"] = [_variable(*item) for item in model.variables.items()]
+    paths, facts["variables"] = _attribute_paths(model), []
+    for name, handle in model.variables.items():
+        path = paths.get(resource_id(handle))
+        facts["variables"].append(_variable(name, handle) | ({"path": path} if path else {}))
 
     for name, signature in facts["signatures"].items():
         try:
@@ -88,7 +107,12 @@ def _print_variables(variables: list[Facts]) -> None:
     print(f"\n{len(variables)} variables, {total:,} elements")
 
     rows = [
-        [f"  {printable(v['name'])}", v["dtype"] or "no value", str(v["shape"] or [])]
+        [
+            f"  {printable(v['name'])}",
+            v["dtype"] or "no value",
+            str(v["shape"] or []),
+            printable(v.get("path", "")),
+        ]
         for v in variables
     ]
     if rows:

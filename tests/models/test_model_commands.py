@@ -24,7 +24,8 @@ def rawops(capsys, tmp_path, monkeypatch):
 
 def test_inspect_shows_signatures_variables_and_what_is_lacking(rawops):
     lines = [" ".join(line.split()) for line in rawops("inspect", OBJECTS).splitlines()]
-    assert {"Signature train", "input x float32 [?]", "calls int32 []"} <= set(lines)
+    assert {"Signature train", "input x float32 [?]", "calls int32 [] calls"} <= set(lines)
+    assert any(line.endswith(" float32 [] weights/0") for line in lines)
     assert "It has ops that rawops lacks: RFFT, ComplexAbs" in lines
 
     assert "another MetaGraph: {cpu,train}" in rawops("inspect", SESSIONS / "saved_model.pb")
