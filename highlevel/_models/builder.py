@@ -13,10 +13,11 @@ from .._graphs.context import GraphKeys
 from .._graphs.graph import get_default_graph
 from ..train._saver import Saver
 from .asset import AssetFiles
+from .constants import ASSETS_KEY
 from .meta_graph import meta_graph_of, write_model
 from .tensor_infos import tensor_info
 
-_ASSETS, _MAIN_OP, _LEGACY_INIT_OP = "saved_model_assets", "saved_model_main_op", "legacy_init_op"
+_MAIN_OP, _LEGACY_INIT_OP = "saved_model_main_op", "legacy_init_op"
 
 
 def _check_signatures(signatures: Mapping[str, Any]) -> None:
@@ -106,9 +107,9 @@ class SavedModelBuilder:
             collections[_MAIN_OP] = {"node_list": {"value": [main_op.name]}}
 
         # A graph that was loaded has this collection already, with the names in its own folder.
-        collections.pop(_ASSETS, None)
+        collections.pop(ASSETS_KEY, None)
         for path in assets or ():
-            collections[_ASSETS].any_list.value.append(self._asset(path))
+            collections[ASSETS_KEY].any_list.value.append(self._asset(path))
         self._meta_graphs.append(meta_graph)
 
     def _asset(self, path: Any) -> Any:

@@ -195,16 +195,6 @@ class Model:
         check(lib.ro_model_save(self._pointer, c_path(path)))
 
     @property
-    def graph_pointer(self) -> Pointer:
-        """The C graph that has the model's nodes, borrowed."""
-        return lib.ro_session_graph(checked(lib.ro_model_session(self._pointer)))
-
-    @property
-    def context_pointer(self) -> Pointer:
-        """The C context that has the model's resources, borrowed."""
-        return lib.ro_session_context(checked(lib.ro_model_session(self._pointer)))
-
-    @property
     def variables(self) -> dict[str, EagerTensor]:
         """The handle of each variable, by its shared name."""
         if (count := lib.ro_model_num_variables(self._pointer)) < 0:
@@ -223,32 +213,6 @@ class Model:
     def object(self, node_id: int) -> EagerTensor:
         """What a node of the object graph is as a bound input."""
         return adopt(lib.ro_model_object(self._pointer, node_id))
-
-    def node(self, name: str) -> Pointer:
-        """The C node for a name in the MetaGraph, borrowed."""
-        return checked(lib.ro_model_node(self._pointer, c_text(name, "a node's name")))
-
-    def tensor(self, name: str) -> Pointer:
-        """The C graph tensor for a name such as "x:0", borrowed."""
-        index = name.partition(":")[2]
-        return checked(lib.ro_node_output(self.node(name), int(index) if index.isdecimal() else 0))
-
-    def inline(
-        self,
-        feeds: Mapping[str, Tensor],
-        fetches: Sequence[str],
-        targets: Sequence[str],
-        graph: GraphCore,
-    ) -> list[GraphTensor]:
-        """Copy what these names need into a function that is being built."""
-        return inline(
-            graph,
-            self.graph_pointer,
-            self.context_pointer,
-            [(self.tensor(name), value) for name, value in feeds.items()],
-            [self.tensor(name) for name in fetches],
-            [self.node(name) for name in targets],
-        )
 
 
 def inline(

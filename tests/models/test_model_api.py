@@ -167,15 +167,12 @@ def test_objects_stand_for_the_tensors_of_the_graph():
 
 
 def test_a_part_of_the_graph_becomes_a_function():
-    model = started(SESSIONS)
-
-    @hl.function
-    def step_and_multiply(x):
-        return model.inline({"x:0": x}, ["y:0"], ["step"], hl.get_default_graph())[0]
+    model = hl.saved_model.load(SESSIONS)
+    step_and_multiply = model.prune("x:0", ["y:0", "step"])
 
     step_and_multiply(hl.constant([1.0, 1.0]))
-    assert value_of(model.variable("w")) == [3, 4]
-    with pytest.raises(ValueError, match="must be float32"):
+    assert model.variables[0].numpy().tolist() == [3, 4]
+    with pytest.raises(TypeError, match="must be <float32"):
         step_and_multiply(hl.constant([1, 1]))
 
 
