@@ -77,6 +77,10 @@ class Aliases:
         self._reads: dict[int, _Read] = {}
         self._tapes: dict[Any, list[int]] = collections.defaultdict(list)
 
+        # The bodies that may have captured a read, and what each of their captures is outside.
+        self._bodies: list[Any] = []
+        self._outside: dict[int, Any] = {}
+
     def kind_of(self, value: Any) -> str | None:
         """What a message calls a value that must not change in place, and None for any other."""
         return self._fixed.get(id(value), (None, None))[1]
@@ -123,10 +127,30 @@ class Aliases:
         for around in graph._enclosing() if graph and self._reads else ():
             self._tapes[around].append(len(around.get_operations()))
 
+    def note_body(self, body: Any) -> None:
+        """A staged statement's body has been built."""
+        if self._reads:
+            self._bodies.append(body)
+            self._outside |= {id(inner): outer for inner, outer in body._captures().items()}
+
+    def _passed(self, graphs: set[Any]) -> Iterator[int]:
+        """The ids of the tensors that another `function` gets, which may apply `+=` to them.
+
+        That seldom happens, so with no call to run eagerly it is let by.
+        """
+        for graph in graphs.union(self._bodies):
+            is_called = any(getattr(around, "_is_called", False) for around in graph._enclosing())
+            for node in graph.get_operations() if is_called else ():
+                for tensor in node.inputs if node.type in _CALLS else ():
+                    while id(tensor) in self._outside:
+                        tensor = self._outside[id(tensor)]
+                    yield id(tensor)
+
     def out_of_date(self, result: Any) -> PythonControlFlow | None:
         """The reason of a copy that is used where only its variable would do."""
         graphs = {read.tensor.graph for read in self._reads.values()}
         timelines = {graph: _Timeline(graph, nest.flatten(result)) for graph in graphs}
+        passed = set(self._passed(graphs))
 
         for tensor, handles, reason in self._reads.values():
             timeline = timelines[tensor.graph]
@@ -134,7 +158,7 @@ class Aliases:
             if any(variable.trainable for variable in handles.values()):
                 events.append([count - 0.5 for count in self._tapes[tensor.graph]])
 
-            if tensor in timeline.passed or any(timeline.is_used_after(tensor, x) for x in events):
+            if id(tensor) in passed or any(timeline.is_used_after(tensor, x) for x in events):
                 return reason
         return None
 
@@ -144,15 +168,11 @@ class _Timeline:
 
     def __init__(self, graph: Any, returned: list[Any]) -> None:
         self.updates: dict[GraphTensor, list[float]] = collections.defaultdict(list)
-        self.passed: set[GraphTensor] = set()  # Another `function` may apply `+=` to these.
         self._last_use: dict[int, float] = {}
 
-        is_called = any(getattr(around, "_is_called", False) for around in graph._enclosing())
         for node in graph.get_operations():
             inputs = node.inputs
             self._last_use |= dict.fromkeys(map(id, inputs), node._id)
-            if node.type in _CALLS and is_called:
-                self.passed.update(inputs)
             may_update = node._has_effects() and node.type != "VariableGuardShape"
             for tensor in inputs if may_update else ():
                 # An op takes its inputs before it updates, but a body may do so afterwards.

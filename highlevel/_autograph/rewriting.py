@@ -243,7 +243,7 @@ class _Rewriter(ast.NodeTransformer):
         sides = node.left, node.comparators[0]
         is_identity = len(node.ops) == 1 and isinstance(node.ops[0], ast.Is | ast.IsNot)
         if is_identity and not any(isinstance(side, ast.Constant) for side in sides):
-            node.left, *node.comparators = (_hook("identified", x, self.visit(x)) for x in sides)
+            node.left, node.comparators[0] = (_hook("identified", x, self.visit(x)) for x in sides)
             return node
         if len(node.ops) == 1 or has(node.comparators, ast.NamedExpr):
             return self.generic_visit(node)

@@ -283,6 +283,7 @@ class Conversion:
         try:
             with body.as_default():
                 yield self.journals[-1]
+            self.aliases.note_body(body)
         except Exception as error:
             self.abandon(Unconvertible.after(error))
         finally:

@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+import operator
 import runpy
 import types
 
@@ -249,6 +250,15 @@ def a_chosen_variable_is_passed_on(n, state):
         v += 1
 
     bump(state.a if n > 1 else state.b)
+    return 10 * state.a + state.b
+
+
+@case("chooses a variable, .* in a call")
+def a_chosen_variable_is_passed_on_from_a_body(n, state):
+    v, bump = state.a if n > 1 else state.b, hl.function(operator.iadd)
+    for i in range(n):
+        if i < 2:
+            bump(v, 1.0)
     return 10 * state.a + state.b
 
 
