@@ -254,3 +254,12 @@ def test_what_is_left_out_is_refused(tmp_path):
         v1.data.make_initializable_iterator(dataset)
     with pytest.raises(errors.InvalidArgumentError, match="lacks the Python function"):
         rawops.py_func([], token="pyfunc_0", Tout=[])
+
+
+def test_a_graph_with_an_iterator_is_saved_without_a_warning(session, tmp_path, caplog):
+    total = v1.Variable(0, dtype=hl.int64)
+    total.assign_add(v1.data.make_one_shot_iterator(Dataset.range(3)).get_next())
+    session.run(total.initializer)
+
+    v1.train.Saver().save(session, str(tmp_path / "model"))
+    assert (tmp_path / "model.meta").exists() and not caplog.records
