@@ -20,6 +20,10 @@ set_target_properties(_native PROPERTIES PREFIX "" SUFFIX ".abi3.so" INSTALL_RPA
 install(TARGETS _native DESTINATION rawops COMPONENT python)
 install(DIRECTORY native/include DESTINATION rawops COMPONENT python)
 
+# What the code that `jit_compile` writes includes.
+install(DIRECTORY native/src/os native/src/core native/src/kernels native/src/plugins
+  DESTINATION rawops/include/private COMPONENT python FILES_MATCHING REGEX "\\.(h|inc)$")
+
 # A wheel cannot hold links, so each library goes in under its soname alone.
 get_property(libraries GLOBAL PROPERTY RAWOPS_SHARED_LIBRARIES)
 foreach(library ${libraries})

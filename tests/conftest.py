@@ -53,6 +53,12 @@ def counting_allocator(compiled):
     return compiled(SUPPORT / "instruments/counting.c", shared / "allocator.c", *flags)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """What `jit_compile` builds stays out of the user's own cache."""
+    os.environ["RAWOPS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def default_threads():
     """Any test may call `rawops.set_num_threads`."""

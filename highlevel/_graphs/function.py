@@ -42,6 +42,7 @@ class Function:
         input_signature: Any,
         reduce_retracing: bool = False,
         autograph: bool = True,
+        jit_compile: bool = False,
     ) -> None:
         if not callable(python_function):
             raise TypeError(f"expected a function, but got {python_function!r:.80}")
@@ -67,6 +68,7 @@ class Function:
         self._passes_variables = True
         self._relaxes = bool(reduce_retracing) and input_signature is None
         self._converts = bool(autograph)
+        self._compiles = jit_compile
 
         # The signatures that run eagerly, and why. So do those of the functions around them.
         self._fallbacks: dict[Hashable, PythonControlFlow] = {}
@@ -217,6 +219,8 @@ class Function:
                 )
                 if concrete.graph._has_new_variables:
                     continue
+                if self._compiles or concrete.graph._calls_compiled:
+                    concrete._compile()
 
                 # One that captures from an open trace is good only inside that.
                 if root is not None or not concrete._outer_graphs:
@@ -295,6 +299,20 @@ class Function:
 
         return concrete._for_user(functools.partial(self._tensors_for, arguments))
 
+    def get_compiled_source(self, *args: Any, **kwargs: Any) -> str:
+        """The C that `jit_compile` writes for these arguments, whose shapes must be known."""
+        from rawops._runtime.compiling import source_of
+
+        concrete = self.get_concrete_function(*args, **kwargs)
+        given = (
+            self._arguments(args, kwargs, False, False)[1]
+            if args or kwargs
+            else concrete._parameters
+        )
+        for tensor in given:
+            tensor.shape.assert_is_fully_defined()
+        return source_of(concrete.graph, [tuple(x.shape) for x in given + concrete.captured_inputs])
+
     def _tensors_for(self, traced: Arguments, args: tuple[Any, ...], kwargs: Any) -> list[Any]:
         """The tensors among a concrete function's arguments. The others may be left out."""
         are_all_tensors = not kwargs and all(isinstance(value, Tensor) for value in args)
@@ -318,11 +336,12 @@ class Function:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy makes traces of its own."""
-        names = ("python_function", "input_signature", "_relaxes", "_converts")
+        names = ("python_function", "input_signature", "_relaxes", "_converts", "_compiles")
         return {name: getattr(self, name) for name in names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        options = state.get("_relaxes", False), state.get("_converts", True)
+        defaults = {"_relaxes": False, "_converts": True, "_compiles": False}
+        options = [state.get(name, default) for name, default in defaults.items()]
         Function.__init__(self, state["python_function"], state["input_signature"], *options)
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:
@@ -349,7 +368,9 @@ class Function:
         method.__wrapped__ = unbound  # type: ignore[attr-defined]
         method.__signature__ = inspect.signature(functools.partial(unbound, None))  # type: ignore[attr-defined]
 
-        bound = Function(method, self.input_signature, self._relaxes, self._converts)
+        bound = Function(
+            method, self.input_signature, self._relaxes, self._converts, self._compiles
+        )
         bound._explained, bound._is_method = self._explained, True
         return bound
 
@@ -404,15 +425,14 @@ def function(
     rest; `input_signature` fixes one, and `reduce_retracing` leaves open the dimensions that vary.
     Variables are used by reference, and every update runs, in program order. With `autograph`,
     Python's `if`, `while` and `for` on tensors become nodes. A signature for which that cannot be
-    done runs eagerly, with a warning. The other options choose how TensorFlow compiles, and change
-    no result.
+    done runs eagerly, with a warning. With `jit_compile`, the system's C compiler turns its loops
+    and small ops into machine code. The other options change no result.
     """
     relaxes = bool(reduce_retracing or experimental_relax_shapes)
+    options = input_signature, relaxes, autograph, bool(jit_compile or experimental_compile)
     if func is None:
-        return functools.partial(
-            function, input_signature=input_signature, autograph=autograph, reduce_retracing=relaxes
-        )
-    return Function(func, input_signature, relaxes, autograph)
+        return lambda func: Function(func, *options)
+    return Function(func, *options)
 
 
 def run_functions_eagerly(run_eagerly: bool) -> None:

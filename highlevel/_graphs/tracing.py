@@ -9,7 +9,7 @@ import operator
 import re
 import weakref
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import GraphTensor, Operand, dtypes, mode, twofold
@@ -21,6 +21,9 @@ from . import input_signature
 from .arguments import Arguments, conformed, tensor_count
 from .bodies import Body, Layout, UsedVariables
 from .stand_ins import IdentityNeeded, StandIn, stand_in
+
+if TYPE_CHECKING:
+    from rawops._runtime.compiling import Compiled
 
 
 class PythonControlFlow(BaseException):
@@ -47,6 +50,7 @@ class Trace(Body):
     def __init__(self, outer: GraphCore | None, name: str) -> None:
         super().__init__(outer, re.sub(r"\W", "", name, flags=re.ASCII), keeps_effects=True)
         self._ended_by: PythonControlFlow | None = None
+        self._calls_compiled = False
 
         # Whether Python asked which variable one of the stand-ins is.
         self._needs_identities = False
@@ -111,6 +115,8 @@ class ConcreteFunction:
     `inputs` are its placeholders: one for each tensor of `structured_input_signature`, and then one
     for each of `captured_inputs`. `outputs` are the tensors of `structured_outputs`.
     """
+
+    _compiled: Compiled | None = None
 
     def __init__(
         self,
@@ -221,15 +227,26 @@ class ConcreteFunction:
         graph = mode.current_graph()
         return self._outer_graphs.issubset(graph._enclosing() if graph else ())
 
+    def _compile(self) -> None:
+        """From now on, a call that no tape or graph sees goes through machine code."""
+        from rawops._runtime.compiling import Compiled
+
+        self._compiled = Compiled(self.graph, self._call)
+
     def _run(self, tensors: list[Tensor]) -> Any:
         inputs = tensors + self.captured_inputs
         graph = mode.current_graph()
         self._tell_listeners()
 
+        if graph is None and self._compiled and all(x._eager is not None for x in tensors):
+            return self._run_now([tensor._eager for tensor in tensors])
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
         else:
             graph._own_callbacks(self.graph._callbacks)
+            for outer in graph._enclosing() if self._compiled else ():
+                if isinstance(outer, Trace):
+                    outer._calls_compiled = True
             with graph._controlled_by(self.graph._outer_controls):
                 node = graph._add(self._call, "StatefulPartitionedCall", inputs)
             if self.structured_outputs is None and not graph._keeps_effects:
@@ -245,10 +262,14 @@ class ConcreteFunction:
 
     def _run_now(self, pointers: list[Any]) -> Any:
         """`_run` for C tensors, while no graph is being built."""
-        if mode.interceptors:
-            self._tell_listeners()
+        call = self._call
         pointers += self._captured_pointers
-        return self._pack(run_now(self._call, pointers, len(self.outputs)))
+
+        if mode.interceptors and mode.thread.listeners:
+            self._tell_listeners()
+        elif self._compiled:
+            call = self._compiled.call_for(pointers)
+        return self._pack(run_now(call, pointers, len(self.outputs)))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         assert self._bind

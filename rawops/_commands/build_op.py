@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 import os
-import shlex
-import shutil
 import subprocess
 
 import rawops
+
+from .._compiling.toolchain import find_compiler, words
 
 _FLAGS = [
     "-shared",
@@ -27,20 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The variables CC, CFLAGS and LDFLAGS name the compiler and add to its flags."
 
 
-def _words(variable: str) -> list[str]:
-    return shlex.split(os.environ.get(variable, ""))
-
-
-def _compiler() -> list[str]:
-    candidates = [_words("CC")] if _words("CC") else [["cc"], ["gcc"], ["clang"]]
-    for command in candidates:
-        if shutil.which(command[0]):
-            return command
-
-    tried = ", ".join(command[0] for command in candidates)
-    raise FileNotFoundError(f"found no C compiler (tried {tried}): install one, or name it in CC")
-
-
 def run(arguments: argparse.Namespace) -> int:
     """Run the compiler, which prints its own messages."""
     for source in arguments.sources:
@@ -49,6 +35,6 @@ def run(arguments: argparse.Namespace) -> int:
         if os.path.realpath(source) == os.path.realpath(arguments.output):
             raise ValueError(f"the library would overwrite its source {source!r}")
 
-    command = [*_compiler(), *_FLAGS, f"-I{rawops.get_include()}", *_words("CFLAGS")]
-    command += [*arguments.sources, "-o", arguments.output, *_words("LDFLAGS"), "-lm"]
+    command = [*find_compiler(), *_FLAGS, f"-I{rawops.get_include()}", *words("CFLAGS")]
+    command += [*arguments.sources, "-o", arguments.output, *words("LDFLAGS"), "-lm"]
     return subprocess.run(command).returncode

@@ -7,7 +7,7 @@ import pytest
 import highlevel as hl
 
 SCRIPT = Path(__file__).parents[1] / "support/instruments/each_request.py"
-QUICK, SLOW = ["updates", "keyed", "ops"], ["training", "gradients", "graphs", "bodies"]
+QUICK, SLOW = ["updates", "keyed", "ops", "compiled"], ["training", "gradients", "graphs", "bodies"]
 
 
 @pytest.mark.parametrize("group", QUICK + [pytest.param(g, marks=pytest.mark.slow) for g in SLOW])

@@ -18,9 +18,9 @@ FOLDERS = [
     "state",
     "io",
     "ops",
-    "plugins",
     "graph",
     "run",
+    "plugins",
     "autodiff",
     "graphdef",
 ]

@@ -15,4 +15,8 @@ extern const ro_loop_set ro_relu_grad_loops, ro_relu6_grad_loops, ro_elu_grad_lo
 /* Over (out, value, x, alpha): the value, times alpha unless x is positive. Alpha is a scalar. */
 extern const ro_loop_set ro_leak_loops;
 
+/* The constants with which selu keeps a mean of 0 and a variance of 1. */
+#define SELU_SCALE 1.0507009873554805
+#define SELU_DEPTH 1.7580993408473768
+
 #endif

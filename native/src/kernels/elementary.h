@@ -120,4 +120,14 @@ RO_INLINE double ro_shifted_sine(double x, uint64_t quarters, bool precise) {
     return ro_from_bits_double(((cosine & odd) | (sine & ~odd)) ^ (quadrant >> 1) << 63);
 }
 
+/* powf, special cases included. It is faster only with fused multiply-adds and vector rounding. */
+RO_INLINE float ro_pow_in_doubles(float x, float y) {
+    float a = fabsf(x), power = (float)ro_exp_double(y * ro_log_double(a));
+    bool is_integer = rintf(y) == y, is_odd = is_integer & (2 * rintf(y / 2) != y);
+
+    power = (y == 0) | ((a == 1) & ((x == 1) | is_integer)) ? 1 : power;
+    power = is_odd ? copysignf(power, x) : power;
+    return ((x < 0) & (a < INFINITY) & !is_integer) ? NAN : power;
+}
+
 #endif

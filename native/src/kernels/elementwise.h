@@ -40,4 +40,10 @@ ro_loop *ro_select_loop(ro_dtype dtype);
 /* Between two plain dtypes. With `truncate`, a float drops the digits that `to` has no room for. */
 ro_loop *ro_cast_loop(ro_dtype from, ro_dtype to, bool truncate);
 
+/* Runs a loop over two inputs with those changed round. */
+static inline void ro_run_swapped(ro_loop *loop, char *const *data, const int64_t *steps,
+                                  int64_t count) {
+    loop((char *[]){data[0], data[2], data[1]}, (int64_t[]){steps[0], steps[2], steps[1]}, count);
+}
+
 #endif

@@ -34,3 +34,4 @@
 #undef IS_FLOAT
 #undef IS_SIGNED
 #undef TYPED
+#undef HAS_PACKED_BODIES

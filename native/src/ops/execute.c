@@ -60,7 +60,7 @@ static ro_status run_bound(ro_context *context, const ro_binding *binding, ro_te
     /* An op that runs functions is left out, because their steps show up themselves. */
     ro_timing timing = ro_timing_begin();
     RO_TRY(ro_is_recording() ? ro_recorder(&run) : ro_run_op(&run));
-    if (!binding->op->has_functions)
+    if (!(binding->op->spec.flags & RO_OP_CONTROL))
         ro_timing_end(timing, binding->op->spec.name, "");
     return RO_OK;
 }

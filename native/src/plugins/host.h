@@ -22,6 +22,9 @@ ro_status ro_plugin_shape_rule(ro_run *run);
 ro_status ro_plugin_kernel(ro_run *run);
 void ro_plugin_gradient(ro_backward *g);
 
+/* The kernel of an op with RO_PLUGIN_GENERATED; see generated.h. */
+ro_status ro_generated_kernel(ro_run *run);
+
 /* A plugin may give any number as a code. */
 static inline ro_status ro_plugin_failure_code(ro_status code) {
     return code > RO_OK && code <= RO_UNAUTHENTICATED ? code : RO_UNKNOWN_ERROR;

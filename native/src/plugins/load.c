@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "os/files.h"
 #include "os/process.h"
+#include "plugins/generated.h"
 #include "plugins/host.h"
 
 struct ro_plugin {
@@ -35,7 +36,8 @@ static ro_status check_declaration(const ro_plugin_op *declared) {
     RO_TRY(check_name(declared->name));
     if (!declared->kernel)
         return ro_invalid("%s has no kernel", declared->name);
-    if (declared->flags & ~(uint32_t)(RO_PLUGIN_STATEFUL | RO_PLUGIN_READS_ONLY))
+    if (declared->flags &
+        ~(uint32_t)(RO_PLUGIN_STATEFUL | RO_PLUGIN_READS_ONLY | RO_PLUGIN_GENERATED))
         return ro_invalid("%s has unknown flags: %#x", declared->name, declared->flags);
     return RO_OK;
 }
@@ -96,14 +98,16 @@ static ro_status add_op(ro_plugin *plugin, const ro_plugin_op *declared) {
     RO_TRY(check_declaration(declared));
     RO_TRY(ro_reserve(&plugin->ops, &plugin->capacity, plugin->count + 1, sizeof(ro_op *)));
 
+    bool is_generated = declared->flags & RO_PLUGIN_GENERATED;
     ro_op *op = ro_op_parse(&(ro_op_spec){
         .name = declared->name,
         .inputs = declared->inputs,
         .outputs = declared->outputs,
         .attrs = declared->attrs,
-        .flags = RO_OP_PLUGIN | RO_OP_OWN | RO_OP_KERNEL_SHAPES,
+        .flags =
+            RO_OP_PLUGIN | RO_OP_OWN | RO_OP_KERNEL_SHAPES | (is_generated ? RO_OP_OBJECTS : 0),
         .shape = ro_plugin_shape_rule,
-        .kernel = ro_plugin_kernel,
+        .kernel = is_generated ? ro_generated_kernel : ro_plugin_kernel,
         .gradient = declared->gradient ? ro_plugin_gradient : NULL,
     });
     if (!op)
@@ -115,8 +119,10 @@ static ro_status add_op(ro_plugin *plugin, const ro_plugin_op *declared) {
     if (takes_resource(op) && !(declared->flags & RO_PLUGIN_READS_ONLY))
         op->spec.flags |= RO_OP_WRITES;
 
-    RO_TRY(check_args(op, op->inputs, op->num_inputs, 1U << RO_RESOURCE));
-    RO_TRY(check_args(op, op->outputs, op->num_outputs, 0));
+    if (!is_generated) {
+        RO_TRY(check_args(op, op->inputs, op->num_inputs, 1U << RO_RESOURCE));
+        RO_TRY(check_args(op, op->outputs, op->num_outputs, 0));
+    }
     return attach_details(op, plugin, declared);
 }
 

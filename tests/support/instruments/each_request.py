@@ -232,7 +232,25 @@ def callbacks():
     yield fail_each("callbacks", job, gives(job()))
 
 
+def compiled():
+    weights = hl.Variable(hl.eye(2))
+
+    @hl.function(jit_compile=True)
+    def run(rows, table):
+        states = hl.scan(lambda state, row: hl.sort(hl.linalg.matvec(weights, state) + row), rows)
+        unwritten = hl.TensorArray(hl.float32, 3).write(1, rows[0]).read(2)
+        return states, unwritten, hl.tensor_scatter_nd_add(table, [[1]], rows[0, :1])
+
+    for length in (3, 2000):  # An array of C's, and a tensor of the library's.
+
+        def job(length=length):
+            return as_arrays(run(hl.ones([40, 2]), hl.ones([length])))
+
+        yield fail_each("compiled", job, gives(job()))
+
+
 GROUPS = {
+    "compiled": compiled,
     "updates": lambda: updates(eager_step, safetensors, checkpoint, saver_ops),
     "training": lambda: updates(step_with_a_loop),
     "keyed": keyed,

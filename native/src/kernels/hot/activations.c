@@ -4,10 +4,6 @@
 
 #include "kernels/elementary.h"
 
-/* The constants with which selu keeps a mean of 0 and a variance of 1. */
-#define SELU_SCALE 1.0507009873554805
-#define SELU_DEPTH 1.7580993408473768
-
 #define RO_TEMPLATE "kernels/hot/activations.inc"
 #include "kernels/each_number.inc"
 

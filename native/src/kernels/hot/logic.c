@@ -3,10 +3,6 @@
 
 #include "kernels/elementwise.h"
 
-static void run_swapped(ro_loop *loop, char *const *data, const int64_t *steps, int64_t count) {
-    loop((char *[]){data[0], data[2], data[1]}, (int64_t[]){steps[0], steps[2], steps[1]}, count);
-}
-
 #define RO_TEMPLATE "kernels/hot/logic.inc"
 #include "kernels/each_number.inc"
 

@@ -22,11 +22,11 @@ RO_PACKED_LOOP(relation, equal)
 RO_PACKED_LOOP(relation, not_equal)
 
 static void TYPED(greater_loop)(char *const *data, const int64_t *steps, int64_t count) {
-    run_swapped(TYPED(less_loop), data, steps, count);
+    ro_run_swapped(TYPED(less_loop), data, steps, count);
 }
 
 static void TYPED(greater_equal_loop)(char *const *data, const int64_t *steps, int64_t count) {
-    run_swapped(TYPED(less_equal_loop), data, steps, count);
+    ro_run_swapped(TYPED(less_equal_loop), data, steps, count);
 }
 
 #if IS_FLOAT

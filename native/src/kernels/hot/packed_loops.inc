@@ -2,6 +2,8 @@
  * The shared bodies of loops that have code for contiguous operands alone, a third the size of
  * binary_loop.inc's. Each takes a scalar function, and the loop itself to call on packed operands.
  */
+#ifndef HAS_PACKED_BODIES
+#define HAS_PACKED_BODIES /* Until the next dtype. */
 
 RO_INLINE void TYPED(unary_body)(W (*function)(W), ro_loop *self, char *const *data,
                                  const int64_t *steps, int64_t count) {
@@ -61,4 +63,6 @@ RO_INLINE void TYPED(relation_body)(bool (*function)(W, W), ro_loop *self, char 
     static void TYPED(name##_loop)(char *const *data, const int64_t *steps, int64_t count) {       \
         TYPED(kind##_body)(TYPED(name), TYPED(name##_loop), data, steps, count);                   \
     }
+#endif
+
 #endif

@@ -4,16 +4,6 @@
 #include "kernels/elementary.h"
 #include "kernels/elementwise.h"
 
-/* powf, special cases included. It is faster only with fused multiply-adds and vector rounding. */
-RO_INLINE float pow_in_doubles(float x, float y) {
-    float a = fabsf(x), power = (float)ro_exp_double(y * ro_log_double(a));
-    bool is_integer = rintf(y) == y, is_odd = is_integer & (2 * rintf(y / 2) != y);
-
-    power = (y == 0) | ((a == 1) & ((x == 1) | is_integer)) ? 1 : power;
-    power = is_odd ? copysignf(power, x) : power;
-    return ((x < 0) & (a < INFINITY) & !is_integer) ? NAN : power;
-}
-
 #define RO_TEMPLATE "kernels/hot/transcendental.inc"
 #include "kernels/each_number.inc"
 

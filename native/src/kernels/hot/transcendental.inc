@@ -108,7 +108,7 @@ RO_PACKED_LOOP(unary, cube)
 
 /* Squares and cubes are common enough for shortcuts, and must not depend on taking them. */
 RO_INLINE W TYPED(pow)(W x, W y) {
-    W power = sizeof(T) == 4 && RO_HAS_FMA ? pow_in_doubles((float)x, (float)y) : pow(x, y);
+    W power = sizeof(T) == 4 && RO_HAS_FMA ? ro_pow_in_doubles((float)x, (float)y) : pow(x, y);
     return y == 1 ? x : y == 2 ? x * x : y == 3 ? TYPED(cube)(x) : power;
 }
 
