@@ -86,3 +86,13 @@ CASES += [
         ("lengths that do not add up", split_and_concat([1, 1, 1]), "add up to the 4 rows"),
     ]
 ]
+
+CASES.append(
+    refusal(
+        "flow of many",
+        lambda tf, x: tf.raw_ops.TensorArraySizeV3(**filled(tf, x) | {"flow_in": x}),
+        TABLE,
+        match="flow_in must have rank 0",
+        differs="TensorFlow never looks at a flow",
+    )
+)

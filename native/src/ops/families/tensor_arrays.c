@@ -47,6 +47,8 @@ static ro_tensor *new_array(array **self) {
 }
 
 static ro_status open_array(ro_access *access, const ro_run *run, array **self) {
+    if (run->num_inputs > 1) /* The last is the flow, whose gradient is a scalar. */
+        RO_TRY(ro_expect_rank(run, run->num_inputs - 1, 0));
     RO_TRY(ro_begin_transient(access, run, &array_kind, (void **)self));
     return (*self)->list ? RO_OK : ro_end(access, ro_invalid("the tensor array has been closed"));
 }
