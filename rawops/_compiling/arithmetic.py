@@ -103,19 +103,16 @@ def _select(site: Site) -> list[Value] | None:
 
 @rule("BiasAdd")
 def _bias_add(site: Site) -> list[Value] | None:
-    return (
-        _elementwise(site, "add$({0}, {1})")
-        if site.node.get_attr("data_format") == b"NHWC"
-        else None
-    )
+    is_last = site.node.get_attr("data_format") == b"NHWC"
+    return _elementwise(site, "add$({0}, {1})") if is_last else None
 
 
 @rule("AddN")
 def _add_n(site: Site) -> list[Value] | None:
-    count = len(site.inputs)
-    return _elementwise(
-        site, "add$(" * (count - 1) + "{0}" + "".join(f", {{{i}}})" for i in range(1, count))
-    )
+    total = "{0}"
+    for i in range(1, len(site.inputs)):
+        total = f"add$({total}, {{{i}}})"
+    return _elementwise(site, total) if len(site.inputs) <= _MOST_REDUCED else None
 
 
 @rule("Cast")
@@ -181,10 +178,8 @@ def _product(site: Site) -> list[Value] | None:
     y = writer.elements(b) + (f"[c * {inner} + k]" if turns_b else f"[k * {columns} + c]")
     output = writer.placed(site.outputs[0])
     total = f"{writer.elements(output)}[r * {columns} + c]"
-    r, k, c = (
-        f"for (int {i} = 0; {i} < {n}; {i}++)"
-        for i, n in zip("rkc", (rows, inner, columns), strict=True)
-    )
+    counts = {"r": rows, "k": inner, "c": columns}
+    r, k, c = (f"for (int {i} = 0; {i} < {count}; {i}++)" for i, count in counts.items())
 
     writer.effort += rows * inner * columns // 8
     if inner >= 16 and (turns_b or columns == 1):  # The terms of a sum are neighbours.
@@ -194,8 +189,7 @@ def _product(site: Site) -> list[Value] | None:
         writer.line(f"    {total} = sum; }}")
     else:
         fused = f"RO_BY_TYPE(ro_mul_add, {x})({x}, {y}, {total})"
+        added = fused if a.dtype.is_floating else f"{total} + {x} * {y}"
         map_elements(writer, output, [], "0")
-        writer.line(
-            f"{r} {k} {c} {total} = {fused if a.dtype.is_floating else f'{total} + {x} * {y}'};"
-        )
+        writer.line(f"{r} {k} {c} {total} = {added};")
     return [output]

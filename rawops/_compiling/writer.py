@@ -15,9 +15,10 @@ import numpy as np
 from .._graphs.graph import GraphCore
 from .._graphs.nodes import GraphTensor, Operation
 from .parts import Part, describe
-from .values import C_TYPES, Items, Kind, Place, Value, c_dtype, c_number, c_shape
+from .values import C_TYPES, Items, Kind, NotCompilable, Place, Value, c_dtype, c_number, c_shape
 
 _MOST_STACK_BYTES = 96 * 1024
+_MOST_LINES = 20_000
 _MOST_COPIED = 64  # A part's larger results stay in their tensors.
 
 
@@ -49,6 +50,8 @@ class Writer:
 
     def line(self, text: str) -> None:
         """Add a statement."""
+        if len(self.lines) > _MOST_LINES or self._stack_bytes > 2 * _MOST_STACK_BYTES:
+            raise NotCompilable("the function is too long")
         self.lines.append("    " * self._depth + text)
 
     @contextlib.contextmanager

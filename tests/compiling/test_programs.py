@@ -243,6 +243,47 @@ def test_updates_before_an_error_stay_and_threads_lose_none():
     assert count == 21 + 3 * 200 * 20
 
 
+def test_a_transaction_that_fails_is_undone():
+    source, target = hl.Variable([5, 5]), hl.Variable([0, 0])
+
+    @hl.function(jit_compile=True)
+    def move(amounts):
+        for amount in amounts:
+            with hl.transaction(source, target):
+                source.assign_sub([amount, 0])
+                target.assign_add([amount, 4 // amount])
+
+    with pytest.raises(hl.errors.InvalidArgumentError, match="zero"):
+        move(hl.constant([2, 0, 1]))
+    assert [x.numpy().tolist() for x in hl.snapshot([source, target])] == [[3, 5], [2, 2]]
+
+
+def test_seeded_numbers_and_callbacks():
+    def walk(x):
+        for _ in hl.range(5):
+            x = x / 2 + hl.random.normal([2]) + hl.numpy_function(np.cos, [x], x.dtype)
+            x.set_shape([2])
+        return x
+
+    ends = []
+    for compiles in (False, True):
+        hl.random.set_seed(1)
+        ends.append(hl.function(walk, jit_compile=compiles)(hl.ones([2])))
+    np.testing.assert_allclose(*ends, rtol=1e-6)
+
+
+def test_a_function_that_would_overflow_the_stack_is_not_compiled():
+    @hl.function(jit_compile=True)
+    def run(x):
+        total = 0.0
+        for _ in range(40):
+            total += hl.cond(x[0] > 0, lambda: hl.cast(hl.sort(x)[0], hl.float32), lambda: 0.0)
+        return total
+
+    with pytest.warns(RuntimeWarning, match="too long"):
+        assert run(np.ones(1000)) == 40
+
+
 def test_a_variable_that_changes_shape():
     v = hl.Variable([1.0, 2.0])
     double = hl.function(lambda: v * 2, jit_compile=True)
