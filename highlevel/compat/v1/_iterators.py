@@ -21,7 +21,7 @@ from rawops._runtime.objects import WeakValues
 
 # The iterators by their names. A graph's collection keeps its own alive.
 _iterators = WeakValues()
-_COLLECTION = ("__iterators",)  # A meta graph passes over a key that is no string.
+_COLLECTION: Any = ("__iterators",)  # A meta graph passes over a key that is no string.
 
 
 def get_output_types(dataset_or_iterator: Any) -> Any:
