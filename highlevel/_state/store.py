@@ -7,7 +7,7 @@ import functools
 import os
 import pickle
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
@@ -163,7 +163,7 @@ class Store:
 
         self._attach(named)
         for path, optimizer in optimizers:
-            new_state_hooks[optimizer] = functools.partial(self._attach_new_state, path)
+            _hook(optimizer, functools.partial(self._attach_new_state, path))
 
     def _attach_new_state(self, path: tuple[str, ...], optimizer: Any) -> None:
         if not self._is_closed:
@@ -253,6 +253,7 @@ class Store:
         names = [
             name for name in reader.names() if name not in taken and name != files.OBJECT_GRAPH
         ]
+        _refuse_keyed(reader, set(names))
         others = {name: variable_from(reader, name) for name in names}
 
         with transaction(named):
@@ -328,6 +329,23 @@ def _own_children(value: Any) -> dict[Any, Any]:
     return found
 
 
+def _refuse_keyed(reader: files.Reader, keys: set[str]) -> None:
+    """A file lacks a keyed variable's settings, and as plain variables its rows would be lost."""
+    suffixes = KeyedVariable._suffixes
+
+    for name in sorted(key.removesuffix(suffixes[0]) for key in keys if key.endswith(suffixes[0])):
+        if all(name + suffix in keys for suffix in suffixes):
+            raise ValueError(
+                f"{name!r} in '{reader.path}' is a keyed variable, and a file does not have its "
+                "settings: first attach a KeyedVariable to the store under that name"
+            )
+
+
+def _hook(optimizer: Any, attach_new_state: Callable[[Any], None]) -> None:
+    new_state_hooks[optimizer] = attach_new_state
+    ForkingPickler.register(type(optimizer), _with_its_hook)
+
+
 def _sync_if_there(core: StoreCore) -> None:
     """Otherwise a program that ends well, but does not close, would lose its work to a restart."""
     with contextlib.suppress(errors.NotFoundError):
@@ -363,3 +381,16 @@ def _found_again(kind: type, store: Store, name: str, trainable: bool) -> Any:
     variable = _around(kind, store._core.handle(name), name, trainable)
     store._note(name, variable)
     return variable
+
+
+def _with_its_hook(optimizer: Any) -> Any:
+    """An optimizer may be sent before its first step, and then makes its slots over there."""
+    make, arguments, *rest = optimizer.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    return _hooked_again, (make, arguments, new_state_hooks.get(optimizer)), *rest
+
+
+def _hooked_again(make: Callable[..., Any], arguments: tuple[Any, ...], hook: Any) -> Any:
+    optimizer = make(*arguments)
+    if hook:
+        _hook(optimizer, hook)
+    return optimizer

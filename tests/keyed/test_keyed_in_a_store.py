@@ -73,3 +73,19 @@ def test_processes_that_are_killed_leave_whole_updates(tmp_path):
 
             (count,) = np.unique(table.sparse_read(shared))
             assert len(as_dict(table)) == table.size() == min(100 + 50 * count, 3000)
+
+
+def test_a_backup_needs_its_keyed_variable_to_be_attached_first(tmp_path):
+    with hl.Store(tmp_path / "old") as old:
+        old.attach({"table": hl.KeyedVariable([]), "other-keys": hl.Variable(3)})
+        old["table"].scatter_add([7], 2.0)
+        hl.save(tmp_path / "backup", old)
+
+    with hl.Store(tmp_path / "new") as new:
+        with pytest.raises(ValueError, match="first attach a KeyedVariable"):
+            hl.load(tmp_path / "backup", into=new)
+        assert list(new) == []
+
+        new.attach({"table": hl.KeyedVariable([])})
+        hl.load(tmp_path / "backup", into=new)
+        assert list(new) == ["other-keys", "table"] and float(new["table"].sparse_read(7)) == 2

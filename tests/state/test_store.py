@@ -328,6 +328,20 @@ def test_training_goes_on_from_the_store_with_the_slots_it_made(tmp_path, make, 
     assert np.array_equal(found, expected.w)
 
 
+def test_a_first_step_that_aborts_leaves_the_stored_slots(tmp_path):
+    for _ in range(2):
+        weight, optimizer = hl.Variable(0.0), hl.optimizers.SGD(1.0, momentum=0.5)
+        with hl.Store(tmp_path) as store:
+            store.attach({"weight": weight, "optimizer": optimizer})
+            with pytest.raises(ZeroDivisionError), hl.transaction(weight, optimizer):
+                optimizer.apply_gradients([(hl.constant(100.0), weight)])
+                raise ZeroDivisionError
+
+            optimizer.apply_gradients([(hl.constant(1.0), weight)])
+            found = float(weight)
+    assert found == -(1 + 1.5)
+
+
 def test_a_loaded_model_attaches(store, tmp_path):
     model = Line()
     model.evaluate = hl.function(model.loss, input_signature=[])

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import highlevel as hl
+from highlevel.compat import v1
 
 errors = hl.errors
 FORK = multiprocessing.get_context("fork")
@@ -89,6 +90,23 @@ if __name__ == "__main__":
 def test_what_is_sent_through_multiprocessing_stays_shared(tmp_path, run_python, method):
     (tmp_path / "sent.py").write_text(SENT)
     run_python("sent.py", method)
+
+
+def step(weight, optimizer):
+    optimizer.apply_gradients([(hl.constant(1.0), weight)])
+
+
+@pytest.mark.parametrize("kind", [hl.optimizers.SGD, v1.train.MomentumOptimizer])
+def test_an_optimizer_that_is_sent_before_its_first_step_shares_its_slots(store, kind):
+    weight, optimizer = hl.Variable(0.0), kind(1.0, momentum=0.5)
+    store.attach({"weight": weight, "optimizer": optimizer})
+
+    with FORK.Pool(1) as pool:
+        pool.apply(step, (weight, optimizer))
+        pool.apply(step, (weight, optimizer))
+        pool.apply(step, (hl.Variable(0.0), kind(1.0, momentum=0.5)))
+    step(weight, optimizer)
+    assert float(weight) == -(1 + 1.5 + 1.75)
 
 
 def test_of_several_that_make_a_store_and_its_model_at_once_one_wins(tmp_path, child):
