@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import os
+import sys
+import threading
 from types import ModuleType
 from typing import Any
 
@@ -62,3 +65,18 @@ def attach(
 
 def _others(items: dict[str, Any], taken: set[str]) -> dict[str, Any]:
     return {name: item for name, item in items.items() if name[0] != "_" and name not in taken}
+
+
+def _abandon_imports() -> None:
+    """A child of `fork` would wait for ever for a module that another thread was loading for us."""
+    locks = sys.modules["importlib._bootstrap"]._module_locks
+    owners = {name: getattr(lock(), "owner", None) for name, lock in list(locks.items())}
+    gone = {owners[name] for name in owners if name.startswith(("rawops.", "highlevel."))}
+
+    for name, owner in owners.items():
+        if owner in gone - {None, threading.get_ident()}:
+            del locks[name]
+            sys.modules.pop(name, None)
+
+
+os.register_at_fork(after_in_child=_abandon_imports)

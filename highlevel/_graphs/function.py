@@ -229,7 +229,7 @@ class Function:
                     self._note_retracing()
                 return concrete
 
-        if concrete.graph._has_staged:
+        if concrete and concrete.graph._has_staged:
             raise PythonControlFlow("making a variable in each call")
         raise ValueError(
             f"{self._name} makes a new variable on every call, which a graph cannot: make it "

@@ -97,7 +97,7 @@ def constant(tensor: Tensor) -> Value:
 
 def full_shape(shape: TensorShape) -> Shape | None:
     """The dimensions, if all are known."""
-    return tuple(shape.as_list()) if shape.is_fully_defined() else None  # type: ignore[arg-type]
+    return tuple(shape.as_list()) if shape.is_fully_defined() else None
 
 
 def c_dtype(dtype: DType) -> str:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .. import errors
@@ -122,12 +122,12 @@ class GraphCore:
             raise KeyError(f"there is no {name!r}: {node_name!r} has {len(outputs)} outputs")
         return outputs[int(number)]
 
-    def _enclosing(self) -> Iterator[GraphCore]:
+    def _enclosing(self) -> list[GraphCore]:
         """This graph, and then those around it."""
-        graph: GraphCore | None = self
-        while graph is not None:
-            yield graph
-            graph = graph._outer
+        graphs = [self]
+        while (outer := graphs[-1]._outer) is not None:
+            graphs.append(outer)
+        return graphs
 
     def _own_callbacks(self, callbacks: set[Any]) -> None:
         """Keep Python functions alive for the nodes that call them, here or further in."""

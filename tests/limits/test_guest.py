@@ -62,6 +62,29 @@ def test_a_child_of_fork_works_while_other_threads_were_busy(run_script):
     """)
 
 
+def test_a_child_of_fork_loads_what_another_thread_was_loading(run_script):
+    run_script("""
+        import sys
+
+        parent, has_begun = os.getpid(), threading.Event()
+
+        def hold_up(event, details):
+            name = details[0].co_filename if event == "exec" else ""
+            if name.endswith("editing.py") and os.getpid() == parent:
+                has_begun.set()
+                threading.Event().wait()
+
+        sys.addaudithook(hold_up)
+        forever(lambda: hl.image)
+        has_begun.wait()
+
+        if (child := os.fork()) == 0:
+            signal.alarm(30)
+            os._exit(0 if hl.image.flip_up_down([[[1]], [[2]]])[0, 0, 0] == 2 else 1)
+        assert os.waitpid(child, 0)[1] == 0
+    """)
+
+
 @pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
 def test_multiprocessing(method, run_script):
     run_script(
