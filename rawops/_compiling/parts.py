@@ -44,7 +44,7 @@ class Part:
         graph, name = self.function._pointer, lib.ro_node_name(node._pointer)
         added = lib.ro_graph_add(graph, node._call(), name, pointers, len(pointers))
         if not added:  # It would fail only if a run got there.
-            raise NotCompilable(last_error().message)
+            raise NotCompilable(str(last_error()))
 
         check(lib.ro_node_set_origin(added, lib.ro_node_origin(node._pointer)))
         check(lib.ro_function_add_target(graph, added))
