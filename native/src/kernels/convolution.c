@@ -161,7 +161,11 @@ static int64_t count_phases(const ro_window_axis *axis) {
 static phase find_phase(const ro_convolution *conv, int64_t number) {
     int64_t input_pitch = conv->groups * conv->inputs, tap_pitch = input_pitch * conv->outputs;
     phase p = {
-        .back = {{conv->window.batch}, conv->groups, conv->outputs, conv->inputs, conv->threads},
+        .back = {{.batch = conv->window.batch},
+                 conv->groups,
+                 conv->outputs,
+                 conv->inputs,
+                 conv->threads},
         .input_strides = {[4] = 1},
         .weight_strides = {[3] = 1, conv->outputs, conv->groups * conv->outputs},
     };

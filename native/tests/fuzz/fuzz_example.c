@@ -1,6 +1,6 @@
 /* A serialized Example, from which any features are asked in any form. */
+#include "core/proto.h"
 #include "draw.h"
-#include "io/proto.h"
 #include "mutate.h"
 
 enum { FEATURES = 1, BYTES_LIST = 1, FLOAT_LIST = 2, VALUE = 1, KINDS = 3 };
