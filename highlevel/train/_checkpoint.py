@@ -18,7 +18,6 @@ from .._checkpoints.saving import refuse_in_function, stored, stored_key
 from .._graphs.graph import executing_eagerly, init_scope, name_scope
 from .._state.slots import plain_name
 from .._state.trackable import Trackable
-from .._state.transactions import transaction
 from .._state.variable import Variable
 from .._unsupported import refuse
 from ..dtypes import int64
@@ -112,6 +111,8 @@ class Checkpoint(Trackable):
 
         The transaction that it would wait for might be about to save too.
         """
+        from .._state.transactions import transaction  # Importing `highlevel` does not load it.
+
         with turn_in(folder):  # Threads must make one counter between them.
             counter = self.save_counter
         is_eager = counter._eager is not None and executing_eagerly()
