@@ -89,7 +89,7 @@ static inline void finish_child(pid_t child) {
 
 /* It must not have ended by itself. */
 static inline void kill_child(pid_t child) {
-    int status;
+    int status = 0;
     CHECK(kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child);
     CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }

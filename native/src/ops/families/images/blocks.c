@@ -68,7 +68,7 @@ static void lower_depth(ro_backward *g, ro_tensor **outputs) {
     };
     int32_t way = g->forward.op->spec.variant;
     ro_layout layout = ro_layout_of(&g->forward, 4);
-    ro_dims result;
+    ro_dims result = {0};
 
     if (!is_running(g) || !ro_emit_check(g, find_depth_shape(&g->forward, &result)))
         return;
@@ -215,7 +215,7 @@ static void lower_space_to_batch(ro_backward *g, ro_tensor **outputs) {
 
 static void lower_batch_to_space(ro_backward *g, ro_tensor **outputs) {
     int64_t corner[RO_MAX_RANK] = {0};
-    blocking b;
+    blocking b = {0};
 
     if (!is_running(g) || !ro_emit_check(g, find_blocking(&g->forward, &b)))
         return;

@@ -192,6 +192,7 @@ static ro_status store_cross(crossing *self, int64_t number, int64_t combination
     self->text.size = 0;
     for (feature *each = self->features; each < self->features + self->count; each++) {
         const ro_tensor *values = each->values;
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): with a count of 0 there is no cross.
         int64_t index = each->first + number / (combinations /= each->count) % each->count;
 
         if (output->dtype == RO_INT64) {

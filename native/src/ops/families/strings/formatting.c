@@ -17,6 +17,7 @@ static uint64_t unsigned_at(const ro_tensor *tensor, int64_t index) {
 enum { MOST_WIDTH = 1 << 16 };
 
 static ro_status as_string_rule(ro_run *run) {
+    static const char fills[] = {' ', '+', '-', '0', '#'};
     ro_dtype dtype = run->in[0]->dtype;
     ro_bytes fill = ro_attr_bytes(run, "fill");
     int64_t precision = ro_attr_int(run, "precision");
@@ -27,7 +28,7 @@ static ro_status as_string_rule(ro_run *run) {
                           ro_dtype_name(dtype));
     if (notations > 1)
         return ro_invalid("scientific and shortest cannot both be true");
-    if (fill.size > 1 || (fill.size == 1 && !memchr(" +-0#", fill.data[0], 5)))
+    if (fill.size > 1 || (fill.size == 1 && !memchr(fills, fill.data[0], sizeof fills)))
         return ro_invalid("fill must be empty, ' ', '+', '-', '0' or '#', but it is '%.*s'",
                           RO_BYTES_ARGS(fill));
     if (ro_max(precision, ro_attr_int(run, "width")) > MOST_WIDTH)
@@ -80,7 +81,7 @@ static void put_quoted(ro_writer *text, ro_bytes string) {
 
     ro_put_text(text, "\"");
     for (const uint8_t *byte = string.data; byte < string.data + string.size; byte++) {
-        const char *found = memchr(escaped, *byte, strlen(escaped));
+        const char *found = *byte ? strchr(escaped, *byte) : NULL;
 
         if (found)
             ro_put_format(text, "\\%c", letters[found - escaped]);

@@ -76,11 +76,13 @@ static ro_status check_format(const ro_vocabulary_format *format) {
 
 /* Takes off what editors put around the lines: a byte-order mark, and blank lines at the end. */
 static ro_status trim(ro_bytes *text) {
+    static const char line_ends[] = {'\r', '\n'};
+
     if (ro_take_prefix(text, "\xff\xfe") || ro_take_prefix(text, "\xfe\xff"))
         return ro_invalid("it is in UTF-16: save it as UTF-8");
 
     ro_take_prefix(text, "\xef\xbb\xbf");
-    while (text->size > 0 && memchr("\r\n", text->data[text->size - 1], 2))
+    while (text->size > 0 && memchr(line_ends, text->data[text->size - 1], sizeof line_ends))
         text->size--;
     return text->size > 0 ? RO_OK : ro_fail(RO_OUT_OF_RANGE, "it is empty");
 }
