@@ -96,6 +96,7 @@ __all__ = [
     "conv3d_backprop_input_v2",
     "cos",
     "cosh",
+    "cross",
     "cumprod",
     "cumsum",
     "cumulative_logsumexp",
@@ -1993,6 +1994,22 @@ def cosh(
     Attrs: T: {bfloat16, half, float, double}
     """
     return _run("Cosh", (x,), (), name)
+
+
+def cross(
+    a: TensorLike,
+    b: TensorLike,
+    *,
+    name: str | None = None,
+) -> Tensor:
+    """Gives the cross products of the vectors of 3 along the last axis.
+
+    This is the op Cross.
+    Inputs: a: T; b: T
+    Outputs: product: T
+    Attrs: T: realnumbertype
+    """
+    return _run("Cross", (a, b), (), name)
 
 
 def cumprod(
@@ -5920,7 +5937,7 @@ def reciprocal_grad(
 
 def reduce_join(
     inputs: TensorLike,
-    axis: TensorLike,
+    reduction_indices: TensorLike,
     *,
     keep_dims: bool = False,
     separator: str = '',
@@ -5933,7 +5950,7 @@ def reduce_join(
     Outputs: output: string
     Attrs: keep_dims: bool = false; separator: string = ''
     """
-    return _run("ReduceJoin", (inputs, axis), (keep_dims, separator), name)
+    return _run("ReduceJoin", (inputs, reduction_indices), (keep_dims, separator), name)
 
 
 def relu(

@@ -63,11 +63,7 @@ def set_diag(
 
 def cross(a: TensorLike, b: TensorLike, name: str | None = None) -> Tensor:
     """The cross products of the vectors of three elements along the last axis."""
-    a, b = operands(a, b)
-    a.shape.assert_is_compatible_with(b.shape)
-    (a0, a1, a2), (b0, b1, b2) = (rawops.unpack(x, num=3, axis=-1) for x in (a, b))
-    parts = [a1 * b2 - a2 * b1, a2 * b0 - a0 * b2, a0 * b1 - a1 * b0]
-    return rawops.pack(parts, axis=-1, name=name)
+    return rawops.cross(*operands(a, b), name=name)
 
 
 def tensor_diag(diagonal: TensorLike, name: str | None = None) -> Tensor:

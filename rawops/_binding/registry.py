@@ -16,6 +16,7 @@ _MOST_CALLS = 256
 # Where TensorFlow's Python functions name an argument otherwise than the op does.
 _RENAMED = {
     "reduction_indices": "axis",
+    "ReduceJoin.reduction_indices": "reduction_indices",
     "squeeze_dims": "axis",
     "split_dim": "axis",
     "ExpandDims.dim": "axis",

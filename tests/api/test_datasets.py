@@ -410,7 +410,7 @@ REFUSALS = {
     ),
     "padding sparse": (lambda tf, D: D.from_tensors(sparse(tf)).padded_batch(1), TypeError),
     "no predicate": (lambda tf, D: D.range(3).filter(lambda x: x), ValueError),
-    "no dataset": (lambda tf, D: D.range(3).flat_map(lambda x: x), TypeError),
+    "no dataset": (lambda tf, D: D.range(3).flat_map(lambda x: None), TypeError),
     "apply no dataset": (lambda tf, D: D.range(3).apply(lambda x: 1), TypeError),
     "zip no dataset": (lambda tf, D: D.zip((D.range(3), 1)), TypeError),
     "dtypes differ": (lambda tf, D: D.range(3).concatenate(D.from_tensors(1.0)), TypeError),

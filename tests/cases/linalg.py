@@ -122,6 +122,13 @@ CASES += [
         lambda x: np.trace(x, 0, 1, 2),
     ),
     Case("cross", lambda tf, *x: tf.linalg.cross(*x), (Random((2, 3)), Random((2, 3))), np.cross),
+    refusal(
+        "cross",
+        lambda tf, x: tf.linalg.cross(x, x),
+        Random((2, 2)),
+        match="vectors of 3",
+        differs="its class is FailedPreconditionError",
+    ),
     Case("adjoint", lambda tf, x: tf.linalg.adjoint(x), (Random((2, 3, 4)),), flipped),
 ]
 CASES += [

@@ -25,8 +25,11 @@ EAGER_ONLY = re.compile(r"proto|\(\d+, \d+\)-NCHW")
 # TensorFlow's CPU kernels lack the dilations that our graphs give these.
 ONLY_TO_US = re.compile(r"atrous_conv2d_transpose|-depthwise_conv2d$")
 
-# We lack the op Einsum, and TensorFlow cannot build the other case as a graph.
-ONE_WAY = re.compile(r"einsum|Python and NumPy values take")
+# TensorFlow cannot build this case as a graph.
+ONE_WAY = re.compile(r"Python and NumPy values take")
+
+# Our ops that TensorFlow's cannot spell: keyed variables, undoing, and the mark of an op we lack.
+ONLY_HERE = re.compile(r"Keyed\w+|ScratchVariable|AbortTransaction|MissingOp")
 
 # TensorFlow's optimizer cuts a slice's bounds to 32 bits.
 CONFIGS = {ours: None, theirs: theirs.ConfigProto()}
@@ -126,16 +129,15 @@ def test_two_of_our_graphs_share_one_of_theirs():
 
 def test_every_missing_op_is_named():
     with theirs.Graph().as_default() as graph:
-        x = theirs.placeholder(theirs.complex64)
-        theirs.signal.fft(x)
-        theirs.cond(theirs.constant(True), lambda: theirs.linalg.cholesky(x), lambda: x)
-        theirs.raw_ops.Merge(inputs=theirs.raw_ops.Switch(data=x, pred=True))
+        x = theirs.constant([[1.0, 2.0], [3.0, 4.0]])
+        theirs.identity(theirs.linalg.lu(x).lu + theirs.math.igamma(x, x), "lacking")
+        theirs.reduce_sum(x, name="total")
 
-    with ours.Graph().as_default() as target, pytest.raises(ours.errors.NotFoundError) as caught:
-        ours.import_graph_def(graph.as_graph_def())
-    assert "FFT, Switch, Merge, Cholesky" in caught.value.message
-    assert "enable_control_flow_v2" in caught.value.message
-    assert not target.get_operations()
+    with ours.Graph().as_default(), ours.Session() as session:
+        ours.import_graph_def(graph.as_graph_def(), name="")
+        assert session.run("total:0") == 10
+        with pytest.raises(ours.errors.NotFoundError, match="Lu, Igamma"):
+            session.run("lacking:0")
 
 
 def test_op_defs_are_tensorflows():
@@ -177,7 +179,8 @@ def test_every_op_of_our_own_is_exported_as_tensorflows():
 
     own = {name for name in rawops.list_ops() if not op_def_registry.get(name)}
     plugins = {name for name in own if lib.ro_op_library(lib.ro_op_find(name.encode()))[0] != b"\0"}
-    assert own - plugins <= built  # So test_ours_runs_there covers each.
+    for_us_alone = {name for name in own if ONLY_HERE.fullmatch(name)}
+    assert own - plugins - for_us_alone <= built  # So test_ours_runs_there covers each.
 
 
 def op_types(graph):

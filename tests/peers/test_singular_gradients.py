@@ -30,7 +30,6 @@ DIFFERENCES = [
     ("^convolutions-|-lrn-", "inf|nan", "which zeros of padding get multiplied is up to a kernel"),
     ("^pooling-", "-inf|nan", "it gives the gradient to a NaN that its pooling passed over"),
     ("(?i)max_?pool3d", "all|inf", "it gives the whole gradient to each of equal elements"),
-    ("sparse-no segments", "", "it leaves the gradient uninitialized"),
     ("segment.prod", "inf|nan", "it gives NaN to rows that are dropped"),
     ("raw_clip|clip at its", "", "its raw op has another rule than its function, which is ours"),
     ("weighted-loss", " 0$", "its slope at a logit of 0 is that of neither side"),
@@ -38,6 +37,9 @@ DIFFERENCES = [
     ("-EluGrad", "all nan", "it takes the slope at NaN to be 1"),
     ("-sort-", "all nan", "NaNs have no order"),
     ("-norm-", "nan", "it gives zeros to the neighbours of a NaN"),
+    ("euclidean_norm", "nan", "it gives NaN to the neighbours of a NaN for a zero upstream"),
+    ("spectral-norm", "all 0", "the singular vectors of a matrix of zeros are arbitrary"),
+    ("cumulative_logsumexp", "-inf", "it gives NaN to a term that adds nothing, and we give 0"),
 ]
 
 CASES = {

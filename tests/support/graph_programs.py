@@ -5,7 +5,7 @@ Each is a function of `tf.compat.v1` and the placeholder x, and gives the tensor
 
 import numpy as np
 
-from highlevel import IndexedSlices, TensorArray, optimizers
+from highlevel import IndexedSlices, TensorArray, optimizers, snapshot
 
 X = np.array([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]], np.float32)
 
@@ -221,4 +221,8 @@ def guarded_arrays(tf, x):
     return [TensorArray(tf.float32, 1).write(0, rows.read(1)).stack()]
 
 
-OWN_PROGRAMS = [raw_arrays, slice_updates, sorts, optimizer_steps, guarded_arrays]
+def snapshots(tf, x):
+    return [x * value for value in snapshot([tf.Variable(2.0), tf.Variable([1.0, 2.0, 3.0])])]
+
+
+OWN_PROGRAMS = [raw_arrays, slice_updates, sorts, optimizer_steps, guarded_arrays, snapshots]

@@ -16,11 +16,23 @@ enum {
 };
 
 /* TensorFlow's marks, which are not quite arithmetic's: Add and Maximum have none. */
-static const char *const aggregates[] = {"AddN", "AddV2", NULL};
+static const char *const aggregates[] = {"AccumulateNV2", "AddN", "AddV2", NULL};
 static const char *const distributed[] = {"StatefulPartitionedCall", NULL};
 static const char *const commutatives[] = {
-    "AddN",       "AddV2",     "BitwiseAnd", "BitwiseOr", "BitwiseXor",        "Equal",
-    "LogicalAnd", "LogicalOr", "Mul",        "NotEqual",  "SquaredDifference", NULL,
+    "AccumulateNV2",
+    "ApproximateEqual",
+    "AddN",
+    "AddV2",
+    "BitwiseAnd",
+    "BitwiseOr",
+    "BitwiseXor",
+    "Equal",
+    "LogicalAnd",
+    "LogicalOr",
+    "Mul",
+    "NotEqual",
+    "SquaredDifference",
+    NULL,
 };
 
 static void put_mark(ro_writer *writer, int32_t number, const ro_op *op, const char *const *names) {

@@ -22,7 +22,31 @@ static void lower_euclidean_norm(ro_backward *g, ro_tensor **outputs) {
     ro_tensor *squares = ro_emit(g, "Square", ro_emit_cast(g, g->x[0], working));
     ro_tensor *sum = ro_emit_with(g, "Sum", ro_same_attrs, squares, g->x[1]);
 
-    outputs[0] = ro_emit_cast(g, ro_emit(g, "Sqrt", sum), dtype);
+    /* The root never sees a zero, so the gradient there is 0. */
+    ro_tensor *is_zero = ro_emit(g, "Equal", sum, ro_emit(g, "ZerosLike", sum));
+    ro_tensor *safe = ro_emit(g, "SelectV2", is_zero, ro_emit(g, "OnesLike", sum), sum);
+
+    outputs[0] =
+        ro_emit_cast(g, ro_emit(g, "SelectV2", is_zero, sum, ro_emit(g, "Sqrt", safe)), dtype);
+}
+
+static ro_status cross_rule(ro_run *run) {
+    ro_shape shape = run->in[0]->shape;
+
+    if (shape.rank == 0 || (shape.rank > 0 && !ro_dim_compatible(shape.dims[shape.rank - 1], 3)))
+        return ro_invalid("a must hold vectors of 3, but its shape is %s", ro_shape_text(shape));
+    return pair_rule(run);
+}
+
+static ro_tensor *rolled(ro_backward *g, ro_tensor *vectors, int64_t shift) {
+    return ro_emit(g, "Roll", vectors, ro_emit_int(g, shift), ro_emit_int(g, -1));
+}
+
+static void lower_cross(ro_backward *g, ro_tensor **outputs) {
+    ro_tensor *forward = ro_emit(g, "Mul", rolled(g, g->x[0], -1), rolled(g, g->x[1], 1));
+    ro_tensor *backward = ro_emit(g, "Mul", rolled(g, g->x[0], 1), rolled(g, g->x[1], -1));
+
+    outputs[0] = ro_emit(g, "Sub", forward, backward);
 }
 
 static ro_status bucketize_rule(ro_run *run) {
@@ -140,6 +164,15 @@ const ro_op_spec ro_composed_ops[] = {
         .outputs = "output: T",
         .attrs = "keep_dims: bool = false; T: numbertype; Tidx: {int32, int64} = DT_INT32",
         .lower = lower_euclidean_norm,
+    },
+    {
+        .name = "Cross",
+        .summary = "Gives the cross products of the vectors of 3 along the last axis.",
+        .inputs = "a: T; b: T",
+        .outputs = "product: T",
+        .attrs = "T: realnumbertype",
+        .shape = cross_rule,
+        .lower = lower_cross,
     },
     {
         .name = "Bucketize",
