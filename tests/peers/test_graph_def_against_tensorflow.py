@@ -130,13 +130,13 @@ def test_two_of_our_graphs_share_one_of_theirs():
 def test_every_missing_op_is_named():
     with theirs.Graph().as_default() as graph:
         x = theirs.constant([[1.0, 2.0], [3.0, 4.0]])
-        theirs.identity(theirs.linalg.lu(x).lu + theirs.math.igamma(x, x), "lacking")
+        theirs.identity(theirs.linalg.lu(x).lu + theirs.linalg.sqrtm(x), "lacking")
         theirs.reduce_sum(x, name="total")
 
     with ours.Graph().as_default(), ours.Session() as session:
         ours.import_graph_def(graph.as_graph_def(), name="")
         assert session.run("total:0") == 10
-        with pytest.raises(ours.errors.NotFoundError, match="Lu, Igamma"):
+        with pytest.raises(ours.errors.NotFoundError, match="Lu, MatrixSquareRoot"):
             session.run("lacking:0")
 
 
