@@ -46,7 +46,7 @@ static ro_record record_of(ro_backward *g, ro_node *node) {
 /* A body's nodes rank above those of the graphs around it, whose tensors it captures. */
 static void add_producers(ro_backward *g, ro_agenda *agenda, ro_tensor *const *tensors,
                           int32_t count) {
-    for (int32_t i = 0; i < count && g->builder->status == RO_OK; i++) {
+    for (int32_t i = 0; tensors && i < count && g->builder->status == RO_OK; i++) {
         if (!tensors[i] || !ro_as_symbol(tensors[i]))
             continue;
 

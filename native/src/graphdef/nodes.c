@@ -180,6 +180,7 @@ static void build_call(ro_importer *self) {
     if (item->lack) {
         ro_build_missing(self, item->lack, inputs, item->num_data, controls);
     } else if ((item->node = ro_follow(self, node, controls))) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): following no node gives none.
         item->bound = node->call;
         item->updated |= ro_node_has(node, RO_OP_WRITES) ? variables : 0;
         ro_learn_element_dtypes(node);

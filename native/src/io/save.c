@@ -77,6 +77,7 @@ void ro_drop_items(ro_saving *saving) {
 }
 
 static ro_status check_item(const ro_item *item, ro_table *seen, uint32_t allowed_dtypes) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every item has a value.
     if (!ro_dtype_in(item->value->dtype, allowed_dtypes))
         return ro_invalid("'%s': this format cannot hold %s", item->name,
                           ro_dtype_name(item->value->dtype));

@@ -179,11 +179,13 @@ RO_INLINE ro_status run_elementwise(ro_frame *frame, const ro_step **next, int32
 
     const ro_tensor *model = step->adds_bias ? NULL : model_input(step, inputs, count);
     if (!model || model->size >= RO_LEAST_FUSED) {
+        // NOLINTBEGIN(clang-analyzer-core.NullDereference): no input is NULL.
         const ro_tensor *largest =
             model ? model : inputs[count > 1 && inputs[1]->size > inputs[0]->size];
         const ro_step *end = step; /* Lending `next` itself would keep it out of a register. */
         ro_status status =
             largest->size >= RO_LEAST_FUSED ? ro_run_chain(frame, largest, &end) : RO_OK;
+        // NOLINTEND(clang-analyzer-core.NullDereference)
 
         *next = end;
         return status;

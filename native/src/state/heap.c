@@ -188,7 +188,7 @@ static ro_status keep_old(ro_resource *resource, const ro_part *part, int32_t de
         cost = kept + RECORD_BYTES + part_size(part) * ro_sizeof(value->dtype) +
                (part->span ? ro_min(kept, LOG_BYTES) : 0);
 
-    bool is_whole = cost > ro_tensor_bytes(value);
+    bool is_whole = !part || cost > ro_tensor_bytes(value);
     ro_undo *record = is_whole       ? ro_calloc(1, sizeof *record)
                       : part->span   ? record_span(value, part->span, cost - kept)
                       : part->region ? record_region(value, part->region, threads)

@@ -172,8 +172,11 @@ ro_status ro_lookup_values_shape(const ro_lookup *table, const ro_tensor *keys, 
     if (keys->dtype != table->settings.key_dtype)
         return ro_invalid("the table's keys are %s, not %s",
                           ro_dtype_name(table->settings.key_dtype), ro_dtype_name(keys->dtype));
-    if (all.rank < one.rank ||
-        !ro_shape_equal(ro_subshape(all, all.rank - one.rank, all.rank), one))
+
+    bool ends_in_key = all.rank >= one.rank;
+    for (int32_t i = 0; ends_in_key && i < one.rank; i++)
+        ends_in_key = all.dims[all.rank - one.rank + i] == one.dims[i];
+    if (!ends_in_key)
         return ro_invalid("the shape of keys must end in that of one key, %s, but it is %s",
                           ro_shape_text(one), ro_shape_text(all));
 
