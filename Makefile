@@ -116,8 +116,9 @@ test-embed: build ## Install the C library, and run the examples in C, C++, Ruby
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
 
 # These test C code that is the same under every Python, or the benchmarks.
-test-wheel: LEFT_OUT := benchmarks file_faults gradient_rules instruction_sets kernels \
-	lack_of_memory modes_agree numerics optimised_graphs
+test-wheel: LEFT_OUT := benchmarks bundle_faults cases file_faults gradient_rules growth \
+	instruction_sets kernels keyed_in_a_store lack_of_memory modes_agree numerics optimised_graphs \
+	recommender_example
 test-wheel: TESTS = -n auto $(addprefix --ignore ,$(wildcard $(LEFT_OUT:%=tests/*/test_%.py)))
 test-wheel: dist ## Test the installed wheel on the oldest and newest Python and NumPy, and the git URL
 	sh tools/test_wheel.sh $(OLDEST_PYTHON) dist/*.whl '$(OLDEST_PACKAGES)' $(TESTS)
