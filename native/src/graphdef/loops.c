@@ -216,8 +216,10 @@ static ro_tensor *add_parameter(ro_importer *self, ro_graph *function, const ro_
     ro_tensor *parameter =
         ro_function_add_parameter(function, "variable", initial->dtype, NULL, RO_UNKNOWN);
 
-    if (ro_emit_check(&self->g, parameter ? RO_OK : ro_failure()))
+    if (parameter)
         ro_as_symbol(parameter)->element_dtype = ro_as_symbol(initial)->element_dtype;
+    else
+        ro_emit_check(&self->g, ro_failure());
     return parameter;
 }
 

@@ -64,6 +64,7 @@ static ro_status pass(ro_frame *frame, int32_t slot, const ro_tensor *parameter,
     ro_tensor **place = &frame->slots[slot], **spare = &frame->spares[slot];
 
     if (operand->box) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a result's box is empty.
         if ((*operand->box)->dtype != parameter->dtype)
             return refuse_functions();
         *place = operand->is_kept ? ro_ref(*operand->box) : *operand->box;
