@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 
 import numpy as np
 import pytest
@@ -17,13 +17,13 @@ from highlevel.queue import FIFOQueue, QueueBase, RandomShuffleQueue
 
 @pytest.fixture
 def pool():
-    with ThreadPoolExecutor(6) as threads:
+    with futures.ThreadPoolExecutor(6) as threads:
         yield threads
 
 
 def blocked(pool, call, *arguments):
     future = pool.submit(call, *arguments)
-    with pytest.raises(TimeoutError):
+    with pytest.raises(futures.TimeoutError):
         future.result(0.1)
     return future
 
