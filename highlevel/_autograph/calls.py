@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import importlib
 import linecache
 from collections.abc import Callable
 from types import CellType, CodeType, FunctionType, MethodType
@@ -48,7 +47,9 @@ def _converted_function(function: FunctionType) -> FunctionType:
     else:
         linecache.lazycache(code.co_filename, function.__globals__)
         code = _converted_code(code, code.co_filename)
-        cells[source.PREFIX] = CellType(importlib.import_module(f"{__package__}.hooks"))
+        from . import hooks  # It imports this module.
+
+        cells[source.PREFIX] = CellType(hooks)
 
     closure = tuple(cells[name] for name in code.co_freevars)
     made = FunctionType(code, function.__globals__, None, function.__defaults__, closure)

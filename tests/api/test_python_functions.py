@@ -20,8 +20,8 @@ def test_numpy_function(tf, staged):
 
 
 def test_as_a_decorator(tf, staged):
-    double = tf.py_function(Tout=tf.float32)(lambda x: 2 * x.numpy())
-    halve = tf.numpy_function(Tout=tf.float32)(lambda x: x / 2)
+    double = tf.py_function(Tout=tf.float32)(lambda x: x.numpy() * np.float32(2))
+    halve = tf.numpy_function(Tout=tf.float32)(lambda x: x / np.float32(2))
     assert staged(lambda x: double(x) + halve(x))(tf.constant(2.0)) == 5
 
 

@@ -264,6 +264,8 @@ def assert_same(got, expected):
         for have, want in zip(got, expected, strict=True):
             assert_same(have, want)
     elif np.asarray(expected).dtype.kind == "f":
-        np.testing.assert_allclose(np.asarray(got), np.asarray(expected), 1e-4, 1e-5, strict=True)
+        got, expected = np.asarray(got), np.asarray(expected)
+        assert (got.dtype, got.shape) == (expected.dtype, expected.shape)
+        np.testing.assert_allclose(got, expected, 1e-4, 1e-5)
     else:
         assert np.asarray(got).tolist() == np.asarray(expected).tolist()
