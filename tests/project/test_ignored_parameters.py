@@ -3,7 +3,9 @@
 import ast
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+import rawops
+
+ROOT = Path(rawops.__file__).parents[1]  # The checkout, or where the wheel was installed.
 
 # For each reason, the parameters that it excuses, and the functions that take each.
 HARMLESS = {
