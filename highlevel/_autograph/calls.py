@@ -45,7 +45,8 @@ def _converted_function(function: FunctionType) -> FunctionType:
     elif source.is_library(function.__globals__) or source.PREFIX in cells:
         return function
     else:
-        linecache.lazycache(code.co_filename, function.__globals__)
+        if function.__globals__.get("__spec__"):  # Its loader can read it, even from a zip.
+            linecache.lazycache(code.co_filename, function.__globals__)
         code = _converted_code(code, code.co_filename)
         from . import hooks  # It imports this module.
 
