@@ -98,7 +98,7 @@ def test_a_writer_that_is_dropped_finishes_its_file(tmp_path):
         (b"a\r\n\r\nb", ""),
         (b"a\r\rb\r", ""),
         (b"\xef\xbb\xbfa\r\n\r\nb\r\n", ""),
-        (gzip.compress(b"a\n") + gzip.compress(b"\nb"), "GZIP"),
+        (gzip.compress(b"a\n", mtime=0) + gzip.compress(b"\nb", mtime=0), "GZIP"),
         (zlib.compress(b"a\n\nb"), "ZLIB"),
     ],
 )
