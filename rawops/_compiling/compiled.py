@@ -13,7 +13,6 @@ from .._binding.registry import op_def
 from .._graphs.graph import GraphCore, user_line
 from . import toolchain
 from .generator import generate
-from .liveness import parameters
 from .values import NotCompilable, Shape, full_shape
 
 _MOST_VERSIONS = 16  # Of one function with open shapes. Further shapes run uncompiled.
@@ -66,7 +65,7 @@ class Compiled:
         self._plain = plain
         self._calls: dict[tuple[Shape, ...], Pointer] = {}
 
-        known = [full_shape(parameter.shape) for parameter in parameters(function)]
+        known = [full_shape(parameter.shape) for parameter in function._inputs()]
         self._open = [i for i, shape in enumerate(known) if shape is None]
 
     def call_for(self, pointers: Sequence[Pointer]) -> Pointer:

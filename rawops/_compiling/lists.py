@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import dataclasses
 
-from .._binding.library import ffi
 from .._binding.shapes import TensorShape
+from .._graphs.graph import _address
 from .._graphs.nodes import GraphTensor
 from .rules import Site, can_index, rule
 from .values import C_TYPES, Items, Kind, Value, c_dtype, c_shape, full_shape
@@ -27,7 +27,7 @@ class NeedsBox(Exception):
 
 def address(tensor: GraphTensor) -> int:
     """What tells a tensor apart in every attempt."""
-    return int(ffi.cast("intptr_t", tensor._pointer))
+    return _address(tensor._pointer)
 
 
 def _item(value: Value) -> Value:

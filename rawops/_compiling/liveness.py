@@ -16,12 +16,6 @@ BRANCHES = ("If", "StatelessIf", "Case", "StatelessCase")
 LOOPS = ("While", "StatelessWhile")
 
 
-def parameters(function: GraphCore) -> list[GraphTensor]:
-    """A function's parameters."""
-    count = lib.ro_function_num_parameters(function._pointer)
-    return [function._tensor(lib.ro_function_parameter(function._pointer, i)) for i in range(count)]
-
-
 def bodies(node: Operation) -> list[GraphCore]:
     """The functions of a call, a branch or a loop."""
     if node.type in CALLS:
@@ -71,7 +65,7 @@ class Planner:
 
     def _new_plan(self, function: GraphCore, wanted: list[int]) -> Plan:
         results = function._results()
-        plan = Plan(parameters(function), {i: results[i] for i in wanted})
+        plan = Plan(function._inputs(), {i: results[i] for i in wanted})
         steps = self._needed_steps(function, plan)
 
         # An input that a gradient added to a loop was built after it, and must still come first.

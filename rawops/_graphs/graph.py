@@ -188,6 +188,11 @@ class GraphCore:
         """Whether `finalize` was called."""
         return self._finalized
 
+    def _inputs(self) -> list[GraphTensor]:
+        """The parameters, if this is a function."""
+        count = lib.ro_function_num_parameters(self._pointer)
+        return [self._tensor(lib.ro_function_parameter(self._pointer, i)) for i in range(count)]
+
     def _results(self) -> list[GraphTensor]:
         """The results, if this is a function."""
         count = lib.ro_function_num_results(self._pointer)
@@ -360,8 +365,7 @@ class FunctionView(GraphCore):
     @property
     def inputs(self) -> list[GraphTensor]:
         """The parameters."""
-        count = lib.ro_function_num_parameters(self._pointer)
-        return [self._tensor(lib.ro_function_parameter(self._pointer, i)) for i in range(count)]
+        return self._inputs()
 
     @property
     def outputs(self) -> list[GraphTensor]:

@@ -1,4 +1,4 @@
-"""TensorFlow 1's `autograph` namespace. It too no longer uses the arguments that it adds."""
+"""TensorFlow 1's `autograph` namespace. As there, the arguments that it adds go unused."""
 
 import typing as _typing
 
