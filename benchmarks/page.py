@@ -1,4 +1,4 @@
-"""Writes the results of a whole run into docs/performance.md, with a chart."""
+"""Writes the results of a whole run into docs/reference/performance.md, with a chart."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pathlib import Path
 from .report import figure
 from .row import Row
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parent.parent / "docs/reference"
 
 LABEL_WIDTH, DECADE_WIDTH, ROW_HEIGHT, TOP = 340, 110, 26, 56
 DECADES = range(-2, 4)

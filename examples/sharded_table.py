@@ -1,6 +1,6 @@
 """Several workers train one table: a vector for each item, whose dot products predict scores.
 
-It joins a Ray cluster that is already running, as docs/sharding.md describes.
+It joins a Ray cluster that is already running, as docs/guides/sharding.md describes.
 """
 
 import tempfile

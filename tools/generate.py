@@ -1,4 +1,4 @@
-"""Writes rawops/_ops.py and docs/ops.md from the registry. With --check, fails if stale."""
+"""Writes the op functions and their reference from the registry. With --check, fails if stale."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def module(ops: list[OpDef]) -> str:
 
 
 def reference(ops: list[OpDef]) -> str:
-    """The text of docs/ops.md."""
+    """The text of docs/reference/ops.md."""
     rows = []
     for op in ops:
         parts = [
@@ -63,8 +63,9 @@ def reference(ops: list[OpDef]) -> str:
 def main() -> None:
     """Write the files, or check them."""
     ops = [op_def(name) for name in list_ops()]
+    files = {"rawops/_ops.py": module(ops), "docs/reference/ops.md": reference(ops)}
 
-    for name, content in {"rawops/_ops.py": module(ops), "docs/ops.md": reference(ops)}.items():
+    for name, content in files.items():
         path = ROOT / name
         if path.exists() and path.read_text() == content:
             continue

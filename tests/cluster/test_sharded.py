@@ -240,7 +240,7 @@ def test_the_example(run_python):
 
 
 def test_the_guide(run_python, tmp_path):
-    pieces = (ROOT / "docs/sharding.md").read_text().split("```python ray\n")[1:]
+    pieces = (ROOT / "docs/guides/sharding.md").read_text().split("```python ray\n")[1:]
     assert pieces
     (tmp_path / "guide.py").write_text("".join(piece.partition("```")[0] for piece in pieces))
     run_python("guide.py")

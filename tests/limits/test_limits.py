@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md is refused at once, and what is within them works."""
+"""Each limit in docs/reference/limits.md is refused at once, and what is within them works."""
 
 import textwrap
 

@@ -1,4 +1,4 @@
-"""The promises of docs/numerics.md."""
+"""The promises of docs/reference/numerics.md."""
 
 import math
 

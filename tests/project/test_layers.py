@@ -1,4 +1,4 @@
-"""Each layer uses only those below it, as docs/architecture.md lays them out."""
+"""Each layer uses only those below it, as docs/internals/architecture.md lays them out."""
 
 import ast
 import re

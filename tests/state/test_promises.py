@@ -1,4 +1,4 @@
-"""The promises of docs/variables.md, under real threads."""
+"""The promises of docs/guides/variables.md, under real threads."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor

@@ -1,5 +1,5 @@
-/* A store's image, which is the file that outlasts a power cut. docs/store-format.md describes it.
- */
+/* A store's image, which is the file that outlasts a power cut.
+ * docs/internals/store-format.md describes it. */
 #ifndef RO_IO_STORE_IMAGE_H
 #define RO_IO_STORE_IMAGE_H
 

@@ -1,6 +1,6 @@
 /*
  * Elementary functions with no branch, table or call, so that a loop over them vectorises.
- * docs/numerics.md has their error bounds. All handle zeros, subnormals, infinities and NaN.
+ * docs/reference/numerics.md bounds their error. All handle zeros, subnormals, infinities and NaN.
  *
  * For float and double there are ro_exp, ro_expm1, ro_log, ro_log1p, ro_tanh, ro_sigmoid and
  * ro_erf, each with the suffix _float or _double. RO_ELEMENTARY(ro_exp, x) picks by the type of x.

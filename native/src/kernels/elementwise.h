@@ -1,4 +1,4 @@
-/* The loops of elementwise ops, beyond those in arithmetic.h. docs/numerics.md defines them. */
+/* Elementwise loops beyond those in arithmetic.h. docs/reference/numerics.md defines them. */
 #ifndef RO_KERNELS_ELEMENTWISE_H
 #define RO_KERNELS_ELEMENTWISE_H
 

@@ -1,4 +1,4 @@
-/* A keyed variable as plain tensors. docs/keyed-variables.md describes them. */
+/* A keyed variable as plain tensors. docs/guides/keyed-variables.md describes them. */
 #include <stdlib.h>
 
 #include "core/memory.h"

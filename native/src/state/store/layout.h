@@ -1,6 +1,6 @@
 /*
  * A store's working file, which every process that uses the store maps: a header, and then blocks.
- * It holds offsets and never pointers. docs/store-format.md has the whole picture.
+ * It holds offsets and never pointers. docs/internals/store-format.md has the whole picture.
  *
  * A process may be killed at any instruction. So a change is first built where nothing leads to
  * it, and then takes effect through one word, which ro_publish writes.
