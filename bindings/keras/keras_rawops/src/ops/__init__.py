@@ -1,0 +1,4 @@
+"""The functions behind `keras.ops`."""
+
+from . import core, image, linalg, math, nn, numpy
+from .core import *

@@ -1,0 +1,1 @@
+"""The functions behind `keras.src.ops.image`."""
