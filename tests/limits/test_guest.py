@@ -155,12 +155,17 @@ def test_ctrl_c_stops_a_loop_within_a_second_and_leaves_the_session_usable(start
             loop, session = hl.while_loop(lambda *_: True, step, [steps, {start}]), hl.Session()
             session.run([steps.initializer, table.initializer])
 
+            # An op is never cut short, and an instrumented build is slow over a large one.
+            began = time.process_time()
+            session.run(table[1:].assign(1.0).op)
+            one_update = time.process_time() - began
+
         def interrupt():
             while session.run(steps) == 0:
                 time.sleep(0.01)
 
             # This timer kills the process. It counts CPU time, so a busy machine does not matter.
-            signal.setitimer(signal.ITIMER_PROF, 1)
+            signal.setitimer(signal.ITIMER_PROF, 1 + 5 * one_update)
             os.kill(os.getpid(), signal.SIGINT)
 
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -208,8 +208,8 @@ def test_a_stopped_process_holds_others_only_until_their_timeout_or_ctrl_c(store
             use()
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.05, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.05, _thread.interrupt_main).start()
         table.numpy()
 
     other.kill()
