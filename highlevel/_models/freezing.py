@@ -11,9 +11,9 @@ from rawops._runtime.graphs import GraphDef
 
 from .._graphs.graph_def import as_graph_def
 from .._ops.protos import make_tensor_proto
+from .structures import MAX_NESTING
 
 _VARIABLES = ("VarHandleOp", "VariableV2", "Variable")
-_MAX_DEPTH = 100
 
 # The ops that take a handle into functions: the inputs before the arguments, and the attr of types.
 CALLERS = {
@@ -71,8 +71,8 @@ class _Thawing:
 
     def rewrite(self, nodes: Any, values: dict[_Output, int], depth: int = 0) -> None:
         """`values` has the dtype of each such tensor, and gains those that pass one on."""
-        if depth > _MAX_DEPTH:
-            raise ValueError(f"the graph's functions are nested more than {_MAX_DEPTH} deep")
+        if depth > MAX_NESTING:
+            raise ValueError(f"the graph's functions are nested more than {MAX_NESTING} deep")
 
         users = collections.defaultdict(list)
         for node in nodes:

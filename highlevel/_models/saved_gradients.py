@@ -14,10 +14,9 @@ from rawops._runtime.graphs import op_def
 
 from .. import nest
 from .freezing import CALLERS, constant_node
-from .structures import decode
+from .structures import MAX_NESTING, decode
 
 _RULE = "_gradient_op_type"
-_MAX_DEPTH = 100
 
 
 class _Unreachable(Exception):
@@ -75,7 +74,7 @@ class _Attaching:
             return self._output(function, saved.name)
         if number in bound:
             return str(parameters[bound.index(number) - len(bound)])
-        if name not in self._callers or depth > _MAX_DEPTH:
+        if name not in self._callers or depth > MAX_NESTING:
             raise _Unreachable
 
         caller, arguments = self._callers[name]

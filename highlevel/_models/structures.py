@@ -17,7 +17,7 @@ from .._graphs.input_signature import VariableSpec
 from .._ops.protos import make_ndarray, make_tensor_proto
 from .._sparse.tensor import SparseTensorSpec
 
-_MAX_DEPTH = 100
+MAX_NESTING = 100
 _SPARSE, _VARIABLE = 1, 9  # Values of `type_spec_class`.
 _FIRST_REFERENCE = 100  # TensorFlow 1 adds this to a dtype's number.
 
@@ -58,8 +58,8 @@ def shape_of(proto: Any) -> TensorShape:
 
 
 def _check_depth(depth: int) -> None:
-    if depth > _MAX_DEPTH:
-        raise errors.InvalidArgumentError(f"a structure is nested more than {_MAX_DEPTH} deep")
+    if depth > MAX_NESTING:
+        raise errors.InvalidArgumentError(f"a structure is nested more than {MAX_NESTING} deep")
 
 
 def encode(value: Any, depth: int = 0) -> Any:

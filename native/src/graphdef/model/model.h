@@ -122,6 +122,9 @@ static inline ro_field ro_field_of(ro_message message, int32_t number) {
 ro_status ro_read_signatures(ro_model *model);
 void ro_clear_signatures(ro_model *model);
 
+/* Adds to the recorded failure the names that there are. Each item starts with its own. */
+void ro_offer_names(const void *items, int32_t count, size_t bytes);
+
 /* NULL is the default signature. The result is NULL for a recorded failure. */
 ro_signature *ro_find_signature(const ro_model *model, const char *name);
 

@@ -34,6 +34,15 @@ static void *find_by_name(const char *name, void *items, int32_t count, size_t b
     return count > 0 ? bsearch(&name, items, count, bytes, compare_names) : NULL;
 }
 
+void ro_offer_names(const void *items, int32_t count, size_t bytes) {
+    ro_error_append(". It has%s", count ? "" : " none");
+
+    for (int32_t i = 0; i < count; i++) {
+        const char *const *name = (const void *)((const char *)items + i * bytes);
+        ro_error_append("%s '%s'", i ? "," : "", *name);
+    }
+}
+
 /* ---- Reading -------------------------------------------------------------------------------- */
 
 static ro_status add_port(ro_model *model, ro_ports *ports, ro_bytes key, const char *suffix,
@@ -189,10 +198,8 @@ ro_signature *ro_find_signature(const ro_model *model, const char *name) {
     if (found)
         return found;
 
-    ro_error_format(RO_NOT_FOUND, "the model has no signature '%s'. It has%s", name,
-                    model->num_signatures ? "" : " none");
-    for (int32_t i = 0; i < model->num_signatures; i++)
-        ro_error_append("%s '%s'", i ? "," : "", model->signatures[i].name);
+    ro_error_format(RO_NOT_FOUND, "the model has no signature '%s'", name);
+    ro_offer_names(model->signatures, model->num_signatures, sizeof(ro_signature));
     return NULL;
 }
 
@@ -203,10 +210,9 @@ int32_t ro_find_port(const ro_signature *signature, int32_t part, const char *ke
     if (found)
         return (int32_t)(found - ports->items);
 
-    ro_error_format(RO_INVALID_ARGUMENT, "it has no %s '%s'. It has%s", part_names[part],
-                    key ? key : "(NULL)", ports->count ? "" : " none");
-    for (int32_t i = 0; i < ports->count; i++)
-        ro_error_append("%s '%s'", i ? "," : "", ports->items[i].key);
+    ro_error_format(RO_INVALID_ARGUMENT, "it has no %s '%s'", part_names[part],
+                    key ? key : "(NULL)");
+    ro_offer_names(ports->items, ports->count, sizeof(ro_port));
     return -1;
 }
 

@@ -211,9 +211,7 @@ ro_tensor *ro_model_variable(const ro_model *model, const char *name) {
     if (found)
         return ro_model_evaluate(model, found->handle);
 
-    ro_error_format(RO_NOT_FOUND, "the model has no variable '%s'. It has%s",
-                    name ? name : "(NULL)", model->variables.count ? "" : " none");
-    for (int32_t i = 0; i < model->variables.count; i++)
-        ro_error_append("%s '%s'", i ? "," : "", model->variables.items[i].name);
+    ro_error_format(RO_NOT_FOUND, "the model has no variable '%s'", name ? name : "(NULL)");
+    ro_offer_names(model->variables.items, model->variables.count, sizeof(ro_holder));
     return NULL;
 }
