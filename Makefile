@@ -152,8 +152,11 @@ format: needs-lint ## Format the C and the Python
 
 lint: lint-python lint-c size ## Run every static check
 
+# Public modules may import what they do not use, and ruff's pattern for them also fits these.
+lint-python: PRIVATE = $(shell find highlevel/[a-z]* -name '_[a-z]*.py')
 lint-python: build needs-lint needs-test
 	$(PYTHON) -m ruff check .
+	@$(PYTHON) -m ruff check --isolated --select F401 $(PRIVATE)
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 	$(PYTHON) tools/generate.py --check

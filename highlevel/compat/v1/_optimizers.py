@@ -8,7 +8,7 @@ from typing import Any
 
 import highlevel
 import rawops
-from highlevel import IndexedSlices, control_dependencies, group, name_scope, nest
+from highlevel import IndexedSlices, group, name_scope, nest
 from highlevel._graphs.graph import outermost_graph
 from highlevel._ops.clipping import values_of
 from highlevel._state.remote import RemoteTable

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 import highlevel
 from highlevel import GraphKeys, get_collection, variables_initializer
-from highlevel._graphs.session import ComputedFetch
 from highlevel._state.slots import plain_name
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
