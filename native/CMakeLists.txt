@@ -13,27 +13,25 @@ if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-find_package(Threads REQUIRED)
 include(cmake/options.cmake)
+include(cmake/systems.cmake)
 include(cmake/sources.cmake)
 include(cmake/install.cmake)
 
-add_library(rawops SHARED ${rawops_objects})
-add_library(rawops_static STATIC ${rawops_objects})
-set_target_properties(rawops_static PROPERTIES OUTPUT_NAME rawops)
+add_library(rawops ${library_type} ${rawops_objects})
+ship_library(rawops)
 
-foreach(target rawops rawops_static)
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:rawops_options>
-    Threads::Threads m ${CMAKE_DL_LIBS} $<$<BOOL:${RAWOPS_CBLAS}>:BLAS::BLAS>)
-  ship_library(${target})
-endforeach()
+if(library_type STREQUAL "SHARED")
+  add_library(rawops_static STATIC ${rawops_objects})
+  set_target_properties(rawops_static PROPERTIES OUTPUT_NAME rawops)
+  ship_library(rawops_static)
+endif()
 
 # The library that RAWOPS_FAMILIES=core gives, for `make size`. It costs only a link.
-add_library(rawops_core SHARED EXCLUDE_FROM_ALL
+add_library(rawops_core ${library_type} EXCLUDE_FROM_ALL
   src/families.c "$<FILTER:${rawops_objects},EXCLUDE,/src/(ops/)?families(/[^/]+/.*|.c.o)$>")
 target_include_directories(rawops_core PRIVATE include src ${PROJECT_BINARY_DIR}/generated/core)
-target_link_libraries(rawops_core PRIVATE
-  rawops_options Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(rawops_core PRIVATE rawops_options ${os_libraries})
 target_link_options(rawops_core PRIVATE LINKER:--no-undefined)
 
 add_subdirectory(tf_abi)

@@ -6,6 +6,8 @@ include(CMakePackageConfigHelpers)
 # a versioned soname, and goes into the wheel. A library built on rawops finds that beside itself.
 function(ship_library target)
   add_library(rawops::${target} ALIAS ${target})
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:rawops_options>
+    ${os_libraries} $<$<BOOL:${RAWOPS_CBLAS}>:BLAS::BLAS>)
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -1,7 +1,9 @@
 # Compiles src/, and leaves the object files in rawops_objects.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
 file(GLOB hot_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/kernels/hot/*.c)
-list(REMOVE_ITEM sources ${hot_sources})
+file(GLOB every_os_source ${PROJECT_SOURCE_DIR}/src/os/*/*.c)
+list(REMOVE_ITEM sources ${hot_sources} ${every_os_source})
+list(APPEND sources ${os_sources})
 
 # A family of ops is registered just by being there. Those in a subfolder form an optional group.
 set(family_folder ${PROJECT_SOURCE_DIR}/src/ops/families)

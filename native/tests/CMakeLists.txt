@@ -1,10 +1,24 @@
 # Each test_*.c is a program that uses only the public header.
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 
+# These need a feature throughout. On a system that lacks it, ctest lists them as skipped.
+set(needs_THREADS test_histories test_independence test_sharing test_threads)
+set(needs_FORK test_fork)
+set(needs_STORES test_store_kills test_store_load test_store_power)
+set(needs_PLUGINS test_plugins)
+
+foreach(feature ${os_lacks})
+  foreach(name ${needs_${feature}})
+    list(REMOVE_ITEM tests ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped without ${feature}: ${name}")
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  endforeach()
+endforeach()
+
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source} allocator.c)
-  target_link_libraries(${name} PRIVATE rawops rawops_options Threads::Threads m)
+  target_link_libraries(${name} PRIVATE rawops rawops_options ${os_libraries})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
@@ -12,14 +26,16 @@ endforeach()
 target_compile_definitions(test_models PRIVATE FILES="${PROJECT_SOURCE_DIR}/../tests/files")
 
 # The plugins that test_plugins loads. They link against nothing.
-foreach(name scale_by moving_average)
-  add_library(${name} MODULE ${PROJECT_SOURCE_DIR}/../examples/custom_op/${name}.c)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(${name} PRIVATE rawops_options)
-  string(TOUPPER ${name} macro)
-  target_compile_definitions(test_plugins PRIVATE ${macro}_PATH="$<TARGET_FILE:${name}>")
-  add_dependencies(test_plugins ${name})
-endforeach()
+if(TARGET test_plugins)
+  foreach(name scale_by moving_average)
+    add_library(${name} MODULE ${PROJECT_SOURCE_DIR}/../examples/custom_op/${name}.c)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(${name} PRIVATE rawops_options)
+    string(TOUPPER ${name} macro)
+    target_compile_definitions(test_plugins PRIVATE ${macro}_PATH="$<TARGET_FILE:${name}>")
+    add_dependencies(test_plugins ${name})
+  endforeach()
+endif()
 
 # It prints what calls to TensorFlow's C ABI give. The peer tests run it on TensorFlow too.
 file(GLOB probe_sources CONFIGURE_DEPENDS tf_abi/*.c)
@@ -30,7 +46,7 @@ list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff \"$1\" probed.txt"
   $<TARGET_FILE:tf_abi_probe> ${CMAKE_CURRENT_SOURCE_DIR}/tf_abi/expected.txt)
 
-if(CMAKE_CROSSCOMPILING_EMULATOR)
+if(CMAKE_CROSSCOMPILING_EMULATOR AND TARGET test_fork)
   target_compile_definitions(test_fork PRIVATE EMULATED)
 endif()
 

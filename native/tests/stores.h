@@ -1,26 +1,11 @@
-/* What the tests of stores share: scratch folders, child processes, and a bank to keep balanced. */
+/* What the tests of stores share: their files, and a bank to keep balanced. */
 #ifndef RO_TESTS_STORES_H
 #define RO_TESTS_STORES_H
 
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "check.h"
-
-static char scratch_folder[] = "stores-XXXXXX";
-
-static inline void enter_scratch_folder(void) {
-    CHECK(mkdtemp(scratch_folder) != NULL && chdir(scratch_folder) == 0);
-}
-
-static inline void leave_scratch_folder(void) {
-    CHECK(chdir("..") == 0 && rmdir(scratch_folder) == 0);
-}
+#include "system.h"
 
 static const char *const store_files[] = {"image", "work", "image.new", "work.new"};
 
@@ -59,39 +44,6 @@ static inline ro_tensor *stored(ro_store *store, const char *name, ro_tensor *in
     CHECK(variable != NULL);
     ro_release(initial);
     return variable;
-}
-
-/* Zeroed memory that the children of fork share. */
-static inline void *shared_memory(size_t bytes) {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    CHECK(start != MAP_FAILED);
-    return start;
-}
-
-/* The child does not outlive a test that fails. */
-static inline pid_t start_child(void (*body)(int32_t number), int32_t number) {
-    fflush(NULL);
-    pid_t child = fork();
-    CHECK(child >= 0);
-
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        body(number);
-        _exit(0);
-    }
-    return child;
-}
-
-static inline void finish_child(pid_t child) {
-    int status;
-    CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0);
-}
-
-/* It must not have ended by itself. */
-static inline void kill_child(pid_t child) {
-    int status = 0;
-    CHECK(kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child);
-    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
 static inline uint32_t next_random(uint64_t *state) {

@@ -2,8 +2,6 @@
  * A host's allocator gets every request, and any of them may fail. Each job here runs with its
  * request N failing, for every N: first that one alone, and then that one and all after it.
  */
-#include <unistd.h>
-
 #include "stores.h"
 
 enum { SIZE = 300, MOST_HANDLES = 128, TURNS = 3 };
@@ -264,23 +262,22 @@ static void test_registry(void) {
 }
 
 int main(void) {
-    char folder[] = "allocator-XXXXXX";
-
     CHECK(ro_set_allocator(counted_allocate, NULL, NULL) == RO_INVALID_ARGUMENT);
     CHECK_OK(count_allocations());
     test_registry();
     CHECK(count_allocations() == RO_FAILED_PRECONDITION);
 
-    CHECK(mkdtemp(folder) != NULL && chdir(folder) == 0);
+    enter_scratch_folder();
     fail_each("eager", step_eagerly, check_eager_step);
     fail_each("graph", train_in_a_graph, check_training);
 
-    fail_each("store", use_a_store, check_store);
+    if (HAS(STORES, "a store that lacks memory"))
+        fail_each("store", use_a_store, check_store);
 
     for (job.format = RO_SAFETENSORS; job.format <= RO_TENSOR_BUNDLE; job.format++) {
         fail_each("save", save, check_save);
         fail_each("load", load, check_load);
     }
-    CHECK(chdir("..") == 0 && rmdir(folder) == 0);
+    leave_scratch_folder();
     return 0;
 }

@@ -1,7 +1,5 @@
 /* Saving, listing, reading and restoring through the public API, in both formats. */
-#include <unistd.h>
-
-#include "check.h"
+#include "system.h"
 
 static const char *const names[] = {"w", "b"};
 
@@ -62,16 +60,16 @@ static void test_object_graph(void) {
 }
 
 int main(void) {
-    char folder[] = "files-XXXXXX";
     ro_context *context = ro_context_new();
-    CHECK(mkdtemp(folder) && chdir(folder) == 0);
+    enter_scratch_folder();
 
     test_format(context, RO_SAFETENSORS, "a.safetensors");
     test_format(context, RO_TENSOR_BUNDLE, "b");
     test_object_graph();
 
     CHECK(unlink("a.safetensors") == 0 && unlink("b.index") == 0);
-    CHECK(unlink("b.data-00000-of-00001") == 0 && chdir("..") == 0 && rmdir(folder) == 0);
+    CHECK(unlink("b.data-00000-of-00001") == 0);
+    leave_scratch_folder();
     ro_release(context);
     return 0;
 }

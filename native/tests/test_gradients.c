@@ -1,9 +1,5 @@
 /* Tapes and graph gradients: their answers, with threads and `fork`, and with no memory left. */
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "check.h"
+#include "system.h"
 
 enum { THREADS = 4, ROUNDS = 100 };
 
@@ -51,47 +47,46 @@ static bool tape_job(int64_t failing_request) {
     return finished;
 }
 
-typedef struct {
+static struct {
     ro_context *context;
     ro_tensor *v;
     ro_tape *others;
-} shared_state;
+} shared;
 
-static void *differentiate(void *argument) {
-    const shared_state *shared = argument;
-
-    CHECK_REFUSED(ro_tape_end(shared->others), RO_FAILED_PRECONDITION, "this thread");
+static void *differentiate(void *unused) {
+    CHECK_REFUSED(ro_tape_end(shared.others), RO_FAILED_PRECONDITION, "this thread");
     for (int i = 0; i < ROUNDS; i++)
-        CHECK(take_float(curvature(shared->context, shared->v)) == 12);
-    return NULL;
+        CHECK(take_float(curvature(shared.context, shared.v)) == 12);
+    return unused;
+}
+
+static void finish_the_open_tape(int32_t unused) {
+    ro_call *mul = ro_call_new("Mul");
+    ro_tensor *v = shared.v, *square = ro_operate(shared.context, mul, v, v), *slope = NULL;
+
+    (void)unused;
+    CHECK_OK(ro_tape_end(shared.others));
+    CHECK_OK(
+        ro_tape_gradient(shared.others, shared.context, &square, NULL, 1, &v, 1, &slope, NULL));
+    CHECK(take_float(slope) == 4);
+    RELEASE(square, mul);
 }
 
 /* An open tape is untouched by other threads, and goes on in both halves of a fork. */
 static void test_threads_and_fork(void) {
-    ro_context *context = ro_context_new();
-    ro_call *mul = ro_call_new("Mul");
-    ro_tensor *v = variable_of(context, scalar(2)), *slope = NULL;
-    shared_state shared = {context, v, ro_tape_new(NULL)};
-    pthread_t threads[THREADS];
+    shared.context = ro_context_new();
+    shared.v = variable_of(shared.context, scalar(2));
+    shared.others = ro_tape_new(NULL);
 
     CHECK_OK(ro_tape_begin(shared.others));
-    CHECK_OK(ro_tape_watch(shared.others, v));
-    for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_create(&threads[i], NULL, differentiate, &shared) == 0);
-    for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_join(threads[i], NULL) == 0);
+    CHECK_OK(ro_tape_watch(shared.others, shared.v));
+    if (HAS(THREADS, "tapes on other threads"))
+        run_on_threads(THREADS, differentiate, NULL);
+    if (HAS(FORK, "an open tape in a child"))
+        finish_child(start_child(finish_the_open_tape, 0));
 
-    pid_t child = fork();
-    ro_tensor *square = ro_operate(context, mul, v, v);
-    CHECK_OK(ro_tape_end(shared.others));
-    CHECK_OK(ro_tape_gradient(shared.others, context, &square, NULL, 1, &v, 1, &slope, NULL));
-    CHECK(take_float(slope) == 4);
-    if (child == 0)
-        _exit(EXIT_SUCCESS);
-
-    int status;
-    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
-    RELEASE(square, shared.others, v, mul, context);
+    finish_the_open_tape(0);
+    RELEASE(shared.others, shared.v, shared.context);
 }
 
 /* ---- Graphs --------------------------------------------------------------------------------- */

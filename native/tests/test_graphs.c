@@ -1,7 +1,5 @@
 /* Graphs, loops and sessions, through the public header. */
-#include <pthread.h>
-
-#include "check.h"
+#include "system.h"
 
 enum { THREADS = 4, RUNS = 500 };
 
@@ -61,11 +59,7 @@ static void test_variables(void) {
     CHECK(take_float(run(session, x, 3, after, increase)) == 10);
 
     counter shared = {session, x, increase};
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_create(&threads[i], NULL, count, &shared) == 0);
-    for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_join(threads[i], NULL) == 0);
+    run_on_threads(THREADS, count, &shared);
 
     /* The session keeps its graph alive, and the graph can still grow. */
     ro_release(graph);

@@ -1,8 +1,5 @@
 /* Loading, calling and saving models: from several threads, and with each allocation failing. */
-#include <pthread.h>
-#include <unistd.h>
-
-#include "check.h"
+#include "system.h"
 
 #define OBJECTS FILES "/objects_model"
 #define SESSIONS FILES "/sessions_model"
@@ -181,16 +178,16 @@ static void remove_saved(void) {
 }
 
 int main(void) {
-    char folder[] = "models-XXXXXX";
-
     CHECK_OK(count_allocations());
-    CHECK(parse_every_op() && mkdtemp(folder) && chdir(folder) == 0);
+    CHECK(parse_every_op());
+    enter_scratch_folder();
 
     ro_model *objects = ro_model_load(OBJECTS, NULL), *sessions = ro_model_load(SESSIONS, NULL);
     CHECK(objects && sessions);
     test_listing(objects);
     test_keys();
-    test_threads(objects);
+    if (HAS(THREADS, "saving a model that threads call"))
+        test_threads(objects);
 
     fail_each("load", load, NULL, 1);
     fail_each("objects", load_objects, NULL, 7);
@@ -198,7 +195,7 @@ int main(void) {
     fail_each("save", save, sessions, 1);
 
     remove_saved();
-    CHECK(chdir("..") == 0 && rmdir(folder) == 0);
+    leave_scratch_folder();
     RELEASE(objects, sessions);
     return 0;
 }

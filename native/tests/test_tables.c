@@ -1,7 +1,5 @@
 /* Tables, queues and keyed variables through rawops.h, with each request for memory failing. */
-#include <pthread.h>
-
-#include "check.h"
+#include "system.h"
 
 enum { BATCH = 50, WIDTH = 4, MAX_ROWS = 120, ROUNDS = 200 };
 
@@ -149,8 +147,10 @@ int main(void) {
 
     int64_t blocks = live_blocks();
     test_a_table_grows_or_stays_as_it_was();
-    test_a_queue_waits_until_a_deadline_or_a_close();
-    test_threads_share_a_keyed_variable();
+    if (HAS(THREADS, "a queue and a keyed variable that threads share")) {
+        test_a_queue_waits_until_a_deadline_or_a_close();
+        test_threads_share_a_keyed_variable();
+    }
     CHECK(live_blocks() == blocks);
 
     ro_release(context);

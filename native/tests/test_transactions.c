@@ -1,13 +1,10 @@
 /* Transactions: what each thread sees, what undoing costs, and how every wait ends. */
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "check.h"
+#include "system.h"
 
-enum { SIZE = 100000, BYTES = SIZE * sizeof(float), PATIENCE_SECONDS = 120 };
+enum { SIZE = 100000, BYTES = SIZE * sizeof(float) };
 
 static ro_context *context;
 static ro_tensor *a, *b, *one, *ones;
@@ -99,7 +96,8 @@ static void test_misuse(void) {
 
     ro_transaction *outer = begin(a, NULL), *inner = begin(a, NULL);
     CHECK_OK(add(a));
-    join(start(end_anothers, inner));
+    if (HAS(THREADS, "ending another thread's transaction"))
+        join(start(end_anothers, inner));
     CHECK_REFUSED(ro_transaction_commit(outer), RO_FAILED_PRECONDITION, "still open");
     CHECK_REFUSED(ro_transaction_commit(inner), RO_FAILED_PRECONDITION, "already ended");
     CHECK_OK(ro_transaction_abort(inner));
@@ -257,25 +255,28 @@ static void check_untouched(void) {
     CHECK(uniform_value(b) == 1);
 }
 
+static ro_tensor *own;
+static ro_transaction *own_transaction;
+
+static void go_on_in_the_child(int32_t unused) {
+    (void)unused;
+    commit(own_transaction);
+    CHECK(uniform_value(own) == 1);
+    check_untouched();
+}
+
 static void test_fork_and_the_end_of_a_thread_undo(void) {
     pthread_t other = start(leave_open, NULL);
-    ro_tensor *own = variable_of(context, filled_vector(0, SIZE));
-    ro_transaction *transaction = begin(own, NULL);
-    int status;
 
+    own = variable_of(context, filled_vector(0, SIZE));
+    own_transaction = begin(own, NULL);
     CHECK_OK(add(own));
     meet();
-    pid_t child = fork();
-    if (child == 0) {
-        commit(transaction);
-        CHECK(uniform_value(own) == 1);
-        check_untouched();
-        _exit(EXIT_SUCCESS);
-    }
-    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    if (HAS(FORK, "open transactions in a child"))
+        finish_child(start_child(go_on_in_the_child, 0));
     meet();
 
-    RELEASE(transaction, own, join(other));
+    RELEASE(own_transaction, own, join(other));
     check_untouched();
 }
 
@@ -301,35 +302,36 @@ static void test_a_waiter_gets_its_turn(void) {
     join(other);
 }
 
-int main(void) {
-    void (*const tests[])(void) = {
-        test_only_what_is_listed_may_change,
-        test_misuse,
-        test_costs,
-        test_lack_of_memory,
-        test_readers_do_not_wait_for_the_end,
-        test_the_hook_ends_a_wait,
-        test_one_of_a_cycle_gives_up,
-        test_fork_and_the_end_of_a_thread_undo,
-        test_a_waiter_gets_its_turn,
-    };
+static void run(void (*test)(void)) {
+    int64_t blocks = live_blocks();
 
-    alarm(PATIENCE_SECONDS);
+    a = variable_of(context, filled_vector(0, SIZE));
+    b = variable_of(context, filled_vector(0, SIZE));
+    test();
+    RELEASE(a, b);
+    CHECK(live_blocks() == blocks);
+}
+
+int main(void) {
     CHECK_OK(count_allocations());
-    CHECK(pthread_barrier_init(&meeting, NULL, 2) == 0);
     context = ro_context_new();
     CHECK_OK(ro_context_set_threads(context, 1));
     one = scalar(1);
     ones = filled_vector(1, SIZE);
     CHECK(ro_op_find("ResourceApplyGradientDescent") != NULL);
 
-    int64_t blocks = live_blocks();
-    for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
-        a = variable_of(context, filled_vector(0, SIZE));
-        b = variable_of(context, filled_vector(0, SIZE));
-        tests[i]();
-        RELEASE(a, b);
-        CHECK(live_blocks() == blocks);
+    run(test_only_what_is_listed_may_change);
+    run(test_misuse);
+    run(test_costs);
+    run(test_lack_of_memory);
+
+    if (HAS(THREADS, "transactions of several threads")) {
+        CHECK(pthread_barrier_init(&meeting, NULL, 2) == 0);
+        run(test_readers_do_not_wait_for_the_end);
+        run(test_the_hook_ends_a_wait);
+        run(test_one_of_a_cycle_gives_up);
+        run(test_fork_and_the_end_of_a_thread_undo);
+        run(test_a_waiter_gets_its_turn);
     }
     RELEASE(one, ones, context);
     return 0;

@@ -170,6 +170,13 @@ void ro_parallel_copy(int32_t threads, void *destination, const void *source, in
     ro_parallel_for(threads, bytes, RO_GRAIN_BYTES, copy_range, &job);
 }
 
+ro_status ro_check_threads(int64_t count) {
+    if (RO_HAS_THREADS || count <= 1)
+        return RO_OK;
+    return ro_fail(RO_UNIMPLEMENTED, "this system has no threads, but %" PRId64 " were asked for",
+                   count);
+}
+
 ro_status ro_default_threads(int32_t *threads) {
     const char *setting = getenv("RAWOPS_NUM_THREADS");
     char *end = NULL;
@@ -179,6 +186,7 @@ ro_status ro_default_threads(int32_t *threads) {
         return ro_invalid("RAWOPS_NUM_THREADS must be a whole number, 0 or more, but it is '%s'",
                           setting);
 
+    RO_TRY(ro_check_threads(count));
     if (count == 0)
         count = ro_usable_cpus();
     *threads = (int32_t)ro_max(ro_min(count, RO_MAX_THREADS), 1);

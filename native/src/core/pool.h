@@ -37,6 +37,9 @@ static inline int64_t ro_grain(int64_t item_bytes) {
 /* memcpy, shared among threads when it is large. */
 void ro_parallel_copy(int32_t threads, void *destination, const void *source, int64_t bytes);
 
+/* Refuses more than one on a system that has no threads. */
+ro_status ro_check_threads(int64_t count);
+
 /* RAWOPS_NUM_THREADS, or else the CPUs that the process's affinity and quota allow. */
 ro_status ro_default_threads(int32_t *threads);
 

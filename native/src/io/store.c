@@ -106,6 +106,8 @@ static ro_status open_locked(opening *self) {
 
 static ro_status open_store(opening *self, const char *path) {
     int folder;
+    if (!RO_HAS_STORES)
+        return ro_fail(RO_UNIMPLEMENTED, "this system has no stores, which need Linux");
 
     RO_TRY(ro_path(self->work, "%s/work", path));
     if (!self->is_read_only)

@@ -10,8 +10,8 @@ enum { RO_PATH_BYTES = 4096 };
 
 typedef int ro_os_error;
 
-/* Stands among the system's numbers for a file that ends too soon. */
-enum { RO_FILE_ENDED = -1 };
+/* These stand among the system's numbers, for a file that ends too soon and a missing feature. */
+enum { RO_FILE_ENDED = -1, RO_UNSUPPORTED = -2 };
 
 ro_status ro_os_error_code(ro_os_error error);
 const char *ro_os_error_text(ro_os_error error);

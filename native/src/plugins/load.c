@@ -225,6 +225,8 @@ static ro_status register_library(void *library, const char *path) {
 static ro_status open_library(const char *path, void **library) {
     char resolved[RO_PATH_BYTES];
     const char *message;
+    if (!RO_HAS_PLUGINS)
+        return ro_fail(RO_UNIMPLEMENTED, "this system has no plugins");
 
     /* Given a bare name, the system would search its own folders instead. */
     ro_os_error error = ro_path_resolve(path, resolved);

@@ -51,8 +51,7 @@ ro_status ro_context_set_threads(ro_context *context, int32_t threads) {
     RO_TRY(ro_expect(context, &ro_context_class, "context"));
     if (threads < 0)
         return ro_invalid("threads must be 0 or more, but it is %d", threads);
-    if (threads == 0)
-        RO_TRY(ro_default_threads(&threads));
+    RO_TRY(threads == 0 ? ro_default_threads(&threads) : ro_check_threads(threads));
 
     atomic_store(&context->threads, (int32_t)ro_min(threads, RO_MAX_THREADS));
     return RO_OK;

@@ -14,7 +14,11 @@ int64_t ro_nanoseconds(void) {
 }
 
 int64_t ro_coarse_nanoseconds(void) {
+#ifdef __linux__
     return read_clock(CLOCK_MONOTONIC_COARSE);
+#else
+    return ro_nanoseconds();
+#endif
 }
 
 int64_t ro_unix_nanoseconds(void) {

@@ -25,7 +25,11 @@ void ro_thread_yield(void) {
 }
 
 void ro_at_fork(void (*before)(void), void (*after)(void), void (*in_child)(void)) {
+#if RO_HAS_FORK
     pthread_atfork(before, after, in_child);
+#else
+    (void)before, (void)after, (void)in_child;
+#endif
 }
 
 void ro_thread_exit_hook_init(ro_thread_exit_hook *hook, void (*function)(void *)) {

@@ -7,7 +7,7 @@
 
 #include "os/process.h"
 
-#if defined(__aarch64__) && defined(__linux__)
+#ifdef __aarch64__
 #include <sys/auxv.h>
 #endif
 
@@ -16,11 +16,9 @@ static int64_t lesser(int64_t a, int64_t b) {
 }
 
 static int64_t allowed_cpus(void) {
-#ifdef CPU_COUNT
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         return CPU_COUNT(&allowed);
-#endif
     return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
@@ -79,7 +77,7 @@ int64_t ro_usable_cpus(void) {
 }
 
 bool ro_has_arm_crc32(void) {
-#if defined(__aarch64__) && defined(__linux__)
+#ifdef __aarch64__
     return getauxval(AT_HWCAP) & HWCAP_CRC32;
 #else
     return false;

@@ -19,6 +19,7 @@ ro_status ro_os_error_code(ro_os_error error) {
     switch (error) {
     case 0: return RO_OK;
     case RO_FILE_ENDED: return RO_DATA_LOSS;
+    case RO_UNSUPPORTED: return RO_UNIMPLEMENTED;
     case EEXIST: return RO_ALREADY_EXISTS;
     case ENOENT:
     case ENOTDIR: return RO_NOT_FOUND;
@@ -37,7 +38,11 @@ ro_status ro_os_error_code(ro_os_error error) {
 }
 
 const char *ro_os_error_text(ro_os_error error) {
-    return error == RO_FILE_ENDED ? "the file was cut short while it was open" : strerror(error);
+    switch (error) {
+    case RO_FILE_ENDED: return "the file was cut short while it was open";
+    case RO_UNSUPPORTED: return "this system has no such thing";
+    default: return strerror(error);
+    }
 }
 
 static ro_os_error error_of(int result) {
