@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NoReturn
 
 _OUT_OF_SCOPE = {
-    "Keras": "keras layers rnn_cell dynamic_rnn static_rnn bidirectional_dynamic_rnn",
+    "TensorFlow 1's layers, which `keras.layers` replaces": "layers rnn_cell dynamic_rnn "
+    "static_rnn bidirectional_dynamic_rnn",
     "regular expressions": "regex_full_match regex_replace",
     "complex numbers": "complex complex64 complex128",
     "ragged tensors": "ragged RaggedFeature RaggedTensor bytes_split unicode_split",

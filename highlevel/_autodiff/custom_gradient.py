@@ -15,6 +15,7 @@ from rawops._runtime.graphs import GraphCore
 
 from .. import nest
 from .._graphs.bodies import Body, UsedVariables
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 
 __all__ = ["RegisterGradient", "custom_gradient"]
@@ -137,6 +138,7 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Callable[..., Any]:
     @functools.wraps(f)
     def decorated(*args: Any, **kwargs: Any) -> Any:
         arguments = nest.flatten(args[1:] if args and _is_method_of(f, args[0]) else args)
+        arguments = list(map(unwrapped, arguments))
 
         # Tapes record the forward ops too, since the rule's own derivative may lead through them.
         used = UsedVariables()

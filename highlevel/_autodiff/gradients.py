@@ -15,6 +15,7 @@ from rawops._runtime.gradients import RawGradient, graph_gradients
 
 from .._ops.tensors import IndexedSlices, Sparse, constant, values_of, with_values
 from .._state.row_tables import RowTable
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 
 __all__ = [
@@ -116,7 +117,7 @@ def gradients(
     two options on scheduling change nothing.
     """
     UnconnectedGradients(unconnected_gradients)
-    targets, sources = list(map(convert, _listed(ys))), _listed(xs)
+    targets, sources = list(map(convert, _listed(ys))), list(map(unwrapped, _listed(xs)))
     graph = graph_for(targets)
     if graph is None:
         raise RuntimeError("`gradients` needs a graph: in eager mode, use a `GradientTape`")

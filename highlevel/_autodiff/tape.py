@@ -17,6 +17,7 @@ from .._ops.making import zeros
 from .._ops.shapes import ensure_shape
 from .._ops.tensors import IndexedSlices
 from .._state.remote import RemoteTable
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 from .gradients import (
     UnconnectedGradients,
@@ -47,6 +48,10 @@ def _of_table(
     columns = zip(*parts, strict=True)
     values, indices = (rawops.concat_v2(c, 0) if len(c) > 1 else c[0] for c in columns)
     return IndexedSlices(values, indices, convert(table.shape) if table.shape[0] else None)
+
+
+def _flat(sources: Any) -> list[Any]:
+    return list(map(unwrapped, nest.flatten(sources)))
 
 
 def _leaves(seeds: Any, targets: Sequence[Tensor]) -> list[Any]:
@@ -120,7 +125,7 @@ class GradientTape(scopes.Scope):
         """Record what depends on these tensors or variables, from now on."""
         core = self._open_core()
 
-        for item in nest.flatten(tensor):
+        for item in _flat(tensor):
             if isinstance(item, RemoteTable):
                 self._variables[id(item)] = item
                 continue
@@ -200,7 +205,7 @@ class GradientTape(scopes.Scope):
     def _target(self, target: Any) -> Tensor:
         if target is None:
             raise TypeError("a target must be a tensor, but it is None")
-        if isinstance(target, Variable) and not self._is_recording:
+        if isinstance(unwrapped(target), Variable) and not self._is_recording:
             with self:  # Its read has to be on the tape.
                 return convert(target)
         return convert(target)
@@ -227,7 +232,7 @@ class GradientTape(scopes.Scope):
             is_list = nest.is_nested(target) or holds_one_seed(output_gradients, targets[0])
             output_gradients = _leaves(output_gradients, targets) if is_list else [output_gradients]
 
-        flat = nest.flatten(sources)
+        flat = _flat(sources)
         found = self._answer(self._gradient, targets, output_gradients, flat, unconnected)
         return nest.pack_sequence_as(sources, found)
 
@@ -265,7 +270,7 @@ class GradientTape(scopes.Scope):
 
         It takes one gradient for each element. In a graph, a loop does that.
         """
-        target, flat = self._target(target), nest.flatten(sources)
+        target, flat = self._target(target), _flat(sources)
         stacks = self._answer(self._rows, target, rawops.shape(target), flat, unconnected_gradients)
 
         results = [
@@ -283,7 +288,7 @@ class GradientTape(scopes.Scope):
         experimental_use_pfor: bool = True,
     ) -> Tensor:
         """The Jacobian of each `target[i]` for `source[i]`, where those depend on no other rows."""
-        target = self._target(target)
+        target, source = self._target(target), unwrapped(source)
         for shape in (target.shape, source.shape):
             shape.with_rank_at_least(2)
         target.shape[:1].assert_is_compatible_with(source.shape[:1])

@@ -11,6 +11,7 @@ from rawops._runtime import files
 
 from .._state.remote import RemoteTable
 from .._state.resources import SavedResource
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 
 # What has contents in a checkpoint. The functions here call all of them variables.
@@ -34,7 +35,7 @@ def is_container(value: Any) -> bool:
 
 def is_followed(value: Any) -> bool:
     """Whether a checkpoint holds a value, or looks inside it."""
-    followed = isinstance(value, Variable | RemoteTable | list | tuple | Mapping)
+    followed = isinstance(unwrapped(value), Variable | RemoteTable | list | tuple | Mapping)
     return followed or hasattr(type(value), "_checkpoint_children")
 
 
@@ -48,7 +49,7 @@ def children(value: Any, follows: Callable[[Any], bool] = is_followed) -> dict[A
     elif isinstance(value, list | tuple):
         items = [*zip(getattr(value, "_fields", ()), value, strict=False)]
         items += [(str(i), item) for i, item in enumerate(value) if follows(item)]
-    return {name: child for name, child in items if follows(child)}
+    return {name: unwrapped(child) for name, child in items if follows(child)}
 
 
 def child_finder(value: Any) -> Callable[[str], Any]:
@@ -66,7 +67,12 @@ def child_finder(value: Any) -> Callable[[str], Any]:
         find = value.get
     elif isinstance(value, list | tuple):
         find = item
-    return lambda name: child if is_followed(child := find(name)) else None
+    return lambda name: unwrapped(child) if is_followed(child := find(name)) else None
+
+
+def is_optimizer(value: Any) -> bool:
+    """Whether an object is an optimizer of any kind, Keras's included."""
+    return hasattr(type(value), "apply_gradients")
 
 
 def has_slots(value: Any) -> bool:

@@ -13,6 +13,7 @@ from rawops._runtime.graphs import session_or_default
 
 from .._graphs.graph import inside_function
 from .._state.slots import plain_name
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 from .object_graph import ObjectGraph, Saved, children, is_container
 
@@ -89,7 +90,7 @@ def restore(
 def by_own_names(variables: Iterable[Any]) -> dict[str, Any]:
     """Variables under their names, without any ":0"."""
     named: dict[str, Saved] = {}
-    for variable in variables:
+    for variable in map(unwrapped, variables):
         if not isinstance(variable, Saved):
             raise TypeError(f"expected a variable, but got {variable!r:.80}")
 
@@ -118,6 +119,7 @@ def _refuse_left_out(value: Any, path: str, seen: set[int]) -> None:
 
 
 def _named(things: Any, argument: str) -> dict[str, Any]:
+    things = unwrapped(things)
     if isinstance(things, Saved | list | tuple):
         return by_own_names([things] if isinstance(things, Saved) else things)
 
@@ -129,7 +131,7 @@ def _named(things: Any, argument: str) -> dict[str, Any]:
             inside = by_paths(value, name) if children(value) else []
             if inside:
                 _refuse_left_out(value, name, set())
-            pairs += inside or [(name, value)]
+            pairs += inside or [(name, unwrapped(value))]
     elif hasattr(things, "_checkpoint_children"):
         pairs += by_paths(things)
     else:

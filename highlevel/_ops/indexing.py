@@ -12,6 +12,7 @@ from rawops._runtime import Operand, TensorLike, convert, convert_near, dtypes, 
 from rawops._runtime.tensors import SliceSpec, boolean_mask, run
 
 from .._state.row_tables import RowTable
+from .._state.trackable import unwrapped
 from .._state.variable_slices import slice_of
 from .elementwise import as_condition
 
@@ -95,6 +96,7 @@ def gather(
     if axis is None:
         axis = batch_dims
 
+    params = unwrapped(params)
     if _is_variable(params) and type(axis) is int and axis == batch_dims >= 0:
         return rawops.resource_gather(
             params, indices, dtype=params.dtype, batch_dims=batch_dims, name=name
@@ -141,6 +143,7 @@ def gather_nd(
 
     With `bad_indices_policy="IGNORE"`, coordinates out of range give zeros.
     """
+    params = unwrapped(params)
     is_variable = _is_variable(params)
 
     if batch_dims := operator.index(batch_dims):

@@ -20,6 +20,8 @@ from rawops._runtime import (
 )
 from rawops._runtime.tensors import placed
 
+from .._state.trackable import unwrapped
+
 __all__ = ["IndexedSlices", "constant", "get_static_value", "identity", "is_tensor"]
 
 
@@ -181,7 +183,7 @@ def identity(input: TensorLike, name: str | None = None) -> Tensor:
 
 def is_tensor(x: object) -> bool:
     """Whether `x` is a tensor, a variable, a `SparseTensor` or `IndexedSlices`."""
-    return isinstance(x, Operand | Sparse)
+    return isinstance(x, Operand | Sparse) or hasattr(x, "_as_variable")
 
 
 def get_static_value(tensor: TensorLike, partial: bool = False) -> Any:
@@ -190,4 +192,4 @@ def get_static_value(tensor: TensorLike, partial: bool = False) -> Any:
         raise NotImplementedError("partial=True is not supported: a value is known whole or not")
     if isinstance(tensor, Tensor):
         return static_value(tensor)
-    return None if isinstance(tensor, Operand) else tensor
+    return None if isinstance(unwrapped(tensor), Operand) else tensor

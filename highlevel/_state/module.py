@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from .._graphs import graph as _graph
 from .row_tables import RowTable
-from .trackable import Trackable
+from .trackable import Trackable, unwrapped
 from .variable import Variable
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -21,7 +21,12 @@ def _snake_case(name: str) -> str:
 
 def _members(value: Any, seen: set[int]) -> Iterator[Variable | Module]:
     """The variables and modules in a value and its containers that have not been seen."""
-    is_member = isinstance(value, Variable | RowTable | Module)
+    if hasattr(type(value), "_module_members"):  # A Keras layer finds its own.
+        for member in value._module_members():
+            yield from _members(member, seen)
+        return
+
+    is_member = isinstance(unwrapped(value), Variable | RowTable | Module)
     if not (is_member or isinstance(value, Mapping | list | tuple)) or id(value) in seen:
         return
     seen.add(id(value))

@@ -24,13 +24,20 @@ from rawops._runtime import (
 )
 from rawops._runtime.stores import StoreCore, keyed_options, variable_dtype
 
-from .._checkpoints.object_graph import ObjectGraph, Saved, children, has_slots, tensor_keys
+from .._checkpoints.object_graph import (
+    ObjectGraph,
+    Saved,
+    children,
+    has_slots,
+    is_optimizer,
+    tensor_keys,
+)
 from .._checkpoints.saving import by_own_names, restore, variable_from
 from .._graphs.graph import init_scope
 from .._graphs.lifting import lifted
-from ..optimizers._optimizer import Optimizer
 from .keyed import KeyedVariable
 from .slots import new_state_hooks
+from .trackable import unwrapped
 from .transactions import checked_timeout, transaction
 from .variable import Variable
 
@@ -133,6 +140,7 @@ class Store:
         Args:
             variables: What `save` takes, under the same names: a dict, a list or a `Module`.
         """
+        variables = unwrapped(variables)
         if isinstance(variables, Saved | list | tuple):
             self._attach(by_own_names([variables] if isinstance(variables, Saved) else variables))
         elif isinstance(variables, Mapping) or hasattr(variables, "_checkpoint_children"):
@@ -157,7 +165,7 @@ class Store:
             if isinstance(value, Saved) and named.setdefault(".".join(path), value) is not value:
                 raise ValueError(f"two variables have the path {'.'.join(path)!r}")
 
-        optimizers = [(p, v) for p, v in found if isinstance(v, Optimizer) or has_slots(v)]
+        optimizers = [(p, v) for p, v in found if is_optimizer(v)]
         for path, optimizer in optimizers:
             named |= self._slots_of(optimizer, path, named)
 
@@ -324,7 +332,7 @@ def _is_there(variable: Any) -> bool:
 def _own_children(value: Any) -> dict[Any, Any]:
     """What an optimizer trains is named by the model, as a server with no optimizer names it."""
     found = children(value)
-    if isinstance(value, Optimizer):
+    if is_optimizer(value):
         found.pop("_trainable_variables", None)
     return found
 

@@ -1,9 +1,14 @@
-"""`Trackable`: the base of what a checkpoint looks inside."""
+"""How other objects hold variables: as their attributes, or by standing for one."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
+
+
+def unwrapped(value: Any) -> Any:
+    """The variable that a value stands for, as one of Keras's does. Any other value stays."""
+    return value._as_variable() if hasattr(value, "_as_variable") else value
 
 
 class Trackable:

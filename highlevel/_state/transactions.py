@@ -16,6 +16,7 @@ from .._checkpoints.object_graph import children, has_slots
 from .._checkpoints.saving import by_paths
 from .remote import RemoteTable
 from .resources import Resource, SavedResource
+from .trackable import unwrapped
 from .variable import Variable
 
 
@@ -81,7 +82,7 @@ class transaction(scopes.Scope):
 
 def _resources(listed: Sequence[Any]) -> list[Any]:
     """The variables and other resources in what a transaction lists."""
-    waiting = nest.flatten(listed)
+    waiting = list(map(unwrapped, nest.flatten(listed)))
     for item in waiting:
         is_handle = isinstance(item, Tensor) and item.dtype is dtypes.resource
         if not (is_handle or hasattr(item, "_handle") or _has_state(item)):
@@ -119,7 +120,7 @@ def snapshot(variables: Any) -> Any:
     It copies no variable. A `Module` or an optimizer gives a dict by the paths that `save` would
     use, a table that can change gives its keys and its values, and a tensor stays as it is.
     """
-    leaves = nest.flatten(variables)
+    leaves = list(map(unwrapped, nest.flatten(variables)))
     if any(map(_holds_others, leaves)):
         opened = [dict(by_paths(leaf)) if _holds_others(leaf) else leaf for leaf in leaves]
         return snapshot(nest.pack_sequence_as(variables, opened))

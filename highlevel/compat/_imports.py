@@ -11,6 +11,8 @@ from typing import Any
 
 from highlevel import _unsupported
 
+from . import _keras
+
 # The inner modules that old programs import, by the parts of `compat.v1` that have their names.
 # A comma separates two parts, and an empty one is `compat.v1` itself.
 _INNER = {
@@ -35,6 +37,7 @@ _SOURCES = {f"python.{name}": parts for parts, names in _INNER.items() for name 
 def use_as_tensorflow(v1: bool = False) -> None:
     """From now on, have `import tensorflow` give `compat.v2` in this process.
 
+    `import keras` then takes our backend, unless `KERAS_BACKEND` names JAX's or another.
     With `v1` it gives `compat.v1`, which acts as TensorFlow 1 did: in graph mode, among others.
     """
     finder = next((x for x in sys.meta_path if isinstance(x, _Finder)), None)
@@ -62,6 +65,9 @@ class _Finder:
         self._root = "compat.v1" if is_v1 else "compat.v2"
 
     def find_spec(self, name: str, *_where: Any) -> ModuleSpec | None:
+        if name == "keras":
+            return _keras.spec_on_our_backend()
+
         top, _, inner = name.partition(".")
         if top != "tensorflow":
             return None
@@ -77,6 +83,8 @@ class _Finder:
         return None
 
     def _public(self, inner: str) -> ModuleType | None:
+        if inner.startswith("python.keras"):
+            inner = inner.removeprefix("python.")
         try:
             found = _find(f"{self._root}.{inner}")
         except AttributeError:

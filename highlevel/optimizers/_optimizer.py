@@ -27,6 +27,7 @@ from .._state.slots import (
     new_slot,
     report_new_state,
 )
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 from ..dtypes import float32, int64
 from .schedules import LearningRateSchedule
@@ -41,9 +42,9 @@ _LEFT_OUT = {
 }
 
 # Threads that take their first steps together must end up with one set of slots.
-_building = threading.RLock()
+building = threading.RLock()
 os.register_at_fork(
-    before=_building.acquire, after_in_parent=_building.release, after_in_child=_building.release
+    before=building.acquire, after_in_parent=building.release, after_in_child=building.release
 )
 
 
@@ -143,7 +144,7 @@ class Optimizer:
         if self.built:
             return
 
-        self._trainable_variables[:] = variables
+        self._trainable_variables[:] = map(unwrapped, variables)
         self._places = {variable: i for i, variable in enumerate(self._trainable_variables)}
         self._make_slots()
         self.built = True
@@ -161,7 +162,7 @@ class Optimizer:
             raise ValueError(f'initializer must be "zeros", "ones" or a number, not {fill!r}')
 
         slot: Variable
-        name = name or "var"
+        name, reference_variable = name or "var", unwrapped(reference_variable)
         if isinstance(reference_variable, RowTable):
             slot = reference_variable._new_slot(f"{self.name}/{name}", fill, self._variables)
         else:
@@ -202,7 +203,7 @@ class Optimizer:
                 "variables can be excluded from weight decay only before the first step"
             )
 
-        spared, patterns = list(var_list or ()), list(var_names or ())
+        spared, patterns = list(map(unwrapped, var_list or ())), list(var_names or ())
         self._is_exempt = lambda variable: (
             any(variable is other for other in spared)
             or any(re.search(pattern, variable.name) for pattern in patterns)
@@ -216,7 +217,7 @@ class Optimizer:
 
     def apply_gradients(self, grads_and_vars: Iterable[tuple[Any, Any]]) -> Variable:
         """Take a step, atomically, and return `iterations`. In a session, fetch that to step."""
-        pairs = list(grads_and_vars)
+        pairs = [(gradient, unwrapped(variable)) for gradient, variable in grads_and_vars]
         if not pairs:
             raise ValueError("there are no gradients to apply")
 
@@ -256,7 +257,7 @@ class Optimizer:
             if not isinstance(variable, Variable | RowTable):
                 raise TypeError(f"expected (gradient, variable) pairs, but got {variable!r:.80}")
 
-        with _building:
+        with building:
             if not self.built:
                 self.build(variables)
             report_new_state(self)  # A subclass's `build` may make slots after ours returns.

@@ -18,6 +18,7 @@ from .._graphs.graph import (
     trainable_variables,
 )
 from .._state.slots import as_scalar, beside, descend, new_slot, plain_name
+from .._state.trackable import unwrapped
 from .._state.variable import Variable
 
 
@@ -55,7 +56,7 @@ class ExponentialMovingAverage:
 
     def apply(self, var_list: Iterable[Any] | None = None) -> Any:
         """Update the averages of these, or of the trainable variables. In a graph, give the op."""
-        values = trainable_variables() if var_list is None else list(var_list)
+        values = trainable_variables() if var_list is None else list(map(unwrapped, var_list))
         for value in values:
             if not value.dtype.is_floating:
                 raise TypeError(f"only floats can be averaged, but this is {value!r:.80}")
@@ -109,7 +110,7 @@ class ExponentialMovingAverage:
 
     def average(self, var: Any) -> Variable | None:
         """The variable that holds the average of `var`, if `apply` has made one."""
-        return self._averages.get(var.ref())
+        return self._averages.get(unwrapped(var).ref())
 
     def average_name(self, var: Any) -> str:
         """The name that the average of `var` has, or would have."""

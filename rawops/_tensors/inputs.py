@@ -49,6 +49,8 @@ def input_tensor(op: OpDef, args: Sequence[ArgDef], values: list[Any], place: in
     if not is_untyped:
         if isinstance(value, Operand):
             return value._as_handle() if arg.dtype is _dtypes.resource else value._as_tensor()
+        if arg.dtype is _dtypes.resource and hasattr(value, "_as_variable"):
+            return value._as_variable()._as_handle()  # type: ignore[no-any-return]
         is_untyped = is_python_value(value)
 
     if is_untyped and arg.dtype is _dtypes.resource:

@@ -25,8 +25,8 @@ from highlevel.math import (
 from rawops._runtime.objects import publish_package as _publish_package
 from rawops._runtime.tensors import Dimension
 
+from .. import _keras, version
 from .. import v2 as _v2
-from .. import version
 from .._dimensions import dimension_at_index, dimension_value
 from . import (
     debugging,
@@ -228,5 +228,6 @@ else:
         "saved_model sparse strings summary",
         inherits=_v2,
     )
+    _keras.offer(globals())
 
 _publish_package(__name__)

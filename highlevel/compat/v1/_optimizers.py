@@ -25,6 +25,7 @@ from highlevel._state.slots import (
     plain_name,
     report_new_state,
 )
+from highlevel._state.trackable import unwrapped
 from rawops import Tensor
 from rawops._runtime import ShapeLike, TensorLike
 
@@ -206,7 +207,7 @@ class Optimizer:
 
     def get_slot(self, var: Any, name: str) -> highlevel.Variable | None:
         """The slot of this name for a variable, if there is one."""
-        return self._slots.get(name, {}).get(var.ref())
+        return self._slots.get(name, {}).get(unwrapped(var).ref())
 
     def get_slot_names(self) -> list[str]:
         """The names of the slots that have been made."""
@@ -228,7 +229,8 @@ def _graph_of(variable: Any) -> Any:
 def _usable(pairs: list[tuple[Any, Any]]) -> list[tuple[Any, Any]]:
     """Check every pair before any variable changes, and leave out those with no gradient."""
     usable = []
-    for gradient, variable in pairs:
+    for gradient, given in pairs:
+        variable = unwrapped(given)
         if isinstance(variable, RemoteTable):
             raise NotImplementedError(
                 f"TensorFlow 1's optimizers cannot train the sharded table {variable.name!r}: use "

@@ -6,7 +6,7 @@ import highlevel as _highlevel
 from highlevel import _lazy, compat
 from rawops._runtime.objects import publish_package as _publish_package
 
-from .. import version
+from .. import _keras, version
 from .._tensor_array import TensorArray
 from .._variable import (
     Variable,
@@ -24,5 +24,6 @@ if _typing.TYPE_CHECKING:
 else:
     # Our `distribute` is not TensorFlow's.
     _lazy.attach(globals(), modules="saved_model", inherits=_highlevel, without="distribute")
+    _keras.offer(globals(), "losses", "metrics")
 
 _publish_package(__name__)

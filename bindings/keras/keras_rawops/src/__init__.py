@@ -4,11 +4,13 @@ from keras.src.backend.common.name_scope import name_scope
 
 from highlevel import device as device_scope
 
-from . import ops, random
+from . import ops, random, rnn
 from .inference import compute_output_spec
 from .variable import Variable
 
-IS_THREAD_SAFE = True
+IS_THREAD_SAFE = (
+    False  # Keras would pass each batch's logs to a thread, which costs more than a step.
+)
 SUPPORTS_GRADIENT = True
 SUPPORTS_COMPLEX_DTYPES = False
 SUPPORTS_RAGGED_TENSORS = False
