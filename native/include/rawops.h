@@ -907,7 +907,8 @@ ro_tensor *ro_signature_missing_ops(const ro_model *model, const char *signature
 /*
  * Calls a signature. Either array of keys may be NULL, for all of them in their listed order. An
  * input may be left out if it has a default, or if those outputs do not need it. A call that fails
- * while it runs keeps the updates that it has made.
+ * while it runs keeps the updates that it has made. This thread's tapes record the call, so they
+ * can give gradients for the inputs and the model's variables that they watch.
  */
 ro_status ro_model_call(const ro_model *model, const char *signature, const char *const *input_keys,
                         ro_tensor *const *inputs, int32_t num_inputs,
@@ -915,6 +916,9 @@ ro_status ro_model_call(const ro_model *model, const char *signature, const char
 
 int32_t ro_model_num_variables(const ro_model *model);
 const char *ro_model_variable_name(const ro_model *model, int32_t index);
+
+/* A vector of strings: those of the listed names whose variables were saved as trainable. */
+ro_tensor *ro_model_trainable_names(const ro_model *model);
 
 /*
  * The handle of a variable, which may outlive the model. `name` is a listed one, the variable's key

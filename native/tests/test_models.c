@@ -63,6 +63,63 @@ static void test_keys(void) {
     RELEASE(model, x, z);
 }
 
+static void test_trainable_names(const ro_model *model, const char *const *wanted, int64_t count) {
+    ro_tensor *names = ro_model_trainable_names(model);
+
+    CHECK(ro_tensor_size(names) == count);
+    for (int64_t i = 0; i < count; i++)
+        CHECK(strcmp(ro_tensor_string(names, i, NULL), wanted[i]) == 0);
+    ro_release(names);
+}
+
+/* Both models multiply x by w. This gives the gradients of the sum of y for those two. */
+static ro_status differentiate(const ro_model *model, ro_tensor *x, ro_tensor **gradients) {
+    ro_tensor *sources[] = {ro_model_variable(model, "w"), x}, *y = NULL;
+    ro_tape *tape = sources[0] ? ro_tape_new(NULL) : NULL;
+    bool failed =
+        !tape || ro_tape_watch(tape, sources[0]) || ro_tape_watch(tape, x) || ro_tape_begin(tape);
+
+    if (!failed) {
+        failed =
+            ro_model_call(model, NULL, (const char *[]){"x"}, &x, 1, (const char *[]){"y"}, &y, 1);
+        CHECK_OK(ro_tape_end(tape));
+    }
+    failed = failed || ro_tape_gradient(tape, ro_session_context(ro_model_session(model)), &y, NULL,
+                                        1, sources, 2, gradients, NULL);
+    RELEASE(sources[0], tape, y);
+    return failed ? ro_error_code() : RO_OK;
+}
+
+static void test_training_by_a_tape(const char *path, float gradient_of_w) {
+    ro_model *model = ro_model_load(path, NULL);
+    ro_tensor *w = ro_model_variable(model, "w"), *x = filled_vector(5, 2), *gradients[2];
+
+    CHECK_OK(differentiate(model, x, gradients));
+    CHECK(float_at(gradients[0], 0) == gradient_of_w && take_float(gradients[1]) == 2);
+    CHECK_OK(ro_variable_assign_sub(ro_session_context(ro_model_session(model)), w, gradients[0]));
+    CHECK_OK(ro_model_save(model, "saved"));
+
+    ro_model *again = ro_model_load("saved", NULL);
+    CHECK(take_float(read_variable(again, "w")) == 2 - gradient_of_w);
+    RELEASE(model, again, w, x, gradients[0]);
+}
+
+static void test_a_tape_changes_no_call(void) {
+    ro_model *model = ro_model_load(SESSIONS, NULL);
+    ro_tensor *w = ro_model_variable(model, "w"), *gradients[2];
+    ro_tensor *x = filled_vector(5, 2), *too_long = filled_vector(5, 3);
+    ro_tape *tape = ro_tape_new(NULL);
+
+    CHECK_OK(ro_tape_watch(tape, w));
+    CHECK_OK(ro_tape_begin(tape));
+    CHECK_OK(ro_model_call(model, "step", NULL, &x, 1, NULL, NULL, 0));
+    CHECK_OK(ro_tape_end(tape));
+    CHECK(take_float(read_variable(model, "w")) == 7);
+
+    CHECK_REFUSED(differentiate(model, too_long, gradients), RO_INVALID_ARGUMENT, "the feed must");
+    RELEASE(model, w, x, too_long, tape);
+}
+
 static void *call_often(void *model) {
     ro_tensor *x = filled_vector(3, 5), *out[2];
 
@@ -132,6 +189,15 @@ static void save(ro_model *model) {
     passed_with(ro_model_save(model, "saved"));
 }
 
+static void train(ro_model *model) {
+    ro_tensor *x = ro_tensor_new(RO_FLOAT32, (int64_t[]){2}, 1), *gradients[2];
+
+    release_passed(ro_model_trainable_names(model));
+    if (passed(x) && passed_with(differentiate(model, x, gradients)))
+        RELEASE(gradients[0], gradients[1]);
+    ro_release(x);
+}
+
 static void copy_into_a_function(ro_model *model) {
     ro_session *session = ro_model_session(model);
     ro_tensor *x = ro_node_output(ro_model_node(model, "x"), 0), *output;
@@ -186,12 +252,19 @@ int main(void) {
     CHECK(objects && sessions);
     test_listing(objects);
     test_keys();
+    test_trainable_names(objects, (const char *[]){"b", "w", "calls"}, 3);
+    test_trainable_names(sessions, (const char *[]){"w", "text"}, 2);
+    test_training_by_a_tape(OBJECTS, 10);
+    test_training_by_a_tape(SESSIONS, 5);
+    test_a_tape_changes_no_call();
     if (HAS(THREADS, "saving a model that threads call"))
         test_threads(objects);
 
     fail_each("load", load, NULL, 1);
     fail_each("objects", load_objects, NULL, 7);
     fail_each("inline", copy_into_a_function, sessions, 1);
+    fail_each("train objects", train, objects, 1);
+    fail_each("train sessions", train, sessions, 1);
     fail_each("save", save, sessions, 1);
 
     remove_saved();

@@ -174,7 +174,7 @@ class Model:
     # What needs the start.
 
     def call(self, signature: str | None, inputs: Mapping[str, Tensor]) -> dict[str, EagerTensor]:
-        """Run a signature on eager tensors. No tape sees it."""
+        """Run a signature on eager tensors."""
         keys = [ffi.new("char[]", c_text(key, "an input's key")) for key in inputs]
         given = ffi.new("char *[]", keys), [value.to_ptr() for value in inputs.values()], len(keys)
         wanted = self.signature(signature).outputs

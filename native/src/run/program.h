@@ -93,6 +93,10 @@ ro_program *ro_program_new(const ro_request *request);
 
 const ro_program *ro_plan_program(const ro_plan *plan);
 
+/* What ro_plan_run_buffered checks before it runs. */
+ro_status ro_plan_check(const ro_plan *plan, ro_tensor *const *buffers, ro_tensor *const *values,
+                        ro_tensor **outputs);
+
 /* Folds constants, merges equal steps, and marks those that can run faster. */
 ro_status ro_simplify(ro_program *program, ro_passing passing);
 

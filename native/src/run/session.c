@@ -247,8 +247,8 @@ static ro_tensor *item_of(ro_tensor *const *array, int32_t index) {
     return array ? array[index] : NULL;
 }
 
-static ro_status check_run(const ro_plan *plan, ro_tensor *const *buffers, ro_tensor *const *values,
-                           ro_tensor **outputs) {
+ro_status ro_plan_check(const ro_plan *plan, ro_tensor *const *buffers, ro_tensor *const *values,
+                        ro_tensor **outputs) {
     RO_TRY(ro_expect(plan, &plan_class, "plan"));
 
     const ro_program *program = plan->planned->program;
@@ -307,7 +307,7 @@ static ro_tensor *deliver(ro_frame *frame, ro_result result, ro_tensor *buffer) 
 
 ro_status ro_plan_run_buffered(const ro_plan *plan, ro_tensor *const *buffers,
                                ro_tensor *const *values, ro_tensor **outputs) {
-    RO_TRY(check_run(plan, buffers, values, outputs));
+    RO_TRY(ro_plan_check(plan, buffers, values, outputs));
 
     const ro_program *program = plan->planned->program;
     ro_session *session = plan->session;

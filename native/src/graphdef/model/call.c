@@ -102,18 +102,24 @@ static void name_inputs_left_out(const request *self) {
     }
 }
 
-static ro_plan *new_plan(const request *self) {
+static ro_status gather_targets(const request *self) {
     const ro_ports *targets = &self->signature->targets;
 
     for (int32_t i = 0; i < targets->count; i++) {
         if (!(self->targets[i] =
                   ro_model_node_at(self->model, ro_bytes_of(targets->items[i].name))))
-            return NULL;
+            return ro_failure();
     }
+    return RO_OK;
+}
+
+static ro_plan *new_plan(const request *self) {
+    if (gather_targets(self))
+        return NULL;
 
     ro_plan *plan =
         ro_session_plan(self->model->session, self->feeds, self->num_feeds, self->fetches,
-                        self->num_fetches, self->targets, targets->count);
+                        self->num_fetches, self->targets, self->signature->targets.count);
     if (!plan)
         name_inputs_left_out(self);
     return plan;
@@ -130,10 +136,59 @@ static const ro_plan *usual_plan(const request *self) {
     return known;
 }
 
+/* The function captures the variables and the float inputs, and `captures` retains those. */
+static ro_status fill_function(const request *self, ro_graph *function, ro_tensors *captures) {
+    const ro_session *session = self->model->session;
+    ro_tensor **results = ro_calloc(self->num_fetches + 1LL, sizeof(ro_tensor *));
+    bool failed =
+        !results || gather_targets(self) ||
+        ro_function_inline(function, ro_session_graph(session), ro_session_context(session),
+                           self->feeds, self->values, self->num_feeds, self->fetches, results,
+                           self->num_fetches, self->targets, self->signature->targets.count) ||
+        ro_function_set_results(function, results, self->num_fetches);
+
+    ro_free(results);
+    if (failed)
+        return ro_failure();
+
+    for (int32_t i = 0; i < function->parameters.count; i++) {
+        RO_TRY(ro_tensors_push(captures, ro_function_captured(function, i)));
+        ro_ref(captures->items[i]);
+    }
+    return ro_function_finish(function);
+}
+
+/* A tape cannot look into a plan, but it follows the call of a function. */
+static ro_status run_as_function(const request *self, ro_tensor **outputs) {
+    ro_graph *function = ro_function_new(NULL, "signature", true);
+    ro_tensors captures = {0};
+    ro_call *call = function && !fill_function(self, function, &captures)
+                        ? ro_call_of_function(function)
+                        : NULL;
+    ro_status status = call ? ro_execute(ro_session_context(self->model->session), call,
+                                         captures.items, captures.count, outputs, self->num_fetches)
+                            : ro_failure();
+
+    for (int32_t i = 0; i < captures.count; i++)
+        ro_unref(captures.items[i]);
+    ro_free(captures.items);
+    ro_unref(call);
+    ro_unref(function);
+    return status;
+}
+
+static ro_status run_plan(const request *self, const ro_plan *plan, ro_tensor **outputs) {
+    if (!ro_is_recording())
+        return ro_plan_run(plan, self->values, outputs);
+
+    RO_TRY(ro_plan_check(plan, NULL, self->values, outputs));
+    return run_as_function(self, outputs);
+}
+
 static ro_status run(const request *self, ro_tensor **outputs) {
     ro_plan *own = self->is_usual ? NULL : new_plan(self);
     const ro_plan *plan = self->is_usual ? usual_plan(self) : own;
-    ro_status status = plan ? ro_plan_run(plan, self->values, outputs) : ro_failure();
+    ro_status status = plan ? run_plan(self, plan, outputs) : ro_failure();
 
     ro_unref(own);
     return status;

@@ -6,6 +6,7 @@
  *     start.c       imports the graph, and runs the model's own saver and init op behind a fence
  *     variables.c   finds out which handle each key of the checkpoint goes to
  *     objects.c     gives a host what it needs to rebuild the objects of TensorFlow 2
+ *     trainable.c   lists the variables that training may change
  *     save.c        writes the model again, with the values that it has now
  */
 #ifndef RO_GRAPHDEF_MODEL_MODEL_H
@@ -135,6 +136,11 @@ int32_t ro_find_port(const ro_signature *signature, int32_t part, const char *ke
 ro_node *ro_model_node_at(const ro_model *model, ro_bytes name);
 ro_tensor *ro_model_tensor_at(const ro_model *model, ro_bytes name);
 
+enum { COLLECTION_NODES = 1, COLLECTION_BYTES = 2, COLLECTION_MESSAGES = 5, LIST_ITEM = 1 };
+
+/* A list in the collection of a name, which is empty if there is none. */
+ro_message ro_model_collection(const ro_model *model, const char *name, int32_t kind);
+
 enum { SAVER_FILE_NAME = 1, SAVER_SAVE = 2, SAVER_RESTORE = 3 };
 
 /* A name from the SaverDef, which is empty if there is none. */
@@ -157,5 +163,8 @@ ro_tensor *ro_model_evaluate(const ro_model *model, ro_tensor *tensor);
 
 /* objects.c */
 ro_status ro_read_objects(ro_model *model, const char *prefix);
+
+/* The handle, in the graph, of an object that is a trainable variable. Otherwise NULL. */
+ro_tensor *ro_trainable_handle_of(const ro_model *model, const ro_saved_object *object);
 
 #endif

@@ -7,7 +7,13 @@
 #define OBJECT_GRAPH_KEY "_CHECKPOINTABLE_OBJECT_GRAPH"
 
 enum { GRAPH_OBJECT = 1, GRAPH_TRACE = 2, TRACE_BOUND = 2, CHILD_ID = 1, CHILD_NAME = 2 };
-enum { ASSET_INDEX = 1, VARIABLE_NAME = 6, CONSTANT_NODE = 1, FUNCTION_TRACE = 1 };
+enum {
+    ASSET_INDEX = 1,
+    VARIABLE_TRAINS = 3,
+    VARIABLE_NAME = 6,
+    CONSTANT_NODE = 1,
+    FUNCTION_TRACE = 1
+};
 
 enum {
     OBJECT_CHILD = 1,
@@ -214,6 +220,14 @@ static const ro_holder *holder_of(const ro_model *model, const ro_saved_object *
         holder = ro_table_get(&model->by_object, path.data, path.size);
     return holder || !variable.number ? holder
                                       : ro_table_get(&model->by_name, name.data, name.size);
+}
+
+ro_tensor *ro_trainable_handle_of(const ro_model *model, const ro_saved_object *object) {
+    ro_message variable = ro_field_of(object->message, OBJECT_VARIABLE).body;
+    const ro_holder *holder =
+        ro_field_of(variable, VARIABLE_TRAINS).value ? holder_of(model, object) : NULL;
+
+    return holder ? holder->handle : NULL;
 }
 
 /* The functions of a resource may not take another that is made this way, so nothing recurses. */

@@ -3,7 +3,7 @@
 #include "graphdef/model/model.h"
 #include "run/program.h"
 
-enum { COLLECTION_NODES = 1, COLLECTION_MESSAGES = 5, LIST_ITEM = 1, ANY_VALUE = 2 };
+enum { ANY_VALUE = 2 };
 enum { ASSET_TENSOR = 1, ASSET_FILE_NAME = 2, TENSOR_NAME = 1 };
 
 /* ---- Names ---------------------------------------------------------------------------------- */
@@ -34,8 +34,7 @@ ro_tensor *ro_model_tensor_at(const ro_model *model, ro_bytes name) {
     return tensor;
 }
 
-/* A list in the collection of a name, which is empty if there is none. */
-static ro_message collection(const ro_model *model, const char *name, int32_t kind) {
+ro_message ro_model_collection(const ro_model *model, const char *name, int32_t kind) {
     ro_message meta_graph = model->meta_graph;
 
     for (ro_field key, value; ro_next_entry(&meta_graph, META_COLLECTION, &key, &value);) {
@@ -96,7 +95,7 @@ static ro_status add_asset(ro_model *model, ro_message def) {
 /* Old models list them only in a collection. */
 static ro_status read_assets(ro_model *model) {
     ro_message meta_graph = model->meta_graph;
-    ro_message listed = collection(model, "saved_model_assets", COLLECTION_MESSAGES);
+    ro_message listed = ro_model_collection(model, "saved_model_assets", COLLECTION_MESSAGES);
 
     for (ro_field def; ro_next_field_of(&meta_graph, META_ASSET, &def);)
         RO_TRY(add_asset(model, def.body));
@@ -240,7 +239,7 @@ static ro_status add_op(const ro_model *model, ro_bytes name, ro_nodes *ops) {
 }
 
 static ro_status add_collected(const ro_model *model, const char *name, ro_nodes *ops) {
-    ro_message names = collection(model, name, COLLECTION_NODES);
+    ro_message names = ro_model_collection(model, name, COLLECTION_NODES);
     if (ops->count > 0)
         return RO_OK;
 
