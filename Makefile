@@ -36,7 +36,7 @@ endef
 .NOTPARALLEL:
 .PHONY: help venv build link generate dist clean demo bench bench-sweep scaling bench-ray test \
 	test-slow test-peers test-ray test-asan test-tsan test-clang test-arm test-embed test-wheel \
-	coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
+	test-release coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -56,7 +56,7 @@ build: needs-build ## Build the library and the extension into the tree
 link: build
 	@sh tools/setup.sh link
 
-generate: build ## Write the op functions, the op reference and the list of exported symbols
+generate: build ## Write the op functions, the generated pages and the list of exported symbols
 	$(PYTHON) tools/generate.py
 	$(PYTHON) tools/symbols.py
 
@@ -99,6 +99,9 @@ test-peers: link needs-test needs-peers ## Compare with TensorFlow and PyTorch
 
 test-ray: link needs-test needs-ray ## Test sharded tables on Ray, in a network of their own
 	sh tools/isolated.sh $(PYTHON) -m pytest -q tests/cluster
+
+test-release: build needs-test ## Run the first release's examples and open its files, from git's history
+	$(PYTHON) -m pytest -q tests/release
 
 test-asan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=address,undefined
 test-tsan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=thread

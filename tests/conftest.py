@@ -36,6 +36,26 @@ def run_python(tmp_path):
     return run
 
 
+@pytest.fixture
+def run_shell(tmp_path):
+    """Runs commands in the same folder, with this `python` and `rawops`, and gives their output."""
+    ours = f'python() {{ "{sys.executable}" "$@"; }}; rawops() {{ python -m rawops "$@"; }}\n'
+
+    def run(commands):
+        done = subprocess.run(
+            ["sh", "-ec", ours + commands],
+            cwd=tmp_path,
+            env={**os.environ, "PYTHONPATH": str(ROOT)},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def compiled(tmp_path_factory):
     """Makes a shared library of a C file, and gives its path."""

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ray
+from manual import script
 from sharding.test_keyed_tables import *  # noqa: F403
 from sharding.test_tables import *  # noqa: F403
 from sharding.test_tables import SHAPE, START, first_value, same, train
@@ -240,7 +241,7 @@ def test_the_example(run_python):
 
 
 def test_the_guide(run_python, tmp_path):
-    pieces = (ROOT / "docs/guides/sharding.md").read_text().split("```python ray\n")[1:]
-    assert pieces
-    (tmp_path / "guide.py").write_text("".join(piece.partition("```")[0] for piece in pieces))
+    code = script((ROOT / "docs/guides/sharding.md").read_text(), "python ray")
+    assert code
+    (tmp_path / "guide.py").write_text(code)
     run_python("guide.py")
