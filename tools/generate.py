@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
+import tensorflow_names
+
 from rawops._binding.codegen import function_source
 from rawops._binding.registry import OpDef, list_ops, op_def
 
@@ -63,7 +65,11 @@ def reference(ops: list[OpDef]) -> str:
 def main() -> None:
     """Write the files, or check them."""
     ops = [op_def(name) for name in list_ops()]
-    files = {"rawops/_ops.py": module(ops), "docs/reference/ops.md": reference(ops)}
+    files = {
+        "rawops/_ops.py": module(ops),
+        "docs/reference/ops.md": reference(ops),
+        "docs/reference/tensorflow-names.md": tensorflow_names.page(),
+    }
 
     for name, content in files.items():
         path = ROOT / name
