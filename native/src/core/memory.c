@@ -27,25 +27,28 @@ ro_status ro_set_allocator(ro_allocate_fn allocate, ro_free_fn release, void *us
     return RO_OK;
 }
 
-static void *checked(void *block, size_t bytes) {
+static void *checked(void *block, uint64_t bytes) {
     if (!block)
-        ro_error_format(RO_RESOURCE_EXHAUSTED, "out of memory: could not allocate %zu bytes",
-                        bytes);
+        ro_error_format(RO_RESOURCE_EXHAUSTED,
+                        "out of memory: could not allocate %" PRIu64 " bytes", bytes);
     else if (!atomic_load_explicit(&allocator.used, memory_order_relaxed))
         atomic_store(&allocator.used, true);
     return block;
 }
 
-void *ro_alloc(size_t bytes) {
+void *ro_alloc(uint64_t bytes) {
+    if (bytes > PTRDIFF_MAX)
+        return checked(NULL, bytes);
+
     bytes += bytes == 0;
     return checked(allocator.allocate ? allocator.allocate(allocator.user, bytes) : malloc(bytes),
                    bytes);
 }
 
-void *ro_calloc(int64_t count, size_t item_bytes) {
+void *ro_calloc(int64_t count, uint64_t item_bytes) {
     int64_t bytes;
     if (count < 0 || __builtin_mul_overflow(count, item_bytes, &bytes))
-        return checked(NULL, SIZE_MAX);
+        return checked(NULL, UINT64_MAX);
 
     void *block = ro_alloc(bytes);
     return block ? memset(block, 0, bytes) : NULL;
@@ -90,16 +93,16 @@ ro_status ro_reserve(void *array_pointer, int32_t *capacity, int64_t needed, siz
 }
 
 /* A host's allocator sees every block, and so does a sanitizer, unless it looks for races. */
-static bool uses_pages(size_t bytes) {
+static bool uses_pages(uint64_t bytes) {
 #if defined(RO_SANITIZED) && !defined(__SANITIZE_THREAD__)
     (void)bytes;
     return false;
 #else
-    return bytes >= RO_PAGES_MIN_BYTES && !allocator.allocate;
+    return bytes >= RO_PAGES_MIN_BYTES && bytes <= PTRDIFF_MAX && !allocator.allocate;
 #endif
 }
 
-void *ro_buffer_alloc(size_t bytes) {
+void *ro_buffer_alloc(uint64_t bytes) {
     return uses_pages(bytes) ? checked(ro_pages_alloc(bytes), bytes) : ro_alloc(bytes);
 }
 
@@ -108,8 +111,9 @@ void ro_buffer_discard(void *part, size_t bytes) {
         ro_discard_pages(part, bytes);
 }
 
-void *ro_buffer_extend(void *block, size_t bytes, size_t new_bytes) {
-    return uses_pages(bytes) ? ro_pages_extend(block, bytes, new_bytes) : NULL;
+void *ro_buffer_extend(void *block, size_t bytes, uint64_t new_bytes) {
+    return uses_pages(bytes) && uses_pages(new_bytes) ? ro_pages_extend(block, bytes, new_bytes)
+                                                      : NULL;
 }
 
 void ro_buffer_free(void *block, size_t bytes) {

@@ -12,7 +12,7 @@ void ro_release(void *handle) {
     ro_unref(handle);
 }
 
-void *ro_object_new(const ro_class *type, size_t bytes) {
+void *ro_object_new(const ro_class *type, uint64_t bytes) {
     ro_object *object = ro_calloc(1, bytes);
     if (object)
         ro_object_init(object, type);
@@ -27,7 +27,7 @@ void ro_refuse_handle(const void *handle, const ro_class *type, const char *name
 static const ro_class string_class = {.name = "a string", .destroy = ro_free};
 
 ro_string *ro_string_alloc(int64_t bytes) {
-    ro_string *string = ro_alloc(sizeof *string + (size_t)bytes + 1);
+    ro_string *string = ro_alloc(sizeof *string + (uint64_t)bytes + 1);
 
     if (string) {
         ro_object_init(&string->object, &string_class);

@@ -32,7 +32,7 @@ static inline void ro_object_init(ro_object *object, const ro_class *type) {
 }
 
 /* A zeroed object of `bytes` bytes, with one owner. */
-void *ro_object_new(const ro_class *type, size_t bytes);
+void *ro_object_new(const ro_class *type, uint64_t bytes);
 
 static inline bool ro_is(const void *object, const ro_class *type) {
     return object && ((const ro_object *)object)->type == type;

@@ -15,7 +15,7 @@ enum { CACHE_LINE = 64, ALIGNED_FROM_BYTES = 256 };
 #endif
 
 /* A block is the struct, the dimensions, and then any elements. Only large ones get aligned. */
-static size_t block_bytes(int32_t rank, int64_t data_bytes) {
+static uint64_t block_bytes(int32_t rank, int64_t data_bytes) {
     size_t padding = data_bytes >= ALIGNED_FROM_BYTES ? CACHE_LINE : 0;
     return sizeof(ro_tensor) + rank * sizeof(int64_t) + padding + data_bytes;
 }

@@ -197,7 +197,7 @@ static void select_row(const selection *s, int64_t row, entry *entries) {
 static void select_rows(void *argument, int64_t begin, int64_t end) {
     selection *s = argument;
     int64_t size = s->format.size, index_size = ro_sizeof(s->indices->dtype);
-    size_t bytes = 2 * s->capacity * sizeof(entry);
+    uint64_t bytes = 2 * s->capacity * sizeof(entry);
     entry *entries = ro_buffer_alloc(bytes);
 
     if (!entries) {
@@ -330,7 +330,7 @@ static ro_status make_room(numbering *table, int64_t count) {
     if (old.slots && bits <= old.bits)
         return RO_OK;
 
-    *table = (numbering){ro_buffer_alloc(sizeof(entry) << bits), bits};
+    *table = (numbering){ro_buffer_alloc((uint64_t)sizeof(entry) << bits), bits};
     if (table->slots) {
         memset(table->slots, 0, sizeof(entry) << bits);
         for (int64_t i = 0; old.slots && i < (int64_t)1 << old.bits; i++) {

@@ -192,7 +192,7 @@ static int32_t bucket_bits(int64_t count) {
 }
 
 /* It holds the buckets, each pick's number, the distinct rows, and their two totals. */
-size_t ro_step_totals_bytes(ro_dtype dtype, int64_t width, int64_t count) {
+uint64_t ro_step_totals_bytes(ro_dtype dtype, int64_t width, int64_t count) {
     int64_t buckets = INT64_C(1) << bucket_bits(count);
     return (buckets + 2 * count) * sizeof(int64_t) + 2 * count * width * ro_sizeof(dtype);
 }

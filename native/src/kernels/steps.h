@@ -56,7 +56,7 @@ void ro_step_totals(const ro_step *step, int64_t width, const ro_picks *picks, i
                     void *scratch, int32_t threads);
 
 /* The size of its scratch buffer, for `count` picks. */
-size_t ro_step_totals_bytes(ro_dtype dtype, int64_t width, int64_t count);
+uint64_t ro_step_totals_bytes(ro_dtype dtype, int64_t width, int64_t count);
 
 /* ---- For the loops behind those ------------------------------------------------------------- */
 

@@ -129,7 +129,7 @@ typedef struct step_change {
     uint32_t idle_roles; /* As bits, the slots that it takes and does without. */
     const ro_tensor *gradient, *indices;
     void *scratch; /* For adding up repeated rows, or NULL if they take a step each. */
-    size_t scratch_bytes;
+    uint64_t scratch_bytes;
 } step_change;
 
 static void describe_step(const ro_run *run, const step_inputs *inputs, ro_step *step) {

@@ -15,8 +15,8 @@ static uint64_t mask_of(const ro_index *index) {
     return (UINT64_C(1) << index->bits) - 1;
 }
 
-size_t ro_index_bytes(int64_t rows) {
-    return sizeof(ro_index) + (sizeof(ro_index_slot) << bits_for(rows));
+uint64_t ro_index_bytes(int64_t rows) {
+    return sizeof(ro_index) + ((uint64_t)sizeof(ro_index_slot) << bits_for(rows));
 }
 
 int64_t ro_index_room(int64_t rows) {

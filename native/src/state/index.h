@@ -30,7 +30,7 @@ static inline uint64_t ro_hash_integer(uint64_t key) {
 }
 
 /* The size of an index with room for at least `rows`. */
-size_t ro_index_bytes(int64_t rows);
+uint64_t ro_index_bytes(int64_t rows);
 
 /* How many rows that has room for. */
 int64_t ro_index_room(int64_t rows);

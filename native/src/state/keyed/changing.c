@@ -180,7 +180,7 @@ typedef struct plan {
     int64_t *rows; /* By key. One of an arrival holds what `mark_of` gives for its number. */
 
     arrival *arrivals; /* In one buffer with an index of them. */
-    size_t arrivals_bytes;
+    uint64_t arrivals_bytes;
     int64_t num_arrivals, num_admitted, text_bytes;
 } plan;
 
@@ -344,7 +344,7 @@ static ro_status update(plan *self, ro_access *access, int32_t threads) {
 }
 
 ro_status ro_keyed_update(ro_access *access, const ro_keyed_change *change, int32_t threads) {
-    const size_t rows_bytes = change->keys->size * sizeof(int64_t);
+    const uint64_t rows_bytes = change->keys->size * sizeof(int64_t);
     plan self = {.change = change, .rows = ro_buffer_alloc(rows_bytes)};
     ro_status status = self.rows ? update(&self, access, threads) : ro_failure();
 
