@@ -92,9 +92,12 @@ ro_status ro_reserve(void *array_pointer, int32_t *capacity, int64_t needed, siz
     return RO_OK;
 }
 
-/* A host's allocator sees every block, and so does a sanitizer, unless it looks for races. */
+/*
+ * A host's allocator sees every block, and so does a sanitizer, unless it looks for races.
+ * WebAssembly has no pages apart from those of malloc.
+ */
 static bool uses_pages(uint64_t bytes) {
-#if defined(RO_SANITIZED) && !defined(__SANITIZE_THREAD__)
+#if defined(__wasm__) || (defined(RO_SANITIZED) && !defined(__SANITIZE_THREAD__))
     (void)bytes;
     return false;
 #else

@@ -121,6 +121,9 @@ static int64_t time_left(int64_t deadline, int64_t now) {
 static ro_status plan_sleep(ro_wait *wait, const char *what, int64_t *nanoseconds) {
     int64_t now = ro_nanoseconds();
 
+    if (!RO_HAS_THREADS && !wait->deadline && !ro_thread_deadline())
+        return ro_fail(RO_ABORTED, "the wait for %s could never end, as this system has no threads",
+                       what);
     if (!wait->began)
         wait->began = wait->next_poll = now;
     *nanoseconds = ro_min(time_left(wait->deadline, now), time_left(ro_thread_deadline(), now));
@@ -141,10 +144,11 @@ ro_status ro_wait_step(ro_wait *wait, const char *what, int64_t *nanoseconds) {
 
 ro_status ro_wait_for(ro_resource *resource, ro_wait *wait) {
     int64_t left;
+    ro_status status = plan_sleep(wait, ro_resource_text(resource), &left);
 
-    if (plan_sleep(wait, ro_resource_text(resource), &left)) {
+    if (status) {
         ro_unlock(&resource->mutex);
-        return RO_DEADLINE_EXCEEDED;
+        return status;
     }
 
     waiter self = {.resource = resource, .thread = ro_thread_id(), .began = wait->began};
