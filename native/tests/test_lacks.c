@@ -32,11 +32,22 @@ static void test_plugins(void) {
         CHECK_REFUSED(count < 0, RO_UNIMPLEMENTED, "no plugins");
 }
 
+/* With a size_t of 32 bits, each of these sizes would wrap around to a small one. */
+static void test_memory(void) {
+    for (int64_t bytes = -64; sizeof(size_t) == 4 && bytes <= 64; bytes += 4) {
+        int64_t size = (INT64_C(1) << 32) + bytes;
+
+        CHECK_REFUSED(!ro_tensor_new(RO_UINT8, &size, 1), RO_RESOURCE_EXHAUSTED, "out of memory");
+        CHECK_REFUSED(!ro_tensor_from_string("", size), RO_RESOURCE_EXHAUSTED, "out of memory");
+    }
+}
+
 int main(void) {
     enter_scratch_folder();
     test_threads();
     test_stores();
     test_plugins();
+    test_memory();
     leave_scratch_folder();
     return 0;
 }
