@@ -15,8 +15,10 @@ LIST = Path(__file__).with_suffix(".txt")
 ROOTS = {"tf": "compat.v2", "tf.compat.v1": "compat.v1"}
 
 # These belong to Keras, absl or Python, whose versions vary, or they lead back to a root.
-NOT_ENTERED = (".keras", ".layers", ".rnn_cell", ".flags", ".mock", ".v1", ".v2", ".v1.compat")
-NOT_ENTERED += ("tf.initializers", "tf.losses", "tf.metrics", "tf.optimizers")
+NOT_ENTERED = (
+    *(".keras", ".layers", ".rnn_cell", ".flags", ".mock", ".v1", ".v2", ".v1.compat"),
+    *("tf.initializers", "tf.losses", "tf.metrics", "tf.optimizers"),
+)
 
 HEAD = """\
 # TensorFlow's names
