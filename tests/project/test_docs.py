@@ -122,6 +122,17 @@ def test_the_pages_that_the_source_names_exist():
     assert [(file, path) for file, path in named if not (ROOT / path.decode()).exists()] == []
 
 
+@pages(lambda text: "make " in text)
+def test_the_make_targets_that_a_page_names_exist(page):
+    makefiles = "".join(file.read_text() for file in [ROOT / "Makefile", *ROOT.glob("*/*/*.mk")])
+    targets = re.findall(r"^([\w-]+):", makefiles, re.MULTILINE)
+
+    text = page.read_text()
+    named = re.findall(r"`make\s([\w-]+)", text)
+    named += re.findall(r"^make ([\w-]+)", script(text, "sh"), re.MULTILINE)
+    assert [target for target in named if target not in targets] == []
+
+
 # ---- The checks themselves ----------------------------------------------------------------------
 
 
