@@ -103,7 +103,21 @@ if _typing.TYPE_CHECKING:
         space_to_batch_nd,
     )
     from ._ops.repeating import meshgrid, repeat, reverse_sequence
-    from ._ops.special import acos, acosh, asin, asinh, atan, atan2, atanh, cosh, sinh, tan
+    from ._ops.special import (
+        acos,
+        acosh,
+        asin,
+        asinh,
+        atan,
+        atan2,
+        atanh,
+        cosh,
+        realdiv,
+        sinh,
+        tan,
+        truncatediv,
+        truncatemod,
+    )
     from ._state.keyed import KeyedVariable
     from ._state.store import Store
     from ._state.transactions import snapshot, transaction
@@ -123,7 +137,10 @@ else:
                 "batch_to_space required_space_to_batch_paddings space_to_batch space_to_batch_nd"
             ),
             "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
-            "highlevel._ops.special": ("acos acosh asin asinh atan atan2 atanh cosh sinh tan"),
+            "highlevel._ops.special": (
+                "acos acosh asin asinh atan atan2 atanh cosh realdiv sinh tan truncatediv "
+                "truncatemod"
+            ),
         },
         modules="autograph bitwise data distribute image lookup queue "
         "saved_model sparse strings summary test",

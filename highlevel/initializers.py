@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import rawops
 from rawops import DType, Tensor, TensorShape, as_dtype
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike, dtypes
 
@@ -18,8 +19,12 @@ from ._unsupported import refuse
 
 __all__ = ["Initializer", "Zeros", "Ones", "Constant", "RandomUniform", "RandomNormal"]
 __all__ += ["TruncatedNormal", "GlorotUniform", "zeros", "ones", "constant", "random_uniform"]
-__all__ += ["random_normal", "truncated_normal", "glorot_uniform"]
+__all__ += ["random_normal", "truncated_normal", "glorot_uniform", "GlorotNormal"]
+__all__ += ["Orthogonal", "VarianceScaling", "glorot_normal", "orthogonal", "variance_scaling"]
 __dir__ = __all__.copy
+
+_DISTRIBUTIONS = ("truncated_normal", "normal", "untruncated_normal", "uniform")
+_TRUNCATED_STDDEV = 0.8796256610342398  # Of a standard normal distribution, cut off at 2.
 
 
 class Initializer:
@@ -82,6 +87,14 @@ def _floating(dtype: DType) -> DType:
     return dtype
 
 
+def _known_dims(shape: ShapeLike, dtype: DType) -> list[int]:
+    """The shape for an initializer of floats that depend on it."""
+    _floating(dtype)
+    static = TensorShape(shape)
+    static.assert_is_fully_defined()
+    return list(static)
+
+
 class RandomUniform(Initializer):
     """Draws evenly from `[minval, maxval)`."""
 
@@ -119,32 +132,117 @@ class TruncatedNormal(RandomNormal):
     _functions = (random.truncated_normal, random.stateless_truncated_normal)
 
 
-class GlorotUniform(Initializer):
-    """Draws evenly within `sqrt(6 / (fan_in + fan_out))` of 0.
+class _ByFans(Initializer):
+    """Draws with a variance of `scale` over a number of connections, which the shape gives.
 
     The fans are the last two dimensions, each multiplied by all those before them.
     """
 
+    seed: int | None
+
+    def _rule(self) -> tuple[float, str, str]:
+        """The scale, the mode and the distribution."""
+        raise NotImplementedError
+
+    def _make(self, shape: ShapeLike, dtype: DType) -> Tensor:
+        return self._for_shape(shape, dtype)(shape, dtype)
+
+    def _for_shape(self, shape: ShapeLike, dtype: DType) -> Initializer:
+        """The plain initializer that this one amounts to."""
+        dims = _known_dims(shape, dtype)
+        *window, inputs, outputs = dims if len(dims) > 1 else [math.prod(dims)] * 2
+        fan_in, fan_out = math.prod(window) * inputs, math.prod(window) * outputs
+        scale, mode, distribution = self._rule()
+
+        fans = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}
+        count = max(fans[mode], 1)
+        if distribution == "uniform":
+            limit = math.sqrt(3 * scale / count)
+            return RandomUniform(-limit, limit, self.seed)
+        if distribution == "untruncated_normal":
+            return RandomNormal(0.0, math.sqrt(scale / count), self.seed)
+        return TruncatedNormal(0.0, math.sqrt(scale / count) / _TRUNCATED_STDDEV, self.seed)
+
+
+class VarianceScaling(_ByFans):
+    """Draws with a variance of `scale` over the "fan_in", the "fan_out" or their "fan_avg".
+
+    `distribution` is "truncated_normal" (also called "normal"), "untruncated_normal" or "uniform".
+    """
+
+    def __init__(
+        self,
+        scale: float = 1.0,
+        mode: str = "fan_in",
+        distribution: str = "truncated_normal",
+        seed: int | None = None,
+        input_axes: None = None,
+        output_axes: None = None,
+    ) -> None:
+        refuse(input_axes=input_axes, output_axes=output_axes)
+        if scale <= 0:
+            raise ValueError(f"scale must be positive, but it is {scale}")
+        if mode not in ("fan_in", "fan_out", "fan_avg"):
+            raise ValueError(f"mode must be fan_in, fan_out or fan_avg, but it is {mode!r}")
+        if distribution.lower() not in _DISTRIBUTIONS:
+            raise ValueError(
+                f"distribution must be one of {', '.join(_DISTRIBUTIONS)}, "
+                f"but it is {distribution!r}"
+            )
+        self.scale = scale
+        self.mode = mode
+        self.distribution = distribution.lower()
+        self.seed = seed
+
+    def _rule(self) -> tuple[float, str, str]:
+        return self.scale, self.mode, self.distribution
+
+
+class _Glorot(_ByFans):
     def __init__(
         self, seed: int | None = None, input_axes: None = None, output_axes: None = None
     ) -> None:
         refuse(input_axes=input_axes, output_axes=output_axes)
         self.seed = seed
 
+
+class GlorotUniform(_Glorot):
+    """Draws evenly within `sqrt(6 / (fan_in + fan_out))` of 0."""
+
+    def _rule(self) -> tuple[float, str, str]:
+        return 1, "fan_avg", "uniform"
+
+
+class GlorotNormal(_Glorot):
+    """Draws from a truncated normal distribution with a variance of `2 / (fan_in + fan_out)`."""
+
+    def _rule(self) -> tuple[float, str, str]:
+        return 1, "fan_avg", "truncated_normal"
+
+
+class Orthogonal(Initializer):
+    """Gives `gain` times an orthonormal matrix, whose columns are the last axis."""
+
+    def __init__(self, gain: TensorLike = 1.0, seed: int | None = None) -> None:
+        self.gain = gain
+        self.seed = seed
+
     def _make(self, shape: ShapeLike, dtype: DType) -> Tensor:
-        return self._as_uniform(shape, dtype)(shape, dtype)
+        dims = _known_dims(shape, dtype)
+        if len(dims) < 2:
+            raise ValueError(f"an orthogonal matrix needs rank 2 or more, but the shape is {dims}")
 
-    def _as_uniform(self, shape: ShapeLike, dtype: DType) -> RandomUniform:
-        _floating(dtype)
-        static = TensorShape(shape)
-        static.assert_is_fully_defined()
+        rows, columns = math.prod(dims[:-1]), dims[-1]
+        wide = dtype if dtype is dtypes.float64 else dtypes.float32
+        tall = RandomNormal(0, 1, self.seed)([max(rows, columns), min(rows, columns)], wide)
+        q, r = rawops.qr(tall)
 
-        dims = static.as_list()
-        fans = 2 * math.prod(dims) if len(dims) < 2 else sum(dims[-2:]) * math.prod(dims[:-2])
-        limit = math.sqrt(6 / max(fans, 2))
-        return RandomUniform(-limit, limit, self.seed)
+        q *= rawops.sign(rawops.matrix_diag_part(r))  # Makes every such matrix equally likely.
+        q = rawops.transpose(q, [1, 0]) if rows < columns else q
+        return rawops.cast(rawops.reshape(q * self.gain, dims), DstT=dtype)
 
 
 zeros, ones, constant = Zeros, Ones, Constant
 random_uniform, random_normal, truncated_normal = RandomUniform, RandomNormal, TruncatedNormal
-glorot_uniform = GlorotUniform
+glorot_uniform, glorot_normal = GlorotUniform, GlorotNormal
+variance_scaling, orthogonal = VarianceScaling, Orthogonal

@@ -19,8 +19,8 @@ else:
             "highlevel._ops.decompositions": "eigh eigvalsh lstsq matrix_rank pinv qr svd",
             "highlevel._ops.matrices": (
                 "adjoint band_part cholesky cholesky_solve cross det diag diag_part inv logdet "
-                "matrix_transpose set_diag slogdet solve tensor_diag tensor_diag_part trace "
-                "triangular_solve"
+                "matrix_transpose normalize set_diag slogdet solve tensor_diag tensor_diag_part "
+                "trace triangular_solve"
             ),
         },
     )

@@ -10,7 +10,7 @@ from .. import random
 from .._ops.elementwise import cast
 from .._ops.reducing import reduce_mean, reduce_std
 from ..dtypes import as_dtype, float32, int32
-from . import resizing
+from . import resampling, resizing
 
 __all__ = ["ResizeMethod", "convert_image_dtype", "flip_left_right", "flip_up_down", "random_crop"]
 __all__ += ["per_image_standardization", "random_flip_left_right", "random_flip_up_down", "resize"]
@@ -19,7 +19,7 @@ _HEIGHT, _WIDTH = -3, -2
 
 
 class ResizeMethod:
-    """The methods of `resize`. Those besides the first two are left out, and refused."""
+    """The methods of `resize`."""
 
     BILINEAR = "bilinear"
     NEAREST_NEIGHBOR = "nearest"
@@ -39,13 +39,22 @@ def resize(
     antialias: bool = False,
     name: str | None = None,
 ) -> Tensor:
-    """One image or a batch at a new height and width. Bilinear resizing gives float32."""
-    op, x = resizing.op_for(method), convert(images)
-    if antialias and method != ResizeMethod.NEAREST_NEIGHBOR:
-        raise NotImplementedError("antialias=True is not supported")
+    """One image or a batch at a new height and width, in float32 unless the method is nearest.
 
+    `antialias` smooths where an axis shrinks. It changes nothing for nearest and area.
+    """
+    methods = ("nearest", *resampling.METHODS)
+    if method not in methods:
+        raise ValueError(f"method must be one of {', '.join(methods)}, but it is {method!r}")
+
+    x = convert(images)
     size = resizing.new_size(x, size, preserve_aspect_ratio)
-    return resizing.resized(op, x, size, half_pixel_centers=True, name=name)
+    if method == "nearest" or (method == "bilinear" and not antialias):
+        op = resizing.op_for(method)
+        return resizing.resized(op, x, size, half_pixel_centers=True, name=name)
+    return resizing.resized(
+        resampling.resample, x, size, method=method, antialias=antialias, name=name
+    )
 
 
 def convert_image_dtype(

@@ -9,7 +9,7 @@ from rawops import Tensor
 from rawops._runtime import TensorLike, convert, dtypes
 
 _OPS = {"bilinear": rawops.resize_bilinear, "nearest": rawops.resize_nearest_neighbor}
-_LEFT_OUT = ("bicubic", "area", "lanczos3", "lanczos5", "gaussian", "mitchellcubic")
+_LEFT_OUT = ("bicubic", "area")  # By TensorFlow 1's rules.
 
 
 def op_for(method: object) -> Callable[..., Tensor]:

@@ -10,6 +10,7 @@ from rawops._runtime import TensorLike, convert, operands
 
 from .axes import order_ending_with
 from .making import zeros
+from .reducing import norm
 
 
 def _padding(value: TensorLike, like: Tensor) -> Tensor:
@@ -154,3 +155,12 @@ def logdet(matrix: TensorLike, name: str | None = None) -> Tensor:
     """The logarithm of the determinant of a symmetric, positive definite matrix."""
     half = rawops.sum(rawops.log(diag_part(cholesky(matrix))), -1)
     return rawops.add_v2(half, half, name=name)
+
+
+def normalize(
+    tensor: TensorLike, ord: str | float = "euclidean", axis: Any = None, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """The tensor divided by its `norm`, and that norm, which keeps the tensor's rank."""
+    x = convert(tensor)
+    norms = norm(x, ord, axis, keepdims=True)
+    return rawops.real_div(x, norms, name=name), norms

@@ -153,3 +153,18 @@ def angle(input: TensorLike, name: str | None = None) -> Tensor:
     """Pi where the input is negative, and 0 elsewhere."""
     x = convert(input)
     return rawops.select_v2(x < 0, convert(math.pi, x.dtype), convert(0, x.dtype), name=name)
+
+
+def realdiv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x / y, in the dtype that they have."""
+    return rawops.real_div(*operands(x, y), name=name)
+
+
+def truncatediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x / y, rounded toward 0."""
+    return rawops.truncate_div(*operands(x, y), name=name)
+
+
+def truncatemod(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """The remainder of `truncatediv`, which has the sign of x."""
+    return rawops.truncate_mod(*operands(x, y), name=name)

@@ -47,7 +47,7 @@ def _described(initializer: Any, row: TensorShape, dtype: DType) -> dict[str, An
         return _random(initializer, _NORMALS[kind], initializer.mean, initializer.stddev)
     if kind == "GlorotUniform":
         return _described(
-            initializers.GlorotUniform(initializer.seed)._as_uniform(row, dtype), row, dtype
+            initializers.GlorotUniform(initializer.seed)._for_shape(row, dtype), row, dtype
         )
     if kind == "RandomUniform":
         least, limit = initializer.minval, 1 if initializer.maxval is None else initializer.maxval

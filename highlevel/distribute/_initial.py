@@ -16,15 +16,16 @@ from .._graphs.context import eager_context
 from ._layout import Layout
 
 _SEEDS = 2**31 - 1
+_BY_FANS = (initializers.GlorotUniform, initializers.GlorotNormal, initializers.VarianceScaling)
 
 
 def first_rows(initializer: Any, layout: Layout, shard: int) -> Callable[[], Tensor]:
     """A function that makes a shard's first value, in the shard's process."""
     dims, rows = layout.shard_dims(shard), layout.rows(shard)
 
-    if type(initializer) is initializers.GlorotUniform:
-        # Its limit comes from the shape of the whole.
-        initializer = initializer._as_uniform(layout.dims, layout.dtype)
+    if type(initializer) in _BY_FANS:
+        # Its spread comes from the shape of the whole.
+        initializer = initializer._for_shape(layout.dims, layout.dtype)
     elif type(initializer) is initializers.Constant and convert(initializer.value).shape.rank:
         whole = initializer(layout.dims, layout.dtype)
         initializer = initializers.Constant(whole[rows.start : rows.stop])

@@ -505,19 +505,17 @@ REFUSALS = [
         "float-size", "two int32 numbers", lambda tf, x: tf.image.resize(x, [2.0, 2.0]), **MISUSED
     ),
     refused("matrix", "3 or 4 axes", lambda tf, x: tf.image.resize(x[0, 0], [2, 2]), **MISUSED),
+    refused("method", "one of", lambda tf, x: tf.image.resize(x, [2, 2], "best"), **MISUSED),
     refused(
-        "method", "bilinear or nearest", lambda tf, x: tf.image.resize(x, [2, 2], "best"), **MISUSED
+        "v1-method",
+        "bilinear or nearest",
+        lambda tf, x: tf.compat.v1.image.resize(x, [2, 2], "best"),
+        **MISUSED,
     ),
     refused(
-        "bicubic",
+        "v1-bicubic",
         "leaves out the method",
-        lambda tf, x: tf.image.resize(x, [2, 2], "bicubic"),
-        **LEFT_OUT,
-    ),
-    refused(
-        "antialias",
-        "antialias",
-        lambda tf, x: tf.image.resize(x, [2, 2], antialias=True),
+        lambda tf, x: tf.compat.v1.image.resize(x, [2, 2], 2),
         **LEFT_OUT,
     ),
     refused("flip-matrix", "3 or 4 axes", lambda tf, x: tf.image.flip_up_down(x[0, 0]), **MISUSED),

@@ -62,11 +62,14 @@ set_random_seed = random.set_seed
 truncated_normal = random.truncated_normal
 
 constant_initializer = initializers.constant
+glorot_normal_initializer = initializers.glorot_normal
 glorot_uniform_initializer = initializers.glorot_uniform
 ones_initializer = initializers.ones
+orthogonal_initializer = initializers.orthogonal
 random_normal_initializer = initializers.random_normal
 random_uniform_initializer = initializers.random_uniform
 truncated_normal_initializer = initializers.truncated_normal
+variance_scaling_initializer = initializers.variance_scaling
 zeros_initializer = initializers.zeros
 
 if _typing.TYPE_CHECKING:

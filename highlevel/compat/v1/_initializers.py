@@ -81,3 +81,34 @@ class GlorotUniform(_Typed, initializers.GlorotUniform):
 
     def __init__(self, seed: int | None = None, dtype: DTypeLike = float32) -> None:
         self.seed, self.dtype = seed, dtype
+
+
+class GlorotNormal(_Typed, initializers.GlorotNormal):
+    """Draws from a truncated normal distribution with a variance of `2 / (fan_in + fan_out)`."""
+
+    def __init__(self, seed: int | None = None, dtype: DTypeLike = float32) -> None:
+        self.seed, self.dtype = seed, dtype
+
+
+class VarianceScaling(_Typed, initializers.VarianceScaling):
+    """Draws with a variance of `scale` over the "fan_in", the "fan_out" or their "fan_avg"."""
+
+    def __init__(
+        self,
+        scale: float = 1.0,
+        mode: str = "fan_in",
+        distribution: str = "truncated_normal",
+        seed: int | None = None,
+        dtype: DTypeLike = float32,
+    ) -> None:
+        initializers.VarianceScaling.__init__(self, scale, mode, distribution, seed)
+        self.dtype = dtype
+
+
+class Orthogonal(_Typed, initializers.Orthogonal):
+    """Gives `gain` times a matrix with orthonormal rows or columns."""
+
+    def __init__(
+        self, gain: TensorLike = 1.0, seed: int | None = None, dtype: DTypeLike = float32
+    ) -> None:
+        self.gain, self.seed, self.dtype = gain, seed, dtype

@@ -15,6 +15,8 @@ from rawops._runtime import DTypeLike, TensorLike, convert, operands, twofold
 from ._modes import control_flow_v2_enabled
 
 __all__ = [
+    "arg_max",
+    "arg_min",
     "argmax",
     "argmin",
     "boolean_mask",
@@ -108,6 +110,26 @@ def _position(find: _Function) -> _Function:
 
 argmax = _position(math.argmax)
 argmin = _position(math.argmin)
+
+
+def arg_max(
+    input: TensorLike,
+    dimension: TensorLike,
+    output_type: DTypeLike = int64,
+    name: str | None = None,
+) -> Tensor:
+    """The oldest spelling of `argmax`."""
+    return math.argmax(input, dimension, output_type, name)
+
+
+def arg_min(
+    input: TensorLike,
+    dimension: TensorLike,
+    output_type: DTypeLike = int64,
+    name: str | None = None,
+) -> Tensor:
+    """The oldest spelling of `argmin`."""
+    return math.argmin(input, dimension, output_type, name)
 
 
 def count_nonzero(

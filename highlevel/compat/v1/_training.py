@@ -16,6 +16,7 @@ from ._variables import Variable
 
 __all__ = [
     "ExponentialMovingAverage",
+    "cosine_decay",
     "create_global_step",
     "exponential_decay",
     "get_global_step",
@@ -23,6 +24,7 @@ __all__ = [
     "global_step",
     "piecewise_constant",
     "piecewise_constant_decay",
+    "polynomial_decay",
 ]
 
 # Eager collections keep no variable alive, but programs look the global step up each time.
@@ -96,6 +98,31 @@ def exponential_decay(
     """`learning_rate * decay_rate ** (global_step / decay_steps)`; in eager mode, as a function."""
     schedule = schedules.ExponentialDecay(learning_rate, decay_steps, decay_rate, staircase, name)
     return _following(schedule, global_step)
+
+
+def polynomial_decay(
+    learning_rate: TensorLike,
+    global_step: TensorLike,
+    decay_steps: TensorLike,
+    end_learning_rate: TensorLike = 0.0001,
+    power: TensorLike = 1.0,
+    cycle: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The rate that `schedules.PolynomialDecay` gives; in eager mode, as a function."""
+    arguments = (learning_rate, decay_steps, end_learning_rate, power, cycle, name)
+    return _following(schedules.PolynomialDecay(*arguments), global_step)
+
+
+def cosine_decay(
+    learning_rate: TensorLike,
+    global_step: TensorLike,
+    decay_steps: TensorLike,
+    alpha: TensorLike = 0.0,
+    name: str | None = None,
+) -> Any:
+    """The rate that `schedules.CosineDecay` gives; in eager mode, as a function."""
+    return _following(schedules.CosineDecay(learning_rate, decay_steps, alpha, name), global_step)
 
 
 def piecewise_constant(
