@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from keras.src.backend import config
 from keras.src.backend.common import KerasTensor, KerasVariable, standardize_dtype
+from keras.src.backend.common.dtypes import canonicalize_dtype
 
 import highlevel as hl
 from highlevel import Tensor
@@ -40,6 +41,9 @@ def _converted(x: Any, hint: DType | None) -> Tensor:
         raise ValueError(f"{x} has no value: give it to a layer or to a function of `keras.ops`")
     if isinstance(x, complex) or (isinstance(x, np.ndarray | np.generic) and x.dtype.kind == "c"):
         raise NotImplementedError("the rawops backend has no complex tensors")
+
+    if hint is None and isinstance(x, np.ndarray | np.generic) and x.dtype.kind in "fiu":
+        x = x.astype(canonicalize_dtype(x.dtype), copy=False)  # As Keras's `x64_mode` says.
 
     tensor = hl.convert_to_tensor(x, dtype_hint=hint)
     if hint is None and config.floatx() != "float32" and _is_python_float(x):

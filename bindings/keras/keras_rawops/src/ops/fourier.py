@@ -196,19 +196,16 @@ def istft(
     if rank(frames) < 2:
         raise ValueError(f"`x` must have at least 2 dimensions, but it has {rank(frames)}")
 
+    weights = _window(window, sequence_length, fft_length, frames.dtype)
+    if window is not None:
+        phases = hl.range(fft_length) % sequence_stride
+        energies = hl.math.unsorted_segment_sum(hl.square(weights), phases, sequence_stride)
+        frames *= hl.math.divide_no_nan(weights, hl.gather(energies, phases))
+
     count = shape(frames)[-2]
     total = fft_length + sequence_stride * (count - 1)
     places = _frame_places(count, fft_length, sequence_stride)
-
-    def overlapped(parts: Tensor) -> Tensor:
-        sums = hl.math.unsorted_segment_sum(moveaxis(parts, [-2, -1], [0, 1]), places, total)
-        return moveaxis(sums, 0, -1)
-
-    weights = _window(window, sequence_length, fft_length, frames.dtype)
-    signal = overlapped(frames * weights)
-    if window is not None:
-        energy = overlapped(hl.broadcast_to(hl.square(weights), [count, fft_length]))
-        signal /= hl.where(energy > 1e-10, energy, 1)
+    sums = hl.math.unsorted_segment_sum(moveaxis(frames, [-2, -1], [0, 1]), places, total)
 
     start = fft_length // 2 if center else 0
-    return signal[..., start : total - start if length is None else start + length]
+    return moveaxis(sums, 0, -1)[..., start : total - start if length is None else start + length]

@@ -64,7 +64,7 @@ def svd(x: Any, full_matrices: bool = True, compute_uv: bool = True) -> Any:
 
 
 def lu_factor(x: Any) -> tuple[Tensor, Tensor]:
-    """Both triangles of Gaussian elimination in one matrix, and the row that each step swapped in."""
+    """Both triangles of Gaussian elimination in one matrix, and the pivot row of each step."""
     x = floats(x)
     *batch, height, width = shape(x)
     rows, columns, steps = hl.range(height), hl.range(width), hl.range(hl.minimum(height, width))

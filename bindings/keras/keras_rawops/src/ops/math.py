@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import highlevel as hl
 from highlevel import Tensor
 
-from .arguments import as_length, rank
+from .arguments import along, as_length, rank
 from .fourier import extract_sequences, fft, fft2, ifft2, irfft, istft, rfft, stft  # noqa: F401
 from .numpy import on_floats, reduced, slogdet, take_along_axis
 from .promotion import as_indices, floats, numbers, operand, promoted
@@ -21,20 +22,25 @@ lgamma = on_floats(hl.math.lgamma)
 gammainc = on_floats(lambda a, x: hl.raw_ops.Igamma(a=a, x=x))
 
 
-def _by_segment(op: Callable[..., Tensor]) -> Callable[..., Tensor]:
+def _by_segment(op: Callable[..., Tensor], empty: float | None = None) -> Callable[..., Tensor]:
     def reduce(data: Any, segment_ids: Any, num_segments: Any = None, sorted: bool = False) -> Any:
         """`sorted` is a hint that these ops have no use for."""
         ids = as_indices(segment_ids)
         count = hl.maximum(hl.reduce_max(ids) + 1, 0) if num_segments is None else num_segments
-        return op(operand(data), ids, as_length(count))
+        result = op(operand(data), ids, as_length(count))
+        if empty is None or not result.dtype.is_floating:
+            return result
+
+        sizes = hl.math.unsorted_segment_sum(hl.ones_like(ids), ids, as_length(count))
+        return hl.where(along(sizes, result, 0) > 0, result, empty)
 
     return reduce
 
 
 segment_sum = _by_segment(hl.math.unsorted_segment_sum)
 segment_prod = _by_segment(hl.math.unsorted_segment_prod)
-segment_max = _by_segment(hl.math.unsorted_segment_max)
-segment_min = _by_segment(hl.math.unsorted_segment_min)
+segment_max = _by_segment(hl.math.unsorted_segment_max, -math.inf)
+segment_min = _by_segment(hl.math.unsorted_segment_min, math.inf)
 
 
 def top_k(x: Any, k: Any, sorted: bool = True, is_stable: bool = True) -> tuple[Tensor, Tensor]:

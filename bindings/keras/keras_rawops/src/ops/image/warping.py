@@ -36,7 +36,7 @@ def _neighbours(place: Tensor, order: int) -> list[tuple[Tensor, Tensor]]:
 def _sampled(
     batch: Tensor, places: Sequence[Tensor], order: int, fill_mode: str, fill_value: Any
 ) -> Tensor:
-    """All channels of each image at its places, of which there is a tensor for each spatial axis."""
+    """All channels of each image at its places, which have a tensor for each spatial axis."""
     check_choice("fill_mode", fill_mode, FILL_MODES)
     x = widened(floats(batch))
     count, *sides, channels = shape(x)

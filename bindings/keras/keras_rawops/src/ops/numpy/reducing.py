@@ -133,7 +133,7 @@ def average(x: Any, axis: Any = None, weights: Any = None) -> Tensor:
     x, weights = promoted(x, weights, floating=True)
     if rank(weights) != rank(x):
         axes = axes_of(x, axis)
-        if rank(weights) != 1 or len(axes) != 1:
+        if len(axes) != 1 or not weights.shape.is_compatible_with([x.shape[axes[0]]]):
             raise ValueError(f"weights of shape {weights.shape} fit no axis {axis} of {x.shape}")
         weights = hl.broadcast_to(along(weights, x, axes[0]), shape(x))
     return sum(x * weights, axis) / sum(weights, axis)

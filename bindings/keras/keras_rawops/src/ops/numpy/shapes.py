@@ -239,7 +239,8 @@ def pad(x: Any, pad_width: Any, mode: str = "constant", constant_values: Any = N
     check_choice("mode", mode, ["constant", *_BORDERS])
     if constant_values is not None and mode != "constant":
         raise ValueError(
-            f"`constant_values` can only be provided when `mode == 'constant'`, not {mode!r}"
+            "Argument `constant_values` can only be provided when `mode == 'constant'`, but the "
+            f"mode is {mode!r}"
         )
 
     y = operand(x)
