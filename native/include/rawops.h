@@ -957,6 +957,13 @@ const char *ro_model_folder(const ro_model *model);
 /* The tags of each MetaGraph in the file, or NULL past the last. Number 0 is the model's own. */
 const char *ro_model_tags(const ro_model *model, int32_t index);
 
+/*
+ * A vector of strings: the paths in the folder that ro_model_start looks for, for a host that must
+ * fetch them first. The data files of the variables are listed once their index is there. An
+ * asset's path is as the model gives it, so check that it stays inside the folder.
+ */
+ro_tensor *ro_model_files(const ro_model *model);
+
 /* The MetaGraphDef, which has the collections and the object graph. */
 const void *ro_model_meta_graph(const ro_model *model, int64_t *bytes);
 

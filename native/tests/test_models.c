@@ -39,6 +39,18 @@ static void test_listing(const ro_model *model) {
     CHECK_REFUSED(ro_signature_count(model, NULL, RO_ATTRS) < 0, RO_INVALID_ARGUMENT, "part");
 }
 
+static void test_files(const ro_model *model) {
+    const char *const paths[] = {"variables/variables.index",
+                                 "variables/variables.data-00000-of-00001", "assets/words.txt"};
+    ro_tensor *files = ro_model_files(model);
+
+    CHECK(ro_tensor_size(files) == 3);
+    for (int i = 0; i < 3; i++)
+        CHECK(strcmp(ro_tensor_string(files, i, NULL), paths[i]) == 0);
+    CHECK_REFUSED(!ro_model_files((ro_model *)files), RO_INVALID_ARGUMENT, "model");
+    ro_release(files);
+}
+
 static void test_keys(void) {
     ro_model *model = ro_model_load(SESSIONS, NULL);
     ro_tensor *x = filled_vector(10, 2), *z = scalar(1), *out[2];
@@ -186,6 +198,7 @@ static void load_objects(ro_model *unused) {
 }
 
 static void save(ro_model *model) {
+    release_passed(ro_model_files(model));
     passed_with(ro_model_save(model, "saved"));
 }
 
@@ -251,6 +264,8 @@ int main(void) {
     ro_model *objects = ro_model_load(OBJECTS, NULL), *sessions = ro_model_load(SESSIONS, NULL);
     CHECK(objects && sessions);
     test_listing(objects);
+    test_files(objects);
+    test_files(sessions);
     test_keys();
     test_trainable_names(objects, (const char *[]){"b", "w", "calls"}, 3);
     test_trainable_names(sessions, (const char *[]){"w", "text"}, 2);

@@ -4,6 +4,7 @@
  *     open.c        reads the file and picks the MetaGraph
  *     signatures.c  lists its signatures, and call.c runs them
  *     start.c       imports the graph, and runs the model's own saver and init op behind a fence
+ *     files.c       lists the files that it needs
  *     variables.c   finds out which handle each key of the checkpoint goes to
  *     objects.c     gives a host what it needs to rebuild the objects of TensorFlow 2
  *     trainable.c   lists the variables that training may change
@@ -151,6 +152,10 @@ static inline ro_bytes ro_saver_name(const ro_model *model, int32_t number) {
 /* Runs a node behind a fence, with the assets fed, and the saver's file name unless it is NULL. */
 ro_status ro_model_run(const ro_model *model, ro_session *session, const ro_fence *fence,
                        ro_node *target, const char *file_name);
+
+/* files.c. An asset comes without its path. */
+typedef ro_status ro_asset_fn(void *user, ro_asset asset);
+ro_status ro_visit_assets(const ro_model *model, ro_asset_fn *visit, void *user);
 
 /* variables.c */
 ro_status ro_find_holders(ro_model *model, int32_t first_id, int32_t end_id);

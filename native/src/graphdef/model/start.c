@@ -3,9 +3,6 @@
 #include "graphdef/model/model.h"
 #include "run/program.h"
 
-enum { ANY_VALUE = 2 };
-enum { ASSET_TENSOR = 1, ASSET_FILE_NAME = 2, TENSOR_NAME = 1 };
-
 /* ---- Names ---------------------------------------------------------------------------------- */
 
 static ro_node *node_of(const ro_model *model, ro_bytes name, ro_reference *reference) {
@@ -75,36 +72,17 @@ static ro_status locate_asset(const ro_model *model, ro_asset *asset) {
     return asset->path ? RO_OK : ro_failure();
 }
 
-static ro_status add_asset(ro_model *model, ro_message def) {
-    ro_field file_name;
+static ro_status add_asset(void *user, ro_asset listed) {
+    ro_model *model = user;
 
-    RO_TRY(ro_last_field(def, ASSET_FILE_NAME, &file_name));
     RO_TRY(ro_reserve(&model->assets, &model->asset_capacity, model->num_assets + 1LL,
                       sizeof(ro_asset)));
 
     ro_asset *asset = &model->assets[model->num_assets++];
-    *asset = (ro_asset){
-        .tensor_name = ro_field_of(ro_field_of(def, ASSET_TENSOR).body, TENSOR_NAME).body.bytes,
-        .file_name = file_name.body.bytes,
-    };
+    *asset = listed;
     if (locate_asset(model, asset))
         return ro_error_prepend("the asset '%.*s': ", RO_BYTES_ARGS(asset->file_name));
     return RO_OK;
-}
-
-/* Old models list them only in a collection. */
-static ro_status read_assets(ro_model *model) {
-    ro_message meta_graph = model->meta_graph;
-    ro_message listed = ro_model_collection(model, "saved_model_assets", COLLECTION_MESSAGES);
-
-    for (ro_field def; ro_next_field_of(&meta_graph, META_ASSET, &def);)
-        RO_TRY(add_asset(model, def.body));
-    if (model->num_assets > 0)
-        return RO_OK;
-
-    for (ro_field any; ro_next_field_of(&listed, LIST_ITEM, &any);)
-        RO_TRY(add_asset(model, ro_field_of(any.body, ANY_VALUE).body));
-    return listed.status;
 }
 
 /* ---- Running the model's own ops ------------------------------------------------------------ */
@@ -284,7 +262,7 @@ static ro_session *new_session(void) {
 static ro_status start(ro_model *model, ro_session *session, const char *prefix) {
     int32_t first_id, end_id;
 
-    RO_TRY(read_assets(model));
+    RO_TRY(ro_visit_assets(model, add_asset, model));
     if (!(model->session = session ? ro_ref(session) : new_session()) ||
         !(model->nodes = ro_calloc(model->def->nodes.count, sizeof(ro_node *))))
         return ro_failure();
