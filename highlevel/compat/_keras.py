@@ -70,7 +70,7 @@ def spec_on_our_backend() -> ModuleSpec | None:
 
 
 def offer(namespace: dict[str, Any], *parts: str) -> None:
-    """Give a public module `keras` and some parts of it. `dir` omits them, as they need an extra."""
+    """Give a public module `keras` and parts of it. `dir` omits them, as they need an extra."""
     find_other = namespace["__getattr__"]
 
     def find(name: str) -> Any:

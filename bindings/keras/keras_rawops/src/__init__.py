@@ -8,9 +8,9 @@ from . import ops, random, rnn
 from .inference import compute_output_spec
 from .variable import Variable
 
-IS_THREAD_SAFE = (
-    False  # Keras would pass each batch's logs to a thread, which costs more than a step.
-)
+# Or else Keras would pass each batch's logs to a thread, which costs more than a small step.
+IS_THREAD_SAFE = False
+
 SUPPORTS_GRADIENT = True
 SUPPORTS_COMPLEX_DTYPES = False
 SUPPORTS_RAGGED_TENSORS = False
