@@ -101,6 +101,7 @@ def _resources(listed: Sequence[Any]) -> list[Any]:
         else:
             waiting += children(item).values()
             waiting += item.variables() if has_slots(item) else ()
+            waiting += map(unwrapped, getattr(item, "_unsaved_variables", ()))
     return found
 
 

@@ -1,6 +1,7 @@
 """Runs a program of tests/programs. Programs change the mode, so each gets a process."""
 
 import importlib
+import json
 import multiprocessing
 import runpy
 import traceback
@@ -43,3 +44,20 @@ def answers(path):
     if isinstance(result, str):
         raise AssertionError(result)
     return result
+
+
+def assert_as_recorded(answers, path):
+    """Compare a program's answers with those in the file beside it."""
+    record = json.loads(path.with_suffix(".json").read_text())
+    assert answers.keys() >= record["answers"].keys()
+
+    for label, want in record["answers"].items():
+        have = np.asarray(answers[label])
+        dtype = "str" if have.dtype.kind == "U" else have.dtype.name
+        assert (label, dtype, list(have.shape)) == (label, want["dtype"], want["shape"])
+
+        if have.dtype.kind == "f":
+            tolerance = {"rtol": record["rtol"], "atol": record["atol"]}
+            np.testing.assert_allclose(have.ravel(), want["data"], err_msg=label, **tolerance)
+        else:
+            assert have.ravel().tolist() == want["data"], label

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import sys
 import types
 from typing import Any
@@ -36,6 +37,9 @@ def adjust_keras() -> None:
     """Make them. It is called once, while Keras is imported."""
     config.PLUGGABLE_BACKENDS |= {"rawops"}  # Or Keras would ask the environment again and again.
     _adjust_optimizers()
+
+    config._X64_BACKENDS |= {"rawops"}
+    config.set_x64_mode(os.environ.get("KERAS_X64_MODE") or "explicit_x64")
 
     tensorflow = sys.modules.get("tensorflow")
     if tensorflow is None or tensorflow.Tensor is hl.Tensor:

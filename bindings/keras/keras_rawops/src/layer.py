@@ -34,6 +34,8 @@ class BackendLayer(Trackable):
     """The base of every layer and model."""
 
     weights: list[Any]
+    variables: list[Any]
+    metrics_variables: list[Any]
 
     def _checkpoint_children(self) -> dict[str, object]:
         children = attributes_with_state(self)
@@ -51,3 +53,8 @@ class BackendLayer(Trackable):
 
     def _module_members(self) -> list[Any]:
         return self.weights
+
+    @property
+    def _unsaved_variables(self) -> list[Any]:
+        """A step also changes seeds and metrics, so a transaction takes those too."""
+        return [*self.variables, *self.metrics_variables]
