@@ -21,7 +21,7 @@ CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPI
 	$(if $(shell command -v ninja),-G Ninja) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
 
-export PYTHONPATH := $(CURDIR)
+export PYTHONPATH := $(CURDIR):$(CURDIR)/bindings/keras
 MAKEFLAGS += --no-print-directory
 
 # $(call compile,SOURCE,FOLDER,FLAGS) configures FOLDER once, builds, and prints only problems.
@@ -35,7 +35,7 @@ endef
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help venv build link generate dist clean demo bench bench-sweep scaling bench-ray test \
-	test-slow test-peers test-ray test-asan test-tsan test-clang test-arm test-embed test-wheel \
+	test-slow test-peers test-keras test-ray test-asan test-tsan test-clang test-arm test-embed test-wheel \
 	test-release coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
 
 help: ## List the targets
@@ -96,6 +96,9 @@ test-slow: link needs-test ## Run the Python tests that `make test` leaves out
 
 test-peers: link needs-test needs-peers ## Compare with TensorFlow and PyTorch
 	$(PYTHON) -m pytest -q tests/peers
+
+test-keras: build ## Test the Keras backend, in an environment without TensorFlow
+	sh tools/test_keras.sh $(PYTHON)
 
 test-ray: link needs-test needs-ray ## Test sharded tables on Ray, in a network of their own
 	sh tools/isolated.sh $(PYTHON) -m pytest -q tests/cluster

@@ -49,6 +49,7 @@ install)
     ;;
 link)
     # A .venv that is a link belongs to another checkout.
-    [ -L .venv ] || pwd >"$(.venv/bin/python -c 'import site; print(site.getsitepackages()[0])')/rawops.pth"
+    [ -L .venv ] || printf '%s\n' "$PWD" "$PWD/bindings/keras" \
+        >"$(.venv/bin/python -c 'import site; print(site.getsitepackages()[0])')/rawops.pth"
     ;;
 esac

@@ -16,14 +16,14 @@ shift 3
 
 bash tools/copy_tree.sh "$folder/tree"
 cd "$folder/tree"
-rm -r rawops highlevel
+rm -r rawops highlevel bindings/keras
 
 ../venv/bin/rawops --version
 "$python" - <<END
 import pathlib, platform, sys
-import cffi, highlevel, numpy, rawops
+import cffi, highlevel, keras_rawops, numpy, rawops
 
-for package in (highlevel, rawops):
+for package in (highlevel, keras_rawops, rawops):
     folder = pathlib.Path(package.__file__).parent
     assert folder.is_relative_to(sys.prefix), folder
     assert (folder / "py.typed").exists()

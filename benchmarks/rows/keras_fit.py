@@ -55,7 +55,7 @@ def prepared(backend: str, hidden: Layers, shape: tuple[int, ...]) -> Callable[[
 
 def _timings(backend: str, hidden: Layers, shape: tuple[int, ...], loss: float) -> Iterator[float]:
     epoch = prepared(backend, hidden, shape)
-    if not np.isclose(first := epoch(), loss, rtol=1e-2):
+    if not np.isclose(first := epoch(), loss, rtol=1e-3):
         raise AssertionError(f"the first epoch's loss is {first}, which is wrong")
 
     while True:
@@ -77,7 +77,7 @@ def _row(title: str, goal: float, hidden: Layers, shape: tuple[int, ...], loss: 
 
 
 ROWS = [
-    _row("64-128-64-10 network", 2, _dense, (64,), 0),
-    _row("LSTM of 32 over 20 steps", 1, _recurrent, (20, 16), 0),
-    _row("two convolutions, 28x28", 1, _convolutional, (28, 28, 1), 0),
+    _row("64-128-64-10 network", 2, _dense, (64,), 2.0501),
+    _row("LSTM of 32 over 20 steps", 1, _recurrent, (20, 16), 2.2753),
+    _row("two convolutions, 28x28", 1, _convolutional, (28, 28, 1), 2.2981),
 ]

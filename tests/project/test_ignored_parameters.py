@@ -6,6 +6,8 @@ from pathlib import Path
 import rawops
 
 ROOT = Path(rawops.__file__).parents[1]  # The checkout, or where the wheel was installed.
+# The backend for Keras lies beside them in the wheel, and under `bindings` in the checkout.
+PACKAGES = [ROOT / name for name in ("highlevel", "rawops", "keras_rawops", "bindings/keras")]
 
 # For each reason, the parameters that it excuses, and the functions that take each.
 HARMLESS = {
@@ -92,6 +94,14 @@ HARMLESS = {
         "run_context": "after_run before_run",
         "session": "after_create_session",
     },
+    "Keras passes it to every backend, and another argument or the one device settles it": {
+        "assume_unique": "isin",
+        "input_length": "rnn",
+        "is_stable": "top_k",
+        "regularization_losses": "compiled_loss",
+        "sorted": "reduce",
+        "synchronized": "moments",
+    },
     "a real number is its own conjugate": {"conjugate": "matrix_transpose transpose"},
     "a partitioned variable is initialized whole": {"support_partition": "Constant"},
     "it names a node, and none is made": {
@@ -136,7 +146,7 @@ def ignored_in(node, owner=None):
 
 
 def test_only_harmless_parameters_are_ignored():
-    sources = [path for name in ("highlevel", "rawops") for path in (ROOT / name).rglob("*.py")]
+    sources = [path for folder in PACKAGES for path in folder.rglob("*.py")]
     found = {pair for path in sources for pair in ignored_in(ast.parse(path.read_text()))}
     listed = {
         (parameter, function)

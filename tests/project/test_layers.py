@@ -74,9 +74,11 @@ IMPORTERS = {
     "rawops._native": ["rawops._binding"],
     "rawops._commands": ["rawops._commands", "rawops.__main__"],
     "rawops._runtime": ["rawops._runtime", "highlevel"],
-    "highlevel": ["highlevel"],
+    "highlevel": ["highlevel", "keras_rawops"],
     "highlevel.compat": ["highlevel.compat"],
     "highlevel.distribute": ["highlevel.distribute", "highlevel.__init__"],
+    "keras": ["keras_rawops"],
+    "keras_rawops": ["keras_rawops"],
     "ray": ["highlevel.distribute"],
     "tensorflow": [],
 }
@@ -89,6 +91,8 @@ def is_in(module, *packages):
 def may_import(user, module):
     is_private = module.startswith("rawops._") and not module.startswith("rawops.__")
     if is_private and not is_in(module, "rawops._runtime") and not is_in(user, "rawops"):
+        return False
+    if re.match(r"highlevel.*\._(?!for_keras)", module) and not is_in(user, "highlevel"):
         return False
     return all(is_in(user, *users) for name, users in IMPORTERS.items() if is_in(module, name))
 
@@ -104,11 +108,11 @@ def imports(text, package):
                 yield ".".join(filter(None, [*base, node.module, alias.name]))
 
 
-@pytest.mark.parametrize("package", ["rawops", "highlevel"])
+@pytest.mark.parametrize("package", ["rawops", "highlevel", "bindings/keras/keras_rawops"])
 def test_python_imports_nothing_from_above_and_nothing_private_from_below(package):
     against = []
     for path in sorted((ROOT / package).rglob("*.py")):
-        parts = path.relative_to(ROOT).with_suffix("").parts
+        parts = path.relative_to((ROOT / package).parent).with_suffix("").parts
         user = ".".join(parts)
         used = imports(path.read_text(), parts[:-1])
         against += [(user, module) for module in used if not may_import(user, module)]
@@ -139,6 +143,7 @@ def test_a_wrong_include_is_found(folder, header):
         ("rawops._graphs.graph", "from .._native import lib"),
         ("highlevel.nn", "from rawops import _binding"),
         ("highlevel._ops.making", "from ..compat import v1"),
+        ("keras_rawops.src.layer", "from highlevel._state import variable"),
         ("highlevel.train._saver", "import ray.data"),
     ],
 )

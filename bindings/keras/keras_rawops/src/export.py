@@ -10,7 +10,7 @@ from keras.src.export.export_utils import make_input_spec
 from keras.src.utils.io_utils import print_msg
 
 import highlevel as hl
-from highlevel._state.trackable import unwrapped
+from highlevel._for_keras import unwrapped
 
 from .tensors import as_dtype
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from highlevel._state.trackable import Trackable
+from highlevel._for_keras import Trackable
 
 # Keras lists a layer's state in these, whether or not another attribute names it.
 _SUBLAYERS = ("_layers",)

@@ -11,9 +11,7 @@ from keras.src.backend.common.name_scope import name_scope
 from keras.src.optimizers.base_optimizer import BaseOptimizer
 
 import highlevel as hl
-from highlevel._state.slots import Step, report_new_state
-from highlevel._state.trackable import unwrapped
-from highlevel.optimizers._optimizer import building
+from highlevel._for_keras import Step, building, report_new_state, unwrapped
 
 from .layer import attributes_with_state
 from .tensors import cast

@@ -189,6 +189,6 @@ def bidirectional_lstm(*args: Any, **kwargs: Any) -> NoReturn:
 bidirectional_gru = bidirectional_lstm
 
 
-def cudnn_ok(*args: Any, **kwargs: Any) -> bool:
+def cudnn_ok(*_args: Any, **_kwargs: Any) -> bool:
     """There is no GPU."""
     return False
