@@ -3,7 +3,7 @@
 from ..row import Code, Row, Work, floats, indices
 from .training import layer
 
-GOALS = (0.7, None)
+GOALS = (0.9, None)
 
 # Each window of 3 x 3 pixels, with SAME padding: [batch, height, width, channels, 3, 3].
 NUMPY_WINDOWS = """

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..row import Row
 
-GOALS = (0.7, None)
+GOALS = (0.9, None)
 
 
 def cholesky(*shape: int) -> Row:
