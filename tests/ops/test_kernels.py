@@ -148,3 +148,27 @@ def test_products(sizes, flips, dtype):
 
     found = on_any_threads(lambda: tf.matmul(left, right, "a" in flips, "b" in flips))
     np.testing.assert_allclose(found, a @ b, rtol=100 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("flips", ["", "a", "b", "ab"])
+@pytest.mark.parametrize(
+    "sizes", [(70, 601, 45), (1, 30, 260), (33, 258, 1), (5, 1, 3), (2, 0, 2)]
+)
+def test_products_of_bfloat16_are_summed_in_float32(sizes, flips):
+    random = np.random.default_rng(0)
+    a, b = (random.integers(-9, 10, (2, *shape)).astype("f") for shape in (sizes[:2], sizes[1:]))
+    left, right = (
+        tf.cast(x.swapaxes(1, 2) if name in flips else x, tf.bfloat16)
+        for name, x in (("a", a), ("b", b))
+    )
+
+    found = on_any_threads(
+        lambda: tf.cast(tf.matmul(left, right, "a" in flips, "b" in flips), tf.float32)
+    )
+    np.testing.assert_array_equal(found, tf.cast(tf.cast(a @ b, tf.bfloat16), tf.float32))
+
+
+def test_an_infinity_at_the_end_of_a_dot_product_counts_once():
+    a = np.ones((5, 70), np.float32)
+    a[:, 60] = np.inf
+    assert np.isposinf(tf.matmul(a, np.ones((70, 2), np.float32))).all()

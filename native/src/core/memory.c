@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/pages.h"
+#include "core/stock.h"
 #include "os/process.h"
 
 static struct {
@@ -105,8 +106,19 @@ static bool uses_pages(uint64_t bytes) {
 #endif
 }
 
+/* A sanitizer would miss the use of a block that is idle in a stock. */
+#ifdef RO_SANITIZED
+enum { USES_STOCK = false };
+#else
+enum { USES_STOCK = true };
+#endif
+
 void *ro_buffer_alloc(uint64_t bytes) {
-    return uses_pages(bytes) ? checked(ro_pages_alloc(bytes), bytes) : ro_alloc(bytes);
+    if (uses_pages(bytes))
+        return checked(ro_pages_alloc(bytes), bytes);
+
+    void *block = ro_stock_take(bytes);
+    return block ? block : ro_alloc(bytes);
 }
 
 void ro_buffer_discard(void *part, size_t bytes) {
@@ -122,6 +134,6 @@ void *ro_buffer_extend(void *block, size_t bytes, uint64_t new_bytes) {
 void ro_buffer_free(void *block, size_t bytes) {
     if (block && uses_pages(bytes))
         ro_pages_free(block, bytes);
-    else
+    else if (block && !(USES_STOCK && ro_stock_put(block, bytes)))
         ro_free(block);
 }

@@ -38,6 +38,8 @@ static struct {
     alignas(64) atomic_int helping;
 } pool;
 
+static _Thread_local int32_t own_seat;
+
 static void relax(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
@@ -82,7 +84,7 @@ static void wait_for_news(unsigned seen, bool spin) {
 }
 
 static void *serve(void *own_share) {
-    int32_t seat = (int32_t)((share *)own_share - pool.shares);
+    int32_t seat = own_seat = (int32_t)((share *)own_share - pool.shares);
     bool wanted = true;
 
     while (!atomic_load(&pool.stopping)) {
@@ -153,6 +155,10 @@ void ro_pool_run(int32_t threads, int64_t count, int64_t grain, ro_task *task, v
             ro_thread_yield();
     }
     atomic_store(&pool.busy, false);
+}
+
+int32_t ro_pool_seat(int32_t threads) {
+    return threads > 1 ? own_seat % threads : 0;
 }
 
 typedef struct copy_job {

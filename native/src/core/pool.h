@@ -29,6 +29,9 @@ static inline void ro_parallel_for(int32_t threads, int64_t count, int64_t grain
         task(argument, 0, count);
 }
 
+/* For a task's scratch space: a number below the job's `threads` that none of the others has. */
+int32_t ro_pool_seat(int32_t threads);
+
 /* The grain for items that each move about `item_bytes` bytes. */
 static inline int64_t ro_grain(int64_t item_bytes) {
     return ro_max(RO_GRAIN_BYTES / ro_max(item_bytes, 1), 1);

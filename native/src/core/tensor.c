@@ -25,10 +25,11 @@ static void destroy_tensor(void *object) {
 
     if (tensor->base) {
         ro_unref(tensor->base);
-        ro_free(tensor);
+        ro_buffer_free(tensor, block_bytes(tensor->shape.rank, 0));
         return;
     }
 
+    ro_unsettle(tensor);
     if (ro_dtype_in(tensor->dtype, RO_OBJECTS)) {
         for (int64_t i = 0; i < tensor->size; i++)
             ro_unref(((void **)tensor->data)[i]);
@@ -57,6 +58,8 @@ static ro_tensor *new_block(ro_dtype dtype, ro_shape shape, int64_t size, int64_
     tensor->data = data;
     tensor->base = NULL;
     tensor->dtype = dtype;
+    atomic_init(&tensor->version, 0);
+    atomic_init(&tensor->forms, NULL);
     return tensor;
 }
 

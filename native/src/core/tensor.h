@@ -16,6 +16,10 @@ struct ro_tensor {
     void *data;
     void *base; /* What owns `data`: another tensor, a loan, or NULL for this one. */
     ro_dtype dtype;
+
+    /* See derived.h. */
+    _Atomic uint64_t version;
+    _Atomic(void *) forms;
 };
 
 extern const ro_class ro_tensor_class;
@@ -63,10 +67,27 @@ static inline bool ro_tensor_is_lent(const ro_tensor *tensor) {
     return tensor->base && !ro_is(tensor->base, &ro_tensor_class);
 }
 
-/* Whether nobody but the caller can see the elements, so that it may write them. */
+void ro_drop_forms(ro_tensor *tensor);
+
+/* Forgets what was derived from the elements of a tensor that no other thread can reach. */
+static inline void ro_unsettle(const ro_tensor *tensor) {
+    ro_tensor *own = (ro_tensor *)tensor;
+
+    atomic_store_explicit(&own->version, 0, memory_order_relaxed);
+    if (atomic_load_explicit(&own->forms, memory_order_relaxed))
+        ro_drop_forms(own);
+}
+
+/* Whether nobody but the caller can see the elements. If so, they count as written from now on. */
 static inline bool ro_tensor_is_writable(const ro_tensor *tensor) {
-    return ro_is_unique(tensor) &&
-           (!tensor->base || (!ro_tensor_is_lent(tensor) && ro_is_unique(tensor->base)));
+    if (!ro_is_unique(tensor) || ro_tensor_is_lent(tensor) ||
+        (tensor->base && !ro_is_unique(tensor->base)))
+        return false;
+
+    if (tensor->base)
+        ro_unsettle(tensor->base);
+    ro_unsettle(tensor);
+    return true;
 }
 
 /* Element `index` of a tensor of an integer dtype. */

@@ -4,6 +4,7 @@
  */
 #include "kernels/convolution.h"
 
+#include "core/derived.h"
 #include "kernels/matmul.h"
 #include "kernels/move.h"
 #include "kernels/reduce.h"
@@ -41,9 +42,9 @@ static ro_status multiply(const ro_convolution *conv, ro_matmul_options options,
     for (int32_t i = 0; i < 3; i++) {
         dims[i][0] = tensors[i]->size / widths[i];
         dims[i][1] = widths[i];
-        ro_stack_view(&matrices[i], tensors[i]->dtype, (ro_shape){2, dims[i]}, tensors[i]->size,
-                      tensors[i]->data);
+        ro_reshaped_view(&matrices[i], tensors[i], (ro_shape){2, dims[i]});
     }
+    options.epilogue = conv->epilogue;
     return ro_matmul(&options, &matrices[0], &matrices[1], &matrices[2], conv->threads);
 }
 
@@ -64,7 +65,8 @@ static ro_status slide(ro_window_work work, const ro_convolution *conv, ro_tenso
     if (repeated != x)
         ro_copy_strided(x->dtype, shape, repeated->data, (int64_t[]){conv->outputs, 1}, x->data,
                         (int64_t[]){1, 0}, conv->threads);
-    ro_slide(work, &conv->window, conv->groups * conv->outputs, to, repeated, other, conv->threads);
+    ro_slide(work, &conv->window, conv->groups * conv->outputs, to, repeated, other,
+             work == RO_DEPTHWISE ? ro_take_epilogue(conv->epilogue, to) : NULL, conv->threads);
     ro_unref(repeated);
     return RO_OK;
 }
@@ -165,7 +167,8 @@ static phase find_phase(const ro_convolution *conv, int64_t number) {
                  conv->groups,
                  conv->outputs,
                  conv->inputs,
-                 conv->threads},
+                 conv->threads,
+                 conv->epilogue},
         .input_strides = {[4] = 1},
         .weight_strides = {[3] = 1, conv->outputs, conv->groups * conv->outputs},
     };
@@ -236,7 +239,7 @@ static ro_status convolve_phase(const phase *p, ro_tensor *dx, const ro_tensor *
 /* The gradient of the repeated channels that `slide` makes, summed over the repeats. */
 static ro_status convolve_to_repeats(const ro_convolution *conv, ro_tensor *dx,
                                      const ro_tensor *filter, const ro_tensor *dy) {
-    ro_convolution wide = {conv->window, conv->groups * conv->outputs, 1, 1, conv->threads};
+    ro_convolution wide = {conv->window, conv->groups * conv->outputs, 1, 1, conv->threads, NULL};
     ro_tensor *repeats = ro_tensor_alloc(dx->dtype, RO_MATRIX(dx->size, conv->outputs));
     ro_status status = repeats ? ro_convolve_to_input(&wide, repeats, filter, dy) : ro_failure();
 

@@ -6,12 +6,14 @@
 #ifndef RO_KERNELS_CONVOLUTION_H
 #define RO_KERNELS_CONVOLUTION_H
 
+#include "kernels/epilogue.h"
 #include "kernels/window.h"
 
 typedef struct ro_convolution {
     ro_window window;
     int64_t groups, inputs, outputs; /* The last two count the channels of one group. */
     int32_t threads;
+    ro_epilogue *epilogue; /* Or NULL. */
 } ro_convolution;
 
 /* Each of these fills its first tensor. */

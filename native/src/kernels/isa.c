@@ -35,6 +35,14 @@ RO_ON_LOAD static void choose_isa(void) {
     }
 }
 
+bool ro_multiplies_bfloat16(void) {
+#ifdef RO_WIDE_VECTORS
+    return ro_active_isa == RO_ISA_AVX512 && __builtin_cpu_supports("avx512bf16");
+#else
+    return false;
+#endif
+}
+
 ro_status ro_check_isa_setting(void) {
     return is_misnamed ? ro_invalid("RAWOPS_ISA must be baseline, avx2 or avx512") : RO_OK;
 }

@@ -14,6 +14,9 @@ typedef enum ro_isa { RO_ISA_BASELINE, RO_ISA_AVX2, RO_ISA_AVX512, RO_ISA_COUNT 
 /* Chosen when the library loads. */
 extern ro_isa ro_active_isa;
 
+/* Whether the set is AVX-512, and the CPU also has its extension for bfloat16. */
+bool ro_multiplies_bfloat16(void);
+
 /* Refuses a RAWOPS_ISA that named no set then, since loading has no way to fail. */
 ro_status ro_check_isa_setting(void);
 

@@ -1,7 +1,6 @@
 /* Running a product as matmul_plan.h cuts it. */
 #include "kernels/matmul.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #ifdef RO_CBLAS
@@ -13,6 +12,8 @@
 #include "kernels/arithmetic.h"
 #include "kernels/convert.h"
 #include "kernels/matmul_plan.h"
+#include "kernels/pairs.h"
+#include "kernels/panels.h"
 #include "kernels/walk.h"
 
 /* The part of a matrix that starts at an element. */
@@ -57,6 +58,7 @@ static void multiply_packing_a(const ro_matmul_job *job, const ro_product *slice
                                int64_t panel_stride, char *scratch) {
     ro_product strip = *slice;
 
+    strip.next_panel = NULL;
     for (int64_t first = 0; first < slice->rows; first += RO_PACKED_ROWS) {
         int64_t rows = ro_min(RO_PACKED_ROWS, slice->rows - first);
 
@@ -74,15 +76,20 @@ static void multiply_packing_a(const ro_matmul_job *job, const ro_product *slice
     }
 }
 
+static void multiply_panels(const ro_matmul_job *job, const ro_product *slice, int64_t panel_stride,
+                            char *scratch) {
+    if (job->packs_a)
+        multiply_packing_a(job, slice, panel_stride, scratch + job->b_scratch_bytes);
+    else
+        job->multiplier->by_tiles(slice, panel_stride);
+}
+
 static void multiply_packed(const ro_matmul_job *job, ro_product slice, char *scratch) {
     int64_t width = job->multiplier->tile_columns;
 
     job->multiplier->pack(scratch, &slice.b, slice.depth, slice.columns);
     slice.b = (ro_matrix){scratch, width, 1};
-    if (job->packs_a)
-        multiply_packing_a(job, &slice, slice.depth * width, scratch + job->b_scratch_bytes);
-    else
-        job->multiplier->by_tiles(&slice, slice.depth * width);
+    multiply_panels(job, &slice, slice.depth * width, scratch);
 }
 
 /* Only a last, partial panel is packed, since reading it whole would run past the end of b. */
@@ -90,7 +97,8 @@ static void multiply_in_place(const ro_matmul_job *job, ro_product slice, char *
     int64_t width = job->multiplier->tile_columns, rest = slice.columns & (width - 1);
 
     slice.columns -= rest;
-    job->multiplier->by_tiles(&slice, width);
+    if (slice.columns > 0)
+        job->multiplier->by_tiles(&slice, width);
     if (rest > 0) {
         slice.b = from(job, slice.b, 0, slice.columns);
         slice.c = from(job, slice.c, 0, slice.columns);
@@ -125,7 +133,15 @@ static void multiply_by_system(const ro_matmul_job *job, const ro_product *p) {
 }
 #endif
 
-static void multiply_slice(const ro_matmul_job *job, const ro_product *slice, char *scratch) {
+/* The slice's b starts at row `k` and `column` of the whole. */
+static void multiply_slice(const ro_matmul_job *job, ro_product *slice, int64_t k, int64_t column,
+                           char *scratch) {
+    if (job->panels) {
+        int64_t stride = ro_use_panels(slice, job->panels, &job->whole, job->dtype, k, column);
+        multiply_panels(job, slice, stride, scratch);
+        return;
+    }
+
     switch (job->method) {
     case RO_BY_PACKING: multiply_packed(job, *slice, scratch); break;
     case RO_IN_PLACE: multiply_in_place(job, *slice, scratch); break;
@@ -161,7 +177,8 @@ static void multiply_patch(const ro_matmul_job *job, int64_t index, char *scratc
         p.b = from(job, b, k, 0);
         p.depth = ro_min(job->slice, job->whole.depth - k);
         p.accumulates = k > 0;
-        multiply_slice(job, &p, scratch);
+        p.epilogue = k + p.depth == job->whole.depth ? job->epilogue : NULL;
+        multiply_slice(job, &p, k, column, scratch);
     } while ((k += job->slice) < job->whole.depth);
 }
 
@@ -174,7 +191,7 @@ static void multiply_whole_slice(const ro_matmul_job *job, int64_t index, char *
     p.depth = ro_min(job->slice, p.depth - k);
     if (index > 0)
         p.c.data = job->slice_sums + (index - 1) * job->sum_bytes;
-    multiply_slice(job, &p, scratch);
+    multiply_slice(job, &p, k, 0, scratch);
 }
 
 static void add_slice_sums(const ro_matmul_job *job) {
@@ -186,26 +203,23 @@ static void add_slice_sums(const ro_matmul_job *job) {
             (int64_t[]){job->size, job->size, job->size}, job->whole.rows * job->whole.columns);
 }
 
-/* The pool's items are workers, each with its own scratch space. */
-static void work(void *argument, int64_t worker, int64_t end_worker) {
-    ro_matmul_job *job = argument;
-    char *scratch = job->scratch + worker * job->scratch_bytes;
-    int64_t first;
+static void multiply_patches(void *argument, int64_t begin, int64_t end) {
+    const ro_matmul_job *job = argument;
+    char *scratch = job->scratch + ro_pool_seat(job->workers) * job->scratch_bytes;
 
-    (void)end_worker;
-    while ((first = atomic_fetch_add(&job->next_patch, job->patches_per_turn)) < job->patches) {
-        for (int64_t i = first; i < ro_min(first + job->patches_per_turn, job->patches); i++)
-            (job->patches_are_slices ? multiply_whole_slice : multiply_patch)(job, i, scratch);
-    }
+    for (int64_t i = begin; i < end; i++)
+        (job->patches_are_slices ? multiply_whole_slice : multiply_patch)(job, i, scratch);
 }
 
-static ro_status multiply(const ro_matmul_options *options, ro_tensor *product, const ro_tensor *a,
-                          const ro_tensor *b, int32_t threads) {
+/* `dtype` chooses the multiplier. */
+static ro_status multiply(ro_dtype dtype, const ro_matmul_options *options, ro_tensor *product,
+                          const ro_tensor *a, const ro_tensor *b, int32_t threads) {
     ro_matmul_job job;
 
-    ro_matmul_describe(&job, options, product, a, b);
+    ro_matmul_describe(&job, ro_multiplier_for(dtype), options, product, a, b);
 #ifdef RO_CBLAS
-    if (suits_system(&job)) { /* It takes whole matrices, and has threads of its own. */
+    if (dtype == job.dtype &&
+        suits_system(&job)) { /* It takes whole matrices, and has threads of its own. */
         job.method = RO_BY_SYSTEM;
         job.slice = job.patch_rows = job.patch_columns = INT32_MAX;
         job.patches_down = job.patches_across = 1;
@@ -215,23 +229,43 @@ static ro_status multiply(const ro_matmul_options *options, ro_tensor *product, 
     }
 #endif
 
-    int64_t workers = ro_matmul_plan(&job, threads);
+    ro_matmul_plan(&job, b, threads);
+    if ((job.method == RO_BY_PACKING || job.method == RO_IN_PLACE) && !job.patches_are_slices &&
+        job.whole.c.column_stride == 1)
+        job.epilogue = ro_take_epilogue(options->epilogue, product);
+
     char on_stack[4096];
     size_t bytes =
-        workers * job.scratch_bytes + (job.patches - 1) * job.sum_bytes + RO_SCRATCH_ALIGNMENT;
+        job.workers * job.scratch_bytes + (job.patches - 1) * job.sum_bytes + RO_SCRATCH_ALIGNMENT;
     char *block = bytes <= sizeof on_stack ? on_stack : ro_buffer_alloc(bytes);
     if (!block)
         return ro_failure();
 
     job.scratch = block + (-(uintptr_t)block & (RO_SCRATCH_ALIGNMENT - 1));
-    job.slice_sums = job.scratch + workers * job.scratch_bytes;
-    ro_parallel_for(threads, workers, 1, work, &job);
+    job.slice_sums = job.scratch + job.workers * job.scratch_bytes;
+    ro_parallel_for(job.workers, job.patches, 1, multiply_patches, &job);
     if (job.patches_are_slices)
         add_slice_sums(&job);
 
     if (block != on_stack)
         ro_buffer_free(block, bytes);
     return RO_OK;
+}
+
+static ro_status multiply_pairs(const ro_matmul_options *options, ro_tensor *product,
+                                const ro_tensor *a, const ro_tensor *b, int32_t threads) {
+    ro_pairs left = {0}, right = {0};
+    ro_tensor *sums = NULL;
+
+    if (ro_pair(&left, a, !options->transpose_a, threads) == RO_OK &&
+        ro_pair(&right, b, options->transpose_b, threads) == RO_OK)
+        sums = ro_stand_in(product, RO_FLOAT32);
+
+    ro_status status = sums ? multiply(RO_BFLOAT16, options, sums, &left.view, &right.view, threads)
+                            : ro_failure();
+    ro_unref(left.owned);
+    ro_unref(right.owned);
+    return ro_hand_back(status, product, sums, threads);
 }
 
 /* Integers wrap, so their low bits are the same in any wider dtype, signed or not. */
@@ -246,12 +280,15 @@ ro_status ro_matmul(const ro_matmul_options *options, ro_tensor *product, const 
     ro_dtype dtype = dtype_of_sums(product->dtype);
 
     if (a->dtype == dtype && b->dtype == dtype && product->dtype == dtype)
-        return multiply(options, product, a, b, threads);
+        return multiply(dtype, options, product, a, b, threads);
+    if (a->dtype == RO_BFLOAT16 && b->dtype == RO_BFLOAT16 && dtype == RO_FLOAT32 && a->size > 0 &&
+        ro_multiplier_for(RO_BFLOAT16))
+        return multiply_pairs(options, product, a, b, threads);
 
     ro_tensor *left = ro_converted(a, dtype, threads);
     ro_tensor *right = left ? ro_converted(b, dtype, threads) : NULL;
     ro_tensor *sums = right ? ro_stand_in(product, dtype) : NULL;
-    ro_status status = sums ? multiply(options, sums, left, right, threads) : ro_failure();
+    ro_status status = sums ? multiply(dtype, options, sums, left, right, threads) : ro_failure();
 
     ro_unref(left);
     ro_unref(right);

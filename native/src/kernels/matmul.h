@@ -2,10 +2,11 @@
 #ifndef RO_KERNELS_MATMUL_H
 #define RO_KERNELS_MATMUL_H
 
-#include "core/tensor.h"
+#include "kernels/epilogue.h"
 
 typedef struct ro_matmul_options {
     bool transpose_a, transpose_b;
+    ro_epilogue *epilogue; /* Or NULL. */
 } ro_matmul_options;
 
 /*

@@ -1,6 +1,7 @@
 #include "kernels/matmul_plan.h"
 
 #include "core/pool.h"
+#include "kernels/panels.h"
 
 enum {
     SLICE_DEPTH = 256,      /* A tile's rows of a stay in the first cache, */
@@ -20,7 +21,20 @@ enum {
 
 const ro_multiplier *ro_multiplier_for(ro_dtype dtype) {
     static const ro_multiplier_table *const tables[RO_ISA_COUNT] = RO_EACH_ISA(ro_multiplier_table);
+
+    if (dtype == RO_BFLOAT16)
+        return ro_multiplies_bfloat16() ? tables[ro_active_isa]->of_pairs : NULL;
     return tables[ro_active_isa]->by_dtype[dtype];
+}
+
+int64_t ro_even_slice(int64_t depth, int64_t most, int64_t unit, int64_t least) {
+    if (depth <= most)
+        return ro_max(depth, 1);
+
+    int64_t slice = ro_round_up(ro_ceil_div(depth, ro_ceil_div(depth, most)), unit);
+    while (depth % slice != 0 && depth % slice < least)
+        slice += unit;
+    return slice;
 }
 
 static ro_matrix matrix_in(const ro_tensor *tensor, bool transpose) {
@@ -28,14 +42,15 @@ static ro_matrix matrix_in(const ro_tensor *tensor, bool transpose) {
     return transpose ? ro_transposed(matrix) : matrix;
 }
 
-void ro_matmul_describe(ro_matmul_job *job, const ro_matmul_options *options, ro_tensor *product,
-                        const ro_tensor *a, const ro_tensor *b) {
+void ro_matmul_describe(ro_matmul_job *job, const ro_multiplier *multiplier,
+                        const ro_matmul_options *options, ro_tensor *product, const ro_tensor *a,
+                        const ro_tensor *b) {
     ro_product *whole = &job->whole;
     bool transpose_a = options->transpose_a;
 
     *job = (ro_matmul_job){
         .options = options,
-        .multiplier = ro_multiplier_for(product->dtype),
+        .multiplier = multiplier,
         .dtype = product->dtype,
         .size = ro_sizeof(product->dtype),
     };
@@ -97,12 +112,17 @@ static void choose_method(ro_matmul_job *job) {
     job->packs_a = job->method == RO_BY_PACKING && p->a.column_stride != 1 &&
                    p->rows > RO_PACKED_ROWS && p->columns > job->multiplier->tile_columns;
 
-    /* Slices of even depth, with no sliver at the end. */
-    if (p->depth > job->slice)
-        job->slice =
-            ro_round_up(ro_ceil_div(p->depth, ro_ceil_div(p->depth, job->slice)), STREAM_DEPTH);
-    else
-        job->slice = ro_max(p->depth, 1);
+    job->slice = ro_even_slice(p->depth, job->slice, STREAM_DEPTH,
+                               job->slice == DOT_DEPTH ? job->multiplier->tile_columns : 0);
+}
+
+/* Whether tiles should read a kept copy of all of b. It changes no sum. */
+static bool suits_panels(const ro_matmul_job *job, const ro_tensor *b) {
+    const ro_product *p = &job->whole;
+
+    return p->b.data == b->data && p->a.data != b->data && ro_shape_size(job->b_batch) == 1 &&
+           (job->method == RO_BY_PACKING ||
+            (job->method == RO_IN_PLACE && ro_tensor_bytes(b) <= CACHED_BYTES));
 }
 
 static double count_work(const ro_matmul_job *job) {
@@ -136,7 +156,6 @@ static bool cut_slices(ro_matmul_job *job, int64_t workers) {
     job->sum_bytes = ro_round_up(p->rows * p->columns * job->size, RO_SCRATCH_ALIGNMENT);
     job->patches = slices;
     job->patches_are_slices = true;
-    job->patches_per_turn = ro_ceil_div(slices, slices < 8 * workers ? workers : 4 * workers);
     return true;
 }
 
@@ -159,13 +178,13 @@ static void cut_patches(ro_matmul_job *job, int64_t workers) {
     job->patches_down = ro_ceil_div(p->rows, job->patch_rows);
     job->patches_across = ro_ceil_div(p->columns, job->patch_columns);
     job->patches = matrices * job->patches_down * job->patches_across;
-    job->patches_per_turn = ro_max(job->patches / (8 * workers), 1);
 }
 
 static void size_scratch(ro_matmul_job *job) {
-    int64_t columns = job->method == RO_BY_PACKING ? job->patch_columns
-                      : job->method == RO_IN_PLACE ? job->multiplier->tile_columns
-                                                   : DOT_ROWS;
+    int64_t columns = job->panels                    ? 0
+                      : job->method == RO_BY_PACKING ? job->patch_columns
+                      : job->method == RO_IN_PLACE   ? job->multiplier->tile_columns
+                                                     : DOT_ROWS;
     int64_t rows = job->packs_a ? RO_PACKED_ROWS : 0;
 
     job->b_scratch_bytes = ro_round_up(job->slice * columns * job->size, RO_SCRATCH_ALIGNMENT);
@@ -178,12 +197,14 @@ static int64_t count_workers(const ro_matmul_job *job, int32_t threads) {
     return work >= (double)threads * THREAD_WORK ? threads : ro_max((int64_t)work / THREAD_WORK, 1);
 }
 
-int64_t ro_matmul_plan(ro_matmul_job *job, int32_t threads) {
+void ro_matmul_plan(ro_matmul_job *job, const ro_tensor *b, int32_t threads) {
     int64_t workers = count_workers(job, ro_min(threads, RO_MAX_THREADS));
 
     choose_method(job);
+    if (suits_panels(job, b))
+        job->panels = ro_kept_panels(b, &job->whole, threads);
     if (!cut_slices(job, workers))
         cut_patches(job, workers);
     size_scratch(job);
-    return ro_min(workers, job->patches);
+    job->workers = (int32_t)ro_min(workers, job->patches);
 }

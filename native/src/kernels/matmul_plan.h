@@ -37,16 +37,22 @@ typedef struct ro_matmul_job {
     int64_t slice, patch_rows, patch_columns;
     int64_t patches_down, patches_across, patches;
 
+    const char *panels; /* All of b, if it is kept packed. */
+    const ro_epilogue *epilogue;
+
     char *slice_sums; /* Of each slice after the first, if the patches are slices. */
     int64_t sum_bytes;
 
     char *scratch;
     int64_t scratch_bytes, b_scratch_bytes; /* For each worker, and the part of that for b. */
-    int64_t patches_per_turn;
-    _Atomic int64_t next_patch;
+    int32_t workers;
 } ro_matmul_job;
 
+/* For bfloat16 it multiplies pairs, and is NULL unless the CPU can. */
 const ro_multiplier *ro_multiplier_for(ro_dtype dtype);
+
+/* The depth of even slices of about `most`, in whole units. The last is no less than `least`. */
+int64_t ro_even_slice(int64_t depth, int64_t most, int64_t unit, int64_t least);
 
 static inline int64_t ro_round_up(int64_t count, int64_t unit) {
     return ro_ceil_div(count, unit) * unit;
@@ -57,20 +63,23 @@ static inline ro_matrix ro_transposed(ro_matrix matrix) {
 }
 
 static inline ro_product ro_transposed_product(const ro_product *p) {
-    return (ro_product){ro_transposed(p->b),
-                        ro_transposed(p->a),
-                        ro_transposed(p->c),
-                        p->columns,
-                        p->depth,
-                        p->rows,
-                        p->accumulates};
+    return (ro_product){
+        .a = ro_transposed(p->b),
+        .b = ro_transposed(p->a),
+        .c = ro_transposed(p->c),
+        .rows = p->columns,
+        .depth = p->depth,
+        .columns = p->rows,
+        .accumulates = p->accumulates,
+    };
 }
 
-/* Starts a job. The tensors have one dtype, which has a multiplier. */
-void ro_matmul_describe(ro_matmul_job *job, const ro_matmul_options *options, ro_tensor *product,
-                        const ro_tensor *a, const ro_tensor *b);
+/* Starts a job. The elements of all three tensors have the size that the multiplier's have. */
+void ro_matmul_describe(ro_matmul_job *job, const ro_multiplier *multiplier,
+                        const ro_matmul_options *options, ro_tensor *product, const ro_tensor *a,
+                        const ro_tensor *b);
 
-/* Decides all but where the scratch space is, and gives the number of workers. */
-int64_t ro_matmul_plan(ro_matmul_job *job, int32_t threads);
+/* Decides all but where the scratch space is. */
+void ro_matmul_plan(ro_matmul_job *job, const ro_tensor *b, int32_t threads);
 
 #endif

@@ -8,15 +8,27 @@
 typedef struct slide {
     ro_window_job job;
     ro_span_loop *loop;
+    const ro_epilogue *epilogue;
+    int64_t pixel_bytes;
     int64_t piece;     /* In positions. */
     int64_t sum_bytes; /* If not 0, each piece writes to a part of `to` that is this long. */
 } slide;
 
 static void slide_over(const slide *s, const ro_window_job *job, int64_t begin, int64_t end) {
     int64_t last = ro_min(end * s->piece, ro_output_positions(job->window));
+    int64_t finished = begin * s->piece;
 
-    for (ro_span span = {.output = begin * s->piece}; ro_next_span(job->window, &span, last);)
+    for (ro_span span = {.output = finished}; ro_next_span(job->window, &span, last);) {
+        int64_t done = span.output + span.count, count = (done - finished) * job->channels;
+
         s->loop(job, &span);
+        if (s->epilogue &&
+            (done == last || (done - finished) * s->pixel_bytes >= RO_EPILOGUE_BYTES / 2)) {
+            s->epilogue->run(s->epilogue, (char *)job->to + finished * s->pixel_bytes, 1, count,
+                             count);
+            finished = done;
+        }
+    }
 }
 
 static void slide_pieces(void *argument, int64_t begin, int64_t end) {
@@ -32,13 +44,16 @@ static void slide_pieces(void *argument, int64_t begin, int64_t end) {
 }
 
 void ro_slide(ro_window_work work, const ro_window *window, int64_t channels, ro_tensor *to,
-              const ro_tensor *from, const ro_tensor *other, int32_t threads) {
+              const ro_tensor *from, const ro_tensor *other, const ro_epilogue *epilogue,
+              int32_t threads) {
     static const ro_span_loops *const tables[RO_ISA_COUNT] = RO_EACH_ISA(ro_span_loops);
     int64_t positions = ro_output_positions(window), size = ro_sizeof(from->dtype);
     bool adds_to_inputs = work == RO_WINDOW_SHARE || work == RO_WINDOW_SCATTER;
     slide s = {
         .job = {window, channels, to->data, from->data, other ? other->data : NULL},
         .loop = tables[ro_active_isa]->by_dtype[from->dtype][work],
+        .epilogue = epilogue,
+        .pixel_bytes = channels * size,
         .piece = 1,
     };
 

@@ -1,21 +1,24 @@
 /* The product is cut as matmul_plan.h describes, so its bits do not depend on the threads. */
 #include "kernels/unfolded.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #include "core/memory.h"
 #include "core/pool.h"
 #include "kernels/matmul_plan.h"
+#include "kernels/panels.h"
 #include "kernels/walk.h"
 
 enum {
-    SLICE_DEPTH = 256,
+    SLICE_DEPTH = 320,
+    DOT_DEPTH = 1024,
     PATCH_ROWS = 576,
     PATCH_BYTES = 1024,     /* Of a row of the patch. */
-    STRIP_ELEMENTS = 12288, /* What is gathered at once. */
-    THIN = 4,               /* The most columns for which dot products beat tiles. */
-    THREAD_WORK = 1 << 18   /* The multiplications that pay for another thread. */
+    STRIP_ELEMENTS = 12288, /* What is gathered at once, */
+    STRIP_STARTS = 2048,    /* and the runs that are found at once. */
+    STRIP_ROWS = 204,
+    THIN = 4,             /* Fewer columns cost as much as these. */
+    THREAD_WORK = 1 << 18 /* The multiplications that pay for another thread. */
 };
 
 typedef struct job {
@@ -27,11 +30,17 @@ typedef struct job {
 
     bool is_transposed, by_dots;
     int64_t rows, depth; /* Of the first operand. One group has `conv->outputs` columns. */
+    int64_t run;         /* The length of one. A slice is whole runs, or else a part of one. */
     int64_t parts, slice, strip_rows, patch_rows, patch_columns;
 
+    ro_product whole;   /* Only its b, for `panels`, */
+    const char *panels; /* which are NULL unless it is kept packed. */
+    const ro_epilogue *epilogue;
+
+    int32_t workers;
     char *scratch;
-    int64_t scratch_bytes, b_scratch_bytes; /* For each worker, and the part of that for b. */
-    _Atomic int64_t next_patch;
+    int64_t scratch_bytes; /* For each worker: b, the starts of runs, and a strip. */
+    int64_t b_scratch_bytes, starts_bytes;
 } job;
 
 typedef struct range {
@@ -48,54 +57,121 @@ static bool holds_tap(const ro_span *span, const int64_t *tap) {
     return true;
 }
 
+/* Whether the taps along a line of the window are one run. */
+static bool taps_adjoin(const ro_convolution *conv) {
+    return conv->groups == 1 && conv->window.axes[2].dilation == 1;
+}
+
+/* The tap that a column of the unfolded image is under. */
+static void find_tap(const ro_convolution *conv, int64_t column, int64_t *tap) {
+    const ro_window_axis *axes = conv->window.axes;
+    int64_t number = column / conv->inputs, line = number / axes[2].taps;
+
+    tap[0] = line / axes[1].taps;
+    tap[1] = line % axes[1].taps;
+    tap[2] = number % axes[2].taps;
+}
+
+static void pass_taps(const ro_convolution *conv, int64_t *tap, int64_t count) {
+    tap[2] += count;
+    for (int32_t i = RO_WINDOW_AXES - 1; i > 0 && tap[i] >= conv->window.axes[i].taps; i--) {
+        tap[i] -= conv->window.axes[i].taps;
+        tap[i - 1]++;
+    }
+}
+
+static int64_t position_under(const ro_span *span, const int64_t *tap) {
+    return ro_span_input(span, tap[0] - span->first[0], tap[1] - span->first[1],
+                         tap[2] - span->first[2]);
+}
+
+/* A short piece is two moves that may overlap, since a call would cost more. `unit` is a constant.
+ */
+RO_INLINE void copy_pieces(int64_t unit, char *to, int64_t pitch, const char *from, int64_t step,
+                           int64_t bytes, int64_t count) {
+    for (int64_t i = 0; i < count; i++, to += pitch, from += step) {
+        memcpy(to, from, unit ? unit : bytes);
+        memcpy(to + bytes - unit, from + bytes - unit, unit);
+    }
+}
+
 /* Writes some columns of a span's rows. `image` starts at the group's first channel. */
 static void unfold_span(const job *j, char *to, const char *image, const ro_span *span,
                         range columns) {
     const ro_convolution *conv = j->conv;
-    const ro_window_axis *axes = conv->window.axes;
     int64_t pixel = conv->groups * conv->inputs * j->size, pitch = columns.count * j->size;
-    int64_t number = columns.first / conv->inputs, channel = columns.first % conv->inputs;
-    int64_t line = number / axes[2].taps;
-    int64_t tap[] = {line / axes[1].taps, line % axes[1].taps, number % axes[2].taps};
-    bool taps_adjoin = conv->groups == 1 && axes[2].dilation == 1;
+    int64_t channel = columns.first % conv->inputs, step = span->stride * pixel,
+            tap[RO_WINDOW_AXES];
 
+    find_tap(conv, columns.first, tap);
     if (ro_span_taps(span) < ro_window_taps(&conv->window))
         memset(to, 0, span->count * pitch);
 
     for (int64_t done = 0; done < pitch; channel = 0) {
         bool is_inside = holds_tap(span, tap);
-        int64_t taps = is_inside && taps_adjoin ? span->first[2] + span->taps[2] - tap[2] : 1;
+        int64_t taps = is_inside && taps_adjoin(conv) ? span->first[2] + span->taps[2] - tap[2] : 1;
         int64_t bytes = ro_min((taps * conv->inputs - channel) * j->size, pitch - done);
 
         if (is_inside) {
-            int64_t position = ro_span_input(span, tap[0] - span->first[0], tap[1] - span->first[1],
-                                             tap[2] - span->first[2]);
-            const char *from = image + position * pixel + channel * j->size;
+            const char *from = image + position_under(span, tap) * pixel + channel * j->size;
 
-            for (int64_t i = 0, count = span->count, step = span->stride * pixel; i < count; i++)
-                memcpy(to + i * pitch + done, from + i * step, bytes);
+            if (bytes <= 8)
+                copy_pieces(4, to + done, pitch, from, step, bytes, span->count);
+            else if (bytes <= 16)
+                copy_pieces(8, to + done, pitch, from, step, bytes, span->count);
+            else if (bytes <= 32)
+                copy_pieces(16, to + done, pitch, from, step, bytes, span->count);
+            else
+                copy_pieces(0, to + done, pitch, from, step, bytes, span->count);
         }
-
         done += bytes;
-        tap[2] += taps;
-        for (int32_t i = RO_WINDOW_AXES - 1; i > 0 && tap[i] == axes[i].taps; i--) {
-            tap[i] = 0;
-            tap[i - 1]++;
-        }
+        pass_taps(conv, tap, taps);
     }
 }
 
-/* Gathers a strip of the first operand. */
-static ro_matrix unfold(const job *j, char *strip, int64_t group, range rows, range depths) {
-    const char *image = (const char *)j->image->data + group * j->conv->inputs * j->size;
-    range positions = j->is_transposed ? depths : rows, columns = j->is_transposed ? rows : depths;
-    ro_matrix matrix = {strip, columns.count, 1};
+/* Gathers a strip of the transposed operand. */
+static ro_matrix unfold(const job *j, char *strip, const char *image, range rows, range positions) {
     ro_span span = {.output = positions.first};
 
     while (ro_next_span(&j->conv->window, &span, positions.first + positions.count))
-        unfold_span(j, strip + (span.output - positions.first) * columns.count * j->size, image,
-                    &span, columns);
-    return j->is_transposed ? ro_transposed(matrix) : matrix;
+        unfold_span(j, strip + (span.output - positions.first) * rows.count * j->size, image, &span,
+                    rows);
+    return (ro_matrix){strip, 1, rows.count};
+}
+
+/* Finds the runs of some positions, for a slice that starts at depth `k`. */
+static void find_runs(const job *j, ro_product *p, char *scratch, const char *image, int64_t first,
+                      int64_t k) {
+    const ro_convolution *conv = j->conv;
+    const char **starts = (const char **)scratch;
+    int64_t length = ro_min(j->run, p->depth), bytes = length * j->size;
+    int64_t pixel = conv->groups * conv->inputs * j->size, taps = j->run / conv->inputs;
+    int64_t offset = k % j->run * j->size, first_tap[RO_WINDOW_AXES];
+    char *zeros = memset(scratch + j->starts_bytes, 0, bytes), *copies = zeros + bytes;
+
+    p->starts = starts;
+    p->runs = p->depth / length;
+    find_tap(conv, k - k % j->run, first_tap);
+
+    for (ro_span span = {.output = first}; ro_next_span(&conv->window, &span, first + p->rows);) {
+        int64_t tap[] = {first_tap[0], first_tap[1], first_tap[2]};
+
+        for (int64_t run = 0; run < p->runs; run++, pass_taps(conv, tap, taps)) {
+            const char *start = zeros, **found = starts + run * p->rows + span.output - first;
+            int64_t step = 0;
+
+            if (span.taps[2] >= taps && holds_tap(&span, tap)) {
+                start = image + position_under(&span, tap) * pixel + offset;
+                step = span.stride * pixel;
+            } else if (taps > 1 && holds_tap(&span, (int64_t[]){tap[0], tap[1], span.first[2]})) {
+                unfold_span(j, copies, image, &span, (range){k + run * length, length});
+                start = copies; /* A span at an edge is one output. */
+                copies += bytes;
+            }
+            for (int64_t i = 0; i < span.count; i++)
+                found[i] = start + i * step;
+        }
+    }
 }
 
 /* ---- Patches --------------------------------------------------------------------------------- */
@@ -137,34 +213,44 @@ static void multiply_patch(const job *j, int64_t index, char *scratch) {
     int64_t column = group * conv->outputs + columns.first;
     char *b = (char *)j->b->data + (depths.first * width + column) * j->size;
     char *c = (char *)j->c->data + ((part * j->rows + rows.first) * width + column) * j->size;
+    const char *image = (const char *)j->image->data + group * conv->inputs * j->size;
+    char *own = scratch + j->b_scratch_bytes;
     ro_product p = {.columns = columns.count};
 
-    for (int64_t k = 0; k < depths.count; k += j->slice) {
-        p.depth = ro_min(j->slice, depths.count - k);
+    for (int64_t k = 0; k < depths.count; k += p.depth) {
+        p.depth = ro_min(j->slice, j->slice < j->run ? j->run - k % j->run : depths.count - k);
         p.accumulates = k > 0;
-        p.b = pack(j, scratch, (ro_matrix){b + k * width * j->size, width, 1}, p.depth, p.columns);
+        p.epilogue = k + p.depth == j->depth ? j->epilogue : NULL;
 
-        for (int64_t row = 0; row < rows.count; row += j->strip_rows) {
+        int64_t stride = p.depth * j->multiplier->tile_columns;
+        if (j->panels)
+            stride = ro_use_panels(&p, j->panels, &j->whole, j->b->dtype, k, column);
+        else
+            p.b = pack(j, scratch, (ro_matrix){b + k * width * j->size, width, 1}, p.depth,
+                       p.columns);
+
+        for (int64_t row = 0; row < rows.count; row += j->strip_rows, p.next_panel = NULL) {
             p.rows = ro_min(j->strip_rows, rows.count - row);
             p.c = (ro_matrix){c + row * width * j->size, width, 1};
-            p.a = unfold(j, scratch + j->b_scratch_bytes, group, (range){rows.first + row, p.rows},
-                         (range){depths.first + k, p.depth});
+            if (j->is_transposed)
+                p.a = unfold(j, own, image, (range){rows.first + row, p.rows},
+                             (range){depths.first + k, p.depth});
+            else
+                find_runs(j, &p, own, image, rows.first + row, k);
+
             if (j->by_dots)
                 j->multiplier->by_dots(&p);
             else
-                j->multiplier->by_tiles(&p, p.depth * j->multiplier->tile_columns);
+                j->multiplier->by_tiles(&p, stride);
         }
     }
 }
 
-/* The pool's items are workers, each with its own scratch space. */
-static void work(void *argument, int64_t worker, int64_t end_worker) {
-    job *j = argument;
-    int64_t patches = count_patches(j), index;
+static void multiply_patches(void *argument, int64_t begin, int64_t end) {
+    const job *j = argument;
 
-    (void)end_worker;
-    while ((index = atomic_fetch_add(&j->next_patch, 1)) < patches)
-        multiply_patch(j, index, j->scratch + worker * j->scratch_bytes);
+    for (int64_t i = begin; i < end; i++)
+        multiply_patch(j, i, j->scratch + ro_pool_seat(j->workers) * j->scratch_bytes);
 }
 
 /* ---- Planning -------------------------------------------------------------------------------- */
@@ -191,6 +277,28 @@ static void cut_patches(job *j, int64_t workers) {
     }
 }
 
+static void cut_slices(job *j) {
+    const ro_convolution *conv = j->conv;
+    int64_t lanes = j->multiplier->tile_columns / 2;
+
+    if (j->is_transposed) {
+        j->slice = even_piece(ro_ceil_div(j->depth, j->parts), SLICE_DEPTH, 1);
+        j->strip_rows = STRIP_ELEMENTS / j->slice / RO_TILE_ROWS * RO_TILE_ROWS;
+        return;
+    }
+
+    j->run = conv->inputs * (taps_adjoin(conv) ? conv->window.axes[2].taps : 1);
+    j->by_dots = 2 * conv->outputs <= lanes && j->run >= lanes && j->depth >= 4 * lanes;
+
+    int64_t most = j->by_dots ? DOT_DEPTH : SLICE_DEPTH;
+    int64_t runs = j->run < most ? even_piece(j->depth / j->run, most / j->run, 1) : 1;
+
+    j->slice = runs * ro_even_slice(j->run, most, lanes, lanes);
+    j->strip_rows = ro_min(ro_round_up(STRIP_STARTS / runs, 2 * RO_TILE_ROWS), STRIP_ROWS);
+    j->starts_bytes =
+        ro_round_up(runs * j->strip_rows * (int64_t)sizeof(char *), RO_SCRATCH_ALIGNMENT);
+}
+
 static ro_status multiply(job *j) {
     const ro_convolution *conv = j->conv;
     double products =
@@ -200,19 +308,24 @@ static ro_status multiply(job *j) {
     if (products < (double)workers * THREAD_WORK)
         workers = ro_max((int64_t)products / THREAD_WORK, 1);
 
+    j->workers = (int32_t)workers;
     j->multiplier = ro_multiplier_for(j->c->dtype);
     j->size = ro_sizeof(j->c->dtype);
-    j->by_dots =
-        !j->is_transposed && conv->outputs <= THIN && j->depth >= 2 * j->multiplier->tile_columns;
-    j->slice = even_piece(ro_ceil_div(j->depth, j->parts), SLICE_DEPTH,
-                          j->by_dots ? j->multiplier->tile_columns : 1);
+    cut_slices(j);
     cut_patches(j, workers);
-    j->strip_rows = ro_min(STRIP_ELEMENTS / j->slice / RO_TILE_ROWS * RO_TILE_ROWS, j->patch_rows);
+    j->strip_rows = ro_min(j->strip_rows, j->patch_rows);
 
-    int64_t row_bytes = j->slice * j->size;
-    j->b_scratch_bytes = ro_round_up(j->patch_columns * row_bytes, RO_SCRATCH_ALIGNMENT);
-    j->scratch_bytes =
-        j->b_scratch_bytes + ro_round_up(j->strip_rows * row_bytes, RO_SCRATCH_ALIGNMENT);
+    if (!j->is_transposed && !j->by_dots) {
+        j->whole = (ro_product){
+            .b = {NULL, conv->outputs, 1}, .depth = j->depth, .columns = conv->outputs};
+        j->panels = conv->groups == 1 ? ro_kept_panels(j->b, &j->whole, conv->threads) : NULL;
+        j->epilogue = ro_take_epilogue(conv->epilogue, j->c);
+    }
+
+    int64_t row_bytes = j->slice * j->size, columns = j->panels ? 0 : j->patch_columns;
+    j->b_scratch_bytes = ro_round_up(columns * row_bytes, RO_SCRATCH_ALIGNMENT);
+    j->scratch_bytes = j->b_scratch_bytes + j->starts_bytes +
+                       ro_round_up((j->strip_rows + 1) * row_bytes, RO_SCRATCH_ALIGNMENT);
 
     size_t bytes = workers * j->scratch_bytes + RO_SCRATCH_ALIGNMENT;
     char *block = ro_buffer_alloc(bytes);
@@ -220,7 +333,7 @@ static ro_status multiply(job *j) {
         return ro_failure();
 
     j->scratch = block + (-(uintptr_t)block & (RO_SCRATCH_ALIGNMENT - 1));
-    ro_parallel_for(conv->threads, workers, 1, work, j);
+    ro_parallel_for(j->workers, count_patches(j), 1, multiply_patches, j);
     ro_buffer_free(block, bytes);
     return RO_OK;
 }

@@ -1,7 +1,8 @@
 /*
  * The *unfolded* image, also known as im2col, has a row for each output position, which holds the
- * channels of one group under each tap. It never exists as a whole: each thread gathers a strip of
- * it into its cache, and hands that to the tiles of the matrix product.
+ * channels of one group under each tap. It never exists as a whole. A row is made of *runs* that
+ * are contiguous in the image, so the product reads those where they lie, and copies only one that
+ * crosses an edge. For its transpose, each thread gathers a strip into its cache.
  */
 #ifndef RO_KERNELS_UNFOLDED_H
 #define RO_KERNELS_UNFOLDED_H

@@ -83,7 +83,16 @@ enum {
      * Its unconstrained type attrs accept string too, as those of an op that rearranges do. So it
      * moves elements only with the movers in kernels/ and core/text.h, which count strings.
      */
-    RO_OP_STRINGS = 1 << 20
+    RO_OP_STRINGS = 1 << 20,
+
+    /* It has one output, which its rule declares, and its kernel may take the run's epilogue. */
+    RO_OP_PRODUCT = 1 << 21,
+
+    /*
+     * It is a batch normalization. Unless its attr is_training is set, its first output is
+     * (x - mean) * (scale * rsqrt(variance + epsilon)) + offset, and it rounds after each of those.
+     */
+    RO_OP_NORMALIZES = 1 << 22
 };
 
 /*

@@ -28,6 +28,7 @@ struct ro_run {
     ro_tensor **spares; /* NULL, or for each output an idle tensor that may serve again. */
     struct ro_job *job; /* The run of a graph that this is a step of, or NULL. */
     const char *node;   /* The name of that step's node, or NULL. */
+    struct ro_epilogue *epilogue; /* For an op flagged RO_OP_PRODUCT, or NULL. */
 };
 
 /* Runs the shape rule and the kernel. `out` starts as NULLs, and does again after a failure. */

@@ -28,10 +28,15 @@ ro_frame *ro_frame_open(const ro_program *program) {
     }
 
     size_t pointers = 2 * (size_t)program->num_slots + program->most_inputs;
-    if (!(frame = ro_calloc(1, sizeof *frame + pointers * sizeof(ro_tensor *))))
+    ro_memo *memos = program->num_memos ? ro_calloc(program->num_memos, sizeof *memos) : NULL;
+    if ((program->num_memos && !memos) ||
+        !(frame = ro_calloc(1, sizeof *frame + pointers * sizeof(ro_tensor *)))) {
+        ro_free(memos);
         return NULL;
+    }
 
     frame->program = program;
+    frame->memos = memos;
     frame->spares = frame->slots + program->num_slots;
     frame->run.in = frame->spares + program->num_slots;
     memcpy(frame->slots, program->constants, program->num_slots * sizeof(ro_tensor *));
@@ -54,8 +59,17 @@ void ro_frame_close(ro_frame *frame, bool failed) {
 }
 
 void ro_frame_free(ro_frame *frame) {
-    for (int32_t slot = 0; frame && slot < frame->program->num_slots; slot++)
+    if (!frame)
+        return;
+
+    for (int32_t slot = 0; slot < frame->program->num_slots; slot++)
         ro_unref(frame->spares[slot]);
+    for (int32_t i = 0; i < frame->program->num_memos; i++)
+        ro_let_go(frame->memos[i].output);
+    if (frame->stock)
+        ro_stock_clear(frame->stock);
+    ro_free(frame->stock);
+    ro_free(frame->memos);
     ro_free(frame);
 }
 
@@ -86,23 +100,8 @@ static ro_status run_bodies(ro_frame *frame, const ro_step *step, ro_run *run) {
     return status;
 }
 
-RO_INLINE ro_run *aim(ro_frame *frame, const ro_step *step) {
-    ro_run *run = &frame->run;
-
-    ro_gather_inputs(frame, step);
-    run->op = step->call->op;
-    run->attrs = step->call->attrs;
-    run->out = frame->slots + step->first_output;
-    run->spares = frame->spares + step->first_output;
-    run->num_inputs = step->num_inputs;
-    run->num_outputs = step->num_outputs;
-    run->donated = step->donated;
-    run->node = step->node->name;
-    return run;
-}
-
 RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
-    ro_run *run = aim(frame, step);
+    ro_run *run = ro_aim(frame, step);
     ro_tensor *const *inputs = run->in, *const *outputs = run->out;
     int32_t count = step->num_inputs;
     int64_t elements = 0;
@@ -120,11 +119,61 @@ RO_INLINE ro_status run_step(ro_frame *frame, const ro_step *step) {
     return status == RO_OK ? ro_job_tick(run->job, elements) : ro_blame_step(step->node);
 }
 
-ro_status ro_run_ahead(ro_frame *frame, const ro_step *step) {
-    ro_run *run = aim(frame, step);
+static ro_status run_borrowing(ro_frame *frame, const ro_step *step) {
+    ro_run *run = ro_aim(frame, step);
 
     run->donated = 0;
     return ro_run_op(run);
+}
+
+/* ---- Steps on weights alone ----------------------------------------------------------------- */
+
+/* A view would hold a variable's buffer, so a small one is copied, and a large one is not kept. */
+static void remember(ro_memo *memo, ro_tensor **output, const ro_tensor *input) {
+    if ((*output)->base || *output == input) {
+        ro_tensor *copy = (*output)->size < RO_LEAST_FUSED ? ro_tensor_clone(*output, 1) : NULL;
+        if (!copy)
+            return;
+
+        ro_unref(*output);
+        *output = copy;
+    }
+    if (ro_is_unique(*output) && ro_keep(*output))
+        memo->output = ro_ref(*output);
+}
+
+static ro_status recall_or_run(ro_frame *frame, const ro_step *step) {
+    ro_memo *memo = &frame->memos[step->memo - 1];
+    ro_tensor **output = &frame->slots[step->first_output];
+    bool is_current = memo->output != NULL;
+
+    for (int32_t i = 0; i < step->num_inputs; i++) {
+        uint64_t version = ro_version_of(frame->slots[step->inputs[i]]);
+
+        is_current &= version != 0 && version == memo->versions[i];
+        memo->versions[i] = version;
+    }
+    if (is_current) {
+        *output = ro_ref(memo->output);
+        return RO_OK;
+    }
+
+    ro_let_go(memo->output);
+    memo->output = NULL;
+    RO_TRY(run_borrowing(frame, step));
+    remember(memo, output, frame->slots[step->inputs[0]]);
+    return RO_OK;
+}
+
+static ro_status run_derived(ro_frame *frame, const ro_step *step) {
+    ro_status status = recall_or_run(frame, step);
+
+    ro_drop_dead(frame, step);
+    return status == RO_OK ? ro_job_tick(frame->run.job, 0) : ro_blame_step(step->node);
+}
+
+ro_status ro_run_ahead(ro_frame *frame, const ro_step *step) {
+    return ro_is_derived(frame, step) ? recall_or_run(frame, step) : run_borrowing(frame, step);
 }
 
 /* ---- Elementwise steps. `count`, the number of inputs, is a constant in each use. ------------ */
@@ -212,15 +261,33 @@ RO_INLINE ro_status run_elementwise(ro_frame *frame, const ro_step **next, int32
 
 /* ---- Programs ------------------------------------------------------------------------------- */
 
+/* A product or a normalization, with the chain that follows. It may leave a normalization. */
+static ro_status run_layer(ro_frame *frame, const ro_step **next) {
+    const ro_tensor *x = frame->slots[(*next)->inputs[0]];
+
+    if ((*next)->is_product)
+        return ro_run_product(frame, next);
+    return x->size >= RO_LEAST_FUSED ? ro_run_chain(frame, x, next) : RO_OK;
+}
+
 /* Runs the step at `*next`, perhaps with some after it, and moves `*next` on. */
 RO_INLINE ro_status run_next(ro_frame *frame, const ro_step **next) {
     const ro_step *step = *next;
+
+    if (ro_is_derived(frame, step))
+        return run_derived(frame, (*next)++);
 
     if (step->loop) {
         RO_TRY(step->num_inputs == 2   ? run_elementwise(frame, next, 2)
                : step->num_inputs == 1 ? run_elementwise(frame, next, 1)
                                        : run_elementwise(frame, next, 3));
         if (*next != step)
+            return RO_OK;
+    } else if (step->is_product || step->normalizes) {
+        const ro_step *end = step;
+
+        RO_TRY(run_layer(frame, &end));
+        if ((*next = end) != step)
             return RO_OK;
     }
 
@@ -238,13 +305,32 @@ __attribute__((noinline)) static ro_status run_timed(ro_frame *frame, const ro_s
 
         RO_TRY(run_next(frame, &next));
         if (is_timed)
-            ro_timing_end(timing, next == step + 1 ? step->call->op->spec.name : "(fused)",
+            ro_timing_end(timing,
+                          next == step + 1 || step->is_product ? step->call->op->spec.name
+                                                               : "(fused)",
                           step->node->name);
     }
     return RO_OK;
 }
 
+/* A program that runs only once keeps no blocks. */
+__attribute__((noinline)) static ro_status run_outermost(ro_frame *frame, ro_job *job) {
+    if (frame->has_run && !frame->stock && !(frame->stock = ro_calloc(1, sizeof(ro_stock))))
+        return ro_failure();
+
+    ro_stock *outer = ro_stock_begin(frame->stock);
+    job->has_stock = frame->has_run = true;
+    ro_status status = ro_frame_run(frame, job);
+    job->has_stock = false;
+
+    ro_stock_end(frame->stock, outer);
+    return status;
+}
+
 ro_status ro_frame_run(ro_frame *frame, ro_job *job) {
+    if (!job->has_stock)
+        return run_outermost(frame, job);
+
     const ro_step *next = frame->program->steps, *end = next + frame->program->num_steps;
 
     frame->run.job = job;

@@ -13,6 +13,8 @@
 /* This slot always holds NULL. It stands for an input or a result that nothing needs. */
 enum { RO_NO_SLOT = 0 };
 
+enum { RO_MOST_MEMO_INPUTS = 4 };
+
 typedef struct ro_program ro_program;
 
 typedef struct ro_step {
@@ -28,9 +30,12 @@ typedef struct ro_step {
     /* What simplifying found out. */
     enum { RO_STEP_OTHER, RO_STEP_READ, RO_STEP_UPDATE } role; /* On a whole variable. */
     bool adds_bias; /* It has a loop, but takes only a vector along the last axis of an array. */
-    bool is_small;  /* It is pure, and static shapes say that its outputs are not worth fusing. */
-    bool runs_once; /* Its outputs are the same in every iteration, so they are kept. */
-    ro_loop *loop;  /* If it is elementwise, and no value can make it fail. */
+    bool is_product;
+    bool normalizes; /* It is a batch normalization that a chain can do, if the shapes fit. */
+    bool is_small;   /* It is pure, and static shapes say that its outputs are not worth fusing. */
+    bool runs_once;  /* Its outputs are the same in every iteration, so they are kept. */
+    int32_t memo;    /* If its output is worth keeping while its inputs last: which, from 1 on. */
+    ro_loop *loop;   /* If it is elementwise, and no value can make it fail. */
     uint32_t whole_inputs; /* As in its ro_elementwise. */
     ro_dtype dtype;        /* Of the output of such a step, or of a read. */
 } ro_step;
@@ -58,7 +63,7 @@ struct ro_program {
     ro_step *steps;
     int32_t *parameters; /* Their slots. */
     ro_result *results;
-    int32_t num_steps, num_parameters, num_results, num_slots, most_inputs;
+    int32_t num_steps, num_parameters, num_results, num_slots, most_inputs, num_memos;
 
     ro_tensor **constants; /* By slot, or NULL. */
     bool *owns;            /* By slot: whether a frame holds a count of what is there. */

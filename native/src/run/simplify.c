@@ -170,6 +170,18 @@ static void mark_bias(ro_step *step) {
     }
 }
 
+static void mark_layer(ro_step *step) {
+    ro_run run = ro_run_of_node(step->node);
+
+    step->is_product = ro_node_has(step->node, RO_OP_PRODUCT);
+    if (!ro_node_has(step->node, RO_OP_NORMALIZES) || ro_attr_bool(&run, "is_training") ||
+        ro_attr_string(&run, "data_format")[1] == 'C')
+        return;
+
+    step->normalizes = run.in[0]->dtype == RO_FLOAT32 && run.in[1]->dtype == RO_FLOAT32;
+    step->dtype = RO_FLOAT32;
+}
+
 static bool is_small(const ro_step *step) {
     for (int32_t i = 0; i < step->num_outputs; i++) {
         int64_t size = step->node->outputs.items[i]->size;
@@ -187,6 +199,41 @@ static void mark_variable_op(ro_step *step) {
         step->dtype = node->outputs.items[0]->dtype;
     } else if (ro_node_has(node, RO_OP_UPDATES_VARIABLE)) {
         step->role = RO_STEP_UPDATE;
+    }
+}
+
+/* ---- Steps on weights alone ----------------------------------------------------------------- */
+
+static bool may_be_derived(const ro_step *step, const bool *is_weight) {
+    for (int32_t i = 0; i < step->num_inputs; i++) {
+        if (!is_weight[step->inputs[i]])
+            return false;
+    }
+    return is_pure(step) && step->num_outputs == 1 && step->num_inputs > 0 &&
+           step->num_inputs <= RO_MOST_MEMO_INPUTS && !step->is_product && !step->runs_once;
+}
+
+/* A large output is worth its memory only on its way to a product. Both arrays are by slot. */
+static void give_memos(ro_program *program, bool *is_weight, bool *feeds_product) {
+    for (int32_t slot = 0; slot < program->num_slots; slot++) {
+        if ((is_weight[slot] = program->constants[slot] != NULL))
+            ro_settle(program->constants[slot]);
+    }
+    for (const ro_step *step = program->steps; step < program->steps + program->num_steps; step++) {
+        if (step->role == RO_STEP_READ || may_be_derived(step, is_weight))
+            is_weight[step->first_output] = true;
+    }
+
+    for (int32_t number = program->num_steps - 1; number >= 0; number--) {
+        ro_step *step = &program->steps[number];
+        bool is_derived = may_be_derived(step, is_weight);
+
+        if (is_derived && (step->is_small || feeds_product[step->first_output]))
+            step->memo = ++program->num_memos;
+        for (int32_t i = 0; i < step->num_inputs; i++)
+            feeds_product[step->inputs[i]] |=
+                step->is_product ||
+                (is_derived && !step->is_small && feeds_product[step->first_output]);
     }
 }
 
@@ -220,6 +267,7 @@ static void simplify_steps(simplifier *state, bool is_looped) {
         if (!step->runs_once) {
             mark_elementwise(program, step);
             mark_bias(step);
+            mark_layer(step);
             step->is_small = is_small(step);
         }
         mark_variable_op(step);
@@ -235,13 +283,17 @@ ro_status ro_simplify(ro_program *program, ro_passing passing) {
     simplifier state = {
         .program = program,
         .renamed = ro_calloc(program->num_slots, sizeof(int32_t)),
-        .is_invariant = ro_calloc(program->num_slots, sizeof(bool)),
+        .is_invariant = ro_calloc(program->num_slots, 3 * sizeof(bool)),
         .keys = ro_calloc(program->num_slots, sizeof(key)),
     };
 
     bool is_ready = state.renamed && state.is_invariant && state.keys;
-    if (is_ready)
+    if (is_ready) {
+        bool *marks = state.is_invariant + program->num_slots;
+
         simplify_steps(&state, passing == RO_PASS_LOOPED);
+        give_memos(program, marks, marks + program->num_slots);
+    }
 
     ro_table_clear(&state.seen);
     ro_free(state.renamed);

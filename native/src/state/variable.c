@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/derived.h"
 #include "kernels/arithmetic.h"
 #include "kernels/walk.h"
 #include "state/private.h"
@@ -110,6 +111,7 @@ __attribute__((flatten)) ro_status ro_variable_snapshot(const ro_tensor *handle,
     RO_TRY(ro_variable_begin(&access, handle, dtype, RO_READS));
 
     const ro_tensor *current = value_in(&access);
+    ro_count_read(current);
     *value = ro_tensor_view(current, current->shape);
     return end(&access, *value ? RO_OK : ro_failure());
 }

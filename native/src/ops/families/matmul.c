@@ -72,6 +72,8 @@ static ro_status matmul_rule(ro_run *run) {
 
 static ro_status matmul(ro_run *run) {
     ro_matmul_options options = options_of(run);
+
+    options.epilogue = run->epilogue;
     return ro_matmul(&options, run->out[0], run->in[0], run->in[1], run->threads);
 }
 
@@ -148,6 +150,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .attrs = "transpose_a: bool = false; transpose_b: bool = false; "
                  "T: {bfloat16, half, float, double, int32, int64, uint8, uint16, uint32, uint64}; "
                  "grad_a: bool = false; grad_b: bool = false",
+        .flags = RO_OP_PRODUCT,
         .shape = matmul_rule,
         .kernel = matmul,
         .variant = NO_BATCH,
@@ -159,6 +162,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .inputs = "x: T; y: T",
         .outputs = "output: T",
         .attrs = "T: {bfloat16, half, float, double, int32, int64}; " BATCH_FLAGS,
+        .flags = RO_OP_PRODUCT,
         .shape = matmul_rule,
         .kernel = matmul,
         .variant = EQUAL_BATCHES,
@@ -171,6 +175,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .outputs = "output: T",
         .attrs = "T: {bfloat16, half, float, double, int16, int32, int64, uint8, uint16, uint32, "
                  "uint64}; " BATCH_FLAGS,
+        .flags = RO_OP_PRODUCT,
         .shape = matmul_rule,
         .kernel = matmul,
         .variant = BROADCAST_BATCHES,
@@ -184,6 +189,7 @@ const ro_op_spec ro_matmul_ops[] = {
         .attrs = "Ta: {bfloat16, half, float, double, uint8, int8, int16, int32, int64}; "
                  "Tb: {bfloat16, half, float, double, uint8, int8, int16, int32, int64}; "
                  "Tout: {bfloat16, half, float, double, int16, int32, int64}; " BATCH_FLAGS,
+        .flags = RO_OP_PRODUCT,
         .shape = mixed_matmul_rule,
         .kernel = matmul,
         .variant = BROADCAST_BATCHES,

@@ -1,4 +1,5 @@
 /* Ops on whole variables. */
+#include "core/derived.h"
 #include "ops/gradient.h"
 #include "ops/handles.h"
 #include "state/variable.h"
@@ -22,6 +23,7 @@ static ro_status read_variable(ro_run *run) {
     ro_access access;
 
     RO_TRY(ro_variable_begin(&access, run->in[0], ro_output_dtype(run, 0), RO_READS));
+    ro_count_read(ro_read(&access, 0));
     return ro_end(&access, ro_output_same(run, 0, ro_read(&access, 0)));
 }
 

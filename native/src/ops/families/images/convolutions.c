@@ -180,6 +180,7 @@ static ro_status convolve(ro_run *run) {
     ro_tensor *result = b ? ro_image_stand_in(run->out[0], is_moved[sought], dtype) : NULL;
 
     p.conv.threads = run->threads;
+    p.conv.epilogue = run->epilogue;
     ro_status status = result ? kernels[sought](&p.conv, result, a, b) : ro_failure();
     ro_unref(a);
     ro_unref(b);
@@ -208,7 +209,7 @@ static void convolution_gradient(ro_backward *g) {
 }
 
 #define CONVOLUTION(of_kind, sought)                                                               \
-    .outputs = "output: T", .shape = convolution_rule, .kernel = convolve,                         \
+    .outputs = "output: T", .flags = RO_OP_PRODUCT, .shape = convolution_rule, .kernel = convolve, \
     .gradient = convolution_gradient, .details = &(of_kind), .variant = (sought)
 
 #define FLOATS "T: {half, bfloat16, float, double}; "

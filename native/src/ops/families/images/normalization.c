@@ -261,8 +261,8 @@ static void lrn_gradient(ro_backward *g) {
 }
 
 #define BATCH_NORM(gradient_op)                                                                    \
-    .shape = batch_norm_rule, .lower = lower_batch_norm, .gradient = batch_norm_gradient,          \
-    .details = (gradient_op)
+    .flags = RO_OP_NORMALIZES, .shape = batch_norm_rule, .lower = lower_batch_norm,                \
+    .gradient = batch_norm_gradient, .details = (gradient_op)
 
 #define BATCH_NORM_GRAD .shape = batch_norm_grad_rule, .lower = lower_batch_norm_grad
 

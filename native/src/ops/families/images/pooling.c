@@ -146,7 +146,7 @@ static ro_status slide(const ro_run *run, const problem *p, ro_window_work work,
     ro_tensor *to = from ? ro_image_stand_in(run->out[0], is_moved, dtype) : NULL;
 
     if (to)
-        ro_slide(work, &p->window, p->channels, to, from, winners, run->threads);
+        ro_slide(work, &p->window, p->channels, to, from, winners, NULL, run->threads);
     ro_unref(from);
     return ro_image_hand_back(to ? RO_OK : ro_failure(), run->out[0], is_moved, to, run->threads);
 }
@@ -157,7 +157,7 @@ static ro_tensor *find_winners(const ro_run *run, const problem *p) {
     ro_tensor *winners = x ? ro_tensor_alloc(RO_INT64, ro_shape_of(&p->output)) : NULL;
 
     if (winners)
-        ro_slide(RO_WINDOW_WINNERS, &p->window, p->channels, winners, x, NULL, run->threads);
+        ro_slide(RO_WINDOW_WINNERS, &p->window, p->channels, winners, x, NULL, NULL, run->threads);
     ro_unref(x);
     return winners;
 }
