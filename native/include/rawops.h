@@ -769,6 +769,9 @@ ro_status ro_tape_begin(ro_tape *tape);
 ro_status ro_tape_end(ro_tape *tape);
 ro_status ro_tape_watch(ro_tape *tape, ro_tensor *tensor);
 
+/* 1 if an eager tape would record an op on this tensor or handle, else 0; -1 for a failure. */
+int32_t ro_tape_watches(const ro_tape *tape, ro_tensor *tensor);
+
 /* Forgets what was watched and recorded, which frees the values. */
 ro_status ro_tape_reset(ro_tape *tape);
 

@@ -1,16 +1,18 @@
-"""Rules for elementwise ops, reductions and products, on the scalar functions of kernels/hot."""
+"""Rules for elementwise ops, on the scalar functions of kernels/hot."""
 
 from __future__ import annotations
 
+import dataclasses
 import re
 
 import numpy as np
 
-from .rules import RULES, Site, can_index, each_element, map_elements, rule
-from .values import Value, c_dtype, c_number
+from .._tensors.convert import convert
+from .rules import RULES, Site, can_index, map_elements, mapped, rule
+from .values import Value, c_number, constant
 
-_MOST_REDUCED = 64  # A longer sum needs the kernel's pairwise order, for its error and its speed.
-_MOST_PRODUCT = 16384
+_MOST_TERMS = 64
+_HALF_POWERS = set(range(-16, 17)) - {0, 2, 4, 6}  # `pow` itself multiplies for the rest.
 
 # The scalar function of each of these ops is its name in snake_case.
 _NAMESAKES = """
@@ -32,7 +34,12 @@ _EXPRESSIONS = {
     "GreaterEqual": "less_equal$({1}, {0})",
     "ClipByValue": "max$(min$({0}, {2}), {1})",
     "SelectV2": "{0} ? {1} : {2}",
+    "Atan2": "atan2((double){0}, (double){1})",
 }
+
+# For these, the kernels too call the C library in doubles.
+_RARE = ["Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh"]
+_EXPRESSIONS |= {op: op.lower() + "((double){0})" for op in _RARE}
 
 # What the kernels refuse in an integer, which is the last input.
 _DIVISIONS = [
@@ -48,15 +55,6 @@ _DIVISIONS = [
 ]
 _REFUSED = dict.fromkeys(_DIVISIONS, "== 0") | {"Pow": "< 0"}
 
-_REDUCERS = {"Sum": "add", "Mean": "add", "Prod": "mul", "Max": "max", "Min": "min"}
-_REDUCERS |= {"All": "and", "Any": "or"}
-
-
-def _suffix(site: Site, value: Value) -> str:
-    """That of the scalar functions for a value's dtype. Bools work as int32s."""
-    site.writer.c_type(value)
-    return "_RO_INT32" if value.dtype.is_bool else f"_{c_dtype(value.dtype)}"
-
 
 def _elementwise(
     site: Site, expression: str, inputs: list[Value] | None = None
@@ -65,24 +63,37 @@ def _elementwise(
     if not (can_index(*inputs) and site.outputs[0].is_small):
         return None
 
-    output = writer.placed(site.outputs[0])
-    expression = expression.replace("$", _suffix(site, inputs[-1]))
     refused = _REFUSED.get(site.node.type) if inputs[-1].dtype.is_integer else None
     if refused is None:
-        map_elements(writer, output, inputs, expression)
-        return [output]
+        return [mapped(writer, site.outputs[0], inputs, expression)]
 
-    elements = writer.elements(inputs[-1])
+    elements, output = writer.elements(inputs[-1]), writer.array(site.outputs[0])
     writer.line("is_bad = false;")
-    writer.line(f"for (int i = 0; i < {inputs[-1].size}; i++) is_bad |= {elements}[i] {refused};")
+    writer.line(f"EACH(i, {inputs[-1].size}) is_bad |= {elements}[i] {refused};")
     with site.checked("!is_bad", output):
         map_elements(writer, output, inputs, expression)
     return [output]
 
 
+def _cheaper(op_name: str, y: Value) -> str | None:
+    """An expression for a constant second input, where the C compiler would not find one."""
+    if y.constant is None or y.size != 1:
+        return None
+
+    number = y.numpy().item()
+    if op_name == "Pow" and y.dtype.name == "float32" and 2 * number in _HALF_POWERS:
+        return f"half_power({{0}}, {int(2 * number)})"
+    if not (y.dtype.is_integer and number > 0 and number.bit_count() == 1):
+        return None
+
+    shift, mask = number.bit_length() - 1, c_number(number - 1)
+    return {"FloorDiv": f"right_shift$({{0}}, {shift})", "FloorMod": f"and$({{0}}, {mask})"}.get(op_name)
+
+
 def _by_function(site: Site) -> list[Value] | None:
     arguments = ", ".join(f"{{{i}}}" for i in range(len(site.inputs)))
     expression = _EXPRESSIONS.get(site.node.type) or f"{_FUNCTIONS[site.node.type]}$({arguments})"
+    expression = _cheaper(site.node.type, site.inputs[-1]) or expression
     shapes = [value.shape or () for value in site.inputs]
 
     try:
@@ -112,7 +123,7 @@ def _add_n(site: Site) -> list[Value] | None:
     total = "{0}"
     for i in range(1, len(site.inputs)):
         total = f"add$({total}, {{{i}}})"
-    return _elementwise(site, total) if len(site.inputs) <= _MOST_REDUCED else None
+    return _elementwise(site, total) if len(site.inputs) <= _MOST_TERMS else None
 
 
 @rule("Cast")
@@ -128,68 +139,20 @@ def _broadcast(site: Site) -> list[Value] | None:
     return None if dims.constant is None else _elementwise(site, "{0}", [value])
 
 
-def _neutral(function: str, value: Value) -> float:
-    if function not in ("max", "min"):
-        return int(function in ("mul", "and"))
-    if value.dtype.is_floating:
-        return -np.inf if function == "max" else np.inf
-    return int(value.dtype.min if function == "max" else value.dtype.max)
+@rule("LeakyRelu LeakyReluGrad")
+def _leak(site: Site) -> list[Value] | None:
+    alpha, x = c_number(site.node.get_attr("alpha")), f"{{{len(site.inputs) - 1}}}"
+    return _elementwise(site, f"mul$({{0}}, {x} > 0 ? 1 : {alpha})")
 
 
-@rule(" ".join(_REDUCERS))
-def _reduce(site: Site) -> list[Value] | None:
-    writer, (x, axes), function = site.writer, site.inputs, _REDUCERS[site.node.type]
-    if not (can_index(x) and site.outputs[0].is_small and axes.constant is not None):
+@rule("OneHot")
+def _one_hot(site: Site) -> list[Value] | None:
+    writer, (indices, _, on, off), output = site.writer, site.inputs, site.outputs[0]
+    if not (can_index(indices, on, off) and output.is_small and output.shape):
         return None
 
-    count = x.size // site.outputs[0].size
-    if count > _MOST_REDUCED or (site.node.type == "Mean" and not x.dtype.is_floating):
-        return None
-
-    shape, suffix = x.shape or (), _suffix(site, x)
-    reduced = {axis % len(shape) for axis in np.ravel(axes.numpy())}
-    kept = tuple(1 if axis in reduced else n for axis, n in enumerate(shape))
-    loops, (source, target) = each_element(shape, shape, kept)
-
-    elements, output = writer.elements(x), writer.placed(site.outputs[0])
-    total = f"{writer.elements(output)}[{target}]"
-    map_elements(writer, output, [], c_number(_neutral(function, x)))
-    writer.line(f"{loops}{total} = {function}{suffix}({total}, {elements}[{source}]);")
-    if site.node.type == "Mean":
-        map_elements(writer, output, [output], f"div{suffix}({{0}}, {count})")
-    return [output]
-
-
-@rule("MatMul BatchMatMulV2")
-def _product(site: Site) -> list[Value] | None:
-    writer, (a, b) = site.writer, site.inputs
-    if not (can_index(a, b) and site.outputs[0].is_small and a.shape and b.shape):
-        return None
-
-    flags = ("transpose_a", "transpose_b") if site.node.type == "MatMul" else ("adj_x", "adj_y")
-    turns_a, turns_b = map(site.node.get_attr, flags)
-    rows, inner = a.shape[-2:][:: -1 if turns_a else 1]
-    columns = b.shape[-2 if turns_b else -1]
-    is_batch = a.size != rows * inner or b.size != inner * columns
-    if is_batch or rows * inner * columns > _MOST_PRODUCT:
-        return None
-
-    x = writer.elements(a) + (f"[k * {rows} + r]" if turns_a else f"[r * {inner} + k]")
-    y = writer.elements(b) + (f"[c * {inner} + k]" if turns_b else f"[k * {columns} + c]")
-    output = writer.placed(site.outputs[0])
-    total = f"{writer.elements(output)}[r * {columns} + c]"
-    counts = {"r": rows, "k": inner, "c": columns}
-    r, k, c = (f"for (int {i} = 0; {i} < {count}; {i}++)" for i, count in counts.items())
-
-    writer.effort += rows * inner * columns // 8
-    if inner >= 16 and (turns_b or columns == 1):  # The terms of a sum are neighbours.
-        writer.line(f"{r} {c} {{ {writer.c_type(a)} sum = 0;")
-        writer.line('    _Pragma("omp simd reduction(+ : sum)")')
-        writer.line(f"    {k} sum += {x} * {y};")
-        writer.line(f"    {total} = sum; }}")
-    else:
-        fused = f"RO_BY_TYPE(ro_mul_add, {x})({x}, {y}, {total})"
-        added = fused if a.dtype.is_floating else f"{total} + {x} * {y}"
-        map_elements(writer, output, [], "0")
-        writer.line(f"{r} {k} {c} {total} = {added};")
-    return [output]
+    shape, axis = indices.shape or (), site.node.get_attr("axis") % len(output.shape)
+    places = np.arange(output.shape[axis], dtype=np.int32).reshape(-1, *[1] * len(shape[axis:]))
+    spread = dataclasses.replace(indices, shape=(*shape[:axis], 1, *shape[axis:]))
+    inputs = [spread, constant(convert(places)), on, off]
+    return [mapped(writer, output, inputs, "{0} == {1} ? {2} : {3}")]

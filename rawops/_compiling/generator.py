@@ -9,7 +9,7 @@ starts again, with that value in a box.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .. import errors
@@ -18,11 +18,11 @@ from .._binding.registry import op_def
 from .._graphs.graph import GraphCore
 from .._graphs.nodes import GraphTensor, Operation
 from .._tensors.dispatch import run_now
-from . import arithmetic, moving  # noqa: F401  They fill the table of rules.
+from . import arithmetic, moving, picking, products, reducing  # noqa: F401  They have the rules.
 from .lists import MAKERS, NeedsBox, address
 from .liveness import CALLS, LOOPS, Plan, Planner, Step
 from .parts import Part, describe
-from .rules import RULES, Site
+from .rules import RULES, Rule, Site
 from .values import (
     C_TYPES,
     Kind,
@@ -38,6 +38,8 @@ from .writer import Writer
 
 _MOST_ATTEMPTS = 64
 _MOST_STATEMENTS = 4000  # Past these, the C compiler's time would grow faster than the function.
+_MOST_MOVED = 256  # A larger argument is read where it lies.
+_READS = {"ReadVariableOp", "ResourceGather", "ResourceGatherNd", "ResourceStridedSlice", "Assert"}
 _COMMON_DTYPES = {"bool", "float32", "float64", "int32", "int64"}
 
 _SOURCE = """\
@@ -46,17 +48,16 @@ _SOURCE = """\
 static ro_status run(const ro_services *ro, ro_machine *machine) {{
     ro_status status = RO_OK;
     int64_t effort = 0;
-    bool is_bad;
+    bool is_bad, is_surprised = false;
+    const void *found;
+    void *views[{views} + 1] = {{0}};
     ro_tensor *boxes[{boxes} + 1] = {{0}};
-    ro_dense_list lists[{lists} + 1] = {{0}};
 {body}
 
 done:
-    for (int i = 0; i < {boxes}; i++)
-        drop(&boxes[i]);
-    for (int i = 0; i < {lists}; i++)
-        ro->clear(&lists[i]);
-    return status;
+    for (int i = 0; i <= {boxes}; i++)
+        ro->drop(machine, &boxes[i]);{lists}
+    return is_surprised ? ro->interpret(machine) : status;
 }}
 """
 
@@ -77,20 +78,44 @@ class Lessons:
 def generate(function: GraphCore, shapes: Sequence[Shape]) -> tuple[str, list[GraphCore]]:
     """The C for arguments of these shapes, and the functions that it calls."""
     plan = Planner().plan(function, range(len(function._results())))
-    lessons = Lessons()
+    lessons, may_guess = Lessons(), _is_harmless(plan)
 
     for _ in range(_MOST_ATTEMPTS):
-        learnt, writer = len(lessons), Writer(function)
-        try:
-            _Walk(writer, lessons).whole(plan, shapes)
-        except NeedsBox as needs:
-            lessons.boxed_lists |= needs.origins
-
+        learnt, writer = len(lessons), Writer(function, may_guess)
+        walk = _Walk(writer, lessons)
+        walk.whole(plan, shapes)
         if len(lessons) == learnt:
-            defines = "#define RO_COMMON_DTYPES_ONLY\n" * (writer.dtypes <= _COMMON_DTYPES)
-            counts = {"boxes": writer.counts[Kind.BOX], "lists": writer.counts[Kind.LIST]}
-            return _SOURCE.format(defines=defines, body=writer.text(), **counts), writer.functions
+            checks = _checks(plan, shapes, walk.variable_shapes)
+            return _source(writer, checks), writer.functions
     raise NotCompilable("too many of its lists and shapes vary")
+
+
+def _checks(plan: Plan, shapes: Sequence[Shape], variables: dict[int, Shape]) -> Iterator[str]:
+    """Arguments other than those that the code was written for go to the executor."""
+    for i, (parameter, shape) in enumerate(zip(plan.parameters, shapes, strict=True)):
+        needed = variables.get(i) if parameter.dtype.name == "resource" else shape
+        yield f"if (!ro->fits(machine, {i}, {c_dtype(parameter.dtype)}, {c_shape(needed)}))"
+        yield "    return ro->interpret(machine);"
+
+
+def _source(writer: Writer, checks: Iterable[str]) -> str:
+    return _SOURCE.format(
+        defines="#define RO_COMMON_DTYPES_ONLY\n" * (writer.dtypes <= _COMMON_DTYPES),
+        body=writer.text(list(checks)),
+        views=len(writer.views),
+        boxes=writer.counts[Kind.BOX],
+        lists="".join(f"\n    CLEAR(list{i});" for i in range(writer.counts[Kind.LIST])),
+    )
+
+
+def _is_harmless(plan: Plan) -> bool:
+    """Whether running a function twice is as good as once."""
+    return all(
+        all(map(_is_harmless, step.bodies))
+        if step.bodies
+        else step.node.type in _READS or not op_def(step.node.type).is_stateful
+        for step in plan.steps
+    )
 
 
 class _Walk:
@@ -99,29 +124,25 @@ class _Walk:
     def __init__(self, writer: Writer, lessons: Lessons) -> None:
         self.writer = writer
         self.lessons = lessons
+        self.variable_shapes: dict[int, Shape] = {}  # As traced, by the number of the handle.
 
     def whole(self, plan: Plan, shapes: Sequence[Shape]) -> None:
         writer, arguments = self.writer, {}
 
-        for i, (parameter, shape) in enumerate(zip(plan.parameters, shapes, strict=True)):
-            is_handle = parameter.dtype.name == "resource"
-            needed = full_shape(parameter._element_shape) if is_handle else shape
-            with writer.block(
-                f"if (!ro->fits(machine, {i}, {c_dtype(parameter.dtype)}, {c_shape(needed)}))"
-            ):
-                writer.line("return ro->interpret(machine);")
-
         for i in sorted(plan.used_parameters()):
             given = writer.hold(writer.placed(Value(plan.parameters[i].dtype, shapes[i]), Kind.BOX))
             writer.line(f"{writer.ready(given).name} = ro->input(machine, {i});")
-            arguments[i] = self._moved(given) if given.is_small else given
+            arguments[i] = self._moved(given) if given.is_small and given.size <= _MOST_MOVED else given
+            if given.dtype.name == "resource":
+                writer.ready(given).argument = i
 
         for i, value in self._function(plan, arguments).items():
             if value.items:
-                raise NeedsBox(value)
-
-            box = writer.hold(writer.placed(value, Kind.BOX))
-            writer.assign(box, value)
+                box = writer.hold(writer.boxed_list(value))
+                writer.release(value)
+            else:
+                box = writer.hold(writer.placed(value, Kind.BOX))
+                writer.assign(box, value)
             writer.line(f"TRY(ro->output(machine, {i}, {writer.ready(box).name}));")
             writer.release(box)
         writer.flush()
@@ -158,6 +179,11 @@ class _Walk:
         if node.type == "Const":
             return [constant(node.get_attr("value"))]
 
+        for tensor, value in zip(node.inputs, inputs, strict=True):
+            if value.place and value.place.argument is not None:
+                if (shape := full_shape(tensor._element_shape)) is not None:
+                    self.variable_shapes.setdefault(value.place.argument, shape)
+
         is_constant = all(value.constant is not None for value in inputs)
         is_constant &= not op_def(node.type).is_stateful
         rule = RULES.get(node.type)
@@ -168,14 +194,24 @@ class _Walk:
             outputs = list(map(describe, Part().add(node, inputs)))
             given = _folded(node, inputs, outputs) if is_constant else None
             if given is None and rule and self._may_apply(node):
-                given = rule(Site(self.writer, node, inputs, outputs))
+                given = self._by_rule(rule, Site(self.writer, node, inputs, outputs))
             if given is not None:
                 self.writer.effort += sum(1 + value.size // 8 for value in given)
                 return given
 
-        if any(value.items for value in inputs):
-            raise NeedsBox(*inputs)
+        self._box_lists(*inputs)
         return self.writer.defer(node, inputs)
+
+    def _by_rule(self, rule: Rule, site: Site) -> list[Value] | None:
+        try:
+            return rule(site)
+        except NeedsBox as needs:
+            self._box_lists(needs.list)
+            return None
+
+    def _box_lists(self, *values: Value) -> None:
+        """This attempt is void if one is a dense list. It goes on, to learn about the others."""
+        self.lessons.boxed_lists |= {value.items.origin for value in values if value.items}
 
     def _may_apply(self, node: Operation) -> bool:
         has_room = self.writer.has_room and len(self.writer.lines) < _MOST_STATEMENTS
@@ -191,7 +227,7 @@ class _Walk:
 
     def _assign(self, target: Value, value: Value) -> None:
         if value.items and not value.is_last_use:
-            raise NeedsBox(value)
+            self._box_lists(value)
         self.writer.assign(target, value)
 
     def _meeting_place(self, output: GraphTensor, first: Value) -> Value:
@@ -201,9 +237,9 @@ class _Walk:
     def _meet(self, output: GraphTensor, target: Value, value: Value) -> None:
         """Assign one of the values that an output may have."""
         if target.items is not value.items:
-            raise NeedsBox(target, value)
-
-        if target.shape in (None, value.shape):
+            self._box_lists(target, value)
+            self.writer.release(value)
+        elif target.shape in (None, value.shape):
             self._assign(target, value)
         else:
             self.lessons.varying.add(address(output))
@@ -258,6 +294,8 @@ class _Walk:
             self._meet(outputs[i], state[i], inputs[i])
 
         effort = writer.effort
+        writer.flush()
+        writer.loop_depth += 1
         with writer.block("for (;;)"):
             lent = {i: writer.hold(value) for i, value in state.items()}
             goes_on = self._selector(self._function(test, lent)[0], step.node)
@@ -269,6 +307,7 @@ class _Walk:
             }
             self._turn(outputs, {i: state[i] for i in changing}, self._function(body, given))
             writer.line(f"SPEND({writer.effort - effort + 1})")
+        writer.loop_depth -= 1
         return state
 
     def _turn(self, outputs: Sequence[GraphTensor], state: Values, results: Values) -> None:

@@ -12,17 +12,17 @@ from .._binding.shapes import TensorShape
 from .._graphs.graph import _address
 from .._graphs.nodes import GraphTensor
 from .rules import Site, can_index, rule
-from .values import C_TYPES, Items, Kind, Value, c_dtype, c_shape, full_shape
+from .values import C_TYPES, Items, Kind, Value, c_copy, c_dtype, c_shape, full_shape
 
 MAKERS = ("EmptyTensorList", "TensorListReserve", "TensorListFromTensor")
 _MOST_ITEM_ELEMENTS = 256  # The library's lists share a larger item, and do not copy it.
 
 
 class NeedsBox(Exception):
-    """Some lists cannot be dense."""
+    """A list cannot be dense."""
 
-    def __init__(self, *values: Value) -> None:
-        self.origins = {value.items.origin for value in values if value.items}
+    def __init__(self, dense: Value) -> None:
+        self.list = dense
 
 
 def address(tensor: GraphTensor) -> int:
@@ -90,10 +90,12 @@ def _reach(site: Site, dense: Value, index: str) -> None:
     """Make the list long enough for an index."""
     assert dense.place and dense.items
     name, size = dense.place.name, site.writer.item_bytes(dense.items)
-    site.writer.line(
-        f"if ({index} >= {name}.capacity) {{ TRY(ro->reach(&{name}, {index}, {size})); }}"
-    )
-    site.writer.line(f"if ({index} >= {name}.length) {name}.length = {index} + 1;")
+    site.writer.line(f"REACH({name}, {index}, {size});")
+
+
+def _stored(site: Site, item: Value, index: str) -> str:
+    """The elements of an item of the list in the first input."""
+    return f"(({site.writer.c_type(item)} *){_name(site)}.items + (int64_t){index} * {item.size})"
 
 
 def _may_write(name: str, index: str, grows: bool) -> str:
@@ -144,7 +146,7 @@ def _write(site: Site) -> list[Value] | None:
         writer.line(f"int64_t at = {index};")
         _reach(site, dense, "at")
         writer.line(f"{name}.states[at] |= RO_ITEM_IS_SET;")
-        writer.line(f"memcpy({name}.items + at * {item.bytes}, {elements}, {item.bytes});")
+        writer.line(c_copy(_stored(site, item, "at"), elements, item.size))
     return [dense]
 
 
@@ -157,7 +159,7 @@ def _guard_write(site: Site) -> list[Value] | None:
     name, index = _name(site, changes=True), _index(site)
     is_inside = _may_write(name, index, site.node.get_attr("dynamic_size"))
 
-    with site.checked(f"{is_inside} && !ro_item_state(&{name}, {index})"):
+    with site.checked(f"{is_inside} && !ro_item_state({name}, {index})"):
         _reach(site, dense, index)
         if site.node.get_attr("clear_after_read"):
             site.writer.line(f"{name}.states[{index}] = RO_ITEM_CLEARS;")
@@ -172,7 +174,7 @@ def _guard_fill(site: Site) -> list[Value] | None:
 
     name, old = _name(site, changes=True), site.writer.ready(replaced).name
     fits = "true" if site.node.get_attr("dynamic_size") else f"{name}.length <= {old}.length"
-    with site.checked(f"{fits} && !states_in(&{old})"):
+    with site.checked(f"{fits} && !states_in({old})"):
         if site.node.get_attr("clear_after_read"):
             site.writer.line(
                 f"memset({name}.states, RO_ITEM_IS_SET | RO_ITEM_CLEARS, {name}.length);"
@@ -187,11 +189,11 @@ def _guard_read(site: Site) -> list[Value] | None:
 
     name = _name(site)
     if len(site.inputs) == 1:
-        with site.checked(f"!(states_in(&{name}) & RO_ITEM_IS_CLEARED)"):
+        with site.checked(f"!(states_in({name}) & RO_ITEM_IS_CLEARED)"):
             return site.inputs
 
     index = _index(site)
-    state = f"ro_item_state(&{name}, {index})"
+    state = f"ro_item_state({name}, {index})"
     with site.checked(f"!({state} & RO_ITEM_IS_CLEARED)"):
         if site.node.get_attr("clear"):
             site.writer.line(
@@ -206,11 +208,25 @@ def _read(site: Site) -> list[Value] | None:
         return None
 
     writer, name, index = site.writer, _name(site), _index(site)
-    item = writer.placed(_read_item(site, site.inputs[2]), Kind.ARRAY)
+    item = writer.array(_read_item(site, site.inputs[2]))
 
-    with site.checked(f"ro_item_state(&{name}, {index}) & RO_ITEM_IS_SET", item):
-        stored = f"{name}.items + (int64_t){index} * {item.bytes}"
-        writer.line(f"memcpy({writer.elements(item)}, {stored}, {item.bytes});")
+    with site.checked(f"ro_item_state({name}, {index}) & RO_ITEM_IS_SET", item):
+        writer.line(c_copy(writer.elements(item), _stored(site, item, index), item.size))
+    return [item]
+
+
+@rule("TensorListGetItem")
+def _read_boxed(site: Site) -> list[Value] | None:
+    """Such as a residual that a forward function gave."""
+    writer, (boxed, index, hint), item = site.writer, site.inputs, site.outputs[0]
+    is_small = item.is_small and item.size <= _MOST_ITEM_ELEMENTS
+    if not (is_small and boxed.place and index.shape == () and _hint(hint) is not None):
+        return None
+
+    place = f"{writer.ready(boxed).name}, {writer.elements(index)}[0]"
+    item, form = writer.array(item), f"{c_dtype(item.dtype)}, {c_shape(item.shape)}"
+    with site.checked(f"found = ro->item({place}, {form})", item):
+        writer.line(c_copy(writer.elements(item), f"(({writer.c_type(item)} *)found)", item.size))
     return [item]
 
 
@@ -219,7 +235,7 @@ def _length(site: Site) -> list[Value] | None:
     if not site.inputs[0].items:
         return None
 
-    length = site.writer.placed(site.outputs[0], Kind.ARRAY)
+    length = site.writer.array(site.outputs[0])
     site.writer.line(f"{site.writer.elements(length)}[0] = {_name(site)}.length;")
     return [length]
 
@@ -234,8 +250,8 @@ def _stack(site: Site) -> list[Value] | None:
     shape = (count, *(item.shape or ())) if count >= 0 else None
     output = writer.placed(Value(item.dtype, shape), Kind.BOX)
 
-    is_usual = f"ro_item_state(&{name}, 0) & RO_ITEM_IS_SET"
+    is_usual = f"ro_item_state({name}, 0) & RO_ITEM_IS_SET"
     with site.checked(is_usual + f" && {name}.length == {count}" * (count >= 0), output):
         form = f"{c_dtype(item.dtype)}, {c_shape(item.shape)}"
-        writer.line(f"TRY(ro->stack(&{writer.ready(output).name}, {form}, &{name}));")
+        writer.line(f"TRY(ro->stack(&{writer.ready(output).name}, {form}, {name}));")
     return [output]

@@ -20,7 +20,7 @@ class Part:
         self.arguments: list[Value] = []
         self.results: list[Value] = []
         self.symbols: dict[Place | None, GraphTensor] = {}
-        self._parameters: dict[tuple[Place | None, object], GraphTensor] = {}
+        self._parameters: dict[tuple[Place | None, object, int], GraphTensor] = {}
 
     def _symbol(self, value: Value, original: GraphTensor) -> GraphTensor:
         if value.constant is not None:
@@ -28,7 +28,7 @@ class Part:
         if value.place in self.symbols:
             return self.symbols[value.place]
 
-        key = value.place, value.shape
+        key = value.place, value.shape, value.offset
         if key not in self._parameters:
             parameter = self._parameters[key] = self.function._add_parameter(
                 value.dtype, value.shape

@@ -17,23 +17,15 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parent.parent
 _MOST_CACHED = 256
 
-# The arithmetic is compiled as the library's own is, but for this very CPU.
-_FLAGS = [
-    *("-shared", "-fPIC", "-fvisibility=hidden", "-std=c11", "-D_GNU_SOURCE", "-w", "-pipe"),
-    *(
-        "-fwrapv",
-        "-fno-strict-aliasing",
-        "-ffp-contract=off",
-        "-fno-math-errno",
-        "-fno-trapping-math",
-    ),
-    *(
-        "-O3",
-        "-fopenmp-simd",
-        "-march=native" if platform.machine() == "x86_64" else "-mcpu=native",
-    ),
-    *(f"-I{_PACKAGE / 'include'}", f"-I{_PACKAGE / 'include' / 'private'}"),
-]
+# The arithmetic is compiled as the library's own is, but for this very CPU. Packing neighbouring
+# scalars into a vector would make each of them wait for the others.
+_FLAGS = shlex.split("""
+    -shared -fPIC -fvisibility=hidden -std=c11 -D_GNU_SOURCE -w -pipe
+    -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
+    -O3 -fopenmp-simd -fno-tree-slp-vectorize
+""")
+_FLAGS += ["-march=native", "-mprefer-vector-width=512"] if platform.machine() == "x86_64" else ["-mcpu=native"]
+_FLAGS += [f"-I{_PACKAGE / 'include'}", f"-I{_PACKAGE / 'include' / 'private'}"]
 
 
 def words(variable: str) -> list[str]:

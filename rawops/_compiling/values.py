@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from .._tensors.tensor import Tensor
 Shape = tuple[int, ...]
 
 MOST_ELEMENTS = 1024  # Of an array. For more, the library's kernels are as fast.
+_MOST_UNROLLED = 4
 
 C_TYPES = {"float32": "float", "float64": "double", "bool": "uint8_t"}
 C_TYPES |= {
@@ -38,6 +40,7 @@ class Place:
     kind: Kind
     name: str
     holds: int = 0
+    argument: int | None = None  # The number of the one that it was filled with, if it is a handle.
 
 
 @dataclass(eq=False)
@@ -59,6 +62,7 @@ class Value:
     place: Place | None = None
     constant: Tensor | None = None
     items: Items | None = None
+    offset: int = 0  # Where its elements start, in an array that has others too.
 
     @property
     def size(self) -> int:
@@ -105,11 +109,22 @@ def c_dtype(dtype: DType) -> str:
     return f"RO_{dtype.name.upper()}"
 
 
-def c_shape(shape: Shape | None) -> str:
+def c_shape(shape: Sequence[int] | None) -> str:
     """An expression of the type ro_shape."""
     if shape is None:
         return "RO_ANY_SHAPE"
     return f"SHAPE({len(shape)}, {', '.join(map(str, shape or [0]))})"
+
+
+def loop(name: str, count: int, is_free: bool = False) -> str:
+    """The head of a loop. It `is_free` if no turn reads or writes what another writes."""
+    kind = "FEW" if count <= _MOST_UNROLLED else "LANES" if is_free else "EACH"
+    return f"{kind}({name}, {count}) "
+
+
+def c_copy(target: str, source: str, count: int) -> str:
+    """A statement that copies elements. With `memcpy`, floats would go through integer registers."""
+    return f"{loop('i', count, is_free=True)}{target}[i] = {source}[i];"
 
 
 def c_number(number: float) -> str:

@@ -15,18 +15,23 @@ import numpy as np
 from .._graphs.graph import GraphCore
 from .._graphs.nodes import GraphTensor, Operation
 from .parts import Part, describe
-from .values import C_TYPES, Items, Kind, NotCompilable, Place, Value, c_dtype, c_number, c_shape
+from .values import C_TYPES, Items, Kind, NotCompilable, Place, Value, c_copy, c_dtype, c_number, c_shape
 
 _MOST_STACK_BYTES = 96 * 1024
 _MOST_LINES = 20_000
 _MOST_COPIED = 64  # A part's larger results stay in their tensors.
 
+_NAMES = {Kind.ARRAY: "a{}", Kind.BOX: "boxes[{}]", Kind.LIST: "list{}"}
+
 
 class Writer:
     """Statements come out in order, except that those which can wait join the open part."""
 
-    def __init__(self, function: GraphCore) -> None:
+    def __init__(self, function: GraphCore, may_guess: bool) -> None:
         self.functions = [function]
+        self.may_guess = may_guess
+        self.loop_depth = 0
+        self.views: list[str] = []
         self.lines: list[str] = []
         self._declarations: list[str] = []
         self.dtypes: set[str] = set()
@@ -35,15 +40,18 @@ class Writer:
         self._stack_bytes = 0
         self._depth = 1
         self._tables: dict[str, str] = {}
+        self._constants: dict[Value, Place] = {}
+        self._prologue: list[str] = []
         self._lists: list[Items] = []
         self._part = Part()
+        self._fused = -1, ""  # The line that ends the latest loop of `fuse`, and that loop's head.
 
-    def text(self) -> str:
-        """The body of the function, without its ends."""
+    def text(self, checks: Sequence[str]) -> str:
+        """The body of the function, without its ends. The checks come first."""
         sizes = (max(Value(i.dtype, i.shape).bytes, i.dtype.size) for i in self._lists)
         constants = [f"enum {{ item_bytes{n} = {size} }};" for n, size in enumerate(sizes)]
         return "\n".join(
-            [*("    " + line for line in constants + self._declarations), "", *self.lines]
+            [*("    " + line for line in (*constants, *self._declarations, *checks)), "", *self._prologue, *self.lines]
         )
 
     # Statements.
@@ -53,6 +61,22 @@ class Writer:
         if len(self.lines) > _MOST_LINES or self._stack_bytes > 2 * _MOST_STACK_BYTES:
             raise NotCompilable("the function is too long")
         self.lines.append("    " * self._depth + text)
+
+    def fuse(self, head: str, statement: str) -> None:
+        """Add a loop whose turns each keep to their own element. It may join the one before."""
+        if self._fused == (len(self.lines), head):
+            self.lines.pop()
+        else:
+            self.line(head + "{")
+
+        self.line("    " + statement)
+        self.line("}")
+        self._fused = len(self.lines), head
+
+    def guess(self, conditions: Sequence[str]) -> None:
+        """Go on only if these hold. If not, the function has had no effect yet and starts anew."""
+        for condition in conditions:
+            self.line(f"GUESS({condition});")
 
     @contextlib.contextmanager
     def block(self, head: str) -> Iterator[None]:
@@ -79,13 +103,31 @@ class Writer:
         number = self.counts[kind]
         self.counts[kind] += 1
 
-        name = {Kind.ARRAY: "a{}", Kind.BOX: "boxes[{}]", Kind.LIST: "lists[{}]"}[kind].format(
-            number
-        )
+        name = _NAMES[kind].format(number)
         if kind is Kind.ARRAY:
             self._stack_bytes += value.bytes
-            self._declarations.append(f"{self.c_type(value)} {name}[{value.size}];")
-        return dataclasses.replace(value, place=Place(kind, name), constant=None)
+            aligned = "_Alignas(64) " * (value.bytes >= 64)
+            self._declarations.append(f"{aligned}{self.c_type(value)} {name}[{value.size}];")
+        elif kind is Kind.LIST:
+            self._declarations.append(f"ro_dense_list {name} = {{0}};")
+        return dataclasses.replace(value, place=Place(kind, name), constant=None, offset=0)
+
+    def array(self, value: Value) -> Value:
+        """A like value in a new array."""
+        return self.placed(value, Kind.ARRAY)
+
+    def run_of(self, whole: Value, first: int, like: Value) -> Value:
+        """Neighbouring elements of an array, where they lie."""
+        self.ready(whole)
+        if like.size < whole.size:  # They are no longer those of the same turn of a loop.
+            self._fused = -1, ""
+        return dataclasses.replace(whole, shape=like.shape, offset=whole.offset + first)
+
+    def view(self, request: str) -> str:
+        """The pointer to a variable's elements that the macro VIEW sets for these arguments."""
+        if request not in self.views:
+            self.views.append(request)
+        return f"views[{self.views.index(request)}]"
 
     def c_type(self, value: Value) -> str:
         """The type of an element."""
@@ -106,9 +148,9 @@ class Writer:
 
         place.holds -= 1
         if place.holds == 0 and place.kind is Kind.BOX and place not in self._part.symbols:
-            self.line(f"drop(&{place.name});")
+            self.line(f"ro->drop(machine, &{place.name});")
         elif place.holds == 0 and place.kind is Kind.LIST:
-            self.line(f"ro->clear(&{place.name});")
+            self.line(f"CLEAR({place.name});")
 
     def table(self, c_type: str, numbers: Any) -> str:
         """The name of a constant array."""
@@ -137,13 +179,22 @@ class Writer:
         return value.place
 
     def elements(self, value: Value) -> str:
-        """An expression that indexes a readable value. A constant must be small."""
-        if value.constant is not None:
+        """An expression that indexes a readable value."""
+        if value.constant is not None and value.is_small:
             return self.table(self.c_type(value), value.numpy())
 
-        place = self.ready(value)
-        is_array = place.kind is Kind.ARRAY
-        return place.name if is_array else f"(({self.c_type(value)} *){place.name}->data)"
+        place = self.ready(value) if value.place else self._pinned(value)
+        if place.kind is Kind.ARRAY:
+            return f"({place.name} + {value.offset})" if value.offset else place.name
+        return f"(({self.c_type(value)} *){place.name}->data)"
+
+    def _pinned(self, value: Value) -> Place:
+        """A box that has a constant from the function's start to its end."""
+        if value not in self._constants:
+            lines, self.lines = self.lines, self._prologue
+            self._constants[value] = self.ready(value)
+            self.lines = lines
+        return self._constants[value]
 
     def assign(self, target: Value, value: Value) -> None:
         """Fill an empty place. This is one of the value's uses, and releases it."""
@@ -151,11 +202,11 @@ class Writer:
         name = target.place.name
 
         if target.place.kind is Kind.ARRAY:
-            self.line(f"memcpy({name}, {self.elements(value)}, sizeof {name});")
+            self.line(c_copy(name, self.elements(value), target.size))
         elif value.is_small and (value.place is None or value.place.kind is Kind.ARRAY):
-            elements = self.elements(self._unseen(value))
             form = f"{c_dtype(value.dtype)}, {c_shape(value.shape)}"
-            self.line(f"TRY(ro->box(&{name}, {form}, {elements}));")
+            with self._scope():
+                self.line(f"TRY(ro->box(&{name}, {form}, {self._unseen(value)}));")
         elif (source := self.ready(value)).holds > 1:
             self.line(f"{name} = ro_ref({source.name});")
         else:
@@ -165,14 +216,35 @@ class Writer:
             return
         self.release(value)
 
-    def _unseen(self, value: Value) -> Value:
+    def boxed_list(self, dense: Value) -> Value:
+        """A copy of a dense list as the library's own, in a box that nothing holds yet."""
+        assert dense.items and dense.place
+        box, items = self.placed(Value(dense.dtype, dense.shape), Kind.BOX), dense.items
+
+        declared = None if items.declared.rank is None else items.declared.as_list()
+        shapes = c_shape(items.shape or ()), c_shape(declared and [-1 if n is None else n for n in declared])
+        form = f"{c_dtype(items.dtype)}, {', '.join(shapes)}"
+        self.line(f"TRY(ro->box_list(&{self.ready(box).name}, {form}, {dense.place.name}));")
+        return box
+
+    @contextlib.contextmanager
+    def _scope(self) -> Iterator[None]:
+        """Braces for copies, which then share their room on the stack with those of other calls."""
+        self.line("{")
+        self._depth += 1
+        yield
+        self._depth -= 1
+        self.line("}")
+
+    def _unseen(self, value: Value, is_filled: bool = True) -> str:
         """A copy to point at. An array whose address is given away cannot stay in registers."""
         if value.place is None:
-            return value
+            return self.elements(value)
 
-        copy = self.placed(value, Kind.ARRAY)
-        self.assign(copy, self.hold(value))
-        return copy
+        source, name = self.elements(value), f"copy{len(self.lines)}"
+        filling = f" {c_copy(name, source, value.size)}" * is_filled
+        self.line(f"{self.c_type(value)} {name}[{value.size}];{filling}")
+        return name
 
     # Calls of the executor.
 
@@ -210,6 +282,10 @@ class Writer:
         outputs: Sequence[Value] = (),
     ) -> Iterator[None]:
         """Add statements for the usual case. In any other, the node's kernel answers or fails."""
+        if not condition:
+            yield
+            return
+
         with self.block(f"if (LIKELY({condition}))"):
             yield
 
@@ -223,20 +299,22 @@ class Writer:
     def _call(
         self, part: Part, symbols: Sequence[GraphTensor], results: Sequence[Value], may_take: bool
     ) -> None:
-        operands = [self._argument(value, may_take) for value in part.arguments]
-        arrays = [value.place and value.place.kind is Kind.ARRAY for value in results]
-        given = [
-            self.placed(v, Kind.ARRAY) if a else v for v, a in zip(results, arrays, strict=True)
-        ]
-        operands += map(_operand, given)
+        arrays = [x for x in (*part.arguments, *results) if x.place and x.place.kind is Kind.ARRAY]
+        if sum(value.bytes for value in arrays) > _MOST_STACK_BYTES:
+            raise NotCompilable("the function is too long")
 
-        self.functions.append(part.finish(symbols))
-        listed = f"(ro_operand[]){{{', '.join(operands)}}}" if operands else "NULL"
-        self.line(f"TRY(ro->call(machine, {len(self.functions) - 1}, {listed}, {len(operands)}));")
+        with self._scope():
+            operands = [self._argument(value, may_take) for value in part.arguments]
+            copies = {y: self._unseen(y, is_filled=False) for y in results if y in arrays}
+            operands += [_elements(y, copies[y]) if y in copies else _box(y) for y in results]
 
-        for result, value in zip(results, given, strict=True):
-            if value is not result:
-                self.assign(result, self.hold(value))
+            self.functions.append(part.finish(symbols))
+            listed = f"(ro_operand[]){{{', '.join(operands)}}}" if operands else "NULL"
+            number = len(self.functions) - 1
+            self.line(f"TRY(ro->call(machine, {number}, {listed}, {len(operands)}));")
+            for result, copy in copies.items():
+                self.line(c_copy(self.elements(result), copy, result.size))
+
         for value in part.arguments if may_take else ():
             if value.place and value.place.holds:
                 self.release(value)
@@ -244,24 +322,21 @@ class Writer:
     def _argument(self, value: Value, may_take: bool) -> str:
         assert value.place
         if value.place.kind is Kind.ARRAY:
-            return _operand(self._unseen(value))
-
+            return _elements(value, self._unseen(value))
         if value.items:
-            box, items = self.placed(value, Kind.BOX), value.items
-            form = f"{c_dtype(items.dtype)}, {c_shape(items.shape or ())}"
-            self.line(f"TRY(ro->box_list(&{self.ready(box).name}, {form}, &{value.place.name}));")
-            return _operand(box)
+            return _box(self.boxed_list(value))
 
         if may_take and value.is_last_use:
             value.place.holds = 0
-            return _operand(value)
-        return _operand(value, is_kept=True)
+            return _box(value)
+        return _box(value, is_kept=True)
 
 
-def _operand(value: Value, is_kept: bool = False) -> str:
+def _elements(value: Value, name: str) -> str:
+    return f"{{NULL, {name}, {value.bytes}}}"
+
+
+def _box(value: Value, is_kept: bool = False) -> str:
     assert value.place
-    if value.place.kind is Kind.ARRAY:
-        return f"{{NULL, {value.place.name}, {value.bytes}}}"
-
     size = value.bytes if value.is_readable else "RO_UNKNOWN"
     return f"{{&{value.place.name}, NULL, {size}, {int(is_kept)}}}"

@@ -2,6 +2,8 @@
  * The gradient of a loop is a loop that counts down. The forward loop gains a counter, and a list
  * for each value that the backward one needs of every iteration.
  */
+#include <string.h>
+
 #include "autodiff/bodies.h"
 #include "core/memory.h"
 
@@ -117,6 +119,46 @@ static ro_tensor *concatenated(ro_backward *g, ro_tensor *list, ro_dtype dtype) 
                         ro_emit_int(g, -1), no_lengths);
 }
 
+/* The node that gives a tensor, if it is this op in the function that is being built. */
+static const ro_node *made_by(const ro_backward *g, const ro_tensor *tensor, const char *op_name) {
+    const ro_node *node = ro_edge_of(tensor)->node;
+    return node->graph == g->builder->graph && strcmp(node->call->op->spec.name, op_name) == 0
+               ? node
+               : NULL;
+}
+
+/* Whether a term of a sum, up to `depth` additions down, is the gradient of a slice. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool has_slices(const ro_backward *g, const ro_tensor *sum, int32_t depth) {
+    const ro_node *node = depth > 0 && sum->size != RO_UNKNOWN ? made_by(g, sum, "AddV2") : NULL;
+    if (!node)
+        return made_by(g, sum, "StridedSliceGrad") != NULL;
+
+    ro_tensor *const *terms = node->inputs.items;
+    return ro_shape_equal(terms[0]->shape, terms[1]->shape) &&
+           (has_slices(g, terms[0], depth - 1) || has_slices(g, terms[1], depth - 1));
+}
+
+/* The gradient of `x[i]` is added to that part of the total alone, or the loop would be quadratic. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static ro_tensor *added(ro_backward *g, ro_tensor *total, ro_tensor *term) {
+    enum { MOST_DEPTH = 12 };
+
+    if (!total || !has_slices(g, term, MOST_DEPTH))
+        return ro_gradient_add(g, (ro_gradient){.values = total}, (ro_gradient){.values = term})
+            .values;
+
+    const ro_node *node = ro_edge_of(term)->node;
+    ro_tensor *const *x = node->inputs.items;
+    if (made_by(g, term, "AddV2"))
+        return added(g, added(g, total, x[0]), x[1]);
+
+    ro_backward *slice = &(ro_backward){.builder = g->builder, .forward = ro_run_of_node(node)};
+    ro_tensor *part = ro_emit_with(slice, "StridedSlice", ro_same_attrs, total, x[1], x[2], x[3]);
+    return ro_emit_with(slice, "TensorStridedSliceUpdate", ro_same_attrs, total, x[1], x[2], x[3],
+                        ro_emit(g, "AddV2", part, x[4]));
+}
+
 /*
  * The gradient of a variable that never changes is the sum over the iterations. Sparse ones are
  * joined after the loop, so that each is copied once.
@@ -133,9 +175,8 @@ static void add_total(loop *state, ro_tensor *x, ro_gradient gradient, places *a
     }
 
     ro_tensor *zeros = ro_emit_zeros(outer, x);
-    ro_gradient total = {
-        .values = add_variable(state, zeros, zeros ? zeros->shape : RO_ANY_SHAPE, &at->values)};
-    set_result(state, at->values, ro_gradient_add(&state->adjoint.g, total, gradient).values);
+    ro_tensor *total = add_variable(state, zeros, zeros ? zeros->shape : RO_ANY_SHAPE, &at->values);
+    set_result(state, at->values, added(&state->adjoint.g, total, gradient.values));
 }
 
 static void build_body(loop *state, const bool *active, places *at) {

@@ -271,6 +271,12 @@ ro_status ro_tape_watch(ro_tape *tape, ro_tensor *tensor) {
     return append(tape, (ro_record){.outputs = &tensor, .num_outputs = 1});
 }
 
+int32_t ro_tape_watches(const ro_tape *tape, ro_tensor *tensor) {
+    if (ro_expect(tape, &tape_class, "tape") || ro_expect_tensor(tensor, "tensor"))
+        return -1;
+    return !tape->graph && tracks_any(&tape->tracked, &tensor, 1);
+}
+
 ro_status ro_tape_reset(ro_tape *tape) {
     RO_TRY(ro_expect(tape, &tape_class, "tape"));
     if (tape->readers > 0)

@@ -1,5 +1,7 @@
 #include "core/lock.h"
 
+#include "os/clock.h"
+
 /* One ring for each rank, oldest lock first. A ring's head guards its links. */
 static ro_mutex rings[RO_RANK_COUNT];
 static ro_once rings_once = RO_ONCE_INIT;
@@ -21,8 +23,11 @@ static void unlock_everything(bool is_child) {
     if (after_fork)
         after_fork(is_child);
     for (ro_mutex *ring = rings; ring < rings + RO_RANK_COUNT; ring++) {
-        for (ro_mutex *mutex = ring->next; mutex != ring; mutex = mutex->next)
+        for (ro_mutex *mutex = ring->next; mutex != ring; mutex = mutex->next) {
+            if (is_child)
+                atomic_store(&mutex->waiters, 0);
             ro_unlock(mutex);
+        }
         ro_unlock(ring);
     }
 }
@@ -54,6 +59,8 @@ void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank) {
     ro_run_once(&rings_once, make_rings);
     ro_os_mutex_init(&mutex->mutex);
     mutex->rank = rank;
+    atomic_init(&mutex->counts_waiters, false);
+    atomic_init(&mutex->waiters, 0);
 
     ro_lock(ring);
     mutex->serial = ++ring->serial;
@@ -73,4 +80,17 @@ void ro_mutex_destroy(ro_mutex *mutex) {
     ro_unlock(ring);
 
     ro_os_mutex_destroy(&mutex->mutex);
+}
+
+void ro_lock_as_waiter(ro_mutex *mutex) {
+    atomic_fetch_add(&mutex->waiters, 1);
+    ro_os_lock(&mutex->mutex);
+    atomic_fetch_sub(&mutex->waiters, 1);
+}
+
+void ro_let_waiters_in(ro_mutex *mutex) {
+    int64_t deadline = atomic_load(&mutex->waiters) > 0 ? ro_nanoseconds() + RO_MILLISECOND : 0;
+
+    while (atomic_load(&mutex->waiters) > 0 && ro_nanoseconds() < deadline)
+        ro_thread_yield();
 }

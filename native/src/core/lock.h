@@ -8,6 +8,7 @@
 #ifndef RO_CORE_LOCK_H
 #define RO_CORE_LOCK_H
 
+#include <stdatomic.h>
 #include <stdint.h>
 
 #include "os/threads.h"
@@ -31,6 +32,8 @@ typedef struct ro_mutex {
     struct ro_mutex *previous, *next;
     uint64_t serial;
     ro_lock_rank rank;
+    atomic_bool counts_waiters;
+    atomic_int waiters;
 } ro_mutex;
 
 void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank);
@@ -40,8 +43,23 @@ void ro_mutex_destroy(ro_mutex *mutex);
  */
 void ro_at_fork_while_locked(void (*before)(void), void (*after)(bool is_child));
 
+/*
+ * The system's locks are not fair, so a thread that takes one again at once could keep others out
+ * for ever. It calls the first of these before it locks, and the second after it unlocks.
+ */
+static inline void ro_count_waiters(ro_mutex *mutex) {
+    atomic_store_explicit(&mutex->counts_waiters, true, memory_order_relaxed);
+}
+
+void ro_let_waiters_in(ro_mutex *mutex);
+
+void ro_lock_as_waiter(ro_mutex *mutex);
+
 static inline void ro_lock(ro_mutex *mutex) {
-    ro_os_lock(&mutex->mutex);
+    if (atomic_load_explicit(&mutex->counts_waiters, memory_order_relaxed))
+        ro_lock_as_waiter(mutex);
+    else
+        ro_os_lock(&mutex->mutex);
 }
 
 static inline void ro_unlock(ro_mutex *mutex) {

@@ -3,12 +3,14 @@
 #include "core/memory.h"
 #include "plugins/host.h"
 #include "run/executor.h"
+#include "state/lease.h"
 #include "state/tensor_list.h"
 #include "state/variable.h"
 
 struct ro_machine {
     ro_run *run;
     ro_job job;
+    ro_lease lease;
     const ro_list *functions;
     ro_frame **frames; /* By function. One stays open from its first call to the run's end. */
 };
@@ -35,6 +37,7 @@ static ro_tensor *input(ro_machine *machine, int32_t index) {
 static ro_status output(ro_machine *machine, int32_t index, const ro_tensor *value) {
     ro_run *run = machine->run;
 
+    ro_lease_end(&machine->lease);
     if (index >= run->num_outputs || value->dtype != ro_output_dtype(run, index))
         return ro_invalid("Tout must be that of the function which was compiled");
     return ro_output_view(run, index, value, value->shape);
@@ -112,6 +115,7 @@ static ro_status call(ro_machine *machine, int32_t which, const ro_operand *oper
     const ro_graph *function =
         which < machine->functions->count ? function_at(machine, which) : NULL;
 
+    ro_lease_end(&machine->lease);
     if (!function || function->parameters.count + function->results.count != count)
         return refuse_functions();
     if (!machine->frames[which])
@@ -163,7 +167,13 @@ static ro_status interpret(ro_machine *machine) {
 }
 
 static ro_status poll(ro_machine *machine) {
+    ro_lease_yield(&machine->lease);
     return ro_job_poll(&machine->job);
+}
+
+static bool view(ro_machine *machine, void **place, int32_t index, ro_dtype dtype, ro_shape shape,
+                 bool writes) {
+    return ro_lease_view(&machine->lease, place, machine->run->in[index], dtype, shape, writes);
 }
 
 /* ---- Boxes and lists ------------------------------------------------------------------------ */
@@ -176,43 +186,57 @@ static ro_status box(ro_tensor **place, ro_dtype dtype, ro_shape shape, const vo
     return RO_OK;
 }
 
-static ro_status own(ro_tensor **place) {
+static void drop(ro_machine *machine, ro_tensor **place) {
+    ro_lease_end(&machine->lease);
+    ro_unref(*place);
+    *place = NULL;
+}
+
+static ro_status own(ro_machine *machine, ro_tensor **place) {
     if (ro_tensor_is_writable(*place))
         return RO_OK;
 
-    ro_tensor *copy = ro_tensor_clone(*place, 1);
-    ro_unref(*place);
-    *place = copy;
-    return copy ? RO_OK : ro_failure();
+    ro_tensor *shared = *place;
+    ro_lease_end(&machine->lease);
+    *place = ro_tensor_clone(shared, 1);
+    ro_unref(shared);
+    return *place ? RO_OK : ro_failure();
 }
 
-static ro_status box_list(ro_tensor **place, ro_dtype dtype, ro_shape shape,
-                          const ro_dense_list *dense) {
-    ro_tensor_list *list = ro_tensor_list_new(dtype, shape, dense->length);
+static ro_status box_list(ro_tensor **place, ro_dtype dtype, ro_shape shape, ro_shape declared,
+                          ro_dense_list dense) {
+    ro_tensor_list *list = ro_tensor_list_new(dtype, declared, dense.length);
     int64_t size = ro_shape_size(shape);
 
     if (!list || !(*place = ro_tensor_wrap(RO_VARIANT, list)))
         return ro_failure();
 
-    for (int64_t i = 0; i < ro_min(dense->length, dense->capacity); i++) {
+    for (int64_t i = 0; i < ro_min(dense.length, dense.capacity); i++) {
         ro_tensor item, index;
-        ro_stack_view(&item, dtype, shape, size, dense->items + i * size * ro_sizeof(dtype));
+        ro_stack_view(&item, dtype, shape, size, dense.items + i * size * ro_sizeof(dtype));
         ro_stack_view(&index, RO_INT32, RO_SCALAR, 1, &(int32_t){(int32_t)i});
 
-        if (dense->states[i] & RO_ITEM_CLEARS)
+        if (dense.states[i] & RO_ITEM_CLEARS)
             RO_TRY(ro_tensor_list_claim(list, i, false, true));
-        if (dense->states[i] & RO_ITEM_IS_SET)
+        if (dense.states[i] & RO_ITEM_IS_SET)
             RO_TRY(ro_tensor_list_set(list, i, &item, false));
-        if (dense->states[i] & RO_ITEM_IS_CLEARED)
+        if (dense.states[i] & RO_ITEM_IS_CLEARED)
             RO_TRY(ro_tensor_list_admit(list, &index, true));
     }
     return RO_OK;
 }
 
-static ro_status stack(ro_tensor **place, ro_dtype dtype, ro_shape item,
-                       const ro_dense_list *list) {
+static bool is_full(ro_dense_list list) {
+    uint8_t common = list.length <= list.capacity ? RO_ITEM_IS_SET : 0;
+
+    for (int64_t i = 0; i < ro_min(list.length, list.capacity); i++)
+        common &= list.states[i];
+    return common;
+}
+
+static ro_status stack(ro_tensor **place, ro_dtype dtype, ro_shape item, ro_dense_list list) {
     int64_t bytes = ro_shape_size(item) * ro_sizeof(dtype);
-    ro_dims shape = {.rank = item.rank + 1, .dims = {list->length}};
+    ro_dims shape = {.rank = item.rank + 1, .dims = {list.length}};
 
     for (int32_t i = 0; i < item.rank; i++)
         shape.dims[i + 1] = item.dims[i];
@@ -220,18 +244,26 @@ static ro_status stack(ro_tensor **place, ro_dtype dtype, ro_shape item,
         return ro_failure();
 
     char *rows = (*place)->data;
-    if (list->items)
-        memcpy(rows, list->items, ro_min(list->length, list->capacity) * bytes);
-    for (int64_t i = 0; i < list->length; i++) {
+    if (list.items)
+        memcpy(rows, list.items, ro_min(list.length, list.capacity) * bytes);
+    for (int64_t i = is_full(list) ? list.length : 0; i < list.length; i++) {
         if (!(ro_item_state(list, i) & RO_ITEM_IS_SET))
             memset(rows + i * bytes, 0, bytes);
     }
     return RO_OK;
 }
 
-static void clear(ro_dense_list *list) {
-    ro_free(list->items);
-    *list = (ro_dense_list){0};
+static const void *list_item(const ro_tensor *boxed, int64_t index, ro_dtype dtype,
+                             ro_shape shape) {
+    const ro_tensor_list *list = ro_tensor_unwrap(boxed);
+    ro_tensor room;
+
+    if (!ro_is(list, &ro_tensor_list_class) || (uint64_t)index >= (uint64_t)list->length)
+        return NULL;
+
+    const ro_tensor *found = ro_items_peek(&list->items, index, &room);
+    return found && found->dtype == dtype && ro_shape_equal(found->shape, shape) ? found->data
+                                                                                 : NULL;
 }
 
 static ro_status reach(ro_dense_list *list, int64_t index, int64_t item_bytes) {
@@ -263,13 +295,16 @@ static const ro_services services = {
     .interpret = interpret,
     .call = call,
     .poll = poll,
+    .view = view,
+    .drop = drop,
     .box = box,
     .box_list = box_list,
     .stack = stack,
+    .item = list_item,
     .is_true = ro_is_true,
     .own = own,
     .reach = reach,
-    .clear = clear,
+    .free = ro_free,
 };
 
 ro_status ro_generated_kernel(ro_run *run) {

@@ -23,7 +23,10 @@ typedef struct ro_operand {
     bool is_kept;  /* The part shares this argument, and does not take it out of its box. */
 } ro_operand;
 
-/* A list whose items have one shape and lie end to end. A zeroed one is empty. */
+/*
+ * A list whose items have one shape and lie end to end. A zeroed one is empty. It is passed by
+ * value, since one whose address is given away cannot stay in registers.
+ */
 typedef struct ro_dense_list {
     int64_t length, capacity;
     uint8_t *states;
@@ -33,8 +36,8 @@ typedef struct ro_dense_list {
 /* The bits of an item's state. The last two are the read flag of state/tensor_list.h. */
 enum { RO_ITEM_IS_SET = 1, RO_ITEM_CLEARS = 2, RO_ITEM_IS_CLEARED = 4 };
 
-static inline uint8_t ro_item_state(const ro_dense_list *list, int64_t index) {
-    return (uint64_t)index < (uint64_t)list->capacity ? list->states[index] : 0;
+static inline uint8_t ro_item_state(ro_dense_list list, int64_t index) {
+    return (uint64_t)index < (uint64_t)list.capacity ? list.states[index] : 0;
 }
 
 typedef struct ro_services {
@@ -51,19 +54,28 @@ typedef struct ro_services {
                       int32_t count);
     ro_status (*poll)(ro_machine *machine);
 
+    /* See state/lease.h. Every function here that takes the machine may end the lease. */
+    bool (*view)(ro_machine *machine, void **view, int32_t input, ro_dtype dtype, ro_shape shape,
+                 bool writes);
+    void (*drop)(ro_machine *machine, ro_tensor **box);
+
     /* Each of these fills an empty box. */
     ro_status (*box)(ro_tensor **box, ro_dtype dtype, ro_shape shape, const void *elements);
-    ro_status (*box_list)(ro_tensor **box, ro_dtype dtype, ro_shape item, const ro_dense_list *);
-    ro_status (*stack)(ro_tensor **box, ro_dtype dtype, ro_shape item, const ro_dense_list *);
+    ro_status (*box_list)(ro_tensor **box, ro_dtype dtype, ro_shape item, ro_shape declared,
+                          ro_dense_list list);
+    ro_status (*stack)(ro_tensor **box, ro_dtype dtype, ro_shape item, ro_dense_list list);
+
+    /* The elements of an item of the library's own list, if it is set and is like this. */
+    const void *(*item)(const ro_tensor *list, int64_t index, ro_dtype dtype, ro_shape shape);
 
     bool (*is_true)(const ro_tensor *condition);
 
     /* Makes the tensor in a box one that may be written. */
-    ro_status (*own)(ro_tensor **box);
+    ro_status (*own)(ro_machine *machine, ro_tensor **box);
 
     /* Makes room for an index, and for most lists for their whole length. */
     ro_status (*reach)(ro_dense_list *list, int64_t index, int64_t item_bytes);
-    void (*clear)(ro_dense_list *list);
+    void (*free)(void *items);
 } ro_services;
 
 typedef ro_status ro_generated_fn(const ro_services *ro, ro_machine *machine);

@@ -21,8 +21,12 @@ RO_INLINE W TYPED(div)(W x, W y) {
     bool negates = IS_SIGNED && y == (W)-1;
     W safe = ((y == 0) | negates) ? 1 : y;
 
+#ifdef RO_DIVIDES_ONE_BY_ONE
+    W quotient = (W)(x / safe);
+#else
     /* Doubles give the exact quotient of int32s, and unlike integers they divide in vectors. */
     W quotient = IS_SIGNED && sizeof(T) == 4 ? (W)((double)x / (double)safe) : (W)(x / safe);
+#endif
     return y == 0 ? 0 : negates ? (W)-x : quotient;
 #endif
 }
