@@ -429,6 +429,13 @@ ro_status ro_transaction_commit(ro_transaction *transaction);
 /* Undoes it, and any inside it. It does nothing to one that has ended. */
 ro_status ro_transaction_abort(ro_transaction *transaction);
 
+/*
+ * How many this thread has open, and a way to abort all but the outermost `depth` of them. These
+ * are for a host whose exceptions can come at any moment, even before it has stored a handle.
+ */
+int32_t ro_transaction_depth(void);
+ro_status ro_transaction_unwind(int32_t depth);
+
 /* Reads the variables at one moment. It costs no copy. */
 ro_status ro_snapshot(ro_tensor *const *handles, int32_t count, ro_tensor **values);
 

@@ -105,6 +105,22 @@ static void test_misuse(void) {
     RELEASE(outer, inner);
 }
 
+static void test_unwinding(void) {
+    ro_transaction *outer = begin(a, NULL);
+    CHECK_OK(add(a));
+    ro_transaction *middle = begin(b, NULL), *inner = begin(a, NULL);
+    CHECK_OK(add(a));
+
+    CHECK_REFUSED(ro_transaction_unwind(-1), RO_INVALID_ARGUMENT, "depth");
+    CHECK_OK(ro_transaction_unwind(INT32_MAX));
+    CHECK(ro_transaction_depth() == 3);
+    CHECK_OK(ro_transaction_unwind(1));
+    CHECK(ro_transaction_depth() == 1 && uniform_value(a) == 1);
+    CHECK_OK(ro_transaction_unwind(0));
+    CHECK(ro_transaction_depth() == 0 && uniform_value(a) == 0);
+    RELEASE(outer, middle, inner);
+}
+
 static void test_costs(void) {
     take_peak_bytes();
     ro_transaction *transaction = begin(a, b);
@@ -322,6 +338,7 @@ int main(void) {
 
     run(test_only_what_is_listed_may_change);
     run(test_misuse);
+    run(test_unwinding);
     run(test_costs);
     run(test_lack_of_memory);
 

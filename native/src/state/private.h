@@ -102,9 +102,6 @@ void ro_give_way(void);
 /* The threads that are in a transaction. It is cheaper to read than a thread's own variable. */
 extern atomic_int ro_transacting_threads;
 
-/* How many of this thread's transactions are open, one inside another. */
-int32_t ro_transaction_depth(void);
-
 static inline bool ro_in_transaction(void) {
     return atomic_load_explicit(&ro_transacting_threads, memory_order_relaxed) > 0 &&
            ro_transaction_depth() > 0;

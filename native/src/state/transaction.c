@@ -218,6 +218,15 @@ ro_status ro_transaction_abort(ro_transaction *transaction) {
     return RO_OK;
 }
 
+ro_status ro_transaction_unwind(int32_t depth) {
+    if (depth < 0)
+        return ro_invalid("depth must not be negative, but it is %d", depth);
+
+    while (current.depth > depth)
+        end_innermost(false);
+    return RO_OK;
+}
+
 ro_status ro_transaction_commit(ro_transaction *transaction) {
     RO_TRY(check_thread(transaction));
 
