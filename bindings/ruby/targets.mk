@@ -1,0 +1,10 @@
+.PHONY: package-ruby test-ruby
+
+package-ruby: ## Make the gem, in dist/
+	@mkdir -p dist
+	@gem build --silent bindings/ruby/rawops.gemspec --output dist/rawops-$(VERSION).gem
+
+test-ruby: build ## Run RuboCop and the gem's tests
+	cd bindings/ruby && rubocop
+	RAWOPS_LIBRARY=$(CURDIR)/rawops/librawops.so.0 ruby -w -I bindings/ruby/lib \
+		-e 'Dir["./bindings/ruby/test/*_test.rb"].each { require _1 }'
