@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 import threading
 from types import ModuleType
 from typing import Any
 
+from rawops._runtime import system
 from rawops._runtime.objects import publish
 
 from . import _unsupported
@@ -79,4 +79,4 @@ def _abandon_imports() -> None:
             sys.modules.pop(name, None)
 
 
-os.register_at_fork(after_in_child=_abandon_imports)
+system.at_fork(after_in_child=_abandon_imports)

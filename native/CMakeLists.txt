@@ -18,7 +18,7 @@ include(cmake/systems.cmake)
 include(cmake/sources.cmake)
 include(cmake/install.cmake)
 
-add_library(rawops ${library_type} ${rawops_objects})
+add_library(rawops ${library_type} ${rawops_objects} ${export_list})
 ship_library(rawops)
 
 if(library_type STREQUAL "SHARED")

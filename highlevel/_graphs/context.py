@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 import threading
 from collections.abc import Callable
 from typing import Any
 
-from rawops._runtime import graph_for
+from rawops._runtime import graph_for, system
 from rawops._runtime.objects import WeakValues, expiring
 
 
@@ -176,5 +175,5 @@ class EagerContext(ExecutionContext):
 
 eager_context = EagerContext()
 
-if hasattr(os, "register_at_fork"):  # The thread that held the lock may not exist in the child.
-    os.register_at_fork(after_in_child=lambda: setattr(eager_context, "_lock", threading.RLock()))
+# The thread that held the lock may not exist in the child.
+system.at_fork(after_in_child=lambda: setattr(eager_context, "_lock", threading.RLock()))

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rawops import errors
+from rawops._runtime import system
 
 from ._layout import Layout
 from ._shard import Shard
@@ -23,7 +24,7 @@ Messages = Mapping[int, Sequence[Any]]
 # A sender is a random number, and the serial number of its last update. It has one update under
 # way at a time, so a shard need only remember the last that it saw.
 _idle_senders: list[tuple[int, int]] = []
-os.register_at_fork(after_in_child=_idle_senders.clear)
+system.at_fork(after_in_child=_idle_senders.clear)
 
 # Shards go to the nodes in turn, from one table to the next as well.
 _turns = itertools.count()

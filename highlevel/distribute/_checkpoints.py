@@ -6,7 +6,6 @@ Each save gives its files new names, and replacing the manifest commits them.
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import json
 import os
 import re
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 
 import rawops
 from rawops import errors
-from rawops._runtime import PathLike, convert, files, mode, scopes
+from rawops._runtime import PathLike, convert, files, mode, scopes, system
 
 from .._state.keyed import KeyedVariable
 from .._state.variable import Variable
@@ -137,7 +136,7 @@ def saving(folder: PathLike, layout: Layout) -> Manifest:
 
     lock = open(os.path.join(folder, "manifest.lock"), "a")  # noqa: SIM115
     scopes.on_exit(lock.close)
-    fcntl.flock(lock, fcntl.LOCK_EX)
+    system.lock_file(lock, waits=True)
     return Manifest(folder, new_token(), layout, [TABLE])
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from rawops import Tensor
-from rawops._runtime import Operand, TensorLike
+from rawops._runtime import Operand, TensorLike, system
 
 from .._graphs.graph import name_scope
 from .._ops.clipping import clip_by_global_norm, clip_by_norm
@@ -43,7 +43,7 @@ _LEFT_OUT = {
 
 # Threads that take their first steps together must end up with one set of slots.
 building = threading.RLock()
-os.register_at_fork(
+system.at_fork(
     before=building.acquire, after_in_parent=building.release, after_in_child=building.release
 )
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import os
 import re
 import threading
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from rawops._runtime import files, scopes
+from rawops._runtime import files, scopes, system
 
 _NOTE = re.compile(r"\.rawops-(\d+)-[0-9a-f]+\.pending")
 _NOTE_HEAD = b"rawops pending checkpoints 1"
@@ -24,7 +23,7 @@ def _make_turns() -> None:
 
 
 _make_turns()
-os.register_at_fork(after_in_child=_make_turns)
+system.at_fork(after_in_child=_make_turns)
 
 
 def turn_in(folder: str) -> Any:
@@ -49,7 +48,7 @@ def remove_checkpoint(prefix: str) -> None:
 
 def _lock(file: Any) -> bool:
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        system.lock_file(file, waits=False)
     except OSError:  # Its save is under way, or the file system cannot tell.
         return False
     return True

@@ -19,7 +19,7 @@ function(ship_library target)
       VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
       BUILD_WITH_INSTALL_RPATH ON)
     if(NOT target STREQUAL "rawops")
-      set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN")
+      set_target_properties(${target} PROPERTIES INSTALL_RPATH ${beside_itself})
     endif()
     set_property(GLOBAL APPEND PROPERTY RAWOPS_SHARED_LIBRARIES ${target})
   endif()

@@ -12,9 +12,6 @@ target_compile_options(rawops_options INTERFACE
 # RO_INDEPENDENT only allows vectors. clang would warn of each such loop that has to call libm.
 target_compile_options(rawops_options INTERFACE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
-# The linker drops the kernels that no chosen family of ops uses.
-target_link_options(rawops_options INTERFACE LINKER:--gc-sections)
-
 if(RAWOPS_WERROR)
   target_compile_options(rawops_options INTERFACE -Werror)
 endif()

@@ -73,7 +73,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   foreach(isa avx2 avx512)
     add_objects(rawops_${isa} ${hot_sources})
     target_compile_definitions(rawops_${isa} PRIVATE RO_ISA=${isa} RO_COMMON_DTYPES_ONLY)
-    target_compile_options(rawops_${isa} PRIVATE ${${isa}_flags})
+    target_compile_options(rawops_${isa} PRIVATE ${${isa}_flags} ${wide_vector_flags})
   endforeach()
 endif()
 

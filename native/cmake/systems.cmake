@@ -45,3 +45,30 @@ if(PLUGINS IN_LIST os_lacks)
 else()
   set(library_type SHARED)
 endif()
+
+# The linker drops the kernels that no chosen family of ops uses.
+if(APPLE)
+  set(beside_itself @loader_path)
+  target_link_options(rawops_options INTERFACE LINKER:-dead_strip)
+else()
+  set(beside_itself $ORIGIN)
+  target_link_options(rawops_options INTERFACE LINKER:--gc-sections)
+endif()
+
+if(WIN32)
+  # A program finds a DLL in its own folder, and ours need none of the compiler's.
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_options(rawops_options INTERFACE -static)
+
+  # GCC aligns the stack for wide vectors only without unwind tables, and not always then.
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(wide_vector_flags -fno-asynchronous-unwind-tables -Wa,-muse-unaligned-vector-move)
+  endif()
+
+  # Hidden visibility means nothing to a DLL, so it gets a list.
+  set(symbol_list ${PROJECT_SOURCE_DIR}/exported_symbols.txt)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${symbol_list})
+  file(READ ${symbol_list} symbols)
+  set(export_list ${PROJECT_BINARY_DIR}/rawops.def)
+  file(CONFIGURE OUTPUT ${export_list} CONTENT "EXPORTS\n${symbols}")
+endif()

@@ -1,5 +1,8 @@
 # Each test_*.c is a program that uses only the public header.
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+if(NOT WIN32)
+  list(FILTER tests EXCLUDE REGEX "/test_windows.c$")
+endif()
 
 # These need a feature throughout. On a system that lacks it, ctest lists them as skipped.
 set(needs_THREADS test_histories test_independence test_sharing test_threads)
@@ -15,20 +18,22 @@ foreach(feature ${os_lacks})
   endforeach()
 endforeach()
 
+add_library(allocator OBJECT allocator.c)
+target_link_libraries(allocator PRIVATE rawops_options)
+
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source} allocator.c)
-  target_link_libraries(${name} PRIVATE rawops rawops_options ${os_libraries})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE rawops allocator rawops_options ${os_libraries})
+  target_compile_definitions(${name} PRIVATE FILES="${PROJECT_SOURCE_DIR}/../tests/files")
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
-target_compile_definitions(test_models PRIVATE FILES="${PROJECT_SOURCE_DIR}/../tests/files")
-
 # The plugins that test_plugins loads. They link against nothing.
 if(TARGET test_plugins)
   foreach(name scale_by moving_average)
-    add_library(${name} MODULE ${PROJECT_SOURCE_DIR}/../examples/custom_op/${name}.c)
+    add_library(${name} SHARED ${PROJECT_SOURCE_DIR}/../examples/custom_op/${name}.c)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(${name} PRIVATE rawops_options)
     string(TOUPPER ${name} macro)
@@ -43,7 +48,7 @@ add_executable(tf_abi_probe ${probe_sources})
 target_include_directories(tf_abi_probe PRIVATE ${PROJECT_SOURCE_DIR}/tf_abi)
 target_link_libraries(tf_abi_probe PRIVATE rawops_tf rawops_options)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff \"$1\" probed.txt"
+add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff --strip-trailing-cr \"$1\" probed.txt"
   $<TARGET_FILE:tf_abi_probe> ${CMAKE_CURRENT_SOURCE_DIR}/tf_abi/expected.txt)
 
 if(CMAKE_CROSSCOMPILING_EMULATOR AND TARGET test_fork)

@@ -1,7 +1,18 @@
 #include "allocator.h"
 
-#include <malloc.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+
+#if defined(__APPLE__)
+#include <malloc/malloc.h>
+#define malloc_usable_size malloc_size
+#else
+#include <malloc.h>
+#endif
+
+#ifdef _WIN32
+#define malloc_usable_size _msize
+#endif
 
 static _Atomic int64_t blocks, bytes_held, peak_bytes, base_bytes;
 static _Atomic int64_t requests, first_failure, last_failure;

@@ -10,10 +10,44 @@
 /* Whether the system has THREADS, FORK, STORES or PLUGINS. If not, it says what is skipped. */
 #define HAS(feature, what) (RO_HAS_##feature || skip(what, #feature))
 
+#ifdef __linux__
+#define IS_LINUX true
+#else
+#define IS_LINUX false
+#endif
+
+#ifdef _WIN32
+#define IS_WINDOWS true
+#else
+#define IS_WINDOWS false
+#endif
+
 static inline bool skip(const char *what, const char *feature) {
     printf("skipped without %s: %s\n", feature, what);
     return false;
 }
+
+#ifdef _WIN32
+#include <direct.h>
+#define mkdtemp(name) (_mktemp(name) && _mkdir(name) == 0 ? name : NULL)
+#endif
+
+#ifdef __APPLE__ /* It has no barriers. */
+#include <stdatomic.h>
+
+typedef struct {
+    atomic_int arrivals;
+    int parties;
+} pthread_barrier_t;
+
+#define pthread_barrier_init(barrier, options, count) ((barrier)->parties = (count), 0)
+
+static inline void pthread_barrier_wait(pthread_barrier_t *barrier) {
+    for (int round = barrier->arrivals++ / barrier->parties;
+         barrier->arrivals / barrier->parties == round;)
+        usleep(100);
+}
+#endif
 
 static char scratch_folder[] = "scratch-XXXXXX";
 
@@ -24,6 +58,14 @@ static inline void enter_scratch_folder(void) {
 /* The test must have left it empty. */
 static inline void leave_scratch_folder(void) {
     CHECK(chdir("..") == 0 && rmdir(scratch_folder) == 0);
+}
+
+/* Removes the folder "saved", which must hold just one of the models in tests/files. */
+static inline void remove_saved_model(void) {
+    CHECK(unlink("saved/variables/variables.index") == 0 && unlink("saved/saved_model.pb") == 0);
+    CHECK(unlink("saved/variables/variables.data-00000-of-00001") == 0);
+    CHECK(unlink("saved/assets/words.txt") == 0 && rmdir("saved/assets") == 0);
+    CHECK(rmdir("saved/variables") == 0 && rmdir("saved") == 0);
 }
 
 /* Runs a function on several threads at once. With no threads, it runs as many times in turn. */

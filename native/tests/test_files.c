@@ -1,4 +1,6 @@
 /* Saving, listing, reading and restoring through the public API, in both formats. */
+#include <stdatomic.h>
+
 #include "system.h"
 
 static const char *const names[] = {"w", "b"};
@@ -29,7 +31,10 @@ static void test_format(ro_context *context, int32_t format, const char *path) {
 
     /* An open checkpoint does not see a later save. */
     CHECK_OK(ro_variable_update(context, w, RO_UPDATE_ADD, b));
-    CHECK_OK(ro_save(context, path, format, names, values, 1));
+    if (ro_save(context, path, format, names, values, 1) != RO_OK) {
+        CHECK_REFUSED(IS_WINDOWS, RO_PERMISSION_DENIED, "open somewhere");
+        skip("saving over an open checkpoint", "NTFS");
+    }
     check_listing(context, checkpoint);
 
     ro_tensor *targets[] = {w, variable_of(context, filled_vector(0, 7))};
@@ -43,6 +48,29 @@ static void test_format(ro_context *context, int32_t format, const char *path) {
     CHECK_REFUSED(ro_save(context, path, format, (const char *[]){"w", "w"}, values, 2),
                   RO_INVALID_ARGUMENT, "twice");
     RELEASE(checkpoint, targets[1], w, b);
+}
+
+static void *save_bundles(void *context) {
+    static atomic_int serial;
+
+    for (int round = 0; round < 5; round++) {
+        int number = ++serial;
+        ro_tensor *value = filled_vector((float)number, number);
+
+        CHECK_OK(ro_save(context, "b", RO_TENSOR_BUNDLE | RO_SAVE_WITHOUT_SYNC, names, &value, 1));
+        ro_release(value);
+    }
+    return NULL;
+}
+
+/* A bundle is two files, and both must come from one save. */
+static void test_saves_take_turns(ro_context *context) {
+    run_on_threads(4, save_bundles, context);
+
+    ro_checkpoint *checkpoint = ro_checkpoint_open("b");
+    ro_tensor *value = ro_checkpoint_read(context, checkpoint, "w");
+    CHECK(value && float_at(value, 0) == (float)ro_tensor_size(value));
+    RELEASE(value, checkpoint);
 }
 
 static void test_object_graph(void) {
@@ -65,6 +93,7 @@ int main(void) {
 
     test_format(context, RO_SAFETENSORS, "a.safetensors");
     test_format(context, RO_TENSOR_BUNDLE, "b");
+    test_saves_take_turns(context);
     test_object_graph();
 
     CHECK(unlink("a.safetensors") == 0 && unlink("b.index") == 0);

@@ -8,7 +8,6 @@
  * It is done for one variable, and then for two that transactions update and snapshots read. Both
  * are done again with the variables in a store, by threads and then by processes.
  */
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/time.h>
@@ -214,6 +213,7 @@ static void *take_part(void *number) {
     return i < READERS ? read_all(shared->readings[i]) : write_column(shared->updates[i - READERS]);
 }
 
+#if RO_HAS_STORES
 static void nap(int signal_number) {
     (void)signal_number;
     nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
@@ -227,6 +227,9 @@ static void take_part_as_process(int32_t number) {
     CHECK(!sigaction(SIGALRM, &action, NULL) && !setitimer(ITIMER_REAL, &often, NULL));
     take_part((void *)(intptr_t)number);
 }
+#else
+#define take_part_as_process NULL
+#endif
 
 static void make_history(ro_store *store, bool uses_processes) {
     pthread_t threads[WRITERS + READERS];
@@ -258,18 +261,28 @@ static void make_history(ro_store *store, bool uses_processes) {
     release_all((void **)variables, num_variables);
 }
 
-int main(void) {
+static bool share_barrier(pthread_barrier_t *barrier, unsigned count) {
+#if RO_HAS_STORES
     pthread_barrierattr_t options;
 
+    return !pthread_barrierattr_init(&options) &&
+           !pthread_barrierattr_setpshared(&options, PTHREAD_PROCESS_SHARED) &&
+           !pthread_barrier_init(barrier, &options, count);
+#else
+    return !pthread_barrier_init(barrier, NULL, count);
+#endif
+}
+
+int main(void) {
     shared = shared_memory(sizeof *shared);
-    CHECK(!pthread_barrierattr_init(&options) &&
-          !pthread_barrierattr_setpshared(&options, PTHREAD_PROCESS_SHARED) &&
-          !pthread_barrier_init(&shared->meeting, &options, WRITERS + READERS));
+    CHECK(share_barrier(&shared->meeting, WRITERS + READERS));
     context = ro_context_new();
     enter_scratch_folder();
 
     for (num_variables = 1; num_variables <= 2; num_variables++) {
         make_history(NULL, false);
+        if (!HAS(STORES, "a history in a store"))
+            continue;
 
         for (int32_t uses_processes = 0; uses_processes < 2; uses_processes++) {
             ro_store *store = open_store("store", -1);

@@ -1,21 +1,18 @@
 /* An update of one variable does not wait for one of another. If it did, this would hang. */
-#include <pthread.h>
-#include <semaphore.h>
-
-#include "check.h"
+#include "system.h"
 
 enum { LARGE = 300000 };
 
 static ro_context *context;
 static ro_tensor *ones;
-static sem_t stalled, resumed;
+static pthread_barrier_t meeting;
 static _Thread_local bool stalls;
 
 static void *allocate(void *user, uint64_t bytes) {
     (void)user;
     if (stalls && bytes >= LARGE * sizeof(float)) {
-        sem_post(&stalled);
-        sem_wait(&resumed);
+        pthread_barrier_wait(&meeting);
+        pthread_barrier_wait(&meeting);
     }
     return malloc(bytes);
 }
@@ -37,7 +34,7 @@ static void *update_slowly(void *variable) {
 
 int main(void) {
     CHECK_OK(ro_set_allocator(allocate, release, NULL));
-    CHECK(sem_init(&stalled, 0, 0) == 0 && sem_init(&resumed, 0, 0) == 0);
+    CHECK(pthread_barrier_init(&meeting, NULL, 2) == 0);
     context = ro_context_new();
     ones = filled_vector(1, LARGE);
 
@@ -46,10 +43,10 @@ int main(void) {
     pthread_t thread;
     CHECK(pthread_create(&thread, NULL, update_slowly, slow) == 0);
 
-    sem_wait(&stalled);
+    pthread_barrier_wait(&meeting);
     CHECK_OK(ro_variable_assign_add(context, quick, ones));
     CHECK(uniform_value(quick) == 1);
-    sem_post(&resumed);
+    pthread_barrier_wait(&meeting);
 
     CHECK(pthread_join(thread, NULL) == 0);
     CHECK(uniform_value(slow) == 1);

@@ -2,12 +2,10 @@
  * Threads read, update, reshape, save and destroy one variable, run one session while its graph
  * grows, and close it in mid-run. Every value is uniform, so any tear shows. TSan sees the rest.
  */
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
-#include "check.h"
+#include "system.h"
 
 enum { ROUNDS = 150, LONG = 40000, SHORT = 9000 };
 
@@ -16,7 +14,6 @@ static ro_session *session;
 static ro_context *context;
 static ro_tensor *variable, *graph_handle, *graph_read;
 static ro_node *decay;
-static char folder[] = "/tmp/rawops-XXXXXX";
 
 /* Another thread may have destroyed or reshaped the variable. */
 static void check_expected(ro_status status) {
@@ -63,10 +60,7 @@ static void destroy(int round) {
 }
 
 static void save_and_restore(int round) {
-    const char *name = "v";
-    char path[64];
-
-    snprintf(path, sizeof path, "%s/v.safetensors", folder);
+    const char *name = "v", *path = "v.safetensors";
     ro_status status =
         ro_save(context, path, RO_SAFETENSORS | RO_SAVE_WITHOUT_SYNC, &name, &variable, 1);
     check_expected(status);
@@ -186,7 +180,7 @@ static void test_closing_during_a_run(void) {
 }
 
 int main(void) {
-    CHECK(mkdtemp(folder) != NULL);
+    enter_scratch_folder();
     graph = ro_graph_new();
     session = ro_session_new(graph);
     context = ro_session_context(session);
@@ -198,6 +192,6 @@ int main(void) {
     test_closing_during_a_run();
 
     RELEASE(variable, session, graph);
-    CHECK(rmdir(folder) == 0);
+    leave_scratch_folder();
     return 0;
 }

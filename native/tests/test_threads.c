@@ -1,8 +1,7 @@
 /* Threads lose no update, see no half of one, and get the same bits as one thread. */
 #include <dirent.h>
-#include <pthread.h>
 
-#include "check.h"
+#include "system.h"
 
 enum { THREADS = 4, LARGE = 300000 };
 
@@ -12,14 +11,6 @@ typedef struct {
     ro_tensor *variable, *ones;
     int rounds;
 } shared_work;
-
-static void run_threads(void *(*body)(void *), void *argument) {
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_create(&threads[i], NULL, body, argument) == 0);
-    for (int i = 0; i < THREADS; i++)
-        CHECK(pthread_join(threads[i], NULL) == 0);
-}
 
 static int count_threads(void) {
     DIR *tasks = opendir("/proc/self/task");
@@ -49,12 +40,13 @@ static ro_tensor *large_tanh(int32_t threads) {
 }
 
 static void test_the_pool_starts_only_when_allowed(void) {
-    int before = count_threads();
+    bool counts = IS_LINUX || skip("counting the threads", "/proc");
+    int before = counts ? count_threads() : 0;
     ro_tensor *alone = large_tanh(1);
-    CHECK(count_threads() == before);
+    CHECK(!counts || count_threads() == before);
 
     ro_tensor *together = large_tanh(3);
-    CHECK(count_threads() > before);
+    CHECK(!counts || count_threads() > before);
     CHECK(memcmp(ro_tensor_data(alone), ro_tensor_data(together), LARGE * sizeof(float)) == 0);
 
     ro_release(alone);
@@ -77,7 +69,7 @@ static void *add_and_read(void *argument) {
 static void test_updates_are_atomic(int64_t size, int rounds) {
     shared_work work = {variable_of(context, filled_vector(0, size)), filled_vector(1, size),
                         rounds};
-    run_threads(add_and_read, &work);
+    run_on_threads(THREADS, add_and_read, &work);
     CHECK(uniform_value(work.variable) == (float)(THREADS * rounds));
 
     ro_release(work.variable);
@@ -118,10 +110,10 @@ int main(void) {
     test_updates_are_atomic(1, 5000);
     test_updates_are_atomic(100, 2000);
     test_updates_are_atomic(LARGE, 10);
-    run_threads(churn, destroy);
+    run_on_threads(THREADS, churn, destroy);
 
     ro_error_set(RO_CANCELLED, "this thread");
-    run_threads(fail_differently, NULL);
+    run_on_threads(THREADS, fail_differently, NULL);
     CHECK_REFUSED(true, RO_CANCELLED, "this thread");
 
     ro_release(destroy);

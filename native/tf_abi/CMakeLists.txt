@@ -4,7 +4,8 @@ file(GLOB abi_sources CONFIGURE_DEPENDS *.c)
 add_library(rawops_tf ${library_type} ${abi_sources} ${rawops_objects})
 ship_library(rawops_tf)
 
-if(library_type STREQUAL "SHARED")
+# Apple's linker has no symbol versions, and binds a library to its own functions anyway.
+if(library_type STREQUAL "SHARED" AND NOT APPLE)
   target_link_options(rawops_tf PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions)
   set_target_properties(rawops_tf PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

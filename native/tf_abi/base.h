@@ -5,6 +5,7 @@
 #ifndef RO_TF_BASE_H
 #define RO_TF_BASE_H
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +30,12 @@ struct TF_Status {
     char *message; /* NULL for none. */
 };
 
-__attribute__((format(printf, 2, 3))) void tf_record(ro_status code, const char *format, ...);
+#ifdef __MINGW_PRINTF_FORMAT
+__attribute__((format(__MINGW_PRINTF_FORMAT, 2, 3)))
+#else
+__attribute__((format(printf, 2, 3)))
+#endif
+void tf_record(ro_status code, const char *format, ...);
 
 /* A macro, so that static analysis sees which code comes back. */
 #define tf_fail(code, ...) (tf_record(code, __VA_ARGS__), (ro_status)(code))

@@ -37,11 +37,12 @@ static ro_status add_note(TF_Function *function, const char *name, const void *v
     TF_TRY(tf_need(function, "the function"));
     TF_TRY(tf_need(name, "the name of an attr"));
 
-    note *added = tf_alloc(sizeof *added + strlen(name) + 1 + bytes, 1);
+    size_t name_bytes = strlen(name) + 1;
+    note *added = tf_alloc(sizeof *added + name_bytes + bytes, 1);
     TF_TRY(tf_made(added));
 
     added->bytes = bytes;
-    added->value = stpcpy(added->name, name) + 1;
+    added->value = (char *)memcpy(added->name, name, name_bytes) + name_bytes;
     if (bytes > 0)
         memcpy(added->value, value, bytes);
     return tf_push_owned(&function->attrs, added, free);

@@ -22,10 +22,11 @@ char *tf_copy_text(const char *text, size_t bytes) {
 }
 
 char *tf_join(const char *first, const char *separator, const char *second) {
-    char *joined = tf_alloc(strlen(first) + strlen(separator) + strlen(second) + 1, 1);
+    size_t bytes = strlen(first) + strlen(separator) + strlen(second) + 1;
+    char *joined = tf_alloc(bytes, 1);
 
     if (joined)
-        stpcpy(stpcpy(stpcpy(joined, first), *first ? separator : ""), second);
+        snprintf(joined, bytes, "%s%s%s", first, *first ? separator : "", second);
     return joined;
 }
 

@@ -203,7 +203,7 @@ void TF_OperationGetAttrStringList(TF_Operation *operation, const char *attr, vo
         texts[i] = next;
         lengths[i] = bytes;
         if (bytes > 0)
-            next = mempcpy(next, text, bytes);
+            next = (char *)memcpy(next, text, bytes) + bytes;
     }
 }
 

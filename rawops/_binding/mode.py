@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
+from . import system
 from .scopes import assign, insert, scope
 
 if TYPE_CHECKING:
@@ -95,4 +95,4 @@ def _forget_other_threads() -> None:
                 del registry[key]
 
 
-os.register_at_fork(after_in_child=_forget_other_threads)
+system.at_fork(after_in_child=_forget_other_threads)

@@ -4,8 +4,8 @@ A function on tensors needs only what is here. The modules beside this one serve
 implement graphs, gradients, checkpoints and the fast paths.
 """
 
-# Modules: the dtypes, where ops go, context managers, checkpoint files, and variables' C calls.
-from .._binding import dtypes, mode, scopes
+# Modules: the dtypes, where ops go, context managers, the system, files, and variables' C calls.
+from .._binding import dtypes, mode, scopes, system
 from .._files import checkpoints as files
 from .._tensors import shortcuts
 

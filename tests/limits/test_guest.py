@@ -191,6 +191,32 @@ assert added <= {"highlevel", "rawops", "numpy", "_cffi_backend"}, added
     assert done.stdout + done.stderr == ""
 
 
+def test_every_module_imports_where_there_is_no_fork(run_python):
+    """Python is made to look as it does on Windows."""
+    code = """
+import importlib, os, pkgutil, sys
+import numpy.random
+
+for name in ("fork", "forkpty", "register_at_fork", "geteuid", "getuid", "sched_getaffinity"):
+    delattr(os, name)
+for name in ("fcntl", "grp", "pwd", "resource", "termios"):
+    sys.modules[name] = None
+
+import highlevel as hl, rawops
+
+for package in (rawops, hl):
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+
+v = hl.Variable(1.0)
+hl.optimizers.SGD(0.5).apply_gradients([(hl.constant(1.0), v)])
+path = hl.train.CheckpointManager(hl.train.Checkpoint(v=v), "saved", 1).save()
+print(hl.train.load_variable(path, "v/.ATTRIBUTES/VARIABLE_VALUE"))
+"""
+    assert run_python("-c", code).stdout == "0.5\n"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "line, files, is_capped",

@@ -431,9 +431,40 @@ def test_a_save_between_opening_and_starting_is_noticed(tmp_path):
     assert "text" in model.signatures
 
 
-@pytest.mark.parametrize("fault", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize(
+    "fault", [0, 3, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))]
+)
 @pytest.mark.parametrize("saver", ["c", "python"])
 def test_a_save_cut_short_leaves_the_old_model_or_the_new(saver, fault, compiled, run_python):
     disk = compiled(INSTRUMENTS / "disk.c", "-ldl")
     done = run_python(INSTRUMENTS / "cut_model_short.py", fault, saver, LD_PRELOAD=disk)
     assert int(done.stdout) > 24
+
+
+def cut_short(folder):
+    """Makes a folder look as if a save without links had been killed at its moment."""
+    started(OBJECTS).save(folder)
+    due = folder / ".rawops-model-1-0" / "due"
+    started(SESSIONS).save(due)
+    return due
+
+
+def test_a_load_finishes_a_save_that_is_due(tmp_path):
+    due = cut_short(tmp_path)
+    assert "text" in started(tmp_path).signatures
+    assert not due.parent.exists()
+
+
+@pytest.mark.parametrize("link", ["variables", ".rawops-model-1-0", ".rawops-model-1-0/due"])
+def test_finishing_a_save_follows_no_link(link, tmp_path):
+    folder, outside = tmp_path / "model", tmp_path / "outside"
+    cut_short(folder)
+    (folder / link).symlink_to((folder / link).rename(outside))
+
+    def contents():
+        return {path: path.read_bytes() for path in outside.rglob("*") if path.is_file()}
+
+    before = contents()
+    with pytest.raises(errors.PermissionDeniedError, match=r"cut short.*behind a link"):
+        started(folder)
+    assert contents() == before

@@ -7,15 +7,11 @@
 #include <stddef.h>
 
 #include "os/files.h"
+#include "os/toolchain.h"
 #include "rawops.h"
 
 #define RO_INLINE static inline __attribute__((always_inline))
-#define RO_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define RO_COUNT(array) ((int32_t)(sizeof(array) / sizeof((array)[0])))
-
-/* Around the host's own constructors and destructors, even when it links us statically. */
-#define RO_ON_LOAD __attribute__((constructor(101)))
-#define RO_ON_UNLOAD __attribute__((destructor(101)))
 
 /* How deep functions, and the structures in a file, may nest. */
 enum { RO_MAX_NESTING = 100 };

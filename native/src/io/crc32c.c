@@ -60,7 +60,7 @@ RO_INLINE uint64_t step(uint64_t state, uint64_t word) {
     return state;
 }
 
-#elif defined(__aarch64__) && defined(__linux__)
+#elif defined(__aarch64__)
 
 #define HAS_INSTRUCTION ro_has_arm_crc32()
 

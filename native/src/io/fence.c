@@ -13,8 +13,9 @@ const ro_fence *ro_swap_fence(const ro_fence *fence) {
 
 /* What follows a folder in a path that is it or is inside it, or NULL. */
 static const char *past(const char *folder, const char *path) {
-    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    size_t length = strlen(folder);
 
+    length -= length > 0 && folder[length - 1] == '/'; /* A root ends with its slash. */
     if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
         return NULL;
     return path + length;

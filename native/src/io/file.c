@@ -28,6 +28,14 @@ ro_status ro_path(char *path, const char *format, ...) {
     return RO_OK;
 }
 
+int ro_folder_length(const char *path) {
+    int length = (int)strlen(path), root = ro_root_length(path);
+
+    while (length > root && !strchr(RO_SEPARATORS, path[length - 1]))
+        length--;
+    return length;
+}
+
 /* ---- Moving bytes, in either direction ------------------------------------------------------ */
 
 typedef struct transfer {
@@ -290,8 +298,8 @@ ro_status ro_make_folders(const char *path, int32_t syncs) {
     if (ro_is_folder(path))
         return RO_OK;
 
-    for (size_t length = 0; path[length];) {
-        length += 1 + strcspn(path + length + 1, "/");
+    for (size_t length = ro_root_length(path); path[length];) {
+        length += 1 + strcspn(path + length + 1, RO_SEPARATORS);
         RO_TRY(ro_path(start, "%.*s", (int)length, path));
         if (!ro_is_folder(start) && make_folder(start, syncs))
             return ro_error_prepend("the folder '%s': ", start);

@@ -9,10 +9,7 @@
 ro_status ro_path(char *path, const char *format, ...) RO_PRINTF(2);
 
 /* How many bytes of a path are its folder, with the slash. */
-static inline int ro_folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
+int ro_folder_length(const char *path);
 
 /* These follow links. */
 bool ro_is_file(const char *path);

@@ -71,6 +71,23 @@ ro_status ro_list_tree(const char *root, const char *path, ro_writer *paths) {
     return note_files(&self);
 }
 
+static ro_status note_own_files(walk *self) {
+    ro_file_info info;
+
+    RO_TRY(ro_tried_to("list it", ro_path_own_info(self->path, &info)));
+    if (info.is_folder)
+        return visit_entries(self);
+    put_name(self->found, self->path + self->root_bytes);
+    return self->found->status;
+}
+
+ro_status ro_list_own_tree(const char *root, ro_writer *paths) {
+    walk self = {.visit = note_own_files, .root_bytes = strlen(root) + 1, .found = paths};
+
+    RO_TRY(ro_path(self.path, "%s", root));
+    return visit_entries(&self);
+}
+
 /* Only a real folder refuses to be removed as a file is. */
 static ro_status remove_all(walk *self) {
     ro_file_info info;

@@ -13,6 +13,9 @@ ro_status ro_list_folder(const char *folder, ro_writer *names);
 /* Appends the path from `root` of each file that is `path` there or lies below it. */
 ro_status ro_list_tree(const char *root, const char *path, ro_writer *paths);
 
+/* The same for all of `root`, but a link counts as a file, whatever it names. */
+ro_status ro_list_own_tree(const char *root, ro_writer *paths);
+
 /* Removes as much as it can. It removes a link, and not what that names. */
 void ro_remove_tree(const char *path);
 

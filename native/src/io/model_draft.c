@@ -8,7 +8,10 @@
  * 3. Each link is replaced by the new file itself.
  *
  * So whenever the process dies, any reader finds one whole model. With no old model, the third step
- * is enough, as saved_model.pb comes last. It is also all that a file system without links allows.
+ * is enough, as saved_model.pb comes last.
+ *
+ * Without links, as on Windows, the moment is when `new` is renamed to `due`. If the third step is
+ * then cut short, our next load or save finishes it. Until then other readers find a mixture.
  */
 #include <stdatomic.h>
 
@@ -26,7 +29,7 @@ struct ro_model_draft {
     int folder_lock; /* Drafts of one folder take turns to begin and to commit. */
     int own_lock;    /* It tells a draft from one whose process has died. */
     bool made_folder;
-    bool is_linked; /* Files of the model lead into the hidden folder, which must therefore stay. */
+    bool is_needed; /* The model has files in the hidden folder, which must therefore stay. */
     bool is_over;
     ro_writer files; /* The paths in `new`, with the model's main file last. */
     char folder[RO_PATH_BYTES], hidden[RO_PATH_BYTES], fresh[RO_PATH_BYTES];
@@ -40,14 +43,14 @@ static void destroy_draft(void *object) {
     ro_status code = ro_error_code();
 
     ro_path(message, "%s", ro_error_message());
-    if (*draft->hidden && !draft->is_linked)
+    if (draft->own_lock >= 0) /* Windows may keep a folder for as long as it is open. */
+        ro_file_close(draft->own_lock);
+    if (*draft->hidden && !draft->is_needed)
         ro_remove_tree(draft->hidden);
     if (draft->made_folder)
         ro_path_remove_empty_folder(draft->folder);
     ro_error_set(code, message);
 
-    if (draft->own_lock >= 0)
-        ro_file_close(draft->own_lock);
     if (draft->folder_lock >= 0)
         ro_file_close(draft->folder_lock);
     ro_free(draft->files.data);
@@ -79,21 +82,6 @@ static ro_status in_turn(ro_model_draft *draft, ro_status (*step)(ro_model_draft
     ro_status status = step(draft);
     ro_file_unlock(draft->folder_lock);
     return status;
-}
-
-int ro_hold_model_folder(const char *folder) {
-    int hold;
-
-    if (!ro_file_open(folder, RO_OPEN_FOLDER, &hold))
-        ro_file_lock_shared(hold, MOST_WAIT_MILLISECONDS);
-    return hold;
-}
-
-void ro_release_model_folder(int hold) {
-    if (hold >= 0) {
-        ro_file_unlock(hold);
-        ro_file_close(hold);
-    }
 }
 
 static ro_status begin(ro_model_draft *draft, const char *path) {
@@ -180,13 +168,24 @@ static ro_status prepare(const ro_model_draft *draft, const char *file) {
     return ro_make_folders_for(path);
 }
 
+/* Whether the folder of a file, below a resolved root, is reached through no link. */
+static bool has_plain_folder(const char *root, const char *file) {
+    char path[RO_PATH_BYTES], real[RO_PATH_BYTES];
+
+    return !ro_path(path, "%s/%.*s.", root, ro_folder_length(file), file) &&
+           !ro_path_resolve(path, real) && strncmp(path, real, strlen(real)) == 0 &&
+           strlen(real) == strlen(path) - strlen("/.");
+}
+
+static ro_status check_stays_inside(const ro_model_draft *draft, const char *file) {
+    if (has_plain_folder(draft->fresh, file) && has_plain_folder(draft->folder, file))
+        return RO_OK;
+    return ro_fail(RO_PERMISSION_DENIED, "'%s' is behind a link", file);
+}
+
 /* RO_UNIMPLEMENTED says that links cannot serve here. */
 static ro_status keep_old(const ro_model_draft *draft, const char *file) {
     char path[RO_PATH_BYTES], real[RO_PATH_BYTES];
-
-    RO_TRY(ro_path(path, "%s/%.*s.", draft->folder, ro_folder_length(file), file));
-    if (ro_path_resolve(path, real) || strncmp(path, real, strlen(real)) != 0)
-        return RO_UNIMPLEMENTED;
 
     RO_TRY(ro_path(path, "%s/%s", draft->folder, file));
     if (ro_path_resolve(path, real))
@@ -218,15 +217,93 @@ static ro_status settle(const ro_model_draft *draft, const char *file) {
     return rename_and_sync(from, to);
 }
 
-static ro_status switch_by_links(ro_model_draft *draft) {
+static ro_status switch_without_links(ro_model_draft *draft) {
+    char due[RO_PATH_BYTES];
+
+    RO_TRY(ro_path(due, "%s/due", draft->hidden));
+    RO_TRY(ro_tried_to("rename the new files", ro_path_rename(draft->fresh, due)));
+    draft->is_needed = true;
+    RO_TRY(ro_path(draft->fresh, "%s", due));
+    return sync_folder_of(due);
+}
+
+static ro_status switch_models(ro_model_draft *draft) {
+    if (for_each_file(draft, check_stays_inside))
+        return RO_OK; /* Neither way can follow a folder that is a link. */
+
     ro_status status = for_each_file(draft, keep_old);
     if (status == RO_UNIMPLEMENTED || (!status && point_now_at(draft, "old")))
-        return RO_OK;
+        return switch_without_links(draft);
     RO_TRY(status);
 
-    draft->is_linked = true;
+    draft->is_needed = true;
     RO_TRY(for_each_file(draft, lead_through_now));
     return point_now_at(draft, "new");
+}
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* ---- A save that was cut short without links ------------------------------------------------ */
+
+static bool is_not_due(void *user, const char *name) {
+    ro_model_draft *draft = user;
+
+    draft->is_needed =
+        starts_with(name, HIDDEN) && !ro_path(draft->hidden, "%s/%s", draft->folder, name) &&
+        !ro_path(draft->fresh, "%s/due", draft->hidden) && ro_is_folder(draft->fresh);
+    return !draft->is_needed;
+}
+
+static bool find_due_save(const char *folder, ro_model_draft *draft) {
+    *draft = (ro_model_draft){0};
+    return !ro_path(draft->folder, "%s", folder) && !ro_path_list(folder, is_not_due, draft) &&
+           draft->is_needed;
+}
+
+/* The caller has the folder's lock. A model may come from anybody, so no link is followed. */
+static ro_status finish_due_save(const char *folder) {
+    ro_model_draft draft;
+    if (!find_due_save(folder, &draft))
+        return RO_OK;
+
+    ro_status status = ro_list_own_tree(draft.fresh, &draft.files);
+    if (!status)
+        status = for_each_file(&draft, check_stays_inside);
+    if (!status)
+        status = for_each_file(&draft, settle);
+    ro_free(draft.files.data);
+    if (status)
+        return ro_error_prepend("a save was cut short, and finishing it failed: ");
+
+    ro_remove_tree(draft.hidden);
+    return RO_OK;
+}
+
+static bool has_due_save(const char *folder) {
+    ro_model_draft draft;
+    return find_due_save(folder, &draft);
+}
+
+ro_status ro_hold_model_folder(const char *folder, int *hold) {
+    if (ro_file_open(folder, RO_OPEN_FOLDER, hold))
+        return RO_OK;
+
+    ro_file_lock_shared(*hold, MOST_WAIT_MILLISECONDS);
+    if (!has_due_save(folder))
+        return RO_OK;
+
+    ro_file_unlock(*hold);
+    ro_file_lock(*hold, MOST_WAIT_MILLISECONDS);
+    return finish_due_save(folder);
+}
+
+void ro_release_model_folder(int hold) {
+    if (hold >= 0) {
+        ro_file_unlock(hold);
+        ro_file_close(hold);
+    }
 }
 
 /* ---- Tidying -------------------------------------------------------------------------------- */
@@ -252,10 +329,6 @@ static void remove_if_abandoned(const ro_model_draft *draft, const char *name) {
     if (ro_file_lock(lock, 0))
         ro_remove_tree(path);
     ro_file_close(lock);
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static void tidy(const ro_model_draft *draft) {
@@ -305,10 +378,11 @@ static ro_status list_files(ro_model_draft *draft) {
 static ro_status replace(ro_model_draft *draft) {
     char old[RO_PATH_BYTES];
 
-    RO_TRY(ro_holds_model(draft->folder, old) ? switch_by_links(draft) : RO_OK);
+    RO_TRY(finish_due_save(draft->folder));
+    RO_TRY(ro_holds_model(draft->folder, old) ? switch_models(draft) : RO_OK);
     RO_TRY(for_each_file(draft, settle));
 
-    draft->is_linked = false;
+    draft->is_needed = false;
     ro_remove_tree(draft->hidden);
     tidy(draft);
     return RO_OK;

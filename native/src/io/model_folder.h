@@ -17,9 +17,9 @@ ro_status ro_find_model_file(const char *path, char *file);
 
 /*
  * Between these two, saves to the folder wait, for some seconds, before they move any file. The
- * first gives what the second takes.
+ * first finishes a save that is due. It gives what the second takes, even if it fails.
  */
-int ro_hold_model_folder(const char *folder);
+ro_status ro_hold_model_folder(const char *folder, int *hold);
 void ro_release_model_folder(int hold);
 
 #endif

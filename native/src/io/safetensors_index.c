@@ -14,7 +14,9 @@ static ro_checkpoint *open_shard(const gathering *self, ro_bytes name) {
     const char *index = self->whole->path;
     char path[RO_PATH_BYTES];
 
-    if (memchr(name.data, '/', name.size) || memchr(name.data, '\0', name.size)) {
+    if (ro_path(path, "%.*s", (int)name.size, name.data))
+        return NULL;
+    if (ro_folder_length(path) > 0 || memchr(name.data, '\0', name.size)) {
         ro_error_format(RO_DATA_LOSS, "'%.*s' is not a file beside the index", RO_BYTES_ARGS(name));
         return NULL;
     }

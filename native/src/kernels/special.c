@@ -64,10 +64,8 @@ static double normal_quantile(double p) {
 
 /* ---- Gamma and zeta ------------------------------------------------------------------------- */
 
-/* lgamma itself writes to a global. */
 static double log_gamma(double x) {
-    int sign;
-    return lgamma_r(x, &sign);
+    return ro_log_gamma(x);
 }
 
 /* DLMF 5.5.4, 5.5.2 and 5.11.2. */

@@ -29,12 +29,22 @@ static inline bool ro_is_same_file(const ro_file_info *a, const ro_file_info *b)
 
 /* ---- By path -------------------------------------------------------------------------------- */
 
+/* Paths are UTF-8. Any of these bytes ends the name of a folder. */
+#ifdef _WIN32
+#define RO_SEPARATORS "/\\"
+#else
+#define RO_SEPARATORS "/"
+#endif
+
+/* How many bytes of a path name a drive or a network share. */
+int ro_root_length(const char *path);
+
 ro_os_error ro_path_info(const char *path, ro_file_info *info);
 
 /* The same, but for a link itself. */
 ro_os_error ro_path_own_info(const char *path, ro_file_info *info);
 
-/* The absolute path with no links, in a buffer of RO_PATH_BYTES. */
+/* The absolute path with no links and only forward slashes, in a buffer of RO_PATH_BYTES. */
 ro_os_error ro_path_resolve(const char *path, char *resolved);
 
 ro_os_error ro_path_make_folder(const char *path);

@@ -66,8 +66,10 @@ static bool takes_resource(const ro_op *op) {
 }
 
 static const char *append_text(char **end, const char *text) {
-    char *start = *end;
-    *end = stpcpy(start, text) + 1;
+    size_t bytes = strlen(text) + 1;
+    const char *start = memcpy(*end, text, bytes);
+
+    *end += bytes;
     return start;
 }
 

@@ -16,7 +16,7 @@ import highlevel as hl
 from rawops import errors
 from rawops._runtime.models import Model
 
-KILL, FAIL_ONCE, FAIL_FROM_THEN_ON = range(3)
+KILL, FAIL_ONCE, FAIL_FROM_THEN_ON, KILL_WITHOUT_LINKS = range(4)
 KILLED, REFUSED, UNTOUCHED = 42, 43, 44
 
 faults = ctypes.CDLL(None)

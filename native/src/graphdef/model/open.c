@@ -171,8 +171,10 @@ static ro_status locate(ro_model *model, const char *file) {
     RO_TRY(ro_path(path, "%s/%s", folder, file + ro_folder_length(file)));
     RO_TRY(keep_path(model, path, &model->path));
 
-    int hold = ro_hold_model_folder(folder);
-    ro_status status = open_file(model);
+    int hold;
+    ro_status status = ro_hold_model_folder(folder, &hold);
+    if (!status)
+        status = open_file(model);
     ro_release_model_folder(hold);
     return status;
 }

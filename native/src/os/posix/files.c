@@ -15,36 +15,6 @@
 
 _Static_assert(RO_PATH_BYTES >= PATH_MAX, "realpath fills up to PATH_MAX bytes");
 
-ro_status ro_os_error_code(ro_os_error error) {
-    switch (error) {
-    case 0: return RO_OK;
-    case RO_FILE_ENDED: return RO_DATA_LOSS;
-    case RO_UNSUPPORTED: return RO_UNIMPLEMENTED;
-    case EEXIST: return RO_ALREADY_EXISTS;
-    case ENOENT:
-    case ENOTDIR: return RO_NOT_FOUND;
-    case EACCES:
-    case EPERM:
-    case EROFS: return RO_PERMISSION_DENIED;
-    case ENOSPC:
-    case EDQUOT:
-    case EFBIG:
-    case EMFILE:
-    case ENFILE:
-    case ENOMEM: return RO_RESOURCE_EXHAUSTED;
-    case ENAMETOOLONG: return RO_INVALID_ARGUMENT;
-    default: return RO_UNKNOWN_ERROR;
-    }
-}
-
-const char *ro_os_error_text(ro_os_error error) {
-    switch (error) {
-    case RO_FILE_ENDED: return "the file was cut short while it was open";
-    case RO_UNSUPPORTED: return "this system has no such thing";
-    default: return strerror(error);
-    }
-}
-
 static ro_os_error error_of(int result) {
     return result < 0 ? errno : 0;
 }
@@ -64,6 +34,11 @@ static ro_os_error describe(int result, const struct stat *facts, ro_file_info *
 }
 
 /* ---- By path -------------------------------------------------------------------------------- */
+
+int ro_root_length(const char *path) {
+    (void)path;
+    return 0;
+}
 
 ro_os_error ro_path_info(const char *path, ro_file_info *info) {
     struct stat facts;
@@ -173,10 +148,16 @@ ro_os_error ro_file_write(int descriptor, int64_t offset, const void *data, int6
 void ro_file_reserve(int descriptor, int64_t offset, int64_t size) {
 #ifdef __linux__
     (void)fallocate(descriptor, 0, offset, size);
+#else
+    (void)descriptor, (void)offset, (void)size;
 #endif
 }
 
 ro_os_error ro_file_sync(int descriptor) {
+#ifdef F_FULLFSYNC /* On macOS, fsync stops at the drive's cache. */
+    if (fcntl(descriptor, F_FULLFSYNC) == 0)
+        return 0;
+#endif
     while (fsync(descriptor) != 0) {
         if (errno != EINTR)
             return errno == EINVAL || errno == ENOTSUP ? 0 : errno;

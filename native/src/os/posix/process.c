@@ -28,6 +28,8 @@ static void *with_huge_pages(void *start, size_t bytes) {
 #ifdef MADV_HUGEPAGE
     if (bytes >= RO_HUGE_PAGE)
         madvise(start, bytes, MADV_HUGEPAGE);
+#else
+    (void)bytes;
 #endif
     return start;
 }
