@@ -6,6 +6,7 @@ CMAKE := $(or $(shell command -v cmake),$(CURDIR)/.venv/bin/cmake)
 CTEST := $(dir $(CMAKE))ctest
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD := build/dev
+BUILD_TYPE := Release
 MOST_LIBRARY_BYTES := 5000000
 MOST_CORE_BYTES := 3000000
 LEAST_COVERAGE := 95
@@ -17,7 +18,7 @@ OLDEST_PACKAGES = numpy==$(call floor,numpy) cffi==$(call floor,cffi)
 NEWEST_PYTHON := 3.15
 
 C_FILES = $(shell find native rawops/_binding examples benchmarks tests/embed -name '*.[ch]' -o -name '*.inc' 2>/dev/null)
-CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=Release -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+CMAKE_FLAGS := -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) -DRAWOPS_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 	$(if $(shell command -v ninja),-G Ninja) \
 	$(if $(shell command -v ccache),-DCMAKE_C_COMPILER_LAUNCHER=ccache)
 
@@ -36,6 +37,7 @@ endef
 .NOTPARALLEL:
 .PHONY: help venv build link generate dist clean demo bench bench-sweep scaling bench-ray test \
 	test-slow test-peers test-keras test-ray test-asan test-tsan test-clang test-arm test-embed test-wheel \
+	test-musl test-windows build-macos test-ports \
 	test-release coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
 
 help: ## List the targets
@@ -110,13 +112,37 @@ test-asan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=address,undefin
 test-tsan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=thread
 test-clang: VARIANT := -DCMAKE_C_COMPILER=clang
 test-arm: VARIANT := --toolchain $(CURDIR)/native/cmake/aarch64.cmake
+test-musl: VARIANT := --toolchain $(CURDIR)/native/cmake/musl.cmake
+test-windows: VARIANT := --toolchain $(CURDIR)/native/cmake/windows.cmake
 test-asan: ## Run the C tests under AddressSanitizer and UBSan
 test-tsan: ## Run the C tests under ThreadSanitizer
 test-clang: ## Run the C tests, built by clang
 test-arm: ## Run the C tests on 64-bit Arm, under qemu
-test-asan test-tsan test-clang test-arm: test-%: venv
+test-musl: ## Run the C tests on musl
+test-windows: build/wine/system.reg ## Run the C tests for Windows, under wine
+test-asan test-tsan test-clang test-arm test-musl test-windows: test-%: venv
 	$(call compile,native,build/$*,$(VARIANT))
 	$(CTEST) --test-dir build/$* --output-on-failure --no-tests=error --parallel $(JOBS)
+	@sed -n '/^skipped without/p' build/$*/Testing/Temporary/LastTest.log | sort -u
+
+# Wine gets a Windows of its own, with nothing to download and no menu entries.
+test-windows: export WINEPREFIX := $(CURDIR)/build/wine
+test-windows: export WINEDLLOVERRIDES := mscoree,mshtml,winemenubuilder.exe=
+test-windows: export WINEDEBUG := -all
+build/wine/system.reg:
+	@mkdir -p build && wineboot --init >build/wine.log 2>&1 && wineserver --wait || { cat build/wine.log; exit 1; }
+
+ZIG := $(or $(shell command -v zig),$(CURDIR)/build/zig/bin/zig)
+$(CURDIR)/build/zig/bin/zig:
+	micromamba create --quiet --yes --prefix $(CURDIR)/build/zig --override-channels --channel conda-forge zig=0.15
+
+build-macos: export ZIG_GLOBAL_CACHE_DIR := $(CURDIR)/build/zig-cache
+build-macos: export ZIG_LOCAL_CACHE_DIR := $(CURDIR)/build/zig-cache
+build-macos: venv $(ZIG) ## Compile and link the C and its tests for macOS on Arm, with zig
+	$(call compile,native,build/macos,-DZIG=$(ZIG) --toolchain $(CURDIR)/native/cmake/macos.cmake \
+		-DCMAKE_C_COMPILER_LAUNCHER=)
+
+test-ports: test-arm test-musl test-windows test-wasm build-macos ## Check every port; BUILD_TYPE=None is quicker
 
 test-embed: build ## Install the C library, and run the examples in C, C++, Ruby and LuaJIT on it
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
@@ -174,7 +200,7 @@ lint-c: venv
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(call compile,native,build/lint)
 	@if grep -q 'warning:' build/lint/log; then rm -r build/lint; exit 1; fi
-	@find native/src native/tf_abi -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/lint \
+	@find native/src native/tf_abi -name '*.c' ! -path '*/os/windows/*' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/lint \
 		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
 
 # $(call weigh,LIBRARY,WHAT,MOST_BYTES)

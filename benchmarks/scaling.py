@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import multiprocessing
 import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import highlevel as hl
 from highlevel.compat import v1
@@ -125,6 +127,130 @@ def variable_scopes(count: int) -> None:
     assert scope.name == f"layer_{count - 1}"
 
 
+def transaction_members(count: int) -> None:
+    """Update many variables in one transaction, and take a snapshot of them."""
+    variables, one = [hl.Variable(0.0) for _ in range(count)], hl.ones([])
+    with hl.transaction(*variables):
+        for variable in variables:
+            variable.assign_add(one)
+    assert hl.snapshot(variables)[-1] == 1
+
+
+def stored_variables(count: int) -> None:
+    """Add many variables to a store, and find each after opening it again."""
+    one = hl.ones([])
+    with tempfile.TemporaryDirectory() as folder:
+        with hl.Store(folder) as store:
+            for index in range(count):
+                store.variable(f"v{index}", one)
+        with hl.Store(folder) as store:
+            assert hl.add_n([store[f"v{index}"] for index in range(count)]) == count
+
+
+def stored_row_updates(count: int) -> None:
+    """Update each row of a stored table in one transaction, and then by itself."""
+    row = hl.ones([64])
+    with tempfile.TemporaryDirectory() as folder, hl.Store(folder) as store:
+        table = store.variable("table", hl.zeros([count, 64]))
+        for scope in hl.transaction(table), contextlib.nullcontext():
+            with scope:
+                for index in range(count):
+                    table[index].assign_add(row)
+        assert hl.reduce_min(table) == 2
+
+
+def batches_of_words(count: int) -> Iterator[hl.Tensor]:
+    """Different strings, up to a hundred at a time."""
+    for start in range(0, count, 100):
+        yield hl.strings.as_string(hl.range(start, min(start + 100, count)))
+
+
+def keyed_rows(count: int) -> None:
+    """Fill a keyed variable to twice its limit, save it and restore it."""
+    table = hl.KeyedVariable([4], hl.string, max_rows=count // 2)
+    for words in batches_of_words(count):
+        table.scatter_add(words, 1.0)
+
+    with tempfile.TemporaryDirectory() as folder:
+        hl.save(Path(folder, "table.safetensors"), [table], sync=False)
+        hl.load(Path(folder, "table.safetensors"), into=[table])
+    assert table.size() == count // 2
+
+
+def table_entries(count: int) -> None:
+    """Fill a hash table, export it and empty it."""
+    table = hl.lookup.experimental.MutableHashTable(hl.string, hl.string, "")
+    for words in batches_of_words(count):
+        table.insert(words, words)
+    assert table.export()[0].shape == [count]
+
+    for words in batches_of_words(count):
+        table.remove(words)
+    assert table.size() == 0
+
+
+def vocabulary_lines(count: int) -> None:
+    """Fill a table from a file."""
+    index, words = hl.lookup.TextFileIndex, hl.strings.as_string(hl.range(count))
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(hl.strings.reduce_join(words, separator="\n").numpy())
+        lines = hl.lookup.TextFileInitializer(
+            file.name, hl.string, index.WHOLE_LINE, hl.int64, index.LINE_NUMBER
+        )
+        assert hl.lookup.StaticHashTable(lines, -1)[words[-1]] == count - 1
+
+
+def queued_elements(count: int) -> None:
+    """Fill a queue in batches, and empty it in batches."""
+    queue = hl.queue.FIFOQueue(count, hl.string, shapes=[])
+    for words in batches_of_words(count):
+        queue.enqueue_many(words)
+    for words in batches_of_words(count):
+        queue.dequeue_many(words.shape[0])
+    assert queue.size() == 0
+
+
+def words_in_a_string(count: int) -> None:
+    """Join numbers into one string, change its case, hash it, split it and parse them."""
+    text = hl.strings.reduce_join(hl.strings.as_string(hl.range(count)), separator=" ")
+    assert hl.strings.to_hash_bucket_fast(hl.strings.upper(text), 1) == 0
+    assert hl.strings.to_number(v1.string_split([text]).values, hl.int32)[-1] == count - 1
+
+
+def model_variables(count: int) -> None:
+    """Save a model that reads many variables, load it and call it."""
+    model: Any = hl.Module()
+    model.weights = [hl.Variable(1.0) for _ in range(count)]
+    model.total = hl.function(lambda: hl.add_n(model.weights), input_signature=[])
+
+    with tempfile.TemporaryDirectory() as folder:
+        hl.saved_model.save(model, folder, model.total)
+        assert hl.saved_model.load(folder).total() == count
+
+
+def model_functions(count: int) -> None:
+    """Save a model of many functions, and load it."""
+    model: Any = hl.Module()
+    model.steps = [hl.function(lambda: hl.constant(1), input_signature=[]) for _ in range(count)]
+
+    with tempfile.TemporaryDirectory() as folder:
+        hl.saved_model.save(model, folder)
+        assert sum(int(step()) for step in hl.saved_model.load(folder).steps) == count
+
+
+@hl.function(jit_compile=True)
+def compiled_range(count: hl.Tensor) -> hl.Tensor:
+    """It is compiled once, for every count."""
+    start = (0, hl.TensorArray(hl.int32, 0, dynamic_size=True))
+    _, array = hl.while_loop(lambda i, a: i < count, lambda i, a: (i + 1, a.write(i, i)), start)
+    return array.stack()
+
+
+def compiled_turns(count: int) -> None:
+    """Append to a TensorArray in a compiled loop."""
+    assert compiled_range(hl.constant(count))[-1] == count - 1
+
+
 USUAL_SIZES = {
     elements: 20_000_000,
     sorted_elements: 1_000_000,
@@ -138,6 +264,17 @@ USUAL_SIZES = {
     loop_variables: 2_000,
     loop_turns: 100_000,
     saved_variables: 5_000,
+    transaction_members: 4_000,
+    stored_variables: 4_000,
+    stored_row_updates: 4_000,
+    keyed_rows: 80_000,
+    table_entries: 80_000,
+    vocabulary_lines: 80_000,
+    queued_elements: 80_000,
+    words_in_a_string: 80_000,
+    model_variables: 400,
+    model_functions: 120,
+    compiled_turns: 100_000,
 }
 
 

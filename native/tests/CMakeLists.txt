@@ -1,4 +1,4 @@
-# Each test_*.c is a program that uses only the public header.
+# Each test_*.c is a program that uses only the public header, or TensorFlow's C ABI.
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 if(NOT WIN32)
   list(FILTER tests EXCLUDE REGEX "/test_windows.c$")
@@ -6,7 +6,7 @@ endif()
 
 # These need a feature throughout. On a system that lacks it, ctest lists them as skipped.
 set(needs_THREADS test_histories test_independence test_sharing test_threads)
-set(needs_FORK test_fork)
+set(needs_FORK test_fork test_tf_abi_fork)
 set(needs_STORES test_store_kills test_store_load test_store_power)
 set(needs_PLUGINS test_plugins)
 
@@ -30,6 +30,13 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+target_link_libraries(test_tf_abi_memory PRIVATE rawops_tf_objects)
+if(TARGET test_tf_abi_fork)
+  target_include_directories(test_tf_abi_fork PRIVATE ${PROJECT_SOURCE_DIR}/tf_abi)
+  target_link_libraries(test_tf_abi_fork PRIVATE rawops_tf)
+  set_tests_properties(test_tf_abi_fork PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 # The plugins that test_plugins loads. They link against nothing.
 if(TARGET test_plugins)
   foreach(name scale_by moving_average)
@@ -48,7 +55,8 @@ add_executable(tf_abi_probe ${probe_sources})
 target_include_directories(tf_abi_probe PRIVATE ${PROJECT_SOURCE_DIR}/tf_abi)
 target_link_libraries(tf_abi_probe PRIVATE rawops_tf rawops_options)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff --strip-trailing-cr \"$1\" probed.txt"
+add_test(NAME test_tf_abi
+  COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff --strip-trailing-cr \"$1\" probed.txt"
   $<TARGET_FILE:tf_abi_probe> ${CMAKE_CURRENT_SOURCE_DIR}/tf_abi/expected.txt)
 
 if(CMAKE_CROSSCOMPILING_EMULATOR AND TARGET test_fork)

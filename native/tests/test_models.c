@@ -243,19 +243,6 @@ static void fail_each(const char *title, void (*work)(ro_model *), ro_model *mod
     printf("%s: %d failures\n", title, (int)failures);
 }
 
-static void remove_saved(void) {
-    const char *const paths[] = {"saved/variables/variables.index",
-                                 "saved/variables/variables.data-00000-of-00001",
-                                 "saved/variables",
-                                 "saved/assets/words.txt",
-                                 "saved/assets",
-                                 "saved/saved_model.pb",
-                                 "saved"};
-
-    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++)
-        CHECK(remove(paths[i]) == 0);
-}
-
 int main(void) {
     CHECK_OK(count_allocations());
     CHECK(parse_every_op());
@@ -282,7 +269,7 @@ int main(void) {
     fail_each("train sessions", train, sessions, 1);
     fail_each("save", save, sessions, 1);
 
-    remove_saved();
+    remove_saved_model();
     leave_scratch_folder();
     RELEASE(objects, sessions);
     return 0;

@@ -113,7 +113,7 @@ static ro_status put_summary(TF_Buffer *api, span op, span name) {
 
     const ro_op *ours = ro_op_find(text);
     const char *summary = ours ? ro_op_summary(ours) : "";
-    free(text);
+    tf_free(text);
     return tf_append_field(api, TF_API_SUMMARY, summary, strlen(summary));
 }
 
@@ -201,7 +201,7 @@ void TF_DeleteApiDefMap(TF_ApiDefMap *map) {
         tf_empty_buffer(&map->ops);
         tf_empty_buffer(&map->changes);
     }
-    free(map);
+    tf_free(map);
 }
 
 static ro_status add_changes(TF_ApiDefMap *map, const char *text, size_t length) {
@@ -215,7 +215,7 @@ static ro_status add_changes(TF_ApiDefMap *map, const char *text, size_t length)
     ro_status code = tf_encode_api_defs(copy, &map->changes);
     if (code != RO_OK)
         map->changes.length = before;
-    free(copy);
+    tf_free(copy);
     return code;
 }
 

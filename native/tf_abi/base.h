@@ -80,7 +80,12 @@ ro_status tf_raise(const TF_Status *kept);
 
 /* ---- Memory --------------------------------------------------------------------------------- */
 
-/* These are for `free`. The array is of zeros, and no separator follows an empty string. */
+/* The C library's three, which record no failure. */
+void *tf_calloc(size_t count, size_t item_bytes);
+void *tf_realloc(void *block, size_t bytes);
+void tf_free(void *block);
+
+/* These are for tf_free. The array is of zeros, and no separator follows an empty string. */
 void *tf_alloc(size_t count, size_t item_bytes);
 char *tf_copy_text(const char *text, size_t bytes);
 char *tf_join(const char *first, const char *separator, const char *second);

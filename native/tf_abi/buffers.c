@@ -3,7 +3,7 @@
 
 static void free_data(void *data, size_t length) {
     (void)length;
-    free(data);
+    tf_free(data);
 }
 
 TF_Buffer *TF_NewBuffer(void) {
@@ -17,7 +17,7 @@ TF_Buffer *TF_NewBufferFromString(const void *data, size_t length) {
     if (buffer)
         *buffer = (TF_Buffer){copy, length, free_data};
     else
-        free(copy);
+        tf_free(copy);
     return buffer;
 }
 
@@ -30,7 +30,7 @@ void tf_empty_buffer(TF_Buffer *buffer) {
 void TF_DeleteBuffer(TF_Buffer *buffer) {
     if (buffer)
         tf_empty_buffer(buffer);
-    free(buffer);
+    tf_free(buffer);
 }
 
 TF_Buffer TF_GetBuffer(TF_Buffer *buffer) {
@@ -59,7 +59,7 @@ size_t tf_read_varint(const uint8_t *source, size_t available, uint64_t *value) 
 ro_status tf_append(TF_Buffer *buffer, const void *data, size_t bytes) {
     TF_TRY(tf_need_array(data, (int64_t)bytes, "a message"));
 
-    char *grown = realloc((void *)buffer->data, buffer->length + bytes + 1);
+    char *grown = tf_realloc((void *)buffer->data, buffer->length + bytes + 1);
     if (!grown)
         return tf_fail(RO_RESOURCE_EXHAUSTED, "out of memory");
 

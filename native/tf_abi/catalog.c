@@ -1,7 +1,8 @@
 #include "catalog.h"
 
 void tf_catalog_init(tf_catalog *catalog) {
-    *catalog = (tf_catalog){.mutex = PTHREAD_MUTEX_INITIALIZER};
+    catalog->functions = (tf_list){0};
+    tf_mutex_init(&catalog->mutex, TF_RANK_CATALOG);
 }
 
 static void drop_function(void *function) {
@@ -10,7 +11,7 @@ static void drop_function(void *function) {
 
 void tf_catalog_destroy(tf_catalog *catalog) {
     tf_clear(&catalog->functions, drop_function);
-    pthread_mutex_destroy(&catalog->mutex);
+    tf_mutex_destroy(&catalog->mutex);
 }
 
 /* Where the catalog holds a function. The caller has the lock. */
@@ -52,33 +53,33 @@ ro_status tf_catalog_add(tf_catalog *catalog, const TF_Function *function) {
     if (ro_op_find(name))
         return tf_invalid("a function cannot have the name of the op %s", name);
 
-    pthread_mutex_lock(&catalog->mutex);
+    tf_lock(&catalog->mutex);
     void **place = place_of(catalog, name, strlen(name));
     ro_status code =
         place ? check_equal(*place, function)
               : tf_push_owned(&catalog->functions, tf_function_copy(function), drop_function);
-    pthread_mutex_unlock(&catalog->mutex);
+    tf_unlock(&catalog->mutex);
     return code;
 }
 
 ro_status tf_catalog_remove(tf_catalog *catalog, const char *name) {
     TF_TRY(tf_need(name, "the name"));
 
-    pthread_mutex_lock(&catalog->mutex);
+    tf_lock(&catalog->mutex);
     void **place = place_of(catalog, name, strlen(name));
     if (place) {
         TF_DeleteFunction(*place);
         *place = catalog->functions.items[--catalog->functions.count];
     }
-    pthread_mutex_unlock(&catalog->mutex);
+    tf_unlock(&catalog->mutex);
     return place ? RO_OK : tf_invalid("no function is named '%s'", name);
 }
 
 ro_graph *tf_catalog_find(tf_catalog *catalog, const char *name, size_t length) {
-    pthread_mutex_lock(&catalog->mutex);
+    tf_lock(&catalog->mutex);
     void **place = place_of(catalog, name, length);
     ro_graph *body = place ? ro_retain(((TF_Function *)*place)->body) : NULL;
-    pthread_mutex_unlock(&catalog->mutex);
+    tf_unlock(&catalog->mutex);
 
     if (!body)
         tf_record(RO_NOT_FOUND, "'%.*s' is neither a function nor an op that rawops supports",
@@ -89,26 +90,26 @@ ro_graph *tf_catalog_find(tf_catalog *catalog, const char *name, size_t length) 
 ro_status tf_catalog_bodies(tf_catalog *catalog, tf_list *bodies) {
     ro_status code = RO_OK;
 
-    pthread_mutex_lock(&catalog->mutex);
+    tf_lock(&catalog->mutex);
     for (int32_t i = 0; code == RO_OK && i < catalog->functions.count; i++) {
         const TF_Function *function = catalog->functions.items[i];
         code = tf_push_owned(bodies, ro_retain(function->body), ro_release);
     }
-    pthread_mutex_unlock(&catalog->mutex);
+    tf_unlock(&catalog->mutex);
     return code;
 }
 
 int32_t tf_catalog_count(tf_catalog *catalog) {
-    pthread_mutex_lock(&catalog->mutex);
+    tf_lock(&catalog->mutex);
     int32_t count = catalog->functions.count;
-    pthread_mutex_unlock(&catalog->mutex);
+    tf_unlock(&catalog->mutex);
     return count;
 }
 
 TF_Function *tf_catalog_at(tf_catalog *catalog, int32_t index) {
-    pthread_mutex_lock(&catalog->mutex);
+    tf_lock(&catalog->mutex);
     TF_Function *function =
         tf_function_copy(index < catalog->functions.count ? catalog->functions.items[index] : NULL);
-    pthread_mutex_unlock(&catalog->mutex);
+    tf_unlock(&catalog->mutex);
     return function;
 }

@@ -2,9 +2,8 @@
 #ifndef RO_TF_CATALOG_H
 #define RO_TF_CATALOG_H
 
-#include <pthread.h>
-
 #include "base.h"
+#include "locks.h"
 
 struct TF_Function {
     ro_graph *body;        /* Finished. */
@@ -18,7 +17,7 @@ TF_Function *tf_function_copy(const TF_Function *function);
 ro_tensor *tf_function_definition(const TF_Function *function);
 
 typedef struct tf_catalog {
-    pthread_mutex_t mutex;
+    tf_mutex mutex;
     tf_list functions;
 } tf_catalog;
 

@@ -131,9 +131,9 @@ TF_Operation *TF_FinishOperation(TF_OperationDescription *description, TF_Status
     if (description) {
         tf_draft_clear(&description->draft);
         tf_clear(&description->controls, NULL);
-        free(description->name);
+        tf_free(description->name);
     }
-    free(description);
+    tf_free(description);
     return operation;
 }
 

@@ -29,8 +29,8 @@ void tf_draft_clear(tf_draft *draft) {
     tf_clear(&draft->inputs, ro_release);
     ro_release(draft->call);
     ro_release(draft->function);
-    free(draft->device);
-    free(draft->failure.message);
+    tf_free(draft->device);
+    tf_free(draft->failure.message);
 }
 
 const char *tf_draft_type(const tf_draft *draft) {

@@ -10,7 +10,7 @@ TFE_ContextOptions *TFE_NewContextOptions(void) {
 }
 
 void TFE_DeleteContextOptions(TFE_ContextOptions *options) {
-    free(options);
+    tf_free(options);
 }
 
 void TFE_ContextOptionsSetConfig(TFE_ContextOptions *options, const void *proto, size_t bytes,
@@ -42,7 +42,7 @@ void TFE_DeleteContext(TFE_Context *context) {
         tf_catalog_destroy(&context->catalog);
         ro_release(context->context);
     }
-    free(context);
+    tf_free(context);
 }
 
 TF_DeviceList *TFE_ContextListDevices(TFE_Context *context, TF_Status *status) {

@@ -27,7 +27,7 @@ TFE_Op *TFE_NewOp(TFE_Context *context, const char *type, TF_Status *status) {
 void TFE_DeleteOp(TFE_Op *op) {
     if (op)
         tf_draft_clear(&op->draft);
-    free(op);
+    tf_free(op);
 }
 
 const char *TFE_OpGetName(const TFE_Op *op, TF_Status *status) {
@@ -222,6 +222,6 @@ void TFE_OpSetAttrFunctionList(TFE_Op *op, const char *attr, const TFE_Op **func
         set(op, attr, TF_MANY(RO_ATTR_FUNCTION, names, lengths, count));
     else
         tf_defer(&op->draft.failure, tf_failure());
-    free(names);
-    free(lengths);
+    tf_free(names);
+    tf_free(lengths);
 }

@@ -111,8 +111,8 @@ static ro_status fill_function(extraction *job, const char *name) {
 static ro_graph *extract(extraction job, const char *name) {
     ro_status code = fill_function(&job, name);
 
-    free(job.in_body);
-    free(job.copies);
+    tf_free(job.in_body);
+    tf_free(job.copies);
     tf_clear(&job.scratch, NULL);
     if (code == RO_OK)
         return job.function;
@@ -138,7 +138,7 @@ static ro_graph *extract_with_hash(extraction job, const char *name) {
         snprintf(hashed, room, "%s_%016" PRIx64, name, hash);
         function = extract(job, hashed);
     }
-    free(hashed);
+    tf_free(hashed);
     ro_release(message);
     ro_release(plain);
     return function;

@@ -21,9 +21,9 @@ void TF_DeleteFunction(TF_Function *function) {
     if (function) {
         ro_release(function->body);
         ro_release(function->definition);
-        tf_clear(&function->attrs, free);
+        tf_clear(&function->attrs, tf_free);
     }
-    free(function);
+    tf_free(function);
 }
 
 const char *TF_FunctionName(TF_Function *function) {
@@ -45,7 +45,7 @@ static ro_status add_note(TF_Function *function, const char *name, const void *v
     added->value = (char *)memcpy(added->name, name, name_bytes) + name_bytes;
     if (bytes > 0)
         memcpy(added->value, value, bytes);
-    return tf_push_owned(&function->attrs, added, free);
+    return tf_push_owned(&function->attrs, added, tf_free);
 }
 
 TF_Function *tf_function_copy(const TF_Function *function) {

@@ -57,7 +57,7 @@ static ro_status check_paths(const problem *asked) {
         if (!needed[ro_node_id(source)])
             code = tf_invalid("no y depends on '%s'", ro_node_name(source));
     }
-    free(needed);
+    tf_free(needed);
     return code;
 }
 
@@ -67,7 +67,7 @@ static ro_status give_own_node(const problem *asked, ro_tensor **gradient) {
     ro_call *call = name ? ro_call_new("Identity") : NULL;
     ro_node *node = call ? ro_graph_add(asked->graph, call, name, gradient, 1) : NULL;
 
-    free(name);
+    tf_free(name);
     ro_release(call);
     TF_TRY(tf_made(node));
 
@@ -112,8 +112,8 @@ void TF_AddGradientsWithPrefix(TF_Graph *graph, const char *prefix, TF_Output *t
             results[i] = tf_output_of(graph, asked.gradients[i]);
         ro_release(asked.gradients[i]);
     }
-    free(asked.gradients);
-    free(asked.prefix);
+    tf_free(asked.gradients);
+    tf_free(asked.prefix);
     tf_clear(&asked.targets, NULL);
     tf_clear(&asked.seeds, NULL);
     tf_clear(&asked.sources, NULL);

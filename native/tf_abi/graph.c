@@ -10,7 +10,8 @@ TF_Graph *tf_graph_of(ro_graph *nodes) {
         return NULL;
     }
 
-    *graph = (TF_Graph){.graph = nodes, .owners = 1, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *graph = (TF_Graph){.graph = nodes, .owners = 1};
+    tf_mutex_init(&graph->mutex, TF_RANK_GRAPH);
     tf_catalog_init(&graph->catalog);
     return graph;
 }
@@ -23,8 +24,8 @@ static void free_operation(void *item) {
     TF_Operation *operation = item;
 
     ro_release(operation->call);
-    free(operation->device);
-    free(operation);
+    tf_free(operation->device);
+    tf_free(operation);
 }
 
 void TF_DeleteGraph(TF_Graph *graph) {
@@ -34,9 +35,9 @@ void TF_DeleteGraph(TF_Graph *graph) {
     tf_clear(&graph->operations, free_operation);
     tf_clear(&graph->initial, NULL);
     tf_catalog_destroy(&graph->catalog);
-    pthread_mutex_destroy(&graph->mutex);
+    tf_mutex_destroy(&graph->mutex);
     ro_release(graph->graph);
-    free(graph);
+    tf_free(graph);
 }
 
 /* ---- Nodes and operations ------------------------------------------------------------------- */
@@ -49,7 +50,7 @@ static ro_status catch_up(TF_Graph *graph) {
         operation->graph = graph;
         operation->node = ro_graph_node(graph->graph, graph->operations.count);
         if (!(operation->call = ro_node_call(operation->node))) {
-            free(operation);
+            tf_free(operation);
             return tf_failure();
         }
         operation->type = ro_op_name(ro_call_op(operation->call));
@@ -60,22 +61,22 @@ static ro_status catch_up(TF_Graph *graph) {
 
 ro_status tf_graph_begin(TF_Graph *graph) {
     TF_TRY(tf_need(graph, "the graph"));
-    pthread_mutex_lock(&graph->mutex);
+    tf_lock(&graph->mutex);
     return RO_OK;
 }
 
 ro_status tf_graph_end(TF_Graph *graph, ro_status code) {
     ro_status caught_up = catch_up(graph);
 
-    pthread_mutex_unlock(&graph->mutex);
+    tf_unlock(&graph->mutex);
     return caught_up == RO_OK ? code : caught_up;
 }
 
 static TF_Operation *operation_at(TF_Graph *graph, size_t id) {
-    pthread_mutex_lock(&graph->mutex);
+    tf_lock(&graph->mutex);
     TF_Operation *operation =
         id < (size_t)graph->operations.count ? graph->operations.items[id] : NULL;
-    pthread_mutex_unlock(&graph->mutex);
+    tf_unlock(&graph->mutex);
     return operation;
 }
 

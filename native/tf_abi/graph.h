@@ -11,10 +11,10 @@ struct TF_Graph {
     atomic_int owners; /* The caller, and each session. */
     tf_catalog catalog;
     atomic_bool has_gradient_functions;
-    pthread_mutex_t mutex; /* Held while nodes are added, and while `operations` is used. */
-    tf_list operations;    /* By node id. */
-    TF_Graph *parent;      /* For a part of a loop, the graph that will get the loop. */
-    tf_list initial;       /* For its condition, the loop's initial values there. */
+    tf_mutex mutex;     /* Held while nodes are added, and while `operations` is used. */
+    tf_list operations; /* By node id. */
+    TF_Graph *parent;   /* For a part of a loop, the graph that will get the loop. */
+    tf_list initial;    /* For its condition, the loop's initial values there. */
 };
 
 struct TF_Operation {

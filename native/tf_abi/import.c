@@ -124,7 +124,7 @@ static ro_status collect(const importer *job, TF_ImportGraphDefResults *results)
             continue;
         results->missing_indices[results->missing_names.count] = mapping->index;
         TF_TRY(tf_push_owned(&results->missing_names,
-                             tf_copy_text(mapping->name, strlen(mapping->name)), free));
+                             tf_copy_text(mapping->name, strlen(mapping->name)), tf_free));
     }
     return RO_OK;
 }
@@ -170,8 +170,8 @@ TF_ImportGraphDefResults *TF_GraphImportGraphDefWithResults(TF_Graph *graph,
     }
 
     ro_release(job.def);
-    free(job.prefix);
-    free(job.nodes);
+    tf_free(job.prefix);
+    tf_free(job.nodes);
     tf_clear(&job.mapped_names, NULL);
     tf_clear(&job.replacements, NULL);
     tf_clear(&job.controls, NULL);
@@ -229,10 +229,10 @@ void TF_ImportGraphDefResultsMissingUnusedInputMappings(TF_ImportGraphDefResults
 
 void TF_DeleteImportGraphDefResults(TF_ImportGraphDefResults *results) {
     if (results) {
-        free(results->outputs);
-        free(results->missing_indices);
+        tf_free(results->outputs);
+        tf_free(results->missing_indices);
         tf_clear(&results->operations, NULL);
-        tf_clear(&results->missing_names, free);
+        tf_clear(&results->missing_names, tf_free);
     }
-    free(results);
+    tf_free(results);
 }

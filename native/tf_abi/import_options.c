@@ -9,14 +9,14 @@ TF_ImportGraphDefOptions *TF_NewImportGraphDefOptions(void) {
 void TF_DeleteImportGraphDefOptions(TF_ImportGraphDefOptions *options) {
     if (options) {
         tf_clear(&options->controls, NULL);
-        tf_clear(&options->mappings, free);
-        tf_clear(&options->outputs, free);
-        tf_clear(&options->operations, free);
-        free(options->prefix);
-        free(options->device);
-        free(options->failure.message);
+        tf_clear(&options->mappings, tf_free);
+        tf_clear(&options->outputs, tf_free);
+        tf_clear(&options->operations, tf_free);
+        tf_free(options->prefix);
+        tf_free(options->device);
+        tf_free(options->failure.message);
     }
-    free(options);
+    tf_free(options);
 }
 
 void TF_ImportGraphDefOptionsSetPrefix(TF_ImportGraphDefOptions *options, const char *prefix) {
@@ -69,7 +69,7 @@ static ro_status add_reference(tf_list *list, const char *name, int index, TF_Ou
     added->name = memcpy(added->spelling + room, name, strlen(name) + 1);
     added->index = index;
     added->replacement = replacement;
-    return tf_push_owned(list, added, free);
+    return tf_push_owned(list, added, tf_free);
 }
 
 void TF_ImportGraphDefOptionsAddInputMapping(TF_ImportGraphDefOptions *options, const char *name,

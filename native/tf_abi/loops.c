@@ -53,9 +53,9 @@ void TF_AbortWhile(const TF_WhileParams *loop) {
     if (loop) {
         TF_DeleteGraph(loop->cond_graph);
         TF_DeleteGraph(loop->body_graph);
-        free((void *)loop->cond_inputs);
-        free((void *)loop->body_inputs);
-        free(loop->body_outputs);
+        tf_free((void *)loop->cond_inputs);
+        tf_free((void *)loop->body_inputs);
+        tf_free(loop->body_outputs);
     }
 }
 

@@ -8,7 +8,7 @@ static void *checked(void *block) {
 }
 
 void *tf_alloc(size_t count, size_t item_bytes) {
-    return checked(calloc(count ? count : 1, item_bytes));
+    return checked(tf_calloc(count ? count : 1, item_bytes));
 }
 
 char *tf_copy_text(const char *text, size_t bytes) {
@@ -35,7 +35,7 @@ ro_status tf_replace_text(char **place, const char *text) {
 
     char *copy = tf_copy_text(text, strlen(text));
     TF_TRY(tf_made(copy));
-    free(*place);
+    tf_free(*place);
     *place = copy;
     return RO_OK;
 }
@@ -43,8 +43,8 @@ ro_status tf_replace_text(char **place, const char *text) {
 ro_status tf_push(tf_list *list, void *item) {
     if (list->count == list->capacity) {
         int64_t capacity = list->capacity ? list->capacity * 2LL : 4;
-        void **items =
-            checked(capacity <= INT32_MAX ? realloc(list->items, capacity * sizeof *items) : NULL);
+        void **items = checked(
+            capacity <= INT32_MAX ? tf_realloc(list->items, capacity * sizeof *items) : NULL);
 
         TF_TRY(tf_made(items));
         list->items = items;
@@ -74,6 +74,6 @@ bool tf_contains(const tf_list *list, const void *item) {
 void tf_clear(tf_list *list, void (*drop)(void *)) {
     for (int32_t i = 0; drop && i < list->count; i++)
         drop(list->items[i]);
-    free(list->items);
+    tf_free(list->items);
     *list = (tf_list){0};
 }

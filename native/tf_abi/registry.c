@@ -53,7 +53,7 @@ static ro_status load(TF_Library *library, const char *path) {
 
     ro_status code = ro_load_op_library(path, ops, count) < 0 ? tf_failure()
                                                               : list_ops(&library->ops, ops, count);
-    free(ops);
+    tf_free(ops);
     return code;
 }
 
@@ -73,7 +73,7 @@ TF_Buffer TF_GetOpList(TF_Library *library) {
 void TF_DeleteLibraryHandle(TF_Library *library) {
     if (library)
         tf_empty_buffer(&library->ops);
-    free(library);
+    tf_free(library);
 }
 
 /* ---- Declaring an op, which then has no kernel ---------------------------------------------- */
@@ -95,11 +95,11 @@ TF_OpDefinitionBuilder *TF_NewOpDefinitionBuilder(const char *name) {
 void TF_DeleteOpDefinitionBuilder(TF_OpDefinitionBuilder *builder) {
     if (builder) {
         for (int part = RO_INPUTS; part <= RO_ATTRS; part++)
-            free(builder->parts[part]);
-        free(builder->name);
-        free(builder->failure.message);
+            tf_free(builder->parts[part]);
+        tf_free(builder->name);
+        tf_free(builder->failure.message);
     }
-    free(builder);
+    tf_free(builder);
 }
 
 static void add_entry(TF_OpDefinitionBuilder *builder, int32_t part, const char *entry) {
@@ -109,7 +109,7 @@ static void add_entry(TF_OpDefinitionBuilder *builder, int32_t part, const char 
     char *old = builder->parts[part];
     builder->parts[part] = tf_need(entry, "a spec") ? NULL : tf_join(old ? old : "", "; ", entry);
     tf_defer(&builder->failure, tf_made(builder->parts[part]));
-    free(old);
+    tf_free(old);
 }
 
 void TF_OpDefinitionBuilderAddInput(TF_OpDefinitionBuilder *builder, const char *spec) {

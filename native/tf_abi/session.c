@@ -16,7 +16,7 @@ TF_SessionOptions *TF_NewSessionOptions(void) {
 }
 
 void TF_DeleteSessionOptions(TF_SessionOptions *options) {
-    free(options);
+    tf_free(options);
 }
 
 void TF_SetTarget(TF_SessionOptions *options, const char *target) {
@@ -61,7 +61,7 @@ void TF_DeleteSession(TF_Session *session, TF_Status *status) {
         ro_release(session->session);
         TF_DeleteGraph(session->graph);
     }
-    free(session);
+    tf_free(session);
     tf_report(status, RO_OK);
 }
 

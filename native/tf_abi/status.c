@@ -15,18 +15,21 @@ TF_Status *TF_NewStatus(void) {
 
 void TF_DeleteStatus(TF_Status *status) {
     if (status)
-        free(status->message);
-    free(status);
+        tf_free(status->message);
+    tf_free(status);
 }
 
 void TF_SetStatus(TF_Status *status, TF_Code code, const char *message) {
     if (!status)
         return;
 
-    char *old = status->message;
-    status->code = code;
-    status->message = code != RO_OK && message ? strdup(message) : NULL;
-    free(old);
+    /* With no memory for the message, the code still stands. */
+    char *copy = code != RO_OK && message ? tf_calloc(strlen(message) + 1, 1) : NULL;
+    if (copy)
+        memcpy(copy, message, strlen(message) + 1);
+
+    tf_free(status->message);
+    *status = (TF_Status){code, copy};
 }
 
 TF_Code TF_GetCode(const TF_Status *status) {

@@ -14,7 +14,7 @@ void TF_StringInit(TF_TString *string) {
 
 void TF_StringDealloc(TF_TString *string) {
     if (string && form_of(string) == LARGE) {
-        free(string->large.text);
+        tf_free(string->large.text);
         TF_StringInit(string);
     }
 }

@@ -60,13 +60,13 @@ static TF_Tensor *new_tensor(TF_DataType dtype, const int64_t *dims, int rank, s
 void TF_DeleteTensor(TF_Tensor *tensor) {
     if (tensor)
         ro_release(tensor->keeper);
-    free(tensor);
+    tf_free(tensor);
 }
 
 /* Completes a tensor with its memory. Either argument may be NULL from a failure. */
 static TF_Tensor *kept_by(TF_Tensor *tensor, ro_tensor *keeper) {
     if (!tensor || !keeper) {
-        free(tensor);
+        tf_free(tensor);
         ro_release(keeper);
         return NULL;
     }
@@ -96,7 +96,7 @@ static void repay(void *user, void *data) {
 
     if (terms->deallocator)
         terms->deallocator(data, terms->bytes, terms->argument);
-    free(terms);
+    tf_free(terms);
 }
 
 static ro_tensor *borrow_bytes(void *data, loan terms) {
@@ -108,7 +108,7 @@ static ro_tensor *borrow_bytes(void *data, loan terms) {
     *kept = terms;
     ro_tensor *keeper = ro_tensor_borrow(RO_UINT8, &length, 1, data, length, repay, kept);
     if (!keeper)
-        free(kept);
+        tf_free(kept);
     return keeper;
 }
 
@@ -224,7 +224,7 @@ static ro_tensor *snapshot_strings(const TF_Tensor *tensor) {
 
     ro_tensor *value =
         ro_tensor_from_strings(tensor->dims, tensor->rank, lengths, text, (int64_t)total);
-    free(lengths);
+    tf_free(lengths);
     return value;
 }
 

@@ -44,12 +44,13 @@ ro_message ro_model_collection(const ro_model *model, const char *name, int32_t 
 /* ---- Assets --------------------------------------------------------------------------------- */
 
 static bool stays_inside(const char *name) {
-    for (const char *part = name; part; part = strchr(part, '/')) {
-        part += *part == '/';
-        if (strncmp(part, "..", 2) == 0 && (part[2] == '/' || !part[2]))
+    for (const char *part = name; *part; part += strspn(part, RO_SEPARATORS)) {
+        size_t length = strcspn(part, RO_SEPARATORS);
+        if (length == 2 && strncmp(part, "..", 2) == 0)
             return false;
+        part += length;
     }
-    return *name != '/';
+    return strspn(name, RO_SEPARATORS) == 0;
 }
 
 static ro_status locate_asset(const ro_model *model, ro_asset *asset) {
@@ -286,8 +287,10 @@ ro_status ro_model_start(ro_model *model, ro_session *session, const char *prefi
         return ro_fail(RO_FAILED_PRECONDITION, "a model can be started only once");
 
     model->was_started = true;
-    int hold = ro_hold_model_folder(model->fence.folder);
-    ro_status status = is_replaced(model) ? RO_ABORTED : start(model, session, prefix);
+    int hold;
+    ro_status status = ro_hold_model_folder(model->fence.folder, &hold);
+    if (!status)
+        status = is_replaced(model) ? RO_ABORTED : start(model, session, prefix);
 
     /* A save does not wait for ever, and TensorFlow's does not wait at all. */
     if (status != RO_CANCELLED && is_replaced(model))
