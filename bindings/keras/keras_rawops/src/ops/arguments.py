@@ -29,10 +29,15 @@ def rank(x: Tensor) -> int:
     return x.shape.rank
 
 
+def is_sequence(value: Any) -> bool:
+    """Whether an argument holds several values, as opposed to being one."""
+    has_axes = bool(getattr(value, "ndim", None))
+    return has_axes or isinstance(value, list | tuple | range | hl.TensorShape)
+
+
 def listed(value: Any) -> list[Any]:
     """The items of a sequence or a vector, or else the one value."""
-    is_sequence = isinstance(value, list | tuple | range | hl.TensorShape)
-    return list(value) if is_sequence or getattr(value, "ndim", 0) else [value]
+    return list(value) if is_sequence(value) else [value]
 
 
 def axis_of(x: Tensor, axis: Any) -> int:

@@ -148,7 +148,7 @@ def _vector_norm(x: Tensor, order: Any, axes: list[int]) -> Tensor:
         return hl.reduce_sum(hl.cast(hl.not_equal(x, 0), x.dtype), axes, keepdims=True)
     if abs(order) == math.inf:
         return (hl.reduce_max if order > 0 else hl.reduce_min)(hl.abs(x), axes, keepdims=True)
-    return hl.reduce_sum(hl.abs(x) ** order, axes, keepdims=True) ** (1 / order)
+    return hl.pow(hl.reduce_sum(hl.abs(x) ** order, axes, keepdims=True), 1 / order)
 
 
 def _matrix_norm(x: Tensor, order: Any, axes: list[int]) -> Tensor:

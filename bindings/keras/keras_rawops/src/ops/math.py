@@ -52,10 +52,10 @@ def top_k(x: Any, k: Any, sorted: bool = True, is_stable: bool = True) -> tuple[
 
 def in_top_k(targets: Any, predictions: Any, k: Any) -> Tensor:
     """Whether fewer than k predictions are above that of each target."""
-    predictions = floats(predictions)
-    own = take_along_axis(predictions, as_indices(targets)[..., None], -1)
-    above = hl.reduce_sum(hl.cast(predictions > own, hl.int32), -1)
-    return (above < as_length(k)) & ~hl.math.is_nan(own[..., 0])
+    scores = floats(predictions)
+    own = take_along_axis(scores, as_indices(targets)[..., None], -1)
+    above = hl.reduce_sum(hl.cast(scores > own, hl.int32), -1)
+    return hl.less(above, as_length(k)) & ~hl.math.is_nan(own[..., 0])
 
 
 def logsumexp(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:

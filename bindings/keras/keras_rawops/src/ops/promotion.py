@@ -23,7 +23,9 @@ def _result_type(kinds: tuple[Any, ...], floating: bool, *_settings: str) -> DTy
 def promoted(*values: Any, floating: bool = False) -> list[Tensor]:
     """The values as tensors of their common dtype. A Python number adapts to the others."""
     items: list[Any] = [x if type(x) in (int, float) else convert_to_tensor(x) for x in values]
-    kinds = tuple(x.dtype.name if isinstance(x, Tensor) else type(x) for x in items)
+    kinds: tuple[Any, ...] = tuple(
+        x.dtype.name if isinstance(x, Tensor) else type(x) for x in items
+    )
     dtype = _result_type(kinds, floating, config.floatx(), config.x64_mode())
     return [
         hl.cast(x, dtype) if isinstance(x, Tensor) else convert_to_tensor(x, dtype) for x in items

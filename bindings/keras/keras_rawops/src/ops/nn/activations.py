@@ -149,7 +149,7 @@ def log_softmax(x: Any, axis: Any = -1) -> Tensor:
     x = floats(x)
     if not _is_one_axis(axis):
         return _log_softmax_jointly(x, axis)
-    return hl.nn.log_softmax(x, *axes_of(x, axis))
+    return hl.nn.log_softmax(x, axes_of(x, axis)[0])
 
 
 def sparsemax(x: Any, axis: int = -1) -> Tensor:

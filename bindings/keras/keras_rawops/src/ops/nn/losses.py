@@ -97,8 +97,8 @@ def binary_crossentropy(target: Any, output: Any, from_logits: bool = False) -> 
     if logits is not None:
         return hl.nn.sigmoid_cross_entropy_with_logits(target, logits)
 
-    output = _clipped(output)
-    return -(target * hl.math.log(output) + (1 - target) * hl.math.log(1 - output))
+    chance = _clipped(output)
+    return hl.negative(target * hl.math.log(chance) + (1 - target) * hl.math.log(1 - chance))
 
 
 def psnr(x1: Any, x2: Any, max_val: Any) -> Tensor:

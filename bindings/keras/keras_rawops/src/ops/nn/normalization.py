@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import highlevel as hl
@@ -16,7 +17,7 @@ def moments(
 ) -> tuple[Tensor, ...]:
     """The mean and the variance. There is one replica, so they are `synchronized` in any case."""
     x = floats(x)
-    found = hl.nn.moments(widened(x), axes_of(x, axes), keepdims=keepdims)
+    found: Sequence[Tensor] = hl.nn.moments(widened(x), axes_of(x, axes), keepdims=keepdims)
     if x.dtype is hl.float16:
         found = [hl.clip_by_value(each, x.dtype.min, x.dtype.max) for each in found]
     return tuple(hl.cast(each, x.dtype) for each in found)

@@ -106,7 +106,7 @@ def _least_common_multiple(x: Tensor, y: Tensor) -> Tensor:
     x, y = absolute(x), absolute(y)
     start = (x + hl.zeros_like(y), y + hl.zeros_like(x))
     divisor, _ = hl.while_loop(lambda _, b: hl.reduce_any(b > 0), step, start)
-    return x // hl.maximum(divisor, 1) * y  # type: ignore[no-any-return]
+    return x // hl.maximum(divisor, 1) * y
 
 
 add = _on_numbers(hl.add, hl.logical_or)

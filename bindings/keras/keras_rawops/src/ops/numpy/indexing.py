@@ -61,7 +61,9 @@ def where(condition: Any, x1: Any = None, x2: Any = None) -> Any:
         return nonzero(condition)
     if x1 is None or x2 is None:
         raise ValueError("`x1` and `x2` either both should be `None`, or neither")
-    return hl.where(as_mask(condition), *promoted(x1, x2))
+
+    x, y = promoted(x1, x2)
+    return hl.where(as_mask(condition), x, y)
 
 
 def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> Tensor:

@@ -74,7 +74,9 @@ def arange(start: Any, stop: Any = None, step: Any = None, dtype: Any = None) ->
         counting = hl.int32
     elif natural.is_floating and any(hasattr(bound, "dtype") for bound in bounds):
         counting = natural
-    return hl.cast(hl.range(*(convert_to_tensor(bound, counting) for bound in bounds)), wanted)
+
+    first, limit, delta = (convert_to_tensor(bound, counting) for bound in bounds)
+    return hl.cast(hl.range(first, limit, delta), wanted)
 
 
 def linspace(

@@ -16,8 +16,8 @@ from keras.src.backend.common.backend_utils import (
 import highlevel as hl
 from highlevel import Tensor
 
+from ...control_flow import vectorized_map
 from ...tensors import as_dtype, convert_to_tensor, shape
-from .. import core
 from ..arguments import (
     as_length,
     as_shape,
@@ -25,6 +25,7 @@ from ..arguments import (
     axis_of,
     check_choice,
     flat_unless,
+    is_sequence,
     length,
     listed,
     rank,
@@ -211,7 +212,7 @@ def split(x: Any, indices_or_sections: Any, axis: int = 0) -> list[Tensor]:
     """x cut into so many equal parts, or at these indices."""
     x = operand(x)
     axis = axis_of(x, axis)
-    if isinstance(indices_or_sections, list | tuple) or getattr(indices_or_sections, "ndim", 0):
+    if is_sequence(indices_or_sections):
         cuts = [None, *map(as_length, listed(indices_or_sections)), None]
         return [sliced(x, axis, start, stop) for start, stop in itertools.pairwise(cuts)]
 
@@ -245,7 +246,7 @@ def pad(x: Any, pad_width: Any, mode: str = "constant", constant_values: Any = N
 
     y = operand(x)
     rows = listed(pad_width)
-    rows = [listed(row) for row in rows] if rank(as_indices(rows[0])) else [rows]
+    rows = [listed(row) for row in rows] if is_sequence(rows[0]) else [rows]
     widths = [[as_length(row[0]), as_length(row[-1])] for row in rows]
     widths *= rank(y) if len(widths) == 1 else 1
 
@@ -282,7 +283,7 @@ def vectorize(
                 return function(*(x if axis is None else next(given) for x, axis in pairs))
 
             pairs = list(zip(arguments, in_axes, strict=True))
-            return core.vectorized_map(apply, [x for x, axis in pairs if axis is not None])
+            return vectorized_map(apply, [x for x, axis in pairs if axis is not None])
 
         return call
 
