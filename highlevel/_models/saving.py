@@ -64,6 +64,8 @@ def _signatures(root: Any, given: Any) -> Signatures:
     if not isinstance(own, Mapping) or not all(map(is_concrete, own.values())):
         raise ValueError("a saved object cannot have an attribute `signatures`: rename it")
 
+    if given is None and hasattr(root, "_default_signature"):  # A Keras model knows its inputs.
+        given = root._default_signature()
     if given is None:
         candidates = {"the root": root} if is_polymorphic(root) else functions_of(root)
         given = own or only_signature(candidates) or {}

@@ -13,6 +13,7 @@ from rawops import Tensor
 from rawops._runtime import Operand, TensorLike, convert, dtypes
 
 from .. import nest
+from .._state.trackable import unwrapped
 from .tensors import is_tensor
 
 _LEVELS = {logging.INFO: "info", logging.WARNING: "warning", logging.ERROR: "error"}
@@ -27,7 +28,7 @@ class _Blank:
             tensors.append(tensor)
             return f"\0{len(tensors) - 1}\0"
 
-        if isinstance(leaf, Operand):
+        if isinstance(unwrapped(leaf), Operand):
             self._text = mark(leaf)
         else:
             parts = zip(_PARTS, (leaf.indices, leaf.values, leaf.dense_shape), strict=True)

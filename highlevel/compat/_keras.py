@@ -69,13 +69,14 @@ def spec_on_our_backend() -> ModuleSpec | None:
     return spec  # type: ignore[no-any-return]
 
 
-def offer(namespace: dict[str, Any], *parts: str) -> None:
-    """Give a public module `keras` and parts of it. `dir` omits them, as they need an extra."""
+def offer(namespace: dict[str, Any], names: str, part: str = "") -> None:
+    """Give a module names from Keras or a part of it. They need an extra, so `dir` omits them."""
     find_other = namespace["__getattr__"]
 
     def find(name: str) -> Any:
-        if name != "keras" and name not in parts:
+        if name not in names.split():
             return find_other(name)
-        return keras() if name == "keras" else getattr(keras(), name)
+        owner = getattr(keras(), part) if part else keras()
+        return owner if name == "keras" else getattr(owner, name)
 
     namespace["__getattr__"] = find

@@ -48,6 +48,11 @@ system.at_fork(
 )
 
 
+def _is_schedule(rate: Any) -> bool:
+    """Keras's class of the same name counts too."""
+    return any(kind.__name__ == LearningRateSchedule.__name__ for kind in type(rate).__mro__)
+
+
 class Optimizer:
     """The base of the optimizers. A subclass defines `update_step`, and `build` if it has slots.
 
@@ -119,7 +124,7 @@ class Optimizer:
     def learning_rate(self) -> Any:
         """The rate of the next step. One given as a number is a variable, and can be set."""
         rate = self._learning_rate
-        if isinstance(rate, LearningRateSchedule):
+        if _is_schedule(rate):
             return rate(self._iterations)
         return rate() if callable(rate) else rate
 

@@ -270,6 +270,8 @@ def _leading_dtype(values: Sequence[TensorLike]) -> DType | None:
     for value in values:
         if isinstance(value, Operand):
             return value.dtype
+        if hasattr(value, "_as_variable"):
+            return as_dtype(value.dtype)
     return _first_dtype(values)
 
 

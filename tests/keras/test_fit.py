@@ -61,6 +61,7 @@ def test_preprocessing_layers_work_in_datasets(samples):
 
 def test_the_old_backend_functions_run_on_our_ops():
     assert tf.keras.backend.mean(tf.keras.backend.square(tf.constant([1.0, 3.0]))) == 5
+    assert tf.keras.backend.softmax(tf.zeros([1, 2]))[0, 0] == 0.5
 
 
 def test_an_archive_has_several_endpoints(network, samples, tmp_path):
@@ -107,3 +108,39 @@ def test_an_associative_scan_keeps_the_order(length):
     x = np.random.default_rng(0).standard_normal((7, 2, 2))
     products = hl.function(scan, [hl.TensorSpec([length, 2, 2], "float64")])(x)
     assert_allclose(products, list(itertools.accumulate(x, np.matmul)))
+
+
+def test_a_model_saved_directly_has_a_signature(network, samples, tmp_path):
+    model = network()
+    hl.saved_model.save(model, tmp_path)
+    served = hl.saved_model.load(tmp_path).signatures["serving_default"]
+    assert_allclose(served(hl.constant(samples[0]))["output_0"], model(samples[0]), 1e-5)
+
+
+def test_a_model_with_a_vocabulary_is_exported(tmp_path):
+    lookup, words = keras.layers.StringLookup(), keras.Input([1], dtype="string")
+    lookup.adapt(["b", "a", "b"])
+    keras.Model(words, lookup(words)).export(tmp_path, verbose=False)
+
+    served = hl.saved_model.load(tmp_path).serve(hl.constant([["a"], ["b"], ["c"]]))
+    assert served.numpy().tolist() == [[2], [1], [0]]
+
+
+def test_a_file_names_our_initializers_as_keras_does(tmp_path):
+    dense = keras.layers.Dense(1, None, True, tf.initializers.he_normal(), hl.initializers.Ones())
+    keras.Sequential([keras.Input([2]), dense]).save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras").layers[0]
+    assert type(loaded.bias_initializer) is keras.initializers.Ones
+
+
+@pytest.mark.parametrize("schedules", [hl.optimizers.schedules, keras.optimizers.schedules])
+@pytest.mark.parametrize("optimizers", [hl.optimizers, keras.optimizers])
+def test_either_optimizer_takes_either_schedule(optimizers, schedules):
+    class Growing(schedules.LearningRateSchedule):
+        def __call__(self, step):
+            return hl.cast(step, "float32")
+
+    v, optimizer = hl.Variable(0.0), optimizers.SGD(Growing())
+    for _ in range(4):
+        optimizer.apply([hl.constant(1.0)], [v])
+    assert v == -6

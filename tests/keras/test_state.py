@@ -20,7 +20,7 @@ def values(variables):
 def test_ops_read_it_and_raw_ops_update_it():
     v = keras.Variable([1.0, 2.0])
     assert hl.is_tensor(v) and hl.get_static_value(v) is None
-    assert_array_equal(hl.add(1, v) * v + hl.stack([v, v])[0], [3, 8])
+    assert_array_equal(hl.add(np.ones(2), v) * v + hl.stack([v, v])[0], [3, 8])
 
     rawops.assign_add_variable_op(v, [1.0, 1.0])
     hl.function(lambda given: given.assign_sub(0.5))(v)

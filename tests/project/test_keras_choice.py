@@ -7,7 +7,11 @@ import os, types
 chosen = os.environ.get("KERAS_BACKEND", "tensorflow")
 backend = types.SimpleNamespace(backend=lambda: chosen)
 """
-START = "import os, sys; sys.path.insert(0, '.'); import highlevel.compat.v2 as tf\n"
+START = """
+import os, sys, highlevel.compat.v2 as tf
+sys.path.insert(0, ".")
+BACKEND = "KERAS_BACKEND"
+"""
 
 
 @pytest.fixture
@@ -18,7 +22,7 @@ def with_keras(tmp_path, run_python, monkeypatch):
     def run(version, code, **options):
         files = {
             "keras/__init__.py": FAKE,
-            "keras/_tf_keras/keras.py": "import types; losses = types.ModuleType('losses')",
+            "keras/_tf_keras/keras.py": "class losses: Lion = 1\noptimizers = losses",
             f"keras-{version}.dist-info/METADATA": f"Name: keras\nVersion: {version}\n",
         }
         for name, text in files.items():
@@ -30,8 +34,8 @@ def with_keras(tmp_path, run_python, monkeypatch):
 
 
 def test_the_backend_is_chosen_and_the_environment_stays(with_keras):
-    code = "print(tf.losses is tf.compat.v1.keras.losses, os.environ['KERAS_BACKEND'])"
-    assert with_keras("3.16.0", code, KERAS_BACKEND="jax").stdout == "True jax\n"
+    code = "print(tf.losses is tf.compat.v1.keras.losses, tf.optimizers.Lion, os.getenv(BACKEND))"
+    assert with_keras("3.16.0", code, KERAS_BACKEND="jax").stdout == "True 1 jax\n"
 
 
 @pytest.mark.parametrize(("asked", "chosen"), [("tensorflow", "rawops"), ("jax", "jax")])

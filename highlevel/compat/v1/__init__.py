@@ -231,6 +231,6 @@ else:
         "saved_model sparse strings summary",
         inherits=_v2,
     )
-    _keras.offer(globals())
+    _keras.offer(globals(), "keras")
 
 _publish_package(__name__)

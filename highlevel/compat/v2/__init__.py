@@ -14,6 +14,7 @@ from .._variable import (
     VariableSynchronization,
     variable_creator_scope,
 )
+from . import initializers, optimizers
 
 __version__ = version.VERSION
 
@@ -24,6 +25,6 @@ if _typing.TYPE_CHECKING:
 else:
     # Our `distribute` is not TensorFlow's.
     _lazy.attach(globals(), modules="saved_model", inherits=_highlevel, without="distribute")
-    _keras.offer(globals(), "losses", "metrics")
+    _keras.offer(globals(), "keras losses metrics")
 
 _publish_package(__name__)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from keras.src import layers, tree
-from keras.src.export.export_utils import make_input_spec
+from keras.src.export.export_utils import get_input_signature, make_input_spec
 from keras.src.utils.io_utils import print_msg
 
 import highlevel as hl
@@ -22,6 +22,15 @@ def _as_spec(x: Any) -> hl.TensorSpec:
         return x
     spec = make_input_spec(x)
     return hl.TensorSpec(spec.shape, as_dtype(spec.dtype), spec.name)
+
+
+def default_signature(model: Any) -> Any:
+    """The model's call, for `saved_model.save`, or None if its inputs are not known yet."""
+    try:
+        specs = tree.map_structure(_as_spec, get_input_signature(model))
+    except ValueError:
+        return None
+    return hl.function(lambda *inputs: model(*inputs), specs, autograph=False)
 
 
 class SavedModelExportArchive:

@@ -15,6 +15,7 @@ from highlevel._for_keras import Step, building, report_new_state, unwrapped
 
 from .layer import attributes_with_state
 from .tensors import cast
+from .twins import as_keras_rate
 
 # Our optimizers keep their settings and slots under Keras's names, so their rules fit Keras's.
 _RULES: dict[Any, Callable[..., Any]] = {
@@ -29,6 +30,9 @@ class Optimizer(BaseOptimizer):
 
     _on_new_state: Callable[[], None] | None = None
     _is_ready = False
+
+    def __init__(self, learning_rate: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(as_keras_rate(learning_rate), *args, **kwargs)
 
     def _checkpoint_children(self) -> dict[str, object]:
         return attributes_with_state(self)
@@ -88,27 +92,3 @@ def _cast_gradient(gradient: Any, dtype: hl.DType) -> Any:
     if not isinstance(gradient, hl.IndexedSlices):
         return cast(gradient, dtype)
     return hl.IndexedSlices(cast(gradient.values, dtype), gradient.indices, gradient.dense_shape)
-
-
-def as_keras_optimizer(ours: hl.optimizers.Optimizer) -> Any:
-    """Keras's twin of one of our optimizers. They share the count of steps and the rate."""
-    name = type(ours).__name__
-    if type(ours) is not getattr(hl.optimizers, name, None) or ours.built or ours._is_exempt:
-        raise ValueError(
-            f"Keras cannot take over this {name}, which is a subclass or has been set up or used: "
-            "compile the model with one of `keras.optimizers`"
-        )
-
-    settings = {key: value for key, value in vars(ours).items() if key[0] != "_" and key != "built"}
-    rate = ours._learning_rate
-    if isinstance(rate, hl.optimizers.schedules.LearningRateSchedule):
-        kind = type(rate).__name__
-        if type(rate) is not getattr(hl.optimizers.schedules, kind, None):
-            raise ValueError(f"for Keras, derive {kind} from `keras.optimizers.schedules`'s class")
-        rate = getattr(optimizers.schedules.learning_rate_schedule, kind)(**vars(rate))
-
-    twin = getattr(optimizers, name)(rate if callable(rate) else 0.0, **settings)
-    twin._iterations._value = ours.iterations
-    if not callable(rate):
-        twin._learning_rate._value = rate
-    return twin

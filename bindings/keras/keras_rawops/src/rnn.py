@@ -105,7 +105,7 @@ def _gated(
     if mask is not None:
         raise NotImplementedError  # Keras does not say what a masked step gives, so it uses `rnn`.
 
-    inputs = _by_time(inputs, False, go_backwards)
+    inputs = _by_time(convert_to_tensor(inputs, states[0].dtype), False, go_backwards)
     kernel = convert_to_tensor(kernel, inputs.dtype)
     steps, batch, width = shape(inputs)
 
@@ -137,7 +137,7 @@ def lstm(
     unroll: bool = False,
 ) -> tuple[Any, Any, Any]:
     """What `rnn` gives for an `LSTMCell`."""
-    recurrent_kernel = convert_to_tensor(recurrent_kernel, inputs.dtype)
+    recurrent_kernel = convert_to_tensor(recurrent_kernel, initial_state_h.dtype)
 
     def cell(x: Tensor, h: Tensor, c: Tensor) -> list[Tensor]:
         enter, keep, candidate, leave = hl.split(x + hl.matmul(h, recurrent_kernel), 4, axis=1)
@@ -166,8 +166,9 @@ def gru(
     if not reset_after:
         raise NotImplementedError
 
-    recurrent_kernel = convert_to_tensor(recurrent_kernel, inputs.dtype)
-    biases = (None, None) if bias is None else hl.unstack(convert_to_tensor(bias, inputs.dtype))
+    dtype = initial_state.dtype
+    recurrent_kernel = convert_to_tensor(recurrent_kernel, dtype)
+    biases = (None, None) if bias is None else hl.unstack(convert_to_tensor(bias, dtype))
 
     def cell(x: Tensor, h: Tensor) -> list[Tensor]:
         inner = hl.matmul(h, recurrent_kernel)

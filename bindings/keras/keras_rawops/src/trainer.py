@@ -82,6 +82,11 @@ class Trainer(Steps):
             )
         return self.predict_function
 
+    def _default_signature(self) -> Any:
+        from .export import default_signature  # It imports Keras's models, which import this.
+
+        return default_signature(self)
+
     # What the three loops share.
 
     def _batches(self, x: Any, steps: int | None, **options: Any) -> Any:
