@@ -117,6 +117,12 @@ class GradientTape(scopes.Scope):
             lookup = IndexedSlices(rows, rawops.reshape(indices, [-1]))
             self._lookups.setdefault(table, []).append(lookup)
 
+    def _sources_of_step(self, pointers: list[Any]) -> tuple[int, ...] | None:
+        """Which of a call's C tensors it watches; or None if it may want a second derivative."""
+        assert self._core
+        is_first_order = not self._persistent and self._core.graph is None
+        return self._core.watched_among(pointers) if is_first_order else None
+
     def _watches(self, variable: Variable) -> bool:
         is_automatic = self._watches_accessed and variable.trainable
         return (is_automatic and variable.dtype.is_floating) or id(variable) in self._variables

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import GraphTensor, Operand, dtypes, mode, twofold
-from rawops._runtime.graphs import GraphCore, op_def, run_now, run_prepared, user_line
+from rawops._runtime.graphs import GraphCore, borrow, op_def, run_now, run_prepared, user_line
 from rawops._runtime.objects import expiring
 
 from .. import nest
@@ -24,6 +24,8 @@ from .stand_ins import IdentityNeeded, StandIn, stand_in
 
 if TYPE_CHECKING:
     from rawops._runtime.compiling import Compiled
+
+    from .taped import TapedCalls
 
 
 class PythonControlFlow(BaseException):
@@ -117,6 +119,7 @@ class ConcreteFunction:
     """
 
     _compiled: Compiled | None = None
+    _taped: TapedCalls | None = None
 
     def __init__(
         self,
@@ -228,7 +231,7 @@ class ConcreteFunction:
         return self._outer_graphs.issubset(graph._enclosing() if graph else ())
 
     def _compile(self) -> None:
-        """From now on, a call that no tape or graph sees goes through machine code."""
+        """From now on, a call that is not part of a graph goes through machine code."""
         from rawops._runtime.compiling import Compiled
 
         self._compiled = Compiled(self.graph, self._call)
@@ -238,14 +241,16 @@ class ConcreteFunction:
         graph = mode.current_graph()
         self._tell_listeners()
 
-        if graph is None and self._compiled and all(x._eager is not None for x in tensors):
+        is_long = self._compiled or self.graph._has_loop
+        if graph is None and is_long and all(x._eager is not None for x in inputs):
             return self._run_now([tensor._eager for tensor in tensors])
         if graph is None:
             outputs = run_prepared(self._call, "call", inputs, len(self.outputs))
         else:
             graph._own_callbacks(self.graph._callbacks)
-            for outer in graph._enclosing() if self._compiled else ():
-                if isinstance(outer, Trace):
+            for outer in graph._enclosing() if is_long else ():
+                outer._has_loop |= self.graph._has_loop
+                if self._compiled and isinstance(outer, Trace):
                     outer._calls_compiled = True
             with graph._controlled_by(self.graph._outer_controls):
                 node = graph._add(self._call, "StatefulPartitionedCall", inputs)
@@ -267,9 +272,27 @@ class ConcreteFunction:
 
         if mode.interceptors and mode.thread.listeners:
             self._tell_listeners()
+            if self._compiled or self.graph._has_loop:
+                return self._pack(self._run_on_tape(pointers))
         elif self._compiled:
             call = self._compiled.call_for(pointers)
         return self._pack(run_now(call, pointers, len(self.outputs)))
+
+    def _run_on_tape(self, pointers: list[Any]) -> list[Tensor]:
+        """Run as one step if that is allowed, and otherwise so that tapes see each op."""
+        from .taped import TapedCalls
+
+        tape, *others = mode.thread.listeners
+        is_alone = not others and hasattr(tape, "_sources_of_step")
+        sources = tape._sources_of_step(pointers) if is_alone else None
+        call, outputs = self._call, None
+
+        if sources:
+            self._taped = self._taped or TapedCalls(self.graph, bool(self._compiled))
+            outputs = self._taped.run(tape, sources, list(map(borrow, pointers)))
+        elif sources is not None and self._compiled:
+            call = self._compiled.call_for(pointers)
+        return run_now(call, pointers, len(self.outputs)) if outputs is None else outputs
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         assert self._bind

@@ -789,7 +789,8 @@ ro_status ro_tape_gradient(ro_tape *tape, void *where, ro_tensor *const *targets
 
 /*
  * A gradient rule of the host's. It runs ops in `context`, or if that is NULL adds them to `graph`.
- * A NULL in `output_gradients` is zero. It hands over a tensor, or leaves NULL, for each input.
+ * A NULL in `output_gradients` is zero. It hands over a tensor, or leaves NULL, for each input. As
+ * many places follow those, for the indices of the gradients that are sparse.
  */
 typedef ro_status (*ro_gradient_fn)(void *user, const ro_call *call, ro_context *context,
                                     ro_graph *graph, ro_tensor *const *inputs, int32_t num_inputs,

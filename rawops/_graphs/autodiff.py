@@ -81,6 +81,10 @@ class TapeCore:
         if lib.ro_tape_watch(self._pointer, tensor.to_ptr()):
             raise build_error()
 
+    def watched_among(self, pointers: Sequence[Pointer]) -> tuple[int, ...]:
+        """The numbers of those C tensors whose ops it records."""
+        return tuple(i for i, x in enumerate(pointers) if lib.ro_tape_watches(self._pointer, x) > 0)
+
     def reset(self) -> None:
         """Forget everything."""
         check(lib.ro_tape_reset(self._pointer))
@@ -114,8 +118,9 @@ class Step:
         return get_attr(self._call, op_def(self.type).attr(name))
 
 
-# Takes the step and a gradient or None for each output. Gives the same for each input.
-Rule = Callable[[Step, list[Tensor | None]], Sequence[Tensor | None]]
+# Takes the step and a gradient or None for each output. Gives the same for each input, or a
+# RawGradient.
+Rule = Callable[[Step, list[Tensor | None]], Sequence[Tensor | RawGradient | None]]
 
 _rules: dict[Pointer, Rule] = {}
 _rule_numbers = itertools.count(1)
@@ -175,11 +180,12 @@ def _apply_rule(
 
     with graph.as_default() if graph else contextlib.nullcontext():
         results = _rules[user](step, _borrowed(output_gradients, num_outputs, views))
-        pointers = _pointers(graph, results)
+        pairs = [result if isinstance(result, tuple) else (result, None) for result in results]
+        pointers = _pointers(graph, [pair[part] for part in (0, 1) for pair in pairs])
 
-    if len(pointers) != num_inputs:
-        raise ValueError(f"the rule must give {num_inputs} gradients, but gave {len(pointers)}")
-    lib.hand_over(input_gradients, pointers, num_inputs)
+    if len(pairs) != num_inputs:
+        raise ValueError(f"the rule must give {num_inputs} gradients, but gave {len(pairs)}")
+    lib.hand_over(input_gradients, pointers, len(pointers))
     return errors.OK
 
 

@@ -72,6 +72,9 @@ class GraphCore:
     # Whether this is a body that was finished or abandoned, so that no new node would ever run.
     _is_over = False
 
+    # Whether there is a loop in it, or further in.
+    _has_loop = False
+
     def __init__(self, pointer: Pointer = None) -> None:
         self._pointer = checked(lib.ro_graph_new() if pointer is None else pointer)
         self._operations: dict[int, Operation] = {}
@@ -279,6 +282,9 @@ class GraphCore:
     def _add_while(
         self, name: str, condition: BodyCore, body: BodyCore, initial: Sequence[Tensor]
     ) -> Operation:
+        for graph in self._enclosing():
+            graph._has_loop = True
+
         pointers = self._input_pointers(initial)
         with self._controlled_by(condition._outer_controls + body._outer_controls):
             arguments = self._node_name(name), condition._pointer, body._pointer

@@ -29,14 +29,29 @@ ro_host_rule *ro_host_rule_new(ro_gradient_fn function, void *user, void (*relea
     return rule;
 }
 
+static void take_sparse(ro_backward *g, int32_t input, ro_tensor *values, ro_tensor *indices) {
+    /* The ops check that the two are tensors at all. */
+    g->sparse_dx[input] = ro_sparse_gradient(ro_emit(g, "Identity", values),
+                                             ro_emit(g, "Identity", indices),
+                                             ro_emit_shape(g, g->x[input]));
+}
+
 void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backward *g) {
     ro_builder *builder = g->builder;
+    int32_t count = g->forward.num_inputs;
+    ro_tensor **given = ro_emit_scratch(g, 2LL * count, sizeof(ro_tensor *));
+    if (!given)
+        return;
 
-    ro_emit_check(g, rule->function(rule->user, call, builder->context, builder->graph, g->x,
-                                    g->forward.num_inputs, g->y, g->dy, g->forward.num_outputs,
-                                    g->dx));
-    for (int32_t i = 0; i < g->forward.num_inputs; i++) {
-        if (g->dx[i] && (g->dx[i] = ro_builder_hold(builder, g->dx[i])))
+    ro_emit_check(g, rule->function(rule->user, call, builder->context, builder->graph, g->x, count,
+                                    g->y, g->dy, g->forward.num_outputs, given));
+    for (int32_t i = 0; i < 2 * count; i++)
+        given[i] = given[i] ? ro_builder_hold(builder, given[i]) : NULL;
+
+    for (int32_t i = 0; i < count && builder->status == RO_OK; i++) {
+        if (given[i] && given[count + i])
+            take_sparse(g, i, given[i], given[count + i]);
+        else if ((g->dx[i] = given[i]))
             ro_emit_check(g, ro_check_gradient(g, i, g->dx[i]));
     }
 }
