@@ -7,6 +7,7 @@ CTEST := $(dir $(CMAKE))ctest
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
 BUILD := build/dev
 BUILD_TYPE := Release
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 MOST_LIBRARY_BYTES := 5000000
 MOST_CORE_BYTES := 3000000
 LEAST_COVERAGE := 95
@@ -36,12 +37,11 @@ endef
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
 .PHONY: help venv build link generate dist clean demo bench bench-sweep scaling bench-ray test \
-	test-slow test-peers test-keras test-ray test-asan test-tsan test-clang test-arm test-embed test-wheel \
-	test-musl test-windows build-macos test-ports \
-	test-release coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
+	test-slow test-peers test-keras test-ray test-asan test-tsan test-clang test-embed test-wheel \
+	packages package-wheel package-c test-packages test-release coverage build-fuzz fuzz test-fuzz format lint lint-python lint-c size
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # ---- Set-up and building ----
 
@@ -62,13 +62,30 @@ generate: build ## Write the op functions, the generated pages and the list of e
 	$(PYTHON) tools/generate.py
 	$(PYTHON) tools/symbols.py
 
-dist: needs-dist ## Make the sdist, and from it the wheel, in dist/
-	@rm -rf dist && mkdir -p build
+clean: ## Remove what was built, but not .venv
+	rm -rf build dist rawops/*.so rawops/*.so.* rawops/include
+
+# ---- Packages ----
+
+packages: package-wheel package-c package-ruby package-js ## Make every package, in dist/
+	@ls dist
+
+dist: needs-dist ## Make the sdist, and from it a wheel for this machine, in dist/
+	@rm -f dist/*.whl && mkdir -p build
 	@env -u PYTHONPATH $(PYTHON) -I -m build . >build/dist.log 2>&1 || { cat build/dist.log; exit 1; }
 	@ls dist
 
-clean: ## Remove what was built, but not .venv
-	rm -rf build dist rawops/*.so rawops/*.so.* rawops/include
+package-wheel: dist ## The same, with the wheel tagged manylinux
+	@rm -rf build/plain && mkdir build/plain && mv dist/*.whl build/plain
+	@$(PYTHON) -m auditwheel repair --wheel-dir dist build/plain/*.whl >build/dist.log 2>&1 || \
+		{ cat build/dist.log; exit 1; }
+
+package-c: ARCHIVE = rawops-$(VERSION)-$(shell uname -sm | tr 'A-Z ' a-z-)
+package-c: venv ## Make an archive of the C libraries and headers, in dist/
+	$(call compile,native,build/archive,-DRAWOPS_TESTS=OFF -DCMAKE_INSTALL_LIBDIR=lib)
+	@rm -rf build/$(ARCHIVE) && mkdir -p dist
+	@$(CMAKE) --install build/archive --strip --prefix build/$(ARCHIVE) >/dev/null
+	@tar -C build --owner=0 --group=0 -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
 
 # ---- Running ----
 
@@ -111,38 +128,13 @@ test-release: build needs-test ## Run the first release's examples and open its 
 test-asan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=address,undefined
 test-tsan: VARIANT := -DCMAKE_BUILD_TYPE=Debug -DRAWOPS_SANITIZE=thread
 test-clang: VARIANT := -DCMAKE_C_COMPILER=clang
-test-arm: VARIANT := --toolchain $(CURDIR)/native/cmake/aarch64.cmake
-test-musl: VARIANT := --toolchain $(CURDIR)/native/cmake/musl.cmake
-test-windows: VARIANT := --toolchain $(CURDIR)/native/cmake/windows.cmake
 test-asan: ## Run the C tests under AddressSanitizer and UBSan
 test-tsan: ## Run the C tests under ThreadSanitizer
 test-clang: ## Run the C tests, built by clang
-test-arm: ## Run the C tests on 64-bit Arm, under qemu
-test-musl: ## Run the C tests on musl
-test-windows: build/wine/system.reg ## Run the C tests for Windows, under wine
 test-asan test-tsan test-clang test-arm test-musl test-windows: test-%: venv
 	$(call compile,native,build/$*,$(VARIANT))
 	$(CTEST) --test-dir build/$* --output-on-failure --no-tests=error --parallel $(JOBS)
 	@sed -n '/^skipped without/p' build/$*/Testing/Temporary/LastTest.log | sort -u
-
-# Wine gets a Windows of its own, with nothing to download and no menu entries.
-test-windows: export WINEPREFIX := $(CURDIR)/build/wine
-test-windows: export WINEDLLOVERRIDES := mscoree,mshtml,winemenubuilder.exe=
-test-windows: export WINEDEBUG := -all
-build/wine/system.reg:
-	@mkdir -p build && wineboot --init >build/wine.log 2>&1 && wineserver --wait || { cat build/wine.log; exit 1; }
-
-ZIG := $(or $(shell command -v zig),$(CURDIR)/build/zig/bin/zig)
-$(CURDIR)/build/zig/bin/zig:
-	micromamba create --quiet --yes --prefix $(CURDIR)/build/zig --override-channels --channel conda-forge zig=0.15
-
-build-macos: export ZIG_GLOBAL_CACHE_DIR := $(CURDIR)/build/zig-cache
-build-macos: export ZIG_LOCAL_CACHE_DIR := $(CURDIR)/build/zig-cache
-build-macos: venv $(ZIG) ## Compile and link the C and its tests for macOS on Arm, with zig
-	$(call compile,native,build/macos,-DZIG=$(ZIG) --toolchain $(CURDIR)/native/cmake/macos.cmake \
-		-DCMAKE_C_COMPILER_LAUNCHER=)
-
-test-ports: test-arm test-musl test-windows test-wasm build-macos ## Check every port; BUILD_TYPE=None is quicker
 
 test-embed: build ## Install the C library, and run the examples in C, C++, Ruby and LuaJIT on it
 	bash tools/test_embed.sh $(PYTHON) $(CMAKE) $(CMAKE_FLAGS)
@@ -152,10 +144,14 @@ test-wheel: LEFT_OUT := benchmarks bundle_faults cases file_faults gradient_rule
 	instruction_sets kernels keyed_in_a_store lack_of_memory modes_agree numerics optimised_graphs \
 	recommender_example
 test-wheel: TESTS = -n auto $(addprefix --ignore ,$(wildcard $(LEFT_OUT:%=tests/*/test_%.py)))
-test-wheel: dist ## Test the installed wheel on the oldest and newest Python and NumPy, and the git URL
+test-wheel: package-wheel ## Test the installed wheel on the oldest and newest Python and NumPy, and the git URL
 	sh tools/test_wheel.sh $(OLDEST_PYTHON) dist/*.whl '$(OLDEST_PACKAGES)' $(TESTS)
 	sh tools/test_wheel.sh $(NEWEST_PYTHON) dist/*.whl '' $(TESTS)
 	sh tools/test_wheel.sh $(OLDEST_PYTHON) "git+file://$(CURDIR)" '' tests/project/test_commands.py
+
+# `make test-js` installs the npm package in the same way.
+test-packages: build needs-test package-wheel package-c package-ruby ## Install each package, and train a model with it
+	$(PYTHON) -m pytest -q tests/packages
 
 coverage: needs-build needs-test needs-coverage ## Check that the tests run 95% of the C and of the Python
 	$(call compile,.,build/coverage,-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON) \
@@ -200,7 +196,8 @@ lint-c: venv
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(call compile,native,build/lint)
 	@if grep -q 'warning:' build/lint/log; then rm -r build/lint; exit 1; fi
-	@find native/src native/tf_abi -name '*.c' ! -path '*/os/windows/*' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/lint \
+	@find native/src native/tf_abi -name '*.c' | grep -Ev '/os/(windows|wasm)/' | \
+		xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/lint \
 		>build/tidy.log 2>&1 || { grep -v 'generated\.$$' build/tidy.log; exit 1; }
 
 # $(call weigh,LIBRARY,WHAT,MOST_BYTES)
@@ -214,3 +211,5 @@ size: build ## Check that the stripped library is within 5 MB, and with only the
 	@$(CMAKE) --build $(BUILD) --target rawops_core >$(BUILD)/log 2>&1 || { cat $(BUILD)/log; exit 1; }
 	$(call weigh,rawops/librawops.so.0,all ops,$(MOST_LIBRARY_BYTES))
 	$(call weigh,$(BUILD)/native/librawops_core.so,the core ops,$(MOST_CORE_BYTES))
+
+include native/ports.mk bindings/ruby/targets.mk bindings/js/targets.mk

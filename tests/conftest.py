@@ -56,6 +56,18 @@ def run_shell(tmp_path):
     return run
 
 
+@pytest.fixture
+def run_ruby(tmp_path, run_shell):
+    """Runs a Ruby program in the same folder, with this checkout's gem and library."""
+    library = Path(rawops.__file__).with_name("librawops.so.0")
+
+    def run(code):
+        (tmp_path / "program.rb").write_text(code)
+        return run_shell(f'RAWOPS_LIBRARY="{library}" ruby -I "{ROOT}/bindings/ruby/lib" program.rb')
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def compiled(tmp_path_factory):
     """Makes a shared library of a C file, and gives its path."""

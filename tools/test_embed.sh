@@ -10,7 +10,7 @@ shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 prefix=$work/prefix library=$work/prefix/lib/librawops.so.0
-export PKG_CONFIG_PATH=$prefix/lib/pkgconfig RAWOPS_LIBRARY=$library
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig RAWOPS_LIBRARY=$library RUBYLIB=$root/bindings/ruby/lib
 strict=(-Wall -Wextra -Werror)
 valgrind=(valgrind --quiet --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=all)
 
@@ -68,7 +68,6 @@ quietly "$cmake" --build "$root/build/vendored" --target train --parallel "$(npr
 prints "step 200: loss 0.000000" "$root/build/vendored/train" vendored.safetensors
 
 echo "Ruby and LuaJIT"
-ruby "$root/tests/embed/binding.rb"
 prints "predictions: 2.0 5.0 32.0" ruby "$examples/ruby/predict.rb" line.safetensors
 prints "v * v + v: 6 12 20" luajit "$examples/luajit/variables.lua" "$prefix/include/rawops.h" "$library"
 

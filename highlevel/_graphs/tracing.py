@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import GraphTensor, Operand, dtypes, mode, twofold
-from rawops._runtime.graphs import GraphCore, borrow, op_def, run_now, run_prepared, user_line
+from rawops._runtime.graphs import GraphCore, op_def, retain, run_now, run_prepared, user_line
 from rawops._runtime.objects import expiring
 
 from .. import nest
@@ -289,7 +289,7 @@ class ConcreteFunction:
 
         if sources:
             self._taped = self._taped or TapedCalls(self.graph, bool(self._compiled))
-            outputs = self._taped.run(tape, sources, list(map(borrow, pointers)))
+            outputs = self._taped.run(tape, sources, list(map(retain, pointers)))
         elif sources is not None and self._compiled:
             call = self._compiled.call_for(pointers)
         return run_now(call, pointers, len(self.outputs)) if outputs is None else outputs

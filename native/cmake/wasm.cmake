@@ -17,7 +17,7 @@ include(${emscripten}/cmake/Modules/Platform/Emscripten.cmake)
 # Starting emcc costs more than compiling most files does, so it only links. These are its flags.
 set(CMAKE_C_COMPILE_OBJECT "\"${llvm}/clang\" --target=wasm32-unknown-emscripten \
 \"--sysroot=${cache}/sysroot\" <DEFINES> <INCLUDES> <FLAGS> -fno-pic -mllvm -disable-lsr \
--o <OBJECT> -c <SOURCE>")
+-mllvm -enable-emscripten-sjlj -o <OBJECT> -c <SOURCE>")
 set(CMAKE_C_FLAGS_INIT -msimd128)
 
 # Memory grows to 2 GB. The stack is as large as on Linux, for structures that nest 100 deep.

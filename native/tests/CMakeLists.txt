@@ -55,8 +55,11 @@ add_executable(tf_abi_probe ${probe_sources})
 target_include_directories(tf_abi_probe PRIVATE ${PROJECT_SOURCE_DIR}/tf_abi)
 target_link_libraries(tf_abi_probe PRIVATE rawops_tf rawops_options)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-add_test(NAME test_tf_abi
-  COMMAND sh -c "${emulator} \"$0\" >probed.txt && diff --strip-trailing-cr \"$1\" probed.txt"
+set(compare "diff --strip-trailing-cr")
+if(PLUGINS IN_LIST os_lacks)
+  string(APPEND compare " --ignore-matching-lines 'no such library'")
+endif()
+add_test(NAME test_tf_abi COMMAND sh -c "${emulator} \"$0\" >probed.txt && ${compare} \"$1\" probed.txt"
   $<TARGET_FILE:tf_abi_probe> ${CMAKE_CURRENT_SOURCE_DIR}/tf_abi/expected.txt)
 
 if(CMAKE_CROSSCOMPILING_EMULATOR AND TARGET test_fork)

@@ -57,8 +57,12 @@ void fail_request(int64_t request, bool lasts) {
     last_failure = lasts ? INT64_MAX : request;
 }
 
+bool has_failed(void) {
+    return last_failure > 0 && requests >= first_failure;
+}
+
 bool stop_failing(void) {
-    bool was_met = last_failure > 0 && requests >= first_failure;
+    bool was_met = has_failed();
 
     last_failure = 0;
     return was_met;

@@ -18,7 +18,8 @@ int64_t take_peak_bytes(void);
 /* Counting from 1, this request is to fail. If the failure `lasts`, so do all after it. */
 void fail_request(int64_t request, bool lasts);
 
-/* Gives whether any request did fail. */
+/* Both give whether any request did fail. */
+bool has_failed(void);
 bool stop_failing(void);
 
 #pragma GCC visibility pop

@@ -236,7 +236,8 @@ static void inspect(TF_Graph *graph, TF_Output limit, TF_Output x) {
     value = NULL;
     bool is_constant = TF_TryEvaluateConstant(graph, negative, &value, status);
     GO_ON();
-    CHECK(is_constant && value_of(OWN(tensor, value)) == -20);
+    /* A node that is built without the memory to evaluate it has no known value. */
+    CHECK(is_constant ? value_of(OWN(tensor, value)) == -20 : has_failed());
 
     TF_OperationGetAttrTensorShapeProto(x.oper, "shape", shape, status);
     GO_ON();

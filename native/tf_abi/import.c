@@ -139,9 +139,12 @@ static ro_status adopt(const importer *job, TF_Operation *operation) {
 
         const char *attr = ro_op_part_name(op, RO_ATTRS, i);
         TF_Function function = {.body = ro_call_get_function(operation->call, attr, 0)};
-        if (function.body) /* If the name is taken, the node still has its own function. */
-            tf_catalog_add(&job->graph->catalog, &function);
+        ro_status code = function.body ? tf_catalog_add(&job->graph->catalog, &function) : RO_OK;
         ro_release(function.body);
+
+        /* If the name is taken, the node still has its own function. */
+        if (code != RO_INVALID_ARGUMENT)
+            TF_TRY(code);
     }
     return job->options->device ? tf_replace_text(&operation->device, job->options->device) : RO_OK;
 }

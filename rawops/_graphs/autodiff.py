@@ -14,7 +14,7 @@ from .._binding.attrs import get_attr
 from .._binding.library import Pointer, c_text, check, checked, collect, context, ffi, lib, text
 from .._binding.registry import op_def
 from .._binding.scopes import on_exit
-from .._tensors.tensor import Tensor, adopt
+from .._tensors.tensor import Tensor, adopt, retain
 from .graph import GraphCore, build_error, graph_at
 
 # A gradient, or None; and the rows that it is for, if it is sparse.
@@ -154,7 +154,7 @@ def _borrowed(pointers: Pointer, count: int, views: list[GraphCore]) -> list[Any
             views.append(graph_at(lib.ro_node_graph(node)))
             tensors.append(views[-1]._tensor(pointer))
         else:
-            tensors.append(adopt(_library.retained(pointer)) if pointer else None)
+            tensors.append(retain(pointer) if pointer else None)
     return tensors
 
 

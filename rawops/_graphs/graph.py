@@ -28,7 +28,7 @@ from .._binding.registry import op_def
 from .._binding.scopes import assign, scope
 from .._binding.shapes import ShapeLike, shape_to_c
 from .._binding.weak import WeakValues
-from .._tensors.tensor import NO_ORIGIN, Tensor, adopt
+from .._tensors.tensor import NO_ORIGIN, Tensor, retain
 from .nodes import GraphTensor, Operation
 
 _PACKAGES = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
@@ -344,7 +344,7 @@ class BodyCore(GraphCore):
     def _outside_tensor(self, pointer: Pointer) -> Tensor:
         node = lib.ro_tensor_node(pointer)
         if not node:
-            return adopt(retained(pointer))
+            return retain(pointer)
 
         return graph_at(lib.ro_node_graph(node))._tensor(pointer)
 

@@ -13,7 +13,7 @@ from .._binding.attrs import get_attr
 from .._binding.library import Pointer, ffi, lib
 from .._binding.registry import op_def
 from .._tensors.convert import convert
-from .._tensors.tensor import EagerTensor, Tensor, adopt
+from .._tensors.tensor import EagerTensor, Tensor, retain
 
 _Kernel = Callable[[Pointer, Pointer, list[EagerTensor]], Sequence[Tensor]]
 
@@ -46,7 +46,7 @@ def _run_kernel(
     outputs: Pointer,
     num_outputs: int,
 ) -> int:
-    tensors = [adopt(library.retained(inputs[i])) for i in range(num_inputs)]
+    tensors = [retain(inputs[i]) for i in range(num_inputs)]
     results = _kernel_of(lib.ro_call_op(call))(context, call, tensors)
     if len(results) != num_outputs:
         raise errors.InvalidArgumentError(f"expected {num_outputs} results, not {len(results)}")

@@ -14,7 +14,7 @@ import rawops
 
 from .._binding import dtypes as _dtypes
 from .._binding.dtypes import BY_CODE, DType, numpy_dtype
-from .._binding.library import Pointer, check, checked, ffi, last_error, lib
+from .._binding.library import Pointer, check, checked, ffi, last_error, lib, retained
 from .._binding.shapes import ShapeLike, TensorShape
 from .forms import form_of
 from .operand import Operand
@@ -203,6 +203,11 @@ def adopt(pointer: Pointer) -> EagerTensor:
     tensor._eager = pointer
     tensor._origin = NO_ORIGIN
     return tensor
+
+
+def retain(pointer: Pointer) -> EagerTensor:
+    """A tensor for a handle that is only borrowed."""
+    return adopt(retained(pointer))
 
 
 def from_array(array: np.ndarray[Any, Any], dtype: DType) -> EagerTensor:

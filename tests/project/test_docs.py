@@ -124,7 +124,8 @@ def test_the_pages_that_the_source_names_exist():
 
 @pages(lambda text: "make " in text)
 def test_the_make_targets_that_a_page_names_exist(page):
-    makefiles = "".join(file.read_text() for file in [ROOT / "Makefile", *ROOT.glob("*/*/*.mk")])
+    parts = [*ROOT.glob("native/*.mk"), *ROOT.glob("bindings/*/*.mk")]
+    makefiles = "".join(file.read_text() for file in [ROOT / "Makefile", *parts])
     targets = re.findall(r"^([\w-]+):", makefiles, re.MULTILINE)
 
     text = page.read_text()

@@ -233,7 +233,8 @@ static ro_status start(writer *self, int64_t bytes) {
     char path[RO_PATH_BYTES];
 
     if (self->is_new) {
-        self->head = (header){MAGIC, VERSION, .length = sizeof(header)};
+        self->head = (header){.version = VERSION, .length = sizeof(header)};
+        memcpy(self->head.magic, MAGIC, sizeof self->head.magic);
         RO_TRY(ro_store_file_draft(self->folder, "image", &self->descriptor));
     } else {
         RO_TRY(ro_path(path, "%s/image", self->folder));
