@@ -107,7 +107,7 @@ class _Pair:
         with tape.stop_recording():
             outputs = self._forward(inputs)
 
-        def rule(step: Step, given: list[Tensor | None]) -> list[RawGradient]:
+        def rule(_step: Step, given: list[Tensor | None]) -> list[RawGradient]:
             targets = tuple(i for i in self._targets if given[i] is not None)
             backward = self._backward_for(targets)
             seeds = [_or_zeros(given[i], outputs[i]) for i in backward.targets]

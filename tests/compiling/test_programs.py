@@ -2,6 +2,7 @@
 
 import random
 import runpy
+import subprocess
 import threading
 
 import numpy as np
@@ -119,6 +120,20 @@ def test_random_programs(seed):
 def test_random_programs_optimised(seed, monkeypatch):
     monkeypatch.setenv("CFLAGS", "-fsanitize=undefined -fsanitize-undefined-trap-on-error -O1")
     check_random_program(seed)
+
+
+@pytest.mark.slow
+def test_random_programs_under_address_sanitizer(run_python):
+    """The sanitizer's library has to come first, so this takes a process of its own."""
+    sanitizer = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
+    check = f"runpy.run_path({__file__!r})['check_random_program']"
+    run_python(
+        *("-W", "error", "-c", f"import runpy; list(map({check}, range(30, 33)))"),
+        CC="gcc",
+        CFLAGS="-fsanitize=address -O1",
+        LD_PRELOAD=sanitizer,
+        ASAN_OPTIONS="detect_leaks=0",
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -272,16 +287,33 @@ def test_seeded_numbers_and_callbacks():
     np.testing.assert_allclose(*ends, rtol=1e-6)
 
 
-def test_a_function_that_would_overflow_the_stack_is_not_compiled():
+def test_many_arrays_fit_a_small_stack():
     @hl.function(jit_compile=True)
     def run(x):
-        total = 0.0
-        for _ in range(40):
-            total += hl.cond(x[0] > 0, lambda: hl.cast(hl.sort(x)[0], hl.float32), lambda: 0.0)
-        return total
+        rows = [x + i for i in range(80)]  # As arrays, they would take 640 KB.
+        return hl.cond(x[0] > 0, lambda: [row[::-1] for row in rows], lambda: rows)[-1][0]
+
+    x, found = hl.ones([1000], hl.float64), []
+    thread = threading.Thread(target=lambda: found.append(run(x)))
+    run(x)
+
+    usual = threading.stack_size(256 * 1024)
+    thread.start()
+    threading.stack_size(usual)
+    thread.join()
+    assert found == [80]
+
+
+def test_a_function_of_thousands_of_branches_is_not_compiled():
+    @hl.function(jit_compile=True, autograph=False)
+    def run(x):
+        is_positive = x > 0
+        for _ in range(3000):
+            x = hl.cond(is_positive, lambda: x + 1, lambda: x)
+        return x
 
     with pytest.warns(RuntimeWarning, match="too long"):
-        assert run(np.ones(1000)) == 40
+        assert run(hl.constant(1)) == 3001
 
 
 def test_a_variable_that_changes_shape():

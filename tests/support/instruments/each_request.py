@@ -248,6 +248,17 @@ def compiled():
 
         yield fail_each("compiled", job, gives(job()))
 
+    @hl.function(jit_compile=True)
+    def recur(rows):
+        return hl.scan(lambda state, row: hl.tanh(hl.linalg.matvec(weights, state) + row), rows)
+
+    def taped():
+        with hl.GradientTape() as tape:
+            states = recur(hl.ones([40, 2]))
+        return as_arrays([tape.gradient(states, weights)])
+
+    yield fail_each("taped", taped, gives(taped()))
+
 
 GROUPS = {
     "compiled": compiled,
