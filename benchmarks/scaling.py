@@ -238,12 +238,14 @@ def model_functions(count: int) -> None:
         assert sum(int(step()) for step in hl.saved_model.load(folder).steps) == count
 
 
-@hl.function(jit_compile=True)
-def compiled_range(count: hl.Tensor) -> hl.Tensor:
-    """It is compiled once, for every count."""
+def _range_by_appending(count: hl.Tensor) -> Any:
     start = (0, hl.TensorArray(hl.int32, 0, dynamic_size=True))
     _, array = hl.while_loop(lambda i, a: i < count, lambda i, a: (i + 1, a.write(i, i)), start)
     return array.stack()
+
+
+# It is compiled once, for every count.
+compiled_range = hl.function(_range_by_appending, jit_compile=True)
 
 
 def compiled_turns(count: int) -> None:

@@ -15,6 +15,7 @@ test-windows: build/wine/system.reg ## Run the C tests for Windows, under wine
 test-windows: export WINEPREFIX := $(CURDIR)/build/wine
 test-windows: export WINEDLLOVERRIDES := mscoree,mshtml,winemenubuilder.exe=
 test-windows: export WINEDEBUG := -all
+test-windows: export LC_ALL := C.UTF-8
 build/wine/system.reg:
 	@mkdir -p build && wineboot --init >build/wine.log 2>&1 && wineserver --wait || { cat build/wine.log; exit 1; }
 

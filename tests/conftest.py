@@ -63,7 +63,9 @@ def run_ruby(tmp_path, run_shell):
 
     def run(code):
         (tmp_path / "program.rb").write_text(code)
-        return run_shell(f'RAWOPS_LIBRARY="{library}" ruby -I "{ROOT}/bindings/ruby/lib" program.rb')
+        return run_shell(
+            f'RAWOPS_LIBRARY="{library}" ruby -I "{ROOT}/bindings/ruby/lib" program.rb'
+        )
 
     return run
 

@@ -43,7 +43,7 @@ WORDS = {
         softmax, rsqrt = lambda x: np.exp(x) / np.exp(x).sum(-1, keepdims=True), lambda x: x**-0.5
         einsum = lambda *operands: np.einsum(*operands, optimize=True)
         cast, bfloat16, float32 = lambda x, dtype: x, None, None
-        moments = lambda x, axes: (x.mean(axes, float, keepdims=True), x.var(axes, float, keepdims=True))
+        moments = lambda x, axes: [f(x, axes, float, keepdims=True) for f in (np.mean, np.var)]
         depthwise = lambda x, w: np.einsum("nhwcij,ijc->nhwc", windows(x), w[..., 0])
     """,
 }

@@ -55,7 +55,9 @@ class _Backward:
             found = graph_gradients(body, "gradients", ys, seeds, xs, ())
         body._set_results([part for pair in found for part in pair if part is not None])
 
-        known = {tensor: i for i, tensor in enumerate([*node.inputs, *node.outputs])}
+        known: dict[Tensor, int] = {
+            tensor: i for i, tensor in enumerate([*node.inputs, *node.outputs])
+        }
         self._saved = [known[tensor] for tensor in body._captures().values()]
         body._finish()
 

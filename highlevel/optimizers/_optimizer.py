@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numbers
-import os
 import re
 import threading
 import warnings

@@ -62,6 +62,10 @@ endfunction()
 add_objects(rawops_common ${sources})
 target_compile_options(rawops_common PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>)
 
+# Building and reading graphs has no loop that is worth even the size of -O2.
+file(GLOB_RECURSE cold_sources ${PROJECT_SOURCE_DIR}/src/graph/*.c ${PROJECT_SOURCE_DIR}/src/graphdef/*.c)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+
 add_objects(rawops_baseline ${hot_sources})
 target_compile_definitions(rawops_baseline PRIVATE RO_ISA=baseline)
 

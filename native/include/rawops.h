@@ -928,7 +928,7 @@ ro_status ro_model_call(const ro_model *model, const char *signature, const char
 int32_t ro_model_num_variables(const ro_model *model);
 const char *ro_model_variable_name(const ro_model *model, int32_t index);
 
-/* A vector of strings: those of the listed names whose variables were saved as trainable. */
+/* A vector of strings: those of the listed names whose variables are trainable, and not frozen. */
 ro_tensor *ro_model_trainable_names(const ro_model *model);
 
 /*

@@ -24,6 +24,7 @@ static float saved(const char *path) {
 }
 
 static void test_paths_are_utf8(void) {
+    CHECK(_wmkdir(L"模型") == 0);
     CHECK_OK(save("模型/é😀", RO_SAFETENSORS, 1));
     CHECK(saved("模型\\é😀") == 1);
     CHECK(_wremove(L"模型/é😀") == 0 && _wrmdir(L"模型") == 0);
@@ -34,6 +35,7 @@ static void test_paths_are_utf8(void) {
 static void test_drives_and_backslashes(void) {
     char path[1024];
 
+    CHECK(_wmkdir(L"a") == 0 && _wmkdir(L"a/b") == 0);
     CHECK(_fullpath(path, "a/b/c", sizeof path) && path[1] == ':' && !strchr(path, '/'));
     CHECK_OK(save(path, RO_SAFETENSORS, 2));
     CHECK(saved("a/b/c") == 2);
@@ -47,14 +49,20 @@ static void test_long_paths(void) {
 
     memset(path, 'x', 2 * PART + 1);
     path[PART] = '\\';
-    CHECK_OK(save(path, RO_SAFETENSORS, 3));
-    CHECK(saved(path) == 3);
 
     CHECK(_wgetcwd(wide + 4, 512) != NULL);
     wcscat(wide, L"\\");
     mbstowcs(wide + wcslen(wide), path, sizeof path);
+    wchar_t *separator = wcsrchr(wide, L'\\');
+
+    *separator = L'\0';
+    CHECK(_wmkdir(wide) == 0);
+    CHECK_OK(save(path, RO_SAFETENSORS, 3));
+    CHECK(saved(path) == 3);
+
+    *separator = L'\\';
     CHECK(_wremove(wide) == 0);
-    *wcsrchr(wide, L'\\') = L'\0';
+    *separator = L'\0';
     CHECK(_wrmdir(wide) == 0);
 }
 
@@ -89,7 +97,7 @@ static void test_a_load_finishes_a_save_that_was_kept_from_a_file(void) {
     CHECK(fclose(reader) == 0);
 
     ro_model *loaded = ro_model_load("módel", NULL);
-    CHECK(loaded && ro_signature_count(loaded, "text", RO_INPUTS) > 0);
+    CHECK(loaded && ro_signature_count(loaded, "text", RO_OUTPUTS) > 0);
     CHECK(_wrename(L"módel", L"saved") == 0);
     remove_saved_model();
     RELEASE(loaded, new, old);

@@ -87,7 +87,9 @@ def _cheaper(op_name: str, y: Value) -> str | None:
         return None
 
     shift, mask = number.bit_length() - 1, c_number(number - 1)
-    return {"FloorDiv": f"right_shift$({{0}}, {shift})", "FloorMod": f"and$({{0}}, {mask})"}.get(op_name)
+    return {"FloorDiv": f"right_shift$({{0}}, {shift})", "FloorMod": f"and$({{0}}, {mask})"}.get(
+        op_name
+    )
 
 
 def _by_function(site: Site) -> list[Value] | None:

@@ -132,7 +132,9 @@ class _Walk:
         for i in sorted(plan.used_parameters()):
             given = writer.hold(writer.placed(Value(plan.parameters[i].dtype, shapes[i]), Kind.BOX))
             writer.line(f"{writer.ready(given).name} = ro->input(machine, {i});")
-            arguments[i] = self._moved(given) if given.is_small and given.size <= _MOST_MOVED else given
+            arguments[i] = (
+                self._moved(given) if given.is_small and given.size <= _MOST_MOVED else given
+            )
             if given.dtype.name == "resource":
                 writer.ready(given).argument = i
 
@@ -180,9 +182,9 @@ class _Walk:
             return [constant(node.get_attr("value"))]
 
         for tensor, value in zip(node.inputs, inputs, strict=True):
-            if value.place and value.place.argument is not None:
-                if (shape := full_shape(tensor._element_shape)) is not None:
-                    self.variable_shapes.setdefault(value.place.argument, shape)
+            argument = value.place.argument if value.place else None
+            if argument is not None and (shape := full_shape(tensor._element_shape)) is not None:
+                self.variable_shapes.setdefault(argument, shape)
 
         is_constant = all(value.constant is not None for value in inputs)
         is_constant &= not op_def(node.type).is_stateful

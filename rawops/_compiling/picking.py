@@ -10,6 +10,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from .._graphs.nodes import GraphTensor
 from .._tensors.tensor import element_dtype
 from .rules import Site, broadcast_index, can_index, index, loops, mapped, rule, strides, suffix
@@ -88,6 +90,8 @@ def _by_key(site: Site, whole: Shape, inputs: list[Value]) -> Picks | None:
         length, stride = left.pop(0)
         first_base, first = (None, None) if no_begins & bit else begins[entry]
         end_base, end = (None, None) if no_ends & bit else ends[entry]
+        count = (end or 0) - (first or 0)
+
         if shrinks & bit:
             start = f"wrapped({start}, {length})"
             picks.tests.append(f"(uint64_t){start} < {length}")
@@ -95,7 +99,7 @@ def _by_key(site: Site, whole: Shape, inputs: list[Value]) -> Picks | None:
             span = range(length)[first:end:step]
             start = str(span.start)
             axes.append((len(span), stride * step if len(span) > 1 else 0))
-        elif first_base is end_base and step == 1 and 0 < (count := end - first) <= length:
+        elif first_base is end_base and step == 1 and 0 < count <= length:
             picks.guesses.append(f"(uint64_t){start} <= {length - count}")
             axes.append((count, stride))
         else:
@@ -160,7 +164,7 @@ def _by_rows(site: Site, whole: Shape, inputs: list[Value]) -> Picks | None:
     axis = inputs[1].numpy() if site.node.type == "GatherV2" else 0
     if axis is None:
         return None
-    return _rows(site, whole, indices, indices.shape or (), axis.item() % len(whole) if axis else 0)
+    return _rows(site, whole, indices, indices.shape or (), np.asarray(axis).item() % len(whole))
 
 
 def _by_coordinates(site: Site, whole: Shape, inputs: list[Value]) -> Picks | None:

@@ -53,7 +53,9 @@ def _contract(site: Site, left: str, right: str, result: str) -> list[Value] | N
     if fills_lanes(summed) and not fills_lanes(kept):
         output = writer.array(output)
         writer.line(f"{nest(kept)}{{ {writer.c_type(a)} sum = 0; {nest(summed[:-1])}")
-        writer.line(f'    _Pragma("omp simd reduction(+ : sum)") {nest(summed[-1:])}sum += {x} * {y};')
+        writer.line(
+            f'    _Pragma("omp simd reduction(+ : sum)") {nest(summed[-1:])}sum += {x} * {y};'
+        )
         writer.line(f"    {writer.elements(output)}[{at}] = sum; }}")
         return [output]
 
@@ -66,7 +68,9 @@ def _contract(site: Site, left: str, right: str, result: str) -> list[Value] | N
     added = fused if a.dtype.is_floating else f"{total} + {x} * {y}"
     unrolled = '_Pragma("GCC unroll 16") ' * bool(summed)
     lanes = "".join(loop(f"i_{letter}", counts[letter], True) for letter in kept[-1:])
-    writer.line(f"{nest(kept[:-1] + summed[:-1])}{unrolled}{nest(summed[-1:])}{lanes}{total} = {added};")
+    writer.line(
+        f"{nest(kept[:-1] + summed[:-1])}{unrolled}{nest(summed[-1:])}{lanes}{total} = {added};"
+    )
 
     whole = reduced(writer, sums, [0], "add") if is_split else sums
     assert whole
@@ -85,7 +89,9 @@ def _multiply(site: Site) -> list[Value] | None:
 
     flags = ("transpose_a", "transpose_b") if site.node.type == "MatMul" else ("adj_x", "adj_y")
     turns_a, turns_b = map(site.node.get_attr, flags)
-    return _with_ellipses(site, "...kr" if turns_a else "...rk", "...ck" if turns_b else "...kc", "...rc")
+    return _with_ellipses(
+        site, "...kr" if turns_a else "...rk", "...ck" if turns_b else "...kc", "...rc"
+    )
 
 
 @rule("Einsum")

@@ -64,7 +64,9 @@ def reduced(writer: Writer, x: Value, axes: Collection[int], function: str) -> V
         x = dataclasses.replace(x, shape=(outer, count, inner))
         while x.size > outer * inner:
             x = _halved(writer, x, function)
-        return mapped(writer, Value(x.dtype, kept), [x], "add$({0}, 0)" if function == "add" else "{0}")
+        return mapped(
+            writer, Value(x.dtype, kept), [x], "add$({0}, 0)" if function == "add" else "{0}"
+        )
     if x.size > _MOST_IN_TURN * math.prod(kept):
         return None
 
@@ -131,7 +133,10 @@ def _scan(site: Site) -> list[Value] | None:
     output = writer.array(x)
 
     row = f"{count - 1} - k" if site.node.get_attr("reverse") else "k"
-    at, total = f"(o * {count} + {row}) * {inner} + i", f"{writer.elements(totals)}[o * {inner} + i]"
+    at, total = (
+        f"(o * {count} + {row}) * {inner} + i",
+        f"{writer.elements(totals)}[o * {inner} + i]",
+    )
     steps = [f"{total} = {function}{suffix(x)}({total}, {elements}[{at}])"]
     steps.insert(not site.node.get_attr("exclusive"), f"{writer.elements(output)}[{at}] = {total}")
     writer.line(f"EACH(o, {outer}) EACH(k, {count}) {loop('i', inner, True)}{', '.join(steps)};")

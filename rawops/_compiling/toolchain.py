@@ -24,7 +24,11 @@ _FLAGS = shlex.split("""
     -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
     -O3 -fopenmp-simd -fno-tree-slp-vectorize
 """)
-_FLAGS += ["-march=native", "-mprefer-vector-width=512"] if platform.machine() == "x86_64" else ["-mcpu=native"]
+_FLAGS += (
+    ["-march=native", "-mprefer-vector-width=512"]
+    if platform.machine() == "x86_64"
+    else ["-mcpu=native"]
+)
 _FLAGS += [f"-I{_PACKAGE / 'include'}", f"-I{_PACKAGE / 'include' / 'private'}"]
 
 

@@ -123,7 +123,7 @@ def loop(name: str, count: int, is_free: bool = False) -> str:
 
 
 def c_copy(target: str, source: str, count: int) -> str:
-    """A statement that copies elements. With `memcpy`, floats would go through integer registers."""
+    """A statement that copies elements. `memcpy` would put floats in integer registers."""
     return f"{loop('i', count, is_free=True)}{target}[i] = {source}[i];"
 
 

@@ -15,7 +15,18 @@ import numpy as np
 from .._graphs.graph import GraphCore
 from .._graphs.nodes import GraphTensor, Operation
 from .parts import Part, describe
-from .values import C_TYPES, Items, Kind, NotCompilable, Place, Value, c_copy, c_dtype, c_number, c_shape
+from .values import (
+    C_TYPES,
+    Items,
+    Kind,
+    NotCompilable,
+    Place,
+    Value,
+    c_copy,
+    c_dtype,
+    c_number,
+    c_shape,
+)
 
 _MOST_STACK_BYTES = 96 * 1024
 _MOST_LINES = 20_000
@@ -51,7 +62,12 @@ class Writer:
         sizes = (max(Value(i.dtype, i.shape).bytes, i.dtype.size) for i in self._lists)
         constants = [f"enum {{ item_bytes{n} = {size} }};" for n, size in enumerate(sizes)]
         return "\n".join(
-            [*("    " + line for line in (*constants, *self._declarations, *checks)), "", *self._prologue, *self.lines]
+            [
+                *("    " + line for line in (*constants, *self._declarations, *checks)),
+                "",
+                *self._prologue,
+                *self.lines,
+            ]
         )
 
     # Statements.
@@ -222,7 +238,10 @@ class Writer:
         box, items = self.placed(Value(dense.dtype, dense.shape), Kind.BOX), dense.items
 
         declared = None if items.declared.rank is None else items.declared.as_list()
-        shapes = c_shape(items.shape or ()), c_shape(declared and [-1 if n is None else n for n in declared])
+        shapes = (
+            c_shape(items.shape or ()),
+            c_shape(declared and [-1 if n is None else n for n in declared]),
+        )
         form = f"{c_dtype(items.dtype)}, {', '.join(shapes)}"
         self.line(f"TRY(ro->box_list(&{self.ready(box).name}, {form}, {dense.place.name}));")
         return box

@@ -16,7 +16,9 @@ UPDATES = {
     "window": lambda v, i: v[i % 4 : i % 4 + 2, 1].assign([i, -i]),
     "scatter_add": lambda v, i: v.scatter_add(hl.IndexedSlices(v[:2] % 9, [i % 5, 2])),
     "scatter_max": lambda v, i: v.scatter_max(hl.IndexedSlices([[i, 3, 0]], [i % 5])),
-    "scatter_nd": lambda v, i: v.scatter_nd_sub([[i % 5, 0], [1, i % 3]], v.gather_nd([[0, 0]] * 2)),
+    "scatter_nd": lambda v, i: v.scatter_nd_sub(
+        [[i % 5, 0], [1, i % 3]], v.gather_nd([[0, 0]] * 2)
+    ),
     "out of range": lambda v, i: v[i].assign_add([1, 1, 1]),
     "scatter out of range": lambda v, i: v.scatter_add(hl.IndexedSlices(v[:2], [0, i])),
 }

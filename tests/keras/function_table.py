@@ -75,7 +75,7 @@ CALLS = [
     *_each("max_pool average_pool", "row, 2", "img, 3, 2, 'same'", "vol, 2, 1"),
     *_each("adaptive_max_pool adaptive_average_pool", "row, 4", "img, (3, 2)"),
     *_each("conv depthwise_conv", "row, k1, 2", "img, k2, 2, 'same'", "img, k2, dilation_rate=2"),
-    *_each("categorical_crossentropy", "p, x, True", "p, softmax(x)", "p, p * p"),
+    *_each("categorical_crossentropy", "softmax(y), x, True", "softmax(y), softmax(x)", "p, p * p"),
     *_each("sparse_categorical_crossentropy", "j, x, True", "j, softmax(x)", "j, p"),
     *_each("binary_crossentropy", "p, x, True", "p, sigmoid(x)", "p, p * p"),
     *_each("image.rgb_to_grayscale image.rgb_to_hsv image.hsv_to_rgb", "img[:, :2, :2]"),
@@ -104,7 +104,8 @@ CALLS = [
     eye(shape(x)[0], 3, 1); tri(2, 3); diag(v[:2], -1); vander(v[:3], 3); triu(t, 1)
     reshape(t, (shape(t)[0], -1)); expand_dims(x, (0, -1)); squeeze(x[:, None], 1)
     broadcast_to(x, (1, shape(x)[0], 3)); moveaxis(t, 0, -1); swapaxes(t, 1, 2); rot90(x, 3)
-    roll(x, 1); roll(x, (1, -1), (0, 1)); split(x, [1], 1); split(v, 5); tile(x, 2); view(i, "int16")
+    roll(x, 1); roll(x, (1, -1), (0, 1)); split(x, [1], 1); split(v, 5); tile(x, 2)
+    view(i, "int16")
     repeat(x, 2, 0); repeat(x, [1, 0, 2], 1); take(x, [-1, 0], 1); take(x, j); where(b, x, 0)
     take_along_axis(x, j[:, None], 1); take_along_axis(t, abs(i[:1, :, None]) % 2, -1)
     select([b, x > 0], [x, y], 9.0); unravel_index(j, (2, 2)); diff(x, 2); trapezoid(x, y)
@@ -116,7 +117,7 @@ CALLS = [
     cholesky(m @ swapaxes(m, 1, 2), True); eigh(m + swapaxes(m, 1, 2))[0]; abs(qr(m)[1])
     svd(t, compute_uv=False); lstsq(t[0], x[0]); linalg.matrix_power(m, -3)
     linalg.jvp(lambda a: sin(a) * a, (x,), (y,)); one_hot(j, 3, 0); multi_hot(abs(i), 7)
-    fft((x, y)); fft2((x, y)); ifft2((x, y)); rfft(x, 4); irfft((x, y)); irfft((x, y), 5)
+    fft((x, y)); fft2((t, -t)); ifft2((t, -t)); rfft(x, 4); irfft((x, y)); irfft((x, y), 5)
     extract_sequences(v, 2, 2); stft(x, 2, 1, 2); istft((logits, logits), 4, 2, 4)
     conv(vol, k3); conv(transpose(img, (0, 3, 1, 2)), k2, 2, data_format="channels_first")
     separable_conv(row, k1, ones((1, 4, 1))); conv_transpose(row, k1, 2)
@@ -136,6 +137,15 @@ CALLS = [
     .replace("\n    ", "; ")
     .split("; "),
 ]
+
+
+# TensorFlow's gradients of these are zero, or only an approximation.
+NO_ORACLE = (
+    "ctc_decode",
+    "image.affine_transform",
+    "image.hsv_to_rgb",
+    "image.perspective_transform",
+)
 
 
 def function_of(keras, call):
@@ -182,5 +192,7 @@ def run(tf):
             results, answers[f"{call}'"] = with_slope(tf, function, inputs)
         except (LookupError, NotImplementedError):  # TensorFlow has no gradient for some ops.
             results = function(*inputs)
+        if call.startswith(NO_ORACLE):
+            answers.pop(f"{call}'", None)
         answers |= {f"{call}:{number}": result for number, result in enumerate(results)}
     return answers

@@ -51,6 +51,20 @@ def test_call(call, mode):
         np.testing.assert_allclose(slope, recorded(f"{call}'"), 1e-4, 1e-4)
 
 
+@pytest.mark.parametrize(
+    "call", [c for c in TABLE["CALLS"] if c.startswith(TABLE["NO_ORACLE"][1:])]
+)
+def test_a_gradient_beside_finite_differences(call):
+    function, (image,) = TABLE["function_of"](keras, call)
+    direction, step = np.cos(image * 100) / 1000, tf.Variable(0.0)
+    total = lambda step: ops.sum(function(image + step * direction)[0] ** 2)
+
+    with tf.GradientTape() as tape:
+        middle = total(step)
+    difference = (total(step + 1) - total(step - 1)) / 2
+    np.testing.assert_allclose(tape.gradient(middle, step), difference, atol=2e-5)
+
+
 @pytest.mark.parametrize("count", [96, 67, 4096, 2 * 131])
 def test_long_fourier_transforms(count):
     real, imaginary = np.random.default_rng(0).normal(size=(2, 3, count))

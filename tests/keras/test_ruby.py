@@ -48,5 +48,5 @@ def test_ruby_takes_the_steps_that_keras_would(tmp_path, run_ruby):
     trained = hl.saved_model.load(tmp_path / "trained")
     assert not np.allclose(model(x), before, atol=1e-3)
     assert_allclose(trained.serve(x), model(x), atol=1e-5)
-    for found, wanted in zip(trained.variables, model.weights, strict=True):
+    for found, wanted in zip(trained.trainable_variables, model.trainable_weights, strict=True):
         assert_allclose(found.numpy(), wanted.numpy(), atol=1e-5)

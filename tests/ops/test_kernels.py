@@ -151,9 +151,7 @@ def test_products(sizes, flips, dtype):
 
 
 @pytest.mark.parametrize("flips", ["", "a", "b", "ab"])
-@pytest.mark.parametrize(
-    "sizes", [(70, 601, 45), (1, 30, 260), (33, 258, 1), (5, 1, 3), (2, 0, 2)]
-)
+@pytest.mark.parametrize("sizes", [(70, 601, 45), (1, 30, 260), (33, 258, 1), (5, 1, 3), (2, 0, 2)])
 def test_products_of_bfloat16_are_summed_in_float32(sizes, flips):
     random = np.random.default_rng(0)
     a, b = (random.integers(-9, 10, (2, *shape)).astype("f") for shape in (sizes[:2], sizes[1:]))

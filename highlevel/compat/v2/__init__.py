@@ -14,17 +14,21 @@ from .._variable import (
     VariableSynchronization,
     variable_creator_scope,
 )
-from . import initializers, optimizers
 
 __version__ = version.VERSION
 
 if _typing.TYPE_CHECKING:
     from highlevel import *  # type: ignore[assignment]
 
-    from . import saved_model  # type: ignore[no-redef]
+    from . import initializers, optimizers, saved_model  # type: ignore[no-redef]
 else:
     # Our `distribute` is not TensorFlow's.
-    _lazy.attach(globals(), modules="saved_model", inherits=_highlevel, without="distribute")
+    _lazy.attach(
+        globals(),
+        modules="initializers optimizers saved_model",
+        inherits=_highlevel,
+        without="distribute",
+    )
     _keras.offer(globals(), "keras losses metrics")
 
 _publish_package(__name__)

@@ -31,9 +31,9 @@ ro_host_rule *ro_host_rule_new(ro_gradient_fn function, void *user, void (*relea
 
 static void take_sparse(ro_backward *g, int32_t input, ro_tensor *values, ro_tensor *indices) {
     /* The ops check that the two are tensors at all. */
-    g->sparse_dx[input] = ro_sparse_gradient(ro_emit(g, "Identity", values),
-                                             ro_emit(g, "Identity", indices),
-                                             ro_emit_shape(g, g->x[input]));
+    g->sparse_dx[input] =
+        ro_sparse_gradient(ro_emit(g, "Identity", values), ro_emit(g, "Identity", indices),
+                           ro_emit_shape(g, g->x[input]));
 }
 
 void ro_host_rule_apply(const ro_host_rule *rule, const ro_call *call, ro_backward *g) {

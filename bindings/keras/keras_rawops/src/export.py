@@ -75,7 +75,7 @@ class SavedModelExportArchive:
         if input_signature is not None:
             specs = tree.map_structure(_as_spec, input_signature)
             fn = hl.function(fn, input_signature=specs, autograph=False)
-            self._endpoints[name] = fn.get_concrete_function()  # type: ignore[attr-defined]
+            self._endpoints[name] = fn.get_concrete_function()
         elif not hasattr(fn, "_traces"):
             raise ValueError(
                 f"the endpoint '{name}' is no `function`, so you must provide an `input_signature`"

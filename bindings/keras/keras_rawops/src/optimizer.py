@@ -28,6 +28,7 @@ _SETTINGS = ("beta_1", "beta_2", "epsilon", "momentum", "rho")
 class Optimizer(BaseOptimizer):
     """The base of every Keras optimizer."""
 
+    built: bool
     _on_new_state: Callable[[], None] | None = None
     _is_ready = False
 

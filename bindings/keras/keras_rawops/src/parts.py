@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import highlevel as hl
@@ -35,7 +36,7 @@ def _scatter_mul(inputs: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
     return hl.foldl(multiplied, (rows, factors), inputs)  # type: ignore[no-any-return]
 
 
-_SCATTERS = {
+_SCATTERS: dict[str | None, Callable[..., Tensor]] = {
     None: hl.tensor_scatter_nd_update,
     "add": hl.tensor_scatter_nd_add,
     "max": hl.tensor_scatter_nd_max,

@@ -23,7 +23,7 @@ def _swapped(x: Tensor) -> Tensor:
 
 def _by_time(x: Any, time_major: bool, go_backwards: bool) -> Tensor:
     x = convert_to_tensor(x) if time_major else _swapped(convert_to_tensor(x))
-    return hl.reverse(x, [0]) if go_backwards else x  # type: ignore[no-any-return]
+    return hl.reverse(x, [0]) if go_backwards else x
 
 
 def _masked(mask: Tensor, new: Any, old: Any) -> Any:

@@ -20,6 +20,7 @@ class Variable(KerasVariable):
 
     # NumPy then leaves `array * variable` to the reflected operators, which a tape can follow.
     __array_priority__ = 100
+    _initializer: Any
 
     def __init__(
         self, initializer: Any, shape: Any = None, dtype: Any = None, *args: Any, **kwargs: Any

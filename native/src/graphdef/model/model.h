@@ -169,6 +169,9 @@ ro_tensor *ro_model_evaluate(const ro_model *model, ro_tensor *tensor);
 /* objects.c */
 ro_status ro_read_objects(ro_model *model, const char *prefix);
 
+/* The next child in an object's message that has this name, or with NULL any. NULL at the end. */
+const ro_saved_object *ro_next_child(const ro_model *model, ro_message *parent, const char *name);
+
 /* The handle, in the graph, of an object that is a trainable variable. Otherwise NULL. */
 ro_tensor *ro_trainable_handle_of(const ro_model *model, const ro_saved_object *object);
 

@@ -79,6 +79,17 @@ ro_status ro_read_objects(ro_model *model, const char *prefix) {
     return status;
 }
 
+const ro_saved_object *ro_next_child(const ro_model *model, ro_message *parent, const char *name) {
+    for (ro_field child; ro_next_field_of(parent, OBJECT_CHILD, &child);) {
+        uint64_t id = ro_field_of(child.body, CHILD_ID).value;
+
+        if (id < (uint64_t)model->num_objects &&
+            (!name || ro_bytes_equal(ro_field_of(child.body, CHILD_NAME).body.bytes, name)))
+            return &model->objects[id];
+    }
+    return NULL;
+}
+
 /* ---- Functions ------------------------------------------------------------------------------ */
 
 /* Borrowed. */
@@ -101,19 +112,15 @@ static ro_tensor *value_of(ro_model *model, uint64_t id);
 
 /* The name of the first trace of a method, or nothing. */
 static ro_bytes method_of(const ro_model *model, ro_message object, const char *name) {
-    for (ro_field child; ro_next_field_of(&object, OBJECT_CHILD, &child);) {
-        uint64_t id = ro_field_of(child.body, CHILD_ID).value;
-        if (!ro_bytes_equal(ro_field_of(child.body, CHILD_NAME).body.bytes, name) ||
-            id >= (uint64_t)model->num_objects)
-            continue;
+    const ro_saved_object *child = ro_next_child(model, &object, name);
+    if (!child)
+        return ro_bytes_of("");
 
-        ro_field method = ro_field_of(model->objects[id].message, OBJECT_FUNCTION), trace;
-        if (!method.number)
-            method = ro_field_of(model->objects[id].message, OBJECT_TRACE);
-        if (ro_next_field_of(&method.body, FUNCTION_TRACE, &trace))
-            return trace.body.bytes;
-    }
-    return ro_bytes_of("");
+    ro_field method = ro_field_of(child->message, OBJECT_FUNCTION), trace;
+    if (!method.number)
+        method = ro_field_of(child->message, OBJECT_TRACE);
+    return ro_next_field_of(&method.body, FUNCTION_TRACE, &trace) ? trace.body.bytes
+                                                                  : ro_bytes_of("");
 }
 
 static ro_status add_bound_inputs(ro_model *model, ro_message trace, uint64_t own_id,

@@ -18,13 +18,32 @@ static ro_status mark(ro_table *marked, const ro_node *node) {
     return ro_table_put(marked, name.data, name.size, marked);
 }
 
+static ro_status mark_object(const ro_model *model, const ro_saved_object *object,
+                             ro_table *marked) {
+    const ro_tensor *handle = ro_trainable_handle_of(model, object);
+    return handle ? mark(marked, ro_edge_of(handle)->node) : RO_OK;
+}
+
+/* The variables of a layer that Keras froze are still marked, but its root does not list them. */
+static ro_status mark_objects(const ro_model *model, ro_table *marked) {
+    ro_message root = model->objects[0].message;
+    const ro_saved_object *list = ro_next_child(model, &root, "trainable_variables"), *item;
+
+    if (list) {
+        for (ro_message items = list->message; (item = ro_next_child(model, &items, NULL));)
+            RO_TRY(mark_object(model, item, marked));
+    } else {
+        for (int32_t id = 0; id < model->num_objects; id++)
+            RO_TRY(mark_object(model, &model->objects[id], marked));
+    }
+    return RO_OK;
+}
+
 static ro_status mark_trainable(const ro_model *model, ro_table *marked) {
     ro_message defs = ro_model_collection(model, "trainable_variables", COLLECTION_BYTES);
 
-    for (int32_t id = 0; id < model->num_objects; id++) {
-        const ro_tensor *handle = ro_trainable_handle_of(model, &model->objects[id]);
-        RO_TRY(handle ? mark(marked, ro_edge_of(handle)->node) : RO_OK);
-    }
+    if (model->num_objects > 0)
+        RO_TRY(mark_objects(model, marked));
 
     /* A graph that was pruned or frozen may lack a variable that is still in its collection. */
     for (ro_field def; ro_next_field_of(&defs, LIST_ITEM, &def);) {

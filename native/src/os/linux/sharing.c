@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/futex.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -13,6 +12,8 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+
+enum { FUTEX_WAIT, FUTEX_WAKE }; /* musl comes without the kernel's headers. */
 
 ro_os_error ro_file_allocate(int descriptor, int64_t offset, int64_t size) {
     struct rlimit limit;

@@ -58,27 +58,18 @@ def fold(
 # With channels first, Keras keeps a block's pixels together for each channel. The ops do not.
 
 
-def depth_to_space(x: Any, block_size: int, data_format: str = "channels_last") -> Tensor:
+def _by_blocks(move: Any, x: Any, block_size: int, data_format: str) -> Any:
+    """The channels have TensorFlow's order in both formats."""
+    if data_format == "channels_last":
+        return move(operand(x), block_size)
+    return hl.transpose(move(hl.transpose(operand(x), [0, 2, 3, 1]), block_size), [0, 3, 1, 2])
+
+
+def depth_to_space(x: Any, block_size: int, data_format: str = "channels_last") -> Any:
     """Images whose channels are spread over square blocks of pixels."""
-    x = operand(x)
-    if data_format == "channels_last":
-        return hl.nn.depth_to_space(x, block_size)
-
-    batch, channels, height, width = shape(x)
-    channels //= block_size**2
-    blocks = hl.reshape(x, [batch, channels, block_size, block_size, height, width])
-    blocks = hl.transpose(blocks, [0, 1, 4, 2, 5, 3])
-    return hl.reshape(blocks, [batch, channels, height * block_size, width * block_size])
+    return _by_blocks(hl.nn.depth_to_space, x, block_size, data_format)
 
 
-def space_to_depth(x: Any, block_size: int, data_format: str = "channels_last") -> Tensor:
+def space_to_depth(x: Any, block_size: int, data_format: str = "channels_last") -> Any:
     """The reverse of `depth_to_space`."""
-    x = operand(x)
-    if data_format == "channels_last":
-        return hl.nn.space_to_depth(x, block_size)
-
-    batch, channels, height, width = shape(x)
-    height, width = height // block_size, width // block_size
-    blocks = hl.reshape(x, [batch, channels, height, block_size, width, block_size])
-    blocks = hl.transpose(blocks, [0, 1, 3, 5, 2, 4])
-    return hl.reshape(blocks, [batch, channels * block_size**2, height, width])
+    return _by_blocks(hl.nn.space_to_depth, x, block_size, data_format)

@@ -196,7 +196,7 @@ def clip(x: Any, x_min: Any, x_max: Any) -> Tensor:
     """x, limited to a range. None leaves a side open."""
     x = numbers(operand(x))
     x = x if x_min is None else maximum(x, x_min)
-    return x if x_max is None else minimum(x, x_max)  # type: ignore[no-any-return]
+    return x if x_max is None else minimum(x, x_max)
 
 
 def round(x: Any, decimals: int = 0) -> Tensor:
