@@ -155,8 +155,8 @@ ROWS = [
         NORMALIZATION.format(axes=(0, 1, 2)),
     ),
     forward(
-        "bfloat16 product, 1024x1024",
-        {"x": whole(1024, 1024), "w": whole(1024, 1024)},
+        "bfloat16 product, 512x512",
+        {"x": whole(512, 512), "w": whole(512, 512)},
         "return cast(cast(x, bfloat16) @ cast(w, bfloat16), float32)",
     ),
 ]

@@ -11,6 +11,7 @@
 
 enum {
     SLICE_DEPTH = 320,
+    STRIP_DEPTH = 128, /* Each step down a gathered strip takes another cache line. */
     DOT_DEPTH = 1024,
     PATCH_ROWS = 576,
     PATCH_BYTES = 1024,     /* Of a row of the patch. */
@@ -282,7 +283,7 @@ static void cut_slices(job *j) {
     int64_t lanes = j->multiplier->tile_columns / 2;
 
     if (j->is_transposed) {
-        j->slice = even_piece(ro_ceil_div(j->depth, j->parts), SLICE_DEPTH, 1);
+        j->slice = even_piece(ro_ceil_div(j->depth, j->parts), STRIP_DEPTH, 1);
         j->strip_rows = STRIP_ELEMENTS / j->slice / RO_TILE_ROWS * RO_TILE_ROWS;
         return;
     }
