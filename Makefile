@@ -77,8 +77,8 @@ dist: needs-dist ## Make the sdist, and from it a wheel for this machine, in dis
 
 package-wheel: dist ## The same, with the wheel tagged manylinux
 	@rm -rf build/plain && mkdir build/plain && mv dist/*.whl build/plain
-	@$(PYTHON) -m auditwheel repair --wheel-dir dist build/plain/*.whl >build/dist.log 2>&1 || \
-		{ cat build/dist.log; exit 1; }
+	@$(PYTHON) -m auditwheel repair --patcher none --wheel-dir dist build/plain/*.whl \
+		>build/dist.log 2>&1 || { cat build/dist.log; exit 1; }
 
 package-c: ARCHIVE = rawops-$(VERSION)-$(shell uname -sm | tr 'A-Z ' a-z-)
 package-c: venv ## Make an archive of the C libraries and headers, in dist/
