@@ -25,6 +25,9 @@ foreach(system node web)
   target_link_libraries(${system} PRIVATE rawops)
   target_link_options(${system} PRIVATE --no-entry -sEXPORT_ES6 -sINCOMING_MODULE_JS_API=[]
     -sEXPORTED_FUNCTIONS=${exports} -sEXPORTED_RUNTIME_METHODS=FS,HEAPU8,HEAP32,HEAP64)
+
+  # conda-forge pairs Emscripten with an older Binaryen, which a link at -O1 does not run.
+  target_link_options(${system} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
 target_link_options(node PRIVATE -sENVIRONMENT=node)
