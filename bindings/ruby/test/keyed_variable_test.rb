@@ -41,4 +41,15 @@ class KeyedVariableTest < RawopsTest
 
     assert_equal [2], Session.new(table.graph).run(table.scatter_add([1], 2)[[1]])
   end
+
+  def test_gradients_accumulate
+    table = KeyedVariable.new([1])
+    first, second = [[1, 2], [2, 3]].map do |keys|
+      Tape.new.then { |tape| tape.gradient(tape.record { table[keys] }, table) }
+    end
+    table.assign_add(first + first - second)
+
+    assert_equal({ 1 => [2.0], 2 => [1.0], 3 => [-1.0] }, table.to_h)
+    assert_refused(TypeError, 'IndexedSlices') { table.assign_sub(nil) }
+  end
 end

@@ -41,4 +41,11 @@ class StoreTest < RawopsTest
     store.close
     assert_raises(FailedPreconditionError) { table.size }
   end
+
+  def test_names_are_found_and_a_closed_variable_prints
+    variable = Store.open(path('store')) do |store|
+      store.variable('a', 1).tap { assert_includes store, 'a' }
+    end
+    assert_match 'int32', variable.inspect
+  end
 end

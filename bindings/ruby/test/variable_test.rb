@@ -103,4 +103,15 @@ class VariableTest < RawopsTest
     assert_raises(UnavailableError) { v.consumers }
     assert_raises(UnavailableError) { v.outputs }
   end
+
+  def test_a_copy_never_shares
+    v = Variable.new([1.0])
+    other = Variable.new(v)
+    v.assign([5])
+
+    assert_equal [1], other.value
+    assert_refused(TypeError, 'share') { v.dup }
+    assert_refused(TypeError, 'share') { KeyedVariable.new([]).clone }
+    assert_refused(TypeError, 'already') { Tensor.new(v) }
+  end
 end

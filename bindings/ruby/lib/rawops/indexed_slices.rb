@@ -2,8 +2,8 @@
 
 module Rawops
   # A sparse gradient: row i of `values` adds to row `indices[i]` of zeros. It stays sparse when it
-  # is scaled, so `table.assign_sub(gradient * rate)` touches only those rows. Any other arithmetic
-  # makes it dense.
+  # is scaled or added to another, so `table.assign_sub(gradient * rate)` touches only those rows.
+  # Any other arithmetic makes it dense.
   class IndexedSlices
     include Operators
 
@@ -22,6 +22,8 @@ module Rawops
 
     def *(other) = scalar?(other) ? with(values * other) : super
     def /(other) = scalar?(other) ? with(values / other) : super
+    def +(other) = alike?(other) ? joined(other) : super
+    def -(other) = alike?(other) ? joined(-other) : super
     def -@ = with(-values)
 
     def to_tensor
@@ -35,6 +37,13 @@ module Rawops
     private
 
     def scalar?(other) = other.is_a?(Numeric) || (other.is_a?(Operators) && other.rank&.zero?)
+    def alike?(other) = other.is_a?(IndexedSlices) && other.shape == shape
     def with(values) = IndexedSlices.new(values, indices, shape)
+
+    def joined(other)
+      places = [indices, other.indices]
+      places.map! { _1.cast(:int64) } if indices.dtype != other.indices.dtype
+      IndexedSlices.new(*[[values, other.values], places].map { RawOps.concat_v2(_1, 0) }, shape)
+    end
   end
 end

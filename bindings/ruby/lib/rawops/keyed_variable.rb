@@ -46,8 +46,8 @@ module Rawops
     def remove(keys) = after(RawOps.keyed_remove(self, key(keys)))
 
     # These take IndexedSlices, such as a gradient.
-    def assign_add(slices) = scatter_add(slices.indices, slices.values)
-    def assign_sub(slices) = scatter_sub(slices.indices, slices.values)
+    def assign_add(slices) = scatter_add(*parts(slices))
+    def assign_sub(slices) = scatter_sub(*parts(slices))
 
     # Drops the rows that the last `age` updates did not touch, and gives their number.
     def expire(age) = RawOps.keyed_expire(self, age)
@@ -59,6 +59,12 @@ module Rawops
     private
 
     def key(keys) = operand(keys, key_dtype)
+
+    def parts(slices)
+      return slices.indices, slices.values if slices.is_a?(IndexedSlices)
+
+      raise TypeError, "a keyed variable takes IndexedSlices, not #{slices.inspect}"
+    end
 
     def adopt(handle, name, trainable)
       numbers = FFI::MemoryPointer.new(:int64, 5)

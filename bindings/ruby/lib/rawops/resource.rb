@@ -45,8 +45,19 @@ module Rawops
     end
 
     def context = graph || EAGER
-    def after(operation) = operation ? dup.tap { _1.follow(operation) } : self
+    def after(operation) = operation ? twin.tap { _1.follow(operation) } : self
     def scatter(op, indices, rows) = after(RawOps.public_send(op, self, indices, operand(rows)))
+
+    # Another object for the same state.
+    def twin
+      self.class.allocate.tap do |other|
+        instance_variables.each { other.instance_variable_set(_1, instance_variable_get(_1)) }
+      end
+    end
+
+    def initialize_copy(_original)
+      raise TypeError, 'a copy of a variable would share its state: use `tensor`, or `items`'
+    end
 
     # A tensor of another dtype is cast, unless that would drop a fraction or overflow.
     def operand(value, dtype = self.dtype)

@@ -31,6 +31,9 @@ module Rawops
 
     def names = Tensor.wrap(Native.ro_store_names(self)).to_a
     def key?(name) = names.include?(name.to_s)
+    alias include? key?
+    alias member? key?
+
     def inspect = "#<#{self.class} #{path}>"
 
     # The Variable or KeyedVariable of a name. If there is none, it is made with `initial_value`.

@@ -40,6 +40,8 @@ module Rawops
     # From a number, a string, true, false, or nested arrays of those. Unless a dtype is given,
     # floats become :float32, and integers :int32 if they fit.
     def initialize(value, dtype: nil)
+      raise TypeError, 'this is a tensor or a variable already' if value.is_a?(Operators)
+
       items, shape = Packing.flatten(value)
       hold(handle_for(items, shape, dtype || Dtype.infer(items)))
     end

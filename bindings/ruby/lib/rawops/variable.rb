@@ -97,7 +97,11 @@ module Rawops
       RawOps.resource_strided_slice_assign(self, *slice.inputs, values, **slice.attrs)
     end
 
-    def inspect = "#<#{self.class} #{name} #{dtype} #{shape.inspect}>"
+    def inspect
+      "#<#{self.class} #{name} #{dtype} #{shape.inspect}>"
+    rescue Error # Its store is closed.
+      "#<#{self.class} #{name} #{dtype}>"
+    end
     alias to_s inspect
 
     # What a session fetches for it.
