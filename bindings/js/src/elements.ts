@@ -23,7 +23,7 @@ import {
   utf8,
 } from "./library.js";
 
-const MAX_RANK = 32;
+export const MAX_RANK = 32;
 
 /** In a tensor of strings, a Uint8Array is one element. */
 function isRow(value: unknown, dtype: DType): value is ArrayLike<unknown> {

@@ -119,6 +119,8 @@ export class Model extends Handle {
 
   /** Runs a signature, and gives each of its outputs. Plain values take the inputs' dtypes. */
   call(signature: string, inputs: Record<string, TensorLike> = {}): Record<string, Tensor> {
+    if (typeof signature !== "string")
+      throw invalid('a call starts with the name of a signature, such as "serving_default"');
     const ports = this.#portsOf(signature);
 
     return Scratch.during((scratch) => {
@@ -168,6 +170,8 @@ export class Model extends Handle {
 
   /** Saves the model with its current values, in Node. A crash leaves the old one or the new. */
   save(path: string | URL): void {
+    if (typeof path !== "string" && !(path instanceof URL)) throw invalid("save needs a path");
+
     const place = system.hasDisk ? system.locate(path) : undefined;
     if (typeof place !== "string")
       throw new RawOpsError(

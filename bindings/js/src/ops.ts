@@ -2,6 +2,7 @@
 
 import { itemsOf, setAttr } from "./attrs.js";
 import { codeOf, type DType, naturalDtype } from "./dtypes.js";
+import { MAX_RANK } from "./elements.js";
 import type { RawOps } from "./generated/ops.js";
 import {
   c,
@@ -41,11 +42,20 @@ function allows(attr: Attr, dtype: DType): boolean {
   return attr.dtypes === 0 || (attr.dtypes & (1 << codeOf(dtype))) !== 0;
 }
 
-/** Numbers are float32, unless the op takes only others there. */
-function plainDtype(attr: Attr, value: unknown): DType {
-  const natural = naturalDtype(value);
-  const choices: DType[] = natural === "float32" ? [natural, "int32", "int64", "float64"] : [];
-  return choices.find((dtype) => allows(attr, dtype)) ?? natural;
+/** A value that has a type of its own decides. Numbers are float32, unless the op takes only others. */
+function plainDtype(attr: Attr, values: unknown[]): DType {
+  const typed = values.find((value) => !isNumbers(value));
+  if (typed !== undefined) return naturalDtype(typed);
+  if (attr.name === "SrcT") return "float64"; // A cast should round only once.
+
+  const choices: DType[] = ["float32", "int32", "int64", "float64"];
+  return choices.find((dtype) => allows(attr, dtype)) ?? "float32";
+}
+
+function isNumbers(value: unknown): boolean {
+  let first = value;
+  for (let depth = 0; Array.isArray(first) && depth <= MAX_RANK; depth++) first = first[0];
+  return first === undefined || typeof first === "number";
 }
 
 function valuesOf(input: Arg, args: Arguments): unknown[] {
@@ -81,8 +91,9 @@ function inferAttrs(op: Op, args: Arguments, values: unknown[][]): void {
     if (kind === "type" && !isList && (name === "dtype" || name === "T"))
       args[name] ??= variable?.dtype;
   }
-  for (const [i, { typeAttr }] of op.inputs.entries()) {
-    if (typeAttr) args[typeAttr.name] ??= plainDtype(typeAttr, values[i][0]);
+  for (const { typeAttr } of op.inputs) {
+    const sharing = () => values.filter((_, i) => op.inputs[i].typeAttr === typeAttr).flat();
+    if (typeAttr) args[typeAttr.name] ??= plainDtype(typeAttr, sharing());
   }
 }
 

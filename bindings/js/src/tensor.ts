@@ -1,5 +1,5 @@
 import { codeOf, type DType, dtypeOf, type Scalar, type TypedArray } from "./dtypes.js";
-import { nested, newTensor, numbersIn, stringsIn, textsIn } from "./elements.js";
+import { MAX_RANK, nested, newTensor, numbersIn, stringsIn, textsIn } from "./elements.js";
 import { Handle } from "./handle.js";
 import {
   c,
@@ -21,6 +21,9 @@ export type Elements = Scalar | TypedArray | readonly Elements[];
 /** What stands wherever a tensor is wanted. A variable stands for its current value. */
 export type TensorLike = Tensor | Variable | Elements;
 
+const INSPECT = Symbol.for("nodejs.util.inspect.custom");
+const MOST_SHOWN = 20;
+
 /** The tensors that the innermost `tidy` will dispose. */
 let temporaries: Tensor[] | undefined;
 
@@ -39,6 +42,7 @@ export class Tensor extends Handle {
    */
   static from(value: Elements, options: { dtype?: DType; shape?: readonly number[] } = {}): Tensor {
     expectKeys(options, ["dtype", "shape"], "option");
+    if (value instanceof Handle) throw invalid("this is a tensor or a variable already");
 
     return Scratch.during((scratch) =>
       adopt(c._ro_retain(newTensor(scratch, value, options.dtype, options.shape))),
@@ -83,6 +87,22 @@ export class Tensor extends Handle {
   override toString(): string {
     return `Tensor(${this.dtype}, [${this.shape.join(", ")}])`;
   }
+
+  /** The only element, so that `loss < 0.1` means what it says. */
+  override valueOf(): Scalar {
+    if (this.size !== 1) throw invalid(`${this} is not one element: use toArray()`);
+    return [this.toArray() as unknown].flat(MAX_RANK)[0] as Scalar;
+  }
+
+  toJSON(): Nested {
+    return this.toArray();
+  }
+
+  /** @internal What Node's `console.log` shows. */
+  [INSPECT](): string {
+    const isShown = this.size <= MOST_SHOWN && !["resource", "variant"].includes(this.dtype);
+    return isShown ? `${this} ${this.toArray()}` : `${this}`;
+  }
 }
 
 /** A value that changes. An update that fails changes nothing. */
@@ -110,6 +130,23 @@ export class Variable extends Handle {
 
   toArray(): Nested {
     return tidy(() => this.read().toArray());
+  }
+
+  override toString(): string {
+    return `Variable(${this.dtype}, [${this.shape.join(", ")}])`;
+  }
+
+  override valueOf(): Scalar {
+    return tidy(() => this.read().valueOf());
+  }
+
+  toJSON(): Nested {
+    return this.toArray();
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return `${this}`;
   }
 
   /** Each of these three takes a value of the variable's shape. */

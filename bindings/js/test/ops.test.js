@@ -167,3 +167,10 @@ test("gradients, of variables and tensors and of gradients", () => {
   assertInvalid(() => valueAndGradients(async () => x, [x]), /must return a tensor/);
   assertInvalid(() => valueAndGradients(compute, [1]), /tensors and variables/);
 });
+
+test("a value with a type of its own decides, wherever it stands", () => {
+  assert.deepEqual(rawOps.AddV2({ x: 1, y: Int32Array.of(16777217) }).toArray(), [16777218]);
+  assert.equal(rawOps.AddV2({ x: 1, y: 2n ** 60n }).toArray(), 2n ** 60n + 1n);
+  assert.equal(rawOps.Sub({ x: 1, y: Float64Array.of(0.5) }).dtype, "float64");
+  assert.equal(rawOps.Cast({ x: 123456789, DstT: "int64" }).toArray(), 123456789n);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import { rawOps, Tensor, Variable } from "rawops";
 import { assertInvalid, failure } from "./support.js";
 
@@ -136,4 +137,14 @@ test("an update that fails changes nothing", () => {
   assertInvalid(() => v.assignSub(Tensor.from([1, 1])), /float32/);
   assertInvalid(() => new Variable(v, { dtype: "int64" }), /int64/);
   assert.deepEqual(v.toArray(), [1, 2]);
+});
+
+test("tensors and variables compare, print and serialise", () => {
+  const [loss, pair] = [Tensor.from([0.25]), new Variable([1, 2])];
+
+  assert.deepEqual([loss < 0.5, loss >= 0.5, new Variable(2) * 3], [true, false, 6]);
+  assertInvalid(() => pair < 3, /not one element/);
+  assertInvalid(() => Tensor.from(loss), /already/);
+  assert.equal(JSON.stringify({ loss, pair }), '{"loss":[0.25],"pair":[1,2]}');
+  assert.equal(inspect([loss, pair]), "[ Tensor(float32, [1]) 0.25, Variable(float32, [2]) ]");
 });
