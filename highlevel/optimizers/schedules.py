@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import rawops
 from rawops import Tensor
@@ -26,6 +27,15 @@ class LearningRateSchedule:
 
     def __call__(self, step: TensorLike) -> Tensor:
         raise NotImplementedError(f"{type(self).__name__} must define __call__(self, step)")
+
+    def get_config(self) -> dict[str, Any]:
+        """The constructor's arguments. Override it unless they are the attributes."""
+        return dict(vars(self))
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> LearningRateSchedule:
+        """A schedule like the one whose `get_config` gave this."""
+        return cls(**config)
 
 
 class ExponentialDecay(LearningRateSchedule):

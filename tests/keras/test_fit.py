@@ -114,7 +114,7 @@ def test_a_model_saved_directly_has_a_signature(network, samples, tmp_path):
     model = network()
     hl.saved_model.save(model, tmp_path)
     served = hl.saved_model.load(tmp_path).signatures["serving_default"]
-    assert_allclose(served(hl.constant(samples[0]))["output_0"], model(samples[0]), 1e-5)
+    assert_allclose(served(inputs=hl.constant(samples[0]))["output_0"], model(samples[0]), 1e-5)
 
 
 def test_a_model_with_a_vocabulary_is_exported(tmp_path):
@@ -144,3 +144,22 @@ def test_either_optimizer_takes_either_schedule(optimizers, schedules):
     for _ in range(4):
         optimizer.apply([hl.constant(1.0)], [v])
     assert v == -6
+
+
+def test_a_file_keeps_a_schedule_and_constants_of_ours(samples, tmp_path):
+    class Falling(hl.optimizers.schedules.LearningRateSchedule):
+        def __init__(self, start):
+            self.start = start
+
+        def __call__(self, step):
+            return self.start / hl.cast(step + 1, "float32")
+
+    dense = keras.layers.Dense(2, kernel_initializer=hl.initializers.Constant([1, 2, 3, 4, 5, 6]))
+    model = keras.Sequential([keras.Input([3]), dense])
+    assert dense.kernel.numpy().tolist() == [[1, 2], [3, 4], [5, 6]]
+
+    model.compile(keras.optimizers.SGD(Falling(0.5)), "mse")
+    model.train_on_batch(*samples)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras", {"Falling": Falling})
+    assert loaded.optimizer.learning_rate == 0.25

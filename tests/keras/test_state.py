@@ -99,15 +99,46 @@ def test_compile_takes_our_optimizers(network, samples):
     assert values(models[0].weights) == values(models[1].weights) and ours.iterations == 2
 
 
-def test_compile_shares_the_rate_and_refuses_an_optimizer_with_slots(network):
-    ours = hl.optimizers.Adam(0.5)
-    model = network(ours)
-    ours.learning_rate = 0.25
-    assert float(model.optimizer.learning_rate) == 0.25
+def test_compile_turns_our_optimizer_into_that_of_keras(network, samples):
+    def trained(optimizers):
+        keras.utils.set_random_seed(0)
+        optimizer = optimizers.Adam(0.5)
+        model = network(optimizer)
+        optimizer.learning_rate, optimizer.clipvalue = 0.25, 0.01
+        model.train_on_batch(*samples)
+        model.compile(optimizer, "mse")
+        model.train_on_batch(*samples)
 
+        assert model.optimizer is optimizer
+        return np.concatenate([np.ravel(v) for v in model.weights + optimizer.variables])
+
+    assert_allclose(trained(hl.optimizers), trained(keras.optimizers))
+
+
+def test_compile_refuses_an_optimizer_with_slots(network):
+    ours = hl.optimizers.Adam(0.5)
     ours.build([hl.Variable(1.0)])
     with pytest.raises(ValueError, match="keras.optimizers"):
         network(ours)
+
+
+def test_a_restore_waits_for_the_slots_that_keras_will_make(network, samples, tmp_path):
+    first, later = network(), hl.optimizers.Adam()
+    first.train_on_batch(*samples)
+    path = hl.train.Checkpoint(net=first.layers, optimizer=first.optimizer).write(tmp_path / "c")
+
+    second = network(None)
+    hl.train.Checkpoint(net=second.layers, optimizer=later).read(path).expect_partial()
+    second.compile(later, "mse")
+    for model in first, second:
+        model.train_on_batch(*samples)
+    assert_allclose(second.get_weights()[0], first.get_weights()[0])
+
+
+def test_losses_are_scaled_for_our_optimizer(network, samples):
+    model = network(keras.optimizers.LossScaleOptimizer(hl.optimizers.SGD(0.1)))
+    losses = model.fit(*samples, epochs=2, verbose=0).history["loss"]
+    assert losses[1] < losses[0]
 
 
 def test_a_module_finds_the_variables_of_layers(network):

@@ -30,7 +30,11 @@ def default_signature(model: Any) -> Any:
         specs = tree.map_structure(_as_spec, get_input_signature(model))
     except ValueError:
         return None
-    return hl.function(lambda *inputs: model(*inputs), specs, autograph=False)
+
+    # As in TensorFlow, the inputs are named by the argument: Keras's names vary from run to run.
+    specs = tree.map_structure(lambda spec: hl.TensorSpec(spec.shape, spec.dtype), specs)
+    call = (lambda inputs: model(inputs)) if len(specs) == 1 else (lambda *inputs: model(*inputs))
+    return hl.function(call, specs, autograph=False)
 
 
 class SavedModelExportArchive:

@@ -9,13 +9,14 @@ from keras.src import optimizers
 from keras.src.backend.common import in_stateless_scope
 from keras.src.backend.common.name_scope import name_scope
 from keras.src.optimizers.base_optimizer import BaseOptimizer
+from keras.src.saving.serialization_lib import serialize_keras_object
 
 import highlevel as hl
 from highlevel._for_keras import Step, building, report_new_state, unwrapped
 
 from .layer import attributes_with_state
 from .tensors import cast
-from .twins import as_keras_rate
+from .twins import Schedule, as_keras_rate
 
 # Our optimizers keep their settings and slots under Keras's names, so their rules fit Keras's.
 _RULES: dict[Any, Callable[..., Any]] = {
@@ -34,6 +35,13 @@ class Optimizer(BaseOptimizer):
 
     def __init__(self, learning_rate: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(as_keras_rate(learning_rate), *args, **kwargs)
+
+    def get_config(self) -> Any:
+        """The settings, as a `.keras` file has them."""
+        config = super().get_config()
+        if isinstance(self._learning_rate, Schedule):
+            config["learning_rate"] = serialize_keras_object(self._learning_rate.ours)
+        return config
 
     def _checkpoint_children(self) -> dict[str, object]:
         return attributes_with_state(self)

@@ -4,66 +4,74 @@ from __future__ import annotations
 
 import inspect
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
 from keras.src import initializers, optimizers
 from keras.src.optimizers.schedules import learning_rate_schedule as schedules
 
 import highlevel as hl
 
 
-def _same_kind(value: Any, ours: ModuleType, theirs: ModuleType, **changes: Any) -> Any:
-    """An object of Keras's class with the same name and settings, or None for a user's class."""
+def _twin_class(value: Any, ours: ModuleType, theirs: ModuleType) -> Any:
+    """Keras's class of the same name, or None for a user's class."""
     name = type(value).__name__
-    if type(value) is not getattr(ours, name, None):
-        return None
+    return getattr(theirs, name) if type(value) is getattr(ours, name, None) else None
 
-    kind, settings = getattr(theirs, name), vars(value) | changes
+
+def _settings(value: Any, kind: type) -> dict[str, Any]:
     taken = inspect.signature(kind).parameters
-    return kind(**{key: setting for key, setting in settings.items() if key in taken})
+    return {key: setting for key, setting in vars(value).items() if key in taken}
 
 
-class _Schedule(schedules.LearningRateSchedule):
+class Schedule(schedules.LearningRateSchedule):
     """A user's subclass of our `LearningRateSchedule`."""
 
     def __init__(self, ours: Any) -> None:
-        self._ours = ours
+        self.ours = ours
 
     def __call__(self, step: Any) -> Any:
-        return self._ours(hl.convert_to_tensor(step))
+        return self.ours(hl.convert_to_tensor(step))
+
+    def get_config(self) -> dict[str, Any]:
+        """The optimizer's own puts the user's class in place of this one."""
+        return {}
 
 
 def as_keras_rate(rate: Any) -> Any:
     """A learning rate that Keras understands."""
     if not isinstance(rate, hl.optimizers.schedules.LearningRateSchedule):
         return rate
-    return _same_kind(rate, hl.optimizers.schedules, schedules) or _Schedule(rate)
+
+    kind = _twin_class(rate, hl.optimizers.schedules, schedules)
+    return kind(**_settings(rate, kind)) if kind else Schedule(rate)
 
 
 def as_keras_initializer(ours: Any) -> Any:
     """An initializer that a `.keras` file can name, where there is one."""
-    if np.ndim(getattr(ours, "value", 0)):  # Keras would broadcast what we reshape.
-        return ours
-    return _same_kind(ours, hl.initializers, initializers) or ours
+    kind = _twin_class(ours, hl.initializers, initializers)
+    return kind(**_settings(ours, kind)) if kind else ours
 
 
 def as_keras_optimizer(ours: Any) -> Any:
-    """An optimizer that `compile` takes. The two share the count of steps and the rate."""
+    """Turn one of ours into Keras's, in place, so that the program keeps hold of it."""
     if not isinstance(ours, hl.optimizers.Optimizer):
         return ours
 
-    rate = ours._learning_rate
-    twin = _same_kind(
-        ours, hl.optimizers, optimizers, learning_rate=rate if callable(rate) else 0.0
-    )
-    if twin is None or ours.built or ours._is_exempt:
+    kind = _twin_class(ours, hl.optimizers, optimizers)
+    if kind is None or ours.built or ours._is_exempt:
         raise ValueError(
             f"Keras cannot take over this {type(ours).__name__}, which is a subclass or has been "
             "set up or used: compile the model with one of `keras.optimizers`"
         )
 
-    twin._iterations._value = ours.iterations
+    settings, rate, iterations = _settings(ours, kind), ours._learning_rate, ours.iterations
+    twin, listener = cast(Any, ours), ours._on_new_state
+
+    vars(twin).clear()
+    twin.__class__ = kind
+    twin.__init__(rate if callable(rate) else 0.0, **settings)
+
+    twin._on_new_state, twin._iterations._value = listener, iterations
     if not callable(rate):
         twin._learning_rate._value = rate
     return twin
