@@ -145,3 +145,16 @@ def test_weights_are_derived_once_and_still_updated_in_place():
         assert [each["Transpose"] > 0 for each in made] == [True, True, True, False, False]
         assert [each["MatMul"] > X.nbytes for each in made] == [False, False, True, False, False]
         assert not any(bytes_made(update).values())
+
+
+def test_the_allowance_can_be_lowered(run_python, counting_allocator):
+    code = """
+import ctypes, highlevel as hl
+weights, x = hl.Variable(hl.ones([1024, 1024])), hl.ones([32, 1024])
+allocator = ctypes.CDLL(None)
+allocator.take_peak_bytes()
+assert all((x @ weights)[0, 0] == 1024 for _ in range(5))
+print(allocator.take_peak_bytes() >> 22)
+"""
+    copies = lambda limit: run_python("-c", code, LD_PRELOAD=counting_allocator, **limit).stdout
+    assert [copies({}), copies({"RAWOPS_PACKED_MB": "3"})] == ["1\n", "0\n"]

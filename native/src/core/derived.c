@@ -1,10 +1,11 @@
 #include "core/derived.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/memory.h"
 
-enum { MOST_KEPT_BYTES = 1 << 30, MOST_FORMS = 4 };
+enum { USUAL_MEGABYTES = 1024, MOST_FORMS = 4 };
 
 /* A tensor's list of these only grows while it is shared. */
 typedef struct form {
@@ -54,9 +55,21 @@ void ro_drop_forms(ro_tensor *tensor) {
 
 /* ---- The allowance -------------------------------------------------------------------------- */
 
+static int64_t allowance(void) {
+    static _Atomic int64_t known = -1;
+
+    if (known < 0) {
+        const char *setting = getenv("RAWOPS_PACKED_MB");
+        int64_t megabytes = setting && *setting ? strtoll(setting, NULL, 10) : USUAL_MEGABYTES;
+
+        known = ro_max(ro_min(megabytes, INT32_MAX), 0) << 20;
+    }
+    return known;
+}
+
 /* Threads that ask at once may overdraw it by a tensor each. */
 static bool has_room(int64_t bytes) {
-    return bytes <= MOST_KEPT_BYTES - atomic_load(&kept_bytes);
+    return bytes <= allowance() - atomic_load(&kept_bytes);
 }
 
 bool ro_keep(const ro_tensor *tensor) {
