@@ -18,6 +18,7 @@ from .rules import Site, broadcast_index, can_index, index, loops, mapped, rule,
 from .values import MOST_ELEMENTS, Kind, Shape, Value, c_dtype, c_shape, full_shape
 
 _MOST_READ = 256  # Of a variable's elements. For more, sharing costs less than copying.
+_MOST_SHIFTS = 16  # The constants that are followed back from an index.
 
 
 @dataclass
@@ -44,17 +45,24 @@ def _everything(site: Site, whole: Shape, inputs: list[Value]) -> Picks:
 
 def _shifted(tensor: GraphTensor) -> tuple[GraphTensor | None, int]:
     """A scalar as a tensor, or none, plus a constant."""
-    node = tensor.op
-    if node.type == "Const":
-        return None, int(node.get_attr("value"))
+    shift = 0
 
-    if node.type in ("AddV2", "Sub"):
-        (left, a), (right, b) = map(_shifted, node.inputs)
-        if right is None:
-            return left, a - b if node.type == "Sub" else a + b
-        if left is None and node.type == "AddV2":
-            return right, a + b
-    return tensor, 0
+    for _ in range(_MOST_SHIFTS):
+        kind, terms = tensor.op.type, tensor.op.inputs
+        if kind == "Const":
+            return None, shift + _constant(tensor)
+
+        if kind in ("AddV2", "Sub") and terms[1].op.type == "Const":
+            tensor, shift = terms[0], shift + _constant(terms[1]) * (-1 if kind == "Sub" else 1)
+        elif kind == "AddV2" and terms[0].op.type == "Const":
+            tensor, shift = terms[1], shift + _constant(terms[0])
+        else:
+            break
+    return tensor, shift
+
+
+def _constant(tensor: GraphTensor) -> int:
+    return int(tensor.op.get_attr("value"))
 
 
 def _entries(tensor: GraphTensor, value: Value) -> list[tuple[object, int]]:

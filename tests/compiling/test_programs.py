@@ -180,6 +180,25 @@ def test_products_of_vectors():
     assert assert_same(program, (ROWS.T, ROWS[:, 0])) == set()
 
 
+def test_long_and_branching_sums_in_an_index():
+    def program(x, i):
+        j = i
+        for _ in range(1200):
+            i += 1
+        for _ in range(40):
+            j = j + j
+        return x[i % 7], x[j : j + 2], x[i - 1199 : i - 1197]
+
+    assert_same(program, (ROWS, 0), (ROWS, 3), autograph=False)
+
+
+def test_a_window_needs_no_step_of_the_executor():
+    def program(x, i):
+        return x[1 + i : i + 4] * x[i - 1 : i + 2]
+
+    assert assert_same(program, (ROWS, 1), (ROWS, 5)) == set()
+
+
 def array_program(dynamic_size, clear_after_read):
     def program(size, writes, reads):
         array = hl.TensorArray(hl.int32, size, dynamic_size, clear_after_read)

@@ -35,7 +35,8 @@ foreach(source ${targets})
 endforeach()
 
 set(abi ${PROJECT_SOURCE_DIR}/tf_abi)
-target_sources(fuzz_api_text PRIVATE ${abi}/api_text.c ${abi}/buffers.c ${abi}/memory.c ${abi}/status.c)
+target_sources(fuzz_api_text PRIVATE
+  ${abi}/api_text.c ${abi}/blocks.c ${abi}/buffers.c ${abi}/memory.c ${abi}/status.c)
 target_include_directories(fuzz_api_text PRIVATE ${abi})
 target_compile_options(fuzz_api_text PRIVATE -fsanitize=fuzzer-no-link)
 
