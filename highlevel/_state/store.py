@@ -168,6 +168,7 @@ class Store:
         optimizers = [(p, v) for p, v in found if is_optimizer(v)]
         for path, optimizer in optimizers:
             named |= self._slots_of(optimizer, path, named)
+            self._check_numbered_slots(optimizer, path, named)
 
         self._attach(named)
         for path, optimizer in optimizers:
@@ -188,6 +189,20 @@ class Store:
             for slot_name in optimizer.get_slot_names()
         }
         return {name: slot for name, slot in slots.items() if slot is not None}
+
+    def _check_numbered_slots(self, optimizer: Any, path: tuple[str, ...], named: Any) -> None:
+        """With a variable more or fewer, the others would get each other's slots."""
+        if not getattr(optimizer, "_has_all_slots", False):
+            return
+
+        prefix = ".".join((*path, "_variables", ""))
+        stored, wanted = ({n for n in names if n.startswith(prefix)} for names in (self, named))
+        if stored and wanted and stored != wanted:
+            raise ValueError(
+                f"the {len(stored)} slots that the store has under {prefix!r} are not the "
+                f"{len(wanted)} of this optimizer, so they were made for other variables: delete "
+                "them, or attach the optimizer under another name"
+            )
 
     def _attach(self, named: dict[str, Any]) -> None:
         named = {name: each for name, each in named.items() if not self._has(each)}

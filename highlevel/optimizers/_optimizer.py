@@ -157,6 +157,11 @@ class Optimizer:
     def _make_slots(self) -> None:
         pass
 
+    @property
+    def _has_all_slots(self) -> bool:
+        """A subclass's `build` may make more after ours returns."""
+        return self.built and type(self).build is Optimizer.build
+
     def add_variable_from_reference(
         self, reference_variable: Variable, name: str | None = None, initializer: Any = "zeros"
     ) -> Variable:

@@ -104,7 +104,7 @@ def _print_signature(name: str, signature: Facts) -> None:
 
 def _print_variables(variables: list[Facts]) -> None:
     total = sum(math.prod(v["shape"]) for v in variables if v["dtype"])
-    print(f"\n{len(variables)} variables, {total:,} elements")
+    print(f"\n{len(variables)} variable{'s' * (len(variables) != 1)}, {total:,} elements")
 
     rows = [
         [

@@ -573,3 +573,22 @@ assert sorted(hl.load("s")) == ["large", "small", "table"]
 
 def test_a_lack_of_room_is_an_error_that_changes_nothing(run_python):
     run_python("-c", FULL_DISK)
+
+
+@pytest.mark.parametrize("names", ["b", "abc"])
+def test_slots_that_were_made_for_other_variables_are_refused(store, names):
+    def step(names):
+        weights, optimizer = [store.variable(name, 0.0) for name in names], hl.optimizers.Adam()
+        store.attach({"adam": optimizer})
+        optimizer.apply([1.0] * len(weights), weights)
+
+    step("bc")
+    slots = {name: float(store[name]) for name in store if name.startswith("adam._variables.")}
+    with pytest.raises(ValueError, match="made for other variables"):
+        step(names)
+    assert {name: float(store[name]) for name in store if "_variables" in name} == slots
+
+    for name in slots:
+        del store[name]
+    step(names)
+    assert store["adam._iterations"] == 2

@@ -47,9 +47,6 @@ static inline bool ro_is_recording(void) {
 /* What a shortcut does in its own place while a tape records: `tensor[row]` as an op. */
 ro_tensor *ro_recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row);
 
-/* The same for reading a whole variable. */
-ro_tensor *ro_recorded_read(ro_tensor *handle);
-
 static inline bool ro_is_building(const ro_run *run) {
     return run->context == NULL;
 }

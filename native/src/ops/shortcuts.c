@@ -46,11 +46,22 @@ ro_dtype ro_variable_dtype(const ro_tensor *handle) {
     return ro_resource_dtype(variable);
 }
 
+static ro_tensor *recorded_read(ro_tensor *handle) {
+    ro_dtype dtype = ro_variable_dtype(handle);
+    ro_call *call = dtype ? ro_call_new("ReadVariableOp") : NULL;
+    ro_tensor *value = NULL;
+
+    if (call && ro_call_set_int(call, "dtype", dtype) == RO_OK)
+        value = ro_apply(ro_stateless_context(), call, &handle, 1);
+    ro_unref(call);
+    return value;
+}
+
 ro_tensor *ro_variable_read(ro_tensor *handle) {
     ro_tensor *value = NULL;
 
     if (ro_is_recording())
-        return ro_recorded_read(handle);
+        return recorded_read(handle);
     if (ro_expect_tensor(handle, "handle") == RO_OK)
         named("ReadVariableOp", ro_variable_snapshot(handle, RO_NO_DTYPE, &value));
     return value;
@@ -187,17 +198,6 @@ ro_tensor *ro_operate(ro_context *context, const ro_call *call, ro_tensor *x, ro
 }
 
 /* ---- Reads under a tape --------------------------------------------------------------------- */
-
-ro_tensor *ro_recorded_read(ro_tensor *handle) {
-    ro_dtype dtype = ro_variable_dtype(handle);
-    ro_call *call = dtype ? ro_call_new("ReadVariableOp") : NULL;
-    ro_tensor *value = NULL;
-
-    if (call && ro_call_set_int(call, "dtype", dtype) == RO_OK)
-        value = ro_apply(ro_stateless_context(), call, &handle, 1);
-    ro_unref(call);
-    return value;
-}
 
 ro_tensor *ro_recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
     bool is_handle = tensor->dtype == RO_RESOURCE;
