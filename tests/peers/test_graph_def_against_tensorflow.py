@@ -28,6 +28,10 @@ ONLY_TO_US = re.compile(r"atrous_conv2d_transpose|-depthwise_conv2d$")
 # TensorFlow cannot build this case as a graph.
 ONE_WAY = re.compile(r"Python and NumPy values take")
 
+# We compose these of other ops, and lack the ops of their own that TensorFlow's graphs use.
+COMPOSED = re.compile(r"^resampling-")
+THEIR_RESIZES = "not supported: (ScaleAndTranslate|ResizeBicubic|ResizeArea)"
+
 # Our ops that TensorFlow's cannot spell: keyed variables, undoing, and the mark of an op we lack.
 ONLY_HERE = re.compile(r"Keyed\w+|ScratchVariable|AbortTransaction|MissingOp")
 
@@ -86,7 +90,11 @@ def test_case_both_ways(name):
         graph_def, feeds, names = case_as_graph(writer, case, arrays)
         with reader.Graph().as_default(), reader.Session(config=CONFIGS[reader]) as session:
             reader.import_graph_def(graph_def, name="")
-            case.check(session.run([names, "end"], feeds)[0], expected)
+            if reader is ours and COMPOSED.search(name):
+                with pytest.raises(ours.errors.NotFoundError, match=THEIR_RESIZES):
+                    session.run(names, feeds)
+            else:
+                case.check(session.run([names, "end"], feeds)[0], expected)
 
 
 def test_concrete_functions_cross_both_ways():
