@@ -3,6 +3,7 @@
 These are counts, which a busy machine does not change. `make scaling` times the same workloads.
 """
 
+import platform
 import re
 from pathlib import Path
 
@@ -16,7 +17,7 @@ MOST_IN_INSTRUCTIONS, MOST_IN_MEMORY = 15, 20
 CALLGRIND = ["valgrind", "--tool=callgrind", "--instr-atstart=no", "--callgrind-out-file=count"]
 
 SCRIPT = """
-import ctypes, sys
+import ctypes, gc, sys
 from benchmarks.scaling import USUAL_SIZES
 
 allocator, callgrind = ctypes.CDLL(None), ctypes.CDLL(sys.argv[1])
@@ -25,6 +26,7 @@ allocator.take_peak_bytes.restype = ctypes.c_int64
 for work, usual in USUAL_SIZES.items():
     work(10)
     for size in usual // 40, usual // 4:
+        gc.collect()  # What the last workload left would be taken off this one's peak.
         allocator.take_peak_bytes()
         callgrind.start_counting()
         work(size)
@@ -37,6 +39,9 @@ for work, usual in USUAL_SIZES.items():
 def test_ten_times_the_size(run_python, compiled, counting_allocator, tmp_path):
     counter = compiled(Path(__file__).parents[1] / "support/instruments/instructions.c")
     steady = {"RAWOPS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+    if platform.machine() == "x86_64":  # Valgrind cannot run what jit_compile would build.
+        steady["CFLAGS"] = "-mno-avx512f"
+
     done = run_python(
         "-c", SCRIPT, counter, under=CALLGRIND, LD_PRELOAD=counting_allocator, **steady
     )
