@@ -219,7 +219,9 @@ static void multiply_patch(const job *j, int64_t index, char *scratch) {
     ro_product p = {.columns = columns.count};
 
     for (int64_t k = 0; k < depths.count; k += p.depth) {
-        p.depth = ro_min(j->slice, j->slice < j->run ? j->run - k % j->run : depths.count - k);
+        bool is_within_run = j->run > 0 && j->slice < j->run;
+
+        p.depth = ro_min(j->slice, is_within_run ? j->run - k % j->run : depths.count - k);
         p.accumulates = k > 0;
         p.epilogue = k + p.depth == j->depth ? j->epilogue : NULL;
 

@@ -54,11 +54,14 @@ static ro_status place_input(ro_chain *work, int32_t slot, ro_place *operand) {
 
 /* An input of the chain that no link after this one reads, and that nothing else holds. */
 static ro_tensor *spent_input(const ro_chain *work, const ro_link *last) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a chain has a first step. */
+    int32_t first_own = work->first->first_output;
+
     for (const ro_link *one = work->links; one <= last; one++) {
         for (const int32_t *slot = one->step->dying; *slot != RO_NO_SLOT; slot++) {
             ro_tensor *input = work->frame->slots[*slot];
 
-            if (input && *slot < work->first->first_output && input->dtype == last->step->dtype &&
+            if (input && *slot < first_own && input->dtype == last->step->dtype &&
                 ro_shape_equal(input->shape, work->model->shape) && ro_tensor_is_writable(input))
                 return ro_ref(input);
         }

@@ -1,4 +1,5 @@
-#define _REENTRANT 1 /* macOS hides lgamma_r without it. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): macOS hides lgamma_r without it. */
+#define _REENTRANT 1
 #include "os/toolchain.h"
 
 #include <math.h>
