@@ -17,7 +17,7 @@ DOCS = Path(__file__).parent.parent / "docs/reference"
 
 LABEL_WIDTH, DECADE_WIDTH, ROW_HEIGHT, TOP = 340, 110, 26, 56
 DECADES = range(-2, 4)
-COLOURS = {"TensorFlow": "#d9730d", "the best of NumPy, PyTorch and JAX": "#2b6cb0"}
+COLOURS = {"TensorFlow": "#d9730d", "the best other peer": "#2b6cb0"}
 
 
 def _x(ratio: float) -> float:

@@ -199,6 +199,17 @@ def test_a_window_needs_no_step_of_the_executor():
     assert assert_same(program, (ROWS, 1), (ROWS, 5)) == set()
 
 
+def test_parts_of_a_tensor_and_their_gradients():
+    def program(x, i):
+        with hl.GradientTape() as tape:
+            tape.watch(x)
+            parts = hl.slice(x, [i, 1], [3, 2]), hl.roll(x, i, 0), hl.roll(x, -1, 1), x[i, ::-2]
+            total = hl.add_n([hl.reduce_sum(part**2) for part in parts])
+        return parts, tape.gradient(total, x), x[i : i + 3]
+
+    assert_same(program, *[(ROWS, i) for i in (0, 7, 17, 18, -1)])
+
+
 def array_program(dynamic_size, clear_after_read):
     def program(size, writes, reads):
         array = hl.TensorArray(hl.int32, size, dynamic_size, clear_after_read)
