@@ -36,7 +36,7 @@ fuzz() {
 for target in ${*:-fuzz_*}; do
     target=${target#fuzz_}
     if ! fuzz "$target" >"$target.log" 2>&1; then
-        grep -v '^#[0-9]*[[:space:]]' "$target.log" | tail -n 80
+        grep -av '^#[0-9]*[[:space:]]' "$target.log" | tail -n 80
         echo "To see what the input does: cd $PWD && FUZZ_TRACE=1 ./fuzz_$target FILE"
         exit 1
     fi

@@ -26,7 +26,7 @@ foreach(source ${targets})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE fuzzing)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer
-    -Wl,--wrap=clock_gettime,--wrap=pthread_create
+    -Wl,--wrap=clock_gettime,--wrap=pthread_cond_timedwait,--wrap=pthread_create
     -Wl,--wrap=ro_file_open,--wrap=ro_path_make_folder)
   if(NOT name STREQUAL fuzz_model) # Its checkpoints are real, and it does not change them.
     target_link_options(${name} PRIVATE -Wl,--wrap=ro_crc32c)

@@ -153,6 +153,16 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
+/* A deadline by that clock would never come. */
+int __wrap_pthread_cond_timedwait(void *condition, void *mutex, const struct timespec *deadline);
+
+int __wrap_pthread_cond_timedwait(void *condition, void *mutex, const struct timespec *deadline) {
+    (void)condition;
+    (void)mutex;
+    (void)deadline;
+    return ETIMEDOUT;
+}
+
 /* No thread starts, so the caller does every share of the work, and an input always repeats. */
 int __wrap_pthread_create(void *thread, const void *attributes, void *start, void *argument);
 
