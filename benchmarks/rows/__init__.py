@@ -7,6 +7,7 @@ from . import (
     files,
     from_c,
     graphs,
+    keras_fit,
     keyed,
     layers,
     linalg,
@@ -36,4 +37,5 @@ ROWS = [
     *models.ROWS,
     *serving.ROWS,
     *programs.ROWS,
+    *keras_fit.ROWS,
 ]

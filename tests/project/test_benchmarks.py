@@ -1,16 +1,24 @@
 """The benchmarks run, and notice a wrong result."""
 
 import dataclasses
+import importlib
+import pkgutil
 
 import pytest
 
-from benchmarks import libraries, measure, report
+from benchmarks import libraries, measure, report, rows
 from benchmarks.rows import ROWS
 
 
 def test_a_row_runs(run_python):
     arguments = ["--rows", r"assign_add\(t\), scalar$", "--libraries", "rawops", "numpy"]
     assert "| v.assign_add(t), scalar |" in run_python("-m", "benchmarks", *arguments).stdout
+
+
+def test_every_module_of_rows_is_timed():
+    for found in pkgutil.iter_modules(rows.__path__):
+        offered = importlib.import_module(f"{rows.__name__}.{found.name}").ROWS
+        assert {row.name for row in offered} <= {row.name for row in ROWS}
 
 
 def test_a_wrong_result_fails():
@@ -42,10 +50,10 @@ def test_the_sweep_runs(run_python):
 
 
 def test_the_worst_miss_comes_first():
-    rows = [dataclasses.replace(ROWS[0], name=name, goals=(1, 0.5)) for name in "abcd"]
+    chosen = [dataclasses.replace(ROWS[0], name=name, goals=(1, 0.5)) for name in "abcd"]
     seconds = {
         "rawops": dict.fromkeys("abcd", 1.0),
         "tensorflow": {"a": 2.0, "b": 0.9, "c": 2.0, "d": 2.0},
         "numpy": {"a": 0.6, "b": 2.0, "c": 0.1},
     }
-    assert [row.name for row in report.misses(rows, seconds)] == ["c", "b"]
+    assert [row.name for row in report.misses(chosen, seconds)] == ["c", "b"]
