@@ -86,11 +86,18 @@ export function isTypedArray(value: unknown): value is TypedArray {
   return ArrayBuffer.isView(value) && "length" in value;
 }
 
+export const MAX_RANK = 32;
+
+/** What comes first in arrays that nest: an element, a typed array, or nothing. */
+export function firstOf(value: unknown): unknown {
+  let first = value;
+  for (let depth = 0; Array.isArray(first) && depth < MAX_RANK; depth++) first = first[0];
+  return first;
+}
+
 /** The dtype that a value gets unless something asks for another. Its first element decides. */
 export function naturalDtype(value: unknown): DType {
-  let first = value;
-  for (let depth = 0; Array.isArray(first) && depth < 32; depth++) first = first[0];
-
+  const first = firstOf(value);
   const own = isTypedArray(first) ? BY_ARRAY.get(first[Symbol.toStringTag]) : BY_TYPE[typeof first];
   return own ?? "float32";
 }

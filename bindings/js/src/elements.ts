@@ -5,6 +5,7 @@ import {
   type DType,
   isHalf,
   isTypedArray,
+  MAX_RANK,
   naturalDtype,
   store,
   type TypedArray,
@@ -22,8 +23,6 @@ import {
   shown,
   utf8,
 } from "./library.js";
-
-export const MAX_RANK = 32;
 
 /** In a tensor of strings, a Uint8Array is one element. */
 function isRow(value: unknown, dtype: DType): value is ArrayLike<unknown> {

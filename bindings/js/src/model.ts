@@ -1,4 +1,4 @@
-import { type DType, dtypeOf } from "./dtypes.js";
+import { type DType, dtypeOf, MAX_RANK } from "./dtypes.js";
 import { textsIn } from "./elements.js";
 import { download, type Fetch, type Files, publicPart, system, TemporaryFolder } from "./files.js";
 import { Handle } from "./handle.js";
@@ -53,7 +53,6 @@ interface Ports {
 }
 
 const MAIN_FILE = "saved_model.pb";
-const MAX_RANK = 32;
 
 const folderCollector = new FinalizationRegistry<TemporaryFolder>((folder) => folder.remove());
 

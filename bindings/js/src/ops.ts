@@ -1,8 +1,7 @@
 // Running raw ops.
 
 import { itemsOf, setAttr } from "./attrs.js";
-import { codeOf, type DType, naturalDtype } from "./dtypes.js";
-import { MAX_RANK } from "./elements.js";
+import { codeOf, type DType, firstOf, naturalDtype } from "./dtypes.js";
 import type { RawOps } from "./generated/ops.js";
 import {
   c,
@@ -53,8 +52,7 @@ function plainDtype(attr: Attr, values: unknown[]): DType {
 }
 
 function isNumbers(value: unknown): boolean {
-  let first = value;
-  for (let depth = 0; Array.isArray(first) && depth <= MAX_RANK; depth++) first = first[0];
+  const first = firstOf(value);
   return first === undefined || typeof first === "number";
 }
 

@@ -1,5 +1,5 @@
-import { codeOf, type DType, dtypeOf, type Scalar, type TypedArray } from "./dtypes.js";
-import { MAX_RANK, nested, newTensor, numbersIn, stringsIn, textsIn } from "./elements.js";
+import { codeOf, type DType, dtypeOf, firstOf, type Scalar, type TypedArray } from "./dtypes.js";
+import { nested, newTensor, numbersIn, stringsIn, textsIn } from "./elements.js";
 import { Handle } from "./handle.js";
 import {
   c,
@@ -91,7 +91,7 @@ export class Tensor extends Handle {
   /** The only element, so that `loss < 0.1` means what it says. */
   override valueOf(): Scalar {
     if (this.size !== 1) throw invalid(`${this} is not one element: use toArray()`);
-    return [this.toArray() as unknown].flat(MAX_RANK)[0] as Scalar;
+    return firstOf(this.toArray()) as Scalar;
   }
 
   toJSON(): Nested {
