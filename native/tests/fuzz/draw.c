@@ -161,17 +161,6 @@ bool is_compatible(shape hint, shape real) {
     return hint.rank == RO_UNKNOWN || hint.rank == real.rank;
 }
 
-static bool is_nan_at(const ro_tensor *tensor, int64_t i) {
-    switch (tensor->dtype) {
-    case RO_FLOAT16: return (((const uint16_t *)tensor->data)[i] & 0x7fff) > 0x7c00;
-    case RO_BFLOAT16: return (((const uint16_t *)tensor->data)[i] & 0x7fff) > 0x7f80;
-    case RO_FLOAT32: return isnan(((const float *)tensor->data)[i]);
-    case RO_FLOAT64: return isnan(((const double *)tensor->data)[i]);
-    default: return false;
-    }
-}
-
-/* The bits must agree, except that where two NaNs meet either may come out. */
 bool is_same(const ro_tensor *a, const ro_tensor *b) {
     if (ro_tensor_dtype(a) != ro_tensor_dtype(b) || !is_compatible(shape_of(a), shape_of(b)))
         return false;
@@ -181,13 +170,21 @@ bool is_same(const ro_tensor *a, const ro_tensor *b) {
             return false;
     }
 
-    const char *x = ro_tensor_data(a), *y = ro_tensor_data(b);
-    int64_t size = ro_dtype_size(ro_tensor_dtype(a));
-    if (!x || memcmp(x, y, a->size * size) == 0)
+    int64_t bytes = ro_tensor_size(a) * ro_dtype_size(ro_tensor_dtype(a));
+    return !ro_tensor_data(a) || memcmp(ro_tensor_data(a), ro_tensor_data(b), bytes) == 0;
+}
+
+bool agrees(const ro_tensor *a, const ro_tensor *b) {
+    if (is_same(a, b))
         return true;
+    if (a->dtype != b->dtype || !ro_dtype_in(a->dtype, RO_FLOATS) ||
+        !ro_shape_equal(a->shape, b->shape))
+        return false;
 
     for (int64_t i = 0; i < a->size; i++) {
-        if (memcmp(x + i * size, y + i * size, size) != 0 && !(is_nan_at(a, i) && is_nan_at(b, i)))
+        double x = ro_load_float(a->dtype, a->data, i), y = ro_load_float(b->dtype, b->data, i);
+
+        if (isnan(x) ? !isnan(y) : x != y || !signbit(x) != !signbit(y))
             return false;
     }
     return true;

@@ -57,6 +57,9 @@ bool is_compatible(shape hint, shape real);
  */
 bool is_same(const ro_tensor *a, const ro_tensor *b);
 
+/* Where two NaNs meet, the compiler picks the one that goes on, and a fused loop may differ. */
+bool agrees(const ro_tensor *a, const ro_tensor *b);
+
 /* A new tensor, or NULL for lack of memory. A resource or variant may be of any kind. */
 ro_tensor *draw_value(ro_dtype dtype);
 

@@ -135,7 +135,7 @@ static void run_as_node(const step *drawn, ro_tensor *const *eager, int32_t coun
     for (int32_t i = 0; ran && i < num_outputs; i++) {
         expect_foreseen(&stage, stage.outputs[i], results[i]);
         EXPECT(count < 0 || ro_op_is_stateful(ro_call_op(drawn->call)) ||
-               is_same(eager[i], results[i]));
+               agrees(eager[i], results[i]));
     }
 
     if (one_in(4))

@@ -1,7 +1,5 @@
 #include "replay.h"
 
-#include <math.h>
-
 #include "core/tensor.h"
 
 /* The results of a call, and then by argument the value of each variable, or NULL. */
@@ -41,23 +39,6 @@ static bool run_from(const step *call, ro_tensor *const *initial, outcome *after
     return restore_variables(call, initial) &&
            (after->num_results = execute(call, after->results)) >= 0 &&
            copy_variables(call, after->values);
-}
-
-/* Where two NaNs meet, the compiler picks the one that goes on, and a fused loop may differ. */
-static bool agrees(const ro_tensor *a, const ro_tensor *b) {
-    if (is_same(a, b))
-        return true;
-    if (a->dtype != b->dtype || !ro_dtype_in(a->dtype, RO_FLOATS) ||
-        !ro_shape_equal(a->shape, b->shape))
-        return false;
-
-    for (int64_t i = 0; i < a->size; i++) {
-        double x = ro_load_float(a->dtype, a->data, i), y = ro_load_float(b->dtype, b->data, i);
-
-        if (isnan(x) ? !isnan(y) : x != y || !signbit(x) != !signbit(y))
-            return false;
-    }
-    return true;
 }
 
 void compare_with_replay(const step *call) {
