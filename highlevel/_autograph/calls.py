@@ -14,7 +14,7 @@ from rawops._runtime import mode
 from .._graphs.tracing import Trace
 from . import source
 from .rewriting import rewrite
-from .state import Conversion, Unconvertible, has_graph_tensor, using
+from .state import Conversion, Failure, has_graph_tensor, using
 
 
 def converted(function: Any) -> Any:
@@ -93,5 +93,5 @@ def run_converted(function: Callable[..., Any], /, *args: Any, **kwargs: Any) ->
 
         # The function may need values that it would have if its control flow ran eagerly.
         if isinstance(error, Exception) and getattr(graph, "_has_staged", False):
-            conversion.abandon(Unconvertible.after(error))
+            conversion.abandon(Failure(error))
         raise

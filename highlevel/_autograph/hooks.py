@@ -6,7 +6,13 @@ import functools
 import operator
 import sys
 from collections.abc import Callable, MutableMapping, Sized
-from types import BuiltinMethodType, FunctionType, MemberDescriptorType, MethodType
+from types import (
+    BuiltinMethodType,
+    FunctionType,
+    MemberDescriptorType,
+    MethodDescriptorType,
+    MethodType,
+)
 from typing import Any
 
 import rawops
@@ -48,6 +54,11 @@ _MUTATORS = frozenset(
     {"add", "append", "appendleft", "clear", "discard", "extend", "extendleft", "fill", "insert"}
     | {"pop", "popitem", "popleft", "remove", "reverse", "rotate", "setdefault", "sort", "update"}
 )
+
+# What `x += y` and its kin call, and then `x.name = y`, `x[key] = y` and `del`.
+_IN_PLACE_OPERATORS = "add and concat floordiv lshift matmul mod mul or pow rshift sub truediv xor"
+_IN_PLACE = frozenset(id(getattr(operator, f"i{name}")) for name in _IN_PLACE_OPERATORS.split())
+_STORES = frozenset(map(id, (setattr, delattr, operator.setitem, operator.delitem)))
 
 
 def _conversion() -> Conversion:
@@ -217,12 +228,20 @@ def callee(function: Any) -> Any:
     """What to call in the place of a callable."""
     if (conversion := current()) is None:
         return function
+    if type(function) is functools.partial:
+        return functools.partial(callee(function.func), *function.args, **function.keywords)
     if function is GradientTape:
         conversion.aliases.note_tape()
     if type(function) is MethodType and id(function.__func__) in _TAKE_SOURCES:
         return functools.partial(_with_checked_sources, function)
     if type(function) is BuiltinMethodType and function.__name__ in _MUTATORS:
         changing(function.__self__)
+
+    is_mutator = type(function) is MethodDescriptorType and function.__name__ in _MUTATORS
+    if is_mutator or id(function) in _IN_PLACE:
+        return lambda first, /, *args, **kwargs: function(changing(first), *args, **kwargs)
+    if id(function) in _STORES:
+        return lambda owner, /, *args: function(storing(owner), *args)
 
     is_ours = type(function) is FunctionType and package_of(function.__globals__) == "highlevel"
     if is_ours and function.__name__ in _TAKE_FUNCTIONS:

@@ -43,15 +43,19 @@ class Unconvertible(PythonControlFlow):
     def __str__(self) -> str:
         return f"Python's control flow on a tensor at {self.file}:{self.line} {self.use}"
 
-    @staticmethod
-    def after(error: Exception) -> Unconvertible:
-        """For an error, which may be one that only a graph has."""
-        reason = Unconvertible(f"fails in a graph ({type(error).__name__}: {error})")
-        reason.__cause__ = error
+
+class Failure(PythonControlFlow):
+    """Ends a trace for an error, which may be one that only a graph has."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(f"{type(error).__name__}: {error}")
+        self.__cause__ = error
         for frame, line in traceback.walk_tb(error.__traceback__):
             if not is_library(frame.f_globals):
-                reason.file, reason.line = frame.f_code.co_filename, line
-        return reason
+                self.file, self.line = frame.f_code.co_filename, line
+
+    def __str__(self) -> str:
+        return f"the code at {self.file}:{self.line} fails in a graph ({self.use})"
 
 
 # Places
@@ -285,7 +289,7 @@ class Conversion:
                 yield self.journals[-1]
             self.aliases.note_body(body)
         except Exception as error:
-            self.abandon(Unconvertible.after(error))
+            self.abandon(Failure(error))
         finally:
             self.journals.pop()
 

@@ -1,6 +1,7 @@
 """What cannot become a graph runs eagerly, with the right answer and one warning."""
 
 import collections
+import functools
 import itertools
 import operator
 import runpy
@@ -199,6 +200,47 @@ def a_variable_is_chosen(n, state):
     v = state.a if n > 1 else state.b
     v += 1
     return 10 * state.a + state.b
+
+
+@case("chooses a variable, which is then changed")
+def an_operator_updates_a_chosen_variable(n, state):
+    operator.iadd(state.a if n > 1 else state.b, 1)
+    return 10 * state.a + state.b
+
+
+@case("chooses a variable, which is then changed")
+def a_partial_operator_updates_a_chosen_variable(n, state):
+    functools.partial(operator.imul, state.a if n > 1 else state.b)(3)
+    return 10 * state.a + state.b
+
+
+@case("changes a Python list")
+def a_list_grows_by_the_method_of_its_class(n, state):
+    if n > 1:
+        list.append(state.rows, 1)
+    return len(state.rows)
+
+
+@case("may or may not set `extra`")
+def a_function_sets_an_attribute(n, state):
+    if n > 2:
+        setattr(state, "extra", 1)  # noqa: B010
+    return hasattr(state, "extra")
+
+
+@case("may or may not set the item 'b' of a dict")
+def a_function_sets_an_item(n, state):
+    if n > 2:
+        operator.setitem(state.table, "b", 1)
+    return len(state.table)
+
+
+@case(r"^the code at \S+ fails in a graph \(ZeroDivisionError")
+def a_custom_gradient_fails_after_a_loop(n, state):
+    x = hl.constant(1.0)
+    for _ in hl.range(n):
+        x += 1
+    return hl.custom_gradient(lambda x: (2 * x, lambda dy: dy * (1 / 0)))(x)
 
 
 @case("chooses a variable, which is then changed")
