@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from typing import Any
 
-import rawops
 from rawops import Tensor, errors
 from rawops._runtime import GraphTensor, Operation, dtypes, shortcuts
 from rawops._runtime.graphs import element_dtype, run_prepared
 
+from .._state.handles import value_if_any
 from .bodies import Body
 
 
@@ -90,7 +90,7 @@ class _Lifting:
                 continue
 
             try:
-                value = shortcuts.value_of(handle) if rawops.var_is_initialized_op(handle) else None
+                value = value_if_any(handle)
             except errors.InvalidArgumentError:
                 raise _refusal("an update of anything but a variable", node) from None
             dtype: Any = element_dtype(handle)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rawops import Tensor
+from rawops import Tensor, errors
 from rawops._runtime import PathLike, files, messages, mode
 from rawops._runtime.models import ModelDraft
 
@@ -215,4 +215,7 @@ def save(
     with mode.building(None):
         model = _Model(obj, _signatures(obj, signatures), options or SaveOptions())
         with ModelDraft(export_dir) as draft:
-            model.write(draft)
+            try:
+                model.write(draft)
+            except errors.OpError as error:  # The draft is about to go, and the user never saw it.
+                raise type(error)(error.message.replace(draft, os.fsdecode(export_dir))) from None

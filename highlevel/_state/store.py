@@ -7,7 +7,7 @@ import functools
 import os
 import pickle
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
@@ -28,7 +28,6 @@ from .._checkpoints.object_graph import (
     ObjectGraph,
     Saved,
     children,
-    has_slots,
     is_optimizer,
     tensor_keys,
 )
@@ -36,7 +35,7 @@ from .._checkpoints.saving import by_own_names, restore, variable_from
 from .._graphs.graph import init_scope
 from .._graphs.lifting import lifted
 from .keyed import KeyedVariable
-from .slots import new_state_hooks
+from .store_slots import entries_beside, follow, is_order, own_children
 from .trackable import unwrapped
 from .transactions import checked_timeout, transaction
 from .variable import Variable
@@ -155,7 +154,7 @@ class Store:
             for name in root.keys() - children(root).keys():
                 raise TypeError(f"{name!r} is {root[name]!r:.80}, but only variables can attach")
 
-        graph = ObjectGraph(root, children=_own_children)
+        graph = ObjectGraph(root, children=own_children)
         found = [
             ((*prefix, *path), value)
             for path, value in zip(graph.paths, graph.objects, strict=False)
@@ -167,42 +166,15 @@ class Store:
 
         optimizers = [(p, v) for p, v in found if is_optimizer(v)]
         for path, optimizer in optimizers:
-            named |= self._slots_of(optimizer, path, named)
-            self._check_numbered_slots(optimizer, path, named)
+            named |= entries_beside(self, optimizer, path, named)
 
         self._attach(named)
         for path, optimizer in optimizers:
-            _hook(optimizer, functools.partial(self._attach_new_state, path))
+            follow(optimizer, functools.partial(self._attach_new_state, path))
 
     def _attach_new_state(self, path: tuple[str, ...], optimizer: Any) -> None:
         if not self._is_closed:
             self._attach_inside(optimizer, path)
-
-    def _slots_of(self, optimizer: Any, path: tuple[str, ...], named: Any) -> dict[str, Any]:
-        """Those of TensorFlow 1's optimizers, which no path reaches, go by their variables."""
-        if not has_slots(optimizer):
-            return {}
-
-        slots = {
-            ".".join((*path, slot_name, name)): optimizer.get_slot(variable, slot_name)
-            for name, variable in (dict(self._known) | named).items()
-            for slot_name in optimizer.get_slot_names()
-        }
-        return {name: slot for name, slot in slots.items() if slot is not None}
-
-    def _check_numbered_slots(self, optimizer: Any, path: tuple[str, ...], named: Any) -> None:
-        """With a variable more or fewer, the others would get each other's slots."""
-        if not getattr(optimizer, "_has_all_slots", False):
-            return
-
-        prefix = ".".join((*path, "_variables", ""))
-        stored, wanted = ({n for n in names if n.startswith(prefix)} for names in (self, named))
-        if stored and wanted and stored != wanted:
-            raise ValueError(
-                f"the {len(stored)} slots that the store has under {prefix!r} are not the "
-                f"{len(wanted)} of this optimizer, so they were made for other variables: delete "
-                "them, or attach the optimizer under another name"
-            )
 
     def _attach(self, named: dict[str, Any]) -> None:
         named = {name: each for name, each in named.items() if not self._has(each)}
@@ -272,6 +244,7 @@ class Store:
 
     def _load(self, reader: files.Reader, named: dict[str, Any]) -> dict[str, Any]:
         """Restore the variables that it has, and make one for each other tensor."""
+        named = {name: each for name, each in named.items() if name in reader or not is_order(name)}
         taken = {key for name, variable in named.items() for key in tensor_keys(name, variable)}
         names = [
             name for name in reader.names() if name not in taken and name != files.OBJECT_GRAPH
@@ -344,14 +317,6 @@ def _is_there(variable: Any) -> bool:
     return False
 
 
-def _own_children(value: Any) -> dict[Any, Any]:
-    """What an optimizer trains is named by the model, as a server with no optimizer names it."""
-    found = children(value)
-    if is_optimizer(value):
-        found.pop("_trainable_variables", None)
-    return found
-
-
 def _refuse_keyed(reader: files.Reader, keys: set[str]) -> None:
     """A file lacks a keyed variable's settings, and as plain variables its rows would be lost."""
     suffixes = KeyedVariable._suffixes
@@ -362,11 +327,6 @@ def _refuse_keyed(reader: files.Reader, keys: set[str]) -> None:
                 f"{name!r} in '{reader.path}' is a keyed variable, and a file does not have its "
                 "settings: first attach a KeyedVariable to the store under that name"
             )
-
-
-def _hook(optimizer: Any, attach_new_state: Callable[[Any], None]) -> None:
-    new_state_hooks[optimizer] = attach_new_state
-    ForkingPickler.register(type(optimizer), _with_its_hook)
 
 
 def _sync_if_there(core: StoreCore) -> None:
@@ -404,16 +364,3 @@ def _found_again(kind: type, store: Store, name: str, trainable: bool) -> Any:
     variable = _around(kind, store._core.handle(name), name, trainable)
     store._note(name, variable)
     return variable
-
-
-def _with_its_hook(optimizer: Any) -> Any:
-    """An optimizer may be sent before its first step, and then makes its slots over there."""
-    make, arguments, *rest = optimizer.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
-    return _hooked_again, (make, arguments, new_state_hooks.get(optimizer)), *rest
-
-
-def _hooked_again(make: Callable[..., Any], arguments: tuple[Any, ...], hook: Any) -> Any:
-    optimizer = make(*arguments)
-    if hook:
-        _hook(optimizer, hook)
-    return optimizer

@@ -31,6 +31,7 @@ from . import variable_nodes as nodes
 from . import variable_scatter as scatters
 from . import variable_slices as slices
 from . import variable_updates as updates
+from .handles import value_if_any
 from .variable_cast import cast_for_update
 from .variable_scatter import at_coordinates, of_rows
 
@@ -440,21 +441,17 @@ class Variable(Operand):
         if self._eager is None:
             return head + ">"
         try:
-            value = shortcuts.value_of(self._handle)._text()
-        except errors.FailedPreconditionError:
-            value = "uninitialized"
-        gap = "\n" if "\n" in value else " "
-        return f"{head}:{gap}{value}>"
+            value = value_if_any(self._handle)
+            text = "uninitialized" if value is None else value._text()
+        except errors.FailedPreconditionError as error:
+            text = error.message.removeprefix("ReadVariableOp: ")
+        gap = "\n" if "\n" in text else " "
+        return f"{head}:{gap}{text}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has storage of its own, and keeps any open dimensions."""
         if self._eager is None:
             raise TypeError("a variable in a graph has no value of its own to copy or pickle")
-        try:
-            value = shortcuts.value_of(self._handle)
-        except errors.FailedPreconditionError:
-            value = None
-
         options = {
             "dtype": self._dtype,
             "shape": self._shape,
@@ -462,7 +459,7 @@ class Variable(Operand):
             "trainable": self._trainable,
             "constraint": self._constraint,
         }
-        return _rebuild, (type(self), value, options), self._added_attributes()
+        return _rebuild, (type(self), value_if_any(self._handle), options), self._added_attributes()
 
     def _added_attributes(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """What a subclass or a user has set, in the instance's dictionary and in slots."""

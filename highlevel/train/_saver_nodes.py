@@ -11,6 +11,8 @@ from rawops import Tensor, errors
 from rawops._runtime import GraphTensor, Operation, files, mode, shortcuts
 from rawops._runtime.graphs import session_or_default
 
+from .._state.handles import value_if_any
+
 
 class SaverNodes:
     """Saves and restores by running them."""
@@ -30,7 +32,7 @@ class SaverNodes:
         """Read a checkpoint. The nodes assign one by one, so a failure has to be undone."""
         session = session_or_default(session)
         handles = session.run(_handles_behind(getattr(self._restore, "op", self._restore)))
-        before = _values_of(handles)
+        before = [(handle, value_if_any(handle)) for handle in handles]  # A read copies nothing.
 
         try:
             session.run(self._restore, {self._file_name: os.fsencode(prefix)})
@@ -47,16 +49,6 @@ def _handles_behind(last: Operation) -> list[GraphTensor]:
         found |= fresh
         waiting += fresh
     return [n.outputs[0] for n in found if n.type == "VarHandleOp"]
-
-
-def _values_of(handles: list[Tensor]) -> list[tuple[Tensor, Tensor | None]]:
-    """A read shares the variable's buffer, so this copies nothing."""
-    values: list[tuple[Tensor, Tensor | None]] = []
-    for handle in handles:
-        values.append((handle, None))
-        with contextlib.suppress(errors.FailedPreconditionError):
-            values[-1] = handle, shortcuts.value_of(handle)
-    return values
 
 
 def _put_back(values: list[tuple[Tensor, Tensor | None]]) -> None:

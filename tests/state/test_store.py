@@ -592,3 +592,46 @@ def test_slots_that_were_made_for_other_variables_are_refused(store, names):
         del store[name]
     step(names)
     assert store["adam._iterations"] == 2
+
+
+@pytest.mark.parametrize("wrap", [lambda step: step, hl.function])
+def test_slots_for_another_order_of_variables_are_refused(store, wrap):
+    def step(names):
+        model, optimizer = {name: hl.Variable(0.0) for name in "ab"}, hl.optimizers.Adam()
+        store.attach({"model": model, "adam": optimizer})
+        wrap(lambda: optimizer.apply([1.0, 2.0], [model[name] for name in names]))()
+
+    step("ab")
+    with pytest.raises(ValueError, match="in another order"):
+        step("ba")
+    step("ab")
+    assert store["adam._iterations"] == 2
+
+    del store["adam._variables.order"]  # Slots without it still open.
+    step("ab")
+    assert store["adam._iterations"] == 3 and "adam._variables.order" not in store
+
+
+def test_a_checkpoint_of_the_optimizer_itself_loads_into_its_store(store, tmp_path):
+    state = {"w": hl.Variable(0.0), "adam": hl.optimizers.Adam()}
+    store.attach(state)
+    state["adam"].apply([1.0], [state["w"]])
+    hl.save(tmp_path / "plain", state)
+
+    state["adam"].apply([1.0], [state["w"]])
+    hl.load(tmp_path / "plain", into=store)
+    assert store["adam._iterations"] == 1
+
+
+@pytest.mark.parametrize("problem", ["is closed", "was removed"])
+def test_a_variable_that_its_store_no_longer_gives_says_so(store, tmp_path, problem):
+    model = hl.Module()
+    model.v = store.variable("v", 1.0)
+    store.close() if problem == "is closed" else store.__delitem__("v")
+
+    assert problem in repr(model.v) and store.path in repr(model.v)
+    with pytest.raises(errors.FailedPreconditionError, match=problem):
+        copy.copy(model.v)
+    with pytest.raises(errors.FailedPreconditionError, match=problem) as caught:
+        hl.saved_model.save(model, tmp_path / "model")
+    assert f"'{tmp_path}/model/variables/variables'" in caught.value.message
