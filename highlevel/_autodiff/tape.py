@@ -14,7 +14,7 @@ from rawops._runtime.gradients import TapeCore
 from .. import nest
 from .._graphs.functional import map_fn
 from .._ops.making import zeros
-from .._ops.shapes import ensure_shape
+from .._ops.shapes import concat, ensure_shape
 from .._ops.tensors import IndexedSlices
 from .._state.remote import RemoteTable
 from .._state.trackable import unwrapped
@@ -38,15 +38,10 @@ def _of_table(
     if not parts:
         if UnconnectedGradients(unconnected) is UnconnectedGradients.NONE:
             return None
-        parts = [
-            (
-                zeros([0, *table.shape[1:]], table.dtype),
-                zeros([0], getattr(table, "key_dtype", "int64")),
-            )
-        ]
+        no_keys = zeros([0], getattr(table, "key_dtype", "int64"))
+        parts = [(zeros([0, *table.shape[1:]], table.dtype), no_keys)]
 
-    columns = zip(*parts, strict=True)
-    values, indices = (rawops.concat_v2(c, 0) if len(c) > 1 else c[0] for c in columns)
+    values, indices = (concat(column, 0) for column in zip(*parts, strict=True))
     return IndexedSlices(values, indices, convert(table.shape) if table.shape[0] else None)
 
 

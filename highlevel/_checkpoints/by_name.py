@@ -13,6 +13,7 @@ import rawops
 from rawops import Tensor, TensorShape, errors
 from rawops._runtime import files, mode, shortcuts
 
+from .._ops.shapes import concat
 from .._state.variable import Variable
 from .saving import by_own_names, handles, restore, stored_key
 
@@ -24,6 +25,11 @@ class Part(NamedTuple):
     shape: TensorShape
     axis: int
     start: int
+
+    @property
+    def offsets(self) -> list[int]:
+        """Where it starts along each axis."""
+        return [self.start if axis == self.axis else 0 for axis in range(len(self.shape))]
 
 
 def _unpacked(item: Any) -> Sequence[Any]:
@@ -57,7 +63,7 @@ def joined(entries: Mapping[str, Any], session: Any) -> dict[str, Any]:
 def _whole(name: str, parts: list[Variable], session: Any) -> Tensor:
     values = list(map(shortcuts.value_of, handles(parts, session)))
     with mode.building(None):
-        whole = rawops.concat_v2(values, parts[0]._part.axis) if len(values) > 1 else values[0]
+        whole = concat(values, parts[0]._part.axis)
 
     if whole.shape != parts[0]._part.shape:
         raise ValueError(f"{name!r} can be saved only with all of its parts")
@@ -86,8 +92,7 @@ def values_for(
 
 def part_of(whole: Tensor, part: Part, shape: TensorShape) -> Tensor:
     """The slice of a tensor that belongs to a part of this shape."""
-    begin = [part.start if axis == part.axis else 0 for axis in range(len(shape))]
-    return rawops.slice(whole, begin, shape.as_list())
+    return rawops.slice(whole, part.offsets, shape.as_list())
 
 
 def restore_entries(

@@ -12,6 +12,7 @@ import rawops
 from rawops import Tensor, errors
 from rawops._runtime import convert
 
+from .._ops.shapes import concat
 from .._sparse.tensor import SparseTensor
 from .pipeline import Loader, Pipeline, at_least
 from .structure import Element
@@ -80,9 +81,8 @@ def _stacked_sparse(leaves: Sequence[SparseTensor]) -> SparseTensor:
     shapes = np.asarray(_stacked([leaf.dense_shape for leaf in leaves]))
     indices = [np.insert(leaf.indices.numpy(), 0, row, axis=1) for row, leaf in enumerate(leaves)]
 
-    values = [leaf.values for leaf in leaves]
-    joined = rawops.concat_v2(values, 0) if len(values) > 1 else values[0]
-    return SparseTensor(np.concatenate(indices), joined, [len(leaves), *shapes.max(0).tolist()])
+    values = concat([leaf.values for leaf in leaves], 0)
+    return SparseTensor(np.concatenate(indices), values, [len(leaves), *shapes.max(0).tolist()])
 
 
 def _batches(

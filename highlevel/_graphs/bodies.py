@@ -10,7 +10,7 @@ from typing import Any
 import rawops
 from rawops import Tensor, TensorShape
 from rawops._runtime import GraphTensor, Operation, convert, mode
-from rawops._runtime.graphs import BodyCore, GraphCore, element_dtype
+from rawops._runtime.graphs import BodyCore, GraphCore, element_dtype, op_def
 
 from .. import nest
 from .context import eager_context
@@ -62,20 +62,27 @@ class Body(BodyCore, Graph):
         return parameter
 
 
-def _open_bodies() -> list[Body]:
+def open_bodies() -> list[Body]:
+    """The functions, branches and loops that this thread is building, from the innermost on."""
     graph = mode.current_graph()
     return [body for body in graph._enclosing() if isinstance(body, Body)] if graph else []
 
 
+def call_of(function: GraphCore) -> Any:
+    """The op that runs a finished function, ready for its inputs."""
+    types = [tensor.dtype for tensor in function._results()]
+    return op_def("StatefulPartitionedCall").prepare((types, function, None, None, None))
+
+
 def note_new_variable() -> None:
     """Tell the open bodies that a variable was made in them."""
-    for body in _open_bodies():
+    for body in open_bodies():
         body._has_new_variables = True
 
 
 def note_staging() -> None:
     """Tell the open bodies that Python's control flow has become nodes in them."""
-    for body in _open_bodies():
+    for body in open_bodies():
         body._has_staged = True
 
 

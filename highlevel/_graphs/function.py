@@ -27,7 +27,7 @@ from .stand_ins import IdentityNeeded
 from .tracing import ConcreteFunction, PythonControlFlow, abandon_open_traces, is_abandoned
 
 _ADVICE = "branch with `cond` and loop with `while_loop`"
-_MOST_QUICK_TRACES = 256
+MOST_QUICK_TRACES = 256
 _MANY_SIGNATURES = 5
 _CONSTANTS = frozenset({bool, int, str, type(None)})
 _runs_eagerly = False
@@ -145,7 +145,7 @@ class Function:
 
         is_quick = pointers is not None and len(tensors) == len(pointers)
         is_quick &= self._has_fixed_defaults or len(args) == self._arity
-        if is_quick and len(self._quick_traces) < _MOST_QUICK_TRACES and not arguments.variables:
+        if is_quick and len(self._quick_traces) < MOST_QUICK_TRACES and not arguments.variables:
             self._quick_traces[quick_key] = concrete
         return concrete._run(tensors + [variable._as_handle() for variable in arguments.variables])
 

@@ -11,9 +11,9 @@ from typing import Any
 from rawops import Tensor, errors, zeros_like
 from rawops._runtime import Operation, mode, shortcuts
 from rawops._runtime.gradients import RawGradient, Step, graph_gradients, record_step
-from rawops._runtime.graphs import GraphCore, op_def, run_now
+from rawops._runtime.graphs import GraphCore, run_now
 
-from .bodies import Body
+from .bodies import Body, call_of
 
 Choice = tuple[int, ...]  # The numbers of some inputs, or of some outputs.
 
@@ -22,9 +22,7 @@ class _Runner:
     """Runs a finished function, as machine code if it `compiles`."""
 
     def __init__(self, function: GraphCore, compiles: bool) -> None:
-        types = [tensor.dtype for tensor in function._results()]
-        self.count = len(types)
-        self.call = op_def("StatefulPartitionedCall").prepare((types, function, None, None, None))
+        self.call, self.count = call_of(function), len(function._results())
         self._compiled = None
 
         if compiles:
@@ -92,7 +90,7 @@ class _Pair:
         """A new call of the function, which has the residuals for all targets."""
         graph = Body(None, "forward", keeps_effects=True)
         inputs = [graph._parameter_like(x) for x in self._function._inputs()]
-        node = graph._add(_Runner(self._function, compiles=False).call, "call", inputs)
+        node = graph._add(call_of(self._function), "call", inputs)
         return node, _Backward(node, self._targets, self._sources, self._compiles)
 
     def _backward_for(self, targets: Choice) -> _Backward:

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import GraphTensor, Operand, dtypes, mode, twofold
-from rawops._runtime.graphs import GraphCore, op_def, retain, run_now, run_prepared, user_line
+from rawops._runtime.graphs import GraphCore, retain, run_now, run_prepared, user_line
 from rawops._runtime.objects import expiring
 
 from .. import nest
 from . import input_signature
 from .arguments import Arguments, conformed, tensor_count
-from .bodies import Body, Layout, UsedVariables
+from .bodies import Body, Layout, UsedVariables, call_of, open_bodies
 from .stand_ins import IdentityNeeded, StandIn, stand_in
 
 if TYPE_CHECKING:
@@ -67,8 +67,7 @@ class Trace(Body):
         return self._assets[id(path)][0]
 
     def _on_python_control_flow(self, use: str) -> None:
-        current = mode.current_graph()
-        if current is not None and self in current._enclosing():
+        if self in open_bodies():
             self._abandon(PythonControlFlow(use))
 
     def _abandon(self, reason: PythonControlFlow) -> NoReturn:
@@ -98,17 +97,14 @@ class Trace(Body):
 
 def abandon_open_traces(reason: PythonControlFlow) -> None:
     """If this thread is tracing, end that."""
-    current = mode.current_graph()
-    for graph in current._enclosing() if current else ():
+    for graph in open_bodies():
         if isinstance(graph, Trace):
             graph._abandon(reason)
 
 
 def is_abandoned() -> bool:
     """Whether this thread is in a trace that has been ended."""
-    current = mode.current_graph()
-    graphs = current._enclosing() if current else ()
-    return any(isinstance(graph, Trace) and graph._ended_by for graph in graphs)
+    return any(isinstance(graph, Trace) and graph._ended_by for graph in open_bodies())
 
 
 class ConcreteFunction:
@@ -180,8 +176,7 @@ class ConcreteFunction:
         graph._finish()
         graph._arguments.clear()
         graph._lifted.clear()
-        types = [tensor.dtype for tensor in self.outputs]
-        self._call = op_def("StatefulPartitionedCall").prepare((types, graph, None, None, None))
+        self._call = call_of(graph)
         self._captured_pointers = [tensor._eager for tensor in self.captured_inputs]
         self._bind: Callable[[tuple[Any, ...], dict[str, Any]], list[Tensor]] | None = None
 

@@ -13,16 +13,16 @@ from .._graphs.context import GraphKeys
 from .._graphs.graph import get_default_graph
 from ..train._saver import Saver
 from .asset import AssetFiles
-from .constants import ASSETS_KEY
+from .constants import ASSETS_KEY, PREDICT_METHOD_NAME
 from .meta_graph import meta_graph_of, write_model
-from .tensor_infos import tensor_info
+from .tensor_infos import NOT_SIGNATURES, tensor_info
 
 _MAIN_OP, _LEGACY_INIT_OP = "saved_model_main_op", "legacy_init_op"
 
 
 def _check_signatures(signatures: Mapping[str, Any]) -> None:
     for key, signature in signatures.items():
-        if key in ("__saved_model_init_op", "__saved_model_train_op"):
+        if key in NOT_SIGNATURES:
             raise KeyError(f"a signature cannot have the key {key!r}")
 
         for name, info in [*signature.inputs.items(), *signature.outputs.items()]:
@@ -140,7 +140,7 @@ def simple_save(
     signature = messages.SignatureDef(
         inputs={key: tensor_info(tensor) for key, tensor in inputs.items()},
         outputs={key: tensor_info(tensor) for key, tensor in outputs.items()},
-        method_name="tensorflow/serving/predict",
+        method_name=PREDICT_METHOD_NAME,
     )
     assets = session.graph.get_collection(GraphKeys.ASSET_FILEPATHS)
 

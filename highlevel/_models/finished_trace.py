@@ -12,10 +12,10 @@ import numpy as np
 
 from rawops import Tensor, TensorSpec, errors
 from rawops._runtime import EagerTensor, convert, mode, twofold
-from rawops._runtime.graphs import op_def
 from rawops._runtime.tensors import packed_form
 
 from .. import nest
+from .._graphs.bodies import call_of
 from .._graphs.tracing import ConcreteFunction
 from . import matching
 from .structures import Lacking
@@ -93,8 +93,7 @@ class FinishedTrace(ConcreteFunction):
     @cached_property
     def _call(self) -> Any:
         self._pack  # noqa: B018  Results that cannot be given are refused before any update.
-        types = [tensor.dtype for tensor in self.outputs]
-        return op_def("StatefulPartitionedCall").prepare((types, self.graph, None, None, None))
+        return call_of(self.graph)
 
     @cached_property
     def _captured_pointers(self) -> list[Any]:  # type: ignore[override]

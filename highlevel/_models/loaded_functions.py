@@ -14,14 +14,12 @@ from rawops._runtime.graphs import FunctionView, GraphCore
 from rawops._runtime.models import Model
 
 from .. import nest
-from .._graphs.function import Function
+from .._graphs.function import MOST_QUICK_TRACES, Function
 from .._graphs.graph import Graph
 from .._state.variable import Variable
 from . import matching
 from .finished_trace import FinishedTrace
 from .structures import Lacking, decode
-
-_MOST_QUICK_TRACES = 256
 
 
 class Library:
@@ -162,7 +160,7 @@ class LoadedFunction(Function):
         """A call needs no trace of its own, whatever its shapes are."""
         trace, tensors = self.python_function.choose(args, kwargs)
         passed = list(map(operator.attrgetter("_eager"), tensors))
-        if pointers == passed and len(self._quick_traces) < _MOST_QUICK_TRACES:
+        if pointers == passed and len(self._quick_traces) < MOST_QUICK_TRACES:
             self._quick_traces[quick_key] = trace
         return trace._run(tensors)
 

@@ -19,10 +19,10 @@ from .graph_collections import restore_collections
 from .loaded_objects import LoadedObject, revived
 from .pruning import LiveGraph, PrunedFunction, pruned
 from .saved_gradients import attach_gradients
+from .tensor_infos import NOT_SIGNATURES
 
 Tags = Iterable[str] | str | None
 
-_NOT_SIGNATURES = ("__saved_model_init_op", "__saved_model_train_op")
 _MOST_TRIES = 100
 
 
@@ -90,7 +90,7 @@ def _from_graph(model: Model, variable_class: type[Variable]) -> tuple[Any, Any]
     signatures = {
         key: PrunedFunction(live, key, (), signature.inputs, dict(signature.outputs))
         for key, signature in sorted(meta_graph.signature_def.items())
-        if key not in _NOT_SIGNATURES
+        if key not in NOT_SIGNATURES
     }
     vars(root).update(
         signatures=types.MappingProxyType(signatures), variables=live.variables.copy()

@@ -65,14 +65,10 @@ def write_model(folder: str, meta_graphs: Iterable[Any], as_text: bool = False) 
     return path
 
 
-def _offsets(variable: Variable) -> list[int]:
-    part = variable._part
-    return [part.start if axis == part.axis else 0 for axis in range(len(part.shape))]
-
-
 def _slice_text(variable: Variable) -> str:
-    extents = (f"{start},{n}" for start, n in zip(_offsets(variable), variable.shape, strict=True))
-    return " ".join([*map(str, variable._part.shape), ":".join(extents)])
+    part = variable._part
+    extents = (f"{start},{n}" for start, n in zip(part.offsets, variable.shape, strict=True))
+    return " ".join([*map(str, part.shape), ":".join(extents)])
 
 
 def saver_def_for(
@@ -152,7 +148,7 @@ class Additions:
             described.save_slice_info_def = {
                 "full_name": part.name,
                 "full_shape": part.shape.as_list(),
-                "var_offset": _offsets(variable),
+                "var_offset": part.offsets,
                 "var_shape": variable.shape.as_list(),
             }
         return described

@@ -13,6 +13,7 @@ from rawops._runtime import dtypes, messages, mode
 from rawops._runtime.graphs import GraphCore, op_def
 
 from .. import nest
+from .._graphs.bodies import call_of
 from .._graphs.function import Function, function
 from .._graphs.input_signature import UnknownArgument, VariableSpec
 from .._graphs.stand_ins import stand_in
@@ -34,9 +35,7 @@ def is_polymorphic(value: Any) -> bool:
 def call(trace: Any, inputs: Sequence[Tensor]) -> Any:
     """Add a node that calls a trace. `inputs` stand for its arguments and then its captures."""
     graph: Any = mode.current_graph()
-    types = [result.dtype for result in trace.graph._results()]
-    prepared = op_def("StatefulPartitionedCall").prepare((types, trace.graph, None, None, None))
-    return graph._add(prepared, "StatefulPartitionedCall", inputs)
+    return graph._add(call_of(trace.graph), "StatefulPartitionedCall", inputs)
 
 
 # ---- Traces ----

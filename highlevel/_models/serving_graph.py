@@ -14,12 +14,11 @@ from .._graphs.graph import Graph, control_dependencies, group, placeholder
 from .._state.slots import plain_name
 from .._state.variable import Variable
 from .asset import Asset, AssetFiles
+from .constants import PREDICT_METHOD_NAME
 from .saved_functions import call, tensor_specs
 from .saved_objects import SavedObjects, is_resource
 from .saver_nodes import Stored, add_saver
-from .tensor_infos import tensor_info
-
-_INIT_OP = "__saved_model_init_op"
+from .tensor_infos import INIT_OP, tensor_info
 
 
 def node_name(text: str) -> str:
@@ -106,7 +105,7 @@ class ServingGraph:
         self._meta_graph.signature_def[key] = messages.SignatureDef(
             inputs={name: tensor_info(tensor) for name, tensor in inputs.items()},
             outputs={name: tensor_info(tensor) for name, tensor in outputs.items()},
-            method_name="tensorflow/serving/predict",
+            method_name=PREDICT_METHOD_NAME,
         )
 
     def _add_initializer(self, resources: list[Any]) -> None:
@@ -115,7 +114,7 @@ class ServingGraph:
             done = group([call(trace, self._captures(trace)) for trace in traces], name="NoOp")
 
         info = {"name": done.name, "tensor_shape": {"unknown_rank": True}}
-        self._meta_graph.signature_def[_INIT_OP] = {"outputs": {_INIT_OP: info}}
+        self._meta_graph.signature_def[INIT_OP] = {"outputs": {INIT_OP: info}}
 
     def _add_saver(self, object_graph: Tensor) -> None:
         def handle(value: Any) -> Tensor:

@@ -11,6 +11,10 @@ from .._sparse.tensor import SparseTensor, SparseTensorSpec, shaped
 from .._state.variable import Variable
 from .structures import decode, shape_of, shape_proto
 
+# The keys under which TensorFlow lists ops among the signatures.
+INIT_OP = "__saved_model_init_op"
+NOT_SIGNATURES = (INIT_OP, "__saved_model_train_op")
+
 
 def tensor_info(tensor: Any) -> Any:
     """The message for a tensor, a sparse tensor or a variable of a graph."""

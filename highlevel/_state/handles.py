@@ -6,10 +6,10 @@ import contextlib
 
 import rawops
 from rawops import Tensor, errors
-from rawops._runtime import mode, shortcuts
+from rawops._runtime import EagerTensor, mode, shortcuts
 
 
-def value_if_any(handle: Tensor) -> Tensor | None:
+def value_if_any(handle: Tensor) -> EagerTensor | None:
     """The value, or None if it is uninitialized. One that a store no longer gives is an error."""
     try:
         return shortcuts.value_of(handle)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -28,11 +27,14 @@ from .._graphs.graph import init_scope, scoped_name
 from .._ops.tensors import IndexedSlices
 from . import keyed_steps
 from .keyed_starts import start_of
-from .resources import SavedResource
+from .resources import SavedResource, free_name
 from .row_tables import RowTable
 from .variable import _serials
 from .variable_cast import cast_for_update
 from .variable_scatter import indices_and_values
+
+# The tensors that `KeyedExport` gives.
+_SAVED = "keys key_ends values ages slots slot_ids slot_fills counts format"
 
 
 def checked_keys(keys: TensorLike, key_dtype: DType) -> Tensor:
@@ -88,20 +90,7 @@ class KeyedVariable(RowTable, SavedResource):
     """
 
     _attribute = "keyed_variable"
-    _suffixes = tuple(
-        f"-{end}"
-        for end in [
-            "keys",
-            "key_ends",
-            "values",
-            "ages",
-            "slots",
-            "slot_ids",
-            "slot_fills",
-            "counts",
-            "format",
-        ]
-    )
+    _suffixes = tuple(f"-{name}" for name in _SAVED.split())
 
     def __init__(
         self,
@@ -252,8 +241,7 @@ class KeyedVariable(RowTable, SavedResource):
     def _new_slot(self, name: str, fill: float, others: Sequence[Any]) -> keyed_steps.KeyedSlot:
         # The name is all that tells slots apart, so a new optimizer finds those that were restored.
         taken = {other._label for other in others if getattr(other, "_table", None) is self}
-        names = (f"{name}_{number}" if number else name for number in itertools.count())
-        return keyed_steps.KeyedSlot(self, next(n for n in names if n not in taken), fill)
+        return keyed_steps.KeyedSlot(self, free_name(name, taken), fill)
 
     def _step(self, optimizer: Any, gradient: Any, rate: Tensor) -> Any:
         return keyed_steps.step_with(optimizer, self, gradient, rate)

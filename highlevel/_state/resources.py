@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import rawops
@@ -12,6 +12,12 @@ from rawops import DType, Tensor
 from .._graphs.context import GraphKeys
 from .._graphs.graph import init_scope
 from .trackable import Trackable
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The first of `name`, `name_1`, `name_2` and so on that is not taken."""
+    names = (f"{name}_{number}" if number else name for number in itertools.count())
+    return next(each for each in names if each not in taken)
 
 
 class Resource(Trackable):
@@ -81,7 +87,5 @@ class SavedResource(Resource):
             return
 
         others = self._handle.graph.get_collection_ref(GraphKeys.SAVEABLE_OBJECTS)
-        taken = {other.name for other in others}
-        names = (f"{self._name}_{number}" if number else self._name for number in itertools.count())
-        self._name = next(name for name in names if name not in taken)
+        self._name = free_name(self._name, {other.name for other in others})
         others.append(self)

@@ -80,11 +80,9 @@ def _order_of_slots(
 def _checksum(store: Store, optimizer: Any, named: Mapping[str, Any]) -> int | None:
     """Of the names that the trained variables have in the store, or None if one has none."""
     arriving = {id(variable): name for name, variable in named.items()}
-    names = [
-        variable._stored[1] if store._has(variable) else arriving.get(id(variable))
-        for variable in map(unwrapped, getattr(optimizer, "_trainable_variables", ()))
-        if isinstance(variable, Variable)  # A keyed variable holds its own slots.
-    ]
+    trained = map(unwrapped, getattr(optimizer, "_trainable_variables", ()))
+    plain: list[Any] = [v for v in trained if isinstance(v, Variable)]  # Keyed ones hold theirs.
+    names: list[Any] = [v._stored[1] if store._has(v) else arriving.get(id(v)) for v in plain]
     return zlib.crc32("\0".join(names).encode()) if names and None not in names else None
 
 

@@ -39,14 +39,11 @@ def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str
     pairs = []
 
     for key, variable in graph.variables.items():
-        names = (
-            key,
-            paths.get(id(variable), key),
-            stored_key(reader, plain_name(variable), variable),
-        )
-        pairs += [(name, variable) for name in names if tensor_keys(name, variable)[0] in reader][
-            :1
-        ]
+        own_name = stored_key(reader, plain_name(variable), variable)
+        for name in (key, paths.get(id(variable), key), own_name):
+            if tensor_keys(name, variable)[0] in reader:
+                pairs.append((name, variable))
+                break
 
     if not pairs:
         raise errors.NotFoundError(
@@ -54,6 +51,11 @@ def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str
             "of a variable here: use `load(path, into=...)` with a dict that names each"
         )
     return pairs
+
+
+def _is_function(value: Any) -> bool:
+    """A checkpoint leaves one out, but a SavedModel of the same object keeps it."""
+    return hasattr(value, "get_concrete_function") or hasattr(value, "captured_inputs")
 
 
 class Checkpoint(Trackable):
@@ -69,10 +71,7 @@ class Checkpoint(Trackable):
         followed = children(given)
 
         for name, value in sorted(given.items()):
-            is_for_a_model = hasattr(value, "get_concrete_function") or hasattr(
-                value, "captured_inputs"
-            )
-            if name not in followed and not is_for_a_model:
+            if name not in followed and not _is_function(value):
                 raise ValueError(
                     f"{name} must be a variable, a Module, an optimizer, a container of these or "
                     f"a `function`, but it is {value!r:.80}"

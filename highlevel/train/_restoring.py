@@ -175,9 +175,8 @@ class RestoreStatus:
         self.assert_existing_objects_matched()
         assert self._restoration is not None
 
-        used = {key for pair in self._matched() for key in tensor_keys(*pair)} | {
-            files.OBJECT_GRAPH
-        }
+        used = {key for pair in self._matched() for key in tensor_keys(*pair)}
+        used.add(files.OBJECT_GRAPH)
         if keys := [key for key in self._restoration.reader.names() if key not in used]:
             raise AssertionError(f"no variable has taken the checkpoint's {_some(keys)}")
         return self

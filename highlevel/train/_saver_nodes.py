@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import rawops
@@ -51,7 +52,7 @@ def _handles_behind(last: Operation) -> list[GraphTensor]:
     return [n.outputs[0] for n in found if n.type == "VarHandleOp"]
 
 
-def _put_back(values: list[tuple[Tensor, Tensor | None]]) -> None:
+def _put_back(values: Sequence[tuple[Tensor, Tensor | None]]) -> None:
     with mode.building(None):
         for handle, value in values:
             if value is None:
