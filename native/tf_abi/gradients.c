@@ -19,8 +19,7 @@ static ro_status choose_prefix(problem *asked, const char *prefix) {
     return tf_replace_text(&asked->prefix, prefix);
 }
 
-/* A function's body is what gets differentiated, which would pass over one given as its gradient.
- */
+/* Differentiating a function's body would pass over a function given as its gradient. */
 static ro_status check_no_function(const ro_node *node) {
     ro_call *call = ro_node_call(node);
     TF_TRY(tf_made(call));

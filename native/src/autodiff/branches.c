@@ -111,9 +111,7 @@ static ro_status add_call(ro_graph *graph, ro_graph *function, ro_call *call, ro
         RO_TRY(ro_graph_capture_all(graph, &captured, 1, inputs));
     }
 
-    RO_TRY(call ? ro_call_set_list(call, "Tout") : ro_failure());
-    for (int32_t i = 0; i < function->results.count; i++)
-        RO_TRY(ro_call_set_int(call, "Tout", function->results.items[i]->dtype));
+    RO_TRY(call ? ro_call_set_dtypes(call, "Tout", &function->results) : ro_failure());
     RO_TRY(ro_function_finish(function));
     RO_TRY(ro_call_set_function(call, "f", function));
 

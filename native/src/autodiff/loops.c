@@ -139,8 +139,7 @@ static bool has_slices(const ro_backward *g, const ro_tensor *sum, int32_t depth
            (has_slices(g, terms[0], depth - 1) || has_slices(g, terms[1], depth - 1));
 }
 
-/* The gradient of `x[i]` is added to that part of the total alone, or the loop would be quadratic.
- */
+/* The gradient of `x[i]` is added to that part of the total alone, to keep the loop linear. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static ro_tensor *added(ro_backward *g, ro_tensor *total, ro_tensor *term) {
     enum { MOST_DEPTH = 12 };

@@ -97,10 +97,7 @@ static ro_status prepare_choice(ro_graph *graph, const choice *kind, ro_tensor *
     *call = ro_call_new(is_stateful ? kind->stateful_op : kind->stateless_op);
     for (int32_t i = 0; i < count; i++)
         RO_TRY(set_function(*call, kind->attrs[i > 0], branches[i]));
-    RO_TRY(ro_call_set_list(*call, "Tout"));
-    for (int32_t i = 0; i < branches[0]->results.count; i++)
-        RO_TRY(ro_call_set_int(*call, "Tout", branches[0]->results.items[i]->dtype));
-    return RO_OK;
+    return ro_call_set_dtypes(*call, "Tout", &branches[0]->results);
 }
 
 static ro_status prepare_while(ro_graph *graph, ro_graph *condition, ro_graph *body,

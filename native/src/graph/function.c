@@ -1,4 +1,4 @@
-/* Building functions: parameters, captures and results. */
+/* Building functions: parameters, captures and results, and the calls that name them. */
 #include "core/memory.h"
 #include "graph/graph.h"
 
@@ -49,8 +49,7 @@ ro_graph *ro_function_new(ro_graph *outer, const char *name, int32_t keeps_effec
 
     int32_t level = steps_out(outer, NULL);
     if (level > RO_MAX_NESTING) {
-        ro_error_format(RO_INVALID_ARGUMENT, "functions, branches and loops nest at most %d deep",
-                        RO_MAX_NESTING);
+        ro_refuse_nesting();
         return NULL;
     }
 
@@ -111,7 +110,7 @@ ro_tensor *ro_function_add_parameter(ro_graph *function, const char *name, ro_dt
     return parameter;
 }
 
-static ro_tensor *add_constant(ro_graph *graph, ro_tensor *value) {
+ro_tensor *ro_graph_add_constant(ro_graph *graph, ro_tensor *value) {
     ro_call *call = ro_call_new("Const");
     ro_node *node = NULL;
 
@@ -124,13 +123,11 @@ static ro_tensor *add_constant(ro_graph *graph, ro_tensor *value) {
 
 /* A copy of what is known of a tensor, since two graphs cannot be locked at once. */
 static ro_status describe(const ro_tensor *tensor, ro_symbol *copy) {
-    const ro_symbol *symbol = ro_as_symbol(tensor);
-    if (!symbol)
+    if (!ro_as_symbol(tensor))
         return ro_symbol_copy_shapes(copy, tensor);
 
     ro_lock(&ro_graph_of(tensor)->mutex);
-    ro_status status = ro_symbol_copy_shapes(copy, tensor);
-    ro_symbol_set_known(copy, symbol->known, !tensor->data);
+    ro_status status = ro_symbol_copy(copy, tensor);
     ro_unlock(&ro_graph_of(tensor)->mutex);
     return status;
 }
@@ -148,7 +145,7 @@ static ro_tensor *capture_locked(ro_graph *graph, ro_tensor *tensor, const ro_sy
         is_symbol ||
         (graph->name && ro_dtype_in(tensor->dtype, RO_FLOATS | 1 << RO_RESOURCE | 1 << RO_VARIANT));
     ro_tensor *inner = is_passed ? add_parameter(graph, "captured", tensor->dtype, RO_ANY_SHAPE)
-                                 : add_constant(graph, tensor);
+                                 : ro_graph_add_constant(graph, tensor);
     if (!inner)
         return NULL;
 
@@ -156,11 +153,9 @@ static ro_tensor *capture_locked(ro_graph *graph, ro_tensor *tensor, const ro_sy
     node->captured = ro_ref(tensor);
     ro_table_put(&graph->by_captured, &node->captured, sizeof node->captured, node);
 
-    if (ro_symbol_copy_shapes(ro_as_symbol(inner), &known->tensor))
-        return NULL;
-    if (is_symbol)
-        ro_symbol_set_known(ro_as_symbol(inner), known->known, !known->tensor.data);
-    return inner;
+    ro_status status = is_symbol ? ro_symbol_copy(ro_as_symbol(inner), &known->tensor)
+                                 : ro_symbol_copy_shapes(ro_as_symbol(inner), &known->tensor);
+    return status == RO_OK ? inner : NULL;
 }
 
 static ro_status refuse_foreign(const ro_tensor *tensor) {
@@ -271,6 +266,8 @@ ro_status ro_function_finish(ro_graph *function) {
     return status;
 }
 
+/* ---- Calls ---------------------------------------------------------------------------------- */
+
 ro_status ro_call_set_function(ro_call *call, const char *attr, ro_graph *function) {
     RO_TRY(ro_expect_function(function));
     if (!atomic_load(&function->finished))
@@ -281,4 +278,25 @@ ro_status ro_call_set_function(ro_call *call, const char *attr, ro_graph *functi
 ro_graph *ro_call_get_function(const ro_call *call, const char *attr, int32_t item) {
     ro_attr found;
     return ro_call_get(call, attr, RO_ATTR_FUNCTION, item, &found) ? NULL : ro_ref(found.object);
+}
+
+ro_status ro_call_set_dtypes(ro_call *call, const char *attr, const ro_tensors *tensors) {
+    RO_TRY(ro_call_set_list(call, attr));
+    for (int32_t i = 0; i < tensors->count; i++)
+        RO_TRY(ro_call_set_int(call, attr, tensors->items[i]->dtype));
+    return RO_OK;
+}
+
+ro_call *ro_call_of_function(ro_graph *function) {
+    if (!function)
+        return NULL;
+
+    ro_call *call =
+        ro_call_new(function->is_stateful ? "StatefulPartitionedCall" : "PartitionedCall");
+    if (call && !ro_call_set_function(call, "f", function) &&
+        !ro_call_set_dtypes(call, "Tout", &function->results))
+        return call;
+
+    ro_unref(call);
+    return NULL;
 }

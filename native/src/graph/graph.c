@@ -211,7 +211,7 @@ static ro_status note_functions(const ro_node *node) {
 
     for (int32_t i = 0; (function = ro_function_in(node->call, i)); i++) {
         if (function->depth >= RO_MAX_NESTING)
-            return ro_invalid("functions, branches and loops nest at most %d deep", RO_MAX_NESTING);
+            return ro_refuse_nesting();
         graph->depth = (int32_t)ro_max(graph->depth, function->depth + 1);
         is_stateful |= function->is_stateful;
     }
@@ -287,6 +287,15 @@ ro_node *ro_graph_add(ro_graph *graph, const ro_call *call, const char *name,
         ro_unlock(&graph->mutex);
     }
     ro_free(own.items);
+    return node;
+}
+
+ro_node *ro_graph_add_op(ro_graph *graph, const char *op_name, const char *name,
+                         ro_tensor *const *inputs, int32_t num_inputs) {
+    ro_call *call = ro_call_new(op_name);
+    ro_node *node = call ? ro_graph_add(graph, call, name, inputs, num_inputs) : NULL;
+
+    ro_unref(call);
     return node;
 }
 

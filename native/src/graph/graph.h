@@ -68,8 +68,8 @@ struct ro_graph {
     struct ro_mirror *mirror; /* While it is built as the gradient of another. */
     bool keeps_effects, is_stateful;
     atomic_bool finished;
-    _Atomic(void *)
-        programs; /* A counted object, in which whoever runs the function keeps plans. */
+    /* A counted object, in which whoever runs the function keeps plans. */
+    _Atomic(void *) programs;
 };
 
 /* Lets a function use the tensors of another that runs at some earlier time. */
@@ -97,12 +97,23 @@ ro_status ro_expect_any_tensor(const void *handle, const char *name);
 
 ro_status ro_expect_function(const ro_graph *function);
 
+static inline ro_status ro_refuse_nesting(void) {
+    return ro_invalid("functions, branches and loops nest at most %d deep", RO_MAX_NESTING);
+}
+
 /* Locks a graph that may still change. */
 ro_status ro_graph_open(ro_graph *graph);
 
 /* ro_graph_add in an open graph, for inputs that are its own. */
 ro_node *ro_graph_add_locked(ro_graph *graph, const ro_call *call, const char *name,
                              ro_tensor *const *inputs, int32_t num_inputs);
+
+/* The output of a new Const in an open graph. */
+ro_tensor *ro_graph_add_constant(ro_graph *graph, ro_tensor *value);
+
+/* ro_graph_add for an op whose attrs are all inferred or left at their defaults. */
+ro_node *ro_graph_add_op(ro_graph *graph, const char *op_name, const char *name,
+                         ro_tensor *const *inputs, int32_t num_inputs);
 
 /* Takes back the nodes after the first `count`, which were added since the graph was opened. */
 void ro_graph_truncate(ro_graph *graph, int32_t count);
@@ -140,10 +151,19 @@ ro_status ro_infer(ro_node *node);
 /* Makes a symbol know what `source`, a tensor of either kind, says of shapes. */
 ro_status ro_symbol_copy_shapes(ro_symbol *symbol, const ro_tensor *source);
 
+/* The same for a source that is a symbol, together with what is known of its elements. */
+ro_status ro_symbol_copy(ro_symbol *symbol, const ro_tensor *source);
+
 /* Adds the node's name and origin to the recorded failure. */
 ro_status ro_blame(const ro_node *node);
 
 bool ro_has_effects(const ro_node *node);
+
+/* A call of a finished function. NULL is the failure to find one. */
+ro_call *ro_call_of_function(ro_graph *function);
+
+/* Sets a list attr to the dtypes of the tensors. */
+ro_status ro_call_set_dtypes(ro_call *call, const char *attr, const ro_tensors *tensors);
 
 /* Function number `index` among a call's attrs, borrowed, or NULL past the last. */
 ro_graph *ro_function_in(const ro_call *call, int32_t index);

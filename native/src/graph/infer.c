@@ -191,3 +191,9 @@ ro_status ro_symbol_copy_shapes(ro_symbol *symbol, const ro_tensor *source) {
         return ro_symbol_set_element(symbol, other->element_dtype, other->element_shape);
     return ro_symbol_set_element(symbol, ro_tensor_element_dtype(source), RO_ANY_SHAPE);
 }
+
+ro_status ro_symbol_copy(ro_symbol *symbol, const ro_tensor *source) {
+    RO_TRY(ro_symbol_copy_shapes(symbol, source));
+    ro_symbol_set_known(symbol, ro_as_symbol(source)->known, !source->data);
+    return RO_OK;
+}

@@ -7,8 +7,7 @@ static ro_status copy_output(ro_node *node, const ro_tensor *original) {
 
     ro_tensor *edge = node->outputs.items[node->outputs.count - 1];
     ro_edge_of(edge)->kept_in = ro_edge_of(original)->kept_in;
-    ro_symbol_set_known(ro_as_symbol(edge), ro_as_symbol(original)->known, !original->data);
-    return ro_symbol_copy_shapes(ro_as_symbol(edge), original);
+    return ro_symbol_copy(ro_as_symbol(edge), original);
 }
 
 static ro_status copy_node(ro_graph *copy, const ro_node *original) {

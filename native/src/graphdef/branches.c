@@ -49,8 +49,7 @@ static ro_guard *extend(ro_importer *self, ro_guard *rest, ro_tensor *predicate,
         return guard;
 
     if (size_of(rest) >= RO_MAX_NESTING)
-        ro_emit_check(&self->g, ro_invalid("functions, branches and loops nest at most %d deep",
-                                           RO_MAX_NESTING));
+        ro_emit_check(&self->g, ro_refuse_nesting());
     else if (ro_table_reserve(guards, 1) || !(guard = ro_alloc(sizeof *guard)))
         ro_emit_check(&self->g, ro_failure());
     if (!guard)
@@ -81,8 +80,7 @@ static ro_guard *shared(ro_importer *self, ro_guard *a, const ro_guard *b, condi
     return rest;
 }
 
-/* Whether a guard holds, in the scope's own graph. A dead predicate is a dummy, which is harmless.
- */
+/* Whether a guard holds, in the scope's own graph. A dead predicate is a harmless dummy. */
 static ro_tensor *emit_holds(ro_importer *self, ro_guard *guard) {
     ro_backward *g = &self->g;
 
@@ -253,16 +251,12 @@ static ro_graph *emit_dummies(ro_importer *self, const ro_tensors *results) {
     return function;
 }
 
-/* Gives an item a node outside its branch. Dummies do not count for what is known of its outputs.
- */
+/* Gives an item a node outside its branch. What is known of its outputs ignores the dummies. */
 static void bring_out(ro_importer *self, ro_item *item, ro_tensor *const *values) {
     const ro_tensors *inside = &item->node->outputs;
 
-    for (int32_t i = 0; i < inside->count; i++) {
-        ro_symbol *symbol = ro_as_symbol(values[i]);
-        ro_emit_check(&self->g, ro_symbol_copy_shapes(symbol, inside->items[i]));
-        ro_symbol_set_known(symbol, ro_as_symbol(inside->items[i])->known, !inside->items[i]->data);
-    }
+    for (int32_t i = 0; i < inside->count; i++)
+        ro_emit_check(&self->g, ro_symbol_copy(ro_as_symbol(values[i]), inside->items[i]));
 
     self->item = item;
     if (inside->count > 0)

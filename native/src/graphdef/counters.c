@@ -3,7 +3,7 @@
  * and a limit on them. So a loop that lacks those gets them on export. Our runs prune them again.
  */
 #include "core/memory.h"
-#include "graphdef/messages.h"
+#include "graphdef/export.h"
 
 enum { COUNTER, LIMIT, NUM_ADDED };
 
@@ -56,10 +56,8 @@ static ro_tensor *add_int(ro_graph *graph, int32_t number) {
 static ro_tensor *add_one_to(ro_tensor *counter) {
     ro_graph *graph = ro_graph_of(counter);
     ro_tensor *inputs[] = {counter, add_int(graph, 1)};
-    ro_call *call = inputs[1] ? ro_call_new("AddV2") : NULL;
-    ro_node *node = call ? ro_graph_add(graph, call, "next_count", inputs, 2) : NULL;
+    ro_node *node = inputs[1] ? ro_graph_add_op(graph, "AddV2", "next_count", inputs, 2) : NULL;
 
-    ro_unref(call);
     return node ? node->outputs.items[0] : NULL;
 }
 
@@ -122,10 +120,7 @@ ro_status ro_add_counter(ro_node *loop, ro_table *made) {
 
     RO_TRY(ro_call_set_function(loop->call, "cond", new_condition));
     RO_TRY(ro_call_set_function(loop->call, "body", new_body));
-    RO_TRY(ro_call_set_list(loop->call, "T"));
-    for (int32_t i = 0; i < loop->inputs.count; i++)
-        RO_TRY(ro_call_set_int(loop->call, "T", loop->inputs.items[i]->dtype));
-    return RO_OK;
+    return ro_call_set_dtypes(loop->call, "T", &loop->inputs);
 }
 
 void ro_forget_counters(ro_table *made) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
-#include "graphdef/messages.h"
+#include "graphdef/export.h"
 #include "run/program.h"
 
 /* The version of the format in TensorFlow 2.22. */

@@ -14,9 +14,7 @@ static bool learn(ro_tensor *handle, ro_dtype dtype) {
 }
 
 static const ro_graph *body_of(const ro_node *node, int32_t which) {
-    const ro_op *op = node->call->op;
-    bool exists = ro_control_of(op) && which < ro_count_bodies(op, node->call->attrs);
-    const ro_graph *body = exists ? ro_body_at(op, node->call->attrs, which) : NULL;
+    const ro_graph *body = ro_control_of(node->call->op) ? ro_function_in(node->call, which) : NULL;
     return body && body->parameters.count <= node->inputs.count ? body : NULL;
 }
 

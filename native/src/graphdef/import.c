@@ -69,10 +69,7 @@ static ro_node *stand_in(graph_import *self, mapping *entry, void *replacement) 
 
     if (check_node(self, entry->control = replacement, "the replacement of a control input"))
         return NULL;
-    ro_call *call = ro_call_new("NoOp");
-    ro_node *node = call ? ro_graph_add(draft, call, NULL, NULL, 0) : NULL;
-    ro_unref(call);
-    return node;
+    return ro_graph_add_op(draft, "NoOp", NULL, NULL, 0);
 }
 
 static ro_status add_mapping(graph_import *self, const char *name, void *replacement) {
@@ -199,8 +196,7 @@ static ro_status copy_node(graph_import *self, const ro_node *node) {
         const ro_tensor *original = node->outputs.items[i];
         ro_edge *edge = ro_edge_of(copy->outputs.items[i]);
 
-        RO_TRY(ro_symbol_copy_shapes(&edge->symbol, original));
-        ro_symbol_set_known(&edge->symbol, ro_as_symbol(original)->known, !original->data);
+        RO_TRY(ro_symbol_copy(&edge->symbol, original));
         edge->is_unfeedable = ro_edge_of(original)->is_unfeedable;
     }
     RO_TRY(name_variable(self, self->twins[node->id].item, copy->name));

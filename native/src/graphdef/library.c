@@ -27,26 +27,6 @@ bool ro_library_has(const ro_library *library, ro_bytes name) {
     return find_def(library, name) || find_given(library, name);
 }
 
-static ro_status set_function(ro_call *call, ro_graph *function) {
-    RO_TRY(ro_call_set_function(call, "f", function));
-    RO_TRY(ro_call_set_list(call, "Tout"));
-    for (int32_t i = 0; i < function->results.count; i++)
-        RO_TRY(ro_call_set_int(call, "Tout", function->results.items[i]->dtype));
-    return RO_OK;
-}
-
-ro_call *ro_call_of_function(ro_graph *function) {
-    if (!function)
-        return NULL;
-
-    ro_call *call =
-        ro_call_new(function->is_stateful ? "StatefulPartitionedCall" : "PartitionedCall");
-    if (call && set_function(call, function) == RO_OK)
-        return call;
-    ro_unref(call);
-    return NULL;
-}
-
 int32_t ro_library_output(const ro_library *library, ro_bytes function, ro_bytes output) {
     const ro_function_def *def = find_def(library, function);
     return def ? ro_node_defs_find(&def->outputs, output) : -1;
@@ -169,7 +149,7 @@ static ro_status build_once(ro_library *library, const ro_function_def *def, ro_
                        "the function '%.*s' calls itself, and recursion is not supported",
                        RO_BYTES_ARGS(def->name));
     if (library->depth >= RO_MAX_NESTING)
-        return ro_invalid("functions, branches and loops nest at most %d deep", RO_MAX_NESTING);
+        return ro_refuse_nesting();
 
     built->is_started = true;
     library->depth++;

@@ -25,7 +25,4 @@ bool ro_library_has(const ro_library *library, ro_bytes name);
 /* The place of a function's output, for a node that called the function by its name; or -1. */
 int32_t ro_library_output(const ro_library *library, ro_bytes function, ro_bytes output);
 
-/* A call of a finished function. NULL is the failure to find one. */
-ro_call *ro_call_of_function(ro_graph *function);
-
 #endif

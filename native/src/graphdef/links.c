@@ -1,6 +1,7 @@
 /* The items of an import, their links, and the order in which they are built. */
 #include "core/memory.h"
 #include "graphdef/import.h"
+#include "graphdef/order.h"
 
 ro_status ro_blame_item(const ro_item *item) {
     return ro_error_append("\n  in the %s '%.*s'", item->role == ROLE_LOOP ? "loop of" : "node",

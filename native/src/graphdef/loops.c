@@ -85,7 +85,7 @@ static ro_status note_enter(ro_importer *self, ro_item *enter) {
         (!(loop = new_loop(self, enter)) || ro_table_put(by_name, name.data, name.size, loop)))
         return ro_failure();
     if (loop->depth > RO_MAX_NESTING)
-        return ro_invalid("functions, branches and loops nest at most %d deep", RO_MAX_NESTING);
+        return ro_refuse_nesting();
 
     ro_item *whole = loop->item;
     RO_TRY(ro_reserve(&whole->inputs, &loop->input_capacity, whole->num_inputs + 1LL,

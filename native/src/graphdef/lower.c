@@ -7,7 +7,8 @@
 
 #include "autodiff/engine.h"
 #include "core/memory.h"
-#include "graphdef/messages.h"
+#include "graphdef/export.h"
+#include "graphdef/order.h"
 #include "ops/lowering.h"
 #include "run/program.h"
 
@@ -262,8 +263,7 @@ static ro_status find_members(const ro_node *end, ro_nodes *members) {
     return status;
 }
 
-/* An optimizer's step is a transaction, whose parts rely on their order even in a session's graph.
- */
+/* An optimizer's step is a transaction, whose parts rely on their order even in a session. */
 static ro_status order_transaction(ro_node *end) {
     ro_nodes members = {0}, reads = {0};
     ro_status status = find_members(end, &members);
@@ -283,11 +283,7 @@ static ro_node *add_plain(ro_graph *graph, const char *op_name, const char *name
         ro_error_format(RO_INVALID_ARGUMENT, "export needs the name '%s': rename that node", name);
         return NULL;
     }
-
-    ro_call *call = ro_call_new(op_name);
-    ro_node *node = call ? ro_graph_add(graph, call, name, &input, input != NULL) : NULL;
-    ro_unref(call);
-    return node;
+    return ro_graph_add_op(graph, op_name, name, &input, input != NULL);
 }
 
 static ro_status add_outputs(ro_graph *function) {

@@ -7,7 +7,7 @@
  * all. If another tool has renamed or rewired any, the marks no longer apply and the parts do.
  */
 #include "core/memory.h"
-#include "graphdef/messages.h"
+#include "graphdef/export.h"
 #include "io/crc32c.h"
 
 /* The digit is the version of the format. */

@@ -73,8 +73,7 @@ static ro_node *take_as_input(ro_importer *self, ro_tensor *tensor) {
     return ro_emit(&self->g, "IdentityN", tensor) ? self->last : NULL;
 }
 
-/* A body is passed only what its steps use. So a node that may just alias a parameter gets a user.
- */
+/* A body is passed only what its steps use. So a node that may alias a parameter gets a user. */
 static ro_node *local_anchor(ro_importer *self, ro_node *node) {
     bool is_alias = ro_node_has(node, RO_OP_ALIAS);
     return is_alias && node->graph != self->graph ? take_as_input(self, node->outputs.items[0])
@@ -213,8 +212,7 @@ static void build_identity(ro_importer *self) {
         ro_pass_reference(self);
 }
 
-/* Whether an item is built inside its guard's branch. The others are harmless when they are dead.
- */
+/* Whether an item is built inside its guard's branch. The others are harmless when dead. */
 static bool needs_branch(const ro_item *item) {
     if (item->role == ROLE_CALL)
         return !(item->call->op->spec.flags & (RO_OP_PLACEHOLDER | RO_OP_FINDS_RESOURCE));

@@ -1,6 +1,6 @@
-/* A topological order that departs from the given one only where it must. It does not recurse. */
+#include "graphdef/order.h"
+
 #include "core/memory.h"
-#include "graphdef/messages.h"
 
 /* An item's progress is one of these, or else 1 more than the sources that it has looked at. */
 enum { UNSEEN = 0, PLACED = -1 };

@@ -130,7 +130,7 @@ static ro_status emit(ro_backward *g, const char *op_name, const char *attrs,
 ro_status ro_plugin_emit(ro_plugin_run *run, const char *op_name, const char *attrs,
                          ro_tensor *const *inputs, int32_t num_inputs, ro_tensor **outputs,
                          int32_t num_outputs) {
-    RO_TRY(require(run, outputs || num_outputs == 0, "the place for a result must not be NULL"));
+    RO_TRY(require_place(run, outputs || num_outputs == 0));
     for (int32_t i = 0; i < num_outputs; i++)
         outputs[i] = NULL;
 

@@ -25,6 +25,10 @@ static inline ro_status require(ro_plugin_run *run, bool condition, const char *
     return condition ? run->status : REFUSE(run, RO_INTERNAL, "%s", rule);
 }
 
+static inline ro_status require_place(ro_plugin_run *run, bool given) {
+    return require(run, given, "the place for a result must not be NULL");
+}
+
 static inline ro_status require_index(ro_plugin_run *run, const char *what, int32_t index,
                                       int32_t count) {
     if (index >= 0 && index < count)

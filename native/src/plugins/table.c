@@ -22,10 +22,6 @@ ro_status ro_plugin_fail(ro_plugin_run *run, ro_status code, const char *format,
     return ATTEMPT(run, ro_error_set(ro_plugin_failure_code(code), message));
 }
 
-static ro_status require_place(ro_plugin_run *run, bool given) {
-    return require(run, given, "the place for a result must not be NULL");
-}
-
 static ro_plugin_tensor describe(const ro_tensor *tensor, bool with_data) {
     return (ro_plugin_tensor){
         .dtype = tensor->dtype,

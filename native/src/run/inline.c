@@ -7,15 +7,12 @@
 static ro_tensor *stand_in_for(ro_graph *function, ro_tensor *value) {
     if (value->dtype == RO_RESOURCE)
         return ro_graph_capture(function, value);
+    if (ro_graph_open(function))
+        return NULL;
 
-    ro_call *call = ro_call_new("Const");
-    ro_node *node = NULL;
-
-    if (call && !ro_call_set_tensor(call, "value", value) &&
-        !ro_call_set_int(call, "dtype", value->dtype))
-        node = ro_graph_add(function, call, NULL, NULL, 0);
-    ro_unref(call);
-    return node ? ro_node_output(node, 0) : NULL;
+    ro_tensor *constant = ro_graph_add_constant(function, value);
+    ro_unlock(&function->mutex);
+    return constant;
 }
 
 static ro_tensor *at_slot(ro_graph *function, const ro_program *program, ro_tensor **slots,

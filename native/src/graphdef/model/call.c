@@ -1,5 +1,4 @@
-/* Calling a signature. One that gets all inputs and gives all outputs reuses one plan, lock-free.
- */
+/* Calling a signature. A call with all inputs and all outputs reuses one plan, lock-free. */
 #include "core/memory.h"
 #include "graphdef/model/model.h"
 #include "run/program.h"

@@ -4,7 +4,7 @@
  *     open.c        reads the file and picks the MetaGraph
  *     signatures.c  lists its signatures, and call.c runs them
  *     start.c       imports the graph, and runs the model's own saver and init op behind a fence
- *     files.c       lists the files that it needs
+ *     files.c       finds and lists the other files that it needs
  *     variables.c   finds out which handle each key of the checkpoint goes to
  *     objects.c     gives a host what it needs to rebuild the objects of TensorFlow 2
  *     trainable.c   lists the variables that training may change
@@ -153,9 +153,10 @@ static inline ro_bytes ro_saver_name(const ro_model *model, int32_t number) {
 ro_status ro_model_run(const ro_model *model, ro_session *session, const ro_fence *fence,
                        ro_node *target, const char *file_name);
 
-/* files.c. An asset comes without its path. */
-typedef ro_status ro_asset_fn(void *user, ro_asset asset);
-ro_status ro_visit_assets(const ro_model *model, ro_asset_fn *visit, void *user);
+/* files.c. The first two work behind the model's fence. */
+ro_status ro_model_may_read(const ro_model *model, const char *path);
+ro_checkpoint *ro_model_checkpoint(const ro_model *model, const char *prefix);
+ro_status ro_find_assets(ro_model *model);
 
 /* variables.c */
 ro_status ro_find_holders(ro_model *model, int32_t first_id, int32_t end_id);

@@ -70,10 +70,7 @@ ro_status ro_read_objects(ro_model *model, const char *prefix) {
     if (graph.status || model->num_objects == 0 || !prefix)
         return graph.status;
 
-    const ro_fence *outer = ro_swap_fence(&model->fence);
-    ro_checkpoint *checkpoint = ro_checkpoint_open(prefix);
-    ro_swap_fence(outer);
-
+    ro_checkpoint *checkpoint = ro_model_checkpoint(model, prefix);
     ro_status status = checkpoint ? read_keys(model, checkpoint) : ro_failure();
     ro_unref(checkpoint);
     return status;

@@ -8,11 +8,8 @@ static ro_status copy_from_folder(const ro_model *model, const char *file, const
 
     RO_TRY(ro_path(from, "%s/%s", model->fence.folder, file));
     RO_TRY(ro_path(to, "%s/%s", draft, file));
-
-    const ro_fence *outer = ro_swap_fence(&model->fence);
-    ro_status status = ro_may_read(from);
-    ro_swap_fence(outer);
-    return status ? status : ro_copy_file(from, to);
+    RO_TRY(ro_model_may_read(model, from));
+    return ro_copy_file(from, to);
 }
 
 static ro_status copy_companions(const ro_model *model, const char *draft) {

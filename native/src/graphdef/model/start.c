@@ -41,51 +41,6 @@ ro_message ro_model_collection(const ro_model *model, const char *name, int32_t 
     return (ro_message){.bytes = ro_bytes_of("")};
 }
 
-/* ---- Assets --------------------------------------------------------------------------------- */
-
-static bool stays_inside(const char *name) {
-    for (const char *part = name; *part; part += strspn(part, RO_SEPARATORS)) {
-        size_t length = strcspn(part, RO_SEPARATORS);
-        if (length == 2 && strncmp(part, "..", 2) == 0)
-            return false;
-        part += length;
-    }
-    return strspn(name, RO_SEPARATORS) == 0;
-}
-
-static ro_status locate_asset(const ro_model *model, ro_asset *asset) {
-    char path[RO_PATH_BYTES];
-    ro_bytes name = asset->file_name;
-
-    RO_TRY(ro_path(path, "%s/" RO_MODEL_ASSETS "/%.*s", model->fence.folder, (int)name.size,
-                   (const char *)name.data));
-    if (memchr(name.data, 0, name.size) || !stays_inside(path + strlen(path) - name.size))
-        return ro_fail(RO_PERMISSION_DENIED, "its path leaves the model's folder");
-
-    /* One that is missing fails only what reads it. */
-    const ro_fence *outer = ro_swap_fence(&model->fence);
-    ro_status status = ro_may_read(path);
-    ro_swap_fence(outer);
-    if (status == RO_PERMISSION_DENIED)
-        return status;
-
-    asset->path = ro_tensor_from_string(path, (int64_t)strlen(path));
-    return asset->path ? RO_OK : ro_failure();
-}
-
-static ro_status add_asset(void *user, ro_asset listed) {
-    ro_model *model = user;
-
-    RO_TRY(ro_reserve(&model->assets, &model->asset_capacity, model->num_assets + 1LL,
-                      sizeof(ro_asset)));
-
-    ro_asset *asset = &model->assets[model->num_assets++];
-    *asset = listed;
-    if (locate_asset(model, asset))
-        return ro_error_prepend("the asset '%.*s': ", RO_BYTES_ARGS(asset->file_name));
-    return RO_OK;
-}
-
 /* ---- Running the model's own ops ------------------------------------------------------------ */
 
 typedef struct feeding {
@@ -176,10 +131,7 @@ static ro_status restore_without_saver(const ro_model *model, const char *prefix
     if (model->keys.count == 0 && model->variables.count > 0)
         return ro_failure();
 
-    const ro_fence *outer = ro_swap_fence(&model->fence);
-    ro_checkpoint *checkpoint = ro_checkpoint_open(prefix);
-    ro_swap_fence(outer);
-
+    ro_checkpoint *checkpoint = ro_model_checkpoint(model, prefix);
     ro_status status = checkpoint ? assign_keys(model, checkpoint) : ro_failure();
     ro_unref(checkpoint);
     return status;
@@ -263,7 +215,7 @@ static ro_session *new_session(void) {
 static ro_status start(ro_model *model, ro_session *session, const char *prefix) {
     int32_t first_id, end_id;
 
-    RO_TRY(ro_visit_assets(model, add_asset, model));
+    RO_TRY(ro_find_assets(model));
     if (!(model->session = session ? ro_ref(session) : new_session()) ||
         !(model->nodes = ro_calloc(model->def->nodes.count, sizeof(ro_node *))))
         return ro_failure();
