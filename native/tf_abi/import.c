@@ -129,22 +129,26 @@ static ro_status collect(const importer *job, TF_ImportGraphDefResults *results)
     return RO_OK;
 }
 
-/* Gives a new operation its device, and lets later ones name the functions that it runs. */
-static ro_status adopt(const importer *job, TF_Operation *operation) {
-    const ro_op *op = ro_call_op(operation->call);
-
-    for (int32_t i = 0; i < ro_op_part_count(op, RO_ATTRS); i++) {
-        if (ro_op_attr_kind(op, i) != RO_ATTR_FUNCTION)
-            continue;
-
-        const char *attr = ro_op_part_name(op, RO_ATTRS, i);
-        TF_Function function = {.body = ro_call_get_function(operation->call, attr, 0)};
-        ro_status code = function.body ? tf_catalog_add(&job->graph->catalog, &function) : RO_OK;
+static ro_status adopt_functions(const TF_Operation *operation, const char *attr) {
+    for (int32_t i = 0; i < ro_call_attr_length(operation->call, attr); i++) {
+        TF_Function function = {.body = ro_call_get_function(operation->call, attr, i)};
+        ro_status code = tf_catalog_add(&operation->graph->catalog, &function);
         ro_release(function.body);
 
         /* If the name is taken, the node still has its own function. */
         if (code != RO_INVALID_ARGUMENT)
             TF_TRY(code);
+    }
+    return RO_OK;
+}
+
+/* Gives a new operation its device, and lets later ones name the functions that it runs. */
+static ro_status adopt(const importer *job, TF_Operation *operation) {
+    const ro_op *op = ro_call_op(operation->call);
+
+    for (int32_t i = 0; i < ro_op_part_count(op, RO_ATTRS); i++) {
+        if (ro_op_attr_kind(op, i) == RO_ATTR_FUNCTION)
+            TF_TRY(adopt_functions(operation, ro_op_part_name(op, RO_ATTRS, i)));
     }
     return job->options->device ? tf_replace_text(&operation->device, job->options->device) : RO_OK;
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from wire_format import field, integer
 
+import highlevel as hl
 import rawops
 
 UNIMPLEMENTED = 12
@@ -180,6 +181,19 @@ def test_a_gradient_function_is_never_passed_over(tf, has_gradient):
     x = add(tf, graph, b"Placeholder")
     tf.TF_AddGradients(graph, at(add(tf, graph, b"f", x)), 1, at(x), 1, None, status, at(Output()))
     assert tf.TF_GetCode(status) == (UNIMPLEMENTED if has_gradient else 0)
+
+
+def test_an_import_brings_the_function_of_every_branch(tf):
+    with hl.Graph().as_default() as source:
+        branches = [lambda value=value: hl.constant(value) for value in (1.0, 2.0, 3.0)]
+        hl.switch_case(hl.placeholder(hl.int32, []), branches)
+    data = source.as_graph_def().SerializeToString()
+
+    graph, status = tf.TF_NewGraph(), tf.TF_NewStatus()
+    buffer = tf.TF_NewBufferFromString(data, ctypes.c_size_t(len(data)))
+    tf.TF_GraphImportGraphDef(graph, buffer, tf.TF_NewImportGraphDefOptions(), status)
+    assert tf.TF_GetCode(status) == 0, tf.TF_Message(status)
+    assert tf.TF_GraphNumFunctions(graph).value == 3
 
 
 PROGRAM = """
