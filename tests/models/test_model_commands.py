@@ -84,3 +84,13 @@ def test_call_writes_arrays_and_the_model(rawops):
 )
 def test_call_explains_a_mistake(rawops, words, message):
     assert message in rawops("call", OBJECTS, *words, status=1)
+
+
+def test_call_tells_apart_the_nodes_that_an_error_passes_through(rawops):
+    inputs = "x=[1,2]", "y=[1,2,3]", "rate=1"
+    lines = rawops("call", OBJECTS, "train", *inputs, status=1).splitlines()
+    failed, *callers, outermost = (line for line in lines if "in the node" in line)
+
+    assert " of the function '__inference_train_" in failed
+    assert callers and all(" of the function '" in line for line in callers)
+    assert "of the function" not in outermost

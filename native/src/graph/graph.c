@@ -95,7 +95,13 @@ ro_status ro_graph_open(ro_graph *graph) {
 
 ro_status ro_blame(const ro_node *node) {
     ro_error_append("\n  in the node '%s'", node->name);
-    return node->origin ? ro_error_append(", made at %s", node->origin) : ro_failure();
+    if (node->origin)
+        return ro_error_append(", made at %s", node->origin);
+
+    /* An imported node has no origin, and the calls around it often share one name. */
+    if (atomic_load(&node->graph->finished))
+        return ro_error_append(" of the function '%s'", node->graph->name);
+    return ro_failure();
 }
 
 ro_graph *ro_function_in(const ro_call *call, int32_t index) {

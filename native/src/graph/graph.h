@@ -154,7 +154,7 @@ ro_status ro_symbol_copy_shapes(ro_symbol *symbol, const ro_tensor *source);
 /* The same for a source that is a symbol, together with what is known of its elements. */
 ro_status ro_symbol_copy(ro_symbol *symbol, const ro_tensor *source);
 
-/* Adds the node's name and origin to the recorded failure. */
+/* Adds the node's name, and its origin or else its function, to the recorded failure. */
 ro_status ro_blame(const ro_node *node);
 
 bool ro_has_effects(const ro_node *node);
