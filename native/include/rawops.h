@@ -978,9 +978,6 @@ ro_tensor *ro_model_files(const ro_model *model);
 /* The MetaGraphDef, which has the collections and the object graph. */
 const void *ro_model_meta_graph(const ro_model *model, int64_t *bytes);
 
-/* The node that was made for a name in the MetaGraph, such as "train" or "x:0". */
-ro_node *ro_model_node(const ro_model *model, const char *name);
-
 /* A function of the MetaGraph's library. It takes its arguments, and then its bound inputs. */
 ro_graph *ro_model_function(ro_model *model, const char *name);
 

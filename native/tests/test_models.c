@@ -213,16 +213,16 @@ static void train(ro_model *model) {
 
 static void copy_into_a_function(ro_model *model) {
     ro_session *session = ro_model_session(model);
-    ro_tensor *x = ro_node_output(ro_model_node(model, "x"), 0), *output;
-    ro_tensor *y = ro_node_output(ro_model_node(model, "y"), 0);
+    ro_graph *graph = ro_session_graph(session);
+    ro_tensor *x = ro_node_output(ro_graph_find(graph, "x"), 0), *output;
+    ro_tensor *y = ro_node_output(ro_graph_find(graph, "y"), 0);
     ro_graph *function = ro_function_new(NULL, "f", 1);
     ro_tensor *parameter =
         function ? ro_function_add_parameter(function, "x", RO_FLOAT32, NULL, RO_UNKNOWN) : NULL;
 
     if (passed(parameter))
-        passed_with(ro_function_inline(function, ro_session_graph(session),
-                                       ro_session_context(session), &x, &parameter, 1, &y, &output,
-                                       1, NULL, 0));
+        passed_with(ro_function_inline(function, graph, ro_session_context(session), &x, &parameter,
+                                       1, &y, &output, 1, NULL, 0));
     ro_release(function);
 }
 

@@ -283,9 +283,3 @@ ro_status ro_expect_started(const ro_model *model) {
 ro_session *ro_model_session(const ro_model *model) {
     return ro_expect_started(model) ? NULL : model->session;
 }
-
-ro_node *ro_model_node(const ro_model *model, const char *name) {
-    if (ro_expect_started(model))
-        return NULL;
-    return ro_model_node_at(model, ro_bytes_of(name ? name : "(NULL)"));
-}
