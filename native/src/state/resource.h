@@ -15,8 +15,7 @@ enum { RO_MOST_SAVED = 9 };
 typedef struct ro_resource_kind {
     ro_class type; /* Make it with RO_RESOURCE_CLASS. */
 
-    /* Clearing drops the value, and this ends the message for a use after that. NULL never clears.
-     */
+    /* It ends the message for a use after the value is cleared. With NULL, it never is. */
     const char *when_cleared;
 
     /* It is part of one computation, as a lock or scratch space is, so transactions leave it be. */
@@ -28,8 +27,14 @@ typedef struct ro_resource_kind {
     /* For another kind that gradients take as a variable of the resource's dtype: its shape. */
     void (*shape)(const ro_tensor *value, ro_dims *shape);
 
-    /* For a kind whose value is a block of bytes: fails unless one from a file is sound. */
-    ro_status (*check)(const ro_tensor *value);
+
+    /*
+     * A store can hold another kind if its value is a block of bytes with no pointer in it. The
+     * first of these fails unless a block from a file is sound. The second fails unless a sound one
+     * can replace the `own` value, which may be NULL, of a resource of this dtype.
+     */
+    ro_status (*check)(const ro_tensor *block);
+    ro_status (*check_fit)(const ro_tensor *block, ro_dtype dtype, const ro_tensor *own);
 
     /* A checkpoint has a tensor for each of these, under the resource's name with it appended. */
     const char *suffixes[RO_MOST_SAVED];

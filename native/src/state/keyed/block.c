@@ -146,6 +146,7 @@ const ro_resource_kind ro_keyed_kind = {
     .copy = ro_tensor_clone,
     .shape = matrix_shape,
     .check = ro_keyed_check,
+    .check_fit = ro_keyed_check_fit,
     .suffixes = {"-keys", "-key_ends", "-values", "-ages", "-slots", "-slot_ids", "-slot_fills",
                  "-counts", "-format"},
     .num_saved = 9,

@@ -152,6 +152,7 @@ void ro_counts_merge(const ro_keyed *table, const ro_tensor *words, int64_t bits
 ro_status ro_keyed_save(const ro_tensor *value, ro_tensor **saved);
 ro_tensor *ro_keyed_restore(const ro_tensor *current, ro_tensor *const *saved);
 ro_status ro_keyed_check(const ro_tensor *value);
+ro_status ro_keyed_check_fit(const ro_tensor *block, ro_dtype dtype, const ro_tensor *own);
 
 ro_status ro_keyed_check_settings(const ro_keyed_settings *settings);
 

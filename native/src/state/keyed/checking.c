@@ -1,5 +1,4 @@
-/* Checking settings, and a block that comes from a file. After that, every number can be trusted.
- */
+/* Checking settings, and a block from a file. After that, every number in it can be trusted. */
 #include "kernels/random.h"
 #include "state/keyed/block.h"
 
@@ -137,4 +136,18 @@ ro_status ro_keyed_check(const ro_tensor *value) {
             return RO_OK;
     }
     return ro_fail(RO_DATA_LOSS, "the keyed variable is damaged");
+}
+
+ro_status ro_keyed_check_fit(const ro_tensor *block, ro_dtype dtype, const ro_tensor *own) {
+    const ro_keyed_settings *stored = ro_keyed_settings_of(block);
+    const ro_keyed_settings *wanted = own ? ro_keyed_settings_of(own) : stored;
+    const ro_shape stored_row = ro_shape_of(&stored->row), wanted_row = ro_shape_of(&wanted->row);
+
+    if (stored->dtype == dtype && stored->key_dtype == wanted->key_dtype &&
+        ro_shape_equal(stored_row, wanted_row))
+        return RO_OK;
+    return ro_invalid("it has %s keys and %s rows of shape %s, not %s keys and %s rows of shape %s",
+                      ro_dtype_name(stored->key_dtype), ro_dtype_name(stored->dtype),
+                      ro_shape_text(stored_row), ro_dtype_name(wanted->key_dtype),
+                      ro_dtype_name(dtype), ro_shape_text(wanted_row));
 }

@@ -1,10 +1,7 @@
 /* Attaching resources to a store's variables, which are made if they are absent. */
-#include <stdio.h>
-
 #include "core/memory.h"
 #include "core/table.h"
 #include "os/process.h"
-#include "state/keyed.h"
 #include "state/store/private.h"
 
 typedef struct request {
@@ -38,38 +35,21 @@ static ro_status check_free(const request *one, const ro_store *store) {
                    old->store->path, old->name);
 }
 
-enum { TEXT_BYTES = 256 };
-
-static const char *keyed_text(char *text, const ro_keyed_settings *settings) {
-    snprintf(text, TEXT_BYTES, "%s keys and %s rows of shape %s",
-             ro_dtype_name(settings->key_dtype), ro_dtype_name(settings->dtype),
-             ro_shape_text(ro_shape_of(&settings->row)));
-    return text;
-}
-
-/* Its block has offsets of its own, which are checked here, before any op trusts them. */
-static ro_status check_keyed(const request *one, const ro_tensor *own, ro_catalog_entry *entry) {
-    ro_workspace *workspace = one->attachment->store->workspace;
-    char texts[2][TEXT_BYTES];
+/* A block has offsets of its own, which are checked here, before any op trusts them. */
+static ro_status check_block(const request *one, ro_catalog_entry *entry) {
+    const ro_resource_kind *kind = ro_kind_of(one->resource);
+    const ro_store *store = one->attachment->store;
     ro_tensor block;
     bool is_anothers;
 
-    RO_TRY(ro_entry_recover(workspace, entry, &is_anothers));
-    const ro_extent *extent = ro_at(workspace, entry->extent);
+    RO_TRY(ro_entry_recover(store->workspace, entry, &is_anothers));
+    const ro_extent *extent = ro_at(store->workspace, entry->extent);
     if (!entry->extent)
-        return ro_refuse_working_file("a keyed variable has no value");
+        return ro_refuse_working_file("a variable has no value");
 
     ro_stack_view(&block, RO_UINT8, ro_extent_shape(extent), extent->bytes, ro_extent_data(extent));
-    if (ro_keyed_kind.check(&block))
-        return ro_error_prepend("'%s': ", entry->name);
-
-    const ro_keyed_settings *stored = ro_keyed_settings_of(&block);
-    const ro_keyed_settings *wanted = own ? ro_keyed_settings_of(own) : stored;
-    if (stored->dtype != one->resource->dtype || stored->key_dtype != wanted->key_dtype ||
-        !ro_shape_equal(ro_shape_of(&stored->row), ro_shape_of(&wanted->row)))
-        return ro_invalid("'%s' has %s, but in the store '%s' it has %s", entry->name,
-                          keyed_text(texts[0], wanted), one->attachment->store->path,
-                          keyed_text(texts[1], stored));
+    if (kind->check(&block) || kind->check_fit(&block, one->resource->dtype, one->resource->value))
+        return ro_error_prepend("'%s' in the store '%s': ", entry->name, store->path);
     return RO_OK;
 }
 
@@ -84,8 +64,8 @@ static ro_status check_fit(const request *one, const ro_store *store, ro_catalog
                           kind ? kind->type.name : "something unknown");
 
     const ro_tensor *value = resource->value;
-    if (kind == &ro_keyed_kind)
-        return check_keyed(one, value, entry);
+    if (kind->check)
+        return check_block(one, entry);
     if (!value && resource->attachment)
         value = resource->attachment->window;
 

@@ -62,7 +62,7 @@ typedef struct ro_block {
     uint32_t size_class, pins;
 } ro_block;
 
-enum { RO_PLAIN_VARIABLE, RO_KEYED_VARIABLE };
+enum { RO_PLAIN_VARIABLE }; /* The first of the kinds that ro_stored_kind numbers. */
 
 /* A variable. Its next is in the same bucket. */
 typedef struct ro_catalog_entry {
@@ -127,9 +127,9 @@ static inline int64_t ro_block_bytes(const ro_block *block) {
     return (number < 8 ? number + 1 : (9 + number % 8) << (number / 8 - 1)) * RO_BLOCK_UNIT;
 }
 
-/* A keyed variable has the dtype of its rows, but its value is a block of bytes. */
+/* Any other kind has a dtype too, such as that of its rows, but its value is a block of bytes. */
 static inline ro_dtype ro_value_dtype(int32_t kind, ro_dtype dtype) {
-    return kind == RO_KEYED_VARIABLE ? RO_UINT8 : dtype;
+    return kind == RO_PLAIN_VARIABLE ? dtype : RO_UINT8;
 }
 
 static inline int64_t ro_mark_words(int64_t bytes) {

@@ -69,11 +69,9 @@ bool ro_store_shut(ro_store *self) {
     return was_open;
 }
 
+/* The order is part of the format, so a new kind goes last. */
 const ro_resource_kind *ro_stored_kind(int64_t number) {
-    static const ro_resource_kind *const kinds[] = {
-        [RO_PLAIN_VARIABLE] = &ro_variable_kind,
-        [RO_KEYED_VARIABLE] = &ro_keyed_kind,
-    };
+    static const ro_resource_kind *const kinds[] = {&ro_variable_kind, &ro_keyed_kind};
     return number >= 0 && number < RO_COUNT(kinds) ? kinds[number] : NULL;
 }
 
