@@ -116,7 +116,7 @@ bool ro_transaction_grows(void);
 /* Notes that the innermost one sets out to change a locked resource, which no other thread owns. */
 ro_status ro_transaction_touch(ro_resource *resource);
 
-/* ---- access.c ------------------------------------------------------------------------------- */
+/* ---- deferred.c ----------------------------------------------------------------------------- */
 
 enum { RO_MOST_DEFERRED = 8 };
 
@@ -134,6 +134,11 @@ static inline const ro_part *ro_part_changed(const ro_change *change) {
 
 /* Applies a change whose resources are locked and writable, and detaches it from them. */
 void ro_deferred_apply(ro_deferred *deferred);
+
+/* Locks the resources and applies it early, since the transaction is about to see one of them. */
+ro_status ro_deferred_catch_up(ro_deferred *deferred);
+
+/* ---- access.c ------------------------------------------------------------------------------- */
 
 /* Modes for locking resources that are in a store. */
 enum {

@@ -27,7 +27,6 @@ typedef struct ro_resource_kind {
     /* For another kind that gradients take as a variable of the resource's dtype: its shape. */
     void (*shape)(const ro_tensor *value, ro_dims *shape);
 
-
     /*
      * A store can hold another kind if its value is a block of bytes with no pointer in it. The
      * first of these fails unless a block from a file is sound. The second fails unless a sound one

@@ -41,9 +41,19 @@ struct ro_attachment {
 
 extern const ro_storage ro_store_storage;
 
-static inline ro_catalog_entry *ro_entry_of(const ro_attachment *attachment) {
-    return ro_at(attachment->store->workspace, attachment->entry);
+static inline ro_workspace *ro_workspace_of(const ro_attachment *attachment) {
+    return attachment->store->workspace;
 }
+
+static inline ro_catalog_entry *ro_entry_of(const ro_attachment *attachment) {
+    return ro_at(ro_workspace_of(attachment), attachment->entry);
+}
+
+/* Fails unless this thread may write through it, given the claims that it has. */
+ro_status ro_check_stored_write(const ro_attachment *attachment);
+
+/* Says that this thread will wait for the entry's owner, or fails if that would close a cycle. */
+ro_status ro_prepare_to_wait(const ro_attachment *attachment);
 
 /* With the latch: whether its variable is still the one in the entry. */
 bool ro_attachment_holds(const ro_attachment *attachment);
@@ -71,8 +81,7 @@ const ro_extent *ro_committed_extent(const ro_workspace *workspace, const ro_cat
 /* With the latch: the entry of a variable that exists, or NULL. */
 ro_catalog_entry *ro_find_stored(const ro_workspace *workspace, const char *name);
 
-/* Attaches a resource that nobody else has yet. If it makes the variable, that joins a transaction.
- */
+/* Attaches a resource that nobody else has yet. A variable that it makes joins a transaction. */
 ro_status ro_attach_fresh(ro_store *store, const char *name, ro_tensor *handle);
 
 #endif

@@ -1,14 +1,12 @@
 #include "state/store/workspace.h"
 
 #include "core/bytes.h"
+#include "core/lock.h"
 #include "core/memory.h"
-#include "os/clock.h"
 #include "os/process.h"
-#include "state/private.h"
 #include "state/store/store.h"
 
-/* Each process that uses the file locks this byte. Pins lock theirs, and sessions far later ones.
- */
+/* Each user of the file locks this byte. Pins lock theirs, and sessions far later ones. */
 enum { USERS_BYTE = 0 };
 
 static const uint64_t FIRST_SESSION = UINT64_C(1) << 61;
@@ -126,8 +124,8 @@ static ro_status check_length(int descriptor, int64_t size) {
     return RO_OK;
 }
 
-/* Follows the growth of the file. If it was copied it may have holes, which get their room now. */
-static ro_status follow(ro_workspace *self, int64_t size) {
+/* If the file was copied it may have holes, which get their room now. */
+ro_status ro_workspace_follow(ro_workspace *self, int64_t size) {
     RO_TRY(check_length(self->descriptor, size));
     if (size <= self->size)
         return RO_OK;
@@ -247,7 +245,8 @@ ro_workspace *ro_workspace_join(int descriptor) {
 
     fresh->descriptor = descriptor;
     fresh->locks = -1;
-    if (!follow(fresh, RO_FIRST_BLOCK) && !ro_file_get_info(descriptor, &fresh->file)) {
+    if (!ro_workspace_follow(fresh, RO_FIRST_BLOCK) &&
+        !ro_file_get_info(descriptor, &fresh->file)) {
         fresh->header = ro_at(fresh, 0);
 
         ro_lock(&mutex);
@@ -263,94 +262,4 @@ void ro_workspace_quit(ro_workspace *self) {
     if (--self->users == 0)
         ro_byte_unlock(self->locks, USERS_BYTE);
     ro_unlock(&mutex);
-}
-
-/* ---- Holding and waiting -------------------------------------------------------------------- */
-
-/* What a bell says. A holder gives way to one who has been passed over. */
-enum { NOBODY_WAITS, SOMEBODY_WAITS, PASSED_OVER };
-
-/* Most ops end sooner than a sleep could begin. */
-enum { SPINS = 2000, LONGEST_SLEEP = 10 * RO_MILLISECOND };
-
-bool ro_try_to_hold(ro_workspace *self, ro_holder *holder, bool *was_dead) {
-    uint64_t found = 0;
-
-    *was_dead = false;
-    for (int32_t spin = 0; spin < SPINS; spin++) {
-        if (!found && atomic_compare_exchange_strong(holder, &found, self->session))
-            return true;
-        found = atomic_load_explicit(holder, memory_order_relaxed);
-    }
-
-    *was_dead = found != 0;
-    return !ro_session_lives(self, found) &&
-           atomic_compare_exchange_strong(holder, &found, self->session);
-}
-
-void ro_ring(ro_bell *bell) {
-    if (atomic_load(bell) == NOBODY_WAITS)
-        return;
-
-    bool should_give_way = atomic_exchange(bell, NOBODY_WAITS) == PASSED_OVER;
-    ro_futex_wake_all(bell);
-    if (should_give_way)
-        ro_give_way();
-}
-
-void ro_sleep_on(ro_holder *holder, ro_bell *bell, bool is_passed_over, int64_t nanoseconds) {
-    bool is_urgent = is_passed_over || atomic_load(bell) == PASSED_OVER;
-    uint32_t state = is_urgent ? PASSED_OVER : SOMEBODY_WAITS;
-
-    atomic_store(bell, state);
-    if (atomic_load(holder))
-        ro_futex_wait(bell, state, ro_min(nanoseconds, LONGEST_SLEEP));
-}
-
-/* ---- The latch ------------------------------------------------------------------------------ */
-
-static ro_status catch_up(ro_workspace *self) {
-    if (self->header->size != self->size)
-        RO_TRY(follow(self, self->header->size));
-    return self->header->needs_recovery ? ro_recover(self) : RO_OK;
-}
-
-ro_status ro_try_latch(ro_workspace *self, bool *is_taken) {
-    uint64_t thread = ro_thread_id();
-    bool was_dead;
-
-    *is_taken = atomic_load_explicit(&self->thread, memory_order_relaxed) == thread;
-    if (*is_taken) {
-        self->times++;
-        return RO_OK;
-    }
-
-    if (!self->session)
-        return ro_fail(RO_RESOURCE_EXHAUSTED,
-                       "this process could not lock the store when it forked");
-    if (!ro_try_to_hold(self, &self->header->latch, &was_dead))
-        return RO_OK;
-
-    atomic_store_explicit(&self->thread, thread, memory_order_relaxed);
-    self->times = 1;
-    if (was_dead)
-        ro_publish(&self->header->needs_recovery, true);
-
-    ro_status status = catch_up(self);
-    if (status != RO_OK)
-        ro_unlatch(self);
-    *is_taken = status == RO_OK;
-    return status;
-}
-
-void ro_unlatch(ro_workspace *self) {
-    ro_work_header *header = self->header;
-    if (--self->times > 0)
-        return;
-
-    if (!header->needs_recovery)
-        ro_publish(&header->is_committing, false);
-    atomic_store_explicit(&self->thread, 0, memory_order_relaxed);
-    header->latch = 0;
-    ro_ring(&header->latch_bell);
 }

@@ -33,8 +33,7 @@ struct ro_workspace {
     _Atomic uint64_t thread; /* The one that holds the latch, and how many times. */
     int32_t times;
 
-    /* A lock of the process guards these. Byte locks are on `locks`, and seen through `descriptor`.
-     */
+    /* The process's lock guards these. Byte locks are on `locks`, and seen by `descriptor`. */
     ro_workspace *next;
     ro_file_info file;
     int locks, child_locks;
@@ -64,9 +63,9 @@ static inline void *ro_at(const ro_workspace *workspace, int64_t offset) {
 ro_workspace *ro_workspace_join(int descriptor);
 void ro_workspace_quit(ro_workspace *workspace);
 
-/* ---- Holding and waiting -------------------------------------------------------------------- */
-
 bool ro_session_lives(const ro_workspace *workspace, uint64_t session);
+
+/* ---- Holding and waiting, in latch.c -------------------------------------------------------- */
 
 /* Becomes the holder, unless a session that lives is. */
 bool ro_try_to_hold(ro_workspace *workspace, ro_holder *holder, bool *was_dead);
@@ -88,6 +87,9 @@ void ro_unlatch(ro_workspace *workspace);
 
 /* Makes the file at least this long. */
 ro_status ro_workspace_grow(ro_workspace *workspace, int64_t size);
+
+/* Maps the file up to the size that another process has given it. */
+ro_status ro_workspace_follow(ro_workspace *workspace, int64_t size);
 
 void ro_pin_extent(ro_workspace *workspace, ro_pin *pin, int64_t extent);
 
