@@ -132,7 +132,6 @@ ro_tensor *ro_tensor_from_dlpack(const managed *source) {
     }
 
     gather(tensor, (const char *)source->data + source->byte_offset, source->strides);
-    for (int64_t i = 0; dtype == RO_BOOL && i < tensor->size; i++)
-        ((uint8_t *)tensor->data)[i] = ((uint8_t *)tensor->data)[i] != 0;
+    ro_normalize_bools(tensor);
     return tensor;
 }

@@ -39,8 +39,7 @@ typedef struct ro_mutex {
 void ro_mutex_init(ro_mutex *mutex, ro_lock_rank rank);
 void ro_mutex_destroy(ro_mutex *mutex);
 
-/* Sets the two functions that a fork calls while it holds every lock. There is room for one pair.
- */
+/* Sets the one pair of functions that a fork calls while it holds every lock. */
 void ro_at_fork_while_locked(void (*before)(void), void (*after)(bool is_child));
 
 /*

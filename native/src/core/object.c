@@ -19,6 +19,13 @@ void *ro_object_new(const ro_class *type, uint64_t bytes) {
     return object;
 }
 
+void *ro_unless_failed(void *object, ro_status status) {
+    if (status == RO_OK)
+        return object;
+    ro_unref(object);
+    return NULL;
+}
+
 void ro_refuse_handle(const void *handle, const ro_class *type, const char *name) {
     ro_error_format(RO_INVALID_ARGUMENT, "%s must be %s, but it is %s", name, type->name,
                     handle ? ((const ro_object *)handle)->type->name : "NULL");

@@ -84,6 +84,9 @@ static inline void ro_unref(const void *handle) {
         object->type->destroy(object);
 }
 
+/* Gives an object that was being made; or if that failed, drops it and gives NULL. */
+void *ro_unless_failed(void *object, ro_status status);
+
 /* Immutable bytes: a string attr, or an element of a string tensor. */
 typedef struct ro_string {
     ro_object object;

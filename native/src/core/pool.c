@@ -71,8 +71,7 @@ static void wait_for_news(unsigned seen, bool spin) {
                 return;
             relax();
         }
-        ro_thread_yield(); /* On a crowded machine, the thread with the next job may need this CPU.
-                            */
+        ro_thread_yield(); /* The thread with the next job may be waiting for this CPU. */
     }
 
     ro_lock(&pool.mutex);

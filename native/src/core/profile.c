@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/bytes.h"
 #include "core/lock.h"
 #include "core/memory.h"
 #include "core/tensor.h"
@@ -16,15 +17,10 @@ typedef struct total {
     int64_t count, nanoseconds, bytes;
 } total;
 
-typedef struct text {
-    char *characters;
-    int32_t length, capacity;
-} text;
-
 struct ro_profile {
     ro_object object;
     int64_t start;
-    text events;
+    ro_writer events;
     int32_t num_events;
     total *totals;
     int32_t num_totals, totals_capacity;
@@ -40,7 +36,7 @@ static _Thread_local int64_t allocated;
 static void destroy_profile(void *object) {
     ro_profile *profile = object;
 
-    ro_free(profile->events.characters);
+    ro_free(profile->events.data);
     ro_free(profile->totals);
     ro_free(profile);
 }
@@ -78,14 +74,13 @@ ro_status ro_profile_end(ro_profile *profile) {
 
 /* ---- Recording ------------------------------------------------------------------------------ */
 
-RO_PRINTF(2) static ro_status append(text *out, const char *format, ...) {
+RO_PRINTF(2) static void put_line(ro_writer *out, const char *format, ...) {
+    char line[LONGEST_LINE];
     va_list arguments;
-    RO_TRY(ro_reserve(&out->characters, &out->capacity, (int64_t)out->length + LONGEST_LINE, 1));
 
     va_start(arguments, format);
-    out->length += vsnprintf(out->characters + out->length, LONGEST_LINE, format, arguments);
+    ro_put(out, line, vsnprintf(line, sizeof line, format, arguments));
     va_end(arguments);
-    return RO_OK;
 }
 
 static void add_to_total(ro_profile *profile, const char *op, ro_timing spent) {
@@ -115,12 +110,12 @@ static void add_event(ro_profile *profile, const char *op, const char *node, int
         thread_number = ++num_threads;
 
     start = ro_max(start - profile->start, 0);
-    profile->num_events += !append(
-        &profile->events,
-        "%s{\"name\":\"%.100s\",\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64
-        ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"node\":\"%s\",\"bytes\":%" PRId64 "}}",
-        profile->num_events ? ",\n" : "", op, thread_number, start / 1000, (int)(start % 1000),
-        spent.nanoseconds / 1000, (int)(spent.nanoseconds % 1000), plain, spent.bytes);
+    put_line(&profile->events,
+             "%s{\"name\":\"%.100s\",\"ph\":\"X\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64
+             ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{\"node\":\"%s\",\"bytes\":%" PRId64 "}}",
+             profile->num_events++ ? ",\n" : "", op, thread_number, start / 1000,
+             (int)(start % 1000), spent.nanoseconds / 1000, (int)(spent.nanoseconds % 1000), plain,
+             spent.bytes);
 }
 
 void ro_profile_allocation(int64_t bytes) {
@@ -145,24 +140,19 @@ void ro_timing_end(ro_timing start, const char *op, const char *node) {
 
 /* ---- Reporting ------------------------------------------------------------------------------ */
 
-static ro_status write_json(const ro_profile *profile, text *out) {
-    const text *events = &profile->events;
-
-    RO_TRY(append(out, "{\"ops\":{"));
+static void put_json(ro_writer *out, const ro_profile *profile) {
+    ro_put_text(out, "{\"ops\":{");
     for (int32_t i = 0; i < profile->num_totals; i++) {
         const total *sum = &profile->totals[i];
-        RO_TRY(append(out,
-                      "%s\"%.100s\":{\"count\":%" PRId64 ",\"nanoseconds\":%" PRId64
-                      ",\"bytes\":%" PRId64 "}",
-                      i ? ",\n" : "", sum->op, sum->count, sum->nanoseconds, sum->bytes));
+        put_line(out,
+                 "%s\"%.100s\":{\"count\":%" PRId64 ",\"nanoseconds\":%" PRId64
+                 ",\"bytes\":%" PRId64 "}",
+                 i ? ",\n" : "", sum->op, sum->count, sum->nanoseconds, sum->bytes);
     }
-    RO_TRY(append(out, "},\n\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"));
 
-    RO_TRY(ro_reserve(&out->characters, &out->capacity, (int64_t)out->length + events->length, 1));
-    if (events->length > 0)
-        memcpy(out->characters + out->length, events->characters, events->length);
-    out->length += events->length;
-    return append(out, "]}\n");
+    ro_put_text(out, "},\n\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+    ro_put(out, profile->events.data, profile->events.size);
+    ro_put_text(out, "]}\n");
 }
 
 ro_tensor *ro_profile_json(const ro_profile *profile) {
@@ -173,10 +163,11 @@ ro_tensor *ro_profile_json(const ro_profile *profile) {
         return NULL;
     }
 
-    text out = {0};
-    ro_tensor *json =
-        write_json(profile, &out) ? NULL : ro_tensor_from_string(out.characters, out.length);
-    ro_free(out.characters);
+    ro_writer out = {0};
+    put_json(&out, profile);
+
+    ro_tensor *json = out.status ? NULL : ro_tensor_from_string((char *)out.data, out.size);
+    ro_free(out.data);
     return json;
 }
 

@@ -56,4 +56,8 @@ static inline int64_t ro_ceil_div(int64_t count, int64_t unit) {
     return count / unit + (count % unit != 0);
 }
 
+static inline int64_t ro_round_up(int64_t count, int64_t unit) {
+    return ro_ceil_div(count, unit) * unit;
+}
+
 #endif

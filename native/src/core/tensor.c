@@ -138,6 +138,15 @@ ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object) {
     return tensor;
 }
 
+void ro_normalize_bools(ro_tensor *tensor) {
+    if (tensor->dtype != RO_BOOL)
+        return;
+
+    uint8_t *bytes = tensor->data;
+    for (int64_t i = 0, size = tensor->size; i < size; i++)
+        bytes[i] = bytes[i] != 0;
+}
+
 /* ---- Making tensors through the public API -------------------------------------------------- */
 
 static ro_status check_plain(ro_dtype dtype) {
@@ -178,12 +187,8 @@ ro_tensor *ro_tensor_from_data(ro_dtype dtype, const int64_t *dims, int32_t rank
     if (!tensor || bytes == 0)
         return tensor;
 
-    if (dtype == RO_BOOL) {
-        for (int64_t i = 0; i < bytes; i++)
-            ((uint8_t *)tensor->data)[i] = ((const uint8_t *)data)[i] != 0;
-    } else {
-        memcpy(tensor->data, data, bytes);
-    }
+    memcpy(tensor->data, data, bytes);
+    ro_normalize_bools(tensor);
     return tensor;
 }
 
@@ -239,22 +244,14 @@ ro_tensor *ro_tensor_borrow(ro_dtype dtype, const int64_t *dims, int32_t rank, v
     return tensor;
 }
 
-static ro_tensor *unless_failed(ro_tensor *tensor, ro_status status) {
-    if (status == RO_OK)
-        return tensor;
-
-    ro_unref(tensor);
-    return NULL;
-}
-
 ro_tensor *ro_tensor_from_int(ro_dtype dtype, int64_t value) {
     ro_tensor *tensor = ro_tensor_new(dtype, NULL, 0);
-    return tensor ? unless_failed(tensor, ro_store_int(dtype, tensor->data, 0, value)) : NULL;
+    return tensor ? ro_unless_failed(tensor, ro_store_int(dtype, tensor->data, 0, value)) : NULL;
 }
 
 ro_tensor *ro_tensor_from_float(ro_dtype dtype, double value) {
     ro_tensor *tensor = ro_tensor_new(dtype, NULL, 0);
-    return tensor ? unless_failed(tensor, ro_store_float(dtype, tensor->data, 0, value)) : NULL;
+    return tensor ? ro_unless_failed(tensor, ro_store_float(dtype, tensor->data, 0, value)) : NULL;
 }
 
 ro_tensor *ro_tensor_from_string(const char *text, int64_t bytes) {

@@ -39,6 +39,9 @@ ro_status ro_tensor_extend(ro_tensor **vector, int64_t size);
 /* A scalar of an object dtype. It takes over the caller's count of `object`, even on failure. */
 ro_tensor *ro_tensor_wrap(ro_dtype dtype, void *object);
 
+/* Makes each byte of a bool tensor that was filled from outside 0 or 1. It leaves others alone. */
+void ro_normalize_bools(ro_tensor *tensor);
+
 /*
  * A stack view lets elements that lie inside something else be read as a tensor. It lives in its
  * caller's variable and is not counted, so whoever would keep it must clone it.

@@ -47,11 +47,9 @@ ro_tensor *ro_tensor_from_strings(const int64_t *dims, int32_t rank, const int64
                                   const char *text, int64_t bytes) {
     ro_tensor *tensor = ro_tensor_alloc(RO_STRING, (ro_shape){rank, dims});
 
-    if (tensor && unpack(tensor, lengths, (ro_bytes){(const uint8_t *)text, bytes})) {
-        ro_unref(tensor);
-        return NULL;
-    }
-    return tensor;
+    return tensor ? ro_unless_failed(
+                        tensor, unpack(tensor, lengths, (ro_bytes){(const uint8_t *)text, bytes}))
+                  : NULL;
 }
 
 static ro_status expect_strings(const ro_tensor *tensor) {

@@ -76,7 +76,7 @@ ro_status ro_add_record(ro_checkpoint *checkpoint, ro_bytes name, ro_shape shape
 }
 
 void ro_set_data_type(ro_record *record, uint64_t data_type) {
-    if (ro_dtype_in((int64_t)data_type, RO_PLAIN | 1 << RO_STRING))
+    if (ro_dtype_in((int64_t)data_type, RO_DATA))
         record->dtype = (ro_dtype)data_type;
     (void)snprintf(record->dtype_name, sizeof record->dtype_name, "%s",
                    ro_data_type_name(data_type));

@@ -102,8 +102,7 @@ typedef struct ro_saving {
     bool syncs, sums;
 } ro_saving;
 
-/* Makes the items of tensors and resources, all as of one moment. Drop them even after a failure.
- */
+/* Makes the items of tensors and resources, as of one moment. Drop them even after a failure. */
 ro_status ro_take_items(ro_saving *saving, const char *const *names, ro_tensor *const *values,
                         int32_t count);
 void ro_drop_items(ro_saving *saving);

@@ -2,27 +2,7 @@
 
 #include <stdio.h>
 
-bool ro_is_utf8(ro_bytes text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-
-    for (uint64_t code, next; ro_take_fixed(&text, 1, &code);) {
-        if (code < 0x80)
-            continue;
-        if (code < 0xc0 || code >= 0xf8)
-            return false;
-
-        int32_t length = code < 0xe0 ? 2 : code < 0xf0 ? 3 : 4;
-        code &= 0x7f >> length;
-        for (int32_t i = 1; i < length; i++) {
-            if (!ro_take_fixed(&text, 1, &next) || next >> 6 != 2)
-                return false;
-            code = code << 6 | (next & 0x3f);
-        }
-        if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-            return false;
-    }
-    return true;
-}
+#include "core/utf8.h"
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
@@ -105,12 +85,7 @@ static uint8_t *unescape(ro_json *json, uint8_t *out) {
             code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
     }
 
-    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    int32_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = lead[more] | code >> 6 * more;
-    while (more-- > 0)
-        *out++ = 0x80 | (code >> 6 * more & 0x3f);
-    return out;
+    return out + ro_encode_character(out, (int32_t)code);
 }
 
 ro_bytes ro_json_string(ro_json *json) {

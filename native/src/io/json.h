@@ -35,6 +35,4 @@ ro_status ro_json_end(ro_json *json);
 void ro_put_json_string(ro_writer *writer, const char *prefix, const char *text);
 void ro_put_json_counts(ro_writer *writer, const int64_t *counts, int32_t length);
 
-bool ro_is_utf8(ro_bytes text);
-
 #endif

@@ -52,7 +52,7 @@ static void remove_bundle(const ro_checkpoint *bundle, const char *merged, bool 
 
     if (ro_path(path, "%s.index", bundle->path) || ro_path_info(path, &its) ||
         ro_path(path, "%s.index", merged) || ro_path_info(path, &kept) ||
-        (its.device == kept.device && its.inode == kept.inode))
+        ro_is_same_file(&its, &kept))
         return;
 
     ro_bundle_remove(bundle);

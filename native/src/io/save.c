@@ -1,7 +1,7 @@
 /* Saving: checking the names and taking the snapshots, before a format writes them. */
 #include "core/memory.h"
+#include "core/utf8.h"
 #include "io/checkpoint.h"
-#include "io/json.h"
 #include "state/transaction.h"
 
 char *ro_suffixed(const char *name, const char *suffix) {

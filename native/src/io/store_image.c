@@ -7,7 +7,7 @@
 
 #include "core/memory.h"
 #include "io/crc32c.h"
-#include "io/file.h"
+#include "io/folder.h"
 #include "os/process.h"
 #include "os/sharing.h"
 
@@ -338,16 +338,11 @@ ro_status ro_store_file_draft(const char *folder, const char *name, int *descrip
 
 ro_status ro_store_file_commit(const char *folder, const char *name) {
     char draft[RO_PATH_BYTES], path[RO_PATH_BYTES];
-    int descriptor;
 
     RO_TRY(ro_path(draft, "%s/%s.new", folder, name));
     RO_TRY(ro_path(path, "%s/%s", folder, name));
     RO_TRY(ro_tried_to("rename the new file", ro_path_rename(draft, path)));
-    RO_TRY(ro_tried_to("open the folder", ro_file_open(folder, RO_OPEN_FOLDER, &descriptor)));
-
-    ro_status status = ro_tried_to("sync the folder", ro_file_sync(descriptor));
-    ro_file_close(descriptor);
-    return status;
+    return ro_sync_path(folder);
 }
 
 void ro_store_file_discard(const char *folder, const char *name) {

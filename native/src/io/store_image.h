@@ -1,5 +1,4 @@
-/* A store's image, which is the file that outlasts a power cut.
- * docs/internals/store-format.md describes it. */
+/* A store's image, the file that outlasts a power cut. See docs/internals/store-format.md. */
 #ifndef RO_IO_STORE_IMAGE_H
 #define RO_IO_STORE_IMAGE_H
 

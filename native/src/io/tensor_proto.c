@@ -28,15 +28,6 @@ const char *ro_data_type_name(uint64_t data_type) {
     return data_type < RO_COUNT(lacked) && lacked[data_type] ? lacked[data_type] : "unknown";
 }
 
-void ro_normalize_bools(ro_tensor *tensor) {
-    if (tensor->dtype != RO_BOOL)
-        return;
-
-    uint8_t *bytes = tensor->data;
-    for (int64_t i = 0, size = tensor->size; i < size; i++)
-        bytes[i] = bytes[i] != 0;
-}
-
 /* ---- Shapes --------------------------------------------------------------------------------- */
 
 static ro_status parse_dim(ro_message message, ro_dims *dims) {
@@ -164,7 +155,7 @@ ro_status ro_parse_tensor(ro_message message, ro_tensor **tensor) {
     }
     RO_TRY(message.status);
 
-    if (!ro_dtype_in((int64_t)data_type, RO_PLAIN | 1 << RO_STRING))
+    if (!ro_dtype_in((int64_t)data_type, RO_DATA))
         return ro_fail(RO_UNIMPLEMENTED, "a constant of dtype %s is not supported",
                        ro_data_type_name(data_type));
 

@@ -20,7 +20,4 @@ void ro_put_tensor_field(ro_writer *writer, int32_t number, const ro_tensor *ten
 /* The name of any of TensorFlow's DataType numbers, those that we lack included. */
 const char *ro_data_type_name(uint64_t data_type);
 
-/* Makes each byte of a bool tensor that was filled from a file 0 or 1. It leaves others alone. */
-void ro_normalize_bools(ro_tensor *tensor);
-
 #endif

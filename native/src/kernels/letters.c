@@ -15,33 +15,11 @@ typedef struct expansion {
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #include "kernels/letter_cases.inc"
 
-enum { NO_CHARACTER = -1, CAPITAL_SIGMA = 0x3a3, FINAL_SIGMA = 0x3c2 };
-
-/* The least character that takes 1, 2, 3 or 4 bytes, and the first that is none. */
-static const int32_t least_of_size[] = {0, 0, 0x80, 0x800, 0x10000, 0x110000};
-
-/* Takes a character off text that is not empty, or else one byte. */
-static int32_t take_character(ro_bytes *rest) {
-    uint8_t lead = rest->data[0];
-    int32_t size = lead < 0xc0 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4, taken = 1;
-    int32_t code = size == 1 ? lead : lead & 0xff >> size;
-
-    while (taken < ro_min(size, rest->size) && ro_is_trail_byte(rest->data[taken]))
-        code = code << 6 | (rest->data[taken++] & 0x3f);
-
-    bool is_sound = taken == size && code >= least_of_size[size] && code < least_of_size[size + 1];
-    ro_take(rest, is_sound ? size : 1, &(ro_bytes){0});
-    return is_sound ? code : NO_CHARACTER;
-}
+enum { CAPITAL_SIGMA = 0x3a3, FINAL_SIGMA = 0x3c2 };
 
 static void put_character(ro_writer *writer, int32_t code) {
-    int32_t size = 1;
-    while (code >= least_of_size[size + 1])
-        size++;
-
-    ro_put_fixed(writer, 1, size == 1 ? code : (0xff00 >> size | code >> 6 * (size - 1)));
-    for (int32_t left = size - 1; left > 0; left--)
-        ro_put_fixed(writer, 1, 0x80 | (code >> 6 * (left - 1) & 0x3f));
+    uint8_t bytes[RO_MOST_CHARACTER_BYTES];
+    ro_put(writer, bytes, ro_encode_character(bytes, code));
 }
 
 static int compare_with_run(const void *code, const void *item) {
@@ -80,7 +58,7 @@ static bool is_neutral(int32_t code) {
 
 static bool word_goes_on(ro_bytes rest) {
     while (rest.size > 0) {
-        int32_t code = take_character(&rest);
+        int32_t code = ro_take_character(&rest);
         if (!is_neutral(code))
             return has_case(code);
     }
@@ -88,18 +66,18 @@ static bool word_goes_on(ro_bytes rest) {
 }
 
 void ro_put_in_case(ro_writer *writer, ro_bytes text, bool upper) {
-    int32_t previous = NO_CHARACTER;
+    int32_t previous = RO_NO_CHARACTER;
 
     while (text.size > 0) {
         uint8_t lead = text.data[0];
-        int32_t code = take_character(&text);
+        int32_t code = ro_take_character(&text);
         expansion changed = change_case(code, upper);
 
         if (code == CAPITAL_SIGMA && !upper && has_case(previous) && !word_goes_on(text))
             changed.first = FINAL_SIGMA;
         previous = is_neutral(code) ? previous : code;
 
-        if (code == NO_CHARACTER)
+        if (code == RO_NO_CHARACTER)
             ro_put(writer, &lead, 1);
         else
             put_character(writer, changed.first);

@@ -1,16 +1,11 @@
-/* What the bytes of a string mean: spaces, UTF-8 and the case of letters. No locale has a say. */
+/* What the bytes of a string mean: spaces, and the case of letters. No locale has a say. */
 #ifndef RO_KERNELS_LETTERS_H
 #define RO_KERNELS_LETTERS_H
 
-#include "core/bytes.h"
+#include "core/utf8.h"
 
 static inline bool ro_is_space(uint8_t byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-/* In UTF-8, any other byte starts a character. */
-static inline bool ro_is_trail_byte(uint8_t byte) {
-    return (byte & 0xc0) == 0x80;
 }
 
 static inline ro_bytes ro_stripped(ro_bytes text) {

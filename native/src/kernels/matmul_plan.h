@@ -54,10 +54,6 @@ const ro_multiplier *ro_multiplier_for(ro_dtype dtype);
 /* The depth of even slices of about `most`, in whole units. The last is no less than `least`. */
 int64_t ro_even_slice(int64_t depth, int64_t most, int64_t unit, int64_t least);
 
-static inline int64_t ro_round_up(int64_t count, int64_t unit) {
-    return ro_ceil_div(count, unit) * unit;
-}
-
 static inline ro_matrix ro_transposed(ro_matrix matrix) {
     return (ro_matrix){matrix.data, matrix.column_stride, matrix.row_stride};
 }

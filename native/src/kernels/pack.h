@@ -10,8 +10,7 @@ typedef struct ro_pack {
     _Alignas(64) char bytes[RO_PACK_BYTES + RO_PACK_SLACK];
 } ro_pack;
 
-/* Copies a matrix of elements of `size` bytes, which must fit, row after row. Steps are in bytes.
- */
+/* Copies a matrix, which must fit, row after row. The size and the steps are in bytes. */
 void ro_pack_rows(ro_pack *pack, const char *from, int64_t size, int64_t rows, int64_t row_step,
                   int64_t columns, int64_t column_step);
 

@@ -53,8 +53,8 @@ static void run_filling(filling job, int32_t threads) {
     job.group = ro_sizeof(job.tensor->dtype) == 8 ? 2 : 4;
 
     int64_t length = RO_BATCH_COUNTERS * job.group;
-    ro_parallel_for(threads, (job.tensor->size + length - 1) / length, BATCHES_PER_TASK,
-                    fill_batches, &job);
+    ro_parallel_for(threads, ro_ceil_div(job.tensor->size, length), BATCHES_PER_TASK, fill_batches,
+                    &job);
 }
 
 /* ---- Floats --------------------------------------------------------------------------------- */

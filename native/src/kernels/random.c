@@ -75,7 +75,7 @@ static void fill_chunks(void *argument, int64_t begin, int64_t end) {
 }
 
 static void run_filling(filling *job, int32_t threads) {
-    ro_parallel_for(threads, (job->tensor->size + CHUNK - 1) / CHUNK, CHUNKS_PER_TASK, fill_chunks,
+    ro_parallel_for(threads, ro_ceil_div(job->tensor->size, CHUNK), CHUNKS_PER_TASK, fill_chunks,
                     job);
 }
 

@@ -3,8 +3,7 @@
 #include "core/pool.h"
 #include "kernels/move.h"
 
-/* Threads take pieces of the outputs. A piece is as large as it must be to own all that it writes.
- */
+/* Threads take pieces of the outputs, each large enough to own all that it writes. */
 typedef struct slide {
     ro_window_job job;
     ro_span_loop *loop;

@@ -25,7 +25,7 @@ typedef struct solve_job {
 
 /* Where to cut a problem, so that the first part is whole blocks. */
 static int64_t half_of(int64_t order) {
-    return (order / 2 + NARROW - 1) / NARROW * NARROW;
+    return ro_round_up(order / 2, NARROW);
 }
 
 static ro_shape batch_of(const ro_tensor *tensor) {

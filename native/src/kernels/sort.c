@@ -57,5 +57,5 @@ ro_status ro_sort(ro_tensor *output, const ro_tensor *input, bool descending, in
     ro_status status = result ? sort_wide(result, wide, descending, threads) : ro_failure();
 
     ro_unref(wide);
-    return result ? ro_hand_back(status, output, result, threads) : status;
+    return ro_hand_back(status, output, result, threads);
 }

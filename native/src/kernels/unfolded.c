@@ -86,8 +86,7 @@ static int64_t position_under(const ro_span *span, const int64_t *tap) {
                          tap[2] - span->first[2]);
 }
 
-/* A short piece is two moves that may overlap, since a call would cost more. `unit` is a constant.
- */
+/* A short piece is two moves that may overlap, which beats a call. `unit` is a constant. */
 RO_INLINE void copy_pieces(int64_t unit, char *to, int64_t pitch, const char *from, int64_t step,
                            int64_t bytes, int64_t count) {
     for (int64_t i = 0; i < count; i++, to += pitch, from += step) {

@@ -41,15 +41,15 @@ typedef struct ro_access {
 } ro_access;
 
 /* A run of bytes in a value that is a block of them. */
-typedef struct ro_span {
+typedef struct ro_byte_span {
     int64_t first, count;
     bool is_unused; /* They have never meant anything, so an abort need not put them back. */
-} ro_span;
+} ro_byte_span;
 
 /* Some elements of a value: a region, a span, or else picked rows of `width` elements. */
 typedef struct ro_part {
     const ro_region *region;
-    const ro_span *span;
+    const ro_byte_span *span;
     ro_picks picks;
     int64_t width;
 } ro_part;

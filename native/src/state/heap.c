@@ -92,7 +92,7 @@ static ro_undo *record_rows(const ro_tensor *value, const ro_part *part, int32_t
 }
 
 /* Spans come by the thousand, so they share records. An entry is the bytes, and then the span. */
-static bool log_span(ro_undo *record, const ro_tensor *value, const ro_span *span) {
+static bool log_span(ro_undo *record, const ro_tensor *value, const ro_byte_span *span) {
     char *entry = (char *)record->elements->data + record->logged;
     int64_t bytes = span->count + (int64_t)sizeof *span;
     if (bytes > record->elements->size - record->logged)
@@ -104,7 +104,7 @@ static bool log_span(ro_undo *record, const ro_tensor *value, const ro_span *spa
     return true;
 }
 
-static ro_undo *record_span(const ro_tensor *value, const ro_span *span, int64_t room) {
+static ro_undo *record_span(const ro_tensor *value, const ro_byte_span *span, int64_t room) {
     ro_undo *record = ro_calloc(1, sizeof *record);
 
     if (record && (record->elements = ro_tensor_alloc(RO_UINT8, RO_VECTOR(room))))
@@ -116,7 +116,7 @@ static void put_spans_back(const ro_undo *record, ro_tensor *value) {
     const char *log = record->elements->data;
 
     for (int64_t end = record->logged; end > 0;) {
-        ro_span span;
+        ro_byte_span span;
 
         memcpy(&span, log + end - sizeof span, sizeof span);
         end -= span.count + (int64_t)sizeof span;

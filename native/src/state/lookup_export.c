@@ -155,9 +155,6 @@ ro_tensor *ro_lookup_import(const ro_tensor *like, ro_tensor *const *imported) {
     const ro_lookup *old = ro_tensor_unwrap(like);
     ro_tensor *value = ro_lookup_new(&old->settings);
 
-    if (value && fill(ro_tensor_unwrap(value), imported[0], imported[1])) {
-        ro_unref(value);
-        return NULL;
-    }
-    return value;
+    return value ? ro_unless_failed(value, fill(ro_tensor_unwrap(value), imported[0], imported[1]))
+                 : NULL;
 }

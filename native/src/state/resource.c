@@ -15,8 +15,9 @@ void ro_resource_destroy(void *object) {
     ro_free(resource);
 }
 
-static ro_resource *new_resource(const ro_resource_kind *kind, const char *container,
-                                 const char *shared_name) {
+static ro_resource *new_resource(const ro_resource_kind *kind, ro_dtype dtype,
+                                 const char *container, const char *shared_name,
+                                 ro_tensor *initial) {
     const char *parts[] = {kind->type.name, container, shared_name};
     int32_t num_parts = *shared_name ? RO_COUNT(parts) : 0;
     size_t name_bytes = 0;
@@ -33,19 +34,15 @@ static ro_resource *new_resource(const ro_resource_kind *kind, const char *conta
         memcpy(resource->name + resource->name_bytes, parts[i], bytes);
         resource->name_bytes += (int64_t)bytes;
     }
+    resource->dtype = dtype;
+    resource->value = ro_ref(initial);
     resource->storage = &ro_heap_storage;
     ro_mutex_init(&resource->mutex, RO_RANK_RESOURCE);
     return resource;
 }
 
 ro_resource *ro_resource_new(const ro_resource_kind *kind, ro_dtype dtype, ro_tensor *initial) {
-    ro_resource *resource = new_resource(kind, "", "");
-
-    if (resource) {
-        resource->dtype = dtype;
-        resource->value = ro_ref(initial);
-    }
-    return resource;
+    return new_resource(kind, dtype, "", "", initial);
 }
 
 ro_status ro_join_transaction(ro_tensor *handle) {
@@ -59,12 +56,10 @@ ro_status ro_join_transaction(ro_tensor *handle) {
 
 ro_tensor *ro_resource_handle(ro_context *context, const ro_resource_kind *kind, ro_dtype dtype,
                               const char *container, const char *shared_name, ro_tensor *initial) {
-    ro_resource *fresh = new_resource(kind, container, shared_name);
+    ro_resource *fresh = new_resource(kind, dtype, container, shared_name, initial);
     if (!fresh)
         return NULL;
 
-    fresh->dtype = dtype;
-    fresh->value = ro_ref(initial);
     ro_resource *found = *shared_name ? ro_context_share(context, fresh) : ro_ref(fresh);
     bool joins = found == fresh && !kind->is_transient && ro_in_transaction();
     ro_unref(fresh);
@@ -79,7 +74,7 @@ ro_tensor *ro_resource_handle(ro_context *context, const ro_resource_kind *kind,
 
 ro_tensor *ro_resource_find(ro_context *context, const ro_resource_kind *kind,
                             const char *container, const char *shared_name) {
-    ro_resource *wanted = new_resource(kind, container, shared_name);
+    ro_resource *wanted = new_resource(kind, RO_NO_DTYPE, container, shared_name, NULL);
     ro_resource *found = wanted ? ro_context_find(context, wanted) : NULL;
 
     if (wanted && !found)

@@ -35,11 +35,7 @@ ro_tensor_list *ro_tensor_list_new(ro_dtype dtype, ro_shape shape, int64_t lengt
     list->dtype = dtype;
     list->limit = INT32_MAX;
     ro_dims_set(&list->shape, shape);
-    if (ro_tensor_list_resize(list, length) == RO_OK)
-        return list;
-
-    ro_unref(list);
-    return NULL;
+    return ro_unless_failed(list, ro_tensor_list_resize(list, length));
 }
 
 ro_tensor_list *ro_tensor_list_copy(const ro_tensor_list *list) {

@@ -6,15 +6,6 @@
 static ro_tensor *zeros_at(const ro_tensor *tensor, int32_t depth);
 static ro_tensor *sum_at(const ro_tensor *a, const ro_tensor *b, int32_t depth);
 
-/* Gives an object that was being made, or drops it if that failed. */
-static void *finished(void *object, ro_status status) {
-    if (status == RO_OK)
-        return object;
-
-    ro_unref(object);
-    return NULL;
-}
-
 static ro_status expect_list(const void *object, int32_t depth) {
     if (depth >= RO_MAX_NESTING)
         return ro_invalid("lists that are added or zeroed nest at most %d deep", RO_MAX_NESTING);
@@ -48,7 +39,7 @@ static ro_tensor_list *list_zeros(const ro_tensor_list *list, int32_t depth) {
 
     ro_tensor_list *zeros =
         ro_tensor_list_new(list->dtype, ro_shape_of(&list->shape), list->length);
-    return zeros ? finished(zeros, zero_items(zeros, list, depth)) : NULL;
+    return zeros ? ro_unless_failed(zeros, zero_items(zeros, list, depth)) : NULL;
 }
 
 static ro_tensor *zeros_at(const ro_tensor *tensor, int32_t depth) {
@@ -61,7 +52,7 @@ static ro_tensor *zeros_at(const ro_tensor *tensor, int32_t depth) {
         const void *list = ((void **)tensor->data)[i];
 
         if (list && !(((void **)zeros->data)[i] = list_zeros(list, depth)))
-            return finished(zeros, ro_failure());
+            return ro_unless_failed(zeros, ro_failure());
     }
     return zeros;
 }
@@ -92,7 +83,7 @@ static ro_tensor_list *list_sum(const ro_tensor_list *a, const ro_tensor_list *b
 
     bool a_is_fuller = a->items.puts >= b->items.puts;
     ro_tensor_list *sum = ro_tensor_list_copy(a_is_fuller ? a : b);
-    return sum ? finished(sum, add_items(sum, a_is_fuller ? b : a, depth)) : NULL;
+    return sum ? ro_unless_failed(sum, add_items(sum, a_is_fuller ? b : a, depth)) : NULL;
 }
 
 static ro_status add_elements(ro_tensor *sum, const ro_tensor *a, const ro_tensor *b,
@@ -125,7 +116,7 @@ static ro_status add_elements(ro_tensor *sum, const ro_tensor *a, const ro_tenso
 
 static ro_tensor *sum_at(const ro_tensor *a, const ro_tensor *b, int32_t depth) {
     ro_tensor *sum = ro_tensor_alloc(a->dtype, a->shape);
-    return sum ? finished(sum, add_elements(sum, a, b, depth)) : NULL;
+    return sum ? ro_unless_failed(sum, add_elements(sum, a, b, depth)) : NULL;
 }
 
 ro_tensor_list *ro_tensor_list_zeros(const ro_tensor_list *list) {

@@ -203,9 +203,10 @@ static void TYPED(winners)(const ro_window_job *job, const ro_span *span) {
     int64_t channels = job->channels, *winners = (int64_t *)job->to + span->output * channels;
 
     for (int64_t n = 0; n < span->count; n++, winners += channels) {
-        for (int64_t c = 0; c < channels; c += BLOCK)
-            TYPED(find_winners)
-        (job, span, winners + c, n * span->stride * channels + c, ro_min(BLOCK, channels - c));
+        for (int64_t c = 0; c < channels; c += BLOCK) {
+            int64_t shift = n * span->stride * channels + c;
+            TYPED(find_winners)(job, span, winners + c, shift, ro_min(BLOCK, channels - c));
+        }
     }
 }
 

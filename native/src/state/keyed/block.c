@@ -11,7 +11,7 @@ typedef struct layout {
 } layout;
 
 static int64_t whole_lines(int64_t bytes) {
-    return (bytes + LINE - 1) / LINE * LINE;
+    return ro_round_up(bytes, LINE);
 }
 
 static int64_t row_bytes_of(const ro_keyed_settings *settings) {
@@ -73,7 +73,7 @@ ro_keyed ro_keyed_view(const ro_tensor *value) {
 }
 
 ro_status ro_keyed_open(ro_access *access, ro_keyed *table) {
-    ro_span tally = {offsetof(ro_keyed_header, tally), sizeof(ro_keyed_tally), false};
+    ro_byte_span tally = {offsetof(ro_keyed_header, tally), sizeof(ro_keyed_tally), false};
     const ro_tensor *value = ro_edit(access, 0, &(ro_part){.span = &tally}, 1);
     if (!value)
         return ro_failure();
@@ -233,7 +233,7 @@ static ro_status grow(ro_keyed *table, const ro_keyed_header *next) {
 
         RO_TRY(ro_announce(table, (char *)table->head + first, unused - first));
         if (!ro_edit(table->access, 0,
-                     &(ro_part){.span = &(ro_span){unused, to.end - unused, true}}, 1))
+                     &(ro_part){.span = &(ro_byte_span){unused, to.end - unused, true}}, 1))
             return ro_failure();
     }
 

@@ -86,7 +86,7 @@ static inline ro_status ro_announce(const ro_keyed *table, const void *start, in
     if (!table->announces)
         return RO_OK;
 
-    ro_span span = {(const char *)start - (char *)table->head, bytes, false};
+    ro_byte_span span = {(const char *)start - (char *)table->head, bytes, false};
     return ro_edit(table->access, 0, &(ro_part){.span = &span}, 1) ? RO_OK : ro_failure();
 }
 

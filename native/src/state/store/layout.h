@@ -29,8 +29,7 @@ typedef struct ro_work_label {
     int64_t version;
 } ro_work_label;
 
-/* A session is a random number for one process. It lives while the byte of that number is locked.
- */
+/* A session is one process's random number. It lives while the byte of that number is locked. */
 typedef _Atomic uint64_t ro_holder;
 
 /* Those who wait for a holder to leave sleep on one of these. */
@@ -115,10 +114,6 @@ static inline void ro_publish(int64_t *word, int64_t value) {
     atomic_signal_fence(memory_order_seq_cst);
     *(volatile int64_t *)word = value;
     atomic_signal_fence(memory_order_seq_cst);
-}
-
-static inline int64_t ro_round_up(int64_t count, int64_t power_of_two) {
-    return (count + power_of_two - 1) & -power_of_two;
 }
 
 /* There are eight sizes to each doubling. */

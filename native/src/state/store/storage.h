@@ -40,8 +40,7 @@ typedef struct ro_far_wait {
 /* Shows other processes what holds this thread's claims up, so that they find cycles. */
 void ro_show_wait(ro_far_wait far);
 
-/* In wait.c. Calls `sleep`, which may not use the library, with the thread listed as in that wait.
- */
+/* In wait.c. Lists the thread as in that wait during `sleep`, which may not use the library. */
 void ro_sleep_far(ro_far_wait far, void (*sleep)(void *argument), void *argument);
 
 /* Lets go of its claims. It needs no latch: the next access undoes whatever was not committed. */

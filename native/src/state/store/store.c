@@ -30,11 +30,7 @@ ro_store *ro_store_new(int descriptor, const char *path, bool is_read_only, doub
     self->timeout = timeout;
     self->is_read_only = is_read_only;
     memcpy(self->path, path, strlen(path) + 1);
-    if (ro_store_check(self) == RO_OK)
-        return self;
-
-    ro_unref(self);
-    return NULL;
+    return ro_unless_failed(self, ro_store_check(self));
 }
 
 static ro_status check_open(const ro_store *self) {

@@ -54,11 +54,7 @@ ro_tensor *ro_store_variable(ro_store *store, const char *name, ro_tensor *initi
                                     : resource_for(store, name);
     ro_tensor *handle = ro_tensor_wrap(RO_RESOURCE, resource);
 
-    if (handle && ro_attach_fresh(store, name, handle)) {
-        ro_unref(handle);
-        return NULL;
-    }
-    return handle;
+    return handle ? ro_unless_failed(handle, ro_attach_fresh(store, name, handle)) : NULL;
 }
 
 /* Gives the holder to wait for, if there is one. */

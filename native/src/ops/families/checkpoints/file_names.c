@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "core/utf8.h"
 #include "io/checkpoint.h"
-#include "io/json.h"
 #include "ops/run.h"
 
 static ro_status scalars_rule(ro_run *run) {

@@ -1,7 +1,7 @@
 /* The ops with which a graph saves and restores itself. The older ones write V1 checkpoints. */
 #include "core/memory.h"
 #include "core/text.h"
-#include "io/json.h"
+#include "core/utf8.h"
 #include "io/merge.h"
 #include "io/parts.h"
 #include "ops/run.h"

@@ -87,8 +87,7 @@ static ro_status run_on_variable(ro_run *run) {
     return ro_end(&access, run_checked(run, &access));
 }
 
-/* The shape of the rows of the keys in the second input. `access` is NULL while a graph is built.
- */
+/* The shape of the rows of the second input's keys. `access` is NULL while a graph is built. */
 static ro_status shape_of_rows(const ro_run *run, const ro_access *access, ro_dims *shape) {
     ro_shape all = access ? RO_ANY_SHAPE : ro_element_shape(run, 0);
     ro_shape row = access         ? ro_shape_of(&ro_keyed_settings_of(ro_read(access, 0))->row)
