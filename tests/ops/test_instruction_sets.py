@@ -18,7 +18,12 @@ def test_the_environment_chooses_it(name, run_python):
 
 @pytest.mark.parametrize(
     "setting",
-    [{"RAWOPS_ISA": "basline"}, {"RAWOPS_NUM_THREADS": "one"}, {"RAWOPS_NUM_THREADS": "-1"}],
+    [
+        {"RAWOPS_ISA": "basline"},
+        {"RAWOPS_NUM_THREADS": "one"},
+        {"RAWOPS_NUM_THREADS": "-1"},
+        {"RAWOPS_PACKED_MB": "1 GB"},
+    ],
 )
 def test_a_mistyped_setting_is_refused(setting, run_python):
     errors = run_python("-c", "import rawops", status=1, **setting).stderr

@@ -1,9 +1,9 @@
 #include "core/derived.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/memory.h"
+#include "core/setting.h"
 
 enum { USUAL_MEGABYTES = 1024, MOST_FORMS = 4 };
 
@@ -15,7 +15,7 @@ typedef struct form {
 } form;
 
 static _Atomic uint64_t next_version = RO_SETTLING_READS;
-static _Atomic int64_t kept_bytes;
+static _Atomic int64_t allowance, kept_bytes;
 
 /* ---- Versions ------------------------------------------------------------------------------- */
 
@@ -55,21 +55,17 @@ void ro_drop_forms(ro_tensor *tensor) {
 
 /* ---- The allowance -------------------------------------------------------------------------- */
 
-static int64_t allowance(void) {
-    static _Atomic int64_t known = -1;
+ro_status ro_read_allowance(void) {
+    int64_t megabytes = USUAL_MEGABYTES;
 
-    if (known < 0) {
-        const char *setting = getenv("RAWOPS_PACKED_MB");
-        int64_t megabytes = setting && *setting ? strtoll(setting, NULL, 10) : USUAL_MEGABYTES;
-
-        known = ro_max(ro_min(megabytes, INT32_MAX), 0) << 20;
-    }
-    return known;
+    RO_TRY(ro_count_setting("RAWOPS_PACKED_MB", &megabytes));
+    atomic_store(&allowance, ro_min(megabytes, INT32_MAX) << 20);
+    return RO_OK;
 }
 
 /* Threads that ask at once may overdraw it by a tensor each. */
 static bool has_room(int64_t bytes) {
-    return bytes <= allowance() - atomic_load(&kept_bytes);
+    return bytes <= atomic_load(&allowance) - atomic_load(&kept_bytes);
 }
 
 bool ro_keep(const ro_tensor *tensor) {

@@ -42,6 +42,9 @@ static inline void ro_reshaped_view(ro_tensor *room, const ro_tensor *tensor, ro
 
 /* ---- The process's allowance ---------------------------------------------------------------- */
 
+/* Takes it from RAWOPS_PACKED_MB. Making a context calls this, and until then there is no room. */
+ro_status ro_read_allowance(void);
+
 /* Settles a tensor and charges its bytes, if there is room for them. It takes no count. */
 bool ro_keep(const ro_tensor *tensor);
 

@@ -2,10 +2,10 @@
 
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/lock.h"
+#include "core/setting.h"
 #include "os/clock.h"
 #include "os/process.h"
 
@@ -183,14 +183,9 @@ ro_status ro_check_threads(int64_t count) {
 }
 
 ro_status ro_default_threads(int32_t *threads) {
-    const char *setting = getenv("RAWOPS_NUM_THREADS");
-    char *end = NULL;
-    int64_t count = setting ? strtoll(setting, &end, 10) : 0;
+    int64_t count = 0;
 
-    if (count < 0 || (end && *end))
-        return ro_invalid("RAWOPS_NUM_THREADS must be a whole number, 0 or more, but it is '%s'",
-                          setting);
-
+    RO_TRY(ro_count_setting("RAWOPS_NUM_THREADS", &count));
     RO_TRY(ro_check_threads(count));
     if (count == 0)
         count = ro_usable_cpus();

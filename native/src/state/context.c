@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/derived.h"
 #include "core/memory.h"
 #include "core/pool.h"
 #include "kernels/isa.h"
@@ -25,7 +26,7 @@ const ro_class ro_context_class = {.name = "a context", .destroy = destroy_conte
 
 ro_context *ro_context_new(void) {
     int32_t threads;
-    if (ro_check_isa_setting() || ro_default_threads(&threads))
+    if (ro_check_isa_setting() || ro_read_allowance() || ro_default_threads(&threads))
         return NULL;
 
     ro_context *context = ro_object_new(&ro_context_class, sizeof *context);
