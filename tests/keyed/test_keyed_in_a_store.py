@@ -89,3 +89,20 @@ def test_a_backup_needs_its_keyed_variable_to_be_attached_first(tmp_path):
         new.attach({"table": hl.KeyedVariable([])})
         hl.load(tmp_path / "backup", into=new)
         assert list(new) == ["other-keys", "table"] and float(new["table"].sparse_read(7)) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted"),
+    [
+        ({"shape": [3]}, r"int64 keys and float32 rows of shape \[3\]"),
+        ({"shape": [2], "key_dtype": hl.string}, "string keys and float32 rows"),
+        ({"shape": [2], "dtype": hl.float64}, "int64 keys and float64 rows"),
+    ],
+)
+def test_other_keys_or_rows_than_the_stored_ones_are_refused(options, wanted, tmp_path):
+    stored = r"'table' in the store .* it has int64 keys and float32 rows of shape \[2\], not "
+    with hl.Store(tmp_path) as store:
+        store.attach({"table": hl.KeyedVariable([2])})
+
+        with pytest.raises(hl.errors.InvalidArgumentError, match=stored + wanted):
+            store.attach({"table": hl.KeyedVariable(**options)})
