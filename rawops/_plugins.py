@@ -11,7 +11,7 @@ from typing import Any
 from . import _ops
 from ._binding.library import ffi, last_error, lib, text
 from ._binding.registry import op_def
-from ._files.checkpoints import c_path
+from ._files.paths import c_path
 
 _modules: dict[str, types.ModuleType] = {}
 

@@ -13,7 +13,7 @@ from .._tensors.operand import Operand
 from .._tensors.tensor import Tensor, adopt
 from .dtypes import BY_CODE, DType, as_dtype
 from .library import Pointer, check, checked, ffi, lib
-from .shapes import shape_from_c, shape_to_c
+from .shapes import shape_by, shape_to_c
 
 
 class AttrDef(NamedTuple):
@@ -107,25 +107,23 @@ def get_attr(call: Pointer, attr: AttrDef) -> Any:
 
 
 def _get_item(call: Pointer, name: bytes, kind: int, item: int) -> Any:
-    integers = ffi.new("int64_t[]", lib.RO_MAX_RANK)
+    integer = ffi.new("int64_t *")
     match kind:
         case lib.RO_ATTR_FLOAT:
             number = ffi.new("double *")
             check(lib.ro_call_get_float(call, name, item, number))
             return number[0]
         case lib.RO_ATTR_STRING:
-            characters = checked(lib.ro_call_get_string(call, name, item, integers))
-            return ffi.unpack(characters, integers[0])
+            characters = checked(lib.ro_call_get_string(call, name, item, integer))
+            return ffi.unpack(characters, integer[0])
         case lib.RO_ATTR_SHAPE:
-            rank = ffi.new("int32_t *")
-            check(lib.ro_call_get_shape(call, name, item, integers, rank))
-            return shape_from_c(integers, rank[0])
+            return shape_by(lib.ro_call_get_shape, call, name, item)
         case lib.RO_ATTR_TENSOR:
             return adopt(lib.ro_call_get_tensor(call, name, item))
         case lib.RO_ATTR_FUNCTION:
             return _graph_module().FunctionView(lib.ro_call_get_function(call, name, item))
 
-    check(lib.ro_call_get_int(call, name, item, integers))
+    check(lib.ro_call_get_int(call, name, item, integer))
     if kind == lib.RO_ATTR_TYPE:
-        return BY_CODE[integers[0]]
-    return bool(integers[0]) if kind == lib.RO_ATTR_BOOL else integers[0]
+        return BY_CODE[integer[0]]
+    return bool(integer[0]) if kind == lib.RO_ATTR_BOOL else integer[0]

@@ -33,7 +33,7 @@ class DType:
         self.is_numpy_compatible = kind != "O"
         self.base_dtype = self.real_dtype = self
         self._kind = kind
-        self._literals: dict[Any, Any] = {}  # See `_convert.py`.
+        self._literals: dict[Any, Any] = {}  # See `_tensors/convert.py`.
 
         # NumPy has no bfloat16 of its own, and ml_dtypes is imported only when it is needed.
         has_twin = kind not in "OS" and code != lib.RO_BFLOAT16

@@ -6,6 +6,7 @@ A handle that a C function returns is released when Python drops it; see handles
 from __future__ import annotations
 
 import atexit
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from .. import errors
@@ -29,6 +30,11 @@ def c_text(value: str, what: str) -> bytes:
     if "\0" in value:
         raise ValueError(f"{what} must not hold a NUL character, but it is {value!r}")
     return value.encode()
+
+
+def c_texts(values: Iterable[str], what: str) -> list[Pointer]:
+    """The same for an array of strings. The list keeps them alive."""
+    return [ffi.new("char[]", c_text(value, what)) for value in values]
 
 
 def last_error() -> BaseException:

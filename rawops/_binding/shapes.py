@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias, overload
 
 from .dimensions import Dimension, as_size
 from .dtypes import DType, DTypeLike, as_dtype, float32
-from .library import Pointer, ffi
+from .library import MAX_RANK, check, ffi
 
 ShapeLike: TypeAlias = Any
 
@@ -186,13 +186,16 @@ def _is_scalar(value: Any) -> bool:
     return getattr(value, "ndim", None) == 0
 
 
-def shape_from_c(dims: Pointer, rank: int) -> TensorShape:
-    """A shape from the C library, where -1 is unknown."""
+def shape_by(getter: Callable[..., int], *arguments: Any) -> TensorShape:
+    """The shape that a C function stores through its last two parameters. There -1 is unknown."""
+    dims, rank = ffi.new("int64_t[]", MAX_RANK), ffi.new("int32_t *")
+    check(getter(*arguments, dims, rank))
+
     shape = TensorShape.__new__(TensorShape)
-    sizes = ffi.unpack(dims, rank) if rank > 0 else ()
+    sizes = ffi.unpack(dims, rank[0]) if rank[0] > 0 else ()
     if -1 in sizes:
         sizes = [None if size < 0 else size for size in sizes]
-    shape._dims = None if rank < 0 else tuple(sizes)
+    shape._dims = None if rank[0] < 0 else tuple(sizes)
     return shape
 
 

@@ -10,11 +10,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import errors
-from .._binding.library import lib
 from .._files.checkpoints import Reader
 from .._graphs.model import Model, TensorInfo
-from .._tensors.shortcuts import resource_id
-from .._tensors.tensor import EagerTensor, adopt
+from .._tensors.shortcuts import resource_id, value_of
+from .._tensors.tensor import EagerTensor
 from ._printing import print_rows, printable
 
 Facts = dict[str, Any]
@@ -32,11 +31,6 @@ def open_model(path: str, tags: str | None) -> Model:
     return Model(path, None if tags is None else tags.split(","))
 
 
-def read(handle: EagerTensor) -> EagerTensor:
-    """A variable's value."""
-    return adopt(lib.ro_variable_read(handle.to_ptr()))
-
-
 def _ports(ports: Mapping[str, TensorInfo]) -> Facts:
     return {
         key: {
@@ -50,7 +44,7 @@ def _ports(ports: Mapping[str, TensorInfo]) -> Facts:
 
 def _variable(name: str, handle: EagerTensor) -> Facts:
     try:
-        value = read(handle)
+        value = value_of(handle)
     except errors.FailedPreconditionError:
         return {"name": name, "dtype": None, "shape": None}
     return {"name": name, "dtype": value.dtype.name, "shape": value.shape.as_list()}

@@ -10,6 +10,7 @@ from typing import Any
 from .. import errors
 from .._files import checkpoints as _files
 from .._graphs.graph_def import GraphDef
+from .._tensors.shortcuts import value_of
 from .._tensors.tensor import EagerTensor
 from . import _models
 from ._printing import as_json_value, print_rows, printable, shown
@@ -95,7 +96,7 @@ def _inspect_model(arguments: argparse.Namespace) -> int:
         _models.describe(model, arguments.json)
     else:
         model.start()
-        _print_value(arguments, _models.read(model.variable(arguments.name)))
+        _print_value(arguments, value_of(model.variable(arguments.name)))
     return 0
 
 

@@ -18,8 +18,9 @@ from .._binding.registry import op_def
 from .._graphs.graph import GraphCore
 from .._graphs.nodes import GraphTensor, Operation
 from .._tensors.dispatch import run_now
+from .._tensors.tensor import address_of
 from . import arithmetic, moving, picking, products, reducing  # noqa: F401  They have the rules.
-from .lists import MAKERS, NeedsBox, address
+from .lists import MAKERS, NeedsBox
 from .liveness import CALLS, LOOPS, Plan, Planner, Step
 from .parts import Part, describe
 from .rules import RULES, Rule, Site
@@ -189,7 +190,7 @@ class _Walk:
         is_constant = all(value.constant is not None for value in inputs)
         is_constant &= not op_def(node.type).is_stateful
         rule = RULES.get(node.type)
-        if node.type in MAKERS and address(node.outputs[0]) in self.lessons.boxed_lists:
+        if node.type in MAKERS and address_of(node.outputs[0]) in self.lessons.boxed_lists:
             rule = None
 
         if is_constant or rule:
@@ -233,7 +234,7 @@ class _Walk:
         self.writer.assign(target, value)
 
     def _meeting_place(self, output: GraphTensor, first: Value) -> Value:
-        varies = address(output) in self.lessons.varying
+        varies = address_of(output) in self.lessons.varying
         return self.writer.placed(dataclasses.replace(first, shape=None) if varies else first)
 
     def _meet(self, output: GraphTensor, target: Value, value: Value) -> None:
@@ -244,7 +245,7 @@ class _Walk:
         elif target.shape in (None, value.shape):
             self._assign(target, value)
         else:
-            self.lessons.varying.add(address(output))
+            self.lessons.varying.add(address_of(output))
             self.writer.release(value)
 
     def _selector(self, value: Value, node: Operation) -> str:

@@ -9,8 +9,7 @@ from __future__ import annotations
 import dataclasses
 
 from .._binding.shapes import TensorShape
-from .._graphs.graph import _address
-from .._graphs.nodes import GraphTensor
+from .._tensors.tensor import address_of
 from .rules import Site, can_index, rule
 from .values import C_TYPES, Items, Kind, Value, c_copy, c_dtype, c_shape, full_shape
 
@@ -23,11 +22,6 @@ class NeedsBox(Exception):
 
     def __init__(self, dense: Value) -> None:
         self.list = dense
-
-
-def address(tensor: GraphTensor) -> int:
-    """What tells a tensor apart in every attempt."""
-    return _address(tensor._pointer)
 
 
 def _item(value: Value) -> Value:
@@ -51,7 +45,7 @@ def _new_list(site: Site, hint: Value) -> Value | None:
     if declared is None or dtype.name not in C_TYPES:
         return None
 
-    items = Items(address(site.node.outputs[0]), dtype, declared, full_shape(declared))
+    items = Items(address_of(site.node.outputs[0]), dtype, declared, full_shape(declared))
     return site.writer.placed(dataclasses.replace(site.outputs[0], items=items))
 
 

@@ -7,20 +7,19 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from .._binding.library import (
-    Pointer,
     c_text,
+    c_texts,
     check,
     checked,
     collect,
     context,
-    ffi,
     last_error,
     lib,
     text,
 )
-from .._binding.shapes import TensorShape, shape_from_c
-from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
-from .paths import PathLike, checkpoint_at
+from .._binding.shapes import TensorShape, shape_by
+from .._tensors.tensor import EagerTensor, Tensor, adopt, texts_of
+from .paths import PathLike, c_path, checkpoint_at
 from .paths import is_checkpoint as is_checkpoint
 from .paths import model_at as model_at
 from .paths import refuse_address as refuse_address
@@ -28,6 +27,8 @@ from .paths import refuse_address as refuse_address
 SAFETENSORS, TENSOR_BUNDLE = lib.RO_SAFETENSORS, lib.RO_TENSOR_BUNDLE
 V1_CHECKPOINT, STORE = lib.RO_V1_CHECKPOINT, lib.RO_STORE
 OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
+
+_NAME = "a tensor's name"
 
 
 class Link(NamedTuple):
@@ -37,19 +38,6 @@ class Link(NamedTuple):
     owner: int
     target: int = -1
     variable: int = -1
-
-
-def c_path(path: PathLike) -> bytes:
-    """A path for a C function."""
-    encoded = os.fsencode(path)
-    if b"\0" in encoded:
-        raise ValueError(f"a path must not hold a NUL character, but it is {path!r}")
-    refuse_address(os.fsdecode(encoded))
-    return encoded
-
-
-def _c_names(names: Sequence[str]) -> list[Pointer]:
-    return [ffi.new("char[]", c_text(name, "a tensor's name")) for name in names]
 
 
 def write(
@@ -62,7 +50,7 @@ def write(
     """Save eager tensors, where a handle stands for its variable. Missing folders are made."""
     how = format | (0 if sync else lib.RO_SAVE_WITHOUT_SYNC)
     how |= 0 if checksums else lib.RO_SAVE_WITHOUT_CHECKSUMS
-    target, names = c_path(path), _c_names(list(values))
+    target, names = c_path(path), c_texts(values, _NAME)
     pointers = [value.to_ptr() for value in values.values()]
 
     make_folders(os.path.dirname(target), sync)
@@ -83,7 +71,7 @@ def encode_links(links: Sequence[Link]) -> EagerTensor:
     """An object graph, to store under `OBJECT_GRAPH`."""
     links = sorted(links, key=lambda link: link.owner)
     numbers = [number for link in links for number in link[1:]]
-    names = _c_names([link.name for link in links])
+    names = c_texts([link.name for link in links], _NAME)
     return adopt(lib.ro_object_graph_encode(names, numbers, len(links)))
 
 
@@ -109,9 +97,7 @@ class Reader:
 
     def shape(self, name: str) -> TensorShape:
         """A tensor's shape."""
-        dims, rank = ffi.new("int64_t[]", lib.RO_MAX_RANK), ffi.new("int32_t *")
-        check(lib.ro_checkpoint_shape(self._pointer, c_text(name, "name"), dims, rank))
-        return shape_from_c(dims, rank[0])
+        return shape_by(lib.ro_checkpoint_shape, self._pointer, c_text(name, "name"))
 
     def read(self, name: str) -> EagerTensor:
         """A tensor, whose checksum has been verified."""
@@ -119,7 +105,7 @@ class Reader:
 
     def restore(self, names: Sequence[str], handles: Sequence[Tensor]) -> None:
         """Assign tensors to all of the variables, whatever their shapes, or to none."""
-        texts, pointers = _c_names(names), [handle.to_ptr() for handle in handles]
+        texts, pointers = c_texts(names, _NAME), [handle.to_ptr() for handle in handles]
         check(lib.ro_checkpoint_restore(context, self._pointer, texts, pointers, len(texts), 0))
 
     def links(self) -> list[Link]:
@@ -130,8 +116,8 @@ class Reader:
             raise last_error()
 
         names, numbers = map(adopt, found)
-        pairs = zip(strings_of(names), numbers.numpy().tolist(), strict=True)
-        return [Link(name.decode(errors="replace"), *ends) for name, ends in pairs]
+        pairs = zip(texts_of(names), numbers.numpy().tolist(), strict=True)
+        return [Link(name, *ends) for name, ends in pairs]
 
 
 def checksum(data: bytes) -> int:

@@ -36,6 +36,15 @@ def refuse_address(path: str) -> None:
         raise errors.UnimplementedError(f"only local files are supported, by path, not {path}")
 
 
+def c_path(path: PathLike) -> bytes:
+    """A path for a C function."""
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError(f"a path must not hold a NUL character, but it is {path!r}")
+    refuse_address(os.fsdecode(encoded))
+    return encoded
+
+
 def is_bundle(prefix: str) -> bool:
     """Whether a TensorFlow checkpoint has this prefix."""
     return os.path.isfile(prefix + ".index")

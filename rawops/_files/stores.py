@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._binding.dtypes import DType, as_dtype
-from .._binding.library import c_text, check, checked, collect, ffi, last_error, lib
-from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
-from .checkpoints import c_path
-from .paths import PathLike
+from .._binding.library import c_text, c_texts, check, checked, collect, ffi, last_error, lib
+from .._tensors.tensor import EagerTensor, Tensor, adopt, texts_of
+from .paths import PathLike, c_path
 
 
 class StoreCore:
@@ -21,8 +20,7 @@ class StoreCore:
 
     def names(self) -> list[str]:
         """The names of the variables, in order."""
-        names = strings_of(adopt(lib.ro_store_names(self._pointer)))
-        return [name.decode(errors="replace") for name in names]
+        return texts_of(adopt(lib.ro_store_names(self._pointer)))
 
     def handle(self, name: str, initial: Tensor | None = None) -> EagerTensor:
         """A variable, which is made if it is absent and there is a value for it."""
@@ -31,7 +29,7 @@ class StoreCore:
 
     def attach(self, names: Sequence[str], handles: Sequence[Tensor], is_open: list[bool]) -> None:
         """Move variables in. Those whose shapes are open take whatever shape the store has."""
-        texts = [ffi.new("char[]", c_text(name, "a name")) for name in names]
+        texts = c_texts(names, "a name")
         pointers = [handle.to_ptr() for handle in handles]
         check(lib.ro_store_attach(self._pointer, texts, pointers, is_open, len(texts)))
 

@@ -6,8 +6,8 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._binding.library import c_text, checked, ffi, lib
-from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
+from .._binding.library import c_text, c_texts, checked, ffi, lib
+from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of, texts_of
 from .graph import GraphCore, build_error
 from .nodes import Operation
 
@@ -71,8 +71,7 @@ class GraphDef:
         """The nodes outside any function, for reading."""
         nodes = []
         for index in range(lib.ro_graph_def_num_nodes(self._pointer)):
-            words = strings_of(adopt(lib.ro_graph_def_node(self._pointer, index)))
-            name, op, *inputs = (word.decode(errors="replace") for word in words)
+            name, op, *inputs = texts_of(adopt(lib.ro_graph_def_node(self._pointer, index)))
             nodes.append(NodeDef(name, op, inputs))
         return tuple(nodes)
 
@@ -119,7 +118,7 @@ def import_graph(
     if graph.finalized:
         raise RuntimeError("the graph is finalized, so it cannot change")
 
-    names = [ffi.new("char[]", c_text(name, "a key of input_map")) for name in [*mapped, *required]]
+    names = c_texts([*mapped, *required], "a key of input_map")
     replacements = [
         value._pointer if isinstance(value, Operation) else graph._input_pointers([value])[0]
         for value in mapped.values()

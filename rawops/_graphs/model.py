@@ -12,6 +12,7 @@ from .._binding.dtypes import DType, as_dtype
 from .._binding.library import (
     Pointer,
     c_text,
+    c_texts,
     check,
     checked,
     collect,
@@ -20,10 +21,9 @@ from .._binding.library import (
     lib,
     text,
 )
-from .._binding.shapes import TensorShape, shape_from_c
-from .._files.checkpoints import c_path
-from .._files.paths import PathLike
-from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of
+from .._binding.shapes import TensorShape, shape_by
+from .._files.paths import PathLike, c_path
+from .._tensors.tensor import EagerTensor, Tensor, adopt, strings_of, texts_of
 from .graph import GraphCore, build_error
 from .nodes import GraphTensor
 from .session import SessionCore
@@ -137,17 +137,15 @@ class Model:
         return strings_of(adopt(found))[0] if found else b""
 
     def _ports(self, signature: Pointer, part: int) -> dict[str, TensorInfo]:
-        dims, rank = ffi.new("int64_t[]", lib.RO_MAX_RANK), ffi.new("int32_t *")
         ports = {}
 
         for index in range(lib.ro_signature_count(self._pointer, signature, part)):
             port = self._pointer, signature, part, index
             dtype = lib.ro_signature_dtype(*port)
-            check(lib.ro_signature_shape(*port, dims, rank))
             ports[text(lib.ro_signature_key(*port))] = TensorInfo(
                 text(lib.ro_signature_tensor_name(*port)),
                 as_dtype(dtype) if dtype else None,
-                shape_from_c(dims, rank[0]),
+                shape_by(lib.ro_signature_shape, *port),
             )
         return ports
 
@@ -175,7 +173,7 @@ class Model:
 
     def call(self, signature: str | None, inputs: Mapping[str, Tensor]) -> dict[str, EagerTensor]:
         """Run a signature on eager tensors."""
-        keys = [ffi.new("char[]", c_text(key, "an input's key")) for key in inputs]
+        keys = c_texts(inputs, "an input's key")
         given = ffi.new("char *[]", keys), [value.to_ptr() for value in inputs.values()], len(keys)
         wanted = self.signature(signature).outputs
 
@@ -187,8 +185,7 @@ class Model:
 
     def missing_ops(self, signature: str | None) -> list[str]:
         """The ops that a signature has and rawops lacks."""
-        names = adopt(lib.ro_signature_missing_ops(self._pointer, _c_signature(signature)))
-        return [name.decode(errors="replace") for name in strings_of(names)]
+        return texts_of(adopt(lib.ro_signature_missing_ops(self._pointer, _c_signature(signature))))
 
     def save(self, path: PathLike) -> None:
         """Write the model as it was loaded, with the values that it has now."""

@@ -8,9 +8,9 @@ from .. import errors
 from .._binding import mode as _mode
 from .._binding.attrs import get_attr
 from .._binding.dtypes import BY_CODE, DType
-from .._binding.library import Pointer, check, checked, ffi, lib, text
+from .._binding.library import Pointer, check, checked, lib, text
 from .._binding.registry import op_def
-from .._binding.shapes import ShapeLike, TensorShape, shape_from_c, shape_to_c
+from .._binding.shapes import ShapeLike, TensorShape, shape_by, shape_to_c
 from .._binding.twofold import twofold
 from .._tensors.tensor import NO_ORIGIN, EagerTensor, Tensor, adopt
 
@@ -121,7 +121,7 @@ class GraphTensor(Tensor):
         self._origin = NO_ORIGIN
         self._pointer = lib.ro_node_output(op._pointer, index)
         self._dtype = BY_CODE[lib.ro_tensor_dtype(self._pointer)]
-        self._truth: bool | None = None  # For the result of `==`; see `_operators.py`.
+        self._truth: bool | None = None  # For the result of `==`; see `_tensors/operators.py`.
         self.op = op
         self.value_index = index
 
@@ -133,12 +133,7 @@ class GraphTensor(Tensor):
     @property
     def shape(self) -> TensorShape:
         """The shape, as far as it is known while the graph is built."""
-        return self._shape_by(lib.ro_tensor_static_shape)
-
-    def _shape_by(self, getter: Any) -> TensorShape:
-        dims, rank = ffi.new("int64_t[]", lib.RO_MAX_RANK), ffi.new("int32_t *")
-        check(getter(self._pointer, dims, rank))
-        return shape_from_c(dims, rank[0])
+        return shape_by(lib.ro_tensor_static_shape, self._pointer)
 
     def set_shape(self, shape: ShapeLike) -> None:
         """Add to what is known of the shape. Unlike `ensure_shape`, no run checks it."""
@@ -148,7 +143,7 @@ class GraphTensor(Tensor):
     @property
     def _element_shape(self) -> TensorShape:
         """The shape of what the variable or list behind this tensor holds."""
-        return self._shape_by(lib.ro_tensor_element_shape)
+        return shape_by(lib.ro_tensor_element_shape, self._pointer)
 
     def _set_element(self, dtype: DType | None, shape: ShapeLike) -> None:
         code = dtype.as_datatype_enum if dtype else lib.RO_NO_DTYPE
@@ -218,13 +213,8 @@ class GraphTensor(Tensor):
         return f"<Tensor {self.name!r} shape={self.shape} dtype={self.dtype.name}>"
 
 
-def certain_shape(tensor: Tensor) -> TensorShape:
-    """The shape that a result may rest on. In a graph none is, since variables change shape."""
-    return TensorShape(None) if tensor._eager is None else tensor.shape
-
-
 def certain_rank(tensor: Tensor) -> int | None:
-    """The rank of `certain_shape`."""
+    """The rank that a result may rest on. In a graph none is, since variables change shape."""
     return None if tensor._eager is None else tensor.ndim
 
 

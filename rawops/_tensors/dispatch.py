@@ -142,8 +142,6 @@ def _own_call(
 def _structured(
     op: OpDef, call: Pointer, lengths: dict[str, int] | None, outputs: Sequence[Tensor]
 ) -> Any:
-    if not op.outputs:
-        return None
     if len(op.outputs) == 1:
         return list(outputs) if op.outputs[0].length_attr else outputs[0]
 

@@ -46,7 +46,7 @@ class Reference:
 
 
 class Operand:
-    """A tensor or a variable. `_operators.py` gives it its operators."""
+    """A tensor or a variable. `operators.py` gives it its operators."""
 
     # The C tensor that `ro_operate` takes: a value or a variable's handle. None in a graph.
     __slots__ = ("_eager", "__weakref__")

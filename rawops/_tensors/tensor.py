@@ -264,6 +264,11 @@ def strings_of(tensor: Tensor) -> list[bytes]:
     return [text[start:end] for start, end in itertools.pairwise(bounds)]
 
 
+def texts_of(tensor: Tensor) -> list[str]:
+    """The same for names, which are text."""
+    return [string.decode(errors="replace") for string in strings_of(tensor)]
+
+
 def element_dtype(handle: Tensor) -> DType | None:
     """The dtype of what the variable or list behind a tensor holds, if that is known."""
     return BY_CODE.get(lib.ro_tensor_element_dtype(handle.to_ptr()))
