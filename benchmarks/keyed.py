@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import report
+from .measure import best_seconds, resident_bytes
 from .rows.keyed import BATCH, WIDTH
 
 NAME = "KeyedVariable beside a plain variable"
@@ -37,23 +38,6 @@ CASES = {
 }
 
 
-def resident_bytes(field: str) -> int:
-    """This process's memory now ("VmRSS") or at its peak ("VmHWM")."""
-    with open("/proc/self/status") as status:
-        return int(status.read().split(f"{field}:")[1].split()[0]) * 1024
-
-
-def best_seconds(calls: list[Callable[[], object]]) -> list[float]:
-    """The time of each call in its best batch. They take turns, so noise falls on all alike."""
-    best = [float("inf")] * len(calls)
-    for _, (place, call) in itertools.product(range(25), enumerate(calls)):
-        start = time.perf_counter()
-        for _ in range(16):
-            call()
-        best[place] = min(best[place], (time.perf_counter() - start) / 16)
-    return best
-
-
 def measure_here(case: Case) -> dict[str, Any]:
     """Fill a table batch by batch, and then time reads and adds of both kinds of variable."""
     import highlevel as hl
@@ -70,7 +54,7 @@ def measure_here(case: Case) -> dict[str, Any]:
     for first in range(0, case.keys, BATCH):
         table.scatter_add(keys_at(np.arange(first, min(first + BATCH, case.keys))), 1.0)
 
-    found = {"fill": (time.process_time() - start) / case.keys}
+    found: dict[str, Any] = {"fill": (time.process_time() - start) / case.keys}
     found["bytes"] = (resident_bytes("VmHWM") - before) / case.keys - 4 * WIDTH
     picks = np.random.default_rng(0).integers(case.keys, size=(FRESH_BATCHES, BATCH))
     plain = hl.Variable(hl.ones([case.keys, WIDTH]))
@@ -84,7 +68,8 @@ def measure_here(case: Case) -> dict[str, Any]:
 
     keys, numbers = list(map(keys_at, picks)), list(map(hl.constant, picks))
     for kind, count in ("same", 1), ("fresh", FRESH_BATCHES):
-        found[kind] = best_seconds(calls(table, keys[:count]) + calls(plain, numbers[:count]))  # type: ignore[assignment]
+        both = calls(table, keys[:count]) + calls(plain, numbers[:count])
+        found[kind] = best_seconds(both, batches=25, count=16)
 
     if table.size() != case.keys or not table.contains(keys[-1]).numpy().all():
         raise AssertionError("the keyed variable has lost keys")

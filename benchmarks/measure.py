@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -89,3 +89,21 @@ def timings(row: Row, library: Library, pace: Pace) -> Iterator[float]:
         while len(times) < 2 or sum(times) < pace.turn_seconds:
             times.append(loop.run(count))
         yield min(times) / count
+
+
+def best_seconds(calls: Sequence[Callable[[], object]], batches: int, count: int) -> list[float]:
+    """The time of each call in its best batch. They take turns, so noise falls on all alike."""
+    best = [float("inf")] * len(calls)
+    for _ in range(batches):
+        for place, call in enumerate(calls):
+            start = time.perf_counter()
+            for _ in range(count):
+                call()
+            best[place] = min(best[place], (time.perf_counter() - start) / count)
+    return best
+
+
+def resident_bytes(field: str) -> int:
+    """This process's memory now ("VmRSS") or at its peak ("VmHWM")."""
+    with open("/proc/self/status") as status:
+        return int(status.read().split(f"{field}:")[1].split()[0]) * 1024

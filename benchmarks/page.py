@@ -10,7 +10,7 @@ from html import escape
 from importlib.metadata import version
 from pathlib import Path
 
-from .report import figure
+from .report import figure, ratios
 from .row import Row
 
 DOCS = Path(__file__).parent.parent / "docs/reference"
@@ -52,13 +52,10 @@ def chart(rows: list[Row], seconds: dict[str, dict[str, float]]) -> str:
 
     for i, row in enumerate(rows):
         y = TOP + i * ROW_HEIGHT
-        times = {library: found.get(row.name) for library, found in seconds.items()}
-        ours, first = times.pop("rawops"), times.pop("tensorflow")
-        peers = first, min(filter(None, times.values()), default=None)
-
         parts.append(_text(LABEL_WIDTH - 8, y + 14, row.name, "end"))
-        for k, (theirs, colour) in enumerate(zip(peers, COLOURS.values(), strict=True)):
-            parts += _bar(y + 11 * k, theirs / ours, colour) if ours and theirs else []
+        bars = zip(ratios(row, seconds), COLOURS.values(), strict=True)
+        for k, (ratio, colour) in enumerate(bars):
+            parts += _bar(y + 11 * k, ratio, colour) if ratio else []
 
     size = f'width="{width}" height="{height}" font-family="sans-serif" font-size="11"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size}>', *parts, "</svg>\n"])

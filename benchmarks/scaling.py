@@ -98,12 +98,16 @@ def loop_variables(count: int) -> None:
         assert session.run([last[-3], hl.gradients(last[-3], x)]) == [1, [1]]
 
 
+def _range_by_appending(count: int | hl.Tensor) -> Any:
+    start = (0, hl.TensorArray(hl.int32, 0, dynamic_size=True))
+    _, array = hl.while_loop(lambda i, a: i < count, lambda i, a: (i + 1, a.write(i, i)), start)
+    return array.stack()
+
+
 def loop_turns(count: int) -> None:
     """Append to a TensorArray in a loop."""
     with hl.Graph().as_default(), hl.Session() as session:
-        start = (0, hl.TensorArray(hl.int32, 0, dynamic_size=True))
-        _, array = hl.while_loop(lambda i, a: i < count, lambda i, a: (i + 1, a.write(i, i)), start)
-        assert session.run(array.stack())[-1] == count - 1
+        assert session.run(_range_by_appending(count))[-1] == count - 1
 
 
 def saved_variables(count: int) -> None:
@@ -236,12 +240,6 @@ def model_functions(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         hl.saved_model.save(model, folder)
         assert sum(int(step()) for step in hl.saved_model.load(folder).steps) == count
-
-
-def _range_by_appending(count: hl.Tensor) -> Any:
-    start = (0, hl.TensorArray(hl.int32, 0, dynamic_size=True))
-    _, array = hl.while_loop(lambda i, a: i < count, lambda i, a: (i + 1, a.write(i, i)), start)
-    return array.stack()
 
 
 # It is compiled once, for every count.

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ import ray
 import highlevel as hl
 
 from .local_cluster import local_cluster
+from .measure import best_seconds
 
 SHAPE = (1_000_000, 64)
 CALLS = {100_000: 1, 256: 20}  # For each number of rows, the calls in a batch.
@@ -46,18 +45,6 @@ class ArrayTable:
         ray.get(self.actor.scatter_add.remote(indices, rows))
 
 
-def best_seconds(calls: dict[str, Callable[[], object]], count: int) -> dict[str, float]:
-    """The time of each call in its best batch. They take turns, so noise falls on all alike."""
-    best = dict.fromkeys(calls, float("inf"))
-    for _ in range(BATCHES):
-        for name, call in calls.items():
-            start = time.perf_counter()
-            for _ in range(count):
-                call()
-            best[name] = min(best[name], (time.perf_counter() - start) / count)
-    return best
-
-
 def measure(tables: dict[str, Any], size: int) -> dict[str, dict[str, float]]:
     """Rows per second for each workload and table. All are given NumPy arrays."""
     random = np.random.default_rng(0)
@@ -67,11 +54,8 @@ def measure(tables: dict[str, Any], size: int) -> dict[str, dict[str, float]]:
     columns = {}
     workloads: dict[str, list[Any]] = {"sparse_read": [indices], "scatter_add": [indices, rows]}
     for method, arguments in workloads.items():
-        calls: dict[str, Callable[[], object]] = {
-            name: functools.partial(getattr(table, method), *arguments)
-            for name, table in tables.items()
-        }
-        seconds = best_seconds(calls, CALLS[size])
+        calls = [functools.partial(getattr(table, method), *arguments) for table in tables.values()]
+        seconds = dict(zip(tables, best_seconds(calls, BATCHES, CALLS[size]), strict=True))
         columns[f"`{method}`, {size:,}"] = {name: size / seconds[name] for name in tables}
 
     expected = tables[PEER].sparse_read(indices)
