@@ -25,9 +25,7 @@ quietly() {
 }
 
 echo "Installing, with no Python on the PATH"
-mkdir -p "$root/build/no-python"
-ln -sf /usr/bin/* "$root/build/no-python"
-rm -f "$root/build/no-python"/{python,pypy}*
+bash tools/path_without_python.sh "$root/build/no-python"
 (
     PATH=$root/build/no-python
     quietly "$cmake" -S native -B build/embed "$@" -DRAWOPS_TESTS=OFF -DCMAKE_INSTALL_LIBDIR=lib

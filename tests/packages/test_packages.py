@@ -50,26 +50,16 @@ def line(tmp_path):
     return shutil.copytree(LINE, tmp_path / "line")
 
 
-@pytest.fixture
-def path_without_python(tmp_path):
-    """A folder for PATH, with every program of the system but Python."""
-    folder = tmp_path / "programs"
-    folder.mkdir()
-    for program in Path("/usr/bin").iterdir():
-        if not program.name.startswith(("python", "pypy")):
-            (folder / program.name).symlink_to(program)
-    return folder
-
-
 def test_the_gem_has_our_version(run_ruby):
     assert run_ruby("require 'rawops'; print Rawops::VERSION") == rawops.__version__
 
 
-def test_the_gem_builds_without_python(line, path_without_python, tmp_path, run_shell):
+def test_the_gem_builds_without_python(line, tmp_path, run_shell):
     (tmp_path / "train.rb").write_text(TRAIN_IN_RUBY)
     run_shell(f"""
         unset RAWOPS_LIBRARY RUBYLIB
-        export PATH={path_without_python} GEM_HOME=$PWD/gems
+        bash {ROOT}/tools/path_without_python.sh programs
+        export PATH=$PWD/programs GEM_HOME=$PWD/gems
         gem install --local --no-document {package(".gem")}
         ruby train.rb
     """)
