@@ -14,6 +14,7 @@ from .._files.checkpoints import Reader
 from .._graphs.model import Model, TensorInfo
 from .._tensors.shortcuts import resource_id, value_of
 from .._tensors.tensor import EagerTensor
+from . import _keyed
 from ._printing import print_rows, printable
 
 Facts = dict[str, Any]
@@ -50,21 +51,32 @@ def _variable(name: str, handle: EagerTensor) -> Facts:
     return {"name": name, "dtype": value.dtype.name, "shape": value.shape.as_list()}
 
 
-def _attribute_paths(model: Model) -> dict[int, str]:
+def checkpoint_of(model: Model) -> Reader | None:
+    """The saved values, unless the model has none."""
+    try:
+        return Reader(f"{model.folder}/variables/variables")
+    except errors.NotFoundError:
+        return None
+
+
+def _attribute_paths(model: Model, checkpoint: Reader) -> dict[int, str]:
     """The path to each variable of TensorFlow 2, by its resource. Many have no telling name."""
-    paths, prefix = {}, f"{model.folder}/variables/variables"
-    with contextlib.suppress(errors.NotFoundError):  # It has no checkpoint.
-        for key in Reader(prefix).names() if model.object_graph else ():
-            if key.endswith(_VALUE):
-                with contextlib.suppress(errors.NotFoundError):  # The graph does without it.
-                    paths[resource_id(model.variable(key))] = key.removesuffix(_VALUE)
+    paths = {}
+    for key in checkpoint.names() if model.object_graph else ():
+        if key.endswith(_VALUE):
+            with contextlib.suppress(errors.NotFoundError):  # The graph does without it.
+                paths[resource_id(model.variable(key))] = key.removesuffix(_VALUE)
     return paths
 
 
 def _start(model: Model, facts: Facts) -> None:
     """Add the facts that only a started model has."""
     model.start()
-    paths, facts["variables"] = _attribute_paths(model), []
+    paths, facts["variables"], facts["keyed_variables"] = {}, [], []
+    if checkpoint := checkpoint_of(model):
+        paths, keyed = _attribute_paths(model, checkpoint), _keyed.find(checkpoint)
+        facts["keyed_variables"] = [_keyed.describe(checkpoint, *item) for item in keyed.items()]
+
     for name, handle in model.variables.items():
         path = paths.get(resource_id(handle))
         facts["variables"].append(_variable(name, handle) | ({"path": path} if path else {}))
@@ -78,6 +90,10 @@ def _start(model: Model, facts: Facts) -> None:
 
 def _shape_text(shape: list[int | None] | None) -> str:
     return "any shape" if shape is None else str(shape).replace("None", "?")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _print_signature(name: str, signature: Facts) -> None:
@@ -98,7 +114,7 @@ def _print_signature(name: str, signature: Facts) -> None:
 
 def _print_variables(variables: list[Facts]) -> None:
     total = sum(math.prod(v["shape"]) for v in variables if v["dtype"])
-    print(f"\n{len(variables)} variable{'s' * (len(variables) != 1)}, {total:,} elements")
+    print(f"\n{_counted(len(variables), 'variable')}, {_counted(total, 'element')}")
 
     rows = [
         [
@@ -113,6 +129,15 @@ def _print_variables(variables: list[Facts]) -> None:
         print_rows(rows, str.ljust)
 
 
+def _print_keyed(variables: list[Facts]) -> None:
+    print(f"\n{_counted(len(variables), 'keyed variable')}")
+    rows = [
+        [f"  {printable(v['name'])}", v["dtype"], str(v["shape"]), f"{v['key_dtype']} keys"]
+        for v in variables
+    ]
+    print_rows(rows, str.ljust)
+
+
 def _print(facts: Facts) -> None:
     own, *others = ("{" + printable(",".join(tags)) + "}" for tags in facts["tag_sets"])
     print(f"{facts['path']}: SavedModel, tags {own}")
@@ -123,6 +148,8 @@ def _print(facts: Facts) -> None:
         _print_signature(*item)
     if "variables" in facts:
         _print_variables(facts["variables"])
+    if facts.get("keyed_variables"):
+        _print_keyed(facts["keyed_variables"])
 
 
 def describe(model: Model, as_json: bool) -> None:

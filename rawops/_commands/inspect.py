@@ -12,7 +12,7 @@ from .._files import checkpoints as _files
 from .._graphs.graph_def import GraphDef
 from .._tensors.shortcuts import value_of
 from .._tensors.tensor import EagerTensor
-from . import _models
+from . import _keyed, _models
 from ._printing import as_json_value, print_rows, printable, shown
 from ._progress import Progress, stored_bytes
 
@@ -43,7 +43,8 @@ def _print_tensor(facts: dict[str, Any], tensor: EagerTensor, as_json: bool) -> 
         items = value if isinstance(value, list) else value.tolist()
         print(json.dumps(facts | {"value": as_json_value(items)}))
     else:
-        print(f"{facts['name']}: {facts['dtype']} {facts['shape']}\n{value}")
+        keys = f", for the keys {facts['keys']}" if "keys" in facts else ""
+        print(f"{facts['name']}: {facts['dtype']} {facts['shape']}{keys}\n{value}")
 
 
 def _print_table(tensors: list[dict[str, Any]]) -> None:
@@ -90,12 +91,23 @@ def _inspect_graph(graph: GraphDef, arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _print_keyed(checkpoint: _files.Reader, stem: str, arguments: argparse.Namespace) -> None:
+    facts = _keyed.describe(checkpoint, arguments.name, stem)
+    facts["keys"] = _keyed.keys(checkpoint, stem)
+    _print_tensor(facts, checkpoint.read(f"{stem}-values"), arguments.json)
+
+
 def _inspect_model(arguments: argparse.Namespace) -> int:
     model = _models.open_model(arguments.path, arguments.tags)
     if arguments.name is None:
         _models.describe(model, arguments.json)
+        return 0
+
+    model.start()
+    checkpoint = _models.checkpoint_of(model)
+    if checkpoint and (stem := _keyed.find(checkpoint).get(arguments.name)):
+        _print_keyed(checkpoint, stem, arguments)
     else:
-        model.start()
         _print_value(arguments, value_of(model.variable(arguments.name)))
     return 0
 

@@ -1,5 +1,6 @@
 """SavedModels with keyed variables."""
 
+import json
 import pickle
 
 import numpy as np
@@ -8,6 +9,7 @@ from keyed_model import as_dict
 
 import highlevel as hl
 import highlevel.compat.v1 as v1
+from rawops._commands import main
 
 
 class Model(hl.Module):
@@ -58,7 +60,27 @@ def test_a_loaded_model_goes_on_as_the_saved_one_does(tmp_path, keys):
     np.testing.assert_array_equal(gradient.values, 2 * model.rows.sparse_read(keys[:2]))
 
 
-def test_a_sessions_model_has_its_rows(tmp_path):
+@pytest.mark.parametrize("keys", [[7, -1 << 40], ["", "grün"]])
+def test_inspect_lists_keyed_variables_and_prints_one(tmp_path, capsys, keys):
+    key_dtype, model = hl.constant(keys).dtype, hl.Module()
+    model.parts = [hl.KeyedVariable([2], key_dtype).scatter_add(keys, [[1.0, 2.0], [3.0, 4.0]])]
+    model.table = hl.lookup.experimental.MutableHashTable(key_dtype, hl.float32, 0.0)
+    hl.saved_model.save(model, tmp_path)
+
+    def inspect(*arguments):
+        assert main(["inspect", str(tmp_path), *arguments]) == 0
+        return capsys.readouterr().out
+
+    facts = {"name": "parts/0", "key_dtype": key_dtype.name, "dtype": "float32", "shape": [2, 2]}
+    assert json.loads(inspect("--json"))["keyed_variables"] == [facts]
+    assert f"1 keyed variable\n  parts/0  float32  [2, 2]  {key_dtype.name} keys" in inspect()
+
+    rows = {"keys": keys, "value": [[1, 2], [3, 4]]}
+    assert json.loads(inspect("parts/0", "--json")) == facts | rows
+    assert f"for the keys {keys}\n[[1. 2.]" in inspect("parts/0")
+
+
+def test_a_sessions_model_has_its_rows(tmp_path, capsys):
     with hl.Graph().as_default(), hl.Session() as session:
         table, keys = hl.KeyedVariable([], initializer=1.0), hl.placeholder(hl.int64, [None])
         session.run(table.scatter_add([7], 1.0))
@@ -67,3 +89,6 @@ def test_a_sessions_model_has_its_rows(tmp_path):
 
     serve = hl.saved_model.load(tmp_path / "m").signatures["serving_default"]
     assert serve(keys=hl.constant([7, 8], hl.int64))["rows"].numpy().tolist() == [2, 1]
+
+    assert main(["inspect", str(tmp_path / "m")]) == 0
+    assert "KeyedVariable  float32  [1]  int64 keys" in capsys.readouterr().out
