@@ -102,6 +102,23 @@ def test_a_timeout_ends_a_wait_and_takes_nothing(pool):
         rawops.queue_dequeue_v2(handle, component_types=[hl.int32], timeout_ms=1)
 
 
+@pytest.mark.parametrize("waits_inside", [False, True])
+def test_a_run_inside_a_run_keeps_the_outer_timeout(pool, waits_inside):
+    with hl.Graph().as_default():
+        queue = FIFOQueue(1, hl.int32, [])
+        outer, inner = hl.Session(), hl.Session()
+        fetch = queue.dequeue() if waits_inside else queue.size()
+
+        patient = hl.RunOptions(timeout_in_ms=60_000)
+        first = hl.py_function(lambda: inner.run(fetch, options=patient), [], hl.int32)
+        with hl.control_dependencies([first]):
+            last = queue.dequeue()
+
+    with outer, inner:
+        run = pool.submit(outer.run, last, options=hl.RunOptions(timeout_in_ms=200))
+        assert isinstance(run.exception(timeout=10), errors.DeadlineExceededError)
+
+
 @pytest.mark.parametrize("wrap", [lambda call: call, hl.function])
 def test_ctrl_c_ends_a_wait_and_takes_nothing(wrap):
     queue = FIFOQueue(2, hl.int32, [])
