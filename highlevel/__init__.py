@@ -27,11 +27,9 @@ from . import (
     math,
     nest,
     nn,
-    optimizers,
     pickled,
     random,
     raw_ops,
-    train,
 )
 from ._autodiff.custom_gradient import *
 from ._autodiff.gradients import *
@@ -54,7 +52,6 @@ from ._ops.indexing import *
 from ._ops.making import *
 from ._ops.ordering import *
 from ._ops.products import *
-from ._ops.protos import *
 from ._ops.reducing import *
 from ._ops.reducing import histogram_fixed_width, norm
 from ._ops.shapes import *
@@ -89,12 +86,14 @@ if _typing.TYPE_CHECKING:
         distribute,
         image,
         lookup,
+        optimizers,
         queue,
         saved_model,
         sparse,
         strings,
         summary,
         test,
+        train,
     )
     from ._images.blocks import (
         batch_to_space,
@@ -102,6 +101,7 @@ if _typing.TYPE_CHECKING:
         space_to_batch,
         space_to_batch_nd,
     )
+    from ._ops.protos import make_ndarray, make_tensor_proto
     from ._ops.repeating import meshgrid, repeat, reverse_sequence
     from ._ops.special import (
         acos,
@@ -131,6 +131,7 @@ else:
             "highlevel._graphs.py_functions": "numpy_function py_function",
             "highlevel._system.log": "get_logger",
             "highlevel._ops.printing": "print",
+            "highlevel._ops.protos": "make_ndarray make_tensor_proto",
             "highlevel._ops.texts": "as_string",
             "highlevel._sparse.tensor": "SparseTensor SparseTensorSpec",
             "highlevel._images.blocks": (
@@ -142,8 +143,8 @@ else:
                 "truncatemod"
             ),
         },
-        modules="autograph bitwise data distribute image lookup queue "
-        "saved_model sparse strings summary test",
+        modules="autograph bitwise data distribute image lookup optimizers queue "
+        "saved_model sparse strings summary test train",
     )
 
 _publish_package(

@@ -19,6 +19,9 @@ _sources: dict[str, dict[str, str]] = {}
 # A program would lose Python's own `print`, and the others need an extra.
 _NOT_FOR_A_STAR = {"print", "Event", "HistogramProto", "SessionLog", "Summary", "SummaryMetadata"}
 
+# A star import leaves the other waiting modules alone: some need extras.
+_MODULES_FOR_A_STAR = {"optimizers", "train"}
+
 
 def attach(
     namespace: dict[str, Any],
@@ -48,8 +51,9 @@ def attach(
         return waiting[name].endswith(f".{name}") and "._" not in waiting[name]
 
     def find(name: str) -> object:
-        if name == "__all__":  # A star import leaves waiting modules alone: some need extras.
-            offered = [*_others(namespace, set()), *(n for n in waiting if not is_module(n))]
+        if name == "__all__":
+            offered = [*_others(namespace, set())]
+            offered += [n for n in waiting if n in _MODULES_FOR_A_STAR or not is_module(n)]
             return [n for n in offered if n not in _NOT_FOR_A_STAR]
         if name not in waiting:
             _unsupported.missing(owner, name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import weakref
 from collections.abc import Callable, Sequence
 from types import MethodType
@@ -164,7 +163,9 @@ def _typed(value: Any) -> Any:
     if isinstance(value, tuple | frozenset):
         parts = [(type(part), _typed(part)) for part in value]
         return tuple(parts) if isinstance(value, tuple) else frozenset(parts)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+    if hasattr(type(value), "__dataclass_fields__"):
+        import dataclasses  # It is slow to import, so only programs that use it pay.
+
         names = [field.name for field in dataclasses.fields(value) if field.compare]
         return value, _typed(tuple(getattr(value, name) for name in names))
     return value

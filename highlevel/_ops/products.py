@@ -6,7 +6,6 @@ import itertools
 import math
 import operator
 import re
-import string
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +17,8 @@ __all__ = ["einsum", "matmul", "tensordot"]
 
 # For choosing the order of an einsum's products, the length of an axis that is not known yet.
 _TYPICAL_LENGTH = 64
+
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"  # `string` is slow to import.
 
 
 def matmul(
@@ -112,7 +113,7 @@ def tensordot(a: TensorLike, b: TensorLike, axes: Any, name: str | None = None) 
     """
     a, b = operands(a, b)
     a_axes, b_axes = _paired_axes(axes, _known_rank(a), _known_rank(b))
-    letters, paired = iter(string.ascii_letters), dict(zip(b_axes, a_axes, strict=True))
+    letters, paired = iter(_LETTERS), dict(zip(b_axes, a_axes, strict=True))
 
     left = [next(letters) for _ in range(_known_rank(a))]
     right = [left[paired[i]] if i in paired else next(letters, "?") for i in range(_known_rank(b))]

@@ -9,6 +9,7 @@ import numpy as np
 
 from rawops import DType, TensorShape, as_dtype
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert
+from rawops._runtime.objects import publish
 
 __all__ = ["make_ndarray", "make_tensor_proto"]
 
@@ -133,3 +134,7 @@ def make_ndarray(tensor: TensorProto) -> _Array:
     array.fill(listed[-1] if listed else b"" if dtype == "string" else 0)
     array.reshape(-1)[: len(listed)] = listed
     return np.asarray(array.view(dtype.as_numpy_dtype))
+
+
+# These are made before anybody has asked for them by name.
+publish("highlevel.pickled", [(c.__name__, c) for c in (TensorProto, TensorShapeProto, _Dim)])

@@ -2,7 +2,10 @@
 
 import typing as _typing
 
+from rawops._runtime.objects import publish as _publish
+
 from .. import _lazy
+from . import _history, _waiting
 from ._averages import ExponentialMovingAverage
 from ._checkpoint import Checkpoint, CheckpointManager
 from ._reading import (
@@ -25,6 +28,8 @@ __all__ = [
     "load_checkpoint",
     "load_variable",
 ]
+
+_publish("highlevel.pickled", [("History", _history.History), ("Waiting", _waiting.Waiting)])
 
 if _typing.TYPE_CHECKING:
     from highlevel.train._coordinator import Coordinator

@@ -6,7 +6,7 @@ import codecs
 import re
 from collections.abc import Iterator
 
-_GAP = re.compile(rb"(?:\s+|\xc2\xa0|#[^\r\n]*)*")
+_GAP = rb"(?:\s+|\xc2\xa0|#[^\r\n]*)*"
 _STRING = rb""" "(?:[^"\\\r\n]|\\.)*" | '(?:[^'\\\r\n]|\\.)*' """
 _NUMBER = rb"[-+]?[.\d]+(?:[eE][-+]?\d+)?[fF]?"
 _ESCAPE = rb"\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))"
@@ -39,7 +39,7 @@ class Fields:
         return number, self._data.splitlines()[number - 1].strip().decode(errors="replace")
 
     def _skip_gap(self) -> int:
-        if gap := _GAP.match(self._data, self._at):
+        if gap := re.compile(_GAP).match(self._data, self._at):
             self._at = gap.end()
         return self._at
 

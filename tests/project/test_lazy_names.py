@@ -12,7 +12,11 @@ assert "distribute" in dir(hl) and hl.distribute.__name__ == "highlevel.distribu
 assert not hasattr(v1, "distribute") and not hasattr(v2, "distribute")
 
 from highlevel import *
-assert Variable is hl.Variable
+assert Variable is hl.Variable and (optimizers, train) == (hl.optimizers, hl.train)
+assert make_ndarray is hl.make_ndarray
+
+from highlevel.compat.v1 import *
+assert train is v1.train and train.Saver is hl.train.Saver
 """
 
 

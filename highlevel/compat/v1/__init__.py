@@ -39,7 +39,6 @@ from . import (
     nn,
     pickled,
     random,
-    train,
 )
 from ._checks import *
 from ._modes import *
@@ -158,6 +157,7 @@ if _typing.TYPE_CHECKING:
         sparse,
         strings,
         summary,
+        train,
     )
     from ._images import (
         batch_to_space,
@@ -228,7 +228,7 @@ else:
             ),
         },
         modules="app autograph data flags gfile graph_util image logging python_io "
-        "saved_model sparse strings summary",
+        "saved_model sparse strings summary train",
         inherits=_v2,
     )
     _keras.offer(globals(), "keras")
