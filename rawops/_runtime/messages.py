@@ -3,7 +3,7 @@
 import typing as _typing
 
 from .._messages import schema
-from .._messages.message import Message, message_class
+from .._messages.message import message_class as _message_class
 
 
 def __getattr__(name: str) -> _typing.Any:
@@ -13,4 +13,4 @@ def __getattr__(name: str) -> _typing.Any:
         return getattr(text, name)
     if name not in schema.MESSAGES:
         raise AttributeError(f"there is no message named {name!r}")
-    return message_class(name)
+    return _message_class(name)

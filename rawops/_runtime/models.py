@@ -1,3 +1,3 @@
 """SavedModels: loading, calling and writing them in the C library."""
 
-from .._graphs.model import Model, ModelDraft, Signature, TensorInfo, find_model, inline
+from .._graphs.model import Model, ModelDraft, find_model, inline
