@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import multiprocessing
-import re
 import sys
 import tempfile
 import time
@@ -15,6 +14,8 @@ from typing import Any
 
 import highlevel as hl
 from highlevel.compat import v1
+
+from .measure import resident_bytes
 
 # Growth with the square would be 100. The slack is for caches, which only the smaller size fits.
 MOST_GROWTH = 30
@@ -280,7 +281,7 @@ USUAL_SIZES = {
 
 def peak_megabytes() -> float:
     """The most that this process has held."""
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1000
+    return resident_bytes("VmHWM") / 1e6
 
 
 def cost(work: Callable[[int], None], size: int) -> tuple[float, float]:
