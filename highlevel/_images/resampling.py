@@ -43,6 +43,12 @@ _KERNELS: dict[str, tuple[float, Callable[[Tensor], Tensor]]] = {
 METHODS = (*_KERNELS, "area")
 
 
+def pixel_weights(method: str, distances: Tensor) -> Tensor:
+    """What old pixels count for at these distances from a new one, for any method but area."""
+    reach, kernel = _KERNELS[method]
+    return where(distances < reach, kernel(distances), 0)
+
+
 def _taps(old: Tensor, new: Tensor, method: str, antialias: bool) -> tuple[Tensor, Tensor]:
     """For each new pixel along an axis, a row of old pixels and a row of their weights."""
     ratio = cast(old, float32) / cast(new, float32)

@@ -72,6 +72,36 @@ def test_long_fourier_transforms(count):
     np.testing.assert_allclose(ops.fft((real, imaginary)), [expected.real, expected.imag], 0, 1e-9)
 
 
+@pytest.mark.parametrize("window", ["hann", "hamming"])
+def test_a_window_of_one_point_weighs_one(window):
+    signal = np.arange(1, 5, dtype=np.float32)
+    spectrum = ops.stft(signal, 1, 1, 1, window)
+    np.testing.assert_allclose(spectrum[0][:, 0], signal)
+    np.testing.assert_allclose(ops.istft(spectrum, 1, 1, 1, window=window), signal)
+
+
+def count_from(lower, upper):
+    return ops.fori_loop(lower, upper, lambda _, count: count + 1, 0)
+
+
+WITH_A_TWO = {
+    "fori_loop from a number": (lambda two: count_from(0, two), 2),
+    "fori_loop from an int32": (lambda two: count_from(tf.constant(1), two), 1),
+    "fori_loop to an int32": (lambda two: count_from(two, tf.constant(5)), 3),
+    "fori_loop past int32": (lambda _: count_from(2**31 - 1, 2**31 + 1), 2),
+    "scan": (lambda two: ops.scan(lambda n, _: (n + 1, n), 5, length=two)[1], [5, 6]),
+    "diag": (lambda two: ops.diag([7], two), np.diag([7], 2)),
+}
+
+
+@pytest.mark.parametrize("mode", ["eager", "traced"])
+@pytest.mark.parametrize("label", WITH_A_TWO)
+def test_a_count_may_be_an_int64_tensor(label, mode):
+    function, expected = WITH_A_TWO[label]
+    run = function if mode == "eager" else tf.function(function, autograph=False)
+    np.testing.assert_array_equal(run(tf.constant(2, tf.int64)), expected)
+
+
 @pytest.mark.parametrize("mode", ["edge", "wrap", "reflect", "symmetric"])
 def test_a_border_may_be_wider_than_the_tensor(mode):
     np.testing.assert_array_equal(

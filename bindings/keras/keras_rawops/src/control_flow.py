@@ -12,6 +12,8 @@ import highlevel as hl
 from highlevel import Tensor
 
 from .inference import traced_result
+from .ops.arguments import as_length, sliced
+from .ops.promotion import promoted
 from .tensors import convert_to_tensor, shape
 
 __all__ = [
@@ -57,6 +59,7 @@ def while_loop(
 
 def fori_loop(lower: Any, upper: Any, body_fun: _Function, init_val: Any) -> Any:
     """Repeat `value = body_fun(i, value)` for each `i` from `lower` up to `upper`."""
+    lower, upper = promoted(*_tensors((lower, upper)))
     return while_loop(
         lambda i, _: i < upper, lambda i, value: (i + 1, body_fun(i, value)), (lower, init_val)
     )[1]
@@ -78,6 +81,7 @@ def scan(
     if xs is None and length is None:
         raise ValueError("Got no `xs` to scan over and `length` not provided.")
 
+    length = None if length is None else as_length(length)
     columns = [] if xs is None else tree.flatten(_tensors(xs))
     lengths = {x.shape[0] for x in columns} | {length if isinstance(length, int) else None}
     if len(lengths - {None}) > 1:
@@ -150,14 +154,11 @@ def associative_scan(f: _Function, elems: Any, reverse: bool = False, axis: int 
         raise ValueError(f"`elems` must have the same first dimension, but they have {shapes}")
     count = shape(flat[0])[axis]
 
-    def cut(x: Tensor, start: Any, stop: Any) -> Tensor:
-        return x[(slice(None),) * (axis % len(x.shape)) + (slice(start, stop),)]
-
     def doubled(reach: Any, sums: list[Tensor]) -> tuple[Any, list[Tensor]]:
-        earlier = tree.pack_sequence_as(elems, [cut(x, 0, count - reach) for x in sums])
-        later = tree.pack_sequence_as(elems, [cut(x, reach, count) for x in sums])
+        earlier = tree.pack_sequence_as(elems, [sliced(x, axis, 0, count - reach) for x in sums])
+        later = tree.pack_sequence_as(elems, [sliced(x, axis, reach, count) for x in sums])
         pairs = zip(sums, tree.flatten(f(earlier, later)), strict=True)
-        return 2 * reach, [hl.concat([cut(x, 0, reach), rest], axis) for x, rest in pairs]
+        return 2 * reach, [hl.concat([sliced(x, axis, 0, reach), rest], axis) for x, rest in pairs]
 
     reach, flat = 1, [hl.reverse(x, [axis]) if reverse else x for x in flat]
     if isinstance(count, int):

@@ -7,9 +7,11 @@ from typing import Any
 
 from highlevel._for_keras import Trackable
 
-# Keras lists a layer's state in these, whether or not another attribute names it.
-_SUBLAYERS = ("_layers",)
-_WEIGHTS = ("_trainable_variables", "_non_trainable_variables")
+# Keras lists a layer's state in these attributes, whether or not another one names it.
+_LISTS = {
+    "_sublayers": ("_layers",),
+    "_weights": ("_trainable_variables", "_non_trainable_variables"),
+}
 
 
 def _state_in(value: Any) -> Iterator[Any]:
@@ -41,7 +43,7 @@ class BackendLayer(Trackable):
         children = attributes_with_state(self)
         listed = {
             kind: [item for name in names for item in children.pop(name, ())]
-            for kind, names in (("_sublayers", _SUBLAYERS), ("_weights", _WEIGHTS))
+            for kind, names in _LISTS.items()
         }
 
         # The rest go by position. A Sequential gains its InputLayer late, so that has none.

@@ -23,6 +23,10 @@ def _each(function: Any, z: Pair, *arguments: Any) -> Pair:
     return function(z[0], *arguments), function(z[1], *arguments)
 
 
+def _swapped(z: Pair) -> Pair:
+    return _each(swapaxes, z, -1, -2)
+
+
 def _times(a: Pair, b: Pair, product: Any = hl.multiply) -> Pair:
     return product(a[0], b[0]) - product(a[1], b[1]), product(a[0], b[1]) + product(a[1], b[0])
 
@@ -59,10 +63,10 @@ def _transform(z: Pair) -> Pair:
         return _transform_by_chirp(z, count)
 
     batch, rest = shape(z[0])[:-1], count // factor
-    z = _transform(_each(swapaxes, _each(hl.reshape, z, [*batch, factor, rest]), -1, -2))
+    z = _transform(_swapped(_each(hl.reshape, z, [*batch, factor, rest])))
     z = _times(z, _roots(_products(rest, factor), count, dtype))
-    z = _transform(_each(swapaxes, z, -1, -2))
-    return _each(hl.reshape, _each(swapaxes, z, -1, -2), [*batch, count])
+    z = _transform(_swapped(z))
+    return _each(hl.reshape, _swapped(z), [*batch, count])
 
 
 def _transform_by_chirp(z: Pair, count: int) -> Pair:
@@ -104,12 +108,12 @@ def fft(x: Any) -> Pair:
 
 def fft2(x: Any) -> Pair:
     """The transform along the last two axes."""
-    return _each(swapaxes, _transform(_each(swapaxes, fft(x), -1, -2)), -1, -2)
+    return _swapped(_transform(_swapped(fft(x))))
 
 
 def ifft2(x: Any) -> Pair:
     """The inverse of `fft2`."""
-    return _each(swapaxes, _inverse(_each(swapaxes, _inverse(_as_pair(x)), -1, -2)), -1, -2)
+    return _swapped(_inverse(_swapped(_inverse(_as_pair(x)))))
 
 
 def rfft(x: Any, fft_length: int | None = None) -> Pair:
@@ -153,7 +157,7 @@ def _window(window: Any, count: int, fft_length: int, dtype: DType) -> Tensor:
 
     if isinstance(window, str):
         check_choice("window", window, _WINDOW_MEANS)
-        mean = _WINDOW_MEANS[window]
+        mean = _WINDOW_MEANS[window] if count > 1 else 1.0  # A single point is the peak.
         window = mean - (1 - mean) * _roots(hl.range(count), count, dtype)[0]
 
     weights = convert_to_tensor(window, dtype)

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import highlevel as hl
 from highlevel import Tensor
+from highlevel._for_keras import pixel_weights
 
 from ...tensors import convert_to_tensor, shape
 from ..arguments import as_length, axis_of, check_choice, length
-from ..numpy import moveaxis, sinc
-from ..promotion import floats
+from ..numpy import moveaxis
+from ..promotion import floats, widened
 from .batches import as_batch
 
 _INTERPOLATIONS = ("bilinear", "nearest", "lanczos3", "lanczos5", "bicubic", "area")
-
-
-def _cubic(x: Tensor) -> Tensor:
-    far = hl.where(x < 2, -0.5 * (x - 1) * hl.square(x - 2), 0)
-    return hl.where(x < 1, (1.5 * x - 2.5) * x * x + 1, far)
-
-
-# The weight of a pixel by its distance.
-_KERNELS: dict[str, Callable[[Tensor], Tensor]] = {
-    **dict.fromkeys(("linear", "bilinear", "trilinear"), lambda x: hl.nn.relu(1 - x)),
-    **dict.fromkeys(("cubic", "bicubic", "tricubic"), _cubic),
-    "lanczos3": lambda x: hl.where(x < 3, sinc(x) * sinc(x / 3), 0),
-    "lanczos5": lambda x: hl.where(x < 5, sinc(x) * sinc(x / 5), 0),
+# The method of `highlevel.image.resize` that each name of `scale_and_translate` stands for.
+_METHODS = {
+    **dict.fromkeys(("linear", "bilinear", "trilinear"), "bilinear"),
+    **dict.fromkeys(("cubic", "bicubic", "tricubic"), "bicubic"),
+    "lanczos3": "lanczos3",
+    "lanczos5": "lanczos5",
 }
 
 
@@ -84,8 +78,9 @@ def scale_and_translate(
     antialias: bool = True,
 ) -> Tensor:
     """The images, stretched and then moved along some axes, with zeros where they do not reach."""
-    check_choice("method", method, _KERNELS)
-    x = floats(images)
+    check_choice("method", method, _METHODS)
+    given = floats(images)
+    x = widened(given)
     scale, translation = convert_to_tensor(scale, x.dtype), convert_to_tensor(translation, x.dtype)
 
     for number, axis in enumerate(axis_of(x, each) for each in spatial_dims):
@@ -95,8 +90,8 @@ def scale_and_translate(
         sources = (new - translation[number]) / scale[number]
         sharpness = hl.minimum(scale[number], 1) if antialias else 1
 
-        weights = _KERNELS[method](hl.abs(old[:, None] - sources) * sharpness)
+        weights = pixel_weights(_METHODS[method], hl.abs(old[:, None] - sources) * sharpness)
         weights = hl.math.divide_no_nan(weights, hl.reduce_sum(weights, 0))
         weights = hl.where((sources >= 0) & (sources <= old[-1] + 0.5), weights, 0)
         x = moveaxis(hl.tensordot(x, weights, [[axis], [0]]), -1, axis)
-    return x
+    return hl.cast(x, given.dtype)

@@ -9,6 +9,7 @@ from highlevel import Tensor
 
 from ...tensors import shape
 from ..arguments import per_axis
+from ..channels import channels_back, channels_last
 from ..promotion import operand
 
 
@@ -55,21 +56,13 @@ def fold(
     return images[:, :, top : top + height, left : left + width]
 
 
-# With channels first, Keras keeps a block's pixels together for each channel. The ops do not.
-
-
-def _by_blocks(move: Any, x: Any, block_size: int, data_format: str) -> Any:
-    """The channels have TensorFlow's order in both formats."""
-    if data_format == "channels_last":
-        return move(operand(x), block_size)
-    return hl.transpose(move(hl.transpose(operand(x), [0, 2, 3, 1]), block_size), [0, 3, 1, 2])
-
-
-def depth_to_space(x: Any, block_size: int, data_format: str = "channels_last") -> Any:
+def depth_to_space(x: Any, block_size: int, data_format: str = "channels_last") -> Tensor:
     """Images whose channels are spread over square blocks of pixels."""
-    return _by_blocks(hl.nn.depth_to_space, x, block_size, data_format)
+    spread = hl.nn.depth_to_space(channels_last(operand(x), data_format), block_size)
+    return channels_back(spread, data_format)
 
 
-def space_to_depth(x: Any, block_size: int, data_format: str = "channels_last") -> Any:
+def space_to_depth(x: Any, block_size: int, data_format: str = "channels_last") -> Tensor:
     """The reverse of `depth_to_space`."""
-    return _by_blocks(hl.nn.space_to_depth, x, block_size, data_format)
+    stacked = hl.nn.space_to_depth(channels_last(operand(x), data_format), block_size)
+    return channels_back(stacked, data_format)

@@ -188,8 +188,16 @@ isfinite = _if_floats(hl.math.is_finite, _always)
 
 # Every number here is real.
 real = conj = conjugate = operand
-imag = _if_floats(hl.zeros_like, hl.zeros_like)
-isreal = _if_floats(_always, _always)
+
+
+def imag(x: Any) -> Tensor:
+    """Zeros."""
+    return hl.zeros_like(operand(x))
+
+
+def isreal(x: Any) -> Tensor:
+    """True everywhere."""
+    return _always(operand(x))
 
 
 def clip(x: Any, x_min: Any, x_max: Any) -> Tensor:

@@ -146,6 +146,4 @@ def kaiser(x: Any, beta: Any) -> Tensor:
 
 def meshgrid(*x: Any, indexing: str = "xy") -> list[Tensor]:
     """For each vector, its values at every point of the grid that they span."""
-    vectors = [hl.reshape(operand(each), [-1]) for each in x]
-    places = hl.meshgrid(*(hl.range(shape(each)[0]) for each in vectors), indexing=indexing)
-    return [hl.gather(each, where) for each, where in zip(vectors, places, strict=True)]
+    return hl.meshgrid(*map(operand, x), indexing=indexing)

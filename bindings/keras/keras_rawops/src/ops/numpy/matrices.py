@@ -10,6 +10,7 @@ from highlevel import Tensor
 from ...tensors import as_dtype, shape
 from ..arguments import as_length, length, rank
 from ..promotion import floats, numbers, operand, widened
+from .reducing import sum
 from .shapes import moveaxis
 
 
@@ -56,7 +57,7 @@ def triu(x: Any, k: Any = 0) -> Tensor:
 
 def diagonal(x: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     """A diagonal of the matrices in two axes, as the last axis."""
-    matrices = moveaxis(x, [axis1, axis2], [-2, -1])
+    matrices, offset = moveaxis(x, [axis1, axis2], [-2, -1]), as_length(offset)
     *batch, rows, columns = shape(matrices)
     side = columns if offset > 0 else rows
     if isinstance(side, int) and abs(offset) >= side:
@@ -69,13 +70,12 @@ def diag(x: Any, k: int = 0) -> Tensor:
     x = operand(x)
     if rank(x) not in (1, 2):
         raise ValueError(f"`x` must be 1d or 2d, but its shape is {x.shape}")
-    return hl.linalg.diag(x, k=k) if rank(x) == 1 else diagonal(x, k)
+    return hl.linalg.diag(x, k=as_length(k)) if rank(x) == 1 else diagonal(x, k)
 
 
 def trace(x: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
     """The sum of `diagonal`."""
-    terms = diagonal(x, offset, axis1, axis2)
-    return hl.reduce_sum(terms if terms.dtype.is_floating else widened(terms), -1)
+    return sum(diagonal(x, offset, axis1, axis2), -1)
 
 
 def vander(x: Any, N: int | None = None, increasing: bool = False) -> Tensor:

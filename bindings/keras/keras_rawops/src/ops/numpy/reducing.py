@@ -108,9 +108,8 @@ def mean(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
 
 
 def _wide_variance(x: Tensor, axis: Any, keepdims: bool) -> Tensor:
-    x = widened(x)
-    squares = hl.math.squared_difference(x, reduced(hl.reduce_mean, x, axis, True))
-    return reduced(hl.reduce_mean, squares, axis, keepdims)
+    axes = axis if x.shape.rank is None else axes_of(x, axis)
+    return hl.math.reduce_variance(widened(x), axes, keepdims)
 
 
 def var(x: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
