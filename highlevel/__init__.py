@@ -53,7 +53,7 @@ from ._ops.making import *
 from ._ops.ordering import *
 from ._ops.products import *
 from ._ops.reducing import *
-from ._ops.reducing import histogram_fixed_width, norm
+from ._ops.reducing import norm
 from ._ops.shapes import *
 from ._ops.tensors import *
 from ._state.critical_section import CriticalSection
@@ -73,12 +73,6 @@ truncated_normal_initializer = initializers.TruncatedNormal
 glorot_uniform_initializer = initializers.GlorotUniform
 
 if _typing.TYPE_CHECKING:
-    from highlevel._graphs.py_functions import numpy_function, py_function
-    from highlevel._ops.printing import print
-    from highlevel._ops.texts import as_string
-    from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec
-    from highlevel._system.log import get_logger
-
     from . import (
         autograph,
         bitwise,
@@ -95,12 +89,15 @@ if _typing.TYPE_CHECKING:
         test,
         train,
     )
+    from ._graphs.py_functions import numpy_function, py_function
     from ._images.blocks import (
         batch_to_space,
         required_space_to_batch_paddings,
         space_to_batch,
         space_to_batch_nd,
     )
+    from ._ops.counting import histogram_fixed_width
+    from ._ops.printing import print
     from ._ops.protos import make_ndarray, make_tensor_proto
     from ._ops.repeating import meshgrid, repeat, reverse_sequence
     from ._ops.special import (
@@ -118,9 +115,12 @@ if _typing.TYPE_CHECKING:
         truncatediv,
         truncatemod,
     )
+    from ._ops.texts import as_string
+    from ._sparse.tensor import SparseTensor, SparseTensorSpec
     from ._state.keyed import KeyedVariable
     from ._state.store import Store
     from ._state.transactions import snapshot, transaction
+    from ._system.log import get_logger
 else:
     _lazy.attach(
         globals(),
@@ -130,6 +130,7 @@ else:
             "highlevel._state.transactions": "snapshot transaction",
             "highlevel._graphs.py_functions": "numpy_function py_function",
             "highlevel._system.log": "get_logger",
+            "highlevel._ops.counting": "histogram_fixed_width",
             "highlevel._ops.printing": "print",
             "highlevel._ops.protos": "make_ndarray make_tensor_proto",
             "highlevel._ops.texts": "as_string",
@@ -137,7 +138,7 @@ else:
             "highlevel._images.blocks": (
                 "batch_to_space required_space_to_batch_paddings space_to_batch space_to_batch_nd"
             ),
-            "highlevel._ops.repeating": ("meshgrid repeat reverse_sequence"),
+            "highlevel._ops.repeating": "meshgrid repeat reverse_sequence",
             "highlevel._ops.special": (
                 "acos acosh asin asinh atan atan2 atanh cosh realdiv sinh tan truncatediv "
                 "truncatemod"
@@ -150,6 +151,6 @@ else:
 _publish_package(
     __name__,
     released="_cases _context _control_flow _critical_section _custom_gradient _function "
-    "_functional _gradients _graph _graph_def _module _picture _saving _session _tape "
-    "_tensor_array _variable",
+    "_functional _gradients _graph _graph_def _module _ops.reducing _picture _saving _session "
+    "_tape _tensor_array _variable",
 )

@@ -72,7 +72,11 @@ def _others(items: dict[str, Any], taken: set[str]) -> dict[str, Any]:
 
 
 def _abandon_imports() -> None:
-    """A child of `fork` would wait for ever for a module that another thread was loading for us."""
+    """A child of `fork` would wait for ever for a module that another thread was loading for us.
+
+    Python has no public way to free a module's lock. Waiting for the import before the fork would
+    hang if that import waits for the thread that forks.
+    """
     locks = sys.modules["importlib._bootstrap"]._module_locks
     owners = {name: getattr(lock(), "owner", None) for name, lock in list(locks.items())}
     gone = {owners[name] for name in owners if name.startswith(("rawops.", "highlevel."))}

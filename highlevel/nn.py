@@ -9,14 +9,13 @@ from ._ops.neural import *
 from ._ops.ordering import in_top_k, top_k
 
 if _typing.TYPE_CHECKING:
-    from highlevel._sparse.embeddings import embedding_lookup_sparse, safe_embedding_lookup_sparse
-
     from ._images.blocks import *
     from ._images.convolutions import *
     from ._images.normalization import *
     from ._images.pooling import *
-    from ._ops.summing import zero_fraction
+    from ._ops.counting import zero_fraction
     from ._random.classes import compute_accidental_hits, nce_loss, sampled_softmax_loss
+    from ._sparse.embeddings import embedding_lookup_sparse, safe_embedding_lookup_sparse
 else:
     _lazy.attach(
         globals(),
@@ -37,7 +36,7 @@ else:
                 "avg_pool avg_pool1d avg_pool2d avg_pool3d max_pool max_pool1d "
                 "max_pool2d max_pool3d max_pool_with_argmax pool"
             ),
-            "highlevel._ops.summing": ("zero_fraction"),
-            "highlevel._random.classes": ("compute_accidental_hits nce_loss sampled_softmax_loss"),
+            "highlevel._ops.counting": "zero_fraction",
+            "highlevel._random.classes": "compute_accidental_hits nce_loss sampled_softmax_loss",
         },
     )

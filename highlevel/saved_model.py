@@ -1,12 +1,9 @@
 """TensorFlow's `saved_model` namespace: whole models, with their graphs, variables and assets."""
 
-import typing as _typing
-
 from . import _lazy
 from ._models.asset import Asset
 from ._models.constants import *
 from ._models.loading import LoadOptions, contains_saved_model, load
 from ._models.saving import SaveOptions, save
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+_lazy.attach(globals())

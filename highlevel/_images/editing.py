@@ -50,8 +50,7 @@ def resize(
     x = convert(images)
     size = resizing.new_size(x, size, preserve_aspect_ratio)
     if method == "nearest" or (method == "bilinear" and not antialias):
-        op = resizing.op_for(method)
-        return resizing.resized(op, x, size, half_pixel_centers=True, name=name)
+        return resizing.resized(resizing.OPS[method], x, size, half_pixel_centers=True, name=name)
     return resizing.resized(
         resampling.resample, x, size, method=method, antialias=antialias, name=name
     )

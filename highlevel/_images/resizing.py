@@ -8,16 +8,9 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import TensorLike, convert, dtypes
 
-_OPS = {"bilinear": rawops.resize_bilinear, "nearest": rawops.resize_nearest_neighbor}
-_LEFT_OUT = ("bicubic", "area")  # By TensorFlow 1's rules.
+from .._ops.elementwise import cast
 
-
-def op_for(method: object) -> Callable[..., Tensor]:
-    if method in _LEFT_OUT:
-        raise NotImplementedError(f"rawops leaves out the method {method}: use bilinear or nearest")
-    if not isinstance(method, str) or method not in _OPS:
-        raise ValueError(f"method must be bilinear or nearest, but it is {method!r}")
-    return _OPS[method]
+OPS = {"bilinear": rawops.resize_bilinear, "nearest": rawops.resize_nearest_neighbor}
 
 
 def new_size(images: Tensor, size: TensorLike, preserve_aspect_ratio: bool) -> Tensor:
@@ -27,12 +20,13 @@ def new_size(images: Tensor, size: TensorLike, preserve_aspect_ratio: bool) -> T
             f"images must be known to have 3 or 4 axes, but its shape is {images.shape}"
         )
 
-    problem = f"size must be two int32 numbers, a height and a width, but it is {size!r:.80}"
     wanted = convert(size)
     if not wanted.dtype.is_integer or not wanted.shape.is_compatible_with([2]):
-        raise ValueError(problem)
+        raise ValueError(
+            f"size must be two int32 numbers, a height and a width, but it is {size!r:.80}"
+        )
     if not preserve_aspect_ratio:
-        return wanted if wanted.dtype == dtypes.int32 else rawops.cast(wanted, DstT=dtypes.int32)
+        return cast(wanted, dtypes.int32)
 
     known = images.shape[-3:-1]
     old = known.as_list() if known.is_fully_defined() else rawops.shape(images)[-3:-1]

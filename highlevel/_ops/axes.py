@@ -1,4 +1,4 @@
-"""For functions that take any axis, on top of ops that work along the last one."""
+"""Moving and merging axes, for functions that take any on top of ops that take only some."""
 
 from __future__ import annotations
 
@@ -61,3 +61,9 @@ def as_rows(x: Tensor) -> Tensor:
     length, rows = last_length(x), x.shape[:-1].num_elements()
     count = rawops.prod(rawops.shape(x)[:-1], 0) if rows is None else rows
     return rawops.reshape(x, [count, length])
+
+
+def as_column(vector: Tensor, like: Tensor) -> Tensor:
+    """A vector reshaped to broadcast over the rows of another tensor."""
+    ones = rawops.ones_like(rawops.shape(like)[1:])
+    return rawops.reshape(vector, rawops.concat_v2([rawops.shape(vector), ones], 0))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import rawops
@@ -176,18 +176,22 @@ def scatter_nd(
 
 
 def _scattered(
-    op_name: str, tensor: TensorLike, indices: TensorLike, updates: TensorLike, **attrs: Any
+    op: Callable[..., Tensor],
+    tensor: TensorLike,
+    indices: TensorLike,
+    updates: TensorLike,
+    policy: str,
+    name: str | None,
 ) -> Tensor:
     tensor, updates = operands(tensor, updates)
-    result: Tensor = rawops.execute(op_name, [tensor, indices, updates], **attrs)
-    return result
+    return op(tensor, indices, updates, bad_indices_policy=policy, name=name)
 
 
 def tensor_scatter_nd_update(
     tensor: TensorLike, indices: TensorLike, updates: TensorLike, name: str | None = None
 ) -> Tensor:
     """A copy of `tensor` with `updates` at the coordinates. Among repeated ones, the last wins."""
-    return _scattered("TensorScatterUpdate", tensor, indices, updates, name=name)
+    return _scattered(rawops.tensor_scatter_update, tensor, indices, updates, "", name)
 
 
 def tensor_scatter_nd_add(
@@ -198,14 +202,7 @@ def tensor_scatter_nd_add(
     name: str | None = None,
 ) -> Tensor:
     """A copy of `tensor` with `updates` added at the coordinates in `indices`."""
-    return _scattered(
-        "TensorScatterAdd",
-        tensor,
-        indices,
-        updates,
-        bad_indices_policy=bad_indices_policy,
-        name=name,
-    )
+    return _scattered(rawops.tensor_scatter_add, tensor, indices, updates, bad_indices_policy, name)
 
 
 def tensor_scatter_nd_sub(
@@ -216,14 +213,7 @@ def tensor_scatter_nd_sub(
     name: str | None = None,
 ) -> Tensor:
     """A copy of `tensor` with `updates` subtracted at the coordinates in `indices`."""
-    return _scattered(
-        "TensorScatterSub",
-        tensor,
-        indices,
-        updates,
-        bad_indices_policy=bad_indices_policy,
-        name=name,
-    )
+    return _scattered(rawops.tensor_scatter_sub, tensor, indices, updates, bad_indices_policy, name)
 
 
 def tensor_scatter_nd_min(
@@ -234,14 +224,7 @@ def tensor_scatter_nd_min(
     name: str | None = None,
 ) -> Tensor:
     """A copy of `tensor` with the lesser of it and `updates` at the coordinates in `indices`."""
-    return _scattered(
-        "TensorScatterMin",
-        tensor,
-        indices,
-        updates,
-        bad_indices_policy=bad_indices_policy,
-        name=name,
-    )
+    return _scattered(rawops.tensor_scatter_min, tensor, indices, updates, bad_indices_policy, name)
 
 
 def tensor_scatter_nd_max(
@@ -252,14 +235,7 @@ def tensor_scatter_nd_max(
     name: str | None = None,
 ) -> Tensor:
     """A copy of `tensor` with the greater of it and `updates` at the coordinates in `indices`."""
-    return _scattered(
-        "TensorScatterMax",
-        tensor,
-        indices,
-        updates,
-        bad_indices_policy=bad_indices_policy,
-        name=name,
-    )
+    return _scattered(rawops.tensor_scatter_max, tensor, indices, updates, bad_indices_policy, name)
 
 
 def where(

@@ -10,6 +10,7 @@ from rawops._runtime import DTypeLike, TensorLike, convert, operands
 
 from ..dtypes import float32, int32, int64
 from .axes import as_rows, last_length, order_ending_with, permuted, restored
+from .reducing import reduce_all
 
 __all__ = ["argsort", "searchsorted", "sort", "unique", "unique_with_counts"]
 
@@ -23,6 +24,42 @@ def top_k(
 ) -> Any:
     """The `k` greatest `values` along the last axis, greatest first, and their `indices`."""
     return rawops.top_kv2(input, k, sorted=sorted, index_type=index_type, name=name)
+
+
+def approx_max_k(
+    operand: TensorLike,
+    k: int,
+    reduction_dimension: int = -1,
+    recall_target: float = 0.95,
+    reduction_input_size_override: int = -1,
+    aggregate_to_topk: bool = True,
+    name: str | None = None,
+) -> Any:
+    """`top_k` along any axis. The result is exact, and so meets every `recall_target`."""
+    if not aggregate_to_topk or reduction_input_size_override > 0:
+        raise NotImplementedError("only exactly k results, from one whole operand, are supported")
+    if not 0 < recall_target <= 1:
+        raise ValueError(f"recall_target must be in (0, 1], but it is {recall_target}")
+
+    x = convert(operand)
+    order = order_ending_with(x, reduction_dimension)
+    top = rawops.top_kv2(permuted(x, order), k, name=name)
+    return type(top)(*(restored(part, order) for part in top))
+
+
+def approx_min_k(
+    operand: TensorLike,
+    k: int,
+    reduction_dimension: int = -1,
+    recall_target: float = 0.95,
+    reduction_input_size_override: int = -1,
+    aggregate_to_topk: bool = True,
+    name: str | None = None,
+) -> Any:
+    """The least values and their indices, as `approx_max_k` gives the greatest."""
+    options = reduction_dimension, recall_target, reduction_input_size_override, aggregate_to_topk
+    top = approx_max_k(-convert(operand), k, *options, name)
+    return top._replace(values=-top.values)
 
 
 def in_top_k(
@@ -100,3 +137,20 @@ def unique(x: TensorLike, out_idx: DTypeLike = int32, name: str | None = None) -
 def unique_with_counts(x: TensorLike, out_idx: DTypeLike = int32, name: str | None = None) -> Any:
     """`y` and `idx` as in `unique`, and the `count` of each element of `y`."""
     return rawops.unique_with_counts(x, out_idx=out_idx, name=name)
+
+
+def is_non_decreasing(x: TensorLike, name: str | None = None) -> Tensor:
+    """Whether no element is less than the one before it, in row-major order."""
+    flat = rawops.reshape(x, [-1])
+    return reduce_all(flat[:-1] <= flat[1:], name=name)
+
+
+def is_strictly_increasing(x: TensorLike, name: str | None = None) -> Tensor:
+    """Whether each element is greater than the one before it, in row-major order."""
+    flat = rawops.reshape(x, [-1])
+    return reduce_all(flat[:-1] < flat[1:], name=name)
+
+
+def invert_permutation(x: TensorLike, name: str | None = None) -> Tensor:
+    """The vector y for which `y[x[i]]` is i."""
+    return rawops.invert_permutation(x, name=name)

@@ -1,4 +1,4 @@
-"""Reductions, running totals, segments and counts."""
+"""Reductions along axes, running totals and norms."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 import rawops
-from rawops import Tensor, as_dtype, errors
-from rawops._runtime import DTypeLike, TensorLike, convert, mode, operands
+from rawops import Tensor
+from rawops._runtime import DTypeLike, TensorLike, convert, mode
 from rawops._runtime.graphs import certain_rank
 
-from ..dtypes import float32, float64, int32, int64
+from ..dtypes import int32, int64
 
 __all__ = [
     "argmax",
@@ -162,6 +162,16 @@ def reduce_logsumexp(
     return rawops.add_v2(logs, shift, name=name)
 
 
+def reduce_euclidean_norm(
+    input_tensor: TensorLike,
+    axis: TensorLike = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The square root of the sum of the squares along axes, as in `reduce_sum`."""
+    return reduce_with(rawops.euclidean_norm, input_tensor, axis, keepdims, name)
+
+
 def count_nonzero(
     input: TensorLike,
     axis: TensorLike = None,
@@ -216,6 +226,17 @@ def cumprod(
 ) -> Tensor:
     """The running products along an axis. With `exclusive`, each leaves out its own element."""
     return rawops.cumprod(x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
+def cumulative_logsumexp(
+    x: TensorLike,
+    axis: TensorLike = 0,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """`log(cumsum(exp(x)))`, without overflow."""
+    return rawops.cumulative_logsumexp(x, axis, exclusive=exclusive, reverse=reverse, name=name)
 
 
 def norm(
@@ -284,105 +305,3 @@ def _largest_singular_value(
     for axis in last if keepdims else ():
         largest = rawops.expand_dims(largest, axis)
     return rawops.identity(largest, name=name)
-
-
-def unsorted_segment_sum(
-    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
-) -> Tensor:
-    """Row `i` is the sum of the rows of `data` whose id is `i`. A negative id drops its row."""
-    return rawops.unsorted_segment_sum(data, segment_ids, num_segments, name=name)
-
-
-def unsorted_segment_prod(
-    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
-) -> Tensor:
-    """Each segment's product, as in `unsorted_segment_sum`. An empty one gives 1."""
-    return rawops.unsorted_segment_prod(data, segment_ids, num_segments, name=name)
-
-
-def unsorted_segment_max(
-    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
-) -> Tensor:
-    """Each segment's maximum, as in `unsorted_segment_sum`. An empty one gives `dtype.min`."""
-    return rawops.unsorted_segment_max(data, segment_ids, num_segments, name=name)
-
-
-def unsorted_segment_min(
-    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
-) -> Tensor:
-    """Each segment's minimum, as in `unsorted_segment_sum`. An empty one gives `dtype.max`."""
-    return rawops.unsorted_segment_min(data, segment_ids, num_segments, name=name)
-
-
-def segment_sizes(sums: Tensor, segment_ids: TensorLike, num_segments: TensorLike) -> Tensor:
-    """Each segment's rows, but at least 1, as a column with as many dimensions as their sums."""
-    ones = rawops.fill(rawops.shape(segment_ids), convert(1, int64))
-    counts = rawops.maximum(unsorted_segment_sum(ones, segment_ids, num_segments), 1)
-    column = rawops.concat_v2([rawops.shape(counts), rawops.ones_like(rawops.shape(sums)[1:])], 0)
-    return rawops.reshape(counts, column)
-
-
-def unsorted_segment_mean(
-    data: TensorLike, segment_ids: TensorLike, num_segments: TensorLike, name: str | None = None
-) -> Tensor:
-    """Each segment's mean, as in `unsorted_segment_sum`. An empty one gives 0."""
-    sums = unsorted_segment_sum(data, segment_ids, num_segments)
-    counts = segment_sizes(sums, segment_ids, num_segments)
-    if sums.dtype.is_integer:
-        quotient_dtype = float32 if sums.dtype.size <= 2 else float64
-        sums = rawops.cast(sums, DstT=quotient_dtype)
-    return rawops.real_div(sums, rawops.cast(counts, DstT=sums.dtype), name=name)
-
-
-def bincount(
-    arr: TensorLike,
-    weights: TensorLike = None,
-    minlength: TensorLike = None,
-    maxlength: TensorLike = None,
-    dtype: DTypeLike = int32,
-    name: str | None = None,
-    axis: int | None = None,
-    binary_output: bool = False,
-) -> Tensor:
-    """How often each integer from 0 up occurs, or the sum of its `weights`.
-
-    With `axis=-1`, each row of a matrix is counted by itself. `binary_output` gives 1 for any
-    integer that occurs. Those from `maxlength` up are left out.
-    """
-    if weights is not None and binary_output:
-        raise ValueError("give either weights or binary_output, not both")
-    if axis not in (None, 0, -1):
-        raise ValueError(f"axis must be None, 0 or -1, but it is {axis!r}")
-    if isinstance(minlength, int) and isinstance(maxlength, int) and maxlength < minlength:
-        raise ValueError(f"maxlength must be at least minlength, but {maxlength} < {minlength}")
-
-    values = convert(arr)
-    if values.dtype not in (int32, int64):
-        values = rawops.cast(values, DstT=int32)
-
-    size = rawops.maximum(reduce_max(values), -1) + 1
-    if minlength is not None:
-        size = rawops.maximum(size, rawops.cast(minlength, DstT=size.dtype))
-    if maxlength is not None:
-        size = rawops.minimum(size, rawops.cast(maxlength, DstT=size.dtype))
-
-    amounts = convert([], as_dtype(dtype)) if weights is None else convert(weights)
-    if weights is not None and not amounts.shape.is_compatible_with(values.shape):
-        raise errors.InvalidArgumentError(
-            f"weights must have the shape of arr, {values.shape}, but it has {amounts.shape}"
-        )
-    if axis != -1:
-        values, amounts = rawops.reshape(values, [-1]), rawops.reshape(amounts, [-1])
-    return rawops.dense_bincount(values, size, amounts, binary_output=binary_output, name=name)
-
-
-def histogram_fixed_width(
-    values: TensorLike,
-    value_range: TensorLike,
-    nbins: TensorLike = 100,
-    dtype: DTypeLike = int32,
-    name: str | None = None,
-) -> Tensor:
-    """Counts in `nbins` equal bins over `value_range`. The end bins take what is out of range."""
-    values, value_range = operands(values, value_range)
-    return rawops.histogram_fixed_width(values, value_range, nbins, dtype=dtype, name=name)

@@ -7,8 +7,8 @@ import math
 from collections.abc import Sequence
 
 import rawops
-from rawops import Tensor
-from rawops._runtime import TensorLike, convert, convert_near, operands
+from rawops import Tensor, TensorShape, as_dtype
+from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, convert_near, operands
 
 
 def tan(x: TensorLike, name: str | None = None) -> Tensor:
@@ -132,6 +132,24 @@ def polyval(coeffs: Sequence[TensorLike], x: TensorLike, name: str | None = None
     x = convert(x)
     terms = [convert_near(term, x.dtype) for term in coeffs] or [rawops.zeros_like(x)]
     return rawops.identity(functools.reduce(lambda total, term: total * x + term, terms), name=name)
+
+
+def accumulate_n(
+    inputs: Sequence[TensorLike],
+    shape: ShapeLike = None,
+    tensor_dtype: DTypeLike = None,
+    name: str | None = None,
+) -> Tensor:
+    """The sum of a list of tensors, which must all have `shape` and `tensor_dtype` if given."""
+    if not isinstance(inputs, list | tuple) or not inputs:
+        raise ValueError(f"inputs must be a list of at least one tensor, but it is {inputs!r:.80}")
+
+    terms = operands(*inputs)
+    if tensor_dtype is not None and as_dtype(tensor_dtype) is not terms[0].dtype:
+        raise TypeError(f"tensor_dtype is {tensor_dtype}, but the inputs are {terms[0].dtype.name}")
+    for term in terms:
+        shape = TensorShape(shape).merge_with(term.shape)
+    return rawops.accumulate_nv2(terms, shape=shape, name=name)
 
 
 def real(input: TensorLike, name: str | None = None) -> Tensor:

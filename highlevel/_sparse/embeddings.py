@@ -8,18 +8,13 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import TensorLike, convert, dtypes
 
+from .._ops.axes import as_column
 from .._ops.elementwise import cast
 from .._ops.indexing import lookup_in_shards
 from .functions import fill_empty_rows, reshape, retain, segment_mean, segment_sqrt_n, segment_sum
 from .tensor import SparseTensor, as_sparse
 
 _COMBINERS = {"sum": segment_sum, "mean": segment_mean, "sqrtn": segment_sqrt_n}
-
-
-def _as_column(vector: Tensor, like: Tensor) -> Tensor:
-    """A vector reshaped to broadcast over the rows of another tensor."""
-    ones = rawops.ones_like(rawops.shape(like)[1:])
-    return rawops.reshape(vector, rawops.concat_v2([[-1], ones], 0))
 
 
 def lookup_bags(
@@ -47,7 +42,7 @@ def lookup_bags(
     weights.shape.assert_is_compatible_with(ids.values.shape)
     rows = lookup_in_shards(params, ids.values, strategy, max_norm, None)
     wide = dtypes.float32 if rows.dtype.is_floating and rows.dtype.size == 2 else rows.dtype
-    weights = _as_column(cast(weights, wide), rows)
+    weights = as_column(cast(weights, wide), rows)
 
     def add_up(terms: Tensor) -> Tensor:
         return segment_sum(terms, rawops.range(0, rawops.size(bags), 1), bags)
@@ -86,7 +81,7 @@ def lookup_bags_safely(
 
     rows = lookup_bags(params, ids, weights, combiner, strategy, max_norm, None)
     if default_id is None:
-        rows = rawops.select_v2(_as_column(was_empty, rows), convert(0, rows.dtype), rows)
+        rows = rawops.select_v2(as_column(was_empty, rows), convert(0, rows.dtype), rows)
 
     shape = rawops.concat_v2([batch, rawops.shape(rows, out_type=dtypes.int64)[1:]], 0)
     result = rawops.reshape(rows, shape, name=name)

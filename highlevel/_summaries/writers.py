@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import rawops
-from rawops import Tensor, TensorSpec
+from rawops import DType, Tensor, TensorSpec
 from rawops._runtime import TensorLike, convert, dtypes, graph_for, mode, scopes
 from rawops._runtime.callbacks import add_callback
 
@@ -26,11 +26,6 @@ class _Settings(threading.local):
 
 
 settings = _Settings()
-
-
-def _now_or_in_graph(action: Callable[[], Any], name: str) -> Any:
-    graph = mode.current_graph()
-    return action() if graph is None else add_callback(graph, lambda: action() or [], [], [], name)
 
 
 class SummaryWriter:
@@ -66,12 +61,16 @@ class SummaryWriter:
 
     def close(self) -> Any:
         """Finish the file. In a graph, an op that does so."""
-        return _now_or_in_graph(self._close, "close_summary_writer")
+        if graph := mode.current_graph():
+            return add_callback(graph, self._close, [], [], "close_summary_writer")
+        self._close()
+        return None
 
-    def _close(self) -> None:
+    def _close(self) -> list[Tensor]:
         self._is_closed = True
         if self._file:
             self._file.close()
+        return []  # The outputs of its op.
 
     def _check_open(self) -> None:
         if self._is_closed:
@@ -142,6 +141,20 @@ def graph(graph_data: Any) -> bool:
     return True
 
 
+def scalar_from_python(
+    function: Callable[..., Any], inputs: list[Tensor], dtype: DType, name: str
+) -> Tensor:
+    """`function` of the inputs' arrays, called at once or each time that their graph runs."""
+
+    def call(*tensors: Tensor) -> list[Tensor]:
+        return [convert(function(*(tensor.numpy() for tensor in tensors)))]
+
+    graph = graph_for(inputs)
+    if graph is None:
+        return call(*inputs)[0]
+    return add_callback(graph, call, inputs, [TensorSpec([], dtype)], name).outputs[0]
+
+
 def _tag(name: str) -> str:
     graph = mode.current_graph()
     scopes = [each._scopes.name for each in graph._enclosing()] if graph else []
@@ -158,21 +171,14 @@ def record(name: str, step: TensorLike, make: Callable[..., Any], *values: Tenso
     if step is None and settings.condition is not False:
         raise ValueError("a summary needs a step: pass one, or use `summary.experimental.set_step`")
 
-    def write(step: Tensor, *tensors: Tensor) -> list[Tensor]:
-        file.add(Event(summary=make(tag, *(tensor.numpy() for tensor in tensors))), int(step))
-        return [convert(True)]
+    def write(step: Any, *arrays: Any) -> bool:
+        file.add(Event(summary=make(tag, *arrays)), int(step))
+        return True
 
     def written() -> Tensor:
-        inputs = [
-            convert(step, dtypes.int64),
-            *(convert(x() if callable(x) else x) for x in values),
-        ]
-        graph = graph_for(inputs)
-        if graph is None:
-            return write(*inputs)[0]
-        return add_callback(graph, write, inputs, [TensorSpec([], dtypes.bool)], "summary").outputs[
-            0
-        ]
+        when = convert(step, dtypes.int64)
+        tensors = [convert(x() if callable(x) else x) for x in values]
+        return scalar_from_python(write, [when, *tensors], dtypes.bool, "summary")
 
     if isinstance(settings.condition, bool):
         result = written() if settings.condition else rawops.convert_to_tensor(False)

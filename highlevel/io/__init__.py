@@ -5,11 +5,9 @@ import typing as _typing
 from .. import _lazy
 from .._graphs.graph_def import write_graph
 
-__all__ = ["write_graph"]
-
 if _typing.TYPE_CHECKING:
-    from highlevel._ops.decoding import decode_csv, decode_raw, read_file
-    from highlevel._ops.features import (
+    from .._ops.decoding import decode_csv, decode_raw, read_file
+    from .._ops.features import (
         FixedLenFeature,
         FixedLenSequenceFeature,
         SparseFeature,
@@ -17,8 +15,7 @@ if _typing.TYPE_CHECKING:
         parse_example,
         parse_single_example,
     )
-    from highlevel._system.records import TFRecordOptions, TFRecordWriter
-
+    from .._system.records import TFRecordOptions, TFRecordWriter
     from . import gfile
 else:
     _lazy.attach(

@@ -17,6 +17,9 @@ assert make_ndarray is hl.make_ndarray
 
 from highlevel.compat.v1 import *
 assert train is v1.train and train.Saver is hl.train.Saver
+
+from highlevel.io import *
+assert TFRecordWriter is hl.io.TFRecordWriter and write_graph is hl.io.write_graph
 """
 
 

@@ -4,23 +4,12 @@ import typing as _typing
 
 import highlevel as _highlevel
 from highlevel import _lazy
-from highlevel.debugging import (
-    assert_integer,
-    assert_same_float_dtype,
-    assert_shapes,
-    assert_type,
-    check_numerics,
-    is_numeric_tensor,
-)
 from highlevel.math import (
-    bincount,
     cumprod,
+    invert_permutation,
+    is_non_decreasing,
+    is_strictly_increasing,
     log_sigmoid,
-    unsorted_segment_max,
-    unsorted_segment_mean,
-    unsorted_segment_min,
-    unsorted_segment_prod,
-    unsorted_segment_sum,
 )
 from rawops._runtime.objects import publish_package as _publish_package
 from rawops._runtime.tensors import Dimension
@@ -40,11 +29,12 @@ from . import (
     pickled,
     random,
 )
-from ._checks import *
 from ._modes import *
 from ._scopes import *
 from ._spellings import *
+from ._templates import make_template
 from ._variables import *
+from .debugging import *
 
 __version__ = VERSION = version.VERSION
 
@@ -125,12 +115,10 @@ if _typing.TYPE_CHECKING:
     from highlevel.math import (
         accumulate_n,
         angle,
+        bincount,
         conj,
         digamma,
         imag,
-        invert_permutation,
-        is_non_decreasing,
-        is_strictly_increasing,
         lbeta,
         lgamma,
         polygamma,
@@ -140,7 +128,12 @@ if _typing.TYPE_CHECKING:
         segment_min,
         segment_prod,
         segment_sum,
+        unsorted_segment_max,
+        unsorted_segment_mean,
+        unsorted_segment_min,
+        unsorted_segment_prod,
         unsorted_segment_sqrt_n,
+        unsorted_segment_sum,
     )
 
     from . import (
@@ -174,8 +167,6 @@ if _typing.TYPE_CHECKING:
         min_max_variable_partitioner,
         variable_axis_size_partitioner,
     )
-    from ._sampling import confusion_matrix, multinomial, reverse_sequence, setdiff1d
-    from ._tables import initialize_all_tables, tables_initializer
     from .image import random_crop
 
     # isort: split
@@ -209,22 +200,21 @@ else:
             "highlevel.compat.v1._meta_graphs": "wrap_function",
             "highlevel.image": "random_crop",
             "highlevel._state.queues": "FIFOQueue QueueBase RandomShuffleQueue",
-            "highlevel.compat.v1._tables": "initialize_all_tables tables_initializer",
             "highlevel.compat.v1._matrices": (
                 "cross diag diag_part matrix_band_part matrix_determinant matrix_diag "
                 "matrix_diag_part matrix_inverse matrix_set_diag matrix_solve matrix_solve_ls "
                 "matrix_triangular_solve self_adjoint_eig self_adjoint_eigvals"
             ),
-            "highlevel.compat.v1._sampling": (
-                "confusion_matrix multinomial reverse_sequence setdiff1d"
-            ),
             "highlevel._ops.decompositions": "qr svd",
             "highlevel._ops.matrices": "cholesky cholesky_solve matrix_transpose trace",
-            "highlevel._ops.special": "angle conj digamma imag lbeta lgamma polygamma real",
-            "highlevel._ops.summing": (
-                "accumulate_n invert_permutation is_non_decreasing is_strictly_increasing "
+            "highlevel._ops.counting": "bincount",
+            "highlevel._ops.segments": (
                 "segment_max segment_mean segment_min segment_prod segment_sum "
-                "unsorted_segment_sqrt_n"
+                "unsorted_segment_max unsorted_segment_mean unsorted_segment_min "
+                "unsorted_segment_prod unsorted_segment_sqrt_n unsorted_segment_sum"
+            ),
+            "highlevel._ops.special": (
+                "accumulate_n angle conj digamma imag lbeta lgamma polygamma real"
             ),
         },
         modules="app autograph data flags gfile graph_util image logging python_io "
@@ -233,4 +223,4 @@ else:
     )
     _keras.offer(globals(), "keras")
 
-_publish_package(__name__)
+_publish_package(__name__, released="_scopes")

@@ -9,7 +9,7 @@ from typing import Any
 from highlevel import debugging
 from rawops import Tensor
 
-from ._spellings import either
+from ._adapting import either, named_after
 
 __all__ = [
     "assert_all_finite",
@@ -48,10 +48,8 @@ def _with_data(check: Callable[..., Any]) -> Callable[..., Any]:
             given["message"] = [*filter(None, [given.get("message")]), *data]
         return check(**{name: value for name, value in given.items() if name in own})
 
-    adapted.__name__ = adapted.__qualname__ = check.__name__
-    adapted.__doc__ = check.__doc__
     adapted.__signature__ = signature  # type: ignore[attr-defined]
-    return adapted
+    return named_after(check, adapted)
 
 
 assert_equal = _with_data(debugging.assert_equal)

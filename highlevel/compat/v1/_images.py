@@ -14,7 +14,7 @@ from highlevel._images.layouts import Padding, Steps, layout_of
 from rawops import Tensor
 from rawops._runtime import TensorLike, operands
 
-from ._spellings import either
+from ._adapting import either
 
 
 def conv1d(

@@ -22,8 +22,11 @@ from ._hooks import (
     StepCounterHook,
     SummarySaverHook,
 )
-from ._tables import tables_initializer
-from ._variables import local_variables_initializer, report_uninitialized_variables
+from ._variables import (
+    local_variables_initializer,
+    report_uninitialized_variables,
+    tables_initializer,
+)
 
 _Hooks = Iterable[SessionRunHook] | None
 _ENDS_OF_INPUT = (errors.OutOfRangeError, StopIteration)

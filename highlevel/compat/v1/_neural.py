@@ -10,7 +10,7 @@ from highlevel._ops.indexing import lookup_in_shards
 from rawops import Tensor
 from rawops._runtime import Operand, TensorLike
 
-from ._spellings import either
+from ._adapting import either
 
 
 def embedding_lookup(
@@ -127,3 +127,44 @@ def weighted_cross_entropy_with_logits(
     _require(pos_weight=pos_weight)
     labels = either("labels", labels, "targets", targets)
     return nn.weighted_cross_entropy_with_logits(labels, logits, pos_weight, name)
+
+
+def nce_loss(
+    weights: Any,
+    biases: Any,
+    labels: TensorLike,
+    inputs: TensorLike,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = False,
+    partition_strategy: str = "mod",
+    name: str | None = "nce_loss",
+) -> Tensor:
+    """The loss of telling true classes from noise. In a list of shards, classes take turns."""
+    sampling = num_sampled, num_classes, num_true, sampled_values, remove_accidental_hits
+    return nn.nce_loss(
+        weights, biases, labels, inputs, *sampling, name, partition_strategy=partition_strategy
+    )
+
+
+def sampled_softmax_loss(
+    weights: Any,
+    biases: Any,
+    labels: TensorLike,
+    inputs: TensorLike,
+    num_sampled: int,
+    num_classes: int,
+    num_true: int = 1,
+    sampled_values: Any = None,
+    remove_accidental_hits: bool = True,
+    partition_strategy: str = "mod",
+    name: str | None = "sampled_softmax_loss",
+    seed: int | None = None,
+) -> Tensor:
+    """The softmax cross-entropy among the true classes and a sample, as `nce_loss` takes it."""
+    sampling = num_sampled, num_classes, num_true, sampled_values, remove_accidental_hits, seed
+    return nn.sampled_softmax_loss(
+        weights, biases, labels, inputs, *sampling, name, partition_strategy=partition_strategy
+    )

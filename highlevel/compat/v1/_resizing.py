@@ -26,7 +26,12 @@ def resize(
     name: str | None = None,
 ) -> Tensor:
     """One image or a batch at a new height and width. If it has those, it keeps its dtype too."""
-    op, x = resizing.op_for(_METHODS.get(method, method)), convert(images)
+    method = _METHODS.get(method, method)
+    if method in ("bicubic", "area"):
+        raise NotImplementedError(f"rawops leaves out the method {method}: use bilinear or nearest")
+    if method not in resizing.OPS:
+        raise ValueError(f"method must be bilinear or nearest, but it is {method!r}")
+    op, x = resizing.OPS[str(method)], convert(images)
     size = resizing.new_size(x, size, preserve_aspect_ratio)
 
     known = get_static_value(size)

@@ -1,4 +1,4 @@
-"""Sharing variables by name: `variable_scope`, `get_variable` and `make_template`."""
+"""Sharing variables by name: `variable_scope` and `get_variable`."""
 
 from __future__ import annotations
 
@@ -8,11 +8,10 @@ import functools
 import inspect
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import highlevel
 from highlevel import GraphKeys, TensorShape, as_dtype, init_scope, name_scope
-from highlevel._graphs.context import eager_context
 from highlevel._graphs.graph import outermost_graph, top_name_scope
 from rawops._runtime import DTypeLike, Operand, ShapeLike, graph_for, scopes
 from rawops._runtime.graphs import user_line
@@ -22,13 +21,15 @@ from ._openings import Openings
 from ._penalties import add_penalty
 from ._variables import Variable
 
+if TYPE_CHECKING:
+    from ._templates import Template
+
 __all__ = [
     "AUTO_REUSE",
     "VariableScope",
     "get_local_variable",
     "get_variable",
     "get_variable_scope",
-    "make_template",
     "no_regularizer",
     "variable_scope",
 ]
@@ -117,13 +118,13 @@ class VariableScope:
         return f"{self.name}/{name}" if self.name else name
 
 
-_Store = dict[str, tuple[Any, str]]  # Each variable, and the line that made it.
+ByName = dict[str, tuple[Any, str]]  # Each variable, and the line that made it.
 
 
 class _State(threading.local):
     """What a thread has open in one graph, or in eager mode."""
 
-    def __init__(self, store: _Store | None) -> None:
+    def __init__(self, store: ByName | None) -> None:
         self.store = store
         self.scope = VariableScope()
         self.openings = Openings()
@@ -131,13 +132,14 @@ class _State(threading.local):
 
 
 # Eager mode keeps no variable alive, so there only a template has a store.
-_eager_state = _State(None)
+eager_state = _State(None)
 
 
-def _state() -> _State:
+def current_state() -> _State:
+    """This thread's, for the outermost graph or for eager mode."""
     graph = outermost_graph()
     if graph is None:
-        return _eager_state
+        return eager_state
 
     state: _State = vars(graph).setdefault("_variable_scopes", _State({}))
     return state
@@ -145,7 +147,7 @@ def _state() -> _State:
 
 def get_variable_scope() -> VariableScope:
     """The innermost open `variable_scope`."""
-    return _state().scope
+    return current_state().scope
 
 
 @scopes.scope
@@ -178,7 +180,7 @@ def variable_scope(
 
     if graph := graph_for(values or ()):
         scopes.include(graph.as_default())
-    state = _state()
+    state = current_state()
     outer = state.scope
 
     if isinstance(name_or_scope, VariableScope):
@@ -309,7 +311,7 @@ def _get(
     partitioner: _Function | None = None,
     **options: Any,
 ) -> Any:
-    store, static = _state().store, _static_shape(name, shape)
+    store, static = current_state().store, _static_shape(name, shape)
     if store is not None and name in store:
         return _shared(name, *store[name], static, dtype, reuse)
     if store is not None and reuse is True:
@@ -325,7 +327,7 @@ def _get(
 
 
 def _stored(name: str, variable: Any) -> Any:
-    if (store := _state().store) is not None:
+    if (store := current_state().store) is not None:
         store[name] = variable, "{}:{}".format(*user_line())
     return variable
 
@@ -338,7 +340,7 @@ def _new(name: str, value: Any, regularizer: _Function | None, **options: Any) -
 
     path = name
     child: object = variable
-    for template in _state().templates:
+    for template in current_state().templates:
         if template._adopt(path, child):
             path, child = template.variable_scope.name, template
 
@@ -412,126 +414,3 @@ def _initial_value(name: str, shape: TensorShape, dtype: DTypeLike, initializer:
             "an open one, give a tensor as the initializer, and validate_shape=False"
         )
     return initializer
-
-
-class Template:
-    """A function that makes its variables in its first call, and shares them in the others.
-
-    A `train.Checkpoint` follows it to those variables, and restores them when they are made.
-    """
-
-    _on_new_state: Callable[[str], None] | None = None
-
-    def __init__(
-        self, name: str, func: _Function, now: bool, unique_name: str | None, getter: Any
-    ) -> None:
-        self.name = name
-        self.func = func
-        self.variable_scope: Any = None
-        self._open = functools.partial(variable_scope, unique_name, name, custom_getter=getter)
-        self._eager_store: _Store = {}
-        self._has_run = False
-
-        if now:
-            with self._open(auxiliary_name_scope=False) as self.variable_scope:
-                pass
-
-    @scopes.scope
-    def _in_own_scope(self) -> None:
-        state = _state()
-        scopes.assign(state, "templates", (self, *state.templates))
-
-        if state is _eager_state:
-            if state.store is not None and not self._has_run:
-                self._eager_store = state.store  # Each call of the outer one may make this anew.
-            scopes.assign(state, "store", self._eager_store)
-
-        if self.variable_scope is None:
-            self.variable_scope = scopes.include(self._open())
-        else:
-            reuse = self._has_run and (AUTO_REUSE if state is _eager_state else True)
-            scopes.include(variable_scope(self.variable_scope, reuse=reuse))
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        with self._in_own_scope():
-            context = outermost_graph() or eager_context
-            before = context._count(GraphKeys.TRAINABLE_VARIABLES)
-            result = self.func(*args, **kwargs)
-            if self._has_run and context._count(GraphKeys.TRAINABLE_VARIABLES) > before:
-                raise ValueError(
-                    f"the template {self.name} made a trainable variable after its first call: "
-                    "use `get_variable`, which shares it"
-                )
-        self._has_run = True
-        return result
-
-    def _checkpoint_children(self) -> dict[str, object]:
-        children: dict[str, object] = vars(self).setdefault("_children", {})
-        return children
-
-    def _adopt(self, path: str, child: object) -> bool:
-        """Let checkpoints find a variable or a template here, if its path is in our scope."""
-        name = path.removeprefix(self.variable_scope_name or "")
-        if name != path:
-            self._checkpoint_children()[name] = child
-            if self._on_new_state:
-                self._on_new_state(name)
-        return name != path
-
-    def _collection(self, name: str) -> list[Any]:
-        return self.variable_scope.get_collection(name) if self.variable_scope else []
-
-    @property
-    def global_variables(self) -> list[Any]:
-        """The global variables that it has made."""
-        return self._collection(GraphKeys.GLOBAL_VARIABLES)
-
-    @property
-    def local_variables(self) -> list[Any]:
-        """The local variables that it has made."""
-        return self._collection(GraphKeys.LOCAL_VARIABLES)
-
-    @property
-    def trainable_variables(self) -> list[Any]:
-        """The trainable variables that it has made."""
-        return self._collection(GraphKeys.TRAINABLE_VARIABLES)
-
-    @property
-    def variables(self) -> list[Any]:
-        """All the variables that it has made."""
-        return self.global_variables + self.local_variables
-
-    @property
-    def non_trainable_variables(self) -> list[Any]:
-        """The global variables that it has made and that are not trainable."""
-        return [variable for variable in self.global_variables if not variable.trainable]
-
-    weights = variables
-    trainable_weights = trainable_variables
-    non_trainable_weights = non_trainable_variables
-
-    @property
-    def var_scope(self) -> Any:
-        """The same as `variable_scope`."""
-        return self.variable_scope
-
-    @property
-    def variable_scope_name(self) -> str | None:
-        """The prefix of its variables' names, once it has a scope."""
-        return self.variable_scope._full_name("") if self.variable_scope else None
-
-
-def make_template(
-    name_: str,
-    func_: _Function,
-    create_scope_now_: bool = False,
-    unique_name_: str | None = None,
-    custom_getter_: _Function | None = None,
-    **kwargs: Any,
-) -> Template:
-    """Wrap a function so that all its calls share the variables that it gets. `kwargs` go to it."""
-    if name_ is None:
-        raise ValueError("a template needs a name")
-
-    func = functools.partial(func_, **kwargs) if kwargs else func_
-    return Template(name_, func, create_scope_now_, unique_name_, custom_getter_)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from highlevel._sparse.tensor import SparseTensor, SparseTensorSpec, SparseTenso
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike, convert, dtypes, operands
 
-from ._spellings import either
+from ._adapting import either, named_after
 
 sparse_fill_empty_rows, sparse_reorder = sparse.fill_empty_rows, sparse.reorder
 sparse_reshape, sparse_retain, sparse_slice = sparse.reshape, sparse.retain, sparse.slice
@@ -86,7 +85,6 @@ sparse_reduce_sum, sparse_reduce_sum_sparse = _reduction(False), _reduction(True
 
 
 def _with_name_first(combine: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    @functools.wraps(combine, assigned=("__name__", "__qualname__", "__doc__"))
     def by_segment(
         data: TensorLike,
         indices: TensorLike,
@@ -97,8 +95,7 @@ def _with_name_first(combine: Callable[..., Tensor]) -> Callable[..., Tensor]:
     ) -> Tensor:
         return combine(data, indices, segment_ids, num_segments, name, sparse_gradient)
 
-    del by_segment.__wrapped__  # Its signature is its own.
-    return by_segment
+    return named_after(combine, by_segment)
 
 
 sparse_segment_sum = _with_name_first(sparse.segment_sum)

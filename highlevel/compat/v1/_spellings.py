@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
 import highlevel
 import rawops
-from highlevel import DType, Tensor, TensorShape, int32, int64, math
+from highlevel import DType, Tensor, TensorShape, int32, int64, math, random
 from highlevel._ops.elementwise import as_condition
 from rawops._runtime import DTypeLike, TensorLike, convert, operands, twofold
 
+from ._adapting import either, named_after
 from ._modes import control_flow_v2_enabled
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "argmin",
     "boolean_mask",
     "cond",
+    "confusion_matrix",
     "constant",
     "convert_to_tensor",
     "count_nonzero",
@@ -30,6 +31,7 @@ __all__ = [
     "gather",
     "gather_nd",
     "gradients",
+    "multinomial",
     "norm",
     "ones_like",
     "pad",
@@ -41,6 +43,8 @@ __all__ = [
     "reduce_min",
     "reduce_prod",
     "reduce_sum",
+    "reverse_sequence",
+    "setdiff1d",
     "shape",
     "size",
     "squeeze",
@@ -58,15 +62,7 @@ __all__ = [
 _Function = Callable[..., Any]
 
 
-def either(name: str, value: Any, old_name: str, old_value: Any) -> Any:
-    """An argument that has two spellings."""
-    if value is not None and old_value is not None:
-        raise ValueError(f"{name} and {old_name} are the same argument, so give only one")
-    return value if old_value is None else old_value
-
-
 def _reduction(reduce: _Function) -> _Function:
-    @functools.wraps(reduce, assigned=("__name__", "__qualname__", "__doc__"))
     def reduction(
         input_tensor: TensorLike,
         axis: TensorLike = None,
@@ -79,8 +75,7 @@ def _reduction(reduce: _Function) -> _Function:
         keeps = either("keepdims", keepdims, "keep_dims", keep_dims)
         return reduce(input_tensor, axis, bool(keeps), name)
 
-    del reduction.__wrapped__
-    return reduction
+    return named_after(reduce, reduction)
 
 
 reduce_sum = _reduction(math.reduce_sum)
@@ -103,9 +98,7 @@ def _position(find: _Function) -> _Function:
     ) -> Any:
         return find(input, either("axis", axis, "dimension", dimension), output_type, name)
 
-    position.__name__ = position.__qualname__ = find.__name__
-    position.__doc__ = find.__doc__
-    return position
+    return named_after(find, position)
 
 
 argmax = _position(math.argmax)
@@ -301,6 +294,62 @@ def where(
     if x is None or y is None:
         return highlevel.where(condition, x, y, name)
     return rawops.select(as_condition(condition), *operands(x, y), name=name)
+
+
+def multinomial(
+    logits: TensorLike,
+    num_samples: TensorLike,
+    seed: int | None = None,
+    name: str | None = None,
+    output_dtype: DTypeLike = None,
+) -> Tensor:
+    """For each row of logits, classes drawn with the probabilities `softmax(row)`."""
+    return random.categorical(logits, num_samples, output_dtype, seed, name)
+
+
+def stateless_multinomial(
+    logits: TensorLike,
+    num_samples: TensorLike,
+    seed: TensorLike,
+    output_dtype: DTypeLike = int64,
+    name: str | None = None,
+) -> Tensor:
+    """As `multinomial`, with a result that depends on the two integers in `seed`."""
+    return random.stateless_categorical(logits, num_samples, seed, output_dtype, name)
+
+
+def confusion_matrix(
+    labels: TensorLike,
+    predictions: TensorLike,
+    num_classes: TensorLike = None,
+    dtype: DTypeLike = int32,
+    name: str | None = None,
+    weights: TensorLike = None,
+) -> Tensor:
+    """Element (i, j) counts the examples of class i that were taken for j, or their weights."""
+    return math.confusion_matrix(labels, predictions, num_classes, weights, dtype, name)
+
+
+def reverse_sequence(
+    input: TensorLike,
+    seq_lengths: TensorLike,
+    seq_axis: int | None = None,
+    batch_axis: int | None = None,
+    name: str | None = None,
+    seq_dim: int | None = None,
+    batch_dim: int | None = None,
+) -> Tensor:
+    """Reverse the start of each sequence. The axes were once called `seq_dim` and `batch_dim`."""
+    seq_axis = either("seq_axis", seq_axis, "seq_dim", seq_dim)
+    batch_axis = either("batch_axis", batch_axis, "batch_dim", batch_dim)
+    return highlevel.reverse_sequence(input, seq_lengths, seq_axis, batch_axis, name)
+
+
+def setdiff1d(
+    x: TensorLike, y: TensorLike, index_dtype: DTypeLike = int32, name: str | None = None
+) -> Any:
+    """The elements of x that are not in y, as `out`, and their places, as `idx`."""
+    return rawops.list_diff(*operands(x, y), out_idx=index_dtype, name=name)
 
 
 def div(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:

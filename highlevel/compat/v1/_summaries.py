@@ -18,9 +18,8 @@ from highlevel._summaries import events, kinds, writers
 from highlevel._summaries.events import Event, EventFile, Summary
 from highlevel._summaries.kinds import Array
 from highlevel._unsupported import refuse
-from rawops import Tensor, TensorSpec, errors
-from rawops._runtime import TensorLike, convert, dtypes, graph_for
-from rawops._runtime.callbacks import add_callback
+from rawops import Tensor, errors
+from rawops._runtime import TensorLike, convert, dtypes
 
 _Keys = Iterable[str] | None
 
@@ -28,14 +27,10 @@ _Keys = Iterable[str] | None
 def _message_op(make: Callable[..., Any], values: Iterable[TensorLike], name: str) -> Tensor:
     """A string with the message `make(*arrays)`."""
 
-    def serialized(*tensors: Tensor) -> list[Tensor]:
-        return [convert(make(*(tensor.numpy() for tensor in tensors)).SerializeToString())]
+    def serialized(*arrays: Array) -> Any:
+        return make(*arrays).SerializeToString()
 
-    inputs = list(map(convert, values))
-    graph = graph_for(inputs)
-    if graph is None:
-        return serialized(*inputs)[0]
-    return add_callback(graph, serialized, inputs, [TensorSpec([], dtypes.string)], name).outputs[0]
+    return writers.scalar_from_python(serialized, list(map(convert, values)), dtypes.string, name)
 
 
 def _summary(

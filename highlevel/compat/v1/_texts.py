@@ -11,7 +11,7 @@ from highlevel._sparse.tensor import SparseTensor
 from rawops import Tensor
 from rawops._runtime import DTypeLike, TensorLike, convert, dtypes
 
-from ._spellings import either
+from ._adapting import either
 
 string_join, string_strip = strings.join, strings.strip
 string_to_hash_bucket_fast = strings.to_hash_bucket_fast

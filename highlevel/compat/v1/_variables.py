@@ -1,4 +1,4 @@
-"""TensorFlow 1's `Variable`, and its functions that update and initialize variables."""
+"""TensorFlow 1's `Variable`, and its functions that update and initialize state."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ __all__ = [
     "assign_sub",
     "batch_scatter_update",
     "count_up_to",
+    "initialize_all_tables",
     "initialize_all_variables",
     "is_variable_initialized",
     "local_variables",
@@ -37,6 +38,7 @@ __all__ = [
     "scatter_nd_update",
     "scatter_sub",
     "scatter_update",
+    "tables_initializer",
 ]
 
 
@@ -169,6 +171,17 @@ def local_variables_initializer() -> Any:
 
 
 initialize_all_variables = highlevel.global_variables_initializer
+
+
+def tables_initializer(name: str = "init_all_tables") -> Any:
+    """An op that fills all the static tables of the default graph. In eager mode, None."""
+    if highlevel.executing_eagerly():
+        return None
+    fills = get_collection(GraphKeys.TABLE_INITIALIZERS)
+    return highlevel.group(fills, name=name)
+
+
+initialize_all_tables = tables_initializer
 
 
 def is_variable_initialized(variable: highlevel.Variable) -> Tensor:

@@ -12,7 +12,7 @@ from highlevel._state.slots import beside
 from rawops import errors
 from rawops._runtime import PathLike, files
 
-from ._scopes import _state
+from ._scopes import current_state
 from ._variables import local_variables
 
 
@@ -57,7 +57,7 @@ def _pairs(assignments: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _by_name() -> dict[str, Any]:
     """The variables that `get_variable` made, and their slots. In eager mode, all."""
-    store = _state().store
+    store = current_state().store
     if store is None:
         return entries_for({v.name: v for v in highlevel.global_variables()}.values())
 

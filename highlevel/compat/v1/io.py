@@ -6,9 +6,10 @@ from highlevel import _lazy
 from highlevel import io as _io
 
 if _typing.TYPE_CHECKING:
-    from highlevel.io import *
-
     from ._texts import decode_csv, decode_raw, parse_example, parse_single_example
+
+    # isort: split
+    from highlevel.io import *  # type: ignore[assignment]
 else:
     _lazy.attach(
         globals(),

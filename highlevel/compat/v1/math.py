@@ -9,6 +9,7 @@ from ._neural import in_top_k, log_softmax, softmax
 from ._spellings import (
     argmax,
     argmin,
+    confusion_matrix,
     count_nonzero,
     reduce_all,
     reduce_any,
@@ -23,6 +24,5 @@ from ._spellings import (
 if _typing.TYPE_CHECKING:
     from highlevel.math import *  # type: ignore[assignment]
 
-    from ._sampling import confusion_matrix  # type: ignore[assignment]
 else:
-    _lazy.attach(globals(), {"highlevel.compat.v1._sampling": "confusion_matrix"}, inherits=_math)
+    _lazy.attach(globals(), inherits=_math)

@@ -11,6 +11,8 @@ from ._neural import (
     in_top_k,
     log_softmax,
     moments,
+    nce_loss,
+    sampled_softmax_loss,
     softmax,
     softmax_cross_entropy_with_logits,
     softmax_cross_entropy_with_logits_v2,
@@ -23,7 +25,6 @@ if _typing.TYPE_CHECKING:
     from highlevel.random import log_uniform_candidate_sampler, uniform_candidate_sampler
 
     from ._images import *
-    from ._sampling import nce_loss, sampled_softmax_loss
 
     # isort: split
     from highlevel.nn import *  # type: ignore[assignment]
@@ -43,7 +44,6 @@ else:
                 "max_pool_with_argmax pool separable_conv2d space_to_batch "
                 "space_to_depth"
             ),
-            "highlevel.compat.v1._sampling": "nce_loss sampled_softmax_loss",
             "highlevel._random.classes": "log_uniform_candidate_sampler uniform_candidate_sampler",
         },
         inherits=_nn,

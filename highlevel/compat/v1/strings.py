@@ -1,7 +1,5 @@
 """TensorFlow 1's `strings` namespace."""
 
-import typing as _typing
-
 from highlevel import _lazy
 from highlevel.strings import as_string, format, join, lower, strip, to_hash_bucket_fast, upper
 
@@ -9,5 +7,4 @@ from ._texts import length, reduce_join, split, substr
 from ._texts import string_to_hash_bucket as to_hash_bucket
 from ._texts import string_to_number as to_number
 
-if not _typing.TYPE_CHECKING:
-    _lazy.attach(globals())
+_lazy.attach(globals())

@@ -3,7 +3,7 @@
 import typing as _typing
 
 from highlevel import _lazy
-from highlevel.io import *
+from highlevel.io import write_graph
 from highlevel.train import (
     Checkpoint,
     CheckpointManager,
@@ -53,12 +53,6 @@ if _typing.TYPE_CHECKING:
         SingularMonitoredSession,
         summary_iterator,
     )
-    from ._rarer_optimizers import (
-        AdadeltaOptimizer,
-        FtrlOptimizer,
-        ProximalAdagradOptimizer,
-        ProximalGradientDescentOptimizer,
-    )
     from ._warm_start import init_from_checkpoint
 else:
     _lazy.attach(
@@ -74,8 +68,6 @@ else:
                 "ChiefSessionCreator MonitoredSession MonitoredTrainingSession Scaffold "
                 "SingularMonitoredSession summary_iterator"
             ),
-            "highlevel.compat.v1._rarer_optimizers": "AdadeltaOptimizer FtrlOptimizer "
-            "ProximalAdagradOptimizer ProximalGradientDescentOptimizer",
             "highlevel.compat.v1._messages": "SaverDef",
             "highlevel.compat.v1._meta_graphs": "import_meta_graph",
             "highlevel.compat.v1._warm_start": "init_from_checkpoint",
