@@ -27,8 +27,7 @@ static inline bool ro_kind_is_object(int32_t kind) {
     return kind >= RO_ATTR_STRING;
 }
 
-/* Whether a value of `kind` suits an attr declared with another. Bools and dtypes travel as ints.
- */
+/* Whether a value of `kind` suits an attr's declared kind. Bools and dtypes travel as ints. */
 static inline bool ro_kind_serves(int32_t kind, int32_t declared) {
     bool declared_as_int = declared == RO_ATTR_BOOL || declared == RO_ATTR_TYPE;
     return kind == declared || (kind == RO_ATTR_INT && declared_as_int);

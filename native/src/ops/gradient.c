@@ -1,6 +1,7 @@
 #include "ops/gradient.h"
 
 #include "core/memory.h"
+#include "kernels/convert.h"
 
 /* ---- What a builder holds ------------------------------------------------------------------- */
 
@@ -160,6 +161,15 @@ ro_tensor **ro_emit_list(ro_backward *g, const char *op_name, const ro_setting *
     return ro_emit_call(g, call, inputs, num_inputs);
 }
 
+ro_tensor *ro_emit_first(ro_backward *g, const char *op_name, const ro_setting *settings,
+                         ro_tensor *const *inputs, int32_t num_inputs) {
+    return ro_pick(ro_emit_list(g, op_name, settings, inputs, num_inputs), 0);
+}
+
+ro_attr ro_emit_text(ro_backward *g, const char *text) {
+    return (ro_attr){.string = ro_builder_hold(g->builder, ro_string_new(text, strlen(text)))};
+}
+
 /* ---- Constants ------------------------------------------------------------------------------ */
 
 ro_tensor *ro_emit_constant(ro_backward *g, ro_tensor *value) {
@@ -168,7 +178,7 @@ ro_tensor *ro_emit_constant(ro_backward *g, ro_tensor *value) {
         return value;
 
     const ro_setting *settings = RO_WITH({"value", {.tensor = value}}, {"dtype", {value->dtype}});
-    return ro_pick(ro_emit_list(g, "Const", settings, NULL, 0), 0);
+    return ro_emit_first(g, "Const", settings, NULL, 0);
 }
 
 ro_tensor *ro_emit_number(ro_backward *g, const ro_tensor *like, double value) {
@@ -226,6 +236,22 @@ ro_tensor *ro_emit_cast(ro_backward *g, ro_tensor *x, ro_dtype dtype) {
     return x->dtype == dtype ? x : ro_emit_with(g, "Cast", RO_WITH({"DstT", {dtype}}), x);
 }
 
+ro_tensor *ro_emit_widened(ro_backward *g, ro_tensor *x) {
+    return has_failed(g) ? NULL : ro_emit_cast(g, x, ro_working_dtype(x->dtype));
+}
+
+ro_tensor *ro_emit_expanded(ro_backward *g, ro_tensor *x, int64_t axis) {
+    return ro_emit(g, "ExpandDims", x, ro_emit_int(g, axis));
+}
+
+ro_tensor *ro_emit_gather(ro_backward *g, ro_tensor *x, ro_tensor *indices, int64_t axis) {
+    return ro_emit(g, "GatherV2", x, indices, ro_emit_int(g, axis));
+}
+
+ro_tensor *ro_emit_true_places(ro_backward *g, ro_tensor *mask) {
+    return ro_emit(g, "Reshape", ro_emit(g, "Where", mask), RO_EMIT_INTS(g, -1));
+}
+
 static bool surely_alike(const ro_tensor *a, const ro_tensor *b) {
     return a->size != RO_UNKNOWN && ro_shape_equal(a->shape, b->shape);
 }
@@ -272,6 +298,10 @@ ro_tensor *ro_emit_scaled(ro_backward *g, ro_tensor *x, double factor) {
     return ro_emit(g, "Mul", x, ro_emit_number(g, x, factor));
 }
 
+ro_tensor *ro_emit_plus(ro_backward *g, ro_tensor *x, double number) {
+    return ro_emit(g, "AddV2", x, ro_emit_number(g, x, number));
+}
+
 ro_tensor *ro_emit_where(ro_backward *g, ro_tensor *condition, ro_tensor *x) {
     return ro_emit(g, "SelectV2", condition, x, ro_emit_number(g, x, 0));
 }
@@ -292,16 +322,14 @@ ro_tensor *ro_emit_concat(ro_backward *g, ro_tensor *const *values, int32_t coun
 
     memcpy(inputs, values, count * sizeof(ro_tensor *));
     inputs[count] = axis;
-    return count == 1 ? values[0]
-                      : ro_pick(ro_emit_list(g, "ConcatV2", NULL, inputs, count + 1), 0);
+    return count == 1 ? values[0] : ro_emit_first(g, "ConcatV2", NULL, inputs, count + 1);
 }
 
 ro_tensor *ro_emit_dense(ro_backward *g, ro_gradient gradient) {
     if (!gradient.indices)
         return gradient.values;
 
-    ro_tensor *rows =
-        ro_emit(g, "GatherV2", gradient.dense_shape, ro_emit_int(g, 0), ro_emit_int(g, 0));
+    ro_tensor *rows = ro_emit_gather(g, gradient.dense_shape, ro_emit_int(g, 0), 0);
     return ro_emit(g, "UnsortedSegmentSum", gradient.values, gradient.indices, rows);
 }
 
@@ -361,6 +389,10 @@ ro_tensor *ro_emit_size(ro_backward *g, ro_tensor *shape) {
     if (ro_static_ints(shape, &dims))
         return ro_emit_int(g, ro_shape_size(ro_shape_of(&dims)));
     return ro_emit(g, "Prod", shape, ro_emit_int(g, 0));
+}
+
+ro_tensor *ro_emit_length(ro_backward *g, ro_tensor *x, int32_t axis) {
+    return ro_emit_size(g, ro_emit_subshape(g, x, axis, axis + 1));
 }
 
 ro_tensor *ro_emit_axes(ro_backward *g, ro_tensor *axes, ro_tensor *shape) {

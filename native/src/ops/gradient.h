@@ -56,8 +56,8 @@ struct ro_backward {
     const bool *wants;      /* By input. At least one is wanted; the others may be left out. */
     ro_tensor **dx;         /* The rule's results. They start as NULL, which is no gradient. */
     ro_gradient *sparse_dx; /* Or these, for a result that may be sparse. */
-    const ro_gradient
-        *sparse_dy; /* What `dy` was made from. RO_OP_TAKES_SPARSE gives only these. */
+    /* What `dy` was made from. RO_OP_TAKES_SPARSE gives only these. */
+    const ro_gradient *sparse_dy;
 };
 
 /* ---- Emitting ops --------------------------------------------------------------------------- */
@@ -78,19 +78,27 @@ extern const ro_setting ro_same_attrs[];
 ro_tensor **ro_emit_list(ro_backward *g, const char *op_name, const ro_setting *settings,
                          ro_tensor *const *inputs, int32_t num_inputs);
 
+/* The same, but it gives the first output. */
+ro_tensor *ro_emit_first(ro_backward *g, const char *op_name, const ro_setting *settings,
+                         ro_tensor *const *inputs, int32_t num_inputs);
+
 /* Item `index` of what ro_emit_list gave. */
 static inline ro_tensor *ro_pick(ro_tensor *const *outputs, int32_t index) {
     return outputs ? outputs[index] : NULL;
 }
 
+#define RO_TENSORS(...) (ro_tensor *[]){__VA_ARGS__}, RO_COUNT(((ro_tensor *[]){__VA_ARGS__}))
+
 #define ro_emit_all(g, op_name, settings, ...)                                                     \
-    ro_emit_list(g, op_name, settings, (ro_tensor *[]){__VA_ARGS__},                               \
-                 RO_COUNT(((ro_tensor *[]){__VA_ARGS__})))
+    ro_emit_list(g, op_name, settings, RO_TENSORS(__VA_ARGS__))
 
 /* The first output of an op: ro_emit(g, "Mul", x, y). */
 #define ro_emit(g, op_name, ...) ro_emit_with(g, op_name, NULL, __VA_ARGS__)
 #define ro_emit_with(g, op_name, settings, ...)                                                    \
-    ro_pick(ro_emit_all(g, op_name, settings, __VA_ARGS__), 0)
+    ro_emit_first(g, op_name, settings, RO_TENSORS(__VA_ARGS__))
+
+/* The value of a string attr, which lasts as long as the rule's tensors. */
+ro_attr ro_emit_text(ro_backward *g, const char *text);
 
 /* Zeroed memory that lasts as long as the rule's tensors. */
 void *ro_emit_scratch(ro_backward *g, int64_t count, size_t item_bytes);
@@ -124,6 +132,17 @@ ro_tensor *ro_emit_zeros(ro_backward *g, ro_tensor *x);
 ro_tensor *ro_emit_cast(ro_backward *g, ro_tensor *x, ro_dtype dtype);
 ro_tensor *ro_emit_reshape_like(ro_backward *g, ro_tensor *value, ro_tensor *like);
 
+/* A 16-bit float as float32, and any other dtype as it is. */
+ro_tensor *ro_emit_widened(ro_backward *g, ro_tensor *x);
+
+/* x with a new axis of length 1. */
+ro_tensor *ro_emit_expanded(ro_backward *g, ro_tensor *x, int64_t axis);
+
+ro_tensor *ro_emit_gather(ro_backward *g, ro_tensor *x, ro_tensor *indices, int64_t axis);
+
+/* The places of a vector's true elements, as a vector. */
+ro_tensor *ro_emit_true_places(ro_backward *g, ro_tensor *mask);
+
 /*
  * Sums a gradient over the axes along which `like` was broadcast. The engine does this for each
  * result of an op that has the flag RO_OP_ELEMENTWISE, so those rules do not.
@@ -131,6 +150,7 @@ ro_tensor *ro_emit_reshape_like(ro_backward *g, ro_tensor *value, ro_tensor *lik
 ro_tensor *ro_emit_unbroadcast(ro_backward *g, ro_tensor *gradient, ro_tensor *like);
 
 ro_tensor *ro_emit_scaled(ro_backward *g, ro_tensor *x, double factor);
+ro_tensor *ro_emit_plus(ro_backward *g, ro_tensor *x, double number);
 
 /* x where the condition holds, or with ro_emit_unless where it does not, and zeros elsewhere. */
 ro_tensor *ro_emit_where(ro_backward *g, ro_tensor *condition, ro_tensor *x);
@@ -166,6 +186,9 @@ ro_tensor *ro_emit_subshape(ro_backward *g, ro_tensor *x, int32_t first, int32_t
 
 /* The product of the entries of a shape. */
 ro_tensor *ro_emit_size(ro_backward *g, ro_tensor *shape);
+
+/* The length of one axis of x, as a scalar. */
+ro_tensor *ro_emit_length(ro_backward *g, ro_tensor *x, int32_t axis);
 
 /* Axes of a tensor of this shape, as an int32 vector that has no negative entry. */
 ro_tensor *ro_emit_axes(ro_backward *g, ro_tensor *axes, ro_tensor *shape);

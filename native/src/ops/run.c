@@ -86,6 +86,31 @@ ro_status ro_input_int(const ro_run *run, int32_t index, int64_t *value) {
     return RO_OK;
 }
 
+ro_status ro_input_count(const ro_run *run, int32_t index, int64_t least, int64_t *count) {
+    RO_TRY(ro_input_int(run, index, count));
+    if (*count == RO_UNKNOWN_INT)
+        *count = RO_UNKNOWN;
+    else if (*count < 0 && least == 0)
+        return ro_invalid("%s must not be negative, but it is %" PRId64, ro_input_name(run, index),
+                          *count);
+    else if (*count < least)
+        return ro_invalid("%s must be at least %" PRId64 ", but it is %" PRId64,
+                          ro_input_name(run, index), least, *count);
+    return RO_OK;
+}
+
+ro_status ro_expect_indices(const ro_run *run, int32_t index, int64_t limit) {
+    const ro_tensor *indices = run->in[index];
+
+    for (int64_t i = 0; !ro_is_building(run) && i < indices->size; i++) {
+        int64_t value = ro_int_at(indices, i);
+        if (value < 0 || value >= limit)
+            return ro_invalid("%s[%" PRId64 "] must be in [0, %" PRId64 "), but it is %" PRId64,
+                              ro_input_name(run, index), i, limit, value);
+    }
+    return RO_OK;
+}
+
 ro_status ro_input_ints(const ro_run *run, int32_t index, ro_dims *values) {
     const ro_tensor *input = run->in[index];
 
@@ -140,8 +165,11 @@ static bool has_spare(const ro_run *run, int32_t index, ro_shape shape) {
 ro_status ro_output(ro_run *run, int32_t index, ro_shape shape) {
     if (ro_is_building(run))
         return ro_symbol_set_shape(ro_as_symbol(run->out[index]), shape);
-    if (!has_spare(run, index, shape))
+    if (!has_spare(run, index, shape)) {
+        if (ro_runs_by_lowering(run->op)) /* Its parts make the output. */
+            return ro_shape_check(shape);
         return ro_output_take(run, index, ro_tensor_alloc(ro_output_dtype(run, index), shape));
+    }
 
     ro_tensor *spare = run->spares[index];
     run->spares[index] = NULL;

@@ -44,9 +44,6 @@ static inline bool ro_is_recording(void) {
     return atomic_load_explicit(&ro_recording_tapes, memory_order_relaxed) > 0 && ro_recorder;
 }
 
-/* What a shortcut does in its own place while a tape records: `tensor[row]` as an op. */
-ro_tensor *ro_recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row);
-
 static inline bool ro_is_building(const ro_run *run) {
     return run->context == NULL;
 }
@@ -108,6 +105,12 @@ int64_t ro_known_int(const ro_tensor *tensor, int64_t index);
 /* The value of an integer input that must be a scalar, or RO_UNKNOWN_INT. */
 ro_status ro_input_int(const ro_run *run, int32_t index, int64_t *value);
 
+/* The same for one that gives a length: it must be `least` or more, and may be RO_UNKNOWN. */
+ro_status ro_input_count(const ro_run *run, int32_t index, int64_t least, int64_t *count);
+
+/* In a run, refuses an integer input that has an element outside [0, limit). */
+ro_status ro_expect_indices(const ro_run *run, int32_t index, int64_t limit);
+
 /*
  * The values of an integer input that is a scalar or a vector of at most RO_MAX_RANK. `rank` is
  * their number or RO_UNKNOWN, and each may be RO_UNKNOWN_INT.
@@ -150,8 +153,7 @@ ro_status ro_output_in_place(ro_run *run, int32_t index, ro_shape shape);
 /* Declares an output that has the very elements of `source`, under a shape of the same size. */
 ro_status ro_output_view(ro_run *run, int32_t index, const ro_tensor *source, ro_shape shape);
 
-/* Gives a value as it is. Outside a graph's run it gets a new identity, for a tape to tell apart.
- */
+/* Gives a value as it is. Outside a graph's run it gets a new identity, which a tape needs. */
 ro_status ro_output_same(ro_run *run, int32_t index, const ro_tensor *value);
 
 /* While a graph is built: says what the variable or list in an output holds. */

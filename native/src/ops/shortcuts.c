@@ -95,6 +95,41 @@ ro_status ro_variable_update(ro_context *context, const ro_tensor *handle, ro_up
                  ro_variable_combine(handle, how, value, true, ro_threads_of(context)));
 }
 
+/* ---- Rows ----------------------------------------------------------------------------------- */
+
+/* A tape records only ops. `tensor` may be a handle. */
+static ro_tensor *recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
+    bool is_handle = tensor->dtype == RO_RESOURCE;
+    ro_call *call = ro_call_new(is_handle ? "ResourceStridedSlice" : "StridedSlice");
+    ro_tensor *inputs[4] = {(ro_tensor *)tensor}, *value = NULL;
+    const int64_t bounds[] = {row, row + 1, 1}, length = 1;
+
+    for (int32_t i = 0; i < RO_COUNT(bounds); i++)
+        inputs[i + 1] = ro_tensor_from_data(RO_INT64, &length, 1, &bounds[i], sizeof row);
+
+    if (call && inputs[1] && inputs[2] && inputs[3] &&
+        !ro_call_set_int(call, "shrink_axis_mask", 1) &&
+        !(is_handle && ro_call_set_int(call, "T", ro_variable_dtype(tensor))))
+        value = ro_apply(context, call, inputs, RO_COUNT(inputs));
+
+    for (int32_t i = 1; i < RO_COUNT(inputs); i++)
+        ro_unref(inputs[i]);
+    ro_unref(call);
+    return value;
+}
+
+ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
+    ro_tensor *value = NULL;
+
+    if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(tensor, "tensor"))
+        return NULL;
+    if (ro_is_recording())
+        return recorded_row(context, tensor, row);
+    if (ro_read_row(tensor, row, ro_threads_of(context), &value))
+        ro_error_prepend("StridedSlice: ");
+    return value;
+}
+
 ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, int64_t row) {
     ro_access access;
     ro_tensor *value = NULL;
@@ -102,7 +137,7 @@ ro_tensor *ro_variable_read_row(ro_context *context, const ro_tensor *handle, in
     if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(handle, "handle"))
         return NULL;
     if (ro_is_recording())
-        return ro_recorded_row(context, handle, row);
+        return recorded_row(context, handle, row);
 
     ro_status status = ro_variable_begin(&access, handle, RO_NO_DTYPE, RO_READS);
     if (status == RO_OK)
@@ -195,26 +230,4 @@ ro_tensor *ro_operate(ro_context *context, const ro_call *call, ro_tensor *x, ro
     ro_unref(reads[0]);
     ro_unref(reads[1]);
     return result;
-}
-
-/* ---- Reads under a tape --------------------------------------------------------------------- */
-
-ro_tensor *ro_recorded_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
-    bool is_handle = tensor->dtype == RO_RESOURCE;
-    ro_call *call = ro_call_new(is_handle ? "ResourceStridedSlice" : "StridedSlice");
-    ro_tensor *inputs[4] = {(ro_tensor *)tensor}, *value = NULL;
-    const int64_t bounds[] = {row, row + 1, 1}, length = 1;
-
-    for (int32_t i = 0; i < RO_COUNT(bounds); i++)
-        inputs[i + 1] = ro_tensor_from_data(RO_INT64, &length, 1, &bounds[i], sizeof row);
-
-    if (call && inputs[1] && inputs[2] && inputs[3] &&
-        !ro_call_set_int(call, "shrink_axis_mask", 1) &&
-        !(is_handle && ro_call_set_int(call, "T", ro_variable_dtype(tensor))))
-        value = ro_apply(context, call, inputs, RO_COUNT(inputs));
-
-    for (int32_t i = 1; i < RO_COUNT(inputs); i++)
-        ro_unref(inputs[i]);
-    ro_unref(call);
-    return value;
 }

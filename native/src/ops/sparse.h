@@ -2,18 +2,13 @@
 #ifndef RO_OPS_SPARSE_H
 #define RO_OPS_SPARSE_H
 
-#include "ops/gradient.h"
+#include "ops/run.h"
 
 /* Checks the shapes of three inputs in a row. It gives what they say of the count and the rank. */
 ro_status ro_expect_sparse(const ro_run *run, int32_t first, int64_t *count, int64_t *rank);
 
 /* In a run, refuses indices that lie outside a dense shape. */
 ro_status ro_check_sparse_bounds(const ro_tensor *indices, const ro_tensor *shape);
-
-/* For a lowering: the places of a vector's true elements, as a vector. */
-static inline ro_tensor *ro_emit_true_places(ro_backward *g, ro_tensor *mask) {
-    return ro_emit(g, "Reshape", ro_emit(g, "Where", mask), RO_EMIT_INTS(g, -1));
-}
 
 /* A sparse output whose rows are lists of several lengths, as it is filled row by row. */
 typedef struct ro_sparse_rows {

@@ -49,9 +49,4 @@ ro_tensor *ro_emit_explicit_paddings(ro_backward *g);
 ro_tensor *ro_emit_pooling(ro_backward *g, const char *op_name, ro_layout layout, ro_shape ksize,
                            ro_shape strides, ro_tensor *const *inputs, int32_t num_inputs);
 
-/* Declares an output of an op that runs by lowering, which needs no room for it. */
-static inline ro_status ro_foresee(ro_run *run, int32_t index, ro_shape shape) {
-    return ro_is_building(run) ? ro_output(run, index, shape) : RO_OK;
-}
-
 #endif

@@ -76,13 +76,11 @@ static ro_status invert_permutation_rule(ro_run *run) {
 static ro_status invert_permutation(ro_run *run) {
     ro_tensor *inverse = run->out[0];
 
+    RO_TRY(ro_expect_indices(run, 0, inverse->size));
     memset(inverse->data, -1, ro_tensor_bytes(inverse));
     for (int64_t i = 0; i < inverse->size; i++) {
         int64_t place = ro_int_at(run->in[0], i);
 
-        if (place < 0 || place >= inverse->size)
-            return ro_invalid("x[%" PRId64 "] must be in [0, %" PRId64 "), but it is %" PRId64, i,
-                              inverse->size, place);
         if (ro_int_at(inverse, place) != -1)
             return ro_invalid("x must be a permutation, but it has %" PRId64 " twice", place);
         RO_TRY(ro_store_int(inverse->dtype, inverse->data, place, i));

@@ -78,11 +78,9 @@ static ro_status check_numerics(ro_run *run) {
 /* ---- Gradients ------------------------------------------------------------------------------- */
 
 static void check_numerics_gradient(ro_backward *g) {
-    const char *text = "the gradient is not finite";
-    ro_string *message = ro_builder_hold(g->builder, ro_string_new(text, strlen(text)));
-
-    g->dx[0] =
-        ro_emit_with(g, "CheckNumerics", RO_WITH({"message", {.string = message}}), g->dy[0]);
+    const ro_setting *settings =
+        RO_WITH({"message", ro_emit_text(g, "the gradient is not finite")});
+    g->dx[0] = ro_emit_with(g, "CheckNumerics", settings, g->dy[0]);
 }
 
 const ro_op_spec ro_check_ops[] = {

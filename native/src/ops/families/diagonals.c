@@ -217,11 +217,10 @@ static void lower_matrix_set_diag(ro_backward *g, ro_tensor **outputs) {
 
 /* The details are the name of the third version. */
 static void lower_second_version(ro_backward *g, ro_tensor **outputs) {
-    ro_string *align = ro_builder_hold(g->builder, ro_string_new("LEFT_LEFT", strlen("LEFT_LEFT")));
-    const ro_setting *settings = RO_WITH({"align", {.string = align}});
+    const ro_setting *settings = RO_WITH({"align", ro_emit_text(g, "LEFT_LEFT")});
 
-    outputs[0] = ro_pick(
-        ro_emit_list(g, g->forward.op->spec.details, settings, g->x, g->forward.num_inputs), 0);
+    outputs[0] =
+        ro_emit_first(g, g->forward.op->spec.details, settings, g->x, g->forward.num_inputs);
 }
 
 static ro_status diag_rule(ro_run *run) {

@@ -170,8 +170,7 @@ static ro_status einsum_rule(ro_run *run) {
 
     for (dims.rank = 0; dims.rank < e.output.count; dims.rank++)
         dims.dims[dims.rank] = lengths[(int)e.output.of[dims.rank]];
-    return ro_is_building(run) ? ro_output(run, 0, ro_shape_of(&dims))
-                               : ro_shape_check(ro_shape_of(&dims));
+    return ro_output(run, 0, ro_shape_of(&dims));
 }
 
 /* ---- Steps on terms ------------------------------------------------------------------------- */
@@ -201,7 +200,7 @@ static term arranged(ro_backward *g, term t, labels order) {
 static ro_tensor *lengths_of(ro_backward *g, term t, labels wanted) {
     if (!t.tensor || !ro_shape_known(t.tensor->shape)) {
         ro_tensor *shape = ro_emit_with(g, "Shape", RO_WITH({"out_type", {RO_INT64}}), t.tensor);
-        return ro_emit(g, "GatherV2", shape, places_of(g, t.axes, wanted), ro_emit_int(g, 0));
+        return ro_emit_gather(g, shape, places_of(g, t.axes, wanted), 0);
     }
 
     ro_tensor *lengths = ro_tensor_alloc(RO_INT64, RO_VECTOR(wanted.count));

@@ -47,16 +47,14 @@ static ro_status one_hot_rule(ro_run *run) {
     int64_t axis = ro_attr_int(run, "axis"), depth;
     ro_dims dims;
 
-    RO_TRY(ro_input_int(run, 1, &depth));
+    RO_TRY(ro_input_count(run, 1, 0, &depth));
     RO_TRY(ro_expect_rank(run, 2, 0));
     RO_TRY(ro_expect_rank(run, 3, 0));
-    if (depth < 0 && depth != RO_UNKNOWN_INT)
-        return ro_invalid("depth must not be negative, but it is %" PRId64, depth);
     if (axis < -1)
         return ro_invalid("axis must be -1 or more, but it is %" PRId64, axis);
 
     ro_dims_set(&dims, run->in[0]->shape);
-    RO_TRY(ro_dims_insert(&dims, axis, depth == RO_UNKNOWN_INT ? RO_UNKNOWN : depth));
+    RO_TRY(ro_dims_insert(&dims, axis, depth));
     return ro_output(run, 0, ro_shape_of(&dims));
 }
 

@@ -176,8 +176,8 @@ static void gather_nd_gradient(ro_backward *g) {
     /* ScatterNd needs a list of coordinates, and this may be a single one. */
     ro_tensor *dy = g->dy[0];
     if (indices->shape.rank < 2) {
-        indices = ro_emit(g, "ExpandDims", indices, ro_emit_int(g, 0));
-        dy = ro_emit(g, "ExpandDims", dy, ro_emit_int(g, 0));
+        indices = ro_emit_expanded(g, indices, 0);
+        dy = ro_emit_expanded(g, dy, 0);
     }
 
     ro_dtype dtype = g->x[1]->dtype == RO_INT64 ? RO_INT64 : RO_INT32;

@@ -259,8 +259,7 @@ static void pack_gradient(ro_backward *g) {
 }
 
 static void unpack_gradient(ro_backward *g) {
-    g->dx[0] =
-        ro_pick(ro_emit_list(g, "Pack", ro_same_attrs, ro_every_dy(g), g->forward.num_outputs), 0);
+    g->dx[0] = ro_emit_first(g, "Pack", ro_same_attrs, ro_every_dy(g), g->forward.num_outputs);
 }
 
 static void split_gradient(ro_backward *g) {

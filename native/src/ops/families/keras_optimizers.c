@@ -55,7 +55,7 @@ static ro_tensor *emit_rmsprop(ro_backward *g, ro_tensor *const *in) {
 /* 1 minus the power of a decay, rounded as the kernel rounds it. */
 static ro_tensor *emit_correction(ro_backward *g, ro_tensor *decay, ro_tensor *iterations) {
     ro_dtype dtype = ro_attr_dtype(&g->forward, "T") == RO_FLOAT64 ? RO_FLOAT64 : RO_FLOAT32;
-    ro_tensor *steps = ro_emit(g, "AddV2", iterations, ro_emit_number(g, iterations, 1));
+    ro_tensor *steps = ro_emit_plus(g, iterations, 1);
     ro_tensor *base = ro_emit_cast(g, ro_emit_cast(g, decay, RO_FLOAT32), dtype);
 
     return emit_rounded(g,

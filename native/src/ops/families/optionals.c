@@ -90,8 +90,7 @@ static void from_value_gradient(ro_backward *g) {
 }
 
 static void get_value_gradient(ro_backward *g) {
-    g->dx[0] = ro_pick(
-        ro_emit_list(g, "OptionalFromValue", NULL, ro_every_dy(g), g->forward.num_outputs), 0);
+    g->dx[0] = ro_emit_first(g, "OptionalFromValue", NULL, ro_every_dy(g), g->forward.num_outputs);
 }
 
 const ro_op_spec ro_optional_ops[] = {

@@ -24,9 +24,7 @@ static ro_status top_k_rule(ro_run *run) {
     int64_t k;
 
     RO_TRY(ro_expect_ranks(run, 0, 1, RO_MAX_RANK));
-    RO_TRY(ro_input_int(run, 1, &k));
-    if (k < 0 && k != RO_UNKNOWN_INT)
-        return ro_invalid("k must not be negative, but it is %" PRId64, k);
+    RO_TRY(ro_input_count(run, 1, 0, &k));
 
     ro_dims_set(&shape, run->in[0]->shape);
     if (shape.rank != RO_UNKNOWN) {
@@ -37,7 +35,7 @@ static ro_status top_k_rule(ro_run *run) {
                               "it is %" PRId64,
                               *length, k);
         RO_TRY(expect_room(run, "index_type", *length - 1));
-        *length = k == RO_UNKNOWN_INT ? RO_UNKNOWN : k;
+        *length = k;
     }
 
     RO_TRY(ro_output(run, 0, ro_shape_of(&shape)));
@@ -98,7 +96,7 @@ static ro_tensor *emit_turned(ro_backward *g, ro_tensor *rows) {
 
 static ro_tensor *emit_row_length(ro_backward *g) {
     ro_tensor *last_axis = ro_emit(g, "Sub", ro_emit(g, "Rank", g->x[0]), ro_emit_int(g, 1));
-    return ro_emit(g, "GatherV2", ro_emit(g, "Shape", g->x[0]), last_axis, ro_emit_int(g, 0));
+    return ro_emit_gather(g, ro_emit(g, "Shape", g->x[0]), last_axis, 0);
 }
 
 static void sort_gradient(ro_backward *g) {

@@ -124,7 +124,7 @@ static ro_status pad(ro_run *run) {
 
 /* As in TensorFlow, the constant gets none. */
 static void pad_gradient(ro_backward *g) {
-    ro_tensor *before = ro_emit(g, "GatherV2", g->x[1], ro_emit_int(g, 0), ro_emit_int(g, 1));
+    ro_tensor *before = ro_emit_gather(g, g->x[1], ro_emit_int(g, 0), 1);
     ro_tensor *shape = ro_emit_cast(g, ro_emit_shape(g, g->x[0]), g->x[1]->dtype);
 
     g->dx[0] = ro_emit(g, "Slice", g->dy[0], before, shape);

@@ -210,7 +210,7 @@ static void partition_gradient(ro_backward *g) {
         inputs[count + i] = ro_dy_or_zeros(g, i);
     }
 
-    ro_tensor *rows = ro_pick(ro_emit_list(g, "DynamicStitch", NULL, inputs, 2 * count), 0);
+    ro_tensor *rows = ro_emit_first(g, "DynamicStitch", NULL, inputs, 2 * count);
     g->dx[0] = ro_emit_reshape_like(g, rows, g->x[0]);
 }
 

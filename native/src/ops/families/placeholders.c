@@ -28,7 +28,7 @@ static void missing_gradient(ro_backward *g) {
 static void lower_missing(ro_backward *g, ro_tensor **outputs) {
     for (int32_t i = 0; i < g->forward.num_outputs; i++) {
         const ro_setting *settings = RO_WITH({"dtype", {ro_output_dtype(&g->forward, i)}});
-        outputs[i] = ro_pick(ro_emit_list(g, "Placeholder", settings, NULL, 0), 0);
+        outputs[i] = ro_emit_first(g, "Placeholder", settings, NULL, 0);
     }
 }
 

@@ -152,7 +152,7 @@ static ro_tensor *line_up(ro_backward *g, ro_tensor *value) {
 
         for (int32_t axis = leading; axis < g->x[0]->shape.rank; axis++) {
             if (axes >> axis & 1)
-                value = ro_emit(g, "ExpandDims", value, ro_emit_int(g, axis - leading));
+                value = ro_emit_expanded(g, value, axis - leading);
         }
         return value;
     }

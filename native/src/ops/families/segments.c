@@ -8,18 +8,6 @@
 #include "kernels/rows.h"
 #include "ops/gradient.h"
 
-/* The value of a scalar input that gives a dimension, or RO_UNKNOWN. */
-static ro_status input_count(const ro_run *run, int32_t index, int64_t least, int64_t *count) {
-    RO_TRY(ro_input_int(run, index, count));
-
-    if (*count == RO_UNKNOWN_INT)
-        *count = RO_UNKNOWN;
-    else if (*count < least)
-        return ro_invalid("%s must be at least %" PRId64 ", but it is %" PRId64,
-                          ro_input_name(run, index), least, *count);
-    return RO_OK;
-}
-
 /* Refuses an integer input with an element outside [least, most]. */
 static ro_status check_ids(const ro_run *run, int32_t index, int64_t least, int64_t most,
                            const char *expected) {
@@ -42,7 +30,7 @@ static ro_status segment_rule(ro_run *run) {
     int64_t count;
     ro_dims shape;
 
-    RO_TRY(input_count(run, 2, 0, &count));
+    RO_TRY(ro_input_count(run, 2, 0, &count));
     if (data.rank == RO_UNKNOWN || ids.rank == RO_UNKNOWN)
         return ro_output(run, 0, RO_ANY_SHAPE);
     if (ids.rank > data.rank || !ro_shape_compatible(ro_subshape(data, 0, ids.rank), ids))
@@ -181,7 +169,7 @@ static ro_status bincount_rule(ro_run *run) {
     bool by_rows = run->op->spec.variant == ROW_BY_ROW;
     int64_t size;
 
-    RO_TRY(input_count(run, 1, 0, &size));
+    RO_TRY(ro_input_count(run, 1, 0, &size));
     RO_TRY(ro_expect_ranks(run, 0, 0, by_rows ? 2 : RO_MAX_RANK));
     if (weights->size > 0 && (by_rows || !ro_dim_compatible(weights->size, values->size)))
         RO_TRY(ro_expect_shape(run, 2, values->shape));
@@ -236,7 +224,7 @@ static ro_status histogram_rule(ro_run *run) {
     int64_t bins;
 
     RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(2)));
-    RO_TRY(input_count(run, 2, 1, &bins));
+    RO_TRY(ro_input_count(run, 2, 1, &bins));
     return ro_output(run, 0, RO_VECTOR(bins));
 }
 
@@ -280,17 +268,14 @@ static ro_status histogram(ro_run *run) {
 
 /* The rows of a table that ids pick, and zeros for an id that is out of range. */
 static ro_tensor *look_up(ro_backward *g, ro_tensor *table, ro_tensor *ids) {
-    ro_string *ignore = ro_builder_hold(g->builder, ro_string_new("IGNORE", strlen("IGNORE")));
-    ro_tensor *coordinates = ro_emit(g, "ExpandDims", ids, ro_emit_int(g, -1));
-
-    return ro_emit_with(g, "GatherNd", RO_WITH({"bad_indices_policy", {.string = ignore}}), table,
-                        coordinates);
+    const ro_setting *lenient = RO_WITH({"bad_indices_policy", ro_emit_text(g, "IGNORE")});
+    return ro_emit_with(g, "GatherNd", lenient, table, ro_emit_expanded(g, ids, -1));
 }
 
 static ro_tensor *num_segments(ro_backward *g) {
     if (g->forward.num_inputs > 2)
         return g->x[2];
-    return ro_emit_size(g, ro_emit_subshape(g, g->y[0], 0, 1));
+    return ro_emit_length(g, g->y[0], 0);
 }
 
 static ro_tensor *sum_segments(ro_backward *g, ro_tensor *data) {

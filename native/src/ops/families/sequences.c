@@ -90,10 +90,8 @@ static ro_status lin_space_rule(ro_run *run) {
 
     RO_TRY(ro_expect_rank(run, 0, 0));
     RO_TRY(ro_expect_rank(run, 1, 0));
-    RO_TRY(ro_input_int(run, 2, &count));
-    if (count < 1 && count != RO_UNKNOWN_INT)
-        return ro_invalid("num must be at least 1, but it is %" PRId64, count);
-    return ro_output(run, 0, RO_VECTOR(ro_max(count, RO_UNKNOWN)));
+    RO_TRY(ro_input_count(run, 2, 1, &count));
+    return ro_output(run, 0, RO_VECTOR(count));
 }
 
 static ro_status lin_space(ro_run *run) {

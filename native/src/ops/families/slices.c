@@ -3,7 +3,6 @@
 #include "ops/gradient.h"
 #include "ops/slicing.h"
 #include "ops/whole.h"
-#include "state/context.h"
 
 static const ro_attr *masks_of(const ro_run *run) {
     const char *first_mask = "begin_mask";
@@ -328,15 +327,3 @@ const ro_op_spec ro_slice_ops[] = {
     },
     {0},
 };
-
-ro_tensor *ro_tensor_read_row(ro_context *context, const ro_tensor *tensor, int64_t row) {
-    ro_tensor *value = NULL;
-
-    if (ro_expect(context, &ro_context_class, "context") || ro_expect_tensor(tensor, "tensor"))
-        return NULL;
-    if (ro_is_recording())
-        return ro_recorded_row(context, tensor, row);
-    if (ro_read_row(tensor, row, ro_threads_of(context), &value))
-        ro_error_prepend("StridedSlice: ");
-    return value;
-}

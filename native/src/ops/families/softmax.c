@@ -114,17 +114,8 @@ static ro_status dense_cross_entropy(ro_run *run) {
 }
 
 static ro_status sparse_cross_entropy(ro_run *run) {
-    ro_tensor *labels = run->in[1];
-    int64_t classes = run->in[0]->shape.dims[1];
-
-    for (int64_t i = 0; i < labels->size; i++) {
-        int64_t label = ro_int_at(labels, i);
-
-        if (label < 0 || label >= classes)
-            return ro_invalid("labels[%" PRId64 "] must be in [0, %" PRId64 "), but it is %" PRId64,
-                              i, classes, label);
-    }
-    return cross_entropy(run, ro_ref(labels));
+    RO_TRY(ro_expect_indices(run, 1, run->in[0]->shape.dims[1]));
+    return cross_entropy(run, ro_ref(run->in[1]));
 }
 
 /* The sum of two gradients, of which one may be missing. */
@@ -136,7 +127,7 @@ static ro_tensor *emit_total(ro_backward *g, ro_tensor *a, ro_tensor *b) {
 static ro_tensor *emit_weighted(ro_backward *g, ro_tensor *rows) {
     if (!g->dy[0])
         return NULL;
-    return ro_emit(g, "Mul", ro_emit(g, "ExpandDims", g->dy[0], ro_emit_int(g, -1)), rows);
+    return ro_emit(g, "Mul", ro_emit_expanded(g, g->dy[0], -1), rows);
 }
 
 /* A second derivative comes in as a gradient of the backprop. */

@@ -15,12 +15,11 @@ static void lower_top_k(ro_backward *g, ro_tensor **outputs) {
 
 static ro_status reverse_rule(ro_run *run) {
     RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(run->in[0]->shape.rank)));
-    return ro_is_building(run) ? ro_output(run, 0, run->in[0]->shape) : RO_OK;
+    return ro_output(run, 0, run->in[0]->shape);
 }
 
 static void lower_reverse(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *axes = ro_emit(g, "Reshape", ro_emit(g, "Where", g->x[1]), RO_EMIT_INTS(g, -1));
-    outputs[0] = ro_emit(g, "ReverseV2", g->x[0], axes);
+    outputs[0] = ro_emit(g, "ReverseV2", g->x[0], ro_emit_true_places(g, g->x[1]));
 }
 
 const ro_op_spec ro_superseded_ops[] = {

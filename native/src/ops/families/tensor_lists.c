@@ -1,5 +1,4 @@
-/* Ops on lists of tensors, item by item. A list is a value: an op that changes one gives another.
- */
+/* Ops on lists of tensors, item by item. A list is a value: changing one gives another. */
 #include "ops/lists.h"
 
 /* The ops that loops run most read their attrs by place, since a name takes a search. */

@@ -61,7 +61,7 @@ static void log_gradient(ro_backward *g) {
 }
 
 static void log1p_gradient(ro_backward *g) {
-    ro_tensor *argument = ro_emit(g, "AddV2", g->x[0], ro_emit_number(g, g->x[0], 1));
+    ro_tensor *argument = ro_emit_plus(g, g->x[0], 1);
     g->dx[0] = ro_emit(g, "RealDiv", g->dy[0], argument);
 }
 

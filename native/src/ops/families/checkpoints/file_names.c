@@ -31,10 +31,6 @@ static ro_status name_shard(ro_run *run) {
     return RO_OK;
 }
 
-static ro_status same_shape_rule(ro_run *run) {
-    return ro_output(run, 0, run->in[0]->shape);
-}
-
 /* Savers ask only whether a path starts with some text, as in "^s3://.*". */
 static ro_status match_start(ro_run *run) {
     ro_bytes pattern = ro_string_bytes(ro_attr_named(run, "pattern").string), rest = pattern, start;
@@ -82,7 +78,7 @@ const ro_op_spec ro_file_name_ops[] = {
         .inputs = "input: string",
         .outputs = "output: bool",
         .attrs = "pattern: string",
-        .shape = same_shape_rule,
+        .shape = ro_same_shape_rule,
         .kernel = match_start,
     },
     {0},

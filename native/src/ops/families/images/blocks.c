@@ -17,9 +17,8 @@ static void inverse_gradient(ro_backward *g) {
 
     memcpy(inputs, g->x, g->forward.num_inputs * sizeof(ro_tensor *));
     inputs[0] = g->dy[0];
-    g->dx[0] = ro_pick(
-        ro_emit_list(g, g->forward.op->spec.details, ro_same_attrs, inputs, g->forward.num_inputs),
-        0);
+    g->dx[0] =
+        ro_emit_first(g, g->forward.op->spec.details, ro_same_attrs, inputs, g->forward.num_inputs);
 }
 
 /* Multiplies a length by a block's, or divides it. `what` names the length. */
@@ -58,7 +57,7 @@ static ro_status depth_rule(ro_run *run) {
     ro_dims shape;
 
     RO_TRY(find_depth_shape(run, &shape));
-    return ro_foresee(run, 0, ro_shape_of(&shape));
+    return ro_output(run, 0, ro_shape_of(&shape));
 }
 
 static void lower_depth(ro_backward *g, ro_tensor **outputs) {
@@ -165,7 +164,7 @@ static ro_status batch_rule(ro_run *run) {
     blocking b;
 
     RO_TRY(find_blocking(run, &b));
-    return ro_foresee(run, 0, ro_shape_of(&b.result));
+    return ro_output(run, 0, ro_shape_of(&b.result));
 }
 
 /*

@@ -202,9 +202,8 @@ static void convolution_gradient(ro_backward *g) {
         operands[found] = g->dy[0];
         if (sought != OUTPUT)
             operands[sought] = ro_emit_shape(g, g->x[sought]);
-        g->dx[sought] = ro_pick(
-            ro_emit_list(g, k->finders[sought], ro_same_attrs, operands, sought == OUTPUT ? 2 : 3),
-            0);
+        g->dx[sought] =
+            ro_emit_first(g, k->finders[sought], ro_same_attrs, operands, sought == OUTPUT ? 2 : 3);
     }
 }
 

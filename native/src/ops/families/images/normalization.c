@@ -1,10 +1,6 @@
 /* Normalizing each channel over a batch, and each element by the channels around it. */
 #include "ops/windows.h"
 
-static ro_tensor *plus(ro_backward *g, ro_tensor *x, double number) {
-    return x ? ro_emit(g, "AddV2", x, ro_emit_number(g, x, number)) : NULL;
-}
-
 static ro_tensor *in_float(ro_backward *g, int32_t input) {
     return ro_emit_cast(g, g->x[input], RO_FLOAT32);
 }
@@ -77,7 +73,7 @@ static ro_tensor *count_pixels(ro_backward *g, ro_tensor *images, ro_tensor *vec
 }
 
 static ro_tensor *inverse_deviation(ro_backward *g, ro_tensor *variance) {
-    return ro_emit(g, "Rsqrt", plus(g, variance, ro_attr_float(&g->forward, "epsilon")));
+    return ro_emit(g, "Rsqrt", ro_emit_plus(g, variance, ro_attr_float(&g->forward, "epsilon")));
 }
 
 static ro_tensor *times_channels(ro_backward *g, ro_tensor *images, ro_tensor *vector) {
@@ -86,7 +82,8 @@ static ro_tensor *times_channels(ro_backward *g, ro_tensor *images, ro_tensor *v
 
 /* The variance of a whole population, as estimated from that of `count` of its members. */
 static ro_tensor *unbiased(ro_backward *g, ro_tensor *variance, ro_tensor *count) {
-    ro_tensor *fewer = ro_emit(g, "Maximum", plus(g, count, -1), ro_emit_number(g, count, 1));
+    ro_tensor *fewer =
+        ro_emit(g, "Maximum", ro_emit_plus(g, count, -1), ro_emit_number(g, count, 1));
     return ro_emit(g, "Mul", variance, ro_emit(g, "RealDiv", count, fewer));
 }
 
@@ -187,7 +184,7 @@ static ro_status global_norm_rule(ro_run *run) {
 
 static void lower_global_norm(ro_backward *g, ro_tensor **outputs) {
     double epsilon = ro_attr_float(&g->forward, "variance_epsilon");
-    ro_tensor *gain = ro_emit(g, "Rsqrt", plus(g, g->x[2], epsilon));
+    ro_tensor *gain = ro_emit(g, "Rsqrt", ro_emit_plus(g, g->x[2], epsilon));
 
     if (ro_attr_bool(&g->forward, "scale_after_normalization"))
         gain = ro_emit(g, "Mul", gain, g->x[4]);
@@ -207,7 +204,7 @@ static ro_status lrn_rule(ro_run *run) {
         RO_TRY(ro_expect_rank(run, i, 4));
         RO_TRY(ro_expect_shape(run, i, run->in[0]->shape));
     }
-    return ro_foresee(run, 0, run->in[0]->shape);
+    return ro_output(run, 0, run->in[0]->shape);
 }
 
 /* The sums over the channels around each. For pooling, each pixel becomes an image of one row. */
@@ -216,7 +213,7 @@ static ro_tensor *sum_neighbours(ro_backward *g, ro_tensor *x) {
     int64_t channels = ro_dim(g->x[0]->shape, 3);
     ro_tensor *one = ro_emit_int(g, 1);
     ro_tensor *shape = ro_emit(g, "Pack", ro_emit_size(g, ro_emit_subshape(g, x, 0, 3)), one,
-                               ro_emit_size(g, ro_emit_subshape(g, x, 3, 4)), one);
+                               ro_emit_length(g, x, 3), one);
 
     radius = channels == RO_UNKNOWN ? radius : ro_min(radius, channels);
     ro_tensor *paddings = ro_emit(g, "Reshape", RO_EMIT_INTS(g, 0, 0, 0, 0, radius, radius, 0, 0),
@@ -232,8 +229,8 @@ static ro_tensor *sum_neighbours(ro_backward *g, ro_tensor *x) {
 static ro_tensor *local_energy(ro_backward *g, ro_tensor *x) {
     ro_tensor *squares = sum_neighbours(g, ro_emit(g, "Square", x));
 
-    return plus(g, ro_emit_scaled(g, squares, ro_attr_float(&g->forward, "alpha")),
-                ro_attr_float(&g->forward, "bias"));
+    return ro_emit_plus(g, ro_emit_scaled(g, squares, ro_attr_float(&g->forward, "alpha")),
+                        ro_attr_float(&g->forward, "bias"));
 }
 
 static ro_tensor *damped(ro_backward *g, ro_tensor *x, ro_tensor *energy) {

@@ -5,8 +5,7 @@
 #include "kernels/sliding.h"
 #include "ops/windows.h"
 
-/* An op's variant: the pooling, its gradient, and the gradient of that, which runs forward again.
- */
+/* An op's variant: the pooling, its gradient, and that one's gradient, which runs forward. */
 enum { FORWARD, BACK, BACK_TWICE, STAGES };
 
 typedef struct kind {
@@ -234,9 +233,8 @@ static void max_gradient(ro_backward *g) {
     if (stage == BACK && strcmp(ro_attr_string(&g->forward, "padding"), "EXPLICIT") == 0)
         g->dx[moved] = gather_from_padded(g);
     else
-        g->dx[moved] = ro_pick(ro_emit_list(g, k->ops[stage == BACK ? BACK_TWICE : BACK],
-                                            ro_same_attrs, inputs, k == &max_v2 ? 5 : 3),
-                               0);
+        g->dx[moved] = ro_emit_first(g, k->ops[stage == BACK ? BACK_TWICE : BACK], ro_same_attrs,
+                                     inputs, k == &max_v2 ? 5 : 3);
 }
 
 /* ---- With the places of the greatest --------------------------------------------------------- */
@@ -252,7 +250,7 @@ static ro_status by_argmax_rule(ro_run *run) {
     RO_TRY(read_problem(run, &p));
     RO_TRY(ro_expect_shape(run, 1, ro_shape_of(goes_back ? &p.output : &p.input)));
     RO_TRY(ro_expect_shape(run, 2, ro_shape_of(&p.output)));
-    return ro_foresee(run, 0, ro_shape_of(goes_back ? &p.input : &p.output));
+    return ro_output(run, 0, ro_shape_of(goes_back ? &p.input : &p.output));
 }
 
 /* The input argmax, as places in the whole batch. */
@@ -270,7 +268,7 @@ static ro_tensor *emit_winners(ro_backward *g) {
 }
 
 static void lower_scatter_by_argmax(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *places = ro_emit(g, "ExpandDims", emit_winners(g), ro_emit_int(g, -1));
+    ro_tensor *places = ro_emit_expanded(g, emit_winners(g), -1);
     ro_tensor *size = ro_emit_shape(g, ro_emit(g, "Reshape", g->x[0], RO_EMIT_INTS(g, -1)));
     ro_tensor *flat = ro_emit(g, "ScatterNd", places, g->x[1], ro_emit_cast(g, size, RO_INT64));
 
@@ -279,7 +277,7 @@ static void lower_scatter_by_argmax(ro_backward *g, ro_tensor **outputs) {
 
 static void lower_gather_by_argmax(ro_backward *g, ro_tensor **outputs) {
     ro_tensor *flat = ro_emit(g, "Reshape", g->x[1], RO_EMIT_INTS(g, -1));
-    outputs[0] = ro_emit(g, "GatherV2", flat, emit_winners(g), ro_emit_int(g, 0));
+    outputs[0] = ro_emit_gather(g, flat, emit_winners(g), 0);
 }
 
 #define POOLING(of_kind, stage, rule)                                                              \

@@ -60,7 +60,7 @@ static ro_status resize_rule(ro_run *run) {
     int64_t dims[4];
 
     RO_TRY(resized_dims(run, dims));
-    return (run->op->spec.kernel ? ro_output : ro_foresee)(run, 0, (ro_shape){4, dims});
+    return ro_output(run, 0, (ro_shape){4, dims});
 }
 
 /* ---- Sampling -------------------------------------------------------------------------------- */
@@ -112,7 +112,7 @@ static void lower_nearest(ro_backward *g, ro_tensor **outputs) {
     outputs[0] = g->x[0];
     for (int32_t axis = WIDTH; axis >= HEIGHT; axis--) {
         samples s = find_samples(g, g->x[0]->shape.dims[axis], dims[axis]);
-        outputs[0] = ro_emit(g, "GatherV2", outputs[0], s.below, ro_emit_int(g, axis));
+        outputs[0] = ro_emit_gather(g, outputs[0], s.below, axis);
     }
 }
 

@@ -65,11 +65,11 @@ static ro_tensor *times(ro_backward *g, ro_tensor *a, ro_tensor *b) {
 }
 
 static ro_tensor *as_row(ro_backward *g, ro_tensor *vectors) {
-    return ro_emit(g, "ExpandDims", vectors, ro_emit_int(g, -2));
+    return ro_emit_expanded(g, vectors, -2);
 }
 
 static ro_tensor *as_column(ro_backward *g, ro_tensor *vectors) {
-    return ro_emit(g, "ExpandDims", vectors, ro_emit_int(g, -1));
+    return ro_emit_expanded(g, vectors, -1);
 }
 
 static ro_tensor *less_transpose(ro_backward *g, ro_tensor *x) {
@@ -163,8 +163,7 @@ typedef struct basis {
     ro_tensor *vectors, *gradient;
 } basis;
 
-/* Cuts a full basis down to `count` columns. One more is fixed by those, so they get its gradient.
- */
+/* Cuts a full basis down to `count` columns. Those fix one more, so they get its gradient. */
 static basis thinned(ro_backward *g, int32_t output, int64_t rows, int64_t count) {
     ro_tensor **vectors = split_columns(g, g->y[output], count), *kept = ro_pick(vectors, 0);
     ro_tensor **gradients = split_columns(g, ro_dy_or_zeros(g, output), count);

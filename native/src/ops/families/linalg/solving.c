@@ -218,8 +218,7 @@ static ro_status determinant(ro_run *run) {
 
 /* The slope of the logarithm of a determinant is the transposed inverse. */
 static ro_tensor *through_logarithm(ro_backward *g, ro_tensor *dy) {
-    ro_tensor *last = ro_emit_int(g, -1);
-    ro_tensor *scale = ro_emit(g, "ExpandDims", ro_emit(g, "ExpandDims", dy, last), last);
+    ro_tensor *scale = ro_emit_expanded(g, ro_emit_expanded(g, dy, -1), -1);
 
     return ro_emit(g, "Mul", scale,
                    ro_emit_with(g, "MatrixInverse", RO_WITH({"adjoint", {true}}), g->x[0]));

@@ -18,8 +18,8 @@ const ro_op_spec ro_rarer_step_ops[] = {
     {
         .name = "ResourceApplyAdadelta",
         .summary = "A step scaled by the recent size of the steps over that of the gradients.",
-        .inputs = "var: resource; accum: resource; accum_update: resource; lr: T; rho: T; epsilon: "
-                  "T; grad: T",
+        .inputs = "var: resource; accum: resource; accum_update: resource; lr: T; rho: T; "
+                  "epsilon: T; grad: T",
         .attrs = RO_DENSE_STEP_ATTRS,
         STEP(RO_STEP_ADADELTA, RO_SQUARE, RO_VELOCITY, RO_RATE, RO_SQUARE_DECAY, RO_EPSILON_IN_ROOT,
              RO_GRADIENT),
@@ -27,8 +27,8 @@ const ro_op_spec ro_rarer_step_ops[] = {
     {
         .name = "ResourceSparseApplyAdadelta",
         .summary = "The Adadelta step on some rows. Repeats step one after another.",
-        .inputs = "var: resource; accum: resource; accum_update: resource; lr: T; rho: T; epsilon: "
-                  "T; grad: T; indices: Tindices",
+        .inputs = "var: resource; accum: resource; accum_update: resource; lr: T; rho: T; "
+                  "epsilon: T; grad: T; indices: Tindices",
         .attrs = RO_SPARSE_STEP_ATTRS,
         STEP(RO_STEP_ADADELTA, RO_SQUARE, RO_VELOCITY, RO_RATE, RO_SQUARE_DECAY, RO_EPSILON_IN_ROOT,
              RO_GRADIENT, RO_INDICES),

@@ -14,12 +14,10 @@ static ro_status multinomial_rule(ro_run *run) {
     int64_t samples;
 
     RO_TRY(ro_expect_rank(run, 0, 2));
-    RO_TRY(ro_input_int(run, 1, &samples));
+    RO_TRY(ro_input_count(run, 1, 0, &samples));
     if (ro_dim(logits, 1) == 0)
         return ro_invalid("logits must have a class, but its shape is %s", ro_shape_text(logits));
-    if (samples < 0 && samples != RO_UNKNOWN_INT)
-        return ro_invalid("num_samples must not be negative, but it is %" PRId64, samples);
-    return ro_output(run, 0, RO_MATRIX(ro_dim(logits, 0), ro_max(samples, RO_UNKNOWN)));
+    return ro_output(run, 0, RO_MATRIX(ro_dim(logits, 0), samples));
 }
 
 static ro_tensor *uniform_doubles(ro_backward *g, ro_tensor *shape) {
@@ -121,16 +119,10 @@ static void expect_counts(const ro_run *run, ro_tensor *counts, const ro_tensor 
 }
 
 static ro_status sample_candidates(ro_run *run) {
-    int64_t range = ro_attr_int(run, "range_max"), tries = 0;
+    int64_t tries = 0;
     ro_table seen = {0};
 
-    for (int64_t i = 0; i < run->in[0]->size; i++) {
-        int64_t label = ro_int_at(run->in[0], i);
-
-        if (label < 0 || label >= range)
-            return ro_invalid("true_classes must be in [0, %" PRId64 "), but one is %" PRId64,
-                              range, label);
-    }
+    RO_TRY(ro_expect_indices(run, 0, ro_attr_int(run, "range_max")));
 
     ro_tensor *uniform = ro_tensor_alloc(RO_FLOAT64, run->out[0]->shape);
     ro_status status = uniform ? draw_classes(run, uniform, &seen, &tries) : ro_failure();

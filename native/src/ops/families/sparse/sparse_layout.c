@@ -255,7 +255,7 @@ static ro_status two_vectors_rule(ro_run *run) {
 }
 
 static void lower_fill_rows_grad(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *places = ro_emit(g, "ExpandDims", g->x[0], ro_emit_int(g, 1));
+    ro_tensor *places = ro_emit_expanded(g, g->x[0], 1);
 
     outputs[0] = ro_emit(g, "GatherNd", g->x[1], places);
     outputs[1] = ro_emit(
@@ -282,8 +282,8 @@ static void lower_slice(ro_backward *g, ro_tensor **outputs) {
     ro_tensor *kept = ro_emit_true_places(g, ro_emit(g, "All", is_inside, ro_emit_int(g, 1)));
     ro_tensor *room = ro_emit(g, "Sub", g->x[SHAPE], start);
 
-    outputs[0] = ro_emit(g, "GatherV2", moved, kept, ro_emit_int(g, 0));
-    outputs[1] = ro_emit(g, "GatherV2", g->x[VALUES], kept, ro_emit_int(g, 0));
+    outputs[0] = ro_emit_gather(g, moved, kept, 0);
+    outputs[1] = ro_emit_gather(g, g->x[VALUES], kept, 0);
     outputs[2] = ro_emit(g, "Maximum", ro_emit(g, "Minimum", room, size), zero);
 }
 

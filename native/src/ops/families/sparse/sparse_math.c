@@ -11,10 +11,6 @@ static ro_status check_sparse(const ro_run *run) {
     return ro_check_sparse_bounds(run->in[INDICES], run->in[SHAPE]);
 }
 
-static ro_tensor *gather(ro_backward *g, ro_tensor *x, ro_tensor *places, int64_t axis) {
-    return ro_emit(g, "GatherV2", x, places, ro_emit_int(g, axis));
-}
-
 /* ---- Sums along axes ------------------------------------------------------------------------ */
 
 static ro_status reduce_rule(ro_run *run) {
@@ -37,8 +33,8 @@ typedef struct collapsed {
 
 static collapsed collapse(ro_backward *g) {
     ro_tensor *shape = g->x[SHAPE], *all = ro_emit_positions(g, ro_emit_shape(g, shape));
-    ro_tensor *matches = ro_emit(g, "Equal", ro_emit(g, "ExpandDims", all, ro_emit_int(g, 1)),
-                                 ro_emit_axes(g, g->x[OTHER], shape));
+    ro_tensor *matches =
+        ro_emit(g, "Equal", ro_emit_expanded(g, all, 1), ro_emit_axes(g, g->x[OTHER], shape));
     ro_tensor *stays = ro_emit(g, "LogicalNot", ro_emit(g, "Any", matches, ro_emit_int(g, 1)));
 
     return (collapsed){
@@ -52,7 +48,7 @@ static void lower_reduce_sum(ro_backward *g, ro_tensor **outputs) {
     collapsed x = collapse(g);
     ro_tensor *sums = ro_emit(g, "ScatterNd", x.indices, g->x[VALUES], x.shape);
 
-    outputs[0] = ro_emit(g, "Reshape", sums, gather(g, x.shape, x.kept, 0));
+    outputs[0] = ro_emit(g, "Reshape", sums, ro_emit_gather(g, x.shape, x.kept, 0));
 }
 
 static void lower_reduce_sum_sparse(ro_backward *g, ro_tensor **outputs) {
@@ -68,10 +64,10 @@ static void lower_reduce_sum_sparse(ro_backward *g, ro_tensor **outputs) {
     ro_tensor *begun = ro_emit(g, "Cumsum", ro_emit_cast(g, starts, RO_INT32), zero);
     ro_tensor *firsts = ro_emit_true_places(g, starts);
 
-    outputs[0] = gather(g, gather(g, indices, firsts, 0), x.kept, 1);
+    outputs[0] = ro_emit_gather(g, ro_emit_gather(g, indices, firsts, 0), x.kept, 1);
     outputs[1] = ro_emit(g, "UnsortedSegmentSum", ro_pick(sorted, 1), ro_emit(g, "Sub", begun, one),
                          ro_emit(g, "Size", firsts));
-    outputs[2] = gather(g, x.shape, x.kept, 0);
+    outputs[2] = ro_emit_gather(g, x.shape, x.kept, 0);
 }
 
 /* ---- With a dense tensor -------------------------------------------------------------------- */
@@ -104,16 +100,13 @@ static ro_status matmul_rule(ro_run *run) {
     if (!ro_dim_compatible(ro_dim(a, !adjoint_a), ro_dim(b, adjoint_b)))
         return ro_invalid("the inner dimensions of a, %s, and of b, %s, must be equal",
                           ro_shape_text(a), ro_shape_text(b));
-    if (!ro_is_building(run))
-        return RO_OK;
     return ro_output(run, 0, RO_MATRIX(ro_dim(a, adjoint_a), ro_dim(b, !adjoint_b)));
 }
 
-/* Of the two columns of the indices, or the two dimensions, the one that the product keeps or not.
- */
+/* Of the two columns of the indices, or the two dimensions, the inner one or the outer. */
 static ro_tensor *side(ro_backward *g, int32_t input, bool is_inner) {
     ro_tensor *which = ro_emit_int(g, is_inner != ro_attr_bool(&g->forward, "adjoint_a"));
-    return gather(g, g->x[input], which, input == INDICES ? 1 : 0);
+    return ro_emit_gather(g, g->x[input], which, input == INDICES ? 1 : 0);
 }
 
 static ro_tensor *turned_like_b(ro_backward *g, ro_tensor *x) {
@@ -122,12 +115,12 @@ static ro_tensor *turned_like_b(ro_backward *g, ro_tensor *x) {
 }
 
 static ro_tensor *rows_of_b(ro_backward *g) {
-    return gather(g, turned_like_b(g, g->x[OTHER]), side(g, INDICES, true), 0);
+    return ro_emit_gather(g, turned_like_b(g, g->x[OTHER]), side(g, INDICES, true), 0);
 }
 
 /* Each entry of a scales a row of b, and adds it to a row of the product. */
 static void lower_matmul(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *scales = ro_emit(g, "ExpandDims", g->x[VALUES], ro_emit_int(g, 1));
+    ro_tensor *scales = ro_emit_expanded(g, g->x[VALUES], 1);
 
     outputs[0] = ro_emit(g, "UnsortedSegmentSum", ro_emit(g, "Mul", rows_of_b(g), scales),
                          side(g, INDICES, false), side(g, SHAPE, false));
@@ -137,7 +130,7 @@ static void matmul_gradient(ro_backward *g) {
     const ro_setting *flipped = RO_WITH({"adjoint_a", {!ro_attr_bool(&g->forward, "adjoint_a")}});
 
     if (g->wants[VALUES]) {
-        ro_tensor *rows = gather(g, g->dy[0], side(g, INDICES, false), 0);
+        ro_tensor *rows = ro_emit_gather(g, g->dy[0], side(g, INDICES, false), 0);
         g->dx[VALUES] = ro_emit(g, "Sum", ro_emit(g, "Mul", rows, rows_of_b(g)), ro_emit_int(g, 1));
     }
     if (g->wants[OTHER])
@@ -164,7 +157,7 @@ static ro_status elementwise_rule(ro_run *run) {
     if (!ro_shape_broadcasts_to(run->in[OTHER]->shape, ro_shape_of(&shape)))
         return ro_invalid("dense must broadcast to %s, but its shape is %s",
                           ro_shape_text(ro_shape_of(&shape)), ro_shape_text(run->in[OTHER]->shape));
-    return ro_is_building(run) ? ro_output(run, 0, run->in[VALUES]->shape) : RO_OK;
+    return ro_output(run, 0, run->in[VALUES]->shape);
 }
 
 /* The dense tensor is given the whole rank, and read at index 0 wherever it is broadcast. */

@@ -26,16 +26,6 @@ static ro_status segments_rule(ro_run *run) {
     return RO_OK;
 }
 
-static ro_tensor *gather(ro_backward *g, ro_tensor *x, ro_tensor *rows) {
-    return ro_emit(g, "GatherV2", x, rows, ro_emit_int(g, 0));
-}
-
-/* 16-bit floats are added in float32. */
-static ro_tensor *widened(ro_backward *g, ro_tensor *x) {
-    bool is_short = x && ro_dtype_in(x->dtype, 1 << RO_FLOAT16 | 1 << RO_BFLOAT16);
-    return is_short ? ro_emit_cast(g, x, RO_FLOAT32) : x;
-}
-
 /* Divides a tensor that has a row for each of `count` segments. */
 static ro_tensor *averaged(ro_backward *g, ro_tensor *x, ro_tensor *count) {
     int32_t how = g->forward.op->spec.variant;
@@ -58,12 +48,12 @@ static ro_tensor *segment_count(ro_backward *g) {
 
     ro_tensor *ids = ro_emit_cast(g, g->x[IDS], RO_INT64);
     ro_tensor *last = ro_emit(g, "Max", ids, ro_emit_int(g, 0));
-    return ro_emit(g, "AddV2", ro_emit(g, "Maximum", last, ro_emit_number(g, ids, -1)),
-                   ro_emit_number(g, ids, 1));
+    return ro_emit_plus(g, ro_emit(g, "Maximum", last, ro_emit_number(g, ids, -1)), 1);
 }
 
 static void lower_segments(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *count = segment_count(g), *rows = widened(g, gather(g, g->x[DATA], g->x[INDICES]));
+    ro_tensor *count = segment_count(g);
+    ro_tensor *rows = ro_emit_widened(g, ro_emit_gather(g, g->x[DATA], g->x[INDICES], 0));
     ro_tensor *sums = ro_emit(g, "UnsortedSegmentSum", rows, g->x[IDS], count);
 
     outputs[0] = ro_emit_cast(g, averaged(g, sums, count), g->x[DATA]->dtype);
@@ -78,7 +68,7 @@ static void segments_gradient(ro_backward *g) {
         [SQRT_N] = {"SparseSegmentSqrtNGrad", "SparseSegmentSqrtNGradV2"},
     };
     bool is_sparse = ro_attr_bool(&g->forward, "sparse_gradient");
-    ro_tensor *rows = ro_emit_size(g, ro_emit_subshape(g, g->x[DATA], 0, 1));
+    ro_tensor *rows = ro_emit_length(g, g->x[DATA], 0);
     ro_tensor **parts = ro_emit_all(g, ops[g->forward.op->spec.variant][is_sparse], NULL, g->dy[0],
                                     g->x[INDICES], g->x[IDS], rows);
 
@@ -90,33 +80,23 @@ static void segments_gradient(ro_backward *g) {
 }
 
 static ro_status grad_rule(ro_run *run) {
-    const ro_tensor *indices = run->in[INDICES];
-
     RO_TRY(check_lists(run));
-    for (int64_t i = 0; !ro_is_building(run) && i < indices->size; i++) {
-        int64_t row = ro_int_at(indices, i), rows = ro_int_at(run->in[COUNT], 0);
-
-        if (row < 0 || row >= rows)
-            return ro_invalid("indices[%" PRId64 "] must be in [0, %" PRId64
-                              "), but it is %" PRId64,
-                              i, rows, row);
-    }
-    return RO_OK;
+    return ro_expect_indices(run, INDICES, ro_known_int(run->in[COUNT], 0));
 }
 
 /* With a second output, the first has only the rows that are in use, in order. */
 static void lower_grad(ro_backward *g, ro_tensor **outputs) {
     ro_tensor *rows = g->x[INDICES], *count = g->x[COUNT];
-    ro_tensor *segments = ro_emit_size(g, ro_emit_subshape(g, g->x[DATA], 0, 1));
-    ro_tensor *shares = gather(g, averaged(g, widened(g, g->x[DATA]), segments), g->x[IDS]);
+    ro_tensor *segments = ro_emit_length(g, g->x[DATA], 0);
+    ro_tensor *shares =
+        ro_emit_gather(g, averaged(g, ro_emit_widened(g, g->x[DATA]), segments), g->x[IDS], 0);
 
     if (g->forward.num_outputs > 1) {
         ro_tensor **top = ro_emit_all(g, "TopKV2", NULL, rows, ro_emit(g, "Size", rows));
         ro_tensor *used =
             ro_emit(g, "Unique", ro_emit(g, "ReverseV2", ro_pick(top, 0), RO_EMIT_INTS(g, 0)));
-        ro_tensor *zero = ro_emit_int(g, 0);
-        ro_tensor *places = ro_emit(g, "LowerBound", ro_emit(g, "ExpandDims", used, zero),
-                                    ro_emit(g, "ExpandDims", rows, zero));
+        ro_tensor *places =
+            ro_emit(g, "LowerBound", ro_emit_expanded(g, used, 0), ro_emit_expanded(g, rows, 0));
 
         outputs[1] = used;
         rows = ro_emit(g, "Reshape", places, RO_EMIT_INTS(g, -1));
@@ -127,25 +107,24 @@ static void lower_grad(ro_backward *g, ro_tensor **outputs) {
 }
 
 #define FLOATS "T: {bfloat16, half, float, double}; "
-#define INDEX_TYPE(name) name ": {int32, int64} = DT_INT32"
+#define INDEX ": {int32, int64} = DT_INT32"
 #define LISTS "indices: Tidx; segment_ids: Tsegmentids"
 
 #define SEGMENTS_OP(how, dtypes, count_input, count_attr)                                          \
     .inputs = "data: T; " LISTS count_input, .outputs = "output: T",                               \
-    .attrs = dtypes INDEX_TYPE("Tidx") "; " count_attr INDEX_TYPE(                                 \
-        "Tsegmentids") "; "                                                                        \
-                       "sparse_gradient: bool = false",                                            \
+    .attrs =                                                                                       \
+        dtypes "Tidx" INDEX count_attr "; Tsegmentids" INDEX "; sparse_gradient: bool = false",    \
     .shape = segments_rule, .lower = lower_segments, .gradient = segments_gradient,                \
     .variant = (how)
 
 #define GRAD_OP(how, count_input, more_outputs)                                                    \
     .inputs = "grad: T; " LISTS "; " count_input ": int32", .outputs = "output: T" more_outputs,   \
-    .attrs = FLOATS INDEX_TYPE("Tidx") "; " INDEX_TYPE("Tsegmentids"), .shape = grad_rule,         \
-    .lower = lower_grad, .variant = (how)
+    .attrs = FLOATS "Tidx" INDEX "; Tsegmentids" INDEX, .shape = grad_rule, .lower = lower_grad,   \
+    .variant = (how)
 
 #define OPEN_OP(how, dtypes) SEGMENTS_OP(how, dtypes, "", "")
 #define COUNTED_OP(how, dtypes)                                                                    \
-    SEGMENTS_OP(how, dtypes, "; num_segments: Tnumsegments", INDEX_TYPE("Tnumsegments") "; ")
+    SEGMENTS_OP(how, dtypes, "; num_segments: Tnumsegments", "; Tnumsegments" INDEX)
 #define DENSE_GRAD_OP(how) GRAD_OP(how, "output_dim0", "")
 #define SPARSE_GRAD_OP(how) GRAD_OP(how, "dense_output_dim0", "; sorted_unique_indices: Tidx")
 

@@ -63,8 +63,7 @@ static int compare_members(const void *left, const void *right) {
     return (x > y) - (x < y);
 }
 
-/* Counts the result, or with `rows->values` stores it. `members` has room for a row of each input.
- */
+/* Counts the result, or with `rows->values` stores it. `members` can hold a row of each input. */
 static void combine_sets(const ro_run *run, uint32_t kept, member *members, ro_sparse_rows *rows) {
     bool has_members = run->in[0]->size > 0 || run->in[1]->size > 0;
     int64_t num_rows = has_members ? ro_shape_size(batch_of(run->in[0])) : 0;

@@ -133,7 +133,7 @@ static void lower_list_diff(ro_backward *g, ro_tensor **outputs) {
     ro_tensor *numbers = ro_emit(g, "Slice", ro_pick(both, 1), ro_emit_shape(g, y), all);
     ro_tensor *is_new =
         ro_emit(g, "GreaterEqual", numbers, ro_emit(g, "Size", ro_emit(g, "Unique", y)));
-    ro_tensor *places = ro_emit(g, "Reshape", ro_emit(g, "Where", is_new), all);
+    ro_tensor *places = ro_emit_true_places(g, is_new);
 
     outputs[0] = ro_emit(g, "GatherV2", x, places, zero);
     outputs[1] = ro_emit_cast(g, places, ro_output_dtype(&g->forward, 1));
@@ -144,7 +144,7 @@ static ro_status accumulate_rule(ro_run *run) {
 }
 
 static void lower_accumulate(ro_backward *g, ro_tensor **outputs) {
-    outputs[0] = ro_pick(ro_emit_list(g, "AddN", NULL, g->x, g->forward.num_inputs), 0);
+    outputs[0] = ro_emit_first(g, "AddN", NULL, g->x, g->forward.num_inputs);
 }
 
 const ro_op_spec ro_composed_ops[] = {

@@ -40,16 +40,12 @@ static void slope_by(ro_backward *g, int32_t input, ro_tensor *slope) {
         g->dx[input] = ro_emit_unbroadcast(g, ro_emit(g, "Mul", g->dy[0], slope), g->x[input]);
 }
 
-static ro_tensor *plus(ro_backward *g, ro_tensor *x, double number) {
-    return ro_emit(g, "AddV2", x, ro_emit_number(g, g->x[0], number));
-}
-
 static ro_tensor *one_minus_square(ro_backward *g) {
-    return plus(g, ro_emit(g, "Neg", ro_emit(g, "Square", g->x[0])), 1);
+    return ro_emit_plus(g, ro_emit(g, "Neg", ro_emit(g, "Square", g->x[0])), 1);
 }
 
 static void tan_gradient(ro_backward *g) {
-    slope_by(g, 0, plus(g, ro_emit(g, "Square", g->y[0]), 1));
+    slope_by(g, 0, ro_emit_plus(g, ro_emit(g, "Square", g->y[0]), 1));
 }
 
 static void asin_gradient(ro_backward *g) {
@@ -61,7 +57,7 @@ static void acos_gradient(ro_backward *g) {
 }
 
 static void atan_gradient(ro_backward *g) {
-    slope_by(g, 0, ro_emit(g, "Reciprocal", plus(g, ro_emit(g, "Square", g->x[0]), 1)));
+    slope_by(g, 0, ro_emit(g, "Reciprocal", ro_emit_plus(g, ro_emit(g, "Square", g->x[0]), 1)));
 }
 
 static void sinh_gradient(ro_backward *g) {
@@ -107,7 +103,7 @@ static void xlogy_gradient(ro_backward *g) {
 
 static void xlog1py_gradient(ro_backward *g) {
     slope_by(g, 0, ro_emit(g, "Log1p", g->x[1]));
-    slope_by(g, 1, ro_emit(g, "Xdivy", g->x[0], plus(g, g->x[1], 1)));
+    slope_by(g, 1, ro_emit(g, "Xdivy", g->x[0], ro_emit_plus(g, g->x[1], 1)));
 }
 
 static void erfinv_gradient(ro_backward *g) {
@@ -131,7 +127,7 @@ static void lgamma_gradient(ro_backward *g) {
 
 /* Polygamma takes no 16-bit floats. */
 static void digamma_gradient(ro_backward *g) {
-    ro_tensor *x = ro_emit_cast(g, g->x[0], ro_working_dtype(g->x[0]->dtype));
+    ro_tensor *x = ro_emit_widened(g, g->x[0]);
     ro_tensor *slope = ro_emit(g, "Polygamma", ro_emit_number(g, x, 1), x);
 
     slope_by(g, 0, ro_emit_cast(g, slope, g->x[0]->dtype));
@@ -139,21 +135,23 @@ static void digamma_gradient(ro_backward *g) {
 
 /* As in TensorFlow, these two and Betainc have a gradient for their last input alone. */
 static void polygamma_gradient(ro_backward *g) {
-    slope_by(g, 1, ro_emit(g, "Polygamma", plus(g, g->x[0], 1), g->x[1]));
+    slope_by(g, 1, ro_emit(g, "Polygamma", ro_emit_plus(g, g->x[0], 1), g->x[1]));
 }
 
 static void zeta_gradient(ro_backward *g) {
-    ro_tensor *next = ro_emit(g, "Zeta", plus(g, g->x[0], 1), g->x[1]);
+    ro_tensor *next = ro_emit(g, "Zeta", ro_emit_plus(g, g->x[0], 1), g->x[1]);
     slope_by(g, 1, ro_emit(g, "Mul", ro_emit(g, "Neg", g->x[0]), next));
 }
 
 /* The logarithm of x ^ (a - 1) / gamma(a). */
 static ro_tensor *log_density(ro_backward *g, ro_tensor *a, ro_tensor *x) {
-    return ro_emit(g, "Sub", ro_emit(g, "Xlogy", plus(g, a, -1), x), ro_emit(g, "Lgamma", a));
+    return ro_emit(g, "Sub", ro_emit(g, "Xlogy", ro_emit_plus(g, a, -1), x),
+                   ro_emit(g, "Lgamma", a));
 }
 
 static void betainc_gradient(ro_backward *g) {
-    ro_tensor *a = g->x[0], *b = g->x[1], *x = g->x[2], *rest = plus(g, ro_emit(g, "Neg", x), 1);
+    ro_tensor *a = g->x[0], *b = g->x[1], *x = g->x[2],
+              *rest = ro_emit_plus(g, ro_emit(g, "Neg", x), 1);
     ro_tensor *both = ro_emit(g, "AddV2", log_density(g, a, x), log_density(g, b, rest));
     ro_tensor *scale = ro_emit(g, "Lgamma", ro_emit(g, "AddV2", a, b));
 
@@ -163,12 +161,10 @@ static void betainc_gradient(ro_backward *g) {
 /* The variant is the sign. IgammaGradA takes no 16-bit floats. */
 static void igamma_gradient(ro_backward *g) {
     ro_tensor *a = g->x[0], *x = g->x[1];
-    ro_dtype working = ro_working_dtype(a->dtype);
     double sign = g->forward.op->spec.variant;
 
     if (g->wants[0]) {
-        ro_tensor *slope =
-            ro_emit(g, "IgammaGradA", ro_emit_cast(g, a, working), ro_emit_cast(g, x, working));
+        ro_tensor *slope = ro_emit(g, "IgammaGradA", ro_emit_widened(g, a), ro_emit_widened(g, x));
         slope_by(g, 0, ro_emit_scaled(g, ro_emit_cast(g, slope, a->dtype), sign));
     }
 
