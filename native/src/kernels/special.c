@@ -22,18 +22,6 @@ static bool is_whole(double x) {
     return x == floor(x);
 }
 
-static double xdivy(double x, double y) {
-    return x == 0 ? 0 : x / y;
-}
-
-static double xlogy(double x, double y) {
-    return x == 0 ? 0 : x * log(y);
-}
-
-static double xlog1py(double x, double y) {
-    return x == 0 ? 0 : x * log1p(y);
-}
-
 /* ---- Inverse error functions ---------------------------------------------------------------- */
 
 /* Newton's method settles within so many steps from the starts below. */
@@ -297,11 +285,8 @@ LOOP(bessel_i0e, AT(1))
 LOOP(bessel_i1e, AT(1))
 LOOP(inverse_erf, AT(1))
 LOOP(normal_quantile, AT(1))
-LOOP(xlog1py, AT(1), AT(2))
 LOOP(nextafter, AT(1), AT(2))
 LOOP(atan2, AT(1), AT(2))
-LOOP(xdivy, AT(1), AT(2))
-LOOP(xlogy, AT(1), AT(2))
 LOOP(zeta, AT(1), AT(2))
 LOOP(polygamma, AT(1), AT(2))
 LOOP(lower_gamma, AT(1), AT(2))

@@ -10,8 +10,8 @@ ro_loop ro_tan_loop, ro_asin_loop, ro_acos_loop, ro_atan_loop, ro_sinh_loop, ro_
     ro_bessel_i0e_loop, ro_bessel_i1e_loop, ro_inverse_erf_loop, ro_normal_quantile_loop;
 
 /* Of two. */
-ro_loop ro_atan2_loop, ro_xdivy_loop, ro_xlogy_loop, ro_xlog1py_loop, ro_zeta_loop,
-    ro_polygamma_loop, ro_lower_gamma_loop, ro_upper_gamma_loop, ro_lower_gamma_slope_loop;
+ro_loop ro_atan2_loop, ro_zeta_loop, ro_polygamma_loop, ro_lower_gamma_loop, ro_upper_gamma_loop,
+    ro_lower_gamma_slope_loop;
 
 /* Of two doubles, and of two floats. */
 ro_loop ro_nextafter_loop, ro_nextafterf_loop;

@@ -1,4 +1,4 @@
-/* The rarer elementwise functions. They compute in float64, which keeps their code small. */
+/* The rarer elementwise functions. Most compute in float64, which keeps their code small. */
 #include <math.h>
 
 #include "kernels/convert.h"
@@ -30,6 +30,16 @@ static ro_status next_after(ro_run *run) {
     ro_map(run->out[0]->dtype == RO_FLOAT32 ? ro_nextafterf_loop : ro_nextafter_loop,
            (const ro_tensor *[]){run->out[0], run->in[0], run->in[1]}, 3, run->threads);
     return RO_OK;
+}
+
+/* x times the function of y that the details name, or with none x over y. A zero x gives 0. */
+static void lower_unless_zero(ro_backward *g, ro_tensor **outputs) {
+    const char *function = g->forward.op->spec.details;
+    ro_tensor *x = ro_emit_widened(g, g->x[0]), *y = ro_emit_widened(g, g->x[1]);
+    ro_tensor *value =
+        function ? ro_emit(g, "Mul", x, ro_emit(g, function, y)) : ro_emit(g, "RealDiv", x, y);
+    ro_tensor *is_zero = ro_emit(g, "Equal", x, ro_emit_number(g, x, 0));
+    outputs[0] = ro_emit_cast(g, ro_emit_unless(g, is_zero, value), g->x[0]->dtype);
 }
 
 /* ---- Gradients ------------------------------------------------------------------------------ */
@@ -198,6 +208,9 @@ static void bessel_i1e_gradient(ro_backward *g) {
 
 #define OF_ONE(loop) FUNCTION("x: T", "y: T", RO_T_FLOAT, loop)
 #define OF_SEVERAL(arguments, dtypes, loop) FUNCTION(arguments, "z: T", dtypes, loop)
+#define UNLESS_ZERO(function)                                                                      \
+    .inputs = "x: T; y: T", .outputs = "z: T", .attrs = "T: {half, bfloat16, float, double}",      \
+    .shape = ro_broadcast_rule, .lower = lower_unless_zero, .details = (function)
 #define T_WIDE "T: {float, double}"
 
 const ro_op_spec ro_special_ops[] = {
@@ -288,13 +301,13 @@ const ro_op_spec ro_special_ops[] = {
     {
         .name = "Xdivy",
         .summary = "Gives x / y, and 0 where x is 0.",
-        OF_SEVERAL("x: T; y: T", "T: {half, bfloat16, float, double}", ro_xdivy_loop),
+        UNLESS_ZERO(NULL),
         .gradient = xdivy_gradient,
     },
     {
         .name = "Xlogy",
         .summary = "Gives x * log(y), and 0 where x is 0.",
-        OF_SEVERAL("x: T; y: T", "T: {half, bfloat16, float, double}", ro_xlogy_loop),
+        UNLESS_ZERO("Log"),
         .gradient = xlogy_gradient,
     },
     {
@@ -349,7 +362,7 @@ const ro_op_spec ro_special_ops[] = {
     {
         .name = "Xlog1py",
         .summary = "Gives x * log1p(y), and 0 where x is 0.",
-        OF_SEVERAL("x: T; y: T", "T: {half, bfloat16, float, double}", ro_xlog1py_loop),
+        UNLESS_ZERO("Log1p"),
         .gradient = xlog1py_gradient,
     },
     {
