@@ -30,7 +30,6 @@ UNREACHED = {
         SparseFillEmptyRowsGrad SparseSegmentMeanGrad SparseSegmentMeanGradV2
         SparseSegmentSqrtNGrad SparseSegmentSqrtNGradV2 SparseSegmentSumGrad SparseSegmentSumGradV2
         StackPopV2 StackPushV2 Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2""",
-    "It has no rule, though TensorFlow has one": "MatrixSolveLs",
     "They give what was parsed or stored, which is not trained through them": """
         AnonymousMutableDenseHashTable BeginTransaction DecodeCSV KeyedExport KeyedGatherSlots
         KeyedItems LookupTableExportV2 LookupTableFind LookupTableFindV2 MutableDenseHashTableV2

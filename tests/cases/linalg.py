@@ -271,6 +271,15 @@ def ridge_solution(a, b, ridge=0.5):
     return np.linalg.solve(flipped(a) @ a + ridge * np.eye(a.shape[-1]), flipped(a) @ b)
 
 
+def solve_ls(ridge):
+    return lambda tf, a, b: tf.raw_ops.MatrixSolveLs(matrix=a, rhs=b, l2_regularizer=ridge)
+
+
+def full_rank(shape, dtype):
+    noise = np.random.default_rng(0).uniform(-1, 1, shape)
+    return (noise + 4 * np.eye(*shape[-2:])).astype(dtype)
+
+
 LOOSE = {"dtypes": WIDE, "slack": 100}
 
 for shape in [(2, 3, 3), (4, 3), (3, 4)]:
@@ -287,10 +296,17 @@ for shape in [(2, 3, 3), (4, 3), (3, 4)]:
             ridge_solution,
             **LOOSE,
         ),
+        Case(f"MatrixSolveLs-{shape}", solve_ls(0.5), (given, sides), ridge_solution, **LOOSE),
+        Case(
+            f"MatrixSolveLs-unregularized-{shape}",
+            solve_ls(0.0),
+            (lambda dtype, shape=shape: full_rank(shape, dtype), sides),
+            lambda a, b: np.linalg.pinv(a) @ b,
+            **LOOSE,
+        ),
     ]
 
 RANK_ONE = values(np.outer([1, 2, 3], [1, -1]))
-NO_RULE = "the op has no rule"
 
 CASES += [
     Case("eigh", run_eigh, (Random((2, 4, 4)),), model_eigh, **LOOSE),
@@ -299,15 +315,7 @@ CASES += [
         lambda tf, a, b: tf.linalg.lstsq(a, b, fast=False),
         (RANK_ONE, Random((3, 2))),
         lambda a, b: np.linalg.pinv(a, 1e-5) @ b,
-        no_gradient=NO_RULE,
-        **LOOSE,
-    ),
-    Case(
-        "MatrixSolveLs",
-        lambda tf, a, b: tf.raw_ops.MatrixSolveLs(matrix=a, rhs=b, l2_regularizer=0.5),
-        (Random((4, 3)), Random((4, 2))),
-        ridge_solution,
-        no_gradient=NO_RULE,
+        no_gradient="only the fast way has one",
         **LOOSE,
     ),
     Case("matrix_rank", lambda tf, a: tf.linalg.matrix_rank(a), (RANK_ONE,), lambda a: 1, WIDE),

@@ -166,6 +166,12 @@ CASES = [
     ),
     *map(distinct_slices, (0, 1, -1)),
     *(in_top_k(k) for k in (0, 1, 2, 9)),
+    Case(
+        "in_top_k-no-classes",
+        lambda tf, t, x: tf.nn.in_top_k(t, x, 1),
+        (np.array([0, 1]), np.zeros((2, 0), "float32")),
+        lambda t, x: np.zeros(2, bool),
+    ),
     refusal("k-large", lambda tf, x: tf.math.top_k(x, 6), VECTOR, match="at most 5"),
     refusal("k-negative", lambda tf, x: tf.math.top_k(x, -1), VECTOR, match="negative"),
     refusal("top_k-scalar", lambda tf, x: tf.math.top_k(x), Random(())),

@@ -56,6 +56,14 @@ def test_arbitrary_columns_have_no_gradient(decompose):
         tape.gradient(parts, x)
 
 
+def test_only_fast_least_squares_have_a_gradient():
+    x = tf.Variable(np.eye(2))
+    with tf.GradientTape() as tape:
+        solution = tf.linalg.lstsq(x, x, fast=False)
+    with pytest.raises(LookupError, match="only if fast"):
+        tape.gradient(solution, x)
+
+
 def test_quantiles_far_out():
     found = tf.math.ndtri(np.array([0, 1e-300, 1e-30, 1, 2]))
     expected = [-np.inf, -37.0470962993612, -11.464024688443615, np.inf, np.nan]

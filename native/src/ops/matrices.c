@@ -43,13 +43,15 @@ ro_tensor *ro_emit_product(ro_backward *g, ro_tensor *a, ro_tensor *b, int32_t f
     return ro_emit_with(g, "BatchMatMulV2", settings, a, b);
 }
 
-ro_tensor *ro_emit_transposed(ro_backward *g, ro_tensor *x) {
-    ro_tensor *rank = ro_emit(g, "Rank", x);
-    ro_tensor *batch = ro_emit(g, "Range", ro_emit_int(g, 0),
-                               ro_emit(g, "Sub", rank, ro_emit_int(g, 2)), ro_emit_int(g, 1));
-    ro_tensor *swapped = ro_emit(g, "Sub", rank, RO_EMIT_INTS(g, 1, 2));
+ro_tensor *ro_emit_turned(ro_backward *g, ro_tensor *x, ro_tensor *order) {
+    ro_tensor *zero = ro_emit_int(g, 0), *first = ro_emit_plus(g, ro_emit(g, "Rank", x), -2);
+    ro_tensor *batch = ro_emit(g, "Range", zero, first, ro_emit_int(g, 1));
+    return ro_emit(g, "Transpose", x,
+                   ro_emit(g, "ConcatV2", batch, ro_emit(g, "AddV2", first, order), zero));
+}
 
-    return ro_emit(g, "Transpose", x, ro_emit(g, "ConcatV2", batch, swapped, ro_emit_int(g, 0)));
+ro_tensor *ro_emit_transposed(ro_backward *g, ro_tensor *x) {
+    return ro_emit_turned(g, x, RO_EMIT_INTS(g, 1, 0));
 }
 
 ro_tensor *ro_emit_symmetric(ro_backward *g, ro_tensor *x) {

@@ -26,6 +26,8 @@ enum { RO_FLIP_NONE, RO_FLIP_A, RO_FLIP_B };
 /* a b, where `flips` says which are transposed first. */
 ro_tensor *ro_emit_product(ro_backward *g, ro_tensor *a, ro_tensor *b, int32_t flips);
 
+/* Puts the two axes of the matrices in an order, which is [0, 1] or [1, 0]. */
+ro_tensor *ro_emit_turned(ro_backward *g, ro_tensor *x, ro_tensor *order);
 ro_tensor *ro_emit_transposed(ro_backward *g, ro_tensor *x);
 
 /* The mean of x and its transpose. */

@@ -208,6 +208,27 @@ static void svd_gradient(ro_backward *g) {
                        ro_emit_product(g, u.vectors, through_basis(g, v, s), RO_FLIP_B));
 }
 
+/*
+ * The normal equations, which serve only for the gradient. A wide matrix is turned tall for them,
+ * and so is its pseudo-inverse turned back.
+ */
+static void lower_least_squares(ro_backward *g, ro_tensor **outputs) {
+    if (!ro_attr_bool(&g->forward, "fast"))
+        ro_emit_check(g, ro_fail(RO_UNIMPLEMENTED, "the op has a gradient only if fast is true"));
+
+    ro_tensor *sides = ro_emit(g, "StridedSlice", ro_emit_shape(g, g->x[0]), RO_EMIT_INTS(g, -2),
+                               RO_EMIT_INTS(g, RO_MAX_RANK), RO_EMIT_INTS(g, 1));
+    ro_tensor *order = ro_pick(ro_emit_all(g, "TopKV2", NULL, sides, ro_emit_int(g, 2)), 1);
+    ro_tensor *tall = ro_emit_turned(g, g->x[0], order);
+
+    ro_tensor *gram = ro_emit_product(g, tall, tall, RO_FLIP_A);
+    ro_tensor *diagonal = ro_emit(g, "AddV2", ro_emit(g, "MatrixDiagPart", gram),
+                                  ro_emit_cast(g, g->x[2], g->x[0]->dtype));
+    ro_tensor *inverse = ro_emit(g, "MatrixSolve", ro_emit(g, "MatrixSetDiag", gram, diagonal),
+                                 ro_emit_transposed(g, tall));
+    outputs[0] = times(g, ro_emit_turned(g, inverse, order), g->x[1]);
+}
+
 #define T_REAL "T: {double, float, half}"
 
 const ro_op_spec ro_decomposition_ops[] = {
@@ -250,6 +271,7 @@ const ro_op_spec ro_decomposition_ops[] = {
         .attrs = T_REAL "; fast: bool = true",
         .shape = least_squares_rule,
         .kernel = ro_run_by_host,
+        .lower = lower_least_squares,
     },
     {0},
 };
