@@ -23,10 +23,17 @@ def _qr(attr: Attr, a: Array) -> list[Array]:
     return [*np.linalg.qr(a, "complete" if attr("full_matrices") else "reduced")]
 
 
-def _svd(attr: Attr, a: Array) -> list[Array]:
-    """LAPACK refuses a whole batch for one NaN, where TensorFlow gives NaN for that matrix."""
+def _made_finite(a: Array) -> tuple[Array, Array]:
+    """Zeros for each matrix that is not finite, and a NaN or a 0 to add to its results.
+
+    LAPACK's SVD refuses a whole batch for one NaN, and may never return from an infinity.
+    """
     is_finite = np.isfinite(a).all((-2, -1), keepdims=True)
-    a, spoiled = np.where(is_finite, a, 0), np.where(is_finite, 0, np.nan)
+    return np.where(is_finite, a, 0), np.where(is_finite, 0, np.nan)
+
+
+def _svd(attr: Attr, a: Array) -> list[Array]:
+    a, spoiled = _made_finite(a)
 
     if not attr("compute_uv"):
         return [np.linalg.svd(a, compute_uv=False) + spoiled[..., 0], _NOT_COMPUTED, _NOT_COMPUTED]
@@ -41,12 +48,13 @@ def _eigen(attr: Attr, a: Array) -> list[Array]:
 
 
 def _least_squares(attr: Attr, a: Array, rhs: Array, ridge: Array) -> list[Array]:
+    a, spoiled = _made_finite(a)
     u, s, v_transposed = np.linalg.svd(a, full_matrices=False)
     ridge = ridge if attr("fast") else np.zeros(())
 
     limit = min(a.shape[-2:]) * np.finfo(a.dtype).eps * s[..., :1]
     scales = np.divide(s, s * s + ridge, out=np.zeros(s.shape), where=s > limit)
-    return [_transposed(v_transposed) @ (scales[..., None] * (_transposed(u) @ rhs))]
+    return [_transposed(v_transposed) @ (scales[..., None] * (_transposed(u) @ rhs)) + spoiled]
 
 
 _KERNELS: dict[str, Callable[..., list[Array]]] = {

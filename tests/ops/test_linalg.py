@@ -42,6 +42,16 @@ def test_one_bad_matrix_spoils_only_itself():
     np.testing.assert_array_equal(values, [[np.nan, np.nan], [9, 4]])
 
 
+@pytest.mark.parametrize("bad", [np.inf, np.nan])
+def test_least_squares_of_a_matrix_that_is_not_finite(bad):
+    a = np.random.default_rng(0).normal(size=(2, 3, 3))
+    a[0, 0, 0] = bad
+    solutions = tf.linalg.lstsq(a, np.ones((2, 3, 1)), fast=False).numpy()
+
+    assert np.isnan(solutions[0]).all()
+    np.testing.assert_allclose(a[1] @ solutions[1], 1)
+
+
 def test_determinants_at_the_edges():
     assert tf.linalg.det(np.diag([1e200, 1e200, 1e-200, -1e-200])).numpy() == pytest.approx(-1)
     assert [float(x) for x in tf.linalg.slogdet([[1.0, 2], [2, 4]])] == [0, -np.inf]
