@@ -149,6 +149,15 @@ ro_status ro_expect_element_dtype(const ro_run *run, ro_dtype dtype) {
 
 /* ---- Outputs -------------------------------------------------------------------------------- */
 
+ro_status ro_expect_room(const ro_run *run, const char *attr, int64_t greatest) {
+    ro_dtype dtype = ro_attr_dtype(run, attr);
+
+    if (greatest > 0 && greatest >> (8 * ro_sizeof(dtype) - 1) != 0)
+        return ro_invalid("%s must be able to hold %" PRId64 ", but it is %s", attr, greatest,
+                          ro_dtype_name(dtype));
+    return RO_OK;
+}
+
 ro_status ro_output_take(ro_run *run, int32_t index, ro_tensor *tensor) {
     if (!tensor)
         return ro_failure();

@@ -144,6 +144,9 @@ static inline ro_dtype ro_output_dtype(const ro_run *run, int32_t index) {
     return ro_arg_dtype(op, run->attrs, arg, index);
 }
 
+/* Refuses an index dtype, named by an attr, that has no room for `greatest`. */
+ro_status ro_expect_room(const ro_run *run, const char *attr, int64_t greatest);
+
 /* Declares an output. Its dtype comes from the signature, and its elements start as garbage. */
 ro_status ro_output(ro_run *run, int32_t index, ro_shape shape);
 
