@@ -69,6 +69,7 @@ def run(op_name: str, attr: Attr, inputs: list[Array]) -> list[Array]:
     """An op's outputs, in the dtype of its first input."""
     try:
         widened = [x.astype(np.result_type(x, np.float32), copy=False) for x in inputs]
-        return [x.astype(inputs[0].dtype) for x in _KERNELS[op_name](attr, *widened)]
+        with np.errstate(all="ignore"):  # No other op warns of a NaN or an overflow.
+            return [x.astype(inputs[0].dtype) for x in _KERNELS[op_name](attr, *widened)]
     except np.linalg.LinAlgError as error:
         raise errors.InvalidArgumentError(f"{op_name}: {error}") from None
