@@ -39,6 +39,10 @@ function(list_families folder)
   file(CONFIGURE OUTPUT ${folder}/families.inc CONTENT "${families}")
 endfunction()
 
+# A new file may be built before it has its array, so the list follows each edit.
+file(GLOB_RECURSE family_sources ${family_folder}/*.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${family_sources})
+
 list_families(${PROJECT_BINARY_DIR}/generated ${sources})
 list_families(${PROJECT_BINARY_DIR}/generated/core ${core_sources})
 
