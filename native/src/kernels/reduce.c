@@ -227,3 +227,47 @@ ro_status ro_find_extremes(bool greatest, ro_tensor *output, const ro_tensor *in
     run_pass(&job, places, input, threads);
     return ro_hand_back(RO_OK, output, places, threads);
 }
+
+/* ---- Sums of squares ------------------------------------------------------------------------ */
+
+typedef struct squaring {
+    const ro_tensor *input;
+    ro_tensor *sums; /* One for each pack's worth of the input. */
+} squaring;
+
+static void sum_squares(void *argument, int64_t begin, int64_t end) {
+    const squaring *job = argument;
+    ro_dtype dtype = job->input->dtype;
+    int64_t size = ro_sizeof(dtype), block = RO_PACK_BYTES / size;
+    ro_loop *square = ro_loop_for(&ro_square_loops, dtype);
+    ro_pack squares;
+
+    for (int64_t i = begin; i < end; i++) {
+        int64_t count = ro_min(block, job->input->size - i * block);
+
+        square((char *[]){squares.bytes, (char *)job->input->data + i * RO_PACK_BYTES},
+               (const int64_t[]){size, size}, count);
+        ro_fold_rows(RO_FOLD_SUM, dtype, (char *)job->sums->data + i * size, squares.bytes, 1,
+                     count);
+    }
+}
+
+ro_status ro_sum_of_squares(const ro_tensor *input, int32_t threads, double *sum) {
+    ro_tensor *wide = ro_converted(input, ro_working_dtype(input->dtype), threads);
+    if (!wide)
+        return ro_failure();
+
+    int64_t blocks = ro_ceil_div(ro_tensor_bytes(wide), RO_PACK_BYTES);
+    squaring job = {wide, ro_tensor_alloc(wide->dtype, RO_VECTOR(blocks))};
+    ro_status status = job.sums ? RO_OK : ro_failure();
+
+    *sum = 0;
+    if (job.sums) {
+        ro_parallel_for(threads, blocks, ro_grain(RO_PACK_BYTES), sum_squares, &job);
+        for (int64_t i = 0; i < blocks; i++)
+            *sum += ro_load_float(wide->dtype, job.sums->data, i);
+    }
+    ro_unref(job.sums);
+    ro_unref(wide);
+    return status;
+}

@@ -18,6 +18,8 @@ ro_status ro_reduce(ro_fold fold, ro_tensor *output, const ro_tensor *input, uin
 void ro_fold_rows(ro_fold fold, ro_dtype dtype, void *results, const void *matrix, int64_t rows,
                   int64_t columns);
 
+ro_status ro_sum_of_squares(const ro_tensor *input, int32_t threads, double *sum);
+
 /* Integers are summed in 64 bits, and the quotient is truncated. */
 ro_status ro_reduce_mean(ro_tensor *output, const ro_tensor *input, uint32_t axes, int32_t threads);
 

@@ -72,10 +72,12 @@ static void channel_sums_gradient(ro_backward *g) {
     g->dx[0] = ro_emit_with(g, "BiasAdd", ro_same_attrs, zeros, g->dy[0]);
 }
 
-static void lower_l2_loss(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *flat = ro_emit(g, "Reshape", ro_emit_widened(g, g->x[0]), RO_EMIT_INTS(g, -1));
-    ro_tensor *sum = ro_emit(g, "Sum", ro_emit(g, "Square", flat), ro_emit_int(g, 0));
-    outputs[0] = ro_emit_cast(g, ro_emit_scaled(g, sum, 0.5), g->x[0]->dtype);
+/* Weight decay runs in every step, and a lowering takes twice as long. */
+static ro_status l2_loss(ro_run *run) {
+    double sum;
+
+    RO_TRY(ro_sum_of_squares(run->in[0], run->threads, &sum));
+    return ro_store_float(run->out[0]->dtype, run->out[0]->data, 0, sum / 2);
 }
 
 static void l2_loss_gradient(ro_backward *g) {
@@ -111,7 +113,8 @@ const ro_op_spec ro_layer_ops[] = {
         .inputs = "t: T",
         .outputs = "output: T",
         .attrs = "T: {half, bfloat16, float, double}",
-        .lower = lower_l2_loss,
+        .shape = ro_scalar_rule,
+        .kernel = l2_loss,
         .gradient = l2_loss_gradient,
     },
     {0},

@@ -1,4 +1,7 @@
 /* Ops that rank elements, or search among sorted ones. */
+#include <math.h>
+
+#include "core/pool.h"
 #include "kernels/order.h"
 #include "kernels/sort.h"
 #include "ops/gradient.h"
@@ -101,31 +104,57 @@ static void lower_sort(ro_backward *g, ro_tensor **outputs) {
 /* ---- InTopKV2 ------------------------------------------------------------------------------- */
 
 /* k is an input, except in the older op, where it is an attr. */
+static ro_status find_k(const ro_run *run, int64_t *k) {
+    if (run->num_inputs > 2)
+        return ro_input_int(run, 2, k);
+
+    *k = ro_attr_int(run, "k");
+    return RO_OK;
+}
+
 static ro_status in_top_k_rule(ro_run *run) {
-    int64_t rows = ro_dim(run->in[0]->shape, 0);
+    int64_t k;
 
     RO_TRY(ro_expect_rank(run, 0, 2));
-    RO_TRY(run->num_inputs > 2 ? ro_expect_rank(run, 2, 0) : RO_OK);
+    RO_TRY(find_k(run, &k));
+
+    int64_t rows = ro_dim(run->in[0]->shape, 0);
     RO_TRY(ro_expect_shape(run, 1, RO_VECTOR(rows)));
     return ro_output(run, 0, RO_VECTOR(ro_max(rows, ro_dim(run->in[1]->shape, 0))));
 }
 
-/* A mask picks each target's score, so one that is out of range is only a miss. */
-static void lower_in_top_k(ro_backward *g, ro_tensor **outputs) {
-    ro_tensor *scores = g->x[0], *across = ro_emit_int(g, 1);
-    ro_tensor *k =
-        g->forward.num_inputs > 2 ? g->x[2] : ro_emit_int(g, ro_attr_int(&g->forward, "k"));
-    ro_tensor *classes = ro_emit_positions(g, ro_emit_subshape(g, scores, 1, 2));
-    ro_tensor *is_target = ro_emit(g, "Equal", ro_emit_expanded(g, g->x[1], 1),
-                                   ro_emit_cast(g, classes, g->x[1]->dtype));
+static bool is_among_best(const float *scores, int64_t classes, int64_t target, int64_t k) {
+    int64_t better = 0;
+    int32_t all_finite = 1;
 
-    ro_tensor *own = ro_emit(g, "Sum", ro_emit_where(g, is_target, scores), across);
-    ro_tensor *beats = ro_emit(g, "Greater", scores, ro_emit_expanded(g, own, 1));
-    ro_tensor *place = ro_emit(g, "Sum", ro_emit_cast(g, beats, RO_INT64), across);
-    ro_tensor *is_sound = ro_emit(g, "LogicalAnd", ro_emit(g, "Any", is_target, across),
-                                  ro_emit(g, "All", ro_emit(g, "IsFinite", scores), across));
-    outputs[0] =
-        ro_emit(g, "LogicalAnd", is_sound, ro_emit(g, "Less", place, ro_emit_cast(g, k, RO_INT64)));
+    if (target < 0 || target >= classes)
+        return false;
+
+    for (int64_t i = 0; i < classes; i++) {
+        better += scores[i] > scores[target];
+        all_finite &= fabsf(scores[i]) < INFINITY;
+    }
+    return all_finite && better < k;
+}
+
+static void rank_targets(void *argument, int64_t begin, int64_t end) {
+    const ro_run *run = argument;
+    const float *scores = run->in[0]->data;
+    int64_t classes = run->in[0]->shape.dims[1], k = 0;
+    uint8_t *results = run->out[0]->data;
+
+    find_k(run, &k);
+    for (int64_t row = begin; row < end; row++)
+        results[row] =
+            is_among_best(scores + row * classes, classes, ro_int_at(run->in[1], row), k);
+}
+
+/* A lowering needs a mask as large as the scores, and takes five times as long. */
+static ro_status in_top_k(ro_run *run) {
+    int64_t row_bytes = run->in[0]->shape.dims[1] * (int64_t)sizeof(float);
+
+    ro_parallel_for(run->threads, run->out[0]->size, ro_grain(row_bytes), rank_targets, run);
+    return RO_OK;
 }
 
 /* ---- LowerBound and UpperBound -------------------------------------------------------------- */
@@ -185,7 +214,7 @@ const ro_op_spec ro_ordering_ops[] = {
         .outputs = "precision: bool",
         .attrs = "k: int; T: {int32, int64} = DT_INT32",
         .shape = in_top_k_rule,
-        .lower = lower_in_top_k,
+        .kernel = in_top_k,
     },
     {
         .name = "InTopKV2",
@@ -194,7 +223,7 @@ const ro_op_spec ro_ordering_ops[] = {
         .outputs = "precision: bool",
         .attrs = "T: {int32, int64} = DT_INT32",
         .shape = in_top_k_rule,
-        .lower = lower_in_top_k,
+        .kernel = in_top_k,
     },
     {
         .name = "LowerBound",
