@@ -49,25 +49,25 @@ bool ro_take_varint(ro_bytes *rest, uint64_t *value) {
     return false;
 }
 
-struct ro_chain {
-    ro_chain *next;
+struct ro_arena {
+    ro_arena *next;
     uint8_t bytes[];
 };
 
-uint8_t *ro_chain_alloc(ro_chain **chain, int64_t size) {
-    ro_chain *link = ro_alloc(sizeof *link + size);
-    if (!link)
+uint8_t *ro_arena_alloc(ro_arena **arena, int64_t size) {
+    ro_arena *piece = ro_alloc(sizeof *piece + size);
+    if (!piece)
         return NULL;
 
-    link->next = *chain;
-    *chain = link;
-    return link->bytes;
+    piece->next = *arena;
+    *arena = piece;
+    return piece->bytes;
 }
 
-void ro_chain_free(ro_chain *chain) {
-    for (ro_chain *next; chain; chain = next) {
-        next = chain->next;
-        ro_free(chain);
+void ro_arena_free(ro_arena *arena) {
+    for (ro_arena *next; arena; arena = next) {
+        next = arena->next;
+        ro_free(arena);
     }
 }
 

@@ -38,11 +38,11 @@ bool ro_take_prefix(ro_bytes *rest, const char *prefix);
 bool ro_take_fixed(ro_bytes *rest, int32_t size, uint64_t *value);
 bool ro_take_varint(ro_bytes *rest, uint64_t *value);
 
-/* Pieces of memory that are freed together. NULL is an empty chain. */
-typedef struct ro_chain ro_chain;
+/* Pieces of memory that are freed together. NULL is an empty arena. */
+typedef struct ro_arena ro_arena;
 
-uint8_t *ro_chain_alloc(ro_chain **chain, int64_t size);
-void ro_chain_free(ro_chain *chain);
+uint8_t *ro_arena_alloc(ro_arena **arena, int64_t size);
+void ro_arena_free(ro_arena *arena);
 
 /*
  * Bytes that grow. A zeroed writer is empty. After a failure it ignores what it is given, so check

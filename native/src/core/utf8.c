@@ -39,3 +39,11 @@ bool ro_is_utf8(ro_bytes text) {
     }
     return true;
 }
+
+ro_status ro_take_byte_order_mark(ro_bytes *text, ro_status code) {
+    if (ro_take_prefix(text, "\xff\xfe") || ro_take_prefix(text, "\xfe\xff"))
+        return ro_fail(code, "it starts like UTF-16 or UTF-32: save the file as UTF-8");
+
+    ro_take_prefix(text, "\xef\xbb\xbf");
+    return RO_OK;
+}

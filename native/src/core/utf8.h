@@ -19,4 +19,7 @@ int32_t ro_encode_character(uint8_t *bytes, int32_t code);
 
 bool ro_is_utf8(ro_bytes text);
 
+/* Takes off the byte-order mark that a file may start with. That of UTF-16 fails with `code`. */
+ro_status ro_take_byte_order_mark(ro_bytes *text, ro_status code);
+
 #endif

@@ -84,10 +84,10 @@ static ro_status visit_entry(void *user, ro_bytes key, ro_bytes value) {
 }
 
 static ro_status visit_index(const ro_source *index, ro_visit_fn *visit, void *user) {
-    ro_chain *memory = NULL;
+    ro_arena *memory = NULL;
     ro_status status = ro_sorted_table_read(index, &memory, visit, user);
 
-    ro_chain_free(memory);
+    ro_arena_free(memory);
     return status;
 }
 

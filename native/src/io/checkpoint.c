@@ -22,7 +22,7 @@ static void destroy_checkpoint(void *object) {
     ro_table_clear(&checkpoint->by_name);
     ro_free(checkpoint->listing);
     ro_free(checkpoint->shards);
-    ro_chain_free(checkpoint->memory);
+    ro_arena_free(checkpoint->memory);
     ro_free(checkpoint->path);
     ro_free(checkpoint);
 }

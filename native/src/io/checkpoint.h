@@ -37,7 +37,7 @@ struct ro_checkpoint {
     ro_source *shards;
     int32_t num_shards;
     int64_t stored_bytes;
-    ro_chain *memory; /* What the records' `elements` lie in. */
+    ro_arena *memory; /* What the records' `elements` lie in. */
 };
 
 /* An empty checkpoint, for a format to fill. */

@@ -6,7 +6,7 @@
 typedef struct merger {
     ro_saving saving;
     int32_t capacity, threads;
-    ro_chain *boxes;
+    ro_arena *boxes;
 } merger;
 
 /* The parts of a tensor stay parts, since the others may be in other bundles, or in none. */
@@ -18,7 +18,7 @@ static ro_status add_item(merger *self, const ro_checkpoint *bundle, const ro_re
     ro_item *item = &saving->items[saving->count++];
     *item = (ro_item){.name = (const char *)whole->name.data, .whole = whole->shape};
     if (box) {
-        void *room = ro_chain_alloc(&self->boxes, sizeof *box);
+        void *room = ro_arena_alloc(&self->boxes, sizeof *box);
         if (!room)
             return ro_failure();
         item->box = memcpy(room, box, sizeof *box);
@@ -77,6 +77,6 @@ ro_status ro_merge_bundles(ro_checkpoint *const *bundles, int64_t count, const c
     for (int32_t i = 0; i < self.saving.count; i++)
         ro_unref(self.saving.items[i].value);
     ro_free(self.saving.items);
-    ro_chain_free(self.boxes);
+    ro_arena_free(self.boxes);
     return status;
 }

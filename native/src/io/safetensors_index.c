@@ -1,5 +1,6 @@
 /* Hugging Face's layout for a large model: a JSON index says which file has each tensor. */
 #include "core/memory.h"
+#include "core/utf8.h"
 #include "io/checkpoint.h"
 #include "io/json.h"
 
@@ -81,10 +82,7 @@ static ro_status parse_index(gathering *self, ro_json *json) {
     bool has_map = false;
     ro_bytes key;
 
-    ro_take_prefix(&json->rest, "\xef\xbb\xbf");
-    if (ro_take_prefix(&json->rest, "\xff\xfe") || ro_take_prefix(&json->rest, "\xfe\xff"))
-        return ro_corrupt("it is in UTF-16, but JSON must be in UTF-8");
-
+    RO_TRY(ro_take_byte_order_mark(&json->rest, RO_DATA_LOSS));
     for (int64_t i = 0; ro_json_next_member(json, i, &key); i++) {
         if (ro_bytes_equal(key, "weight_map")) {
             RO_TRY(parse_weight_map(self, json));

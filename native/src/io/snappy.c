@@ -44,12 +44,12 @@ static bool put_copy(ro_bytes *rest, uint64_t tag, output *out) {
     return true;
 }
 
-ro_status ro_snappy_expand(ro_bytes packed, ro_chain **chain, ro_bytes *expanded) {
+ro_status ro_snappy_expand(ro_bytes packed, ro_arena **arena, ro_bytes *expanded) {
     output out = {0};
     bool is_sound = ro_take_varint(&packed, &out.capacity) &&
                     out.capacity <= MOST_GROWTH * (uint64_t)packed.size;
 
-    if (is_sound && !(out.data = ro_chain_alloc(chain, (int64_t)out.capacity)))
+    if (is_sound && !(out.data = ro_arena_alloc(arena, (int64_t)out.capacity)))
         return ro_failure();
     for (uint64_t tag; is_sound && ro_take_fixed(&packed, 1, &tag);)
         is_sound = ((tag & 3) == LITERAL ? put_literal : put_copy)(&packed, tag, &out);

@@ -4,7 +4,7 @@
 
 #include "core/bytes.h"
 
-/* The result is at most 22 times as long as `packed`, and its memory joins the chain. */
-ro_status ro_snappy_expand(ro_bytes packed, ro_chain **chain, ro_bytes *expanded);
+/* The result is at most 22 times as long as `packed`, and its memory joins the arena. */
+ro_status ro_snappy_expand(ro_bytes packed, ro_arena **arena, ro_bytes *expanded);
 
 #endif

@@ -21,7 +21,7 @@ enum { MOST_KEY_GROWTH = 64 };
 
 typedef struct reader {
     ro_bytes file;
-    ro_chain **chain;
+    ro_arena **arena;
     int64_t blocks_end, key_budget;
     ro_writer key, index_key;
     ro_visit_fn *visit;
@@ -51,7 +51,7 @@ static ro_status open_block(reader *table, ro_bytes block, ro_bytes *entries) {
     uint32_t restarts;
 
     if (compression == SNAPPY)
-        RO_TRY(ro_snappy_expand(block, table->chain, &block));
+        RO_TRY(ro_snappy_expand(block, table->arena, &block));
     else if (compression != UNCOMPRESSED)
         return ro_fail(RO_UNIMPLEMENTED, "the index is compressed by the unknown method %d",
                        compression);
@@ -114,8 +114,8 @@ bool ro_is_sorted_table(const ro_source *file) {
            end == magic;
 }
 
-ro_status ro_sorted_table_visit(ro_bytes file, ro_chain **chain, ro_visit_fn *visit, void *user) {
-    reader table = {file, chain, .visit = visit, .user = user};
+ro_status ro_sorted_table_visit(ro_bytes file, ro_arena **arena, ro_visit_fn *visit, void *user) {
+    reader table = {file, arena, .visit = visit, .user = user};
     ro_source source = ro_source_of(file);
     if (!ro_is_sorted_table(&source))
         return corrupt();
@@ -131,14 +131,14 @@ ro_status ro_sorted_table_visit(ro_bytes file, ro_chain **chain, ro_visit_fn *vi
     return status;
 }
 
-ro_status ro_sorted_table_read(const ro_source *file, ro_chain **chain, ro_visit_fn *visit,
+ro_status ro_sorted_table_read(const ro_source *file, ro_arena **arena, ro_visit_fn *visit,
                                void *user) {
-    uint8_t *bytes = ro_chain_alloc(chain, file->size);
+    uint8_t *bytes = ro_arena_alloc(arena, file->size);
     if (!bytes)
         return ro_failure();
 
     RO_TRY(ro_source_read(file, 0, bytes, file->size, NULL, 1));
-    return ro_sorted_table_visit((ro_bytes){bytes, file->size}, chain, visit, user);
+    return ro_sorted_table_visit((ro_bytes){bytes, file->size}, arena, visit, user);
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */

@@ -10,11 +10,11 @@ bool ro_is_sorted_table(const ro_source *file);
 /* `value` is part of the file or of an expanded block. `key` lasts only for the call. */
 typedef ro_status ro_visit_fn(void *user, ro_bytes key, ro_bytes value);
 
-/* Checks the file, and visits its keys in rising order. Expanded blocks join the chain. */
-ro_status ro_sorted_table_visit(ro_bytes file, ro_chain **chain, ro_visit_fn *visit, void *user);
+/* Checks the file, and visits its keys in rising order. Expanded blocks join the arena. */
+ro_status ro_sorted_table_visit(ro_bytes file, ro_arena **arena, ro_visit_fn *visit, void *user);
 
-/* The same for a source, whose bytes join the chain too. */
-ro_status ro_sorted_table_read(const ro_source *file, ro_chain **chain, ro_visit_fn *visit,
+/* The same for a source, whose bytes join the arena too. */
+ro_status ro_sorted_table_read(const ro_source *file, ro_arena **arena, ro_visit_fn *visit,
                                void *user);
 
 /* A zeroed builder is empty. */

@@ -43,7 +43,7 @@ static ro_status place_row(ro_chain *work, const ro_tensor *row, ro_place *opera
 }
 
 static ro_status place_input(ro_chain *work, int32_t slot, ro_place *operand) {
-    const ro_link *source = ro_producer(work, slot);
+    const ro_chain_link *source = ro_producer(work, slot);
     const ro_tensor *input = work->frame->slots[slot];
 
     if (!source && input->shape.rank > 0 && input->size < work->model->size)
@@ -53,11 +53,11 @@ static ro_status place_input(ro_chain *work, int32_t slot, ro_place *operand) {
 }
 
 /* An input of the chain that no link after this one reads, and that nothing else holds. */
-static ro_tensor *spent_input(const ro_chain *work, const ro_link *last) {
+static ro_tensor *spent_input(const ro_chain *work, const ro_chain_link *last) {
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a chain has a first step. */
     int32_t first_own = work->first->first_output;
 
-    for (const ro_link *one = work->links; one <= last; one++) {
+    for (const ro_chain_link *one = work->links; one <= last; one++) {
         for (const int32_t *slot = one->step->dying; *slot != RO_NO_SLOT; slot++) {
             ro_tensor *input = work->frame->slots[*slot];
 
@@ -70,7 +70,7 @@ static ro_tensor *spent_input(const ro_chain *work, const ro_link *last) {
 }
 
 /* A result that dies in the chain gets a buffer while one is free, and any other gets a tensor. */
-static ro_status place_result(ro_chain *work, ro_link *one, const ro_step **busy_until) {
+static ro_status place_result(ro_chain *work, ro_chain_link *one, const ro_step **busy_until) {
     const ro_step *step = one->step, *death = last_use(work, step->first_output);
 
     for (int32_t buffer = 0; death && buffer < MOST_BUFFERS; buffer++) {
@@ -91,7 +91,8 @@ static ro_status place_result(ro_chain *work, ro_link *one, const ro_step **busy
 }
 
 /* The two links of a normalization: x - mean, and offset + that * gain. */
-static ro_status place_normalization(ro_chain *work, ro_link *one, const ro_step **busy_until) {
+static ro_status place_normalization(ro_chain *work, ro_chain_link *one,
+                                     const ro_step **busy_until) {
     const ro_step *step = one->step;
     ro_tensor *const *slots = work->frame->slots;
     ro_place scale, gain;
@@ -123,7 +124,7 @@ static ro_status place_normalization(ro_chain *work, ro_link *one, const ro_step
 static ro_status place_operands(ro_chain *work, const ro_tensor *destination) {
     const ro_step *busy_until[MOST_BUFFERS] = {0};
 
-    for (ro_link *one = work->links; one < work->links + work->num_links; one++) {
+    for (ro_chain_link *one = work->links; one < work->links + work->num_links; one++) {
         const ro_step *step = one->step;
 
         if (step->normalizes) {
@@ -155,7 +156,7 @@ static ro_status place_operands(ro_chain *work, const ro_tensor *destination) {
 /* ---- Products and sums in one loop ---------------------------------------------------------- */
 
 /* Makes a link that adds or subtracts the product before it do the multiplying too, if it can. */
-static bool try_to_absorb(const ro_chain *work, ro_link *sum, const ro_link *product) {
+static bool try_to_absorb(const ro_chain *work, ro_chain_link *sum, const ro_chain_link *product) {
     ro_dtype dtype = product->step->dtype;
     int32_t slot = product->step->first_output;
     const int32_t *inputs = sum->step->inputs;
@@ -214,7 +215,7 @@ static void run_blocks(const ro_chain *work, int64_t begin, int64_t blocks, int6
     wrap wraps[RO_MOST_LINKS * RO_MAX_OPERANDS], *last_wrap = wraps;
 
     for (cursor *one = cursors; one < last; one++) {
-        const ro_link *source = &work->links[one - cursors];
+        const ro_chain_link *source = &work->links[one - cursors];
 
         one->loop = source->loop;
         for (int32_t i = 0; i < RO_MAX_OPERANDS; i++) {

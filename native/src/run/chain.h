@@ -21,11 +21,11 @@ typedef struct ro_place {
 } ro_place;
 
 /* One loop. A step has one link, but a normalization has two: it centers, and then it scales. */
-typedef struct ro_link {
+typedef struct ro_chain_link {
     const ro_step *step;
     ro_loop *loop;
     ro_place operands[RO_MAX_OPERANDS]; /* The unused ones are zero. */
-} ro_link;
+} ro_chain_link;
 
 typedef struct ro_chain {
     ro_epilogue epilogue; /* Its result is the model. */
@@ -36,12 +36,12 @@ typedef struct ro_chain {
 
     int32_t num_links, num_rows;
     int64_t widest;
-    ro_link links[RO_MOST_LINKS];
+    ro_chain_link links[RO_MOST_LINKS];
     ro_tensor *rows[RO_MOST_LINKS * RO_MAX_OPERANDS];
 } ro_chain;
 
 /* The link that computes a slot, or NULL if its value is there already. */
-static inline ro_link *ro_producer(ro_chain *work, int32_t slot) {
+static inline ro_chain_link *ro_producer(ro_chain *work, int32_t slot) {
     for (int32_t i = 0; i < work->num_links; i++) {
         if (work->links[i].step->first_output == slot)
             return &work->links[i];

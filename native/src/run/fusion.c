@@ -119,7 +119,7 @@ static bool runs_ahead(ro_chain *work, const ro_step *step) {
 }
 
 static void add_link(ro_chain *work, const ro_step *step, ro_loop *loop) {
-    work->links[work->num_links++] = (ro_link){.step = step, .loop = loop};
+    work->links[work->num_links++] = (ro_chain_link){.step = step, .loop = loop};
 }
 
 static void find_links(ro_chain *work, ro_frame *frame, const ro_step *step, const ro_tensor *model,

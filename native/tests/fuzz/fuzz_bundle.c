@@ -130,7 +130,7 @@ void write_mutant(ro_writer *mutant, ro_bytes input) {
     ro_bytes index = input, data;
     ro_writer changed = {0};
     editor self = {0};
-    ro_chain *memory = NULL;
+    ro_arena *memory = NULL;
 
     if (one_in(4) || !take_data(&index, &data)) {
         mutate_bytes(mutant, input);
@@ -144,7 +144,7 @@ void write_mutant(ro_writer *mutant, ro_bytes input) {
         ro_sorted_table_visit(index, &memory, edit_entry, &self);
         put_built(mutant, data, &self.index);
     }
-    ro_chain_free(memory);
+    ro_arena_free(memory);
 }
 
 void fuzz_one(ro_bytes input) {

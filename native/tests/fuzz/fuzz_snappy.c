@@ -38,7 +38,7 @@ void write_mutant(ro_writer *mutant, ro_bytes input) {
 }
 
 void fuzz_one(ro_bytes input) {
-    ro_chain *memory = NULL;
+    ro_arena *memory = NULL;
     ro_bytes expanded, rest = input;
     uint64_t stated;
 
@@ -46,5 +46,5 @@ void fuzz_one(ro_bytes input) {
         EXPECT(ro_take_varint(&rest, &stated) && stated == (uint64_t)expanded.size);
         EXPECT(expanded.size <= 22 * input.size);
     }
-    ro_chain_free(memory);
+    ro_arena_free(memory);
 }

@@ -73,7 +73,7 @@ typedef struct ro_saved_object {
 
 struct ro_model {
     ro_object object;
-    ro_chain *memory; /* For the names that it gives. */
+    ro_arena *memory; /* For the names that it gives. */
     ro_fence fence;
     const char *path; /* Of its file. */
     ro_source source; /* The same, open until the start, to tell whether a save came between. */

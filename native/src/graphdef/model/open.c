@@ -32,14 +32,14 @@ static void destroy_model(void *object) {
     ro_unref(model->def);
     ro_free(model->tag_sets);
     ro_source_close(&model->source);
-    ro_chain_free(model->memory);
+    ro_arena_free(model->memory);
     ro_free(model);
 }
 
 const ro_class ro_model_class = {.name = "a model", .destroy = destroy_model};
 
 const char *ro_model_keep(ro_model *model, ro_bytes text, const char *suffix) {
-    uint8_t *copy = ro_chain_alloc(&model->memory, text.size + (int64_t)strlen(suffix) + 1);
+    uint8_t *copy = ro_arena_alloc(&model->memory, text.size + (int64_t)strlen(suffix) + 1);
 
     if (copy) {
         memcpy(copy, text.data, text.size);
@@ -183,7 +183,7 @@ static ro_status read_whole(ro_model *model, const ro_source *source) {
     if (source->size > INT32_MAX)
         return ro_invalid("a protocol buffer has at most 2 GB, but this file has more");
 
-    uint8_t *data = ro_chain_alloc(&model->memory, source->size);
+    uint8_t *data = ro_arena_alloc(&model->memory, source->size);
     model->file = (ro_bytes){data, source->size};
     return data ? ro_source_read(source, 0, data, source->size, NULL, 1) : ro_failure();
 }

@@ -271,11 +271,10 @@ static ro_status close_array(ro_run *run, array *self) {
  */
 static ro_tensor *twin_of(ro_backward *g, ro_tensor *flow) {
     char source[48];
-    int length = snprintf(source, sizeof source, "gradients/%" PRId64, g->builder->pass);
-    ro_string *name = ro_builder_hold(g->builder, ro_string_new(source, length));
 
-    return ro_emit_with(g, "TensorArrayGradV3", RO_WITH({"source", {.string = name}}), g->x[0],
-                        flow);
+    (void)snprintf(source, sizeof source, "gradients/%" PRId64, g->builder->pass);
+    return ro_emit_with(g, "TensorArrayGradV3", RO_WITH({"source", ro_emit_text(g, source)}),
+                        g->x[0], flow);
 }
 
 static void twin_gradient(ro_backward *g) {
@@ -296,7 +295,7 @@ static ro_tensor *twin_after_write(ro_backward *g, int32_t value, ro_tensor **fl
     ro_tensor *inputs[] = {twin_of(g, g->y[0]), g->x[1], g->x[2], g->dy[0]};
 
     inputs[value] = ro_emit_zeros(g, g->x[value]);
-    *flow = ro_pick(ro_emit_list(g, g->forward.op->spec.name, NULL, inputs, RO_COUNT(inputs)), 0);
+    *flow = ro_emit_first(g, g->forward.op->spec.name, NULL, inputs, RO_COUNT(inputs));
     return inputs[0];
 }
 

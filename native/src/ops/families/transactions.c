@@ -33,7 +33,7 @@ static ro_status abort_transaction(ro_run *run) {
 
 /* TensorFlow has no transactions, so there each update takes effect by itself. */
 static void lower_begin(ro_backward *g, ro_tensor **outputs) {
-    outputs[0] = ro_pick(ro_emit_list(g, "OptionalNone", NULL, NULL, 0), 0);
+    outputs[0] = ro_emit_first(g, "OptionalNone", NULL, NULL, 0);
 }
 
 static void lower_commit(ro_backward *g, ro_tensor **outputs) {

@@ -1,5 +1,6 @@
 /* Reading CSV records into a tensor for each column. */
 #include "core/memory.h"
+#include "core/utf8.h"
 #include "kernels/numerals.h"
 #include "ops/texts.h"
 
@@ -44,10 +45,7 @@ static bool is_line_end(uint8_t byte) {
 
 /* What an editor leaves around a line is no part of it. */
 static ro_status begin_record(csv_reader *csv, ro_bytes record) {
-    if (ro_take_prefix(&record, "\xff\xfe") || ro_take_prefix(&record, "\xfe\xff"))
-        return ro_invalid("it starts like UTF-16 or UTF-32: save the file as UTF-8");
-
-    ro_take_prefix(&record, "\xef\xbb\xbf");
+    RO_TRY(ro_take_byte_order_mark(&record, RO_INVALID_ARGUMENT));
     while (record.size > 0 && is_line_end(record.data[0]))
         record = (ro_bytes){record.data + 1, record.size - 1};
     while (record.size > 0 && is_line_end(record.data[record.size - 1]))

@@ -1,5 +1,6 @@
 #include "ops/families/tables/vocabulary.h"
 
+#include "core/utf8.h"
 #include "kernels/numerals.h"
 
 /* Takes what comes before a separator off the front, and the separator. False if there is none. */
@@ -78,10 +79,7 @@ static ro_status check_format(const ro_vocabulary_format *format) {
 static ro_status trim(ro_bytes *text) {
     static const char line_ends[] = {'\r', '\n'};
 
-    if (ro_take_prefix(text, "\xff\xfe") || ro_take_prefix(text, "\xfe\xff"))
-        return ro_invalid("it is in UTF-16: save it as UTF-8");
-
-    ro_take_prefix(text, "\xef\xbb\xbf");
+    RO_TRY(ro_take_byte_order_mark(text, RO_INVALID_ARGUMENT));
     while (text->size > 0 && memchr(line_ends, text->data[text->size - 1], sizeof line_ends))
         text->size--;
     return text->size > 0 ? RO_OK : ro_fail(RO_OUT_OF_RANGE, "it is empty");
