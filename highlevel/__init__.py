@@ -37,6 +37,7 @@ from ._autodiff.recompute import *
 from ._autodiff.tape import GradientTape
 from ._checkpoints.saving import load, save
 from ._graphs.cases import case, switch_case
+from ._graphs.collecting import *
 from ._graphs.context import ExecutionContext, GraphKeys
 from ._graphs.control_flow import cond, while_loop
 from ._graphs.function import function

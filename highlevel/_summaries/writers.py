@@ -11,8 +11,9 @@ from rawops import DType, Tensor, TensorSpec
 from rawops._runtime import TensorLike, convert, dtypes, graph_for, mode, scopes
 from rawops._runtime.callbacks import add_callback
 
+from .._graphs.collecting import add_to_collection
 from .._graphs.control_flow import cond
-from .._graphs.graph import add_to_collection, scoped_name
+from .._graphs.graph import scoped_name
 from .._unsupported import refuse
 from .events import Event, EventFile, graph_event
 

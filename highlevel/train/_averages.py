@@ -9,14 +9,14 @@ import rawops
 from rawops import Tensor
 from rawops._runtime import TensorLike, convert, dtypes
 
-from .._graphs.context import GraphKeys
-from .._graphs.graph import (
+from .._graphs.collecting import (
     add_to_collection,
     get_collection,
     global_variables,
-    group,
     trainable_variables,
 )
+from .._graphs.context import GraphKeys
+from .._graphs.graph import group
 from .._state.slots import as_scalar, beside, descend, new_slot, plain_name
 from .._state.trackable import unwrapped
 from .._state.variable import Variable

@@ -12,8 +12,9 @@ from rawops import errors
 from rawops._runtime import graph_for
 from rawops._runtime.graphs import session_or_default
 
+from .._graphs.collecting import add_to_collection
 from .._graphs.context import GraphKeys
-from .._graphs.graph import add_to_collection, executing_eagerly
+from .._graphs.graph import executing_eagerly
 from .._unsupported import refuse
 from ._coordinator import Coordinator
 

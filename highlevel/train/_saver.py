@@ -14,8 +14,9 @@ from rawops._runtime.paths import STATE_FILE, is_bundle
 
 from .._checkpoints.by_name import entries_for, entry_for, joined, restore_entries
 from .._checkpoints.saving import refuse_in_function, stored
+from .._graphs.collecting import get_collection, global_variables
 from .._graphs.context import GraphKeys
-from .._graphs.graph import executing_eagerly, get_collection, get_default_graph, global_variables
+from .._graphs.graph import executing_eagerly, get_default_graph
 from .._unsupported import refuse
 from ._checkpoint import number_in
 from ._history import History

@@ -36,6 +36,16 @@ int ro_folder_length(const char *path) {
     return length;
 }
 
+bool ro_is_file(const char *path) {
+    ro_file_info info;
+    return !ro_path_info(path, &info) && info.is_regular;
+}
+
+bool ro_is_folder(const char *path) {
+    ro_file_info info;
+    return !ro_path_info(path, &info) && info.is_folder;
+}
+
 /* ---- Moving bytes, in either direction ------------------------------------------------------ */
 
 typedef struct transfer {
@@ -258,58 +268,4 @@ ro_status ro_replace_file(const char *path, const void *data, int64_t bytes) {
     if (ro_replace(path, (ro_bytes){data, bytes}, true))
         return ro_error_prepend("cannot write '%s': ", path);
     return RO_OK;
-}
-
-/* ---- Folders -------------------------------------------------------------------------------- */
-
-bool ro_is_file(const char *path) {
-    ro_file_info info;
-    return !ro_path_info(path, &info) && info.is_regular;
-}
-
-bool ro_is_folder(const char *path) {
-    ro_file_info info;
-    return !ro_path_info(path, &info) && info.is_folder;
-}
-
-/* A new entry lasts only once the folder that holds it is synced. */
-static ro_status make_folder(const char *path, bool syncs) {
-    char parent[RO_PATH_BYTES];
-    int descriptor;
-    RO_TRY(ro_may_write(path));
-
-    ro_os_error error = ro_path_make_folder(path);
-    if (!ro_is_folder(path)) /* It is no failure that another thread was first. */
-        return ro_tried_to("make it", error);
-
-    RO_TRY(ro_path(parent, "%s/..", path));
-    if (!syncs || ro_file_open(parent, RO_OPEN_FOLDER, &descriptor)) /* It may be write-only. */
-        return RO_OK;
-
-    error = ro_file_sync(descriptor);
-    ro_file_close(descriptor);
-    return ro_tried_to("sync", error);
-}
-
-ro_status ro_make_folders(const char *path, int32_t syncs) {
-    char start[RO_PATH_BYTES];
-    if (!path)
-        return ro_invalid("the path is NULL");
-    if (ro_is_folder(path))
-        return RO_OK;
-
-    for (size_t length = ro_root_length(path); path[length];) {
-        length += 1 + strcspn(path + length + 1, RO_SEPARATORS);
-        RO_TRY(ro_path(start, "%.*s", (int)length, path));
-        if (!ro_is_folder(start) && make_folder(start, syncs))
-            return ro_error_prepend("the folder '%s': ", start);
-    }
-    return RO_OK;
-}
-
-ro_status ro_make_folders_for(const char *path) {
-    char folder[RO_PATH_BYTES];
-
-    RO_TRY(ro_path(folder, "%.*s", ro_folder_length(path), path));
-    return ro_make_folders(folder, true);
 }

@@ -15,9 +15,6 @@ int ro_folder_length(const char *path);
 bool ro_is_file(const char *path);
 bool ro_is_folder(const char *path);
 
-/* Makes the folders that a file needs, and syncs them. */
-ro_status ro_make_folders_for(const char *path);
-
 /* ---- Reading -------------------------------------------------------------------------------- */
 
 /* An open file, or bytes that stand in for one. A zeroed source is closed. */

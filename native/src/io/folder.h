@@ -1,8 +1,11 @@
-/* What is in a folder, and whole trees of files. */
+/* Making folders, what is in them, and whole trees of files. */
 #ifndef RO_IO_FOLDER_H
 #define RO_IO_FOLDER_H
 
 #include "io/file.h"
+
+/* Makes the folders that a file needs, and syncs them. */
+ro_status ro_make_folders_for(const char *path);
 
 /* Names, each with its NUL, in a writer: `for (name = NULL; (name = ro_next_name(&all, name));)` */
 const char *ro_next_name(const ro_writer *names, const char *name);

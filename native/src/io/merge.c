@@ -1,6 +1,7 @@
 #include "io/merge.h"
 
 #include "core/memory.h"
+#include "io/folder.h"
 #include "io/parts.h"
 
 typedef struct merger {

@@ -1,7 +1,7 @@
 /* A store's folder: opening, syncing and closing. Its variables are in state/store. */
 #include <math.h>
 
-#include "io/file.h"
+#include "io/folder.h"
 #include "io/store_image.h"
 #include "os/clock.h"
 #include "os/sharing.h"

@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "core/text.h"
 #include "core/utf8.h"
+#include "io/folder.h"
 #include "io/merge.h"
 #include "io/parts.h"
 #include "ops/run.h"
