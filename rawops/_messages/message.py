@@ -414,7 +414,8 @@ def message_class(name: str) -> type[Message]:
         "_numbered": {field.number: field for field in fields},
     }
     for field in fields:
-        members |= schema.ENUMS.get(field.enum, {})
+        if field.enum in schema.INNER_ENUMS:
+            members |= schema.ENUMS[field.enum]
     return type(name, (Message,), members)
 
 

@@ -184,3 +184,6 @@ def _values(items: list[str]) -> dict[str, int]:
 MESSAGES = _entries("\n".join(map(str.strip, (_MODELS, _OBJECTS, _STRUCTURES, _TENSORS, _GRAPHS))))
 ENUMS = {name: _values(items) for name, items in _entries(_ENUMS).items()}
 ENUMS["DataType"] |= {f"{name}_REF": 100 + n for name, n in ENUMS["DataType"].items() if n}
+
+# These are declared inside the message that uses them, whose class has their values.
+INNER_ENUMS = {"CheckpointFormatVersion", "TypeSpecClass", "JitCompile"}

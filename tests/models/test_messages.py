@@ -129,3 +129,8 @@ def test_the_text_form_reads_however_it_was_saved(tmp_path, encoding, newline):
 def test_wrong_text_is_refused_with_its_line():
     with pytest.raises(errors.DataLossError, match="not that of a GraphDef: 2:"):
         tf.GraphDef.from_text('node {\n nam: "x" }')
+
+
+def test_a_class_has_the_values_of_only_its_own_enums():
+    assert tf.train.SaverDef.V2 == 2
+    assert not hasattr(tf.TensorInfo, "DT_FLOAT")
