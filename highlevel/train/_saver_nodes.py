@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections.abc import Sequence
 from typing import Any
 
 import rawops
-from rawops import Tensor, errors
-from rawops._runtime import GraphTensor, Operation, files, mode, shortcuts
+from rawops import Tensor
+from rawops._runtime import GraphTensor, Operation, files, mode
 from rawops._runtime.graphs import session_or_default
 
 from .._state.handles import value_if_any
