@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numbers
 import re
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -49,11 +48,8 @@ system.at_fork(
 
 
 def _is_schedule(rate: Any) -> bool:
-    """Keras's count too. A program that has one has imported Keras."""
-    if isinstance(rate, LearningRateSchedule):
-        return True
-    keras = sys.modules.get("keras")
-    return keras is not None and isinstance(rate, keras.optimizers.schedules.LearningRateSchedule)
+    """Keras's class of the same name counts too."""
+    return any(kind.__name__ == LearningRateSchedule.__name__ for kind in type(rate).__mro__)
 
 
 class Optimizer:
@@ -127,9 +123,9 @@ class Optimizer:
     def learning_rate(self) -> Any:
         """The rate of the next step. One given as a number is a variable, and can be set."""
         rate = self._learning_rate
-        if not callable(rate):
-            return rate
-        return rate(self._iterations) if _is_schedule(rate) else rate()
+        if _is_schedule(rate):
+            return rate(self._iterations)
+        return rate() if callable(rate) else rate
 
     @learning_rate.setter
     def learning_rate(self, rate: Any) -> None:

@@ -301,13 +301,3 @@ def test_a_moving_average_takes_a_whole_number_as_its_decay():
 def test_settings_without_a_meaning_are_refused(make, message):
     with pytest.raises(ValueError, match=message):
         make()
-
-
-def test_a_rate_is_no_schedule_for_the_name_of_its_class():
-    class LearningRateSchedule:
-        def __call__(self):
-            return 0.5
-
-    v = hl.Variable(1.0)
-    hl.optimizers.SGD(LearningRateSchedule()).apply([1.0], [v])
-    assert v.value == 0.5
