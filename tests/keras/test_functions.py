@@ -89,6 +89,7 @@ WITH_A_TWO = {
     "fori_loop from an int32": (lambda two: count_from(tf.constant(1), two), 1),
     "fori_loop to an int32": (lambda two: count_from(two, tf.constant(5)), 3),
     "fori_loop past int32": (lambda _: count_from(2**31 - 1, 2**31 + 1), 2),
+    "fori_loop to NumPy's": (lambda _: ops.fori_loop(0, np.int64(3), lambda i, v: v + i, 0), 3),
     "scan": (lambda two: ops.scan(lambda n, _: (n + 1, n), 5, length=two)[1], [5, 6]),
     "diag": (lambda two: ops.diag([7], two), np.diag([7], 2)),
 }

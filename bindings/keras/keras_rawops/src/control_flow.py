@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import numbers
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -59,6 +60,8 @@ def while_loop(
 
 def fori_loop(lower: Any, upper: Any, body_fun: _Function, init_val: Any) -> Any:
     """Repeat `value = body_fun(i, value)` for each `i` from `lower` up to `upper`."""
+    if isinstance(upper, numbers.Integral) and abs(int(upper)) < 2**31:
+        upper = int(upper)  # NumPy's int64 would widen `i`, and with it the body's result.
     lower, upper = promoted(*_tensors((lower, upper)))
     return while_loop(
         lambda i, _: i < upper, lambda i, value: (i + 1, body_fun(i, value)), (lower, init_val)
