@@ -35,7 +35,7 @@ from .._checkpoints.saving import by_own_names, restore, variable_from
 from .._graphs.graph import init_scope
 from .._graphs.lifting import lifted
 from .keyed import KeyedVariable
-from .store_slots import entries_beside, follow, is_order, own_children
+from .store_slots import entries_beside, follow, outdated_orders, own_children
 from .trackable import unwrapped
 from .transactions import checked_timeout, transaction
 from .variable import Variable
@@ -244,7 +244,8 @@ class Store:
 
     def _load(self, reader: files.Reader, named: dict[str, Any]) -> dict[str, Any]:
         """Restore the variables that it has, and make one for each other tensor."""
-        named = {name: each for name, each in named.items() if name in reader or not is_order(name)}
+        outdated = outdated_orders(reader, named)
+        named = {name: each for name, each in named.items() if name not in outdated}
         taken = {key for name, variable in named.items() for key in tensor_keys(name, variable)}
         names = [
             name for name in reader.names() if name not in taken and name != files.OBJECT_GRAPH
@@ -255,6 +256,8 @@ class Store:
         with transaction(named):
             restore(reader, list(named.items()))
             self._attach(others)
+        for name in outdated:
+            del self[name]
         return named | others
 
     # The disk.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from multiprocessing.reduction import ForkingPickler
 from typing import TYPE_CHECKING, Any
 
-from rawops._runtime import dtypes, mode
+from rawops._runtime import dtypes, files, mode
 
 from .._checkpoints.object_graph import children, has_slots, is_optimizer
 from .slots import new_state_hooks
@@ -20,11 +20,6 @@ if TYPE_CHECKING:
 
 # Beside numbered slots: a checksum of the names of the variables that they were made for.
 _ORDER = "_variables.order"
-
-
-def is_order(name: str) -> bool:
-    """Whether a name is that of such a checksum, which only a store has."""
-    return f".{name}".endswith(f".{_ORDER}")
 
 
 def own_children(value: Any) -> dict[Any, Any]:
@@ -84,6 +79,15 @@ def _checksum(store: Store, optimizer: Any, named: Mapping[str, Any]) -> int | N
     plain: list[Any] = [v for v in trained if isinstance(v, Variable)]  # Keyed ones hold theirs.
     names: list[Any] = [v._stored[1] if store._has(v) else arriving.get(id(v)) for v in plain]
     return zlib.crc32("\0".join(names).encode()) if names and None not in names else None
+
+
+def outdated_orders(reader: files.Reader, named: Mapping[str, Any]) -> list[str]:
+    """A store's checksums that a file lacks. Refuse a file whose slots have another."""
+    orders = [name for name in named if f".{name}".endswith(f".{_ORDER}")]
+    for name in orders:
+        if name in reader and int(reader.read(name)) != int(named[name]):
+            raise _misfit(name.removesuffix("order"), f"not for those of '{reader.path}'")
+    return [name for name in orders if name not in reader]
 
 
 def _misfit(prefix: str, how: str) -> ValueError:

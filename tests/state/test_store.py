@@ -621,6 +621,39 @@ def test_a_checkpoint_of_the_optimizer_itself_loads_into_its_store(store, tmp_pa
     state["adam"].apply([1.0], [state["w"]])
     hl.load(tmp_path / "plain", into=store)
     assert store["adam._iterations"] == 1
+    assert "adam._variables.order" not in store  # The file does not say which order its slots have.
+
+
+def trained_in(store, names):
+    state = {"model": {name: hl.Variable(0.0) for name in "ab"}, "adam": hl.optimizers.Adam()}
+    store.attach(state)
+    state["adam"].apply([1.0, 2.0], [state["model"][name] for name in names])
+    return state
+
+
+def test_a_backup_with_slots_in_another_order_is_refused(store, tmp_path):
+    trained_in(store, "ab")
+    hl.save(tmp_path / "backup", store)
+
+    with hl.Store(tmp_path / "other") as other:
+        trained_in(other, "ba")
+        other["model.a"].assign(7.0)
+        with pytest.raises(ValueError, match="made for other variables"):
+            hl.load(tmp_path / "backup", into=other)
+        assert other["model.a"] == 7
+
+
+def test_a_store_loads_into_a_model_and_its_optimizer(store):
+    trained = trained_in(store, "ab")
+    state = {"adam": hl.optimizers.Adam(), "model": {name: hl.Variable(5.0) for name in "ab"}}
+    state["adam"].build(list(state["model"].values()))
+
+    hl.load(store, into=state)
+    assert state["model"]["b"] == trained["model"]["b"]
+    assert [*map(float, state["adam"].variables)] == [*map(float, trained["adam"].variables)]
+
+    with pytest.raises(errors.NotFoundError, match="_trainable_variables"):
+        hl.load(store, into={"adam": state["adam"]})
 
 
 @pytest.mark.parametrize("problem", ["is closed", "was removed"])
