@@ -20,7 +20,7 @@ _sources: dict[str, dict[str, str]] = {}
 _NOT_FOR_A_STAR = {"print", "Event", "HistogramProto", "SessionLog", "Summary", "SummaryMetadata"}
 
 # A star import leaves the other waiting modules alone: some need extras.
-_MODULES_FOR_A_STAR = {"optimizers", "train"}
+_MODULES_FOR_A_STAR = {"graph_util", "initializers", "logging", "optimizers", "train"}
 
 
 def attach(

@@ -17,6 +17,10 @@ assert make_ndarray is hl.make_ndarray
 
 from highlevel.compat.v1 import *
 assert train is v1.train and train.Saver is hl.train.Saver
+assert (graph_util, logging) == (v1.graph_util, v1.logging)
+
+from highlevel.compat.v2 import *
+assert initializers is v2.initializers
 
 from highlevel.io import *
 assert TFRecordWriter is hl.io.TFRecordWriter and write_graph is hl.io.write_graph
