@@ -20,6 +20,13 @@ def shown(tensor: EagerTensor) -> Any:
     return tensor.numpy()
 
 
+def abridged(items: list[Any]) -> str:
+    """A long list loses its middle, as NumPy prints the rows beside it."""
+    if len(items) <= 1000:
+        return str(items)
+    return f"{str(items[:3])[:-1]}, ..., {str(items[-3:])[1:]}"
+
+
 def as_json_value(value: Any) -> Any:
     """JSON has no infinity or NaN, so those become strings."""
     if isinstance(value, list):

@@ -13,7 +13,7 @@ from .._graphs.graph_def import GraphDef
 from .._tensors.shortcuts import value_of
 from .._tensors.tensor import EagerTensor
 from . import _keyed, _models
-from ._printing import as_json_value, print_rows, printable, shown
+from ._printing import abridged, as_json_value, print_rows, printable, shown
 from ._progress import Progress, stored_bytes
 
 _FORMATS = {
@@ -43,7 +43,7 @@ def _print_tensor(facts: dict[str, Any], tensor: EagerTensor, as_json: bool) -> 
         items = value if isinstance(value, list) else value.tolist()
         print(json.dumps(facts | {"value": as_json_value(items)}))
     else:
-        keys = f", for the keys {facts['keys']}" if "keys" in facts else ""
+        keys = f", for the keys {abridged(facts['keys'])}" if "keys" in facts else ""
         print(f"{facts['name']}: {facts['dtype']} {facts['shape']}{keys}\n{value}")
 
 

@@ -80,6 +80,15 @@ def test_inspect_lists_keyed_variables_and_prints_one(tmp_path, capsys, keys):
     assert f"for the keys {keys}\n[[1. 2.]" in inspect("parts/0")
 
 
+def test_inspect_abridges_many_keys(tmp_path, capsys):
+    model = hl.Module()
+    model.rows = hl.KeyedVariable([]).scatter_add(np.arange(5000), 1.0)
+    hl.saved_model.save(model, tmp_path)
+
+    assert main(["inspect", str(tmp_path), "rows"]) == 0
+    assert "for the keys [0, 1, 2, ..., 4997, 4998, 4999]\n" in capsys.readouterr().out
+
+
 def test_a_sessions_model_has_its_rows(tmp_path, capsys):
     with hl.Graph().as_default(), hl.Session() as session:
         table, keys = hl.KeyedVariable([], initializer=1.0), hl.placeholder(hl.int64, [None])
