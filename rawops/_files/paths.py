@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
-from collections.abc import Iterable
-from types import SimpleNamespace
 from typing import TypeAlias
 
 from .. import errors
@@ -20,20 +19,14 @@ MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _INDEX_OF_SHARDS = ".safetensors.index.json"
 
 
-class CheckpointState(SimpleNamespace):
+@dataclasses.dataclass
+class CheckpointState:
     """What a folder's `checkpoint` file says. The paths are prefixes, the oldest first."""
 
-    def __init__(
-        self,
-        model_checkpoint_path: str = "",
-        all_model_checkpoint_paths: Iterable[str] = (),
-        all_model_checkpoint_timestamps: Iterable[float] = (),
-        last_preserved_timestamp: float = 0.0,
-    ) -> None:
-        self.model_checkpoint_path = model_checkpoint_path
-        self.all_model_checkpoint_paths = list(all_model_checkpoint_paths)
-        self.all_model_checkpoint_timestamps = list(all_model_checkpoint_timestamps)
-        self.last_preserved_timestamp = last_preserved_timestamp
+    model_checkpoint_path: str = ""
+    all_model_checkpoint_paths: list[str] = dataclasses.field(default_factory=list)
+    all_model_checkpoint_timestamps: list[float] = dataclasses.field(default_factory=list)
+    last_preserved_timestamp: float = 0.0
 
 
 def refuse_address(path: str) -> None:
