@@ -1,5 +1,5 @@
 import numpy as np
-from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, REFUSED, Case, Random
+from case_table import ALL, FLOATS, INTEGERS, LENGTHS, NUMBERS, OWN_OP, REFUSED, Case, Random
 
 
 def updated(op):
@@ -17,7 +17,6 @@ def counted(tf, start):
     return before, variable.read_value()
 
 
-OURS = "TensorFlow has no such op"
 SHAPES = [(), (2, 0), (3, 5), *((length,) for length in LENGTHS)]
 
 CASES = [
@@ -37,7 +36,7 @@ CASES = [
             (Random((3, 17)), Random(shape, low=1)),
             model,
             dtypes,
-            differs=OURS,
+            differs=OWN_OP,
         )
         for shape in [(), (17,), (3, 1), (3, 17)]
         for op, model, dtypes in [
@@ -52,7 +51,7 @@ CASES = [
         (lambda dtype: np.array([np.iinfo(dtype).min], dtype), lambda dtype: np.array(-1, dtype)),
         lambda x, _: x,
         ("int32", "int64"),
-        differs=OURS,
+        differs=OWN_OP,
     ),
     Case(
         "zero divisor",
@@ -61,7 +60,7 @@ CASES = [
         dtypes=INTEGERS,
         raises=REFUSED,
         match="division by zero",
-        differs=OURS,
+        differs=OWN_OP,
     ),
     Case(
         "add does not broadcast",

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow.compat.v1 as theirs
 import tensorflow.compat.v2
-from case_table import all_cases, as_list
+from case_table import OWN_OP, all_cases, as_list
 from graph_programs import OWN_PROGRAMS, PROGRAMS, X, assert_same, build, run_imported
 from tensorflow.core.framework.op_def_pb2 import OpDef
 from tensorflow.python.framework import op_def_registry
@@ -42,7 +42,8 @@ CONFIGS[theirs].graph_options.rewrite_options.disable_meta_optimizer = True
 CASES = {
     name: case
     for name, case in all_cases().items()
-    if not (case.differs or case.raises or case.tf_dtypes == () or EAGER_ONLY.search(name))
+    if case.differs in (None, OWN_OP)
+    and not (case.raises or case.tf_dtypes == () or EAGER_ONLY.search(name))
 }
 
 
@@ -83,7 +84,8 @@ def test_case_both_ways(name):
     arrays = case.arrays((case.tf_dtypes or case.dtypes)[0])
     expected = case.run(V2[ours], *map(ours.constant, arrays))
 
-    for writer, reader in [(ours, theirs), (theirs, ours)][: 1 if ONE_WAY.search(name) else 2]:
+    ways = 1 if case.differs or ONE_WAY.search(name) else 2
+    for writer, reader in [(ours, theirs), (theirs, ours)][:ways]:
         if reader is theirs and ONLY_TO_US.search(name):
             continue
 
@@ -185,10 +187,16 @@ def test_every_op_of_our_own_is_exported_as_tensorflows():
             program(ours, ours.placeholder(ours.float32, [None, 3]))
         built |= set(op_types(graph))
 
+    for case in CASES.values():
+        if case.differs:
+            with ours.Graph().as_default() as graph:
+                case.run(V2[ours], *map(ours.constant, case.arrays(case.dtypes[0])))
+            built |= set(op_types(graph))
+
     own = {name for name in rawops.list_ops() if not op_def_registry.get(name)}
     plugins = {name for name in own if lib.ro_op_library(lib.ro_op_find(name.encode()))[0] != b"\0"}
     for_us_alone = {name for name in own if ONLY_HERE.fullmatch(name)}
-    assert own - plugins - for_us_alone <= built  # So test_ours_runs_there covers each.
+    assert own - plugins - for_us_alone <= built  # So TensorFlow runs each in a test above.
 
 
 def op_types(graph):

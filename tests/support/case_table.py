@@ -27,6 +27,9 @@ TOLERANCE = {"float64": 1e-12, "float32": 2e-6, "float16": 2e-3, "bfloat16": 2e-
 
 REFUSED = "InvalidArgumentError"
 
+# A case that `differs` for this reason still runs there, as the GraphDef that we write for it.
+OWN_OP = "TensorFlow has no such op"
+
 # How much of each input's shape a graph is told.
 KNOWLEDGE = {
     "shapes": lambda array: array.shape,
