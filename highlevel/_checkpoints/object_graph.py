@@ -28,6 +28,11 @@ def tensor_keys(key: str, value: Saved) -> list[str]:
     return [key] if isinstance(value, Variable) else [key + end for end in value._suffixes]
 
 
+def is_saved_in(reader: files.Reader, key: str, value: Saved) -> bool:
+    """Whether a checkpoint has an object's contents under this key."""
+    return tensor_keys(key, value)[0] in reader
+
+
 def is_container(value: Any) -> bool:
     """Whether a checkpoint looks inside a value that cannot report its own changes."""
     return isinstance(value, list | tuple | Mapping) and not hasattr(value, "_checkpoint_children")

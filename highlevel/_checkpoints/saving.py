@@ -15,7 +15,7 @@ from .._graphs.graph import inside_function
 from .._state.slots import plain_name
 from .._state.trackable import unwrapped
 from .._state.variable import Variable
-from .object_graph import ObjectGraph, Saved, children, is_container, tensor_keys
+from .object_graph import ObjectGraph, Saved, children, is_container, is_saved_in
 
 
 def refuse_in_function(verb: str) -> None:
@@ -181,7 +181,7 @@ def load(path: PathLike, into: Any = None) -> dict[str, Variable]:
         return into._load(reader, named)  # type: ignore[no-any-return]
 
     # A variable may have several names, as one that an optimizer trains has. One of them will do.
-    there = {name for name, each in named.items() if tensor_keys(name, each)[0] in reader}
+    there = {name for name, each in named.items() if is_saved_in(reader, name, each)}
     found = {id(named[name]) for name in there}
     restore(reader, [(n, each) for n, each in named.items() if n in there or id(each) not in found])
     return named

@@ -13,7 +13,7 @@ from rawops._runtime import PathLike, files
 from rawops._runtime.graphs import session_or_default
 from rawops._runtime.paths import is_bundle, read_state
 
-from .._checkpoints.object_graph import ObjectGraph, Saved, children, tensor_keys
+from .._checkpoints.object_graph import ObjectGraph, Saved, children, is_saved_in
 from .._checkpoints.saving import refuse_in_function, stored, stored_key
 from .._graphs.graph import executing_eagerly, init_scope, name_scope
 from .._state.slots import plain_name
@@ -41,7 +41,7 @@ def _matches_by_name(graph: ObjectGraph, reader: files.Reader) -> list[tuple[str
     for key, variable in graph.variables.items():
         own_name = stored_key(reader, plain_name(variable), variable)
         for name in (key, paths.get(id(variable), key), own_name):
-            if tensor_keys(name, variable)[0] in reader:
+            if is_saved_in(reader, name, variable):
                 pairs.append((name, variable))
                 break
 
