@@ -9,6 +9,7 @@ import rawops
 from rawops import Tensor, errors
 from rawops._runtime import files
 
+from .._ops.shapes import concat
 from .._state.keyed import KeyedVariable
 from ._layout import TABLE, Layout
 
@@ -40,11 +41,7 @@ class _Saved(NamedTuple):
             else rawops.zeros_like(self.values)[:, None] + name[1]
             for name in names
         ]
-        return _joined([self.slots[:, :0], *columns], 1)
-
-
-def _joined(tensors: Sequence[Tensor], axis: int = 0) -> Tensor:
-    return rawops.concat_v2(list(tensors), axis) if len(tensors) > 1 else tensors[0]
+        return concat([self.slots[:, :0], *columns], 1)
 
 
 def _share(reader: files.Reader, layout: Layout, shard: int) -> _Saved:
@@ -76,10 +73,11 @@ def refill(
 
     whole = shares[0]._replace(
         **{
-            part: _joined([getattr(s, part) for s in shares]) for part in ("keys", "values", "ages")
+            part: concat([getattr(s, part) for s in shares], 0)
+            for part in ("keys", "values", "ages")
         },
-        key_ends=_joined(ends),
-        slots=_joined([share.with_slots(names) for share in shares]),
+        key_ends=concat(ends, 0),
+        slots=concat([share.with_slots(names) for share in shares], 0),
         slot_ids=rawops.convert_to_tensor([number for number, _ in names], "int64"),
         slot_fills=rawops.cast(
             rawops.convert_to_tensor([f for _, f in names], "float64"), DstT=table.dtype

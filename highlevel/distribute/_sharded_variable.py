@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-import rawops
 from rawops import Tensor
 from rawops._runtime import DTypeLike, ShapeLike, TensorLike
 from rawops._runtime.tensors import Bits, bits_of, lent
 
 from .. import initializers
+from .._ops.shapes import concat
 from .._state.variable_cast import cast_for_update
 from ._actors import Actors
 from ._checkpoints import refuse_graphs
@@ -63,8 +63,7 @@ class ShardedVariable(ShardedTable):
         """A copy of the whole table, which has to fit in this process."""
         refuse_graphs()
         replies = self._actors.call_all("read", self._part)
-        pieces = [lent(reply, self.dtype) for reply in replies]
-        return (rawops.concat_v2(pieces, 0) if len(pieces) > 1 else pieces[0]).numpy()
+        return concat([lent(reply, self.dtype) for reply in replies], 0).numpy()
 
     def assign(self, value: TensorLike, name: str | None = None) -> ShardedVariable:
         """Replace every row, and return the table."""
