@@ -46,10 +46,9 @@ static ro_status unpack(ro_tensor *tensor, const int64_t *lengths, ro_bytes rest
 ro_tensor *ro_tensor_from_strings(const int64_t *dims, int32_t rank, const int64_t *lengths,
                                   const char *text, int64_t bytes) {
     ro_tensor *tensor = ro_tensor_alloc(RO_STRING, (ro_shape){rank, dims});
+    ro_bytes packed = {(const uint8_t *)text, bytes};
 
-    return tensor ? ro_unless_failed(
-                        tensor, unpack(tensor, lengths, (ro_bytes){(const uint8_t *)text, bytes}))
-                  : NULL;
+    return tensor ? ro_unless_failed(tensor, unpack(tensor, lengths, packed)) : NULL;
 }
 
 static ro_status expect_strings(const ro_tensor *tensor) {

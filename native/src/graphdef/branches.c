@@ -228,9 +228,9 @@ static ro_tensor *emit_dummy(ro_backward *g, ro_dtype dtype) {
     const ro_setting *any_variable = RO_WITH({"dtype", {RO_FLOAT32}}, {"shape", {.list = NULL}});
 
     if (dtype == RO_RESOURCE)
-        return ro_pick(ro_emit_list(g, "VarHandleOp", any_variable, NULL, 0), 0);
+        return ro_emit_first(g, "VarHandleOp", any_variable, NULL, 0);
     if (dtype == RO_VARIANT)
-        return ro_pick(ro_emit_list(g, "OptionalNone", NULL, NULL, 0), 0);
+        return ro_emit_first(g, "OptionalNone", NULL, NULL, 0);
 
     ro_tensor *zero = ro_tensor_alloc(dtype, RO_SCALAR);
     if (zero)

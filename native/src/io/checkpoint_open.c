@@ -117,9 +117,10 @@ static ro_checkpoint *open_v1_shards(const char *pattern, int stem) {
 
 static ro_checkpoint *open_index_of_safetensors(const char *path, const ro_source *index) {
     ro_checkpoint *checkpoint = ro_checkpoint_new(RO_SAFETENSORS, path);
-    return checkpoint
-               ? ro_unless_failed(checkpoint, ro_safetensors_parse_index(checkpoint, index, NULL))
-               : NULL;
+    if (!checkpoint)
+        return NULL;
+
+    return ro_unless_failed(checkpoint, ro_safetensors_parse_index(checkpoint, index, NULL));
 }
 
 /* A bundle that was saved over a V1 checkpoint lies beside it, and is the later of the two. */

@@ -154,7 +154,8 @@ static ro_status fill(ro_lookup *table, const ro_tensor *keys, const ro_tensor *
 ro_tensor *ro_lookup_import(const ro_tensor *like, ro_tensor *const *imported) {
     const ro_lookup *old = ro_tensor_unwrap(like);
     ro_tensor *value = ro_lookup_new(&old->settings);
+    if (!value)
+        return NULL;
 
-    return value ? ro_unless_failed(value, fill(ro_tensor_unwrap(value), imported[0], imported[1]))
-                 : NULL;
+    return ro_unless_failed(value, fill(ro_tensor_unwrap(value), imported[0], imported[1]));
 }
