@@ -1,6 +1,7 @@
 /* Loads the library, runs an op on several threads and unloads it, again and again. */
 #include <dirent.h>
 #include <dlfcn.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,9 @@ static void use_once(const char *path) {
 
 int main(int argc, char **argv) {
     require(argc == 3, "the arguments are the library and a number of rounds");
+
+    /* Or glibc maps 64 MB for a worker, in whichever round two of them first allocate at once. */
+    mallopt(M_ARENA_MAX, 1);
     use_once(argv[1]);
 
     long before = mapped_pages();
